@@ -1,0 +1,54 @@
+// A folder imports only the folders before it in this list.
+const layers = [
+  'ops',
+  'syntax',
+  'nir',
+  'passes',
+  'machine',
+  'regalloc',
+  'targets',
+  'compile',
+  'ide',
+  'worker',
+  'lsp',
+  'cli',
+];
+
+const folder = (...names) => `^server/src/(${names.join('|')})/`;
+const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
+
+module.exports = {
+  forbidden: [
+    ...layers
+      .slice(0, -1)
+      .map((layer, index) =>
+        forbid(
+          `${layer}-imports-downwards`,
+          { path: folder(layer) },
+          { path: folder(...layers.slice(index + 1)) },
+        ),
+      ),
+    forbid('cli-knows-no-protocol', { path: folder('cli') }, { path: folder('lsp') }),
+    forbid(
+      'only-lsp-knows-the-protocol',
+      { path: '^server/src/[^/]+/', pathNot: folder('lsp') },
+      { path: 'node_modules/vscode-(languageserver|jsonrpc)(-protocol|-types)?/' },
+    ),
+    forbid(
+      'checker-shares-no-analysis',
+      { path: '^server/src/machine/checker/' },
+      { path: '^server/src/machine/(liveness|demand)' },
+    ),
+    forbid(
+      'client-does-no-analysis',
+      { path: '^client/' },
+      {
+        path: '^server/',
+        pathNot: '^server/src/lsp/extensions\\.ts$',
+        dependencyTypesNot: ['type-only'],
+      },
+    ),
+    forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+  ],
+  options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },
+};

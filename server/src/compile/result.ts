@@ -1,0 +1,204 @@
+/**
+ * Everything that one compile found out, as plain data that can cross between threads. Lines count
+ * from the shader's first, and a source value goes by the line that defines it. Figures are in
+ * registers of the main file unless they say otherwise.
+ */
+import type { ScalarRefusal } from '../machine/program';
+import type { AllocatorName, Encoding } from '../machine/target';
+import type { Origin, PassDecision } from '../nir/shader';
+import type { Stage } from '../ops/operation';
+import type { AllocationFailure, SpillChoice, StuckReason } from '../regalloc/allocator';
+import type { Diagnostic } from '../syntax/diagnostic';
+
+export type Status = 'ok' | 'approximate' | 'fragment' | 'failed' | 'unsupported' | 'invalid';
+
+export interface Stats {
+  readonly gpr: number;
+  readonly demand: number;
+  readonly warps: number;
+  readonly inst: number;
+  readonly bytes: number;
+  readonly local: number;
+  readonly spillBytes: number;
+  readonly spills: number;
+  readonly fills: number;
+  readonly sgpr?: number;
+  readonly sgprDemand?: number;
+}
+
+/** What became of one lane of a source value. `ValueTable.related` holds the line that it names. */
+export enum Fate {
+  /** Nothing reads it. */
+  Dead,
+  InRegister,
+  /** Stored after its definition and reloaded. It still has a register where it is defined. */
+  Spilled,
+  /** Made again at its uses, to free its register in between. */
+  Remade,
+  /** Needs no register: it is an operand or a part of the instruction at the related line. */
+  Folded,
+  /** The same as the value at the related line, whose registers it shares. */
+  Merged,
+  /** Found to be a constant. */
+  Constant,
+  /** Part of a variable that lives in local memory, or an address that needs no register. */
+  InMemory,
+}
+
+/**
+ * A row for each place that holds a lane of a source value. The rows of the value from line `n` run
+ * from `firstRow[n]` to before `firstRow[n + 1]`. A 64-bit lane or a NIR register can have several.
+ */
+export interface ValueTable {
+  readonly firstRow: Int32Array;
+  readonly lane: Uint8Array;
+  readonly fate: Uint8Array;
+  /** A line, or -1. */
+  readonly related: Int32Array;
+  /** An index into `CompileResult.files`. */
+  readonly file: Uint8Array;
+  /** The first unit where it is defined, or -1; and how many units. */
+  readonly register: Int32Array;
+  readonly size: Uint8Array;
+  /** The first and last line where it is live, or -1. */
+  readonly liveFrom: Int32Array;
+  readonly liveTo: Int32Array;
+}
+
+/** `registerNames[unit]` names a whole register, and `unitNames[unit]` a part of one. */
+export interface FileReport {
+  readonly name: string;
+  readonly unitsPerRegister: number;
+  readonly registerNames: readonly string[];
+  readonly unitNames: readonly string[];
+}
+
+export interface ValueReference {
+  readonly line: Origin;
+  /** -1 for a temporary that the line's instruction needs. */
+  readonly lane: number;
+}
+
+export interface PeakValue extends ValueReference {
+  readonly size: number;
+  /** The line of its next use and how many machine instructions ahead that is; -1 without one. */
+  readonly nextUse: Origin;
+  readonly distance: number;
+  /** Live across the innermost loop around the peak, and never used in it. */
+  readonly passesThrough: boolean;
+}
+
+export interface Pressure {
+  readonly budget: number;
+  /** What set the budget. */
+  readonly budgetSource: 'target' | 'workgroup' | 'max-regs';
+  /** By line: the highest demand among its instructions, or -1 where it has none. */
+  readonly demandByLine: Int32Array;
+  /** The same for scalar registers, on a target that has them. */
+  readonly scalarDemandByLine: Int32Array | null;
+  readonly peak: number;
+  readonly peakLine: Origin;
+  readonly peakValues: readonly PeakValue[];
+  /** The most registers that give each occupancy, from the best occupancy down. */
+  readonly occupancySteps: readonly { readonly registers: number; readonly warps: number }[];
+  /** Lines where a tied operand stays live and so raises demand, with how much. */
+  readonly ties: readonly { readonly line: Origin; readonly extra: number }[];
+}
+
+/** Adds up: `gpr` is `demand`, less `spilled`, plus all the rest. */
+export interface Gap {
+  readonly spilled: number;
+  readonly tupleCopies: number;
+  readonly texturePadding: number;
+  readonly alignment: number;
+  readonly fixedOutputs: number;
+  readonly colouring: number;
+  /** Registers that hold spilled predicates or scalar registers. */
+  readonly spillRegisters: number;
+  readonly reserved: number;
+  readonly minimum: number;
+}
+
+export interface SpillSite {
+  readonly line: Origin;
+  readonly loopDepth: number;
+}
+
+/** One spilled lane. */
+export interface SpillReport extends ValueReference {
+  readonly file: number;
+  /** For the main file a byte offset into spill memory; otherwise the bit or lane of a register. */
+  readonly slot: number;
+  readonly stores: readonly SpillSite[];
+  readonly reloads: readonly SpillSite[];
+  readonly measure: SpillChoice['measure'];
+  readonly score: number;
+  readonly runnerUp: (ValueReference & { readonly score: number }) | null;
+  readonly lastResort: boolean;
+}
+
+export interface FailureReport {
+  readonly cause: AllocationFailure['cause'];
+  readonly line: Origin;
+  readonly file: number;
+  readonly needed: number;
+  readonly stuck: readonly (ValueReference & { readonly reason: StuckReason })[];
+}
+
+export interface TextureReport {
+  readonly line: Origin;
+  readonly form: string;
+  readonly scalar: boolean;
+  readonly refusal: ScalarRefusal | null;
+  readonly mask: number;
+  /** Empty when allocation failed. */
+  readonly operands: readonly { readonly role: string; readonly register: string }[];
+  readonly results: readonly string[];
+  readonly encoding: Encoding | null;
+}
+
+export interface LimitReport extends ValueReference {
+  /** The name of the last register that it may use. */
+  readonly lastRegister: string;
+  readonly reason: '16-bit' | 'immediate';
+  readonly causeLine: Origin;
+}
+
+export interface ListingLine {
+  /** A label such as `.L3:`, or an instruction. */
+  readonly text: string;
+  /** -1 for a label. */
+  readonly line: Origin;
+}
+
+export interface CompileResult {
+  readonly name: string;
+  readonly stage: Stage;
+  readonly target: string;
+  readonly allocator: AllocatorName;
+  /** "warps" or "waves". */
+  readonly occupancyUnit: string;
+  readonly status: Status;
+  /** From building and validating the NIR, and `unsupported` and `internal-error`. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** When the status is `ok` or `approximate`. So are `gap` and `values`. */
+  readonly stats: Stats | null;
+  readonly sharedBytes: number;
+  readonly arrayBytes: number;
+  readonly files: readonly FileReport[];
+  /** Also when allocation failed. */
+  readonly pressure: Pressure | null;
+  readonly gap: Gap | null;
+  readonly values: ValueTable | null;
+  readonly spills: readonly SpillReport[];
+  readonly failure: FailureReport | null;
+  /** Set when the driver's allocator would have stopped: a fourth round, or the last resort. */
+  readonly driverRisk: { readonly rounds: number; readonly lastResort: boolean } | null;
+  readonly textures: readonly TextureReport[];
+  readonly limits: readonly LimitReport[];
+  readonly decisions: readonly PassDecision[];
+  /** These three are there only when the request asks for them. */
+  readonly listing: readonly ListingLine[] | null;
+  readonly dumps: readonly { readonly pass: string; readonly text: string }[];
+  readonly binary: Uint8Array | null;
+}

@@ -1,0 +1,117 @@
+import type { Origin, Shader, ShaderInfo } from '../nir/shader';
+import type { Vendor } from '../ops/operation';
+import type { Capabilities, Pass, Switch } from '../passes/pass';
+import type { MachineInstruction, MachineProgram, RegisterFile } from './program';
+
+export type AllocatorName = 'gcra' | 'ssa';
+
+export interface TargetContext {
+  readonly info: ShaderInfo;
+  readonly enabled: ReadonlySet<string>;
+}
+
+/** In registers of the main file, as the target's driver counts them. */
+export interface RegisterLimits {
+  /** The most that this shader may report, given its workgroup. */
+  readonly budget: number;
+  /** Added to what the allocator uses. */
+  readonly reserved: number;
+  /** The least that the driver reports. */
+  readonly minimum: number;
+  readonly warps: (registers: number) => number;
+}
+
+/** A pass over the machine IR while it is in SSA. */
+export interface MachinePass {
+  readonly name: string;
+  readonly switch?: Switch;
+  readonly run: (program: MachineProgram, context: TargetContext) => void;
+}
+
+/** What the allocation of each file came to, by file. */
+export interface FileUsage {
+  /** The highest unit used, plus one. */
+  readonly units: number;
+  readonly slots: number;
+  /** For a file other than the main one: the first main unit that is set aside for its slots. */
+  readonly slotBase: number;
+}
+
+export interface WordField {
+  readonly name: string;
+  readonly lowBit: number;
+  readonly highBit: number;
+  readonly meaning: string;
+}
+
+export interface Encoding {
+  /** Sixteen hexadecimal digits. */
+  readonly word: string;
+  readonly fields: readonly WordField[];
+}
+
+/** The final code: what the listing shows, the interpreter runs and the figures count. */
+export interface MachineCode {
+  readonly files: readonly RegisterFile[];
+  /** Flat, with branch targets as indices. */
+  readonly instructions: readonly MachineInstruction[];
+  readonly waveSize: number;
+  /** Without scheduling words and padding. */
+  readonly instructionCount: number;
+  /** Without padding. */
+  readonly bytes: number;
+  /** Instructions that store to and load from spill memory. */
+  readonly spills: number;
+  readonly fills: number;
+  /** A lane's spill memory, and that with its arrays, rounded as the driver reports it. */
+  readonly spillBytes: number;
+  readonly localBytes: number;
+  /** The target's own. */
+  readonly detail: unknown;
+}
+
+/** A fault that a check found in the compiler's own output. */
+export interface Fault {
+  readonly message: string;
+  readonly origin: Origin;
+}
+
+export interface Target {
+  readonly name: string;
+  readonly description: string;
+  readonly vendor: Vendor;
+  readonly defaultAllocator: AllocatorName;
+  /** What its occupancy counts, in the plural: "warps", "waves". */
+  readonly occupancyUnit: string;
+  /** The file that `sgpr` and `sgprDemand` count, where there is one. */
+  readonly scalarFile?: number;
+  /** The switches that its own code reads, beside those of its passes. */
+  readonly switches: readonly Switch[];
+
+  capabilities(context: TargetContext): Capabilities;
+  /** The size of the program's main file can lower the budget further. */
+  limits(context: TargetContext): RegisterLimits;
+
+  /** Run after the common passes. */
+  readonly nirPasses: readonly Pass[];
+  /** Throws `Unsupported` for what the hardware lacks. */
+  select(shader: Shader, context: TargetContext): MachineProgram;
+  readonly machinePasses: readonly MachinePass[];
+  /**
+   * Expands the allocator's transfers, and lays out branches, waits and scheduling data. An
+   * instruction that needs no change keeps its identity.
+   */
+  finish(program: MachineProgram, usage: readonly FileUsage[], context: TargetContext): MachineCode;
+
+  /** One line of assembly for an instruction of the final code. `label` names a branch target. */
+  format(
+    instruction: MachineInstruction,
+    code: MachineCode,
+    label: (target: number) => string,
+  ): string;
+  /** Checks what only this hardware demands of the final code, such as stalls and barriers. */
+  verify?(code: MachineCode): Fault[];
+  /** The binary, on a target that has an encoder. */
+  encode?(code: MachineCode): Uint8Array;
+  describeWord?(instruction: MachineInstruction, code: MachineCode): Encoding | null;
+}

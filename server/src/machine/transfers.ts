@@ -1,0 +1,111 @@
+/**
+ * The instructions that an allocator inserts. They act on places, not on values, and
+ * `Target.finish` turns them into the hardware's own.
+ */
+import type { Origin } from '../nir/shader';
+import { cloneOperand, createInstruction, physicalOperand, slotOperand } from './create';
+import { NONE } from './program';
+import type { MachineInstruction, MachineOperation, ValueId } from './program';
+
+/** Moves one value from `sources[0]` to `results[0]`, both registers. */
+export const COPY: MachineOperation = { name: 'copy', effect: 'none' };
+/** Exchanges `results[0]` and `results[1]`, which are equal in size and do not overlap. */
+export const SWAP: MachineOperation = { name: 'swap', effect: 'none' };
+/** Stores register `sources[0]` in slot `results[0]`. Both are aligned as the file demands. */
+export const SPILL: MachineOperation = { name: 'spill', effect: 'write', space: 'spill' };
+/** Loads slot `sources[0]` into register `results[0]`. */
+export const FILL: MachineOperation = { name: 'fill', effect: 'read', space: 'spill' };
+
+export function isTransfer({ operation }: MachineInstruction): boolean {
+  return operation === COPY || operation === SWAP || operation === SPILL || operation === FILL;
+}
+
+/** The values that a spill or a fill is meant for. For explanations only: no check relies on it. */
+export function transferredValues(transfer: MachineInstruction): readonly ValueId[] {
+  return transfer.detail as readonly ValueId[];
+}
+
+export function createCopy(
+  file: number,
+  to: number,
+  from: number,
+  size: number,
+  origin: Origin,
+): MachineInstruction {
+  return createInstruction(
+    COPY,
+    [physicalOperand(file, to, size)],
+    [physicalOperand(file, from, size)],
+    origin,
+  );
+}
+
+export function createSwap(
+  file: number,
+  first: number,
+  second: number,
+  size: number,
+  origin: Origin,
+): MachineInstruction {
+  return createInstruction(
+    SWAP,
+    [physicalOperand(file, first, size), physicalOperand(file, second, size)],
+    [],
+    origin,
+  );
+}
+
+export function createSpill(
+  file: number,
+  slot: number,
+  register: number,
+  size: number,
+  values: readonly ValueId[],
+  origin: Origin,
+): MachineInstruction {
+  return createInstruction(
+    SPILL,
+    [slotOperand(file, slot, size)],
+    [physicalOperand(file, register, size)],
+    origin,
+    0,
+    values,
+  );
+}
+
+export function createFill(
+  file: number,
+  register: number,
+  slot: number,
+  size: number,
+  values: readonly ValueId[],
+  origin: Origin,
+): MachineInstruction {
+  return createInstruction(
+    FILL,
+    [physicalOperand(file, register, size)],
+    [slotOperand(file, slot, size)],
+    origin,
+    0,
+    values,
+  );
+}
+
+/** Whether an allocator may repeat an instruction anywhere, and drop the original. */
+export function canRemake({ operation, results, sources }: MachineInstruction): boolean {
+  if (operation.cheap !== true || results.length !== 1) return false;
+  if (results[0].values.length !== 1 || results[0].fixed !== NONE) return false;
+  return sources.every((source) => source.kind !== 'register');
+}
+
+/** Repeats a cheap instruction, for the line at `origin`. It defines the same value again. */
+export function createRemake(
+  original: MachineInstruction,
+  register: number,
+  origin: Origin,
+): MachineInstruction {
+  const result = cloneOperand(original.results[0]);
+  result.register = register;
+  const { operation, sources, flags, detail } = original;
+  return createInstruction(operation, [result], sources.map(cloneOperand), origin, flags, detail);
+}

@@ -1,0 +1,97 @@
+/** Derives the control-flow graph from the structure of ifs and loops. */
+import type { Block, ControlNode, If, JumpKind, Loop, NirFunction } from './shader';
+
+interface Surroundings {
+  readonly parent: If | Loop | null;
+  readonly loop: Loop | null;
+  readonly loopDepth: number;
+  readonly ifDepth: number;
+  readonly breakTarget: Block | null;
+  readonly continueTarget: Block | null;
+  /** Where the list's last block leads. */
+  readonly next: Block | null;
+}
+
+export function firstBlock(nodes: readonly ControlNode[]): Block {
+  return nodes[0] as Block;
+}
+
+export function lastBlock(nodes: readonly ControlNode[]): Block {
+  return nodes[nodes.length - 1] as Block;
+}
+
+export function jumpOf(block: Block): JumpKind | null {
+  const last = block.instructions.at(-1);
+  return last?.kind === 'jump' ? last.detail : null;
+}
+
+/** Sets the block list, and each node's parent, depths and edges. Run it after reshaping a body. */
+export function linkBlocks(owner: NirFunction): void {
+  const blocks: Block[] = [];
+  linkList(owner.body, blocks, {
+    parent: null,
+    loop: null,
+    loopDepth: 0,
+    ifDepth: 0,
+    breakTarget: null,
+    continueTarget: null,
+    next: null,
+  });
+  for (const block of blocks) {
+    for (const successor of block.successors) successor.predecessors.push(block);
+  }
+  owner.blocks = blocks;
+}
+
+function linkList(nodes: readonly ControlNode[], blocks: Block[], around: Surroundings): void {
+  for (let position = 0; position < nodes.length; position++) {
+    const node = nodes[position];
+    const following = nodes[position + 1] as ControlNode | undefined;
+    node.parent = around.parent;
+    if (node.kind === 'block') {
+      node.index = blocks.push(node) - 1;
+      node.loop = around.loop;
+      node.loopDepth = around.loopDepth;
+      node.ifDepth = around.ifDepth;
+      node.predecessors = [];
+      node.successors = successorsOf(node, following, around);
+    } else if (node.kind === 'if') {
+      const inside = {
+        ...around,
+        parent: node,
+        ifDepth: around.ifDepth + 1,
+        next: following as Block,
+      };
+      linkList(node.thenArm, blocks, inside);
+      linkList(node.elseArm, blocks, inside);
+    } else {
+      const header = firstBlock(node.body);
+      const repeat = node.continueArm.length > 0 ? firstBlock(node.continueArm) : header;
+      const inside = {
+        ...around,
+        parent: node,
+        loop: node,
+        loopDepth: around.loopDepth + 1,
+        breakTarget: following as Block,
+      };
+      linkList(node.body, blocks, { ...inside, continueTarget: repeat, next: repeat });
+      linkList(node.continueArm, blocks, { ...inside, continueTarget: header, next: header });
+    }
+  }
+}
+
+function successorsOf(
+  block: Block,
+  following: ControlNode | undefined,
+  around: Surroundings,
+): Block[] {
+  const only = (target: Block | null): Block[] => (target ? [target] : []);
+  const jump = jumpOf(block);
+  if (jump === 'break') return only(around.breakTarget);
+  if (jump === 'continue') return only(around.continueTarget);
+  if (jump) return [];
+  if (following?.kind === 'if')
+    return [firstBlock(following.thenArm), firstBlock(following.elseArm)];
+  if (following?.kind === 'loop') return [firstBlock(following.body)];
+  return only(around.next);
+}

@@ -1,0 +1,230 @@
+/**
+ * NIR in memory: structured control flow over blocks of SSA instructions.
+ *
+ * Both of Mesa's spellings of registers become `decl_reg`, `load_reg` and `store_reg` intrinsics,
+ * source modifiers become `fneg`, `fabs` and `fsat`, and literals become constants, so that passes
+ * meet one form.
+ */
+import type {
+  AluOperation,
+  Bits,
+  BitSize,
+  IntrinsicOperation,
+  Stage,
+  TextureDimension,
+  TextureOperation,
+} from '../ops/operation';
+
+/** The line that something came from, counted from the shader's first line. */
+export type Origin = number;
+
+export interface Source {
+  value: Instruction;
+  /** The lanes of `value` that are read, in order. Arrays are shared, so never edit one. */
+  swizzle: readonly number[];
+}
+
+/** An instruction is also the value that it defines. All kinds share one hidden class. */
+interface InstructionOf<Kind extends string, Operation, Detail> {
+  readonly kind: Kind;
+  /** Dense within the shader, below `Shader.valueCount`. */
+  readonly id: number;
+  operation: Operation;
+  detail: Detail;
+  sources: Source[];
+  /** 0 when it defines nothing. */
+  lanes: number;
+  bitSize: BitSize;
+  /** Forbids rewrites that change a float result. */
+  exact: boolean;
+  origin: Origin;
+  /** Null once it has been removed. */
+  block: Block | null;
+  /** What took its place. Kept after removal, so that a source value's fate can be traced. */
+  replacement: Source | null;
+}
+
+export type AluInstruction = InstructionOf<'alu', AluOperation, null>;
+export type ConstantInstruction = InstructionOf<'constant', null, readonly Bits[]>;
+/** Compiled and interpreted as zero, so that both interpreters agree exactly. */
+export type UndefinedInstruction = InstructionOf<'undefined', null, null>;
+/** The detail names the predecessor that each source comes from. */
+export type PhiInstruction = InstructionOf<'phi', null, Block[]>;
+export type IntrinsicInstruction = InstructionOf<'intrinsic', IntrinsicOperation, Indices>;
+export type TextureInstruction = InstructionOf<'texture', TextureOperation, TextureDetail>;
+export type DerefInstruction = InstructionOf<'deref', null, DerefDetail>;
+export type JumpInstruction = InstructionOf<'jump', null, JumpKind>;
+export type CallInstruction = InstructionOf<'call', null, NirFunction>;
+/** Keeps its printed width and sources, and is never moved or deleted. */
+export type UnknownInstruction = InstructionOf<'unknown', null, UnknownDetail>;
+
+export type Instruction =
+  | AluInstruction
+  | ConstantInstruction
+  | UndefinedInstruction
+  | PhiInstruction
+  | IntrinsicInstruction
+  | TextureInstruction
+  | DerefInstruction
+  | JumpInstruction
+  | CallInstruction
+  | UnknownInstruction;
+
+export type JumpKind = 'break' | 'continue' | 'return' | 'halt';
+
+/**
+ * An intrinsic's `key=value` list. Numerals are numbers and `wrmask` is a bit mask; the rest keep
+ * their text. `io location=X slots=1` gives `location` and `slots`. Shared, so never edit one.
+ */
+export type Indices = Readonly<Record<string, string | number | undefined>>;
+
+export interface TextureShape {
+  readonly dimension: TextureDimension;
+  readonly array: boolean;
+}
+
+export interface TextureDetail {
+  /** The role of each source, as Mesa prints it: `coord`, `lod`, `texture_offset` and so on. */
+  roles: string[];
+  /** The likeliest reading of the text. */
+  shape: TextureShape;
+  /** The other readings that the text allows; empty when it settles the matter. */
+  otherShapes: readonly TextureShape[];
+  /** As printed, such as `float32`. */
+  resultType: string;
+  texture: number;
+  sampler: number;
+  gatherComponent: number;
+  /** The four (x, y) pairs of a gather with separate offsets. */
+  gatherOffsets: readonly (readonly number[])[] | null;
+}
+
+/** Sources: none for `var`; the parent, then for the array kinds the index. */
+export interface DerefDetail {
+  readonly step: 'var' | 'array' | 'wildcard' | 'struct' | 'ptr_as_array' | 'cast';
+  readonly variable: Variable | null;
+  readonly field: string | null;
+  readonly mode: string;
+  /** The GLSL type that it points to, as printed. */
+  readonly type: string;
+}
+
+export interface UnknownDetail {
+  readonly name: string;
+  readonly intrinsic: boolean;
+  readonly indices: Indices;
+}
+
+export interface Variable {
+  readonly name: string;
+  /** As printed, such as `shader_in`; temporaries are `function_temp` or `shader_temp`. */
+  readonly mode: string;
+  /** The GLSL type as printed, such as `uint[3][5]`. */
+  readonly type: string;
+  /** Qualifiers, the interpolation mode and access flags, as printed. */
+  readonly qualifiers: readonly string[];
+  readonly location: string | number | null;
+  /** The first lane that it takes in its location. */
+  readonly component: number;
+  readonly driverLocation: number;
+  readonly binding: number;
+  /** The text after `=`. */
+  readonly initializer: string | null;
+  readonly origin: Origin;
+}
+
+export interface Block {
+  readonly kind: 'block';
+  /** The position in `NirFunction.blocks`. This and the edges are set by `linkBlocks`. */
+  index: number;
+  /** Phis come first, and a jump last. */
+  instructions: Instruction[];
+  predecessors: Block[];
+  /** Before an if: the first block of the then arm, then that of the else arm. */
+  successors: Block[];
+  parent: If | Loop | null;
+  /** The innermost loop around it. */
+  loop: Loop | null;
+  loopDepth: number;
+  ifDepth: number;
+  origin: Origin;
+}
+
+export interface If {
+  readonly kind: 'if';
+  condition: Source;
+  thenArm: ControlNode[];
+  elseArm: ControlNode[];
+  parent: If | Loop | null;
+  origin: Origin;
+}
+
+export interface Loop {
+  readonly kind: 'loop';
+  body: ControlNode[];
+  /** Runs before each repeat. Empty in a loop that has no continue construct. */
+  continueArm: ControlNode[];
+  parent: If | Loop | null;
+  origin: Origin;
+}
+
+/** A list of nodes starts and ends with a block, and has one block between any two others. */
+export type ControlNode = Block | If | Loop;
+
+export interface NirFunction {
+  readonly name: string;
+  /** Read with `load_param`. */
+  readonly parameterCount: number;
+  locals: Variable[];
+  body: ControlNode[];
+  /** In text order, without Mesa's empty exit block: `return` and `halt` have no successor. */
+  blocks: Block[];
+  readonly origin: Origin;
+}
+
+export interface ShaderInfo {
+  readonly name: string;
+  readonly stage: Stage;
+  /** Null when the text does not give one. */
+  readonly workgroupSize: readonly [number, number, number] | null;
+  sharedBytes: number;
+  /** The size of the indexed arrays that `load_scratch` and `store_scratch` reach. */
+  scratchBytes: number;
+  /** Every header line, as printed. */
+  readonly header: ReadonlyMap<string, string>;
+}
+
+/** What a pass decided about the instruction from one line, for `ide/` to put into words. */
+export type PassDecision =
+  | { kind: 'sunk-into-if'; origin: Origin; ifOrigin: Origin }
+  | { kind: 'hoisted'; origin: Origin; loopOrigin: Origin }
+  | { kind: 'hoist-refused'; origin: Origin; loopOrigin: Origin; reason: 'long-loop' | 'pressure' }
+  | { kind: 'vec-folded'; origin: Origin; vecOrigin: Origin; register: string; mask: number }
+  | {
+      kind: 'vec-not-folded';
+      origin: Origin;
+      vecOrigin: Origin;
+      register: string;
+      refusal: VecRefusal;
+    };
+
+export type VecRefusal =
+  | { kind: 'register-read' | 'register-written'; by: Origin }
+  | { kind: 'other-block' | 'other-uses' | 'not-lane-wise' | 'switched-off' };
+
+export interface Shader {
+  readonly info: ShaderInfo;
+  variables: Variable[];
+  functions: NirFunction[];
+  entry: NirFunction;
+  /** The next instruction id. */
+  valueCount: number;
+  /**
+   * Each value and register that the text defines, as first built. A line that writes an old-style
+   * register counts as defining the value that it stores.
+   */
+  readonly sourceValues: Instruction[];
+  /** The text's name for each of `sourceValues`, by instruction id: `%3`, `ssa_3`, `r0`. */
+  readonly names: (string | undefined)[];
+  readonly decisions: PassDecision[];
+}

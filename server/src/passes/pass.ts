@@ -1,0 +1,55 @@
+import type { Origin, Shader } from '../nir/shader';
+import type { BitSize, Vendor } from '../ops/operation';
+
+/** Something that `--enable` and `--disable` can name. */
+export interface Switch {
+  readonly name: string;
+  readonly help: string;
+  readonly onByDefault: boolean;
+}
+
+/** What a target can select, so that the passes lower everything else. */
+export interface Capabilities {
+  readonly vendor: Vendor;
+  /** Vector ALU and phis stay whole, up to four lanes, and so do registers in the input. */
+  readonly vectors: boolean;
+  /**
+   * Whether it selects an ALU operation whose unsized operands have this width (for an operation
+   * with none, its first source's width). `docs/architecture.md` lists those that every target must.
+   */
+  readonly selects: (operation: string, bitSize: BitSize) => boolean;
+  /** Without it, 64-bit floats are `unsupported`. 64-bit integers are always split. */
+  readonly doubles: boolean;
+  readonly fusesMultiplyAdd: boolean;
+  /** Cube coordinates must be divided by the largest of their magnitudes. */
+  readonly normalizedCubes: boolean;
+  /** Each output is stored once, in the last block, because it leaves in registers. */
+  readonly outputsAtEnd: boolean;
+}
+
+export interface PassContext {
+  readonly capabilities: Capabilities;
+  readonly enabled: ReadonlySet<string>;
+  /** False when hoisting out of loops proved to cost occupancy or a spill. */
+  readonly mayHoist: boolean;
+}
+
+export interface Pass {
+  /** What `--print-after` takes. */
+  readonly name: string;
+  /** Absent when the pass is required. */
+  readonly switch?: Switch;
+  /** Returns whether it changed the shader. */
+  readonly run: (shader: Shader, context: PassContext) => boolean;
+}
+
+/** Thrown by a pass or a selector when the target cannot compile something. */
+export class Unsupported extends Error {
+  constructor(
+    /** A plural or mass noun, such as "tessellation shaders". */
+    readonly feature: string,
+    readonly origin: Origin,
+  ) {
+    super(feature);
+  }
+}

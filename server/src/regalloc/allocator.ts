@@ -1,0 +1,59 @@
+/**
+ * What both allocators take and give. Each allocates one file at a time, in place: it sets
+ * `register` on that file's operands and inserts transfers, ignoring all else in the program. Phis
+ * stay where they are, as the checker's record of what the copies on each edge were for.
+ */
+import type { Demand } from '../machine/demand';
+import type { Liveness } from '../machine/liveness';
+import type { MachineProgram, ValueId } from '../machine/program';
+import type { Origin } from '../nir/shader';
+
+export interface AllocationJob {
+  readonly program: MachineProgram;
+  readonly file: number;
+  /** In units. */
+  readonly budget: number;
+  readonly liveness: Liveness;
+  /** With ties counted. Its positions hold only until another file's transfers are inserted. */
+  readonly demand: Demand;
+  readonly enabled: ReadonlySet<string>;
+}
+
+/** Why this value left its register rather than another. */
+export interface SpillChoice {
+  readonly value: ValueId;
+  /** Made again at its uses instead of being stored and reloaded. */
+  readonly remade: boolean;
+  /** The lowest weight over degree goes first; or the furthest next use, in instructions. */
+  readonly measure: 'weight-over-degree' | 'next-use';
+  readonly score: number;
+  readonly runnerUp: { readonly value: ValueId; readonly score: number } | null;
+  /** A constrained tuple, spilled because nothing else was left. */
+  readonly lastResort: boolean;
+}
+
+export interface Allocation {
+  readonly kind: 'allocated';
+  /** The highest unit used, plus one. */
+  readonly units: number;
+  readonly slots: number;
+  readonly spillChoices: readonly SpillChoice[];
+  /** The register that each phi's result starts in, by value; `NONE` when it starts in a slot. */
+  readonly phiRegisters: Int32Array;
+  /** Colouring attempts; 1 for an allocator that needs no second. */
+  readonly rounds: number;
+  readonly usedLastResort: boolean;
+}
+
+export type StuckReason = 'operand' | 'spill-temporary' | 'constrained-tuple' | 'fixed';
+
+export interface AllocationFailure {
+  readonly kind: 'failed';
+  /** `instruction` when one instruction alone needs `needed` units, more than the budget. */
+  readonly cause: 'instruction' | 'no-candidates' | 'out-of-rounds';
+  readonly origin: Origin;
+  readonly needed: number;
+  readonly stuck: readonly { readonly value: ValueId; readonly reason: StuckReason }[];
+}
+
+export type Allocator = (job: AllocationJob) => Allocation | AllocationFailure;
