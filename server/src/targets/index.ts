@@ -1,0 +1,3 @@
+import type { Target } from '../machine/target';
+
+export const targets: readonly Target[] = [];
