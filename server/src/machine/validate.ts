@@ -1,0 +1,128 @@
+/** Checks the invariants of `program.ts` on a program that is still in SSA. */
+import type { Origin } from '../nir/shader';
+import { computeLiveness } from './liveness';
+import { printInstruction } from './print';
+import { NONE, PADDING } from './program';
+import type {
+  EdgeKind,
+  MachineBlock,
+  MachineInstruction,
+  MachineProgram,
+  Operand,
+  ValueId,
+} from './program';
+import type { Fault } from './target';
+
+type Report = (message: string, origin: Origin) => void;
+
+export function validateProgram(program: MachineProgram): Fault[] {
+  const faults: Fault[] = [];
+  const report: Report = (message, origin) => faults.push({ message, origin });
+  const seenOperands = new Set<Operand>();
+  for (const block of program.blocks) {
+    for (const kind of new Set(program.files.map((file) => file.edges)))
+      checkEdges(program, block, kind, report);
+    checkPhis(program, block, report);
+    for (const instruction of block.instructions) {
+      const problem = findProblem(program, block, instruction, seenOperands);
+      if (problem)
+        report(`${printInstruction(instruction, program.files)}: ${problem}`, instruction.origin);
+    }
+  }
+  if (faults.length === 0) checkDefinitions(program, report);
+  return faults;
+}
+
+function checkEdges(
+  program: MachineProgram,
+  block: MachineBlock,
+  kind: EdgeKind,
+  report: Report,
+): void {
+  const { successors } = block[kind];
+  for (const id of successors) {
+    const { predecessors } = program.blocks[id][kind];
+    const edge = `the ${kind} edge from b${block.id} to b${id}`;
+    if (!predecessors.includes(block.id)) report(`${edge} is missing at its end`, block.origin);
+    if (successors.length > 1 && predecessors.length > 1)
+      report(`${edge} is critical`, block.origin);
+  }
+}
+
+function checkPhis(program: MachineProgram, block: MachineBlock, report: Report): void {
+  for (const { result, sources, origin } of block.phis) {
+    const { file, size } = program.values[result];
+    const expected = block[program.files[file].edges].predecessors.length;
+    if (sources.length !== expected)
+      report(`phi $${result} has ${sources.length} sources for ${expected} predecessors`, origin);
+    if (!sources.every((source) => isOfKind(program, source, file, size)))
+      report(`phi $${result} mixes files or sizes`, origin);
+  }
+}
+
+function isOfKind(program: MachineProgram, value: ValueId, file: number, size: number): boolean {
+  return program.values[value]?.file === file && program.values[value].size === size;
+}
+
+function findProblem(
+  program: MachineProgram,
+  block: MachineBlock,
+  instruction: MachineInstruction,
+  seenOperands: Set<Operand>,
+): string | null {
+  const { operation, results, sources } = instruction;
+  if (operation.effect === 'terminator' && instruction !== block.instructions.at(-1))
+    return 'a terminator must end its block';
+  for (const operand of [...results, ...sources]) {
+    if (operand.values.length === 0) continue;
+    if (seenOperands.has(operand)) return 'an operand is shared with another place';
+    seenOperands.add(operand);
+    const size = operand.size / operand.values.length;
+    if (
+      !operand.values.every(
+        (value) => value === PADDING || isOfKind(program, value, operand.file, size),
+      )
+    ) {
+      return 'an operand does not match the file or size of its values';
+    }
+    if (block.id !== 0 && block[program.files[operand.file].edges].predecessors.length === 0) {
+      return 'its file does not reach this block';
+    }
+  }
+  for (const result of results) {
+    if (result.fixed !== NONE && instruction !== program.blocks[0].instructions[0])
+      return 'only the first instruction may fix its results';
+    if (result.tiedTo === NONE) continue;
+    const source = sources.at(result.tiedTo);
+    if (source?.kind !== 'register' || source.file !== result.file || source.size !== result.size) {
+      return 'a result does not match the source that it is tied to';
+    }
+  }
+  return null;
+}
+
+/** In strict SSA each value has one definition, and nothing is live into the first block. */
+function checkDefinitions(program: MachineProgram, report: Report): void {
+  const defined = new Uint8Array(program.values.length);
+  const define = (value: ValueId, origin: Origin): void => {
+    if (value !== PADDING && defined[value]++ > 0) report(`$${value} is defined twice`, origin);
+  };
+  for (const block of program.blocks) {
+    for (const phi of block.phis) define(phi.result, phi.origin);
+    for (const { results, sources, origin } of block.instructions) {
+      for (const value of sources.flatMap((source) => source.values)) {
+        if (value !== PADDING && !defined[value])
+          report(`$${value} is used before its definition`, origin);
+      }
+      for (const result of results) for (const value of result.values) define(value, origin);
+    }
+  }
+  program.files.forEach((_, file) => {
+    for (const value of computeLiveness(program, file).liveIn[0]) {
+      report(
+        `the definition of $${value} does not dominate its uses`,
+        program.values[value].origin,
+      );
+    }
+  });
+}
