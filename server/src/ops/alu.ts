@@ -1,0 +1,44 @@
+/** The table of ALU operations. In a row's help, a, b, c and d are its sources. */
+import { bitFieldOperations } from './alu/bit-fields';
+import { comparisonOperations } from './alu/comparisons';
+import { conversionOperations } from './alu/conversions';
+import { derivativeNames, floatOperations } from './alu/floats';
+import { integerOperations } from './alu/integers';
+import { packingOperations } from './alu/packing';
+import { vectorOperations } from './alu/vectors';
+import type { AluOperation, BitSize } from './operation';
+import { requiredRow, tableOf } from './table';
+
+export const aluOperations: ReadonlyMap<string, AluOperation> = tableOf([
+  ...vectorOperations,
+  ...floatOperations,
+  ...integerOperations,
+  ...bitFieldOperations,
+  ...comparisonOperations,
+  ...conversionOperations,
+  ...packingOperations,
+]);
+
+export function aluOperation(name: string): AluOperation {
+  return requiredRow(aluOperations, name);
+}
+
+/** `fddx` and its kin, which read other lanes, with the intrinsic that each has become. */
+export const derivativeIntrinsics: ReadonlyMap<AluOperation, string> = new Map(
+  derivativeNames.map((name) => [aluOperation(`f${name}`), name]),
+);
+
+/**
+ * The `bitSize` that `evaluate` and `Capabilities.selects` take: that of the first unsized source,
+ * or with none, of the first source.
+ */
+export function operandWidth(
+  operation: AluOperation,
+  sources: readonly { readonly value: { readonly bitSize: BitSize } }[],
+): BitSize {
+  const { inputs } = operation;
+  for (let index = 0; index < inputs.length; index++) {
+    if (inputs[index].bitSize === 0) return sources[index].value.bitSize;
+  }
+  return sources[0].value.bitSize;
+}

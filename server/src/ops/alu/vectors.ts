@@ -1,0 +1,82 @@
+/** Moves, vector construction, sums and dot products. */
+import { bitsToFloat, floatToBits, roundFloat } from '../bits';
+import type { AluOperation, Bits, BitSize } from '../operation';
+import { commutative, float, operand, renamed, repeated, row, uint, vectorSizes } from './row';
+
+const move = row(
+  'mov',
+  'a copy, with its lanes in the order of the swizzle',
+  [uint],
+  uint,
+  (inputs) => inputs[0],
+);
+
+const constructors = vectorSizes.map((lanes) =>
+  row(
+    `vec${lanes}`,
+    `gathers ${lanes} scalars into a vector`,
+    repeated(operand('uint', 0, 1), lanes),
+    operand('uint', 0, lanes),
+    (inputs, _, lane) => inputs[lane],
+  ),
+);
+
+/** Adds from the first lane to the last, rounding each product and each sum. */
+function dotProduct(inputs: readonly Bits[], lanes: number, size: BitSize): number {
+  let sum = -0;
+  for (let lane = 0; lane < lanes; lane++) {
+    const product = bitsToFloat(inputs[lane], size) * bitsToFloat(inputs[lanes + lane], size);
+    sum = roundFloat(sum + roundFloat(product, size), size);
+  }
+  return sum;
+}
+
+const floats = (lanes: number): ReturnType<typeof operand> => operand('float', 0, lanes);
+
+const dots = [
+  ...vectorSizes.map((lanes) =>
+    commutative(
+      row(
+        `fdot${lanes}`,
+        `the dot product of ${lanes} lanes`,
+        [floats(lanes), floats(lanes)],
+        floats(1),
+        (inputs, size) => floatToBits(dotProduct(inputs, lanes, size), size),
+      ),
+    ),
+  ),
+  row(
+    'fdph',
+    'the dot product of (a.xyz, 1) and b',
+    [floats(3), floats(4)],
+    floats(1),
+    (inputs, size) => floatToBits(dotProduct(inputs, 3, size) + bitsToFloat(inputs[6], size), size),
+  ),
+];
+
+/** `fdot3_replicated`, which older releases call `fdot_replicated3`. */
+const replicatedDots = dots.flatMap((dot) => {
+  const names = new Set([`${dot.name}_replicated`, dot.name.replace(/\d*$/, '_replicated$&')]);
+  const help = `${dot.help}, in every lane`;
+  return [...names].map((name) => ({ ...dot, name, help, output: float, replicated: true }));
+});
+
+const sums = vectorSizes.map((lanes) =>
+  row(`fsum${lanes}`, `the sum of ${lanes} lanes`, [floats(lanes)], floats(1), (inputs, size) => {
+    let sum = -0;
+    for (let lane = 0; lane < lanes; lane++) {
+      sum = roundFloat(sum + bitsToFloat(inputs[lane], size), size);
+    }
+    return floatToBits(sum, size);
+  }),
+);
+
+export const vectorOperations: readonly AluOperation[] = [
+  move,
+  renamed(move, 'imov', 'the older spelling of mov'),
+  renamed(move, 'fmov', 'the older spelling of mov, for floats'),
+  ...constructors,
+  ...dots,
+  ...replicatedDots,
+  ...sums,
+];

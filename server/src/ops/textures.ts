@@ -1,0 +1,55 @@
+/** The table of texture operations, and the roles of their sources. */
+import type { TextureOperation } from './operation';
+import { requiredRow, tableOf } from './table';
+
+function row(name: string, help: string, ...traits: ('query' | 'derivatives')[]): TextureOperation {
+  const query = traits.includes('query');
+  return {
+    kind: 'texture',
+    name,
+    help,
+    query,
+    implicitDerivatives: traits.includes('derivatives'),
+  };
+}
+
+export const textureOperations: ReadonlyMap<string, TextureOperation> = tableOf([
+  row('tex', 'samples at the level that the derivatives choose', 'derivatives'),
+  row('txb', 'samples with a bias added to the level', 'derivatives'),
+  row('txl', 'samples at a given level'),
+  row('txd', 'samples with given derivatives'),
+  row('txf', 'fetches one texel, at integer coordinates'),
+  row('txf_ms', 'fetches one sample of a multisampled texel'),
+  row('tg4', 'gathers one component of the four texels that filtering would read'),
+  row('txs', 'the size of a level', 'query'),
+  row('lod', 'the level that sampling would choose', 'query', 'derivatives'),
+  row('query_levels', 'how many levels the texture has', 'query'),
+  row('texture_samples', 'how many samples a texel has', 'query'),
+]);
+
+export function textureOperation(name: string): TextureOperation {
+  return requiredRow(textureOperations, name);
+}
+
+/** Each role, with a line of help. */
+export const textureRoles: ReadonlyMap<string, string> = new Map([
+  ['coord', 'the coordinates, then the layer of an array'],
+  ['projector', 'divides the coordinates and the comparator'],
+  ['comparator', 'the depth that a shadow lookup compares with'],
+  ['offset', 'whole texels added to the coordinates'],
+  ['bias', 'added to the level of detail'],
+  ['lod', 'the level of detail'],
+  ['min_lod', 'the lowest level of detail to use'],
+  ['ms_index', 'which sample to fetch'],
+  ['ddx', "the coordinates' derivatives in x"],
+  ['ddy', "the coordinates' derivatives in y"],
+  ['plane', 'the plane of a YUV texture'],
+  ['backend1', "data of the driver's own"],
+  ['backend2', "data of the driver's own"],
+  ['texture_deref', 'the texture variable'],
+  ['sampler_deref', 'the sampler variable'],
+  ['texture_offset', 'added to the texture index'],
+  ['sampler_offset', 'added to the sampler index'],
+  ['texture_handle', 'a bindless texture'],
+  ['sampler_handle', 'a bindless sampler'],
+]);
