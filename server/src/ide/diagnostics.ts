@@ -1,0 +1,111 @@
+/** A shader's diagnostics, for the editor and the command line alike. */
+import type { CompileResult, SpillSite, TextureReport } from '../compile/result';
+import type { Diagnostic } from '../syntax/diagnostic';
+import type { ShaderSyntax } from '../syntax/shader-syntax';
+import {
+  describeDriverRisk,
+  describeStuck,
+  stuckReasons,
+  summarizeFailure,
+} from './explain/failure';
+import { describeNextStep } from './explain/figures';
+import { phraseText } from './explain/plain-text';
+import type { Phrase } from './explain/prose';
+import { nameSpilled, spilledValues, summarizeSpill } from './explain/spill';
+import { nameValue } from './explain/subject';
+import type { Subject } from './explain/subject';
+import { describeRefusal, isActionable } from './explain/texture';
+import { codeSpan, nameSpan, operationSpan } from './statements';
+
+/** How many stuck values a failure's message names for each reason. The rest are related locations. */
+const NAMED_STUCK_VALUES = 8;
+
+/** In the order of their lines, which count from the shader's first. */
+export function diagnosticsOf(syntax: ShaderSyntax, result: CompileResult): Diagnostic[] {
+  const subject = { syntax, result };
+  return [
+    ...result.diagnostics,
+    ...failure(subject),
+    ...driverRisk(subject),
+    ...pressure(subject),
+    ...spills(subject),
+    ...result.textures.flatMap((texture) => textureForm(syntax, texture)),
+  ].sort((first, second) => first.span.line - second.span.line);
+}
+
+function words({ syntax }: Subject, text: Phrase): string {
+  return phraseText(text, syntax.firstLine);
+}
+
+function failure(subject: Subject): Diagnostic[] {
+  const { syntax, result } = subject;
+  if (!result.failure) return [];
+  const stuck = describeStuck(subject, result.failure, NAMED_STUCK_VALUES).map((sentence) =>
+    words(subject, sentence),
+  );
+  const summary = `Register allocation failed: ${summarizeFailure(result, result.failure)}`;
+  return [
+    {
+      span: codeSpan(syntax, result.failure.line),
+      severity: 'error',
+      code: 'alloc-failed',
+      message: [summary, ...stuck].join(' '),
+      related: result.failure.stuck.map((value) => ({
+        span: nameSpan(syntax, value.line),
+        message: `${words(subject, nameValue(syntax, value))} is ${stuckReasons[value.reason]}`,
+      })),
+    },
+  ];
+}
+
+function driverRisk({ syntax, result }: Subject): Diagnostic[] {
+  const message = describeDriverRisk(result);
+  if (!message) return [];
+  const span = operationSpan(syntax, result.pressure?.peakLine ?? 0);
+  return [{ span, severity: 'information', code: 'driver-may-fail', message }];
+}
+
+function pressure({ syntax, result }: Subject): Diagnostic[] {
+  const step = describeNextStep(result);
+  if (!step || !result.pressure) return [];
+  const { peak, peakLine } = result.pressure;
+  const about = result.status === 'approximate' ? 'about ' : '';
+  return [
+    {
+      span: operationSpan(syntax, peakLine),
+      severity: 'information',
+      code: 'pressure',
+      message: `Demand peaks here at ${about}${peak}. ${step}`,
+    },
+  ];
+}
+
+function spills(subject: Subject): Diagnostic[] {
+  const { syntax, result } = subject;
+  return spilledValues(result).map((value) => {
+    const name = words(subject, nameSpilled(subject, value));
+    const site = (verb: string) => (at: SpillSite) => ({
+      span: operationSpan(syntax, at.line),
+      message: `${verb} ${name}${at.loopDepth > 0 ? ` at loop depth ${at.loopDepth}` : ''}`,
+    });
+    return {
+      span: nameSpan(syntax, value.line),
+      severity: 'warning',
+      code: 'spill',
+      message: words(subject, summarizeSpill(subject, value)),
+      related: [...value.stores.map(site('store of')), ...value.reloads.map(site('reload of'))],
+    };
+  });
+}
+
+function textureForm(syntax: ShaderSyntax, { line, form, refusal }: TextureReport): Diagnostic[] {
+  if (!isActionable(refusal)) return [];
+  const span = operationSpan(syntax, line);
+  const reason = describeRefusal(refusal);
+  if (refusal.kind !== 'ambiguous') {
+    const message = `${form} instead of a scalar form: ${reason}.`;
+    return [{ span, severity: 'hint', code: 'tex-form', message }];
+  }
+  const message = `Compiled as ${form}: ${reason}. Pin one with a "// nirls: dim=..." comment.`;
+  return [{ span, severity: 'information', code: 'ambiguous-texture', message }];
+}

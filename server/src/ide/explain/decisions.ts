@@ -1,0 +1,87 @@
+/** What passes and the target's rules did to one line: code motion, folding, limits and ties. */
+import type { LimitReport } from '../../compile/result';
+import type { Origin, PassDecision, VecRefusal } from '../../nir/shader';
+import { code, count, lineLink, phrase } from './prose';
+import type { Phrase } from './prose';
+import { groupBy, nameLanes } from './subject';
+import type { Subject } from './subject';
+import { maskLetters } from './texture';
+
+export function describeLine(subject: Subject, line: Origin): Phrase[] {
+  const { decisions, limits, pressure } = subject.result;
+  const own = decisions.filter(({ origin }) => origin === line);
+  // A vector instruction has one decision for each lane, and they mostly agree.
+  const distinct = (all: PassDecision[]): PassDecision[] =>
+    groupBy(all, (decision) => JSON.stringify(decision)).map(([first]) => first);
+  const ofSources = decisions.filter(
+    (decision) =>
+      'vecOrigin' in decision && decision.vecOrigin === line && decision.origin !== line,
+  );
+  const limited = groupBy(
+    limits.filter((limit) => limit.line === line),
+    ({ reason, causeLine }) => `${reason} ${causeLine}`,
+  );
+  return [
+    ...distinct(own).map((decision) => phrase`It is ${describeDecision(decision)}.`),
+    ...distinct(ofSources).map(
+      (decision) =>
+        phrase`${nameLanes(subject.syntax, decision.origin, [0, 1, 2, 3])} is ${describeDecision(decision)}.`,
+    ),
+    ...limited.map(([limit]) => describeLimit(limit)),
+    ...(pressure?.ties ?? [])
+      .filter((tie) => tie.line === line)
+      .map(({ extra }) => describeTie(extra)),
+  ];
+}
+
+export function describeDecision(decision: PassDecision): Phrase {
+  switch (decision.kind) {
+    case 'sunk-into-if':
+      return phrase`moved into the if at ${lineLink(decision.ifOrigin)}`;
+    case 'hoisted':
+      return phrase`hoisted out of the loop at ${lineLink(decision.loopOrigin)}`;
+    case 'hoist-refused': {
+      const reason =
+        decision.reason === 'pressure'
+          ? 'hoisting would cost occupancy or a spill'
+          : 'it would hold a register through a long loop';
+      return phrase`invariant, but left in the loop at ${lineLink(decision.loopOrigin)}: ${reason}`;
+    }
+    case 'vec-folded':
+      return phrase`folded into ${code(`${decision.register}.${maskLetters(decision.mask)}`)}`;
+    case 'vec-not-folded':
+      return phrase`not folded: ${describeVecRefusal(decision.refusal, decision.register)}`;
+  }
+}
+
+function describeVecRefusal(refusal: VecRefusal, register: string): Phrase {
+  switch (refusal.kind) {
+    case 'register-read':
+      return phrase`${lineLink(refusal.by)} reads ${code(register)}`;
+    case 'register-written':
+      return phrase`${lineLink(refusal.by)} writes the same lanes of ${code(register)}`;
+    case 'other-block':
+      return phrase`the write to ${code(register)} is in another block`;
+    case 'other-uses':
+      return phrase`it has uses other than the write to ${code(register)}`;
+    case 'not-lane-wise':
+      return phrase`its instruction cannot write chosen lanes of ${code(register)}`;
+    case 'switched-off':
+      return phrase`${code(register)} is a register, and vec-coalesce-regs is disabled`;
+  }
+}
+
+function describeLimit({ lastRegister, reason, causeLine }: LimitReport): Phrase {
+  const cause =
+    reason === '16-bit'
+      ? phrase`${lineLink(causeLine)} needs it as 16-bit halves, which only the lower half of the file has`
+      : phrase`it meets an immediate at ${lineLink(causeLine)}, and that encoding reaches only the lower half of the file`;
+  return phrase`Limited to registers up to ${code(lastRegister)}: ${cause}.`;
+}
+
+function describeTie(extra: number): Phrase {
+  return [
+    'The result overwrites a tied operand that stays live, so the operand is copied first. ' +
+      `That adds ${count(extra, 'register')} to the demand here.`,
+  ];
+}

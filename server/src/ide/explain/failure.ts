@@ -1,0 +1,77 @@
+/** Why allocation failed here, or would fail in the driver. */
+import type { CompileResult, FailureReport } from '../../compile/result';
+import { MAIN_FILE } from '../../machine/program';
+import type { StuckReason } from '../../regalloc/allocator';
+import { describeBudget } from './figures';
+import { lineLink, list, paragraph, phrase, series, strong } from './prose';
+import type { Passage, Phrase } from './prose';
+import { groupBy, nameLanes } from './subject';
+import type { Extras, Subject } from './subject';
+
+export const stuckReasons: Readonly<Record<StuckReason, string>> = {
+  operand: 'an operand of this instruction',
+  'spill-temporary': 'already the short-lived temporary of a spill',
+  'constrained-tuple': 'part of a constrained tuple',
+  fixed: 'bound to a fixed register',
+};
+
+/** What happened, and whether the demand or the allocator is to blame. */
+export function summarizeFailure(result: CompileResult, failure: FailureReport): string {
+  const { pressure } = result;
+  const { name } = result.files[failure.file];
+  const budget =
+    pressure && failure.file === MAIN_FILE ? describeBudget(result, pressure) : 'the budget';
+  if (failure.cause === 'instruction') {
+    return `this one instruction needs ${failure.needed} ${name}, more than ${budget}, so no spilling can help.`;
+  }
+  const what =
+    failure.cause === 'no-candidates'
+      ? 'no viable spill candidates left.'
+      : 'still no colouring after three rounds, where the driver stops (retry is disabled).';
+  if (!pressure || failure.file !== MAIN_FILE) return `out of ${name}: ${what}`;
+  return pressure.peak > pressure.budget
+    ? `${what} The demand of ${pressure.peak} exceeds ${budget}.`
+    : `${what} The demand of ${pressure.peak} fits ${budget}: the allocator gave up.`;
+}
+
+/** For each reason, the values that it keeps from spilling. */
+export function describeStuck({ syntax }: Subject, failure: FailureReport, most: number): Phrase[] {
+  return groupBy(failure.stuck, ({ reason }) => reason).map((stuck) => {
+    const names = groupBy(stuck, ({ line, lane }) => `${line} ${lane < 0}`).map((lanes) =>
+      nameLanes(
+        syntax,
+        lanes[0].line,
+        lanes.map(({ lane }) => lane),
+      ),
+    );
+    return phrase`${series(names, most)} cannot spill: ${stuckReasons[stuck[0].reason]}.`;
+  });
+}
+
+export function explainFailure(subject: Subject, extras: Extras, most = Infinity): Passage[] {
+  const { failure } = subject.result;
+  if (!failure) return [];
+  const summary = summarizeFailure(subject.result, failure);
+  const items = describeStuck(subject, failure, most);
+  if (extras.smallestBudget === null) {
+    items.push(['No budget that the target allows makes it compile with these settings.']);
+  } else if (extras.smallestBudget !== undefined) {
+    items.push([`The smallest budget that works is ${extras.smallestBudget}.`]);
+  }
+  return [
+    paragraph(phrase`${strong('Allocation failed')} at ${lineLink(failure.line)}: ${summary}`),
+    ...(items.length > 0 ? [list(items)] : []),
+  ];
+}
+
+export function describeDriverRisk({ driverRisk }: CompileResult): string | null {
+  if (!driverRisk) return null;
+  const reasons = [];
+  if (driverRisk.rounds > 3) {
+    reasons.push(`took ${driverRisk.rounds} rounds of colouring, and the driver stops after three`);
+  }
+  if (driverRisk.lastResort) {
+    reasons.push('spilled a constrained tuple as a last resort, which the driver never does');
+  }
+  return `The driver may fail to compile this shader: allocation ${reasons.join('; it also ')}.`;
+}

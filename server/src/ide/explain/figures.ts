@@ -1,0 +1,79 @@
+/** A shader's figures in words: the one-line summary, the budget and the next occupancy step. */
+import type { CompileResult, Pressure, Stats } from '../../compile/result';
+import { count } from './prose';
+
+/** Outside compute shaders other things limit occupancy too, so registers give only a bound. */
+export function occupancy(result: CompileResult, warps: number): string {
+  return `${result.stage === 'compute' ? '' : 'up to '}${warps} ${result.occupancyUnit}`;
+}
+
+/** The parts of a summary such as "35 registers · demand 29 · up to 48 warps". */
+export function figureParts(result: CompileResult): string[] {
+  const { stats, pressure } = result;
+  if (stats) {
+    const parts = statsParts(result, stats);
+    return result.status === 'approximate' ? [...parts, 'approximate'] : parts;
+  }
+  if (result.status === 'failed' && pressure) {
+    return ['allocation failed', `demand ${pressure.peak}`, `budget ${pressure.budget}`];
+  }
+  if (result.status === 'fragment') return ['part of a shader: no figures'];
+  if (result.status === 'unsupported') return ['unsupported'];
+  const brokeDown = result.diagnostics.some(({ code }) => code === 'internal-error');
+  return [brokeDown ? 'the compiler failed: no figures' : 'has errors: no figures'];
+}
+
+function statsParts(result: CompileResult, stats: Stats): string[] {
+  const parts = [count(stats.gpr, 'register'), `demand ${stats.demand}`];
+  if (stats.sgpr !== undefined) parts.push(count(stats.sgpr, 'SGPR'));
+  parts.push(occupancy(result, stats.warps), count(stats.inst, 'instruction'));
+  if (stats.spillBytes > 0) parts.push(`${stats.spillBytes} bytes spilled`);
+  if (result.arrayBytes > 0) parts.push(`${result.arrayBytes} bytes of arrays`);
+  return parts;
+}
+
+export function describeBudget({ target }: CompileResult, pressure: Pressure): string {
+  const source = {
+    target: `the limit of ${target}`,
+    workgroup: 'set by the workgroup size',
+    'max-regs': 'set by max-regs',
+  }[pressure.budgetSource];
+  return `the budget of ${pressure.budget} (${source})`;
+}
+
+/** The nearest occupancy above the shader's own, or null when it has the best. */
+export function nextOccupancyStep(
+  result: CompileResult,
+): { readonly shed: number; readonly registers: number; readonly warps: number } | null {
+  const { stats, pressure } = result;
+  if (!stats || !pressure) return null;
+  const step = pressure.occupancySteps.findLast(
+    ({ registers, warps }) => warps > stats.warps && registers < stats.gpr,
+  );
+  return step ? { ...step, shed: stats.gpr - step.registers } : null;
+}
+
+export function describeNextStep(result: CompileResult): string | null {
+  const step = nextOccupancyStep(result);
+  if (!step || !result.stats) return null;
+  const { gpr, warps } = result.stats;
+  return (
+    `Shed ${count(step.shed, 'register')} (${gpr} -> ${step.registers}) to go from ` +
+    `${warps} to ${step.warps} ${result.occupancyUnit}` +
+    (result.stage === 'compute' ? '.' : ', if nothing else limits them.')
+  );
+}
+
+/** What changed between two compiles of a shader: "41 -> 38 registers", "40 -> 48 warps". */
+export function describeChange(before: Stats, after: Stats, occupancyUnit: string): string[] {
+  const change = (from: number, to: number, unit: string): string[] =>
+    from === to ? [] : [`${from} -> ${to} ${unit}`];
+  return [
+    ...change(before.gpr, after.gpr, 'registers'),
+    ...change(before.sgpr ?? 0, after.sgpr ?? 0, 'SGPRs'),
+    ...change(before.warps, after.warps, occupancyUnit),
+    ...change(before.spills + before.fills, after.spills + after.fills, 'spills and fills'),
+    ...(before.demand === after.demand ? [] : [`demand ${before.demand} -> ${after.demand}`]),
+    ...change(before.inst, after.inst, 'instructions'),
+  ];
+}

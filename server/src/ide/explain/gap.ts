@@ -1,0 +1,39 @@
+/** Why the registers used differ from the peak demand. */
+import type { CompileResult, Gap } from '../../compile/result';
+import { count, paragraph, phrase, strong, table } from './prose';
+import type { Passage, Phrase } from './prose';
+
+const causes: readonly (readonly [keyof Gap, string])[] = [
+  ['spilled', 'spilled or remade'],
+  ['tupleCopies', 'copies that put tuples together'],
+  ['texturePadding', 'padding in texture operands'],
+  ['alignment', 'alignment of tuples'],
+  ['fixedOutputs', 'outputs in fixed registers'],
+  ['colouring', 'lost in colouring'],
+  ['spillRegisters', 'holding spilled predicates or scalars'],
+  ['reserved', 'reserved by the target'],
+  ['minimum', "up to the target's minimum"],
+];
+
+export function explainGap({ gap, stats }: CompileResult): Passage[] {
+  if (!gap || !stats) return [];
+  const items = causes
+    .filter(([cause]) => gap[cause] !== 0)
+    .map(([cause, words]): Phrase[] => {
+      const amount = cause === 'spilled' ? -gap[cause] : gap[cause];
+      return [[amount > 0 ? `+${amount}` : String(amount)], [words]];
+    });
+  const title = strong(`${count(stats.gpr, 'register')} for a demand of ${stats.demand}`);
+  if (items.length === 0) return [paragraph(phrase`${title}: none is lost.`)];
+  return [
+    paragraph(phrase`${title}. The total is exact; its division among causes is an attribution.`),
+    table(
+      ['Registers', 'Cause'],
+      [
+        [[String(stats.demand)], ['peak demand']],
+        ...items,
+        [[`= ${stats.gpr}`], ['registers used']],
+      ],
+    ),
+  ];
+}

@@ -1,0 +1,87 @@
+/** What is live where demand is highest. */
+import type { PeakValue } from '../../compile/result';
+import { describeBudget, describeNextStep } from './figures';
+import { count, lineLink, paragraph, phrase, series, strong, table } from './prose';
+import type { Passage, Phrase } from './prose';
+import { groupBy, nameLanes } from './subject';
+import type { Subject } from './subject';
+
+/** The lanes of one value that are live at the peak, with the earliest of their next uses. */
+export interface LiveValue {
+  readonly line: number;
+  readonly lanes: readonly number[];
+  readonly size: number;
+  readonly nextUse: number;
+  readonly distance: number;
+  readonly passesThrough: boolean;
+}
+
+/** Largest first, then the one whose next use is furthest: the order in which to shed them. */
+export function liveAtPeak(values: readonly PeakValue[]): LiveValue[] {
+  return groupBy(values, ({ line, lane, passesThrough }) => `${line} ${lane < 0} ${passesThrough}`)
+    .map(joinLanes)
+    .sort((first, second) => second.size - first.size || second.distance - first.distance);
+}
+
+function joinLanes(lanes: readonly PeakValue[]): LiveValue {
+  const used = lanes.filter(({ nextUse }) => nextUse >= 0);
+  const [soonest = lanes[0]] = used.sort((first, second) => first.distance - second.distance);
+  return {
+    ...soonest,
+    lanes: lanes.map(({ lane }) => lane),
+    size: lanes.reduce((total, { size }) => total + size, 0),
+  };
+}
+
+/** Lists at most `most` values in each table. */
+export function explainPeak(subject: Subject, most = Infinity): Passage[] {
+  const { pressure } = subject.result;
+  if (!pressure || pressure.peak === 0) return [];
+  const live = liveAtPeak(pressure.peakValues);
+  const local = live.filter((value) => !value.passesThrough);
+  const passing = live.filter((value) => value.passesThrough);
+  const relation = pressure.peak > pressure.budget ? 'over' : 'within';
+  const budget = describeBudget(subject.result, pressure);
+  const step = describeNextStep(subject.result);
+  const title = strong(`Peak demand: ${pressure.peak}`);
+
+  const passages = [
+    paragraph(
+      phrase`${title} at ${lineLink(pressure.peakLine)}, ${relation} ${budget}.${step ? ` ${step}` : ''}`,
+    ),
+    ...valueTable(subject, local, most),
+  ];
+  if (passing.length > 0) {
+    const held = count(totalSize(passing), 'register');
+    passages.push(
+      paragraph(phrase`Only passing through the loop, which never reads them (${held}):`),
+      ...valueTable(subject, passing, most),
+    );
+  }
+  return passages;
+}
+
+function totalSize(values: readonly LiveValue[]): number {
+  return values.reduce((total, { size }) => total + size, 0);
+}
+
+function valueTable({ syntax }: Subject, values: readonly LiveValue[], most: number): Passage[] {
+  if (values.length === 0) return [];
+  const rest = values.slice(most);
+  const rows = values
+    .slice(0, most)
+    .map((value): Phrase[] => [
+      nameLanes(syntax, value.line, value.lanes),
+      [String(value.size)],
+      [lineLink(value.line)],
+      value.nextUse < 0 ? ['none'] : [lineLink(value.nextUse)],
+      [value.nextUse < 0 ? '' : String(value.distance)],
+    ]);
+  const passages = [table(['Live', 'Size', 'Defined', 'Next use', 'Instructions away'], rows)];
+  if (rest.length > 0) {
+    const names = rest.map((value) => nameLanes(syntax, value.line, value.lanes));
+    const held = count(totalSize(rest), 'register');
+    passages.push(paragraph(phrase`Also live (${held}): ${series(names, 2 * most)}.`));
+  }
+  return passages;
+}

@@ -1,0 +1,61 @@
+/**
+ * Explanations are built as data and rendered last, so that one wording serves hovers, diagnostics
+ * and the command line, and text from the user's file can never turn into markup.
+ */
+import type { Origin } from '../../nir/shader';
+
+export type Inline =
+  | string
+  | { readonly kind: 'code'; readonly text: string; readonly line?: Origin }
+  | { readonly kind: 'strong'; readonly text: string }
+  /** Reads "line 12", counted in the whole file. */
+  | { readonly kind: 'line'; readonly line: Origin };
+
+export type Phrase = readonly Inline[];
+
+export type Passage =
+  | { readonly kind: 'paragraph'; readonly text: Phrase }
+  | { readonly kind: 'list'; readonly items: readonly Phrase[] }
+  | {
+      readonly kind: 'table';
+      readonly head: readonly string[];
+      readonly rows: readonly (readonly Phrase[])[];
+    };
+
+/** With a line, it links there. */
+export const code = (text: string, line?: Origin): Inline => ({ kind: 'code', text, line });
+export const strong = (text: string): Inline => ({ kind: 'strong', text });
+export const lineLink = (line: Origin): Inline => ({ kind: 'line', line });
+
+type Part = Inline | Phrase | number;
+
+/** A template tag: phrase`stored at ${lineLink(3)}`. */
+export function phrase(strings: TemplateStringsArray, ...parts: Part[]): Phrase {
+  return strings.flatMap((text, index) => {
+    const part = parts[index] ?? [];
+    return [text, typeof part === 'number' ? String(part) : part].flat();
+  });
+}
+
+export const paragraph = (text: Phrase): Passage => ({ kind: 'paragraph', text });
+export const list = (items: readonly Phrase[]): Passage => ({ kind: 'list', items });
+export const table = (head: readonly string[], rows: readonly (readonly Phrase[])[]): Passage => ({
+  kind: 'table',
+  head,
+  rows,
+});
+
+/** "a, b and c"; past `most`, "a, b and 7 more". */
+export function series(items: readonly (Inline | Phrase)[], most = Infinity, word = 'and'): Phrase {
+  const shown =
+    items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return shown.flatMap((item, index) => {
+    const separator = index === 0 ? '' : index === shown.length - 1 ? ` ${word} ` : ', ';
+    return [separator, item].flat();
+  });
+}
+
+/** "1 register", "2 registers". */
+export function count(amount: number, singular: string): string {
+  return `${amount} ${singular}${amount === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,68 @@
+/** Everything that there is to explain about one shader. */
+import type { CompileResult } from '../../compile/result';
+import type { ShaderSyntax } from '../../syntax/shader-syntax';
+import { describeDecision } from './decisions';
+import { describeDriverRisk, explainFailure } from './failure';
+import { figureParts } from './figures';
+import { explainGap } from './gap';
+import { explainPeak } from './peak';
+import { phraseText, plainText } from './plain-text';
+import { lineLink, list, paragraph, phrase, strong } from './prose';
+import type { Passage, Phrase } from './prose';
+import { explainLocalMemory, explainSpill, spilledValues } from './spill';
+import { groupBy } from './subject';
+import type { Extras, Subject } from './subject';
+import { describeRefusal, isActionable } from './texture';
+
+/** The text of `nirls compile --explain`, without a final newline. */
+export function explainShader(
+  syntax: ShaderSyntax,
+  result: CompileResult,
+  extras: Extras = {},
+): string {
+  const subject = { syntax, result };
+  const passages = [
+    ...explainOverview(subject, extras),
+    ...spilledValues(result).flatMap((value) => explainSpill(subject, value)),
+    ...titled('Lookups refused a scalar form', refusedLookups(result)),
+    ...titled('Moved and folded', passDecisions(result)),
+  ];
+  return plainText(passages, syntax.firstLine);
+}
+
+/** The figures and what lies behind them, with at most `most` values in any list. */
+export function explainOverview(subject: Subject, extras: Extras, most = Infinity): Passage[] {
+  const { result } = subject;
+  const title = strong(`${result.target} (${result.allocator})`);
+  const notes = [describeDriverRisk(result), approximation(result)].filter((note) => note !== null);
+  return [
+    paragraph(phrase`${title}: ${figureParts(result).join(', ')}`),
+    ...notes.map((note) => paragraph([note])),
+    ...explainFailure(subject, extras, most),
+    ...explainGap(result),
+    ...explainLocalMemory(result),
+    ...explainPeak(subject, most),
+  ];
+}
+
+export function approximation({ status }: CompileResult): string | null {
+  if (status !== 'approximate') return null;
+  return 'Approximate: unknown operations count only as their printed results and sources.';
+}
+
+function titled(title: string, items: readonly Phrase[]): Passage[] {
+  return items.length > 0 ? [paragraph([strong(`${title}:`)]), list(items)] : [];
+}
+
+function refusedLookups({ textures }: CompileResult): Phrase[] {
+  return textures.flatMap(({ line, form, refusal }) =>
+    isActionable(refusal) ? [phrase`${lineLink(line)}, ${form}: ${describeRefusal(refusal)}`] : [],
+  );
+}
+
+function passDecisions({ decisions }: CompileResult): Phrase[] {
+  const items = decisions
+    .toSorted((first, second) => first.origin - second.origin)
+    .map((decision) => phrase`${lineLink(decision.origin)}: ${describeDecision(decision)}`);
+  return groupBy(items, (item) => phraseText(item, 0)).map(([first]) => first);
+}

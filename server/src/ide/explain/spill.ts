@@ -1,0 +1,110 @@
+/** Where a spilled value is stored and reloaded, and why the allocator chose it. */
+import type { CompileResult, SpillReport, SpillSite } from '../../compile/result';
+import { MAIN_FILE } from '../../machine/program';
+import { count, lineLink, list, paragraph, phrase, series, strong } from './prose';
+import type { Passage, Phrase } from './prose';
+import { groupBy, nameLanes, nameValue } from './subject';
+import type { Subject } from './subject';
+
+/** The spilled lanes of the value from one line, with the temporaries of that line. */
+export interface SpilledValue {
+  readonly line: number;
+  readonly lanes: readonly SpillReport[];
+  /** One for each line, in order. */
+  readonly stores: readonly SpillSite[];
+  readonly reloads: readonly SpillSite[];
+}
+
+export function spilledValues({ spills }: CompileResult): SpilledValue[] {
+  return groupBy(spills, ({ line }) => line)
+    .map((lanes) => ({
+      line: lanes[0].line,
+      lanes,
+      stores: distinctSites(lanes.flatMap(({ stores }) => stores)),
+      reloads: distinctSites(lanes.flatMap(({ reloads }) => reloads)),
+    }))
+    .sort((first, second) => first.line - second.line);
+}
+
+function distinctSites(sites: readonly SpillSite[]): SpillSite[] {
+  return groupBy(sites, ({ line }) => line)
+    .map(([first]) => first)
+    .sort((first, second) => first.line - second.line);
+}
+
+export function nameSpilled({ syntax }: Subject, { line, lanes }: SpilledValue): Phrase {
+  const named = lanes.map(({ lane }) => lane).filter((lane) => lane >= 0);
+  return nameLanes(syntax, line, named.length > 0 ? named : [-1]);
+}
+
+/** One sentence, for the diagnostic. */
+export function summarizeSpill(subject: Subject, value: SpilledValue): Phrase {
+  const deepest = value.reloads.reduce((depth, site) => Math.max(depth, site.loopDepth), 0);
+  const inLoop = deepest > 0 ? `, down to loop depth ${deepest}` : '';
+  const reloads = `reloaded at ${count(value.reloads.length, 'line')}${inLoop}`;
+  return phrase`${nameSpilled(subject, value)} is spilled to ${describeSlots(subject.result, value)} and ${reloads}.`;
+}
+
+/** Lists at most `most` stores and as many reloads. */
+export function explainSpill(subject: Subject, value: SpilledValue, most = Infinity): Passage[] {
+  const sites = (all: readonly SpillSite[]): Phrase => series(all.map(describeSite), most);
+  const items = [
+    ...(value.stores.length > 0 ? [phrase`Stored at ${sites(value.stores)}.`] : []),
+    ...(value.reloads.length > 0 ? [phrase`Reloaded at ${sites(value.reloads)}.`] : []),
+    describeChoice(subject, value.lanes[0]),
+  ];
+  if (value.lanes.some(({ lastResort }) => lastResort)) {
+    items.push([
+      'It took the last resort (soft-spill): it belongs to a constrained tuple, and no other ' +
+        'candidate was left. The driver would have failed here.',
+    ]);
+  }
+  const slots = describeSlots(subject.result, value);
+  return [
+    paragraph(phrase`${strong('Spilled:')} ${nameSpilled(subject, value)}, to ${slots}.`),
+    list(items),
+  ];
+}
+
+function describeSlots({ files }: CompileResult, { lanes }: SpilledValue): Phrase {
+  const places = groupBy(lanes, ({ file }) => file).map((inFile) => {
+    const slots = [...new Set(inFile.map(({ slot }) => slot))].sort((low, high) => low - high);
+    const plural = slots.length > 1 ? 's' : '';
+    const { file } = inFile[0];
+    return file === MAIN_FILE
+      ? phrase`local memory (offset${plural} ${series(slots.map((slot) => `0x${slot.toString(16)}`))})`
+      : phrase`a register set aside for ${files[file].name} (slot${plural} ${series(slots.map(String))})`;
+  });
+  return series(places);
+}
+
+function describeSite({ line, loopDepth }: SpillSite): Phrase {
+  return phrase`${lineLink(line)}${loopDepth > 0 ? ` (loop depth ${loopDepth})` : ''}`;
+}
+
+function describeChoice({ syntax }: Subject, { measure, score, runnerUp }: SpillReport): Phrase {
+  const format = (value: number): string =>
+    Number.isFinite(value)
+      ? String(Number(value.toPrecision(measure === 'next-use' ? 9 : 3)))
+      : 'unbounded';
+  const reason =
+    measure === 'next-use'
+      ? `Chosen for the furthest next use: ${format(score)} instructions away`
+      : `Chosen by weight over degree (uses squared, over live length and neighbours; lowest first): ${format(score)}`;
+  if (!runnerUp) return [`${reason}, with no other candidate.`];
+  return phrase`${reason}, against ${format(runnerUp.score)} for the runner-up, ${nameValue(syntax, runnerUp)}.`;
+}
+
+/** Keeps what indexed arrays take apart from what spilling takes. */
+export function explainLocalMemory({ stats, arrayBytes }: CompileResult): Passage[] {
+  if (!stats || stats.local === 0) return [];
+  const traffic = `${count(stats.spills, 'store')}, ${count(stats.fills, 'reload')}`;
+  const spills =
+    stats.spillBytes > 0 ? `${stats.spillBytes} for spills (${traffic})` : 'none for spills';
+  const arrays = arrayBytes > 0 ? `${arrayBytes} for indexed arrays` : 'none for arrays';
+  const rounding = stats.local - stats.spillBytes - arrayBytes;
+  const parts = [spills, arrays, ...(rounding > 0 ? [`${rounding} of rounding`] : [])];
+  return [
+    paragraph(phrase`${strong(`Local memory: ${stats.local} bytes`)} a lane: ${series(parts)}.`),
+  ];
+}

@@ -1,0 +1,45 @@
+import type { CompileResult, ValueReference } from '../../compile/result';
+import type { ShaderSyntax } from '../../syntax/shader-syntax';
+import { definitionAt, laneLetters } from '../statements';
+import { code, lineLink, phrase } from './prose';
+import type { Phrase } from './prose';
+
+/** What an explanation is about: a shader's text and what compiling that text found. */
+export interface Subject {
+  readonly syntax: ShaderSyntax;
+  readonly result: CompileResult;
+}
+
+/** Answers that take further compiles to find. */
+export interface Extras {
+  /** The least `max-regs` at which a failed shader compiles; null when there is none. */
+  readonly smallestBudget?: number | null;
+}
+
+/** Names some lanes of the value from one line: `%3`, `%3.xy`, or a temporary of that line. */
+export function nameLanes(syntax: ShaderSyntax, line: number, lanes: readonly number[]): Phrase {
+  const definition = definitionAt(syntax, line);
+  if (!definition || lanes.includes(-1)) return phrase`a temporary of ${lineLink(line)}`;
+  const distinct = [...new Set(lanes)].sort((first, second) => first - second);
+  const whole = distinct.length >= definition.lanes;
+  const swizzle = whole ? '' : `.${laneLetters(distinct, definition.lanes)}`;
+  return [code(definition.name + swizzle, line)];
+}
+
+export function nameValue(syntax: ShaderSyntax, { line, lane }: ValueReference): Phrase {
+  return nameLanes(syntax, line, [lane]);
+}
+
+/** Groups items by a key, in the order in which each key first appears. */
+export function groupBy<Item>(
+  items: readonly Item[],
+  key: (item: Item) => string | number,
+): Item[][] {
+  const groups = new Map<string | number, Item[]>();
+  for (const item of items) {
+    const group = groups.get(key(item));
+    if (group) group.push(item);
+    else groups.set(key(item), [item]);
+  }
+  return [...groups.values()];
+}

@@ -1,0 +1,225 @@
+/**
+ * What nirls adds to the Language Server Protocol: its settings, commands, requests and
+ * notifications. The VS Code client bundles this file, so it imports nothing at run time.
+ *
+ * Lines count from 0 in the whole document. Every answer is for the document's current text, and
+ * waits for its compile. A request about a shader answers null when the document has none.
+ */
+import type { Location, Range, TextEdit } from 'vscode-languageserver';
+import type { Stats, Status } from '../compile/result';
+
+/** The `nirls` section of the editor's settings. */
+export interface EditorSettings {
+  target: string;
+  /** `default` is the target's own. */
+  allocator: 'default' | 'gcra' | 'ssa';
+  /** 0 is the target's own budget. */
+  maxRegs: number;
+  enable: string[];
+  disable: string[];
+  inlays: {
+    /** Each value's registers. */
+    registers: boolean;
+    /** What became of a value that has no register: folded, merged, dead. */
+    fates: boolean;
+    /** Each line's demand. */
+    demand: boolean;
+    /** Each lookup's form. */
+    textures: boolean;
+  };
+}
+
+export const defaultSettings: EditorSettings = {
+  target: 'gm107',
+  allocator: 'default',
+  maxRegs: 0,
+  enable: [],
+  disable: [],
+  inlays: { registers: true, fates: true, demand: true, textures: true },
+};
+
+/** Beside the settings, `initializationOptions` may hold these. */
+export interface ClientOptions {
+  /** The client shows what `nirls.showSpills` and `nirls.goToPeak` return, so the server does not. */
+  showsLocations?: boolean;
+}
+
+/** Commands that run on the server. Each takes one `ShaderParams` and returns `Location[]`. */
+export const commands = {
+  /** The stores and reloads, in line order. */
+  showSpills: 'nirls.showSpills',
+  goToPeak: 'nirls.goToPeak',
+} as const;
+
+/** Beside the standard ones. A dead value also has the standard `deprecated`. */
+export const tokenModifiers = { spilled: 'spilled', dead: 'dead' } as const;
+
+/** The shader that holds a line; between shaders the next one, and after them all the last. */
+export interface ShaderParams {
+  uri: string;
+  line: number;
+}
+
+/** What to compile with, over whatever the comment and the editor's settings say. */
+export interface Choices {
+  target?: string;
+  allocator?: 'gcra' | 'ssa';
+  maxRegs?: number;
+  enable?: string[];
+  disable?: string[];
+}
+
+export type SettingKey = keyof Choices;
+
+export interface ShaderFigures {
+  /** The document's version that these are for. */
+  version: number;
+  index: number;
+  /** Its name or stage, with its pass in a log of passes. From the user's file: keep it text. */
+  label: string;
+  firstLine: number;
+  lineCount: number;
+  status: Status;
+  stats: Stats | null;
+  /** As the lens has it: "35 registers · demand 29 · up to 48 warps · 214 instructions". */
+  summary: string;
+  /** "warps" or "waves". */
+  occupancyUnit: string;
+  /** Outside compute shaders, `stats.warps` is only the bound that registers set. */
+  occupancyIsBound: boolean;
+  settings: {
+    target: string;
+    allocator: 'gcra' | 'ssa';
+    /** Null when nothing sets it. */
+    maxRegs: number | null;
+    /** What results from the target, the workgroup and `maxRegs`; null without a compile. */
+    budget: number | null;
+    /** Every switch that is on. */
+    enabled: string[];
+    /** The `// nirls:` comment in force, and the keys that it sets. */
+    comment: { line: number; keys: SettingKey[] } | null;
+  };
+}
+
+export interface Catalogue {
+  targets: { name: string; description: string; defaultAllocator: 'gcra' | 'ssa' }[];
+  allocators: { name: 'gcra' | 'ssa'; description: string }[];
+  switches: { name: string; help: string; onByDefault: boolean }[];
+  passes: string[];
+}
+
+export interface SettingsEditParams extends ShaderParams {
+  /** Null removes a key. `enable` and `disable` are added to those that the comment has. */
+  change: { [Key in SettingKey]?: Choices[Key] | null };
+}
+
+export interface ChartData {
+  figures: ShaderFigures;
+  /** Parallel arrays over the lines that have a demand, in order. */
+  lines: number[];
+  demand: number[];
+  /** Null on a target without scalar registers. */
+  scalarDemand: number[] | null;
+  budget: number;
+  peak: { line: number; demand: number };
+  /** The most registers that give each occupancy, from the best occupancy down. */
+  occupancySteps: { registers: number; warps: number }[];
+  /** `value` is a name from the user's file. */
+  stores: { line: number; value: string }[];
+  reloads: { line: number; value: string }[];
+  /** An outermost loop has depth 1. */
+  loops: { firstLine: number; lastLine: number; depth: number }[];
+}
+
+export interface BudgetSweep {
+  version: number;
+  occupancyUnit: string;
+  /** By rising budget. `stats` is null where allocation fails. */
+  points: { budget: number; stats: Stats | null }[];
+}
+
+/** For the whole document, in line order. In a big log, only the shaders compiled so far. */
+export interface Marks {
+  version: number;
+  peaks: { range: Range; demand: number; overBudget: boolean }[];
+  /** `value` is where a spilled value is defined. */
+  spills: { range: Range; kind: 'value' | 'store' | 'reload' }[];
+}
+
+export interface Listing {
+  figures: ShaderFigures;
+  /** Empty when the shader does not compile. `sourceLine` is -1 for a label. */
+  lines: { text: string; sourceLine: number }[];
+}
+
+export interface PassList {
+  /** Each run of a pass that changed the shader, in order. The first is the shader as built. */
+  passes: { name: string }[];
+}
+
+export interface PassDumpParams extends ShaderParams {
+  /** An index into `PassList.passes`. */
+  step: number;
+}
+
+/** A value keeps its number from pass to pass, so the two texts can be diffed as they are. */
+export interface PassDump {
+  name: string;
+  text: string;
+  /** Null for the first. */
+  previous: { name: string; text: string } | null;
+}
+
+/** An open document's shader, or the first shader of `text`. */
+export type ComparedShader = (ShaderParams | { text: string }) & { choices?: Choices };
+
+export interface ComparedSide {
+  /** Its label and settings. */
+  title: string;
+  status: Status;
+  stats: Stats | null;
+  /** The source and the machine code, with names chosen so that renumbering makes no difference. */
+  nir: string;
+  code: string;
+}
+
+export interface Comparison {
+  left: ComparedSide;
+  right: ComparedSide;
+  /** The table of figures. A side that did not compile has null. */
+  rows: { figure: string; left: number | null; right: number | null; verdict: Verdict }[];
+}
+
+/** How the right side does against the left. */
+export type Verdict = 'better' | 'worse' | 'same';
+
+/** From the client. */
+export interface Requests {
+  'nirls/figures': { params: ShaderParams; result: ShaderFigures | null };
+  'nirls/catalogue': { params: Record<string, never>; result: Catalogue };
+  /** Changes the comment in force, or adds one above the shader. */
+  'nirls/settingsEdit': { params: SettingsEditParams; result: TextEdit[] | null };
+  /** Null too when the shader has errors. A failed allocation still has a chart. */
+  'nirls/chart': { params: ShaderParams; result: ChartData | null };
+  /** Takes many compiles; cancel it when the text changes. */
+  'nirls/budgetSweep': { params: ShaderParams; result: BudgetSweep | null };
+  'nirls/marks': { params: { uri: string }; result: Marks | null };
+  'nirls/listing': { params: ShaderParams; result: Listing | null };
+  'nirls/passes': { params: ShaderParams; result: PassList | null };
+  'nirls/passDump': { params: PassDumpParams; result: PassDump | null };
+  'nirls/compare': {
+    params: { left: ComparedShader; right: ComparedShader };
+    result: Comparison | null;
+  };
+  /** The start of a file is enough. */
+  'nirls/looksLikeNir': { params: { text: string }; result: boolean };
+}
+
+export interface Notifications {
+  /** From the client: these lines' shaders are compiled first. */
+  'nirls/visibleRanges': { uri: string; ranges: { firstLine: number; lastLine: number }[] };
+  /** From the server: shaders were compiled anew, after an edit or a change of settings. */
+  'nirls/figuresChanged': { uri: string; version: number };
+}
+
+export type CommandResult = Location[];
