@@ -1,0 +1,75 @@
+/** The reasons for values to lie together: tuples, fixed operands, ties and phis. */
+import { NONE, PADDING } from '../../machine/program';
+import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
+import { isPinned } from './steps';
+import type { Steps } from './steps';
+
+/** An operand that is a tuple or fixed. */
+export interface Tuple {
+  readonly operand: Operand;
+  readonly alignment: number;
+  /** When its members must be in place. */
+  readonly time: number;
+  settled: boolean;
+}
+
+/** One of a value's wishes: to be part of a tuple, or to share a partner's register at `time`. */
+export interface Affinity {
+  readonly tuple: Tuple | null;
+  readonly partner: ValueId;
+  readonly time: number;
+  readonly next: Affinity | null;
+}
+
+export class Affinities {
+  readonly tuples: Tuple[] = [];
+  /** By value: the head of its list, with the earliest wish first. */
+  readonly of: (Affinity | null)[];
+
+  constructor(private readonly steps: Steps) {
+    const { flow, byBlock, program } = steps;
+    this.of = new Array<Affinity | null>(program.values.length).fill(null);
+    for (let block = byBlock.length - 1; block >= 0; block--) {
+      const blockSteps = byBlock[block];
+      for (let index = blockSteps.length - 1; index >= 0; index--) {
+        const { instruction, constrained, position } = blockSteps[index];
+        if (constrained && instruction !== null) this.addInstruction(instruction, position);
+      }
+      for (const { result, sources } of flow.phis[block]) {
+        if (!steps.isRead(result)) continue;
+        flow.predecessors(block).forEach((from, edge) => {
+          if (flow.reachable[from]) this.pair(result, sources[edge], 2 * flow.exit(from));
+        });
+      }
+    }
+  }
+
+  private addInstruction({ results, sources }: MachineInstruction, position: number): void {
+    for (const result of results) {
+      if (!this.steps.owns(result)) continue;
+      this.addTuple(result, 2 * position + 1);
+      if (result.tiedTo === NONE) continue;
+      const overwritten = sources[result.tiedTo].values;
+      if (overwritten.length !== result.values.length) continue;
+      result.values.forEach((value, member) => this.pair(value, overwritten[member], 2 * position));
+    }
+    for (const source of sources) if (this.steps.owns(source)) this.addTuple(source, 2 * position);
+  }
+
+  private addTuple(operand: Operand, time: number): void {
+    if (!isPinned(operand)) return;
+    const tuple = { operand, alignment: this.steps.alignmentOf(operand), time, settled: false };
+    this.tuples.push(tuple);
+    for (const value of operand.values) this.add(value, tuple, PADDING, time);
+  }
+
+  private pair(one: ValueId, other: ValueId, time: number): void {
+    if (one === PADDING || other === PADDING || one === other) return;
+    this.add(one, null, other, time);
+    this.add(other, null, one, time);
+  }
+
+  private add(value: ValueId, tuple: Tuple | null, partner: ValueId, time: number): void {
+    if (value !== PADDING) this.of[value] = { tuple, partner, time, next: this.of[value] };
+  }
+}

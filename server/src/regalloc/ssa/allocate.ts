@@ -1,0 +1,85 @@
+/**
+ * The SSA allocator. It decides what to spill first, then assigns registers in layout order, which
+ * is a dominance order, and resolves phis last. `docs/ssa-allocator.md` states what it promises.
+ */
+import { NONE } from '../../machine/program';
+import type { MachineBlock, MachineInstruction } from '../../machine/program';
+import type { Allocator } from '../allocator';
+import { BlockAssigner } from './assign-block';
+import { EntryAssigner } from './assign-entry';
+import { createAssignment } from './assignment';
+import type { Assignment } from './assignment';
+import { EdgeWriter, findEdges } from './edges';
+import { assignSlots } from './slots';
+import { planSpills } from './spill-plan';
+import { Steps } from './steps';
+
+export const allocateSsa: Allocator = ({ program, file, budget, liveness }) => {
+  const steps = new Steps(program, file, liveness);
+  const plan = planSpills(steps, budget);
+  const assignment = createAssignment(steps, plan, budget);
+  const entries = new EntryAssigner(assignment);
+  const blocks = new BlockAssigner(assignment);
+  const phiRegisters = new Int32Array(program.values.length).fill(NONE);
+  const code: MachineInstruction[][] = [];
+  for (const block of program.blocks) {
+    if (!steps.flow.reachable[block.id]) {
+      code.push(assignUnreachable(assignment, block));
+      continue;
+    }
+    entries.enter(block.id);
+    for (const { result } of steps.flow.phis[block.id]) {
+      phiRegisters[result] = assignment.registers.of[result];
+    }
+    const outcome = blocks.assign(block);
+    if (!Array.isArray(outcome)) return outcome;
+    code.push(outcome);
+  }
+  const slots = resolveEdges(assignment, code);
+  for (const block of program.blocks) block.instructions = code[block.id];
+  return {
+    kind: 'allocated',
+    units: assignment.registers.used,
+    slots,
+    spillChoices: plan.choices,
+    phiRegisters,
+    rounds: 1,
+    usedLastResort: false,
+  };
+};
+
+/** Code that never runs only has to be well formed. */
+function assignUnreachable(
+  { steps, registers }: Assignment,
+  { instructions }: MachineBlock,
+): MachineInstruction[] {
+  for (const { results, sources } of instructions) {
+    for (const operand of [...results, ...sources]) {
+      if (!steps.owns(operand)) continue;
+      operand.register = Math.max(operand.fixed, 0);
+      registers.touch(operand.register + operand.size);
+    }
+  }
+  return instructions;
+}
+
+/** Adds the code of the edges to that of the blocks, and returns the number of slots. */
+function resolveEdges(assignment: Assignment, code: MachineInstruction[][]): number {
+  const { steps, spillCode } = assignment;
+  const edges = findEdges(assignment);
+  const slots = assignSlots(steps, spillCode.spilled);
+  spillCode.resolve(slots.of);
+  let slotCount = slots.count;
+  for (const edge of edges) {
+    const writer = new EdgeWriter(assignment, slots, edge);
+    const added = writer.write();
+    slotCount = Math.max(slotCount, writer.slotCount);
+    if (steps.flow.followsBranch(edge.to)) {
+      code[edge.to] = added.concat(code[edge.to]);
+      continue;
+    }
+    const end = code[edge.from].length - (steps.flow.terminator(edge.from) === null ? 0 : 1);
+    code[edge.from] = code[edge.from].slice(0, end).concat(added, code[edge.from].slice(end));
+  }
+  return slotCount;
+}

@@ -1,0 +1,250 @@
+/** Gives a block's operands their registers, and inserts the copies and spill code for that. */
+import { NONE, PADDING } from '../../machine/program';
+import type { MachineBlock, MachineInstruction, ValueId } from '../../machine/program';
+import type { Origin } from '../../nir/shader';
+import type { AllocationFailure } from '../allocator';
+import { sequenceCopies } from '../parallel-copy';
+import type { Move } from '../parallel-copy';
+import { adopt } from './arrange';
+import type { Arrangement, Problem } from './arrange';
+import { occupyResult, readInPlace, writeInPlace } from './assign-in-place';
+import { dismiss, squeeze } from './assignment';
+import type { Assignment } from './assignment';
+import { FREE } from './registers';
+import { claimsOf } from './requests';
+import { isPinned, tiedResult } from './steps';
+import type { Step } from './steps';
+
+/** How far past the budget a failure looks for the number of units that would have done. */
+const FAILURE_SEARCH = 64;
+
+export class BlockAssigner {
+  private code: MachineInstruction[] = [];
+  private nextEviction = 0;
+  /** By value: the last position that read it, that it left at, and that read it late. */
+  private readonly readAt: Int32Array;
+  private readonly leavesAt: Int32Array;
+  private readonly readLateAt: Int32Array;
+  /** The registers of the current instruction's sources while they are released on trial. */
+  private readonly released: number[] = [];
+
+  constructor(private readonly assignment: Assignment) {
+    const count = assignment.steps.program.values.length;
+    this.readAt = new Int32Array(count);
+    this.leavesAt = new Int32Array(count);
+    this.readLateAt = new Int32Array(count);
+  }
+
+  /** Returns the block's new instructions. */
+  assign(block: MachineBlock): MachineInstruction[] | AllocationFailure {
+    const { steps, registers, nextUse, atExit } = this.assignment;
+    const { instructions } = block;
+    const code: MachineInstruction[] = (this.code = []);
+    for (const { result, origin } of steps.flow.phis[block.id]) this.storeIfPlanned(result, origin);
+    const firstPosition = steps.flow.entry(block.id) + 1;
+    let copied = 0;
+    for (const step of steps.byBlock[block.id]) {
+      for (let use = step.firstUse; use < step.endUse; use++) {
+        const value = steps.used[use];
+        nextUse[value] = steps.usedNext[use];
+        this.readAt[value] = step.position;
+        if (steps.dies[use]) this.leavesAt[value] = step.position;
+      }
+      if (step.instruction === null) continue;
+      while (copied < step.position - firstPosition) code.push(instructions[copied++]);
+      copied++;
+      if (!this.assignStep(step, step.instruction)) return this.failure(step, step.instruction);
+    }
+    while (copied < instructions.length) code.push(instructions[copied++]);
+    atExit[block.id] = registers.residents();
+    return code;
+  }
+
+  private assignStep(step: Step, instruction: MachineInstruction): boolean {
+    const { evictions } = this.assignment.plan;
+    while (this.nextEviction < evictions.length) {
+      if (evictions[this.nextEviction].position > step.position) break;
+      this.evict(evictions[this.nextEviction++].value, step, instruction.origin);
+    }
+    if (evictions.length > 0 && this.isMadeTooSoon(step, instruction)) return true;
+    if (step.constrained) this.markLateReads(step, instruction);
+    if (!this.tryInPlace(step, instruction) && !this.rearrange(step, instruction)) return false;
+    this.code.push(instruction);
+    this.finishStep(step, instruction);
+    return true;
+  }
+
+  /** A cheap value that leaves before its first use is only made where it is needed. */
+  private isMadeTooSoon(step: Step, { results }: MachineInstruction): boolean {
+    const { steps, plan } = this.assignment;
+    if (step.written === 0 || results.length !== 1) return false;
+    const value = results[0].values[0];
+    return steps.cheap[value] === 1 && plan.firstEviction[value] < steps.firstUse[value];
+  }
+
+  private markLateReads({ position }: Step, instruction: MachineInstruction): void {
+    for (const { lateKill, values } of instruction.sources) {
+      if (lateKill) for (const value of values) if (value >= 0) this.readLateAt[value] = position;
+    }
+  }
+
+  private isDying(value: ValueId, position: number): boolean {
+    return this.leavesAt[value] === position && this.readLateAt[value] !== position;
+  }
+
+  private evict(value: ValueId, { position }: Step, origin: Origin): void {
+    this.store(value, origin);
+    if (this.readAt[value] === position) this.leavesAt[value] = position;
+    else dismiss(this.assignment, value);
+  }
+
+  private store(value: ValueId, origin: Origin): void {
+    const { steps, registers, spillCode } = this.assignment;
+    if (registers.of[value] === NONE || registers.stored[value] || steps.cheap[value]) return;
+    registers.stored[value] = 1;
+    this.code.push(spillCode.store(value, registers.of[value], origin));
+  }
+
+  private storeIfPlanned(value: ValueId, origin: Origin): void {
+    if (this.assignment.plan.storeEarly[value]) this.store(value, origin);
+  }
+
+  private reload(value: ValueId, register: number, origin: Origin): void {
+    this.assignment.registers.stored[value] = 1;
+    this.code.push(this.assignment.spillCode.reload(value, register, origin));
+  }
+
+  private tryInPlace(step: Step, instruction: MachineInstruction): boolean {
+    const { assignment, released } = this;
+    const { steps, registers } = assignment;
+    const { firstUse, endUse, position } = step;
+    for (let use = firstUse; use < endUse; use++) {
+      const value = steps.used[use];
+      if (registers.of[value] !== NONE) continue;
+      const register = step.constrained ? NONE : registers.choose(value, 2 * position);
+      if (register === NONE) return false;
+      registers.occupy(value, register);
+      this.reload(value, register, instruction.origin);
+    }
+    if (!readInPlace(assignment, instruction)) return false;
+    for (let use = firstUse; use < endUse; use++) {
+      released[use - firstUse] = registers.of[steps.used[use]];
+      if (this.isDying(steps.used[use], position)) registers.release(steps.used[use]);
+    }
+    if (writeInPlace(assignment, instruction, 2 * position + 1)) return true;
+    for (let use = firstUse; use < endUse; use++) {
+      registers.occupy(steps.used[use], released[use - firstUse]);
+    }
+    return false;
+  }
+
+  private rearrange(step: Step, instruction: MachineInstruction): boolean {
+    const { assignment } = this;
+    const { steps, registers } = assignment;
+    const { position } = step;
+    const arrangement = squeeze(assignment, {
+      problem: () => this.problemOf(step, instruction),
+      budget: assignment.budget,
+      victims: () => [
+        registers
+          .residents()
+          .flatMap(({ value }) => (this.readAt[value] === position ? [] : value)),
+        this.sourcesOf(step).filter((value) => this.leavesAt[value] !== position),
+      ],
+      evict: (value) => this.evict(value, step, instruction.origin),
+    });
+    if (arrangement === null) return false;
+    this.bringSources(arrangement, instruction.origin);
+    adopt(arrangement, registers);
+    instruction.sources.forEach((source, index) => {
+      if (!steps.owns(source) || isPinned(source) || tiedResult(instruction, index)) return;
+      const [value] = source.values;
+      const own = registers.of[value];
+      source.register = own === NONE ? arrangement.reads.indexOf(value) : own;
+    });
+    for (const value of this.sourcesOf(step)) {
+      if (this.leavesAt[value] === position) registers.release(value);
+    }
+    for (const result of instruction.results) {
+      if (steps.owns(result)) occupyResult(assignment, result);
+    }
+    return true;
+  }
+
+  private sourcesOf({ firstUse, endUse }: Step): ValueId[] {
+    return this.assignment.steps.used.slice(firstUse, endUse);
+  }
+
+  private problemOf(step: Step, instruction: MachineInstruction): Problem {
+    const { steps, registers } = this.assignment;
+    return {
+      claims: claimsOf(steps, instruction),
+      arrivals: this.sourcesOf(step).filter((value) => registers.of[value] === NONE),
+      lifetime: (value) => (this.isDying(value, step.position) ? 'dying' : 'lasting'),
+      time: 2 * step.position + 1,
+    };
+  }
+
+  private bringSources({ reads }: Arrangement, origin: Origin): void {
+    const { steps, registers } = this.assignment;
+    const moves: Move[] = [];
+    const missing: number[] = [];
+    for (let unit = 0; unit < reads.length; unit++) {
+      const value = reads[unit];
+      if (value === FREE) continue;
+      const size = steps.size[value];
+      if (registers.of[value] === NONE) missing.push(unit);
+      else moves.push({ to: unit, from: registers.of[value], size });
+      unit += size - 1;
+    }
+    for (const copy of sequenceCopies(steps.file, moves, origin)) this.code.push(copy);
+    for (const unit of missing) this.reload(reads[unit], unit, origin);
+  }
+
+  private finishStep(step: Step, instruction: MachineInstruction): void {
+    const { steps, registers } = this.assignment;
+    for (let use = step.firstUse; use < step.endUse; use++) {
+      const value = steps.used[use];
+      if (this.leavesAt[value] !== step.position) continue;
+      if (steps.dies[use]) registers.release(value);
+      else dismiss(this.assignment, value);
+    }
+    if (step.constrained) {
+      for (const operand of [...instruction.sources, ...instruction.results]) {
+        if (steps.owns(operand)) registers.touch(operand.register + operand.size);
+      }
+    }
+    const isLast = instruction.operation.effect === 'terminator';
+    for (const result of instruction.results) {
+      if (!steps.owns(result)) continue;
+      for (const value of result.values) {
+        if (value === PADDING) continue;
+        if (!steps.isRead(value)) registers.release(value);
+        else if (!isLast) this.storeIfPlanned(value, instruction.origin);
+      }
+    }
+  }
+
+  /** By now the instruction has the file to itself. */
+  private failure(step: Step, instruction: MachineInstruction): AllocationFailure {
+    const { steps, arranger, budget } = this.assignment;
+    const problem = this.problemOf(step, instruction);
+    const fits = (units: number): boolean => arranger.arrange(problem, units).kind === 'arranged';
+    let needed = budget + 1;
+    while (needed < Math.max(budget, steps.reach) + FAILURE_SEARCH && !fits(needed)) needed++;
+    const stuck = new Map<ValueId, 'fixed' | 'operand'>();
+    for (const operand of [...instruction.sources, ...instruction.results]) {
+      if (!steps.owns(operand)) continue;
+      for (const value of operand.values) {
+        if (value !== PADDING) stuck.set(value, operand.fixed === NONE ? 'operand' : 'fixed');
+      }
+    }
+    return {
+      kind: 'failed',
+      cause: fits(needed) ? 'instruction' : 'no-candidates',
+      origin: instruction.origin,
+      needed: fits(needed) ? needed : budget,
+      stuck: Array.from(stuck, ([value, reason]) => ({ value, reason })),
+    };
+  }
+}

@@ -1,0 +1,226 @@
+/** The code on each edge into a join, which takes values from where they are to where it has them. */
+import { NONE } from '../../machine/program';
+import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
+import { createFill, createSpill } from '../../machine/transfers';
+import type { Origin } from '../../nir/shader';
+import { sequenceCopies } from '../parallel-copy';
+import type { Move } from '../parallel-copy';
+import type { Assignment } from './assignment';
+import type { Resident } from './registers';
+import { ceilingOf } from './requests';
+import type { Slots } from './slots';
+
+/** `source` becomes `target`, which is the same value unless it is a phi's result. */
+interface Transfer {
+  readonly source: ValueId;
+  readonly target: ValueId;
+  /** Undefined for a slot, or for a source that is made again. */
+  readonly from: Resident | undefined;
+  readonly to: Resident | undefined;
+}
+
+export interface Edge {
+  readonly from: number;
+  readonly to: number;
+  readonly transfers: readonly Transfer[];
+  /** The registers that already hold what the join has in them. */
+  readonly settled: readonly Resident[];
+}
+
+/** Lists the edges that need code, and notes the values that they need slots for. */
+export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Edge[] {
+  const { flow, liveness, cheap } = steps;
+  const edges: Edge[] = [];
+  const before = new Array<Resident | undefined>(steps.size.length).fill(undefined);
+  const after = before.slice();
+  atEntry.forEach((entry, block) => {
+    if (entry === undefined) return;
+    for (const resident of entry) after[resident.value] = resident;
+    flow.predecessors(block).forEach((predecessor, index) => {
+      if (!flow.reachable[predecessor]) return;
+      const transfers: Transfer[] = [];
+      const settled: Resident[] = [];
+      const consider = (source: ValueId, target: ValueId): void => {
+        const from = before[source];
+        const to = after[target];
+        if (to !== undefined && from?.register === to.register) return void settled.push(from);
+        if (to === undefined && source === target && (from?.stored !== false || cheap[source]))
+          return;
+        if (to === undefined) spillCode.spilled.add(target);
+        if (from === undefined && !cheap[source]) spillCode.spilled.add(source);
+        transfers.push({ source, target, from, to });
+      };
+      for (const resident of atExit[predecessor]) before[resident.value] = resident;
+      for (const value of liveness.liveIn[block]) consider(value, value);
+      for (const { result, sources } of flow.phis[block]) {
+        if (steps.isRead(result)) consider(sources[index], result);
+      }
+      for (const { value } of atExit[predecessor]) before[value] = undefined;
+      if (transfers.length > 0) edges.push({ from: predecessor, to: block, transfers, settled });
+    });
+    for (const { value } of entry) after[value] = undefined;
+  });
+  return edges;
+}
+
+/** Writes one edge's code: stores first, then copies between registers, then reloads. */
+export class EdgeWriter {
+  /** The slots in use, with those that this edge takes for a moment. */
+  slotCount: number;
+  private readonly code: MachineInstruction[] = [];
+  private readonly origin: Origin;
+  /** The sources of the terminator that will run after this code. */
+  private readonly lateSources: readonly Operand[];
+  /** Where the old content of a slot went before the edge overwrote it. */
+  private readonly saved = new Map<number, number>();
+
+  constructor(
+    private readonly assignment: Assignment,
+    private readonly slots: Slots,
+    private readonly edge: Edge,
+  ) {
+    const { steps } = assignment;
+    const terminator = steps.flow.followsBranch(edge.to) ? null : steps.flow.terminator(edge.from);
+    this.slotCount = slots.count;
+    this.origin = steps.program.blocks[edge.to].origin;
+    this.lateSources = terminator?.sources.filter((source) => steps.owns(source)) ?? [];
+    if (terminator?.results.some((result) => steps.owns(result))) {
+      throw new Error(`${terminator.operation.name} defines a value on an edge into a join`);
+    }
+  }
+
+  write(): MachineInstruction[] {
+    const { steps, spillCode } = this.assignment;
+    const { transfers } = this.edge;
+    const stores = transfers.filter((transfer) => this.writesSlot(transfer));
+    if (stores.length > 0) this.writeSlots(stores);
+    const moves: Move[] = [];
+    for (const { source, from, to } of transfers) {
+      if (from && to)
+        moves.push({ to: to.register, from: from.register, size: steps.size[source] });
+    }
+    if (this.lateSources.length > 0) this.protectLateSources(moves);
+    for (const copy of sequenceCopies(steps.file, moves, this.origin)) this.code.push(copy);
+    for (const { source, from, to } of transfers) {
+      if (to === undefined || from !== undefined) continue;
+      if (steps.cheap[source]) this.code.push(spillCode.reload(source, to.register, this.origin));
+      else this.load(source, to.register);
+    }
+    return this.code;
+  }
+
+  private writesSlot({ source, target, from, to }: Transfer): boolean {
+    if (to !== undefined) return false;
+    const inSlot = from?.stored !== false && !this.assignment.steps.cheap[source];
+    return !inSlot || this.slots.of[source] !== this.slots.of[target];
+  }
+
+  private writeSlots(stores: readonly Transfer[]): void {
+    const { steps, spillCode } = this.assignment;
+    const { of } = this.slots;
+    const written = new Set(stores.map(({ target }) => of[target]));
+    const endangered = this.edge.transfers
+      .filter(({ source, from }) => !from && !steps.cheap[source] && written.has(of[source]))
+      .map(({ source }) => source);
+    const indirect = stores.filter(({ from }) => from === undefined);
+    this.withScratch(endangered, (value, scratch) => {
+      if (this.saved.has(of[value])) return;
+      const slot = this.takeSlot(steps.size[value]);
+      this.load(value, scratch);
+      this.store(value, slot, scratch);
+      this.saved.set(of[value], slot);
+    });
+    for (const { target, from } of stores) if (from) this.store(target, of[target], from.register);
+    let next = 0;
+    const sources = indirect.map(({ source }) => source);
+    this.withScratch(sources, (source, scratch) => {
+      const { target } = indirect[next++];
+      if (steps.cheap[source]) this.code.push(spillCode.reload(source, scratch, this.origin));
+      else this.load(source, scratch);
+      this.store(target, of[target], scratch);
+    });
+  }
+
+  /** Lends a register to each value in turn. If none is free, the first is saved and restored. */
+  private withScratch(
+    values: readonly ValueId[],
+    use: (value: ValueId, scratch: number) => void,
+  ): void {
+    if (values.length === 0) return;
+    const { steps, registers } = this.assignment;
+    const size = values.some((value) => steps.size[value] > 1) ? 2 : 1;
+    const ceiling = values.reduce((low, value) => Math.min(low, steps.ceiling[value]), Infinity);
+    const needed = [...this.edge.settled, ...this.edge.transfers.flatMap(({ from }) => from ?? [])];
+    const busy = this.unitsOf(needed);
+    for (const { register, size: units } of this.lateSources)
+      busy.fill(1, register, register + units);
+    const free = lowestFree(busy, size, size, Math.min(ceiling, registers.bound));
+    const scratch = Math.max(free, 0);
+    const slot = free === NONE ? this.takeSlot(size) : NONE;
+    const lenders = needed.filter(({ register }) => register < size).map(({ value }) => value);
+    registers.touch(scratch + size);
+    if (slot !== NONE) this.code.push(createSpill(steps.file, slot, 0, size, lenders, this.origin));
+    for (const value of values) use(value, scratch);
+    if (slot !== NONE) this.code.push(createFill(steps.file, 0, slot, size, lenders, this.origin));
+  }
+
+  /** Moves the terminator's sources out of the way of the join's values, where they are in it. */
+  private protectLateSources(moves: Move[]): void {
+    const { steps, registers, atEntry, budget } = this.assignment;
+    const taken = this.unitsOf(atEntry[this.edge.to] ?? []);
+    const overwritten = this.unitsOf(this.edge.transfers.flatMap(({ to }) => to ?? []));
+    const displaced = this.lateSources.filter(({ register, size }) =>
+      overwritten.subarray(register, register + size).includes(1),
+    );
+    for (const source of this.lateSources) {
+      if (!displaced.includes(source))
+        taken.fill(1, source.register, source.register + source.size);
+    }
+    for (const source of displaced) {
+      const end = Math.min(budget, ceilingOf(steps, source));
+      const start = lowestFree(taken, source.size, steps.alignmentOf(source), end);
+      if (start === NONE || source.fixed !== NONE) {
+        throw new Error('The source of a terminator has no place beside the values of its edge');
+      }
+      const size = source.size / source.values.length;
+      for (let offset = 0; offset < source.size; offset += size) {
+        moves.push({ to: start + offset, from: source.register + offset, size });
+      }
+      source.register = start;
+      taken.fill(1, start, start + source.size);
+      registers.touch(start + source.size);
+    }
+  }
+
+  private unitsOf(residents: readonly Resident[]): Uint8Array {
+    const { steps, budget } = this.assignment;
+    const units = new Uint8Array(budget);
+    for (const { value, register } of residents)
+      units.fill(1, register, register + steps.size[value]);
+    return units;
+  }
+
+  private takeSlot(size: number): number {
+    const slot = Math.ceil(this.slotCount / size) * size;
+    this.slotCount = slot + size;
+    return slot;
+  }
+
+  private load(value: ValueId, register: number): void {
+    const { file, size } = this.assignment.steps;
+    const slot = this.saved.get(this.slots.of[value]) ?? this.slots.of[value];
+    this.code.push(createFill(file, register, slot, size[value], [value], this.origin));
+  }
+
+  private store(value: ValueId, slot: number, register: number): void {
+    const { file, size } = this.assignment.steps;
+    this.code.push(createSpill(file, slot, register, size[value], [value], this.origin));
+  }
+}
+
+function lowestFree(busy: Uint8Array, size: number, alignment: number, end: number): number {
+  for (let start = 0; start + size <= end; start += alignment) {
+    if (!busy.subarray(start, start + size).includes(1)) return start;
+  }
+  return NONE;
+}

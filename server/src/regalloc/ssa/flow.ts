@@ -1,0 +1,106 @@
+/** The control flow that one file's values follow, with a position for every instruction. */
+import { NONE } from '../../machine/program';
+import type {
+  BlockId,
+  EdgeKind,
+  MachineInstruction,
+  MachinePhi,
+  MachineProgram,
+} from '../../machine/program';
+
+export class Flow {
+  readonly reachable: Uint8Array;
+  /** By block: its phis in this file. */
+  readonly phis: (readonly MachinePhi[])[];
+  /** By block: the block that leads back to it, or `NONE` if it heads no loop. */
+  readonly latch: Int32Array;
+  /** By block: the header of the innermost loop that holds it, or `NONE`. */
+  readonly loop: Int32Array;
+  /** By header: the header of the loop around its own, or `NONE`. */
+  readonly outerLoop: Int32Array;
+  private readonly starts: Int32Array;
+  private readonly edges: EdgeKind;
+
+  constructor(
+    private readonly program: MachineProgram,
+    file: number,
+  ) {
+    const { blocks, values } = program;
+    this.edges = program.files[file].edges;
+    this.reachable = new Uint8Array(blocks.length).fill(1, 0, 1);
+    this.latch = new Int32Array(blocks.length).fill(NONE);
+    this.loop = new Int32Array(blocks.length);
+    this.outerLoop = new Int32Array(blocks.length);
+    this.starts = new Int32Array(blocks.length + 1);
+    this.phis = blocks.map(({ phis }) =>
+      phis.length === 0 ? phis : phis.filter(({ result }) => values[result].file === file),
+    );
+    for (const { id, instructions } of blocks) {
+      this.starts[id + 1] = this.starts[id] + instructions.length + 2;
+      if (!this.reachable[id]) continue;
+      for (const successor of this.successors(id)) {
+        this.reachable[successor] = 1;
+        if (successor <= id) this.latch[successor] = id;
+      }
+    }
+    this.nestLoops();
+  }
+
+  entry(block: number): number {
+    return this.starts[block];
+  }
+
+  exit(block: number): number {
+    return this.starts[block + 1] - 1;
+  }
+
+  get positions(): number {
+    return this.starts[this.starts.length - 1];
+  }
+
+  successors(block: number): readonly BlockId[] {
+    return this.program.blocks[block][this.edges].successors;
+  }
+
+  /** All of them, in the order of the phis' sources. */
+  predecessors(block: number): readonly BlockId[] {
+    return this.program.blocks[block][this.edges].predecessors;
+  }
+
+  /** The predecessors that a walk in layout order has passed when it comes to a block. */
+  earlierPredecessors(block: number): BlockId[] {
+    return this.predecessors(block).filter((other) => other < block && this.reachable[other]);
+  }
+
+  edgeIndex(from: number, to: number): number {
+    return this.predecessors(to).indexOf(from as BlockId);
+  }
+
+  /** Whether a block's registers are its own choice, rather than what its predecessor left. */
+  isJoin(block: number): boolean {
+    return this.phis[block].length > 0 || this.predecessors(block).length > 1;
+  }
+
+  /** Whether the code for the edge into a block has to go into the block itself. */
+  followsBranch(block: number): boolean {
+    const predecessors = this.predecessors(block);
+    return predecessors.length === 1 && this.successors(predecessors[0]).length > 1;
+  }
+
+  terminator(block: number): MachineInstruction | null {
+    const last = this.program.blocks[block].instructions.at(-1);
+    return last?.operation.effect === 'terminator' ? last : null;
+  }
+
+  private nestLoops(): void {
+    let current = NONE;
+    for (let block = 0; block < this.loop.length; block++) {
+      while (current !== NONE && this.latch[current] < block) current = this.outerLoop[current];
+      if (this.latch[block] !== NONE) {
+        this.outerLoop[block] = current;
+        current = block;
+      }
+      this.loop[block] = current;
+    }
+  }
+}

@@ -1,0 +1,134 @@
+/**
+ * Coalescing, as a preference. Before assignment, each cluster of related values is promised
+ * registers for its whole life, the most constrained first. Assignment gives a value its home when
+ * that is free, and fits all other values into the gaps between the promises.
+ */
+import { NONE, PADDING } from '../../machine/program';
+import type { ValueId } from '../../machine/program';
+import { Affinities } from './affinities';
+import type { Tuple } from './affinities';
+import { ClusterBuilder, lowestBase } from './clusters';
+import type { Cluster, Piece } from './clusters';
+import type { SpillPlan } from './spill-plan';
+import { NEVER } from './steps';
+import type { Steps } from './steps';
+import { Timeline } from './timeline';
+
+/** What a choice of register may cost later, in copies. */
+const AWAY_FROM_HOME = 0.9;
+const IN_THE_WAY = 0.5;
+/** Breaks ties in favour of the tightest fit in time. */
+const LOOSE_FIT = 0.1;
+
+export class Homes {
+  /** By value: a unit, or `NONE`. */
+  readonly of: Int32Array;
+  private readonly timeline: Timeline;
+
+  constructor(
+    private readonly steps: Steps,
+    private readonly plan: SpillPlan,
+    private readonly bound: number,
+  ) {
+    this.of = new Int32Array(steps.program.values.length).fill(NONE);
+    this.timeline = new Timeline(bound, 2 * steps.flow.positions);
+    const affinities = new Affinities(steps);
+    const leaves = (value: ValueId): number => this.leaves(value);
+    const builder = new ClusterBuilder(steps, affinities, leaves, this.of, bound);
+    for (const tuple of affinities.tuples.sort(hardestFirst)) {
+      if (!tuple.settled) this.place(builder.fromTuple(tuple));
+    }
+    for (const phis of steps.flow.phis) {
+      for (const { result } of phis) {
+        if (this.of[result] !== NONE || !steps.isRead(result)) continue;
+        if (leaves(result) > steps.ranges.start(result)) this.place(builder.fromValue(result));
+      }
+    }
+  }
+
+  /** The copies that it is likely to cost to put a value at `unit` from `time` on. */
+  misfit(value: ValueId, unit: number, time: number): number {
+    const home = this.of[value];
+    if (home === unit) return 0;
+    const { size, ranges } = this.steps;
+    let promised = this.nextPromise(unit, time);
+    if (size[value] > 1) promised = Math.min(promised, this.nextPromise(unit + 1, time));
+    const leaves = this.leaves(value);
+    const gap = promised - (leaves < time ? time : Math.min(leaves, ranges.end[value]));
+    const looseness = LOOSE_FIT * (1 - 64 / (64 + Math.abs(gap)));
+    return (home === NONE ? 0 : AWAY_FROM_HOME) + (gap > 0 ? 0 : IN_THE_WAY) + looseness;
+  }
+
+  private nextPromise(unit: number, time: number): number {
+    return unit < this.bound ? this.timeline.nextPromise(unit, time) : NEVER;
+  }
+
+  private leaves(value: ValueId): number {
+    return 2 * this.plan.firstEviction[value];
+  }
+
+  private place(cluster: Cluster): void {
+    const base = this.chooseBase(cluster);
+    if (base === null) return;
+    const fitting = cluster.pieces.filter((piece) => this.fits(piece, base + piece.offset));
+    for (const piece of fitting) {
+      const unit = base + piece.offset;
+      if (piece.kind === 'life') this.of[piece.value] = unit;
+      this.everyInterval(piece, (from, to) => {
+        for (let part = 0; part < piece.size; part++) this.timeline.promise(unit + part, from, to);
+        return true;
+      });
+    }
+  }
+
+  private chooseBase({ pieces, fixed, low, high, modulus, residue }: Cluster): number | null {
+    if (fixed !== NONE) return fixed + high <= this.bound ? fixed : null;
+    const anchors = pieces.filter((piece) => this.isAnchor(piece));
+    let best: number | null = null;
+    let least = Infinity;
+    const first = lowestBase(low, modulus, residue);
+    for (let base = first; base + high <= this.bound && least > 0; base += modulus) {
+      let cost = 0;
+      for (const { value, offset } of anchors) if (this.of[value] !== base + offset) cost++;
+      for (let index = 0; index < pieces.length && cost < least; index++) {
+        if (!this.fits(pieces[index], base + pieces[index].offset)) cost++;
+      }
+      if (cost < least) [best, least] = [base, cost];
+    }
+    return best;
+  }
+
+  /** Whether a piece stands for a value that already has a home at its time. */
+  private isAnchor({ kind, value, time }: Piece): boolean {
+    if (kind === 'life' || value === PADDING) return false;
+    return this.of[value] !== NONE && time <= this.leaves(value);
+  }
+
+  private fits(piece: Piece, unit: number): boolean {
+    const { value, size } = piece;
+    if (this.isAnchor(piece) && this.of[value] === unit) return true;
+    if (value !== PADDING && unit + size > this.steps.ceiling[value]) return false;
+    const { timeline } = this;
+    return this.everyInterval(
+      piece,
+      (from, to) =>
+        timeline.isFree(unit, from, to) && (size === 1 || timeline.isFree(unit + 1, from, to)),
+    );
+  }
+
+  private everyInterval(piece: Piece, test: (from: number, to: number) => boolean): boolean {
+    if (piece.kind !== 'life') return piece.kind === 'wish' || test(piece.time, piece.time);
+    const { first, from, to, next } = this.steps.ranges;
+    const until = this.leaves(piece.value);
+    for (let range = first[piece.value]; range !== NONE; range = next[range]) {
+      if (from[range] > until) break;
+      if (!test(from[range], Math.min(to[range], until))) return false;
+    }
+    return true;
+  }
+}
+
+function hardestFirst(a: Tuple, b: Tuple): number {
+  const isFixed = ({ operand }: Tuple): number => Number(operand.fixed !== NONE);
+  return isFixed(b) - isFixed(a) || b.operand.size - a.operand.size || a.time - b.time;
+}

@@ -1,0 +1,106 @@
+/** What is in the registers of one file at one point of the program. */
+import { NONE, PADDING } from '../../machine/program';
+import type { ValueId } from '../../machine/program';
+import type { Homes } from './homes';
+import type { Steps } from './steps';
+
+export const FREE = PADDING;
+
+export interface Resident {
+  readonly value: ValueId;
+  readonly register: number;
+  /** Its slot holds it too. That goes without saying for a live value that is in no register. */
+  readonly stored: boolean;
+}
+
+/** Keeps pairs of free units whole for the values that need them. */
+const BREAKS_A_PAIR = 0.05;
+
+export class Registers {
+  /** By unit. */
+  readonly content: ValueId[];
+  /** By value: its first unit, or `NONE`. */
+  readonly of: Int32Array;
+  readonly stored: Uint8Array;
+  /** The highest unit used so far, plus one. */
+  used = 0;
+
+  constructor(
+    private readonly steps: Steps,
+    private readonly homes: Homes,
+    /** Only units below it are handed out. It starts at the demand and grows when it has to. */
+    public bound: number,
+    budget: number,
+  ) {
+    this.content = new Array<ValueId>(budget).fill(FREE);
+    this.of = new Int32Array(steps.program.values.length).fill(NONE);
+    this.stored = new Uint8Array(steps.program.values.length);
+  }
+
+  occupy(value: ValueId, register: number): void {
+    const end = register + this.steps.size[value];
+    this.of[value] = register;
+    this.content[register] = this.content[end - 1] = value;
+    this.touch(end);
+  }
+
+  release(value: ValueId): void {
+    const register = this.of[value];
+    if (register === NONE) return;
+    this.of[value] = NONE;
+    this.content[register] = this.content[register + this.steps.size[value] - 1] = FREE;
+  }
+
+  touch(end: number): void {
+    if (end > this.used) this.used = end;
+  }
+
+  isFree(start: number, size: number): boolean {
+    if (start < 0 || start + size > this.bound) return false;
+    for (let unit = start; unit < start + size; unit++) {
+      if (this.content[unit] !== FREE) return false;
+    }
+    return true;
+  }
+
+  accepts(value: ValueId, register: number): boolean {
+    const size = this.steps.size[value];
+    return register + size <= this.steps.ceiling[value] && this.isFree(register, size);
+  }
+
+  /** The best free place for a value from `time` on, or `NONE`. */
+  choose(value: ValueId, time: number): number {
+    const { content, homes, steps } = this;
+    if (this.accepts(value, homes.of[value])) return homes.of[value];
+    const size = steps.size[value];
+    const last = Math.min(this.bound, steps.ceiling[value]) - size;
+    const sparesPairs = size === 1 && steps.hasWideValues;
+    let best = NONE;
+    let least = Infinity;
+    for (let unit = 0; unit <= last; unit += size) {
+      if (content[unit] !== FREE || content[unit + size - 1] !== FREE) continue;
+      let cost = homes.misfit(value, unit, time);
+      if (sparesPairs && this.isFree(unit ^ 1, 1)) cost += BREAKS_A_PAIR;
+      if (cost >= least) continue;
+      best = unit;
+      least = cost;
+    }
+    return best;
+  }
+
+  residents(): Resident[] {
+    const residents: Resident[] = [];
+    for (let register = 0; register < this.used; register++) {
+      const value = this.content[register];
+      if (value === FREE || this.of[value] !== register) continue;
+      residents.push({ value, register, stored: this.stored[value] === 1 });
+    }
+    return residents;
+  }
+
+  clear(): void {
+    for (let unit = 0; unit < this.used; unit++) {
+      if (this.content[unit] !== FREE) this.release(this.content[unit]);
+    }
+  }
+}

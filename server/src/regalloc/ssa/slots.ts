@@ -1,0 +1,99 @@
+/**
+ * Gives spilled values their slots, by a linear scan that reuses the slots of dead values. A phi
+ * shares a slot with its sources where it can, because a move between slots is a load and a store.
+ */
+import { NONE } from '../../machine/program';
+import type { ValueId } from '../../machine/program';
+import type { Steps } from './steps';
+
+export interface Slots {
+  /** By value. */
+  readonly of: Int32Array;
+  readonly count: number;
+}
+
+type Interval = readonly [from: number, to: number];
+
+/** Values that share a slot. */
+interface Web {
+  readonly values: ValueId[];
+  /** When the slot is in use, in order. */
+  intervals: Interval[];
+}
+
+/** Beyond this a web stops growing, which keeps the cost linear. */
+const MOST_INTERVALS = 256;
+
+export function assignSlots(steps: Steps, spilled: ReadonlySet<ValueId>): Slots {
+  const of = new Int32Array(spilled.size === 0 ? 0 : steps.program.values.length).fill(NONE);
+  // An edge reads its slots a moment before it writes the phis', and the two must stay apart.
+  const tenants = [...new Set(buildWebs(steps, spilled).values())].map(({ values, intervals }) => ({
+    values,
+    size: steps.size[values[0]],
+    from: intervals[0][0] - 1,
+    to: intervals[intervals.length - 1][1],
+    slot: NONE,
+  }));
+  const leaving = tenants.toSorted((a, b) => a.to - b.to);
+  /** By size. */
+  const vacant: number[][] = [[], [], []];
+  let count = 0;
+  let left = 0;
+  for (const tenant of tenants.sort((a, b) => a.from - b.from)) {
+    for (; leaving[left].to < tenant.from; left++)
+      vacant[leaving[left].size].push(leaving[left].slot);
+    if (vacant[tenant.size].length === 0) {
+      if (count % tenant.size !== 0) vacant[1].push(count++);
+      vacant[tenant.size].push(count);
+      count += tenant.size;
+    }
+    tenant.slot = vacant[tenant.size].pop() as number;
+    for (const value of tenant.values) of[value] = tenant.slot;
+  }
+  return { of, count };
+}
+
+function buildWebs(steps: Steps, spilled: ReadonlySet<ValueId>): Map<ValueId, Web> {
+  const { flow } = steps;
+  const webs = new Map<ValueId, Web>();
+  for (const value of spilled) {
+    webs.set(value, { values: [value], intervals: intervalsOf(steps, value) });
+  }
+  if (webs.size === 0) return webs;
+  flow.phis.forEach((phis, block) => {
+    for (const { result } of phis) {
+      const web = webs.get(result);
+      if (web === undefined) continue;
+      const writes = flow.predecessors(block).map((from) => 2 * flow.exit(from) + 1);
+      web.intervals = inOrder([...web.intervals, ...writes.map((time): Interval => [time, time])]);
+    }
+  });
+  for (const { result, sources } of flow.phis.flat()) {
+    for (const source of sources) join(webs, webs.get(result), webs.get(source));
+  }
+  return webs;
+}
+
+function join(webs: Map<ValueId, Web>, web: Web | undefined, other: Web | undefined): void {
+  if (web === undefined || other === undefined || web === other) return;
+  if (web.intervals.length + other.intervals.length > MOST_INTERVALS) return;
+  const intervals = inOrder([...web.intervals, ...other.intervals]);
+  if (intervals.some(([from], index) => index > 0 && from <= intervals[index - 1][1])) return;
+  web.intervals = intervals;
+  for (const value of other.values) {
+    web.values.push(value);
+    webs.set(value, web);
+  }
+}
+
+function intervalsOf({ ranges }: Steps, value: ValueId): Interval[] {
+  const intervals: Interval[] = [];
+  for (let range = ranges.first[value]; range !== NONE; range = ranges.next[range]) {
+    intervals.push([ranges.from[range], ranges.to[range]]);
+  }
+  return intervals;
+}
+
+function inOrder(intervals: Interval[]): Interval[] {
+  return intervals.sort((a, b) => a[0] - b[0]);
+}

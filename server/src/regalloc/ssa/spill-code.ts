@@ -1,0 +1,39 @@
+/** Makes stores, reloads and remakes. Their slots are filled in once all of them are known. */
+import { NONE } from '../../machine/program';
+import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
+import { createFill, createRemake, createSpill } from '../../machine/transfers';
+import type { Origin } from '../../nir/shader';
+import type { Steps } from './steps';
+
+export class SpillCode {
+  /** The values that need a slot. */
+  readonly spilled = new Set<ValueId>();
+  private readonly unresolved: { value: ValueId; slot: Operand }[] = [];
+
+  constructor(private readonly steps: Steps) {}
+
+  store(value: ValueId, register: number, origin: Origin): MachineInstruction {
+    const { file, size } = this.steps;
+    const store = createSpill(file, NONE, register, size[value], [value], origin);
+    this.refer(value, store.results[0]);
+    return store;
+  }
+
+  reload(value: ValueId, register: number, origin: Origin): MachineInstruction {
+    const { file, size, cheap, remakes } = this.steps;
+    if (cheap[value])
+      return createRemake(remakes.get(value) as MachineInstruction, register, origin);
+    const fill = createFill(file, register, NONE, size[value], [value], origin);
+    this.refer(value, fill.sources[0]);
+    return fill;
+  }
+
+  resolve(slots: Int32Array): void {
+    for (const { value, slot } of this.unresolved) slot.register = slots[value];
+  }
+
+  private refer(value: ValueId, slot: Operand): void {
+    this.spilled.add(value);
+    this.unresolved.push({ value, slot });
+  }
+}

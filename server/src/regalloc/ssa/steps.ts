@@ -1,0 +1,271 @@
+/**
+ * One file's view of the program, from a single walk backwards: the instructions that touch it,
+ * where each value is used next, and where it is live.
+ *
+ * A position counts instructions in layout order, with one more for each block's entry and exit.
+ * Time is twice as fine: position `p` reads at `2p` and writes at `2p + 1`.
+ */
+import type { Liveness } from '../../machine/liveness';
+import { NONE, PADDING } from '../../machine/program';
+import type {
+  MachineBlock,
+  MachineInstruction,
+  MachineProgram,
+  Operand,
+  ValueId,
+} from '../../machine/program';
+import { canRemake } from '../../machine/transfers';
+import { Flow } from './flow';
+import { LiveRanges } from './live-ranges';
+
+/** A position or a time after all others. */
+export const NEVER = 0x3fffffff;
+
+export interface Step {
+  /** Null for a block's exit, where the successor's phis read their sources. */
+  readonly instruction: MachineInstruction | null;
+  readonly position: number;
+  /** The distinct values that it reads, as indices into `Steps.used`. */
+  readonly firstUse: number;
+  readonly endUse: number;
+  /** Whether an operand is a tuple, fixed, tied or killed late. */
+  readonly constrained: boolean;
+  /** The units for second copies of sources: in a tuple, or to be overwritten. */
+  readonly copies: number;
+  /** The units in use while it writes, beside the values that outlive it. */
+  readonly written: number;
+}
+
+export class Steps {
+  readonly flow: Flow;
+  readonly ranges: LiveRanges;
+  readonly byBlock: Step[][];
+  /** By use: the value, the position of its next use in layout order, and whether it dies. */
+  readonly used: ValueId[] = [];
+  readonly usedNext: number[] = [];
+  readonly dies: boolean[] = [];
+  /** By value. `ceiling` is the unit that it must end at or below. */
+  readonly size: Uint8Array;
+  readonly ceiling: Int32Array;
+  readonly firstUse: Int32Array;
+  readonly definingBlock: Int32Array;
+  /** The definitions that can be repeated instead of reloading their value. */
+  readonly remakes = new Map<ValueId, MachineInstruction>();
+  readonly cheap: Uint8Array;
+  /** By block: its peak demand with the copies and padding that its operands call for. */
+  readonly need: Int32Array;
+  /** The least number of units in which every operand has a legal place. */
+  reach = 0;
+  hasWideValues = false;
+
+  private liveUnits = 0;
+  /** By value: the last position seen to have it in a constrained operand. */
+  private readonly claimedAt: Int32Array;
+
+  constructor(
+    readonly program: MachineProgram,
+    readonly file: number,
+    readonly liveness: Liveness,
+  ) {
+    const count = program.values.length;
+    this.flow = new Flow(program, file);
+    this.ranges = new LiveRanges(count);
+    this.size = new Uint8Array(count);
+    this.ceiling = new Int32Array(count);
+    this.firstUse = new Int32Array(count).fill(NEVER);
+    this.definingBlock = new Int32Array(count);
+    this.cheap = new Uint8Array(count);
+    this.need = new Int32Array(program.blocks.length);
+    this.claimedAt = new Int32Array(count);
+    for (let id = 0; id < count; id++) {
+      const value = program.values[id];
+      if (value.file !== file) continue;
+      this.size[id] = value.size;
+      this.ceiling[id] = value.limit === null ? NEVER : value.limit.units;
+      if (value.size > 1) this.hasWideValues = true;
+    }
+    this.byBlock = program.blocks
+      .toReversed()
+      .map((block) => (this.flow.reachable[block.id] ? this.walkBlock(block) : []))
+      .reverse();
+    this.keepBranchPhiSources();
+  }
+
+  isRead(value: ValueId): boolean {
+    return this.firstUse[value] !== NEVER;
+  }
+
+  /** Whether an operand is one of this file's. */
+  owns(operand: Operand): boolean {
+    return operand.file === this.file && operand.values.length > 0;
+  }
+
+  alignmentOf(operand: Operand): number {
+    const memberSize = operand.size / operand.values.length;
+    return Math.max(memberSize, this.program.files[this.file].alignment(operand.size));
+  }
+
+  private walkBlock(block: MachineBlock): Step[] {
+    const { flow, ranges } = this;
+    const entry = flow.entry(block.id);
+    const exit = flow.exit(block.id);
+    const steps: Step[] = [];
+    this.liveUnits = 0;
+    for (const successor of flow.successors(block.id)) {
+      for (const value of this.liveness.liveIn[successor]) {
+        if (ranges.extend(value, 2 * entry, 2 * exit + 1)) this.liveUnits += this.size[value];
+      }
+    }
+    this.walkExit(block, steps);
+    for (let index = block.instructions.length - 1; index >= 0; index--) {
+      const step = this.walkInstruction(block.instructions[index], block.id, entry + 1 + index);
+      if (step !== null) steps.push(step);
+    }
+    this.need[block.id] = Math.max(this.need[block.id], this.liveUnits);
+    for (const { result } of flow.phis[block.id]) {
+      ranges.define(result, 2 * entry, 2 * exit + 1);
+      this.definingBlock[result] = block.id;
+    }
+    return steps.reverse();
+  }
+
+  private walkExit(block: MachineBlock, steps: Step[]): void {
+    const { flow } = this;
+    const position = flow.exit(block.id);
+    const firstUse = this.used.length;
+    for (const successor of flow.successors(block.id)) {
+      if (flow.phis[successor].length === 0) continue;
+      const edge = flow.edgeIndex(block.id, successor);
+      for (const { sources } of flow.phis[successor]) this.use(sources[edge], block.id, position);
+    }
+    const endUse = this.used.length;
+    if (endUse === firstUse) return;
+    const constrained = false;
+    steps.push({
+      instruction: null,
+      position,
+      firstUse,
+      endUse,
+      constrained,
+      copies: 0,
+      written: 0,
+    });
+  }
+
+  private walkInstruction(
+    instruction: MachineInstruction,
+    block: number,
+    position: number,
+  ): Step | null {
+    let constrained = false;
+    let written = 0;
+    for (const result of instruction.results) {
+      if (!this.owns(result)) continue;
+      written += result.size;
+      constrained ||= isPinned(result) || result.tiedTo !== NONE;
+      for (const value of result.values) if (value !== PADDING) this.define(value, block, position);
+      if (!canRemake(instruction)) continue;
+      this.remakes.set(result.values[0], instruction);
+      this.cheap[result.values[0]] = 1;
+    }
+    const outliving = this.liveUnits;
+    const firstUse = this.used.length;
+    for (const source of instruction.sources) {
+      if (!this.owns(source)) continue;
+      constrained ||= isPinned(source) || source.lateKill;
+      for (const value of source.values) if (value !== PADDING) this.use(value, block, position);
+    }
+    const endUse = this.used.length;
+    if (written === 0 && endUse === firstUse) return null;
+    let copies = 0;
+    if (constrained) {
+      copies = this.countCopies(instruction, position, firstUse);
+      written += this.countLateKills(instruction, position);
+      this.extendReach(instruction.results);
+      this.extendReach(instruction.sources);
+    }
+    this.need[block] = Math.max(this.need[block], outliving + written, this.liveUnits + copies);
+    return { instruction, position, firstUse, endUse, constrained, copies, written };
+  }
+
+  private define(value: ValueId, block: number, position: number): void {
+    const wasLive = this.ranges.define(value, 2 * position + 1, 2 * this.flow.exit(block) + 1);
+    if (wasLive) this.liveUnits -= this.size[value];
+    this.definingBlock[value] = block;
+  }
+
+  private use(value: ValueId, block: number, position: number): void {
+    if (this.firstUse[value] === position) return;
+    const dies = this.ranges.extend(value, 2 * this.flow.entry(block), 2 * position);
+    if (dies) this.liveUnits += this.size[value];
+    this.used.push(value);
+    this.usedNext.push(this.firstUse[value]);
+    this.dies.push(dies);
+    this.firstUse[value] = position;
+  }
+
+  private countCopies(instruction: MachineInstruction, position: number, firstUse: number): number {
+    const { sources } = instruction;
+    let copies = 0;
+    sources.forEach((source, index) => {
+      if (!this.owns(source)) return;
+      const tied = tiedResult(instruction, index) !== undefined;
+      if (!tied && (!isPinned(source) || repeatsEarlier(sources, index))) return;
+      const memberSize = source.size / source.values.length;
+      for (const value of source.values) {
+        if (value === PADDING) continue;
+        const survivesTie = tied && !this.dies[this.used.indexOf(value, firstUse)];
+        if (survivesTie || this.claimedAt[value] === position) copies += memberSize;
+        else this.claimedAt[value] = position;
+      }
+    });
+    return copies;
+  }
+
+  private countLateKills({ sources }: MachineInstruction, position: number): number {
+    let units = 0;
+    for (const source of sources) {
+      if (!source.lateKill || !this.owns(source)) continue;
+      for (const value of source.values) {
+        if (value !== PADDING && this.ranges.prolong(value, 2 * position))
+          units += this.size[value];
+      }
+    }
+    return units;
+  }
+
+  private extendReach(operands: readonly Operand[]): void {
+    for (const operand of operands) {
+      if (!this.owns(operand)) continue;
+      this.reach = Math.max(this.reach, Math.max(operand.fixed, 0) + operand.size);
+    }
+  }
+
+  /** The code for an edge out of a branch comes after the phis, too late to remake a source. */
+  private keepBranchPhiSources(): void {
+    for (const { id } of this.program.blocks) {
+      if (!this.flow.followsBranch(id)) continue;
+      for (const { sources } of this.flow.phis[id]) this.cheap[sources[0]] = 0;
+    }
+  }
+}
+
+/** Whether an operand's values cannot be read or written just anywhere. */
+export function isPinned(operand: Operand): boolean {
+  return operand.values.length > 1 || operand.fixed !== NONE;
+}
+
+export function tiedResult(instruction: MachineInstruction, source: number): Operand | undefined {
+  return instruction.results.find((result) => result.tiedTo === source);
+}
+
+/** Two sources with the same members can share their registers. */
+function repeatsEarlier(sources: readonly Operand[], index: number): boolean {
+  const { values, fixed } = sources[index];
+  for (let earlier = 0; earlier < index; earlier++) {
+    const other = sources[earlier];
+    if (other.fixed !== fixed || other.values.length !== values.length) continue;
+    if (other.values.every((value, member) => value === values[member])) return true;
+  }
+  return false;
+}
