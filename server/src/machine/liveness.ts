@@ -4,7 +4,7 @@
  * the size of the answer and not blocks times values.
  */
 import { PADDING } from './program';
-import type { MachineProgram, ValueId } from './program';
+import type { MachineInstruction, MachineProgram, Operand, ValueId } from './program';
 
 export interface Liveness {
   readonly file: number;
@@ -23,10 +23,21 @@ interface DistantUses {
   readonly block: number[];
 }
 
-export function computeLiveness(program: MachineProgram, file: number): Liveness {
+/** Picks out uses that do not keep a value live, because it is made again there. A phi's has no operand. */
+export type UseFilter = (
+  value: ValueId,
+  instruction?: MachineInstruction,
+  source?: Operand,
+) => boolean;
+
+export function computeLiveness(
+  program: MachineProgram,
+  file: number,
+  ignores?: UseFilter,
+): Liveness {
   const { blocks } = program;
   const edges = program.files[file].edges;
-  const uses = findDistantUses(program, file);
+  const uses = findDistantUses(program, file, ignores);
   const liveIn = blocks.map((): ValueId[] => []);
   const liveOut = blocks.map((): ValueId[] => []);
   const pending: number[] = [];
@@ -52,7 +63,7 @@ export function computeLiveness(program: MachineProgram, file: number): Liveness
   return { file, liveIn, liveOut };
 }
 
-function findDistantUses(program: MachineProgram, file: number): DistantUses {
+function findDistantUses(program: MachineProgram, file: number, ignores?: UseFilter): DistantUses {
   const count = program.values.length;
   const edges = program.files[file].edges;
   const uses: DistantUses = {
@@ -69,13 +80,16 @@ function findDistantUses(program: MachineProgram, file: number): DistantUses {
     for (const phi of block.phis) {
       if (program.values[phi.result].file !== file) continue;
       uses.definingBlock[phi.result] = block.id;
-      phi.sources.forEach((value, position) => addUse(value, ~block[edges].predecessors[position]));
+      phi.sources.forEach((value, position) => {
+        if (!ignores?.(value)) addUse(value, ~block[edges].predecessors[position]);
+      });
     }
     for (const instruction of block.instructions) {
       for (const source of instruction.sources) {
         if (source.file !== file) continue;
         for (const value of source.values) {
-          if (value !== PADDING && uses.definingBlock[value] !== block.id) addUse(value, block.id);
+          if (value === PADDING || uses.definingBlock[value] === block.id) continue;
+          if (!ignores?.(value, instruction, source)) addUse(value, block.id);
         }
       }
       for (const result of instruction.results) {

@@ -1,0 +1,108 @@
+/**
+ * Graph colouring in the manner of nouveau's allocator: build, coalesce, simplify, select, and on
+ * failure spill and start again. `docs/colouring-allocator.md` lists the departures.
+ */
+import type { Allocation, AllocationFailure, AllocationJob } from '../allocator';
+import { buildPlan } from './build-plan';
+import { Caution, coalesce } from './coalesce';
+import type { Coalesced } from './coalesce';
+import { describeStuck, findOversizedInstruction } from './failure';
+import { extentOf } from './interference';
+import { overlap } from './plan';
+import { rewriteProgram } from './rewrite';
+import { select } from './select';
+import { simplify } from './simplify';
+import type { Simplified } from './simplify';
+import { Spills } from './spills';
+import { driverRounds, retry, softSpill } from './switches';
+import { findExcess, tolerableDemand } from './thin-out';
+import { gatherFacts } from './value-facts';
+import type { ValueFacts } from './value-facts';
+import type { Web } from './webs';
+
+interface Round extends Coalesced, Simplified {
+  readonly failed: readonly Web[];
+}
+
+export function allocateByColouring(job: AllocationJob): Allocation | AllocationFailure {
+  const oversized = findOversizedInstruction(job);
+  if (oversized) return oversized;
+  const { budget, demand, enabled } = job;
+  const facts = gatherFacts(job);
+  const spills = new Spills(facts);
+  const finish = (
+    { webs, registers }: Round,
+    rounds: number,
+    usedLastResort: boolean,
+  ): Allocation => ({
+    kind: 'allocated',
+    units: registers.unitsUsed,
+    ...rewriteProgram(facts, webs, spills),
+    spillChoices: spills.choices,
+    rounds,
+    usedLastResort,
+  });
+
+  if (demand.peak <= budget) {
+    const bold = colour(facts, budget, Caution.Bold, false);
+    if (bold.stuck.length === 0 && bold.failed.length === 0) return finish(bold, 1, false);
+  }
+  thinOut(job, facts, spills);
+  let caution = Caution.Careful;
+  let usedLastResort = false;
+  for (let rounds = 1; ; rounds++) {
+    const round = colour(facts, budget, caution, enabled.has(softSpill.name));
+    if (round.stuck.length > 0)
+      return describeStuck('no-candidates', round.stuck, round.webs, facts);
+    usedLastResort ||= [...round.choices.values()].some(({ lastResort }) => lastResort);
+    if (round.failed.length === 0) return finish(round, rounds, usedLastResort);
+    if (rounds === driverRounds && !enabled.has(retry.name))
+      return describeStuck('out-of-rounds', round.failed, round.webs, facts);
+    if (spillFailed(round, spills) || spillFixedNeighbours(round, spills)) continue;
+    if (caution === Caution.Strict)
+      return describeStuck('no-candidates', withNeighbours(round), round.webs, facts);
+    caution = Caution.Strict;
+  }
+}
+
+function colour(
+  facts: ValueFacts,
+  budget: number,
+  caution: Caution,
+  mayUseLastResort: boolean,
+): Round {
+  const plan = buildPlan(facts, caution !== Caution.Strict);
+  const coalesced = coalesce(plan, facts, budget, caution);
+  const simplified = simplify(coalesced.webs.all(), plan, facts, mayUseLastResort);
+  const failed = simplified.stuck.length > 0 ? [] : select(simplified.stack, coalesced);
+  return { ...coalesced, ...simplified, failed };
+}
+
+function thinOut(
+  { program, budget, demand }: AllocationJob,
+  facts: ValueFacts,
+  spills: Spills,
+): void {
+  const tolerable = tolerableDemand(budget, program.values.length);
+  if (demand.peak <= tolerable) return;
+  const { webs } = coalesce(buildPlan(facts, true), facts, budget, Caution.Careful);
+  for (const web of findExcess(webs, facts, tolerable)) spills.add(web, webs, undefined);
+}
+
+function spillFailed({ failed, webs, choices }: Round, spills: Spills): boolean {
+  return failed.filter((web) => spills.add(web, webs, choices.get(web))).length > 0;
+}
+
+/** Simplify never offers a value that arrives in a fixed register, yet it can be in the way. */
+function spillFixedNeighbours(round: Round, spills: Spills): boolean {
+  return (
+    withNeighbours(round).filter((web) => web.fixed && spills.add(web, round.webs, undefined))
+      .length > 0
+  );
+}
+
+/** The first web that failed, with those that are live beside it. */
+function withNeighbours({ failed, webs }: Round): Web[] {
+  const extent = extentOf(failed[0], webs.plan);
+  return webs.all().filter((web) => overlap(extent, extentOf(web, webs.plan)));
+}

@@ -1,0 +1,259 @@
+/** Walks the program once, adding constraint copies and spill code and recording live ranges. */
+import { NONE, PADDING } from '../../machine/program';
+import type { MachineBlock, MachineInstruction, Operand, ValueId } from '../../machine/program';
+import type { Origin } from '../../nir/shader';
+import { CopyKind } from './plan';
+import type { Copy, Plan, Temporary } from './plan';
+import { Home, isConstrained } from './value-facts';
+import type { ValueFacts } from './value-facts';
+
+/** With `sharesReloads`, a reloaded value also serves the very next instruction. */
+export function buildPlan(facts: ValueFacts, sharesReloads: boolean): Plan {
+  const planner = new Planner(facts, sharesReloads);
+  const { blocks, files } = facts.program;
+  for (const block of blocks) {
+    if (block.id === 0 || block[files[facts.file].edges].predecessors.length > 0)
+      planner.addBlock(block);
+  }
+  return planner.plan;
+}
+
+class Planner {
+  readonly plan: Plan;
+  /** By spilled value: the temporary that last held it. */
+  private readonly lastHolder: Int32Array;
+  private copies: Copy[] = [];
+  /** The first point of the current block. */
+  private entry = 0;
+
+  constructor(
+    private readonly facts: ValueFacts,
+    private readonly sharesReloads: boolean,
+  ) {
+    const { values } = facts.program;
+    this.lastHolder = new Int32Array(values.length).fill(NONE);
+    this.plan = {
+      values: values.map((_, value) => value as ValueId),
+      sizes: values.map(({ size }) => size),
+      ranges: values.map(() => undefined),
+      inRegisters: [],
+      origins: [],
+      tuples: [],
+      ties: [],
+      groups: [],
+      operands: [],
+      operandTemporaries: [],
+    };
+  }
+
+  addBlock(block: MachineBlock): void {
+    const { program, file, liveness, home } = this.facts;
+    const entry = (this.entry = this.addPoint(block.origin));
+    for (const value of liveness.liveIn[block.id])
+      if (home[value] !== Home.Remade) this.open(value, entry);
+    for (const { result } of block.phis)
+      if (program.values[result].file === file) this.open(result, entry);
+
+    const { instructions } = block;
+    const body =
+      instructions.length - (instructions.at(-1)?.operation.effect === 'terminator' ? 1 : 0);
+    for (let position = 0; position < body; position++) this.addInstruction(block, position);
+    const phiResults = this.addPhiCopies(block, body);
+    if (body < instructions.length) this.addInstruction(block, body);
+
+    const last = this.plan.origins.length - 1;
+    for (const result of phiResults) this.extend(result, last);
+    for (const successor of block[program.files[file].edges].successors) {
+      for (const value of liveness.liveIn[successor])
+        if (home[value] !== Home.Remade) this.extend(value, last);
+    }
+  }
+
+  private addInstruction(block: MachineBlock, position: number): void {
+    const { file, cheap, home } = this.facts;
+    const instruction = block.instructions[position];
+    const { sources, results, origin } = instruction;
+    const isOurs = (operand: Operand): boolean =>
+      operand.file === file && operand.values.length > 0;
+    if (!sources.some(isOurs) && !results.some(isOurs)) return;
+    const first = results[0]?.values[0] ?? PADDING;
+    if (first !== PADDING && cheap[first] && home[first] === Home.Remade) return;
+
+    const read = this.addPoint(origin);
+    const write = this.addPoint(origin);
+    const firstSite = this.plan.operands.length;
+    for (const source of sources) {
+      if (!isOurs(source)) continue;
+      const isTied = results.some(({ tiedTo }) => tiedTo !== NONE && sources[tiedTo] === source);
+      const until = source.lateKill && !isTied ? write : read;
+      this.place(
+        source,
+        isConstrained(instruction, source)
+          ? this.addMerge(source, isTied, read, until)
+          : this.addUse(source.values[0], read, until),
+      );
+    }
+    this.flushCopies(block, position, NONE, origin);
+    for (const result of results)
+      if (isOurs(result)) this.addResult(instruction, result, write, firstSite);
+    this.flushCopies(block, position + 1, NONE, origin);
+  }
+
+  private addUse(value: ValueId, read: number, until: number): Temporary {
+    let holder: Temporary = value;
+    if (this.facts.home[value] !== Home.Register) {
+      holder = this.lastHolder[value];
+      const since = this.sharesReloads ? Math.max(read - 2, this.entry) : read;
+      if (holder === NONE || (this.plan.ranges[holder] as number[])[1] <= since) {
+        holder = this.lastHolder[value] = this.addTemporary(value, this.plan.sizes[value], read);
+        this.addCopy(holder, value, CopyKind.Memory, read - 1);
+      }
+    }
+    this.extend(holder, until);
+    return holder;
+  }
+
+  private addMerge(source: Operand, isTied: boolean, read: number, until: number): Temporary {
+    const { uses, fromTuple } = this.facts;
+    const size = source.size / source.values.length;
+    let constrained = false;
+    const members = source.values.map((value) => {
+      const member = this.addTemporary(value, size, read);
+      this.extend(member, until);
+      if (value === PADDING) return member;
+      const sole = uses[value] === 1 && !fromTuple[value];
+      constrained ||= !sole && !isTied;
+      this.addCopy(
+        member,
+        value,
+        isTied ? CopyKind.Tie : sole ? CopyKind.SoleMember : CopyKind.Member,
+        read - 1,
+      );
+      return member;
+    });
+    this.plan.tuples.push({ members, fixed: source.fixed, constrained });
+    return members[0];
+  }
+
+  private addResult(
+    instruction: MachineInstruction,
+    result: Operand,
+    write: number,
+    firstSite: number,
+  ): void {
+    const { plan } = this;
+    const size = result.size / result.values.length;
+    const members = result.values.map((value): Temporary => {
+      if (value !== PADDING) this.open(value, write);
+      if (value !== PADDING && this.facts.home[value] === Home.Register) return value;
+      const member = this.addTemporary(value, size, write);
+      if (value === PADDING) return member;
+      this.lastHolder[value] = member;
+      if (this.facts.uses[value] > 0)
+        this.copies.push({ to: value, from: member, kind: CopyKind.Memory, remade: false });
+      return member;
+    });
+    if (members.length > 1 || result.fixed !== NONE)
+      plan.tuples.push({ members, fixed: result.fixed, constrained: false });
+    if (result.tiedTo !== NONE) {
+      const site = plan.operands.indexOf(instruction.sources[result.tiedTo], firstSite);
+      plan.ties.push({ result: members[0], source: plan.operandTemporaries[site] });
+    }
+    this.place(result, members[0]);
+  }
+
+  /** A phi's result is written at the end of each predecessor. Returns those results. */
+  private addPhiCopies(block: MachineBlock, position: number): ValueId[] {
+    const { program, file, home, cheap, slotOwner } = this.facts;
+    const edges = program.files[file].edges;
+    const moves = block[edges].successors.flatMap((id) => {
+      const successor = program.blocks[id];
+      if (successor.phis.length === 0) return [];
+      const edge = successor[edges].predecessors.indexOf(block.id);
+      const ours = successor.phis.filter(({ result }) => program.values[result].file === file);
+      return ours.map(({ result, sources, origin }) => ({ result, source: sources[edge], origin }));
+    });
+    if (moves.length === 0) return [];
+    const origin = block.instructions.at(position - 1)?.origin ?? moves[0].origin;
+    const read = this.addPoint(origin);
+    const write = this.addPoint(origin);
+    for (const { result, source } of moves) this.addCopy(result, source, CopyKind.Phi, read);
+    for (const { result } of moves) this.open(result, write);
+
+    const real = moves.filter(
+      ({ result, source }) => home[result] !== Home.Slot || slotOwner[result] !== slotOwner[source],
+    );
+    const stores = real.filter(({ result }) => home[result] === Home.Slot);
+    // A load beside a store may form a cycle through memory, and breaking that takes a register too.
+    const needsScratch =
+      stores.some(({ source }) => cheap[source]) ||
+      (stores.length > 0 && real.some(({ source }) => home[source] === Home.Slot));
+    let scratch = NONE;
+    if (needsScratch) {
+      scratch = this.addTemporary(
+        PADDING,
+        stores.reduce((most, { result }) => Math.max(most, this.plan.sizes[result]), 1),
+        read,
+      );
+      this.extend(scratch, write);
+    }
+    this.flushCopies(block, position, scratch, origin);
+    return moves.map(({ result }) => result);
+  }
+
+  /** `point` is the last before the copy happens. */
+  private addCopy(to: Temporary, from: ValueId, kind: CopyKind, point: number): void {
+    const { cheap, home } = this.facts;
+    const remade = cheap[from] !== undefined;
+    if (!remade) this.extend(from, point);
+    const inRegisters =
+      !remade && home[from] === Home.Register && (to >= home.length || home[to] === Home.Register);
+    this.copies.push({ to, from, kind: inRegisters ? kind : CopyKind.Memory, remade });
+  }
+
+  private flushCopies(
+    block: MachineBlock,
+    position: number,
+    scratch: Temporary,
+    origin: Origin,
+  ): void {
+    if (this.copies.length === 0) return;
+    this.plan.groups.push({ block: block.id, position, copies: this.copies, scratch, origin });
+    this.copies = [];
+  }
+
+  private place(operand: Operand, temporary: Temporary): void {
+    this.plan.operands.push(operand);
+    this.plan.operandTemporaries.push(temporary);
+  }
+
+  private addPoint(origin: Origin): number {
+    return this.plan.origins.push(origin) - 1;
+  }
+
+  private addTemporary(value: ValueId, size: number, point: number): Temporary {
+    const { values, sizes, ranges, inRegisters } = this.plan;
+    const temporary = values.push(value) - 1;
+    sizes.push(size);
+    ranges.push([point, point + 1]);
+    inRegisters.push(temporary);
+    return temporary;
+  }
+
+  private open(value: ValueId, point: number): void {
+    const ranges = this.plan.ranges[value];
+    if (!ranges) {
+      this.plan.ranges[value] = [point, point + 1];
+      if (this.facts.home[value] === Home.Register) this.plan.inRegisters.push(value);
+    } else if (ranges[ranges.length - 1] >= point) {
+      ranges[ranges.length - 1] = point + 1;
+    } else {
+      ranges.push(point, point + 1);
+    }
+  }
+
+  private extend(temporary: Temporary, point: number): void {
+    const ranges = this.plan.ranges[temporary] as number[];
+    if (ranges[ranges.length - 1] <= point) ranges[ranges.length - 1] = point + 1;
+  }
+}

@@ -1,0 +1,109 @@
+/** Which web to give up on when none is sure to find a register. */
+import FlatQueue from 'flatqueue';
+import type { ValueId } from '../../machine/program';
+import type { Ranges } from './plan';
+import type { ValueFacts } from './value-facts';
+import type { Web } from './webs';
+
+/** In the order in which they are drawn on. */
+export enum Tier {
+  Ordinary,
+  /** Holds a constrained merge or union. The driver never spills these. */
+  LastResort,
+  /** Only copies that last for one instruction: spilling gains nothing. */
+  Unspillable,
+}
+
+export interface Candidate {
+  readonly node: number;
+  readonly tier: Tier;
+  readonly score: number;
+  readonly runnerUp: { readonly node: number; readonly score: number } | null;
+}
+
+export function spillableValues(web: Web, { program }: ValueFacts): ValueId[] {
+  return web.temporaries.filter((temporary) => temporary < program.values.length) as ValueId[];
+}
+
+/** Uses squared over the length of the live range in instructions, with no term for loop depth. */
+function weightOf(values: readonly ValueId[], extent: Ranges, facts: ValueFacts): number {
+  const uses = values.reduce((sum, value) => sum + facts.uses[value], 0);
+  let points = 0;
+  for (let at = 0; at < extent.length; at += 2) points += extent[at + 1] - extent[at];
+  return (uses * uses) / (points / 2);
+}
+
+interface Shelf {
+  readonly tier: Tier;
+  readonly limit: number;
+  readonly queue: FlatQueue<number>;
+}
+
+/**
+ * Lowest weight over degree first, but within a tier the highest register limit before that: what
+ * is removed last is coloured first, and so gets the low registers that it needs. Tiers come before
+ * limits, so an unspillable web is never chosen while a spillable one remains.
+ */
+export class Candidates {
+  private readonly shelves: Shelf[] = [];
+  private readonly weights: Float64Array;
+
+  constructor(
+    webs: readonly Web[],
+    extents: readonly Ranges[],
+    facts: ValueFacts,
+    private readonly degrees: Int32Array,
+    private readonly isWaiting: (node: number) => boolean,
+  ) {
+    this.weights = new Float64Array(webs.length);
+    webs.forEach((web, node) => {
+      if (!isWaiting(node)) return;
+      const values = spillableValues(web, facts);
+      const tier =
+        values.length === 0 ? Tier.Unspillable : web.constrained ? Tier.LastResort : Tier.Ordinary;
+      // Among unspillable webs the narrow ones go first, since they are the easier to place late.
+      this.weights[node] =
+        tier === Tier.Unspillable ? web.width ** 2 : weightOf(values, extents[node], facts);
+      this.shelfFor(tier, web.lastStart + web.width).queue.push(node, this.scoreOf(node));
+    });
+    this.shelves.sort((first, second) => first.tier - second.tier || second.limit - first.limit);
+  }
+
+  take(): Candidate | null {
+    for (const { tier, queue } of this.shelves) {
+      const node = this.peek(queue);
+      if (node === undefined) continue;
+      queue.pop();
+      const next = this.peek(queue);
+      return {
+        node,
+        tier,
+        score: this.scoreOf(node),
+        runnerUp: next === undefined ? null : { node: next, score: this.scoreOf(next) },
+      };
+    }
+    return null;
+  }
+
+  private scoreOf(node: number): number {
+    return this.weights[node] / this.degrees[node];
+  }
+
+  /** Degrees only fall, so scores only rise, and an entry can be corrected when it comes to the top. */
+  private peek(queue: FlatQueue<number>): number | undefined {
+    for (let node = queue.peek(); node !== undefined; node = queue.peek()) {
+      const waiting = this.isWaiting(node);
+      if (waiting && queue.peekValue() === this.scoreOf(node)) return node;
+      queue.pop();
+      if (waiting) queue.push(node, this.scoreOf(node));
+    }
+    return undefined;
+  }
+
+  private shelfFor(tier: Tier, limit: number): Shelf {
+    const found = this.shelves.find((shelf) => shelf.tier === tier && shelf.limit === limit);
+    return (
+      found ?? this.shelves[this.shelves.push({ tier, limit, queue: new FlatQueue<number>() }) - 1]
+    );
+  }
+}

@@ -1,0 +1,69 @@
+/** Joins what must share registers, then what can: phis, unions, merges, and last plain copies. */
+import { CopyKind } from './plan';
+import type { Copy, Plan } from './plan';
+import { RegisterMap } from './register-map';
+import type { ValueFacts } from './value-facts';
+import { Webs } from './webs';
+import type { Web } from './webs';
+
+export enum Caution {
+  /** Every copy that can go, goes. */
+  Bold,
+  /** As the driver: a value with other uses stays out of a tuple, where it could not spill alone. */
+  Careful,
+  /** Nothing joins a tuple and no reload is shared, so each instruction stands alone. */
+  Strict,
+}
+
+export interface Coalesced {
+  readonly webs: Webs;
+  /** With the fixed webs in it. */
+  readonly registers: RegisterMap;
+  /** Between registers, and not coalesced. Select tries to put their ends in one register anyway. */
+  readonly remaining: readonly Copy[];
+}
+
+export function coalesce(
+  plan: Plan,
+  facts: ValueFacts,
+  budget: number,
+  caution: Caution,
+): Coalesced {
+  const webs = new Webs(plan, facts, budget);
+  const registers = new RegisterMap(webs, budget);
+  for (const tuple of plan.tuples) webs.formTuple(tuple);
+  for (const { result, source } of plan.ties) webs.tryJoin(result, source);
+  for (const { members } of plan.tuples) {
+    const web = webs.of(members[0]);
+    if (web.fixed) registers.assign(web, web.register);
+  }
+
+  const byKind: Copy[][] = [[], [], [], [], []];
+  for (const group of plan.groups) for (const copy of group.copies) byKind[copy.kind].push(copy);
+  const lastKind = [CopyKind.Member, CopyKind.SoleMember, CopyKind.Phi][caution];
+  const join = ({ to, from }: Copy): boolean => {
+    if (!webs.of(to).fixed && !webs.of(from).fixed) return webs.tryJoin(to, from);
+    const [anchor, other] = webs.of(to).fixed ? [to, from] : [from, to];
+    return (
+      caution === Caution.Bold &&
+      tryFix(webs.of(other), webs.registerOf(anchor) - webs.offsetOf(other), registers)
+    );
+  };
+  const remaining = byKind
+    .slice(0, CopyKind.Memory)
+    .flat()
+    .filter((copy) => {
+      const joined = copy.kind <= lastKind && join(copy);
+      if (!joined && copy.kind === CopyKind.Tie) webs.of(copy.to).constrained = true;
+      return !joined;
+    });
+  return { webs, registers, remaining };
+}
+
+function tryFix(web: Web, register: number, registers: RegisterMap): boolean {
+  if (web.fixed) return web.register === register;
+  if (!registers.fits(web, register)) return false;
+  web.fixed = true;
+  registers.assign(web, register);
+  return true;
+}

@@ -1,0 +1,104 @@
+/** Says where a colouring got stuck, and what is stuck there. */
+import { NONE, PADDING } from '../../machine/program';
+import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
+import type { AllocationFailure, AllocationJob, StuckReason } from '../allocator';
+import { covers } from './plan';
+import type { Ranges, Temporary } from './plan';
+import { Home, isConstrained } from './value-facts';
+import type { ValueFacts } from './value-facts';
+import type { Web, Webs } from './webs';
+
+/** No spill can help an instruction whose own operands do not fit. */
+export function findOversizedInstruction({
+  program,
+  file,
+  budget,
+}: AllocationJob): AllocationFailure | null {
+  for (const block of program.blocks) {
+    for (const instruction of block.instructions) {
+      const needed = mayExceed(instruction, budget) ? unitsNeeded(instruction, file) : 0;
+      if (needed <= budget) continue;
+      const operands = [...instruction.sources, ...instruction.results].filter(
+        (operand) => operand.file === file,
+      );
+      const reasons = new Map<ValueId, StuckReason>();
+      for (const { values, fixed } of operands) {
+        for (const value of values)
+          if (value !== PADDING) reasons.set(value, fixed === NONE ? 'operand' : 'fixed');
+      }
+      const stuck = [...reasons].map(([value, reason]) => ({ value, reason }));
+      return { kind: 'failed', cause: 'instruction', origin: instruction.origin, needed, stuck };
+    }
+  }
+  return null;
+}
+
+function mayExceed({ sources, results }: MachineInstruction, budget: number): boolean {
+  let units = 0;
+  for (const { size, fixed } of sources) units += size + fixed + 1;
+  for (const { size, fixed } of results) units += size + fixed + 1;
+  return units > budget;
+}
+
+function unitsNeeded(instruction: MachineInstruction, file: number): number {
+  const isOurs = (operand: Operand): boolean => operand.file === file && operand.values.length > 0;
+  const isRepeat = (source: Operand, position: number, all: Operand[]): boolean =>
+    !isConstrained(instruction, source) &&
+    all.slice(0, position).some((earlier) => earlier.values.includes(source.values[0]));
+  const sources = instruction.sources
+    .filter(isOurs)
+    .filter((source, position, all) => !isRepeat(source, position, all));
+  const results = instruction.results.filter(isOurs);
+  const total = (operands: Operand[]): number => operands.reduce((sum, { size }) => sum + size, 0);
+  const fixedEnds = [...sources, ...results].map(({ fixed, size }) =>
+    fixed === NONE ? 0 : fixed + size,
+  );
+  return Math.max(
+    total(sources),
+    total(results) + total(sources.filter(({ lateKill }) => lateKill)),
+    ...fixedEnds,
+  );
+}
+
+/** Blames the point where the stuck webs take the most units. */
+export function describeStuck(
+  cause: AllocationFailure['cause'],
+  stuck: readonly Web[],
+  webs: Webs,
+  facts: ValueFacts,
+): AllocationFailure {
+  const { plan } = webs;
+  const temporaries = stuck.flatMap((web) => web.temporaries);
+  const changes = new Int32Array(plan.origins.length + 1);
+  for (const temporary of temporaries) {
+    (plan.ranges[temporary] as Ranges).forEach((point, at) => {
+      changes[point] += at % 2 === 0 ? plan.sizes[temporary] : -plan.sizes[temporary];
+    });
+  }
+  let [units, needed, worst] = [0, 0, 0];
+  changes.forEach((change, point) => {
+    units += change;
+    if (units > needed) [needed, worst] = [units, point];
+  });
+
+  const reasonFor = (temporary: Temporary): StuckReason => {
+    const { fixed, constrained } = webs.of(temporary);
+    if (fixed) return 'fixed';
+    if (facts.home[plan.values[temporary]] !== Home.Register) return 'spill-temporary';
+    return constrained ? 'constrained-tuple' : 'operand';
+  };
+  const live = temporaries.filter(
+    (temporary) =>
+      plan.values[temporary] !== PADDING && covers(plan.ranges[temporary] as Ranges, worst),
+  );
+  return {
+    kind: 'failed',
+    cause,
+    origin: plan.origins[worst],
+    needed,
+    stuck: live.map((temporary) => ({
+      value: plan.values[temporary],
+      reason: reasonFor(temporary),
+    })),
+  };
+}

@@ -1,0 +1,106 @@
+/** Orders copies that happen at once, where sources and destinations may be slots. */
+import type { MachineInstruction, ValueId } from '../../machine/program';
+import { createCopy, createFill, createRemake, createSpill } from '../../machine/transfers';
+import type { Origin } from '../../nir/shader';
+import { sequenceCopies } from '../parallel-copy';
+
+/** A register's first unit, or the bitwise complement of a slot's. */
+export type Place = number;
+
+export interface PlacedCopy {
+  readonly to: Place;
+  /** Or the instruction that makes the value again. */
+  from: Place | MachineInstruction;
+  readonly size: number;
+  /** What a load reads and what a store writes: a phi's source and its result. */
+  readonly source: ValueId;
+  readonly result: ValueId;
+}
+
+export interface Surroundings {
+  readonly file: number;
+  readonly origin: Origin;
+  /** A free register, for a copy into a slot from anywhere but a register. */
+  readonly scratch: number;
+  /** Gives a slot that nothing else in this group uses. */
+  readonly spareSlot: (size: number) => number;
+}
+
+const isSlot = (place: Place | MachineInstruction): boolean =>
+  typeof place === 'number' && place < 0;
+const unitOf = (place: Place, unit: number): Place => (place < 0 ? place - unit : place + unit);
+
+export function sequence(
+  copies: readonly PlacedCopy[],
+  around: Surroundings,
+): MachineInstruction[] {
+  const code: MachineInstruction[] = [];
+  let pending = copies.filter(({ to, from }) => to !== from);
+  if (pending.length === 1) {
+    emit(pending[0], around, code);
+    return code;
+  }
+  const saved = new Set<PlacedCopy>();
+  for (;;) {
+    pending = emitUnblocked(pending, around, code);
+    // Only cycles are left. Swaps undo those among registers; one through memory needs a spare slot.
+    const store = pending.find(
+      (copy) => isSlot(copy.to) && typeof copy.from === 'number' && !saved.has(copy),
+    );
+    if (!store) break;
+    const spare = ~around.spareSlot(store.size);
+    emit({ ...store, to: spare, result: store.source }, around, code);
+    store.from = spare;
+    saved.add(store);
+  }
+  // With values of two sizes, a load or a remake can wait on such a cycle without being in it.
+  const moves = pending.flatMap(({ to, from, size }) =>
+    typeof from === 'number' && from >= 0 && to >= 0 ? { to, from, size } : [],
+  );
+  code.push(...sequenceCopies(around.file, moves, around.origin));
+  for (const copy of pending)
+    if (typeof copy.from !== 'number' || copy.from < 0) emit(copy, around, code);
+  return code;
+}
+
+/** Emits each copy once nothing is left to read its destination, and returns the rest. */
+function emitUnblocked(
+  copies: readonly PlacedCopy[],
+  around: Surroundings,
+  code: MachineInstruction[],
+): PlacedCopy[] {
+  const readers = new Map<Place, number>();
+  const writers = new Map<Place, PlacedCopy>();
+  const unitsOf = (place: PlacedCopy['from'], size: number): Place[] =>
+    typeof place !== 'number' ? [] : size === 1 ? [place] : [place, unitOf(place, 1)];
+  for (const copy of copies) {
+    for (const unit of unitsOf(copy.from, copy.size))
+      readers.set(unit, (readers.get(unit) ?? 0) + 1);
+    for (const unit of unitsOf(copy.to, copy.size)) writers.set(unit, copy);
+  }
+  const isReady = ({ to, size }: PlacedCopy): boolean =>
+    unitsOf(to, size).every((unit) => !readers.get(unit));
+  const ready = new Set(copies.filter(isReady));
+  for (const copy of ready) {
+    emit(copy, around, code);
+    for (const unit of unitsOf(copy.from, copy.size)) {
+      readers.set(unit, (readers.get(unit) ?? 0) - 1);
+      const writer = writers.get(unit);
+      if (writer && isReady(writer)) ready.add(writer);
+    }
+  }
+  return copies.filter((copy) => !ready.has(copy));
+}
+
+function emit(
+  { to, from, size, source, result }: PlacedCopy,
+  { file, origin, scratch }: Surroundings,
+  code: MachineInstruction[],
+): void {
+  const inRegister = typeof from === 'number' && from >= 0;
+  const register = to >= 0 ? to : inRegister ? from : scratch;
+  if (typeof from !== 'number') code.push(createRemake(from, register, origin));
+  else if (from < 0) code.push(createFill(file, register, ~from, size, [source], origin));
+  else if (to >= 0) code.push(createCopy(file, to, from, size, origin));
+  if (to < 0) code.push(createSpill(file, ~to, register, size, [result], origin));
+}
