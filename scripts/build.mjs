@@ -9,7 +9,14 @@ const { values: flags } = parseArgs({
 const common = { bundle: true, outdir: flags.outdir, sourcemap: flags.watch, logLevel: 'warning' };
 const node = { ...common, platform: 'node', format: 'cjs', target: 'node20' };
 const bundles = [
-  { ...node, entryPoints: { nirls: 'server/src/main.ts', worker: 'server/src/worker/main.ts' } },
+  {
+    ...node,
+    entryPoints: {
+      nirls: 'server/src/main.ts',
+      worker: 'server/src/worker/main.ts',
+      'stats-worker': 'server/src/worker/stats-main.ts',
+    },
+  },
 ];
 
 for (const options of bundles) {

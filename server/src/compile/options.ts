@@ -22,4 +22,6 @@ export interface CompileRequest {
   readonly binary?: boolean;
   /** A pass's name, or `all`. */
   readonly printAfter?: string;
+  /** Called after every pass. It may throw, to abandon a compile that has gone stale. */
+  readonly checkpoint?: () => void;
 }

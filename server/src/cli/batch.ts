@@ -1,0 +1,124 @@
+/** Compiles files on all cores and hands their shaders back in the order given. */
+import { availableParallelism } from 'node:os';
+import { MultiBar } from 'cli-progress';
+import type { Diagnostic } from '../syntax/diagnostic';
+import { FileCompiler } from '../worker/stats-compiler';
+import type { FileOutcome } from '../worker/stats-compiler';
+import type { FileJob, ShaderOutcome } from '../worker/stats-messages';
+import { CommandError, ExitStatus, reportCommandError } from './exit';
+import { FileTooLarge, readText } from './files';
+import type { SharedOptions } from './options';
+import { formatDiagnostics, noteErrors } from './output';
+
+export type BatchJob = Pick<FileJob, 'request' | 'explain'>;
+
+/** Returns what goes to standard output for one shader. */
+export type ShaderPrinter = (
+  file: string,
+  shader: ShaderOutcome,
+  shaderCount: number,
+) => string | Promise<string>;
+
+export async function compileFiles(
+  files: readonly string[],
+  job: BatchJob,
+  options: SharedOptions,
+  print: ShaderPrinter,
+): Promise<void> {
+  const progress = new MultiBar({
+    format: '{bar} {value}/{total} files, {duration_formatted}',
+    clearOnComplete: true,
+    gracefulExit: false,
+  });
+  const bar = files.length > 1 ? progress.create(files.length, 0) : null;
+  let printed = Promise.resolve();
+  const finished: (FileOutcome | CommandError | undefined)[] = [];
+  let [started, shown] = [0, 0];
+
+  const showFinished = async (): Promise<void> => {
+    for (let outcome = finished[shown]; outcome; outcome = finished[++shown]) {
+      finished[shown] = undefined;
+      // The bar shares the terminal, so it is wiped first and redraws itself afterwards.
+      if (bar && process.stderr.isTTY) process.stderr.write('\r\x1b[K');
+      await printFile(files[shown], outcome, options, print);
+    }
+  };
+  const work = async (): Promise<void> => {
+    const compiler = new FileCompiler();
+    while (started < files.length) {
+      const position = started++;
+      finished[position] = await compileFile(
+        compiler,
+        files[position],
+        job,
+        options.shader ?? null,
+      );
+      bar?.increment();
+      printed = printed.then(showFinished);
+    }
+    await compiler.close();
+  };
+  await Promise.all(Array.from({ length: Math.min(files.length, availableParallelism()) }, work));
+  await printed;
+  if (bar) progress.stop();
+}
+
+async function compileFile(
+  compiler: FileCompiler,
+  file: string,
+  job: BatchJob,
+  only: number | null,
+): Promise<FileOutcome | CommandError> {
+  try {
+    const text = await readText(file);
+    const outcome = await compiler.compile({ ...job, text, only });
+    const hasError = outcome.diagnostics.some(({ severity }) => severity === 'error');
+    return outcome.shaders.length > 0 || hasError
+      ? outcome
+      : missingShader(file, text, outcome.shaderCount, only);
+  } catch (error) {
+    if (error instanceof FileTooLarge)
+      return { shaderCount: 0, shaders: [], diagnostics: [tooLarge(error)] };
+    if (error instanceof CommandError) return error;
+    throw error;
+  }
+}
+
+export function tooLarge({ message }: FileTooLarge): Diagnostic {
+  return { span: { line: 0, start: 0, end: 0 }, severity: 'error', code: 'too-large', message };
+}
+
+export function missingShader(
+  file: string,
+  text: string,
+  shaderCount: number,
+  wanted: number | null,
+): CommandError {
+  if (shaderCount > 0)
+    return new CommandError(`${file} has no shader ${wanted}: the last is ${shaderCount - 1}`);
+  const cause = text.includes('\0')
+    ? ': it holds NUL bytes, so it is binary or UTF-16, and only UTF-8 is read'
+    : '';
+  return new CommandError(`no shader found in ${file}${cause}`, ExitStatus.ShaderError);
+}
+
+async function printFile(
+  file: string,
+  outcome: FileOutcome | CommandError,
+  options: SharedOptions,
+  print: ShaderPrinter,
+): Promise<void> {
+  if (outcome instanceof CommandError) return reportCommandError(outcome);
+  noteErrors(outcome.diagnostics);
+  process.stderr.write(
+    formatDiagnostics(file, 0, outcome.diagnostics, options.quiet || options.json),
+  );
+  for (const shader of outcome.shaders) {
+    noteErrors(shader.diagnostics);
+    process.stdout.write(await print(file, shader, outcome.shaderCount));
+    if (!options.json)
+      process.stderr.write(
+        formatDiagnostics(file, shader.firstLine, shader.diagnostics, options.quiet),
+      );
+  }
+}

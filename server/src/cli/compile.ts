@@ -1,0 +1,82 @@
+import { Command } from 'commander';
+import type { ShaderOutcome } from '../worker/stats-messages';
+import { compileFiles } from './batch';
+import { CommandError, ExitStatus } from './exit';
+import { writeOutput } from './files';
+import { formatListing } from './listing';
+import { addSharedOptions, examples, requestOf } from './options';
+import type { SharedOptions } from './options';
+import { formatDumps, formatJson, plainText } from './output';
+
+interface CompileOptions extends SharedOptions {
+  readonly output?: string;
+  readonly explain?: boolean;
+}
+
+export function compileCommand(): Command {
+  const command = new Command('compile')
+    .description('print the machine code with registers, demand and source lines')
+    .argument('<file...>', 'dumps or logs; - is standard input');
+  return addSharedOptions(command)
+    .option('-o, --output <file>', 'write the raw gm107 binary')
+    .option('--explain', 'say why: the peak, the gap to the registers, each spill, a failure')
+    .addHelpText(
+      'after',
+      examples(
+        'nirls compile examples/spill.nir --explain',
+        'nirls compile examples/spill.nir --target gk104 --max-regs 12 --json',
+      ),
+    )
+    .action(compile);
+}
+
+async function compile(files: string[], options: CompileOptions): Promise<void> {
+  const request = { ...requestOf(options), listing: true, binary: options.output !== undefined };
+  const shaders: ShaderOutcome[] = [];
+  await compileFiles(
+    files,
+    { request, explain: options.explain === true },
+    options,
+    (file, shader) => {
+      if (options.output !== undefined) shaders.push(shader);
+      return options.json ? formatJson(file, shader) : formatText(file, shader, options);
+    },
+  );
+  if (options.output !== undefined) await writeBinary(options.output, shaders);
+}
+
+function formatText(file: string, shader: ShaderOutcome, { printAfter }: CompileOptions): string {
+  const { dumps, stats, target } = shader.result;
+  if (printAfter !== undefined && dumps.length === 0 && stats) {
+    process.stderr.write(
+      `nirls: the pass ${printAfter} did not run: it is switched off, or not one of ${target}'s\n`,
+    );
+  }
+  const explanation =
+    shader.explanation === null ? '' : `\n${plainText(shader.explanation).trimEnd()}\n`;
+  return (
+    (printAfter === undefined ? formatListing(file, shader) : formatDumps(shader)) + explanation
+  );
+}
+
+/** Null when there is nothing to write, for a reason that has been reported already. */
+function onlyShader(flag: string, shaders: readonly ShaderOutcome[]): ShaderOutcome | null {
+  if (shaders.length > 1)
+    throw new CommandError(
+      `${flag} takes one shader, not ${shaders.length}: pick it with --shader`,
+    );
+  return shaders.at(0) ?? null;
+}
+
+async function writeBinary(path: string, shaders: readonly ShaderOutcome[]): Promise<void> {
+  const result = onlyShader('-o', shaders)?.result;
+  if (!result?.stats) return;
+  if (result.status === 'approximate')
+    throw new CommandError(
+      'no binary written: unknown operations have no encoding',
+      ExitStatus.ShaderError,
+    );
+  if (!result.binary)
+    throw new CommandError(`-o needs --target gm107: there is no encoder for ${result.target}`);
+  await writeOutput(path, result.binary);
+}

@@ -1,0 +1,57 @@
+/** Reading and writing files, with errors that name the file and the cause. */
+import { createReadStream } from 'node:fs';
+import { readdir, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { getSystemErrorMap } from 'node:util';
+import { CommandError } from './exit';
+
+const mostBytes = 128 * 1024 * 1024;
+
+export class FileTooLarge extends CommandError {}
+
+function describeFailure(verb: string, path: string, error: unknown): CommandError {
+  const { errno = 0, message } = error as NodeJS.ErrnoException;
+  return new CommandError(
+    `cannot ${verb} ${path}: ${getSystemErrorMap().get(errno)?.[1] ?? message}`,
+  );
+}
+
+/** `-` is standard input. Reads no further than one byte past the limit. */
+export async function readText(path: string): Promise<string> {
+  const stream = createReadStream(path, {
+    fd: path === '-' ? 0 : undefined,
+    end: mostBytes,
+    highWaterMark: 1 << 20,
+  });
+  const bytes = await buffer(stream).catch((error: unknown) => {
+    throw describeFailure('read', path, error);
+  });
+  if (bytes.length > mostBytes)
+    throw new FileTooLarge(`${path} is larger than the limit of 128 MiB`);
+  return new TextDecoder().decode(bytes);
+}
+
+export async function writeOutput(path: string, contents: string | Uint8Array): Promise<void> {
+  await writeFile(path, contents).catch((error: unknown) => {
+    throw describeFailure('write', path, error);
+  });
+}
+
+/** A folder gives its `.nir` files at any depth, in an order that does not depend on the locale. */
+export async function expandPath(path: string): Promise<string[]> {
+  const isFolder = await stat(path).then(
+    (entry) => entry.isDirectory(),
+    () => false,
+  );
+  if (!isFolder) return [path];
+  const entries = await readdir(path, { recursive: true, withFileTypes: true }).catch(
+    (error: unknown) => {
+      throw describeFailure('read', path, error);
+    },
+  );
+  const files = entries.filter(
+    (entry) => !entry.isDirectory() && entry.name.toLowerCase().endsWith('.nir'),
+  );
+  return files.map((entry) => join(entry.parentPath, entry.name)).sort();
+}

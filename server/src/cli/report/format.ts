@@ -1,0 +1,164 @@
+/** shader-db's two layouts, which its users paste into commit messages. */
+import { jStat } from 'jstat';
+import { extent, mean, median, sampleStandardDeviation } from 'simple-statistics';
+import { totalOf } from './compare';
+import type { Change, Comparison, Statistic } from './compare';
+
+const worstShown = 10;
+
+function percent(fraction: number): string {
+  return fraction !== 0 && Math.abs(fraction) < 0.0001
+    ? '<.01%'
+    : `${(fraction * 100).toFixed(2)}%`;
+}
+
+function transition({ before, after }: { before: number; after: number }): string {
+  return `${before} -> ${after}${before === 0 ? '' : ` (${percent(after / before - 1)})`}`;
+}
+
+const differences = (changes: readonly Change[]): number[] =>
+  changes.map(({ before, after }) => after - before);
+
+/** A rise from zero has no relative size, so it is left out. */
+const fractions = (changes: readonly Change[]): number[] =>
+  changes.filter(({ before }) => before !== 0).map(({ before, after }) => after / before - 1);
+
+const labelOf = (field: string): string => (field === 'inst' ? 'instructions' : field);
+
+export function formatReport(comparison: Comparison): string {
+  const { statistics, lost, gained } = comparison;
+  const paragraphs = [
+    ...statistics.map(worstShaders),
+    [...lost.map((name) => `LOST:   ${name}`), ...gained.map((name) => `GAINED: ${name}`)],
+    ...statistics.map(describe),
+    [`LOST:   ${lost.length}`, `GAINED: ${gained.length}`],
+    approximation(comparison),
+  ];
+  return joinParagraphs(paragraphs);
+}
+
+export function formatSummary(comparison: Comparison): string {
+  const { statistics, lost, gained } = comparison;
+  const pick = (fields: readonly string[]): Statistic[] =>
+    fields.flatMap((wanted) => statistics.filter(({ field }) => field === wanted));
+  const titles: Record<string, string> = {
+    inst: 'instructions',
+    gpr: 'gprs used',
+    local: 'local used',
+  };
+  const totals = pick(Object.keys(titles)).map(
+    (statistic) =>
+      `${`total ${titles[statistic.field]} in shared programs`.padEnd(37)} : ${transition(statistic)}`,
+  );
+  const columns = pick(['local', 'gpr', 'inst', 'bytes']);
+  const row = (label: string, count: (statistic: Statistic) => number): string =>
+    label.padStart(10) + columns.map((column) => String(count(column)).padStart(12)).join('');
+  const table = [
+    ''.padEnd(10) + columns.map(({ field }) => field.padStart(11)).join(''),
+    row('helped', ({ helped }) => helped.length),
+    row('hurt', ({ hurt }) => hurt.length),
+  ];
+  const missing =
+    lost.length + gained.length > 0 ? [`LOST:   ${lost.length}`, `GAINED: ${gained.length}`] : [];
+  return joinParagraphs([totals, table, missing, approximation(comparison)]);
+}
+
+function joinParagraphs(paragraphs: readonly (readonly string[])[]): string {
+  return `${paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n')}\n`;
+}
+
+function approximation({ approximate }: Comparison): string[] {
+  return approximate === 0
+    ? []
+    : [`Shared programs with approximate figures (unknown operations): ${approximate}`];
+}
+
+function worstShaders({ field, hurt }: Statistic): string[] {
+  const severity = ({ before, after }: Change): number =>
+    Math.abs(after - before) / Math.max(before, 1);
+  const worst = hurt
+    .toSorted((first, second) => severity(second) - severity(first))
+    .slice(0, worstShown);
+  const lines = worst.map(
+    (change) => `${labelOf(field)} HURT:   ${change.name}: ${transition(change)}`,
+  );
+  return hurt.length > worstShown ? [...lines, `... and ${hurt.length - worstShown} more`] : lines;
+}
+
+function describe(statistic: Statistic): string[] {
+  const { field, helped, hurt } = statistic;
+  const affected = [...helped, ...hurt];
+  const totals = [
+    `total ${labelOf(field)} in shared programs: ${transition(statistic)}`,
+    `${labelOf(field)} in affected programs: ${transition(totalOf(affected))}`,
+    `helped: ${helped.length}`,
+    `HURT: ${hurt.length}`,
+  ];
+  if (affected.length < 2) return totals;
+  return [
+    ...totals,
+    ...spread('helped', helped),
+    ...spread('HURT', hurt),
+    ...confidence(statistic, affected),
+  ];
+}
+
+function spread(verdict: string, changes: readonly Change[]): string[] {
+  const line = (
+    kind: string,
+    signed: number[],
+    show: (value: number) => string,
+    showMean = show,
+  ): string[] => {
+    if (signed.length === 0) return [];
+    const values = signed.map(Math.abs);
+    const [least, most] = extent(values);
+    return [
+      `${`${verdict} stats (${kind})`.padEnd(18)} min: ${show(least)} max: ${show(most)} x̄: ${showMean(mean(values))} x̃: ${show(median(values))}`,
+    ];
+  };
+  return [
+    ...line('abs', differences(changes), String, (value) => value.toFixed(2)),
+    ...line('rel', fractions(changes), percent),
+  ];
+}
+
+/** The 95% interval for the mean, by Student's t. */
+function interval(values: number[]): [number, number] {
+  const margin =
+    (jStat.studentt.inv(0.975, values.length - 1) * sampleStandardDeviation(values)) /
+    Math.sqrt(values.length);
+  return [mean(values) - margin, mean(values) + margin];
+}
+
+function confidence({ field, higherIsBetter }: Statistic, affected: readonly Change[]): string[] {
+  const label = labelOf(field);
+  const value = interval(differences(affected));
+  const relative = fractions(affected).length > 1 ? interval(fractions(affected)) : null;
+  const lines = [
+    `95% mean confidence interval for ${label} value: ${value.map((bound) => bound.toFixed(2)).join(' ')}`,
+  ];
+  if (relative)
+    lines.push(
+      `95% mean confidence interval for ${label} %-change: ${relative.map(percent).join(' ')}`,
+    );
+
+  const includesZero = ([low, high]: [number, number]): boolean => low <= 0 && high >= 0;
+  const falls = value[1] < 0;
+  if (includesZero(value))
+    return [...lines, 'Inconclusive result (value mean confidence interval includes 0).'];
+  if (relative && includesZero(relative))
+    return [...lines, 'Inconclusive result (%-change mean confidence interval includes 0).'];
+  if (relative && relative[1] < 0 !== falls)
+    return [
+      ...lines,
+      'Inconclusive result (the value and %-change mean confidence intervals disagree).',
+    ];
+  return [
+    ...lines,
+    `${label[0].toUpperCase()}${label.slice(1)} are ${falls === higherIsBetter ? 'HURT' : 'helped'}.`,
+  ];
+}

@@ -1,0 +1,3 @@
+declare module 'jstat' {
+  export const jStat: { studentt: { inv(probability: number, degreesOfFreedom: number): number } };
+}

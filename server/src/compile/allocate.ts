@@ -1,0 +1,138 @@
+/** Shares the budget out between the register files and runs an allocator on each. */
+import { computeDemand } from '../machine/demand';
+import type { Demand } from '../machine/demand';
+import { computeLiveness } from '../machine/liveness';
+import type { Liveness } from '../machine/liveness';
+import { MAIN_FILE } from '../machine/program';
+import type { MachineProgram, RegisterFile } from '../machine/program';
+import type { AllocatorName, FileUsage, RegisterLimits } from '../machine/target';
+import type { Allocation, AllocationFailure, Allocator } from '../regalloc/allocator';
+import { allocateByColouring } from '../regalloc/gcra/allocate';
+import { allocateSsa } from '../regalloc/ssa/allocate';
+import type { ResolvedSettings } from './settings';
+
+const allocators: Record<AllocatorName, Allocator> = {
+  gcra: allocateByColouring,
+  ssa: allocateSsa,
+};
+
+export interface FileAnalysis {
+  readonly liveness: Liveness;
+  readonly demand: Demand;
+}
+
+export interface FileAllocation extends Allocation, FileUsage {
+  /** In units. */
+  readonly budget: number;
+}
+
+export type ProgramAllocation =
+  | {
+      readonly kind: 'allocated';
+      readonly files: readonly FileAllocation[];
+      readonly registers: number;
+      readonly slotRegisters: number;
+    }
+  | (AllocationFailure & { readonly file: number });
+
+/** By file; null for one that no value lives in. */
+export function analyseFiles(program: MachineProgram): (FileAnalysis | null)[] {
+  return program.files.map((_, file) => {
+    if (file !== MAIN_FILE && !program.values.some((value) => value.file === file)) return null;
+    const liveness = computeLiveness(program, file);
+    return { liveness, demand: computeDemand(program, liveness, true) };
+  });
+}
+
+export function registersIn(units: number, file: RegisterFile): number {
+  return Math.ceil(units / file.unitsPerRegister);
+}
+
+/** The most registers that the shader may report. */
+export function budgetOf(
+  program: MachineProgram,
+  limits: RegisterLimits,
+  maxRegisters: number | null,
+): number {
+  const main = program.files[MAIN_FILE];
+  return Math.min(
+    limits.budget,
+    registersIn(main.units, main) + limits.reserved,
+    maxRegisters ?? Infinity,
+  );
+}
+
+/** The main file comes last, because the spills of the others take registers from it. */
+export function allocateProgram(
+  program: MachineProgram,
+  analyses: readonly (FileAnalysis | null)[],
+  limits: RegisterLimits,
+  settings: ResolvedSettings,
+): ProgramAllocation {
+  const main = program.files[MAIN_FILE];
+  const budget = budgetOf(program, limits, settings.maxRegisters);
+  if (budget < limits.minimum) {
+    const needed = limits.minimum * main.unitsPerRegister;
+    return {
+      kind: 'failed',
+      cause: 'instruction',
+      file: MAIN_FILE,
+      origin: program.blocks[0].origin,
+      needed,
+      stuck: [],
+    };
+  }
+  const allocations: (Allocation & { budget: number; slotsAfter: number })[] = [];
+  let slotRegisters = 0;
+  for (let file = program.files.length - 1; file >= MAIN_FILE; file--) {
+    const { units, slotsPerMainRegister } = program.files[file];
+    const left = Math.max(0, budget - limits.reserved - slotRegisters) * main.unitsPerRegister;
+    const fileBudget = file === MAIN_FILE ? Math.min(units, left) : units;
+    const outcome = allocateFile(program, analyses[file], fileBudget, settings);
+    if (outcome.kind === 'failed') return { ...outcome, file };
+    allocations[file] = { ...outcome, budget: fileBudget, slotsAfter: slotRegisters };
+    if (file !== MAIN_FILE && outcome.slots > 0)
+      slotRegisters += Math.ceil(outcome.slots / slotsPerMainRegister);
+  }
+  const used = registersIn(allocations[MAIN_FILE].units, main);
+  return {
+    kind: 'allocated',
+    files: allocations.map((file) => ({
+      ...file,
+      slotBase: (used + file.slotsAfter) * main.unitsPerRegister,
+    })),
+    registers: Math.max(limits.minimum, used + slotRegisters + limits.reserved),
+    slotRegisters,
+  };
+}
+
+function allocateFile(
+  program: MachineProgram,
+  analysis: FileAnalysis | null,
+  budget: number,
+  { allocator, enabled }: ResolvedSettings,
+): Allocation | AllocationFailure {
+  if (!analysis) {
+    return {
+      kind: 'allocated',
+      units: 0,
+      slots: 0,
+      spillChoices: [],
+      phiRegisters: new Int32Array(0),
+      rounds: 1,
+      usedLastResort: false,
+    };
+  }
+  const { liveness } = analysis;
+  // Another file's transfers and remakes move the instructions that demand is indexed by.
+  const demand = hasMoved(program, analysis.demand)
+    ? computeDemand(program, liveness, true)
+    : analysis.demand;
+  return allocators[allocator]({ program, file: liveness.file, budget, liveness, demand, enabled });
+}
+
+function hasMoved(program: MachineProgram, demand: Demand): boolean {
+  return program.blocks.some(
+    (block) => block.instructions.length !== demand.atInstruction[block.id].length,
+  );
+}

@@ -1,0 +1,109 @@
+/** From NIR as built to final machine code. */
+import { checkAllocation, snapshotProgram } from '../machine/checker/check';
+import { printProgram } from '../machine/print';
+import type { MachineProgram } from '../machine/program';
+import { scheduleProgram, scheduleSwitch } from '../machine/schedule/schedule';
+import type { MachineCode, RegisterLimits, TargetContext } from '../machine/target';
+import type { Shader } from '../nir/shader';
+import { runPasses } from '../passes/run-passes';
+import { checkSelectorForm } from '../passes/selector-form';
+import { allocateProgram, analyseFiles } from './allocate';
+import type { FileAnalysis, ProgramAllocation } from './allocate';
+import { nirPasses } from './nir-pipeline';
+import type { Observer } from './observer';
+import type { ResolvedSettings } from './settings';
+
+/** The state that one compile leaves behind, for `report/` to read. */
+export interface Compilation {
+  readonly settings: ResolvedSettings;
+  /** After all passes. */
+  readonly shader: Shader;
+  readonly limits: RegisterLimits;
+  /** The blocks as they were before allocation, which `analyses` describe. */
+  readonly unallocated: MachineProgram;
+  readonly analyses: readonly (FileAnalysis | null)[];
+  readonly program: MachineProgram;
+  readonly allocation: ProgramAllocation;
+  /** Null when allocation failed. */
+  readonly code: MachineCode | null;
+}
+
+export function runPipeline(
+  shader: Shader,
+  settings: ResolvedSettings,
+  observer: Observer,
+  mayHoist: boolean,
+): Compilation {
+  const context = { info: shader.info, enabled: settings.enabled };
+  const limits = settings.target.limits(context);
+  transformNir(shader, settings, context, observer, mayHoist);
+  const program = selectInstructions(shader, settings, context, observer);
+  const analyses = analyseFiles(program);
+  const unallocated = copyBlocks(program);
+  const allocation = allocateChecked(program, analyses, limits, settings, observer);
+  const code =
+    allocation.kind === 'failed'
+      ? null
+      : settings.target.finish(copyBlocks(program), allocation.files, context);
+  if (code) observer.check('finish', () => settings.target.verify?.(code) ?? []);
+  return { settings, shader, limits, unallocated, analyses, program, allocation, code };
+}
+
+/** Lets a later stage rearrange instructions while the report still sees them as they were. */
+function copyBlocks(program: MachineProgram): MachineProgram {
+  return {
+    ...program,
+    blocks: program.blocks.map((block) => ({ ...block, instructions: block.instructions.slice() })),
+  };
+}
+
+function transformNir(
+  shader: Shader,
+  { target, enabled }: ResolvedSettings,
+  context: TargetContext,
+  observer: Observer,
+  mayHoist: boolean,
+): void {
+  const capabilities = target.capabilities(context);
+  const passContext = { capabilities, enabled, mayHoist };
+  const afterPass = ({ name }: { name: string }): void => observer.afterNirPass(name, shader);
+  observer.afterNirPass('input', shader);
+  runPasses(shader, nirPasses, passContext, afterPass);
+  observer.check('the common passes', () => checkSelectorForm(shader, capabilities));
+  runPasses(shader, target.nirPasses, passContext, afterPass);
+}
+
+function selectInstructions(
+  shader: Shader,
+  { target, enabled }: ResolvedSettings,
+  context: TargetContext,
+  observer: Observer,
+): MachineProgram {
+  const program = target.select(shader, context);
+  observer.afterMachinePass('select', program);
+  for (const pass of [
+    ...target.machinePasses,
+    { name: 'schedule', switch: scheduleSwitch, run: scheduleProgram },
+  ]) {
+    if (pass.switch && !enabled.has(pass.switch.name)) continue;
+    pass.run(program, context);
+    observer.afterMachinePass(pass.name, program);
+  }
+  return program;
+}
+
+function allocateChecked(
+  program: MachineProgram,
+  analyses: readonly (FileAnalysis | null)[],
+  limits: RegisterLimits,
+  settings: ResolvedSettings,
+  observer: Observer,
+): ProgramAllocation {
+  const snapshot = observer.verifies ? snapshotProgram(program) : null;
+  const allocation = allocateProgram(program, analyses, limits, settings);
+  if (allocation.kind === 'failed') return allocation;
+  observer.dump('allocate', () => printProgram(program));
+  if (snapshot)
+    observer.check('allocate', () => checkAllocation(program, snapshot, allocation.files));
+  return allocation;
+}

@@ -1,0 +1,129 @@
+/**
+ * Shares the difference between demand and registers out among its causes. Each cause in turn
+ * raises a level that starts at the demand, and is charged what it adds below the registers used.
+ * Causes can overlap, so this is an attribution: the order decides who is charged.
+ */
+import { LiveSet } from '../../machine/demand';
+import type { Liveness } from '../../machine/liveness';
+import { MAIN_FILE, NONE, PADDING } from '../../machine/program';
+import type { MachineInstruction, MachineProgram, Operand } from '../../machine/program';
+import { registersIn } from '../allocate';
+import type { Compilation } from '../pipeline';
+import type { Gap } from '../result';
+import type { MachineValues } from './machine-values';
+
+/** In units. */
+interface Levels {
+  withCopies: number;
+  withPadding: number;
+  /** The widest alignment among the tuples that reach into the last registers used. */
+  topAlignment: number;
+  fixedEnd: number;
+}
+
+export function itemiseGap(
+  { unallocated: program, analyses, allocation, limits }: Compilation,
+  machine: MachineValues,
+  demand: number,
+): Gap | null {
+  const liveness = analyses[MAIN_FILE]?.liveness;
+  if (allocation.kind === 'failed' || !liveness) return null;
+  const file = program.files[MAIN_FILE];
+  const { units } = allocation.files[MAIN_FILE];
+  const used = registersIn(units, file);
+  const levels = measureLevels(program, liveness, machine, units);
+
+  let level = Math.min(demand, used);
+  const spilled = demand - level;
+  const charge = (raisedUnits: number): number => {
+    const added = Math.max(0, Math.min(used, registersIn(raisedUnits, file)) - level);
+    level += added;
+    return added;
+  };
+  const tupleCopies = charge(levels.withCopies);
+  const texturePadding = charge(levels.withPadding);
+  const fixedOutputs = charge(levels.fixedEnd);
+  const alignment = charge(
+    Math.ceil((level * file.unitsPerRegister) / levels.topAlignment) * levels.topAlignment,
+  );
+  const colouring = charge(units);
+  const { slotRegisters: spillRegisters, registers } = allocation;
+  const minimum = registers - used - spillRegisters - limits.reserved;
+  return {
+    spilled,
+    tupleCopies,
+    texturePadding,
+    alignment,
+    fixedOutputs,
+    colouring,
+    spillRegisters,
+    reserved: limits.reserved,
+    minimum,
+  };
+}
+
+function measureLevels(
+  program: MachineProgram,
+  liveness: Liveness,
+  machine: MachineValues,
+  units: number,
+): Levels {
+  const levels = { withCopies: 0, withPadding: 0, topAlignment: 1, fixedEnd: 0 };
+  const live = new LiveSet(program, MAIN_FILE);
+  const { alignment } = program.files[MAIN_FILE];
+  for (const { id, instructions } of program.blocks) {
+    live.reset(liveness.liveOut[id]);
+    for (let position = instructions.length - 1; position >= 0; position--) {
+      const instruction = instructions[position];
+      const constrained =
+        instruction.sources.some(isConstrained) || instruction.results.some(isConstrained);
+      const copies = constrained ? copiedUnits(instruction, live, machine) : 0;
+      live.stepBack(instruction, false);
+      if (!constrained) continue;
+      levels.withCopies = Math.max(levels.withCopies, live.units + copies);
+      levels.withPadding = Math.max(
+        levels.withPadding,
+        live.units + copies + paddingUnits(instruction),
+      );
+      for (const { register, size, fixed } of [
+        ...instruction.sources,
+        ...instruction.results,
+      ].filter(isConstrained)) {
+        if (fixed !== NONE) levels.fixedEnd = Math.max(levels.fixedEnd, fixed + size);
+        else if (register + alignment(size) >= units)
+          levels.topAlignment = Math.max(levels.topAlignment, alignment(size));
+      }
+    }
+  }
+  return levels;
+}
+
+function isConstrained({ file, values, fixed }: Operand): boolean {
+  return file === MAIN_FILE && (values.length > 1 || (values.length > 0 && fixed !== NONE));
+}
+
+/** Members that are in the tuple and somewhere else as well. */
+function copiedUnits(
+  { sources }: MachineInstruction,
+  liveAfter: LiveSet,
+  machine: MachineValues,
+): number {
+  const seen: number[] = [];
+  let units = 0;
+  for (const { values, size, register } of sources.filter(isConstrained)) {
+    const memberSize = size / values.length;
+    values.forEach((value, position) => {
+      if (value === PADDING) return;
+      const moved = machine.register[value] !== register + position * memberSize;
+      if (seen.includes(value) || (moved && liveAfter.has(value))) units += memberSize;
+      seen.push(value);
+    });
+  }
+  return units;
+}
+
+function paddingUnits({ sources }: MachineInstruction): number {
+  const padding = ({ values, size }: Operand): number =>
+    (values.filter((value) => value === PADDING).length * size) / values.length;
+  return sources.filter(isConstrained).reduce((sum, source) => sum + padding(source), 0);
+}

@@ -1,0 +1,115 @@
+/** Demand by line, the peak, and the budget and occupancy to hold it against. */
+import { computeDemand } from '../../machine/demand';
+import type { Demand } from '../../machine/demand';
+import { MAIN_FILE, NONE } from '../../machine/program';
+import type { MachineProgram } from '../../machine/program';
+import type { RegisterLimits } from '../../machine/target';
+import { budgetOf, registersIn } from '../allocate';
+import { tiedDemand } from '../catalogue';
+import type { Compilation } from '../pipeline';
+import type { Pressure } from '../result';
+import { findPeakValues } from './peak-values';
+import type { Namer } from './trace';
+
+/** Allocation always counts ties. The switch only changes the figure that is shown. */
+export function shownDemand(
+  { unallocated, analyses, settings }: Compilation,
+  file: number,
+): Demand | null {
+  const analysis = analyses[file];
+  if (!analysis) return null;
+  return settings.enabled.has(tiedDemand.name)
+    ? analysis.demand
+    : computeDemand(unallocated, analysis.liveness, false);
+}
+
+export function reportPressure(
+  compilation: Compilation,
+  demand: Demand,
+  lineCount: number,
+  name: Namer | null,
+): Pressure {
+  const { unallocated: program, limits, settings, analyses } = compilation;
+  const { scalarFile } = settings.target;
+  const scalarDemand = scalarFile === undefined ? null : shownDemand(compilation, scalarFile);
+  const liveness = analyses[MAIN_FILE]?.liveness;
+  const block = program.blocks[demand.peakBlock];
+  const atPeak =
+    demand.peakPosition === NONE
+      ? (block.phis.at(-1) ?? block)
+      : block.instructions[demand.peakPosition];
+  const budget = budgetOf(program, limits, settings.maxRegisters);
+  return {
+    budget,
+    budgetSource: findBudgetSource(compilation, budget),
+    demandByLine: byLine(program, demand, lineCount),
+    scalarDemandByLine: scalarDemand && byLine(program, scalarDemand, lineCount),
+    peak: registersIn(demand.peak, program.files[MAIN_FILE]),
+    peakLine: atPeak.origin,
+    peakValues: name && liveness ? findPeakValues(program, liveness, demand, name) : [],
+    occupancySteps: findOccupancySteps(limits),
+    ties: name ? findTies(compilation, demand) : [],
+  };
+}
+
+function findBudgetSource(
+  { unallocated, limits, settings, shader }: Compilation,
+  budget: number,
+): Pressure['budgetSource'] {
+  if (budget < budgetOf(unallocated, limits, null)) return 'max-regs';
+  const info = { ...shader.info, stage: 'vertex' as const, workgroupSize: null };
+  const withoutWorkgroup = settings.target.limits({ info, enabled: settings.enabled });
+  return budget < budgetOf(unallocated, withoutWorkgroup, null) ? 'workgroup' : 'target';
+}
+
+function byLine(program: MachineProgram, demand: Demand, lineCount: number): Int32Array {
+  const file = program.files[demand.file];
+  const lines = new Int32Array(lineCount).fill(NONE);
+  const raise = (line: number, units: number): void => {
+    lines[line] = Math.max(lines[line], registersIn(units, file));
+  };
+  for (const block of program.blocks) {
+    if (block.id !== 0 && block[file.edges].predecessors.length === 0) continue;
+    const { instructions, phis, id } = block;
+    for (const phi of phis) raise(phi.origin, demand.atEntry[id]);
+    for (let position = 0; position < instructions.length; position++)
+      raise(instructions[position].origin, demand.atInstruction[id][position]);
+  }
+  return lines;
+}
+
+function findOccupancySteps({
+  minimum,
+  budget,
+  warps,
+}: RegisterLimits): Pressure['occupancySteps'] {
+  const steps: { registers: number; warps: number }[] = [];
+  for (let registers = minimum; registers <= budget; registers++) {
+    if (registers === budget || warps(registers + 1) !== warps(registers))
+      steps.push({ registers, warps: warps(registers) });
+  }
+  return steps;
+}
+
+function findTies(
+  { unallocated: program, analyses }: Compilation,
+  shown: Demand,
+): Pressure['ties'] {
+  const liveness = analyses[MAIN_FILE]?.liveness;
+  const hasTies = program.blocks.some(({ instructions }) =>
+    instructions.some(({ results }) => results.some(({ tiedTo }) => tiedTo !== NONE)),
+  );
+  if (!liveness || !hasTies) return [];
+  const untied = computeDemand(program, liveness, false);
+  const extraByLine = new Map<number, number>();
+  for (const { id, instructions } of program.blocks) {
+    instructions.forEach(({ origin }, position) => {
+      const extra = registersIn(
+        shown.atInstruction[id][position] - untied.atInstruction[id][position],
+        program.files[MAIN_FILE],
+      );
+      if (extra > (extraByLine.get(origin) ?? 0)) extraByLine.set(origin, extra);
+    });
+  }
+  return [...extraByLine].map(([line, extra]) => ({ line, extra }));
+}

@@ -1,0 +1,53 @@
+/** Who reads each value in the text, noted before the passes rewrite it. */
+import type { Instruction, Origin, Shader, Source } from '../../nir/shader';
+
+export interface RegisterWrite {
+  readonly register: Instruction;
+  readonly value: Source;
+  readonly mask: number;
+}
+
+export interface SourceUses {
+  /** By instruction id, in text order. */
+  readonly instructions: readonly (Instruction | undefined)[];
+  /** Four numbers a use, in text order: the value's id, its lanes as a mask, the user's id, its line. */
+  readonly uses: readonly number[];
+  readonly registerWrites: readonly RegisterWrite[];
+}
+
+export const numbersPerUse = 4;
+
+/** In place of a user's id, for one that defines nothing. */
+export const NO_RESULT = -1;
+
+export function recordSourceUses(shader: Shader): SourceUses {
+  const instructions = new Array<Instruction | undefined>(shader.valueCount);
+  const uses: number[] = [];
+  const registerWrites: RegisterWrite[] = [];
+  const add = ({ value, swizzle }: Source, user: number, origin: Origin): void => {
+    let mask = 0;
+    for (const lane of swizzle) mask |= 1 << lane;
+    uses.push(value.id, mask, user, origin);
+  };
+  for (const owner of shader.functions) {
+    for (const block of owner.blocks) {
+      const { parent } = block;
+      if (parent?.kind === 'if' && parent.thenArm[0] === block)
+        add(parent.condition, NO_RESULT, parent.origin);
+      for (const instruction of block.instructions) {
+        instructions[instruction.id] = instruction;
+        const user = instruction.lanes > 0 ? instruction.id : NO_RESULT;
+        for (const source of instruction.sources) add(source, user, instruction.origin);
+        if (instruction.kind === 'intrinsic' && instruction.operation.name === 'store_reg') {
+          const [value, register] = instruction.sources;
+          registerWrites.push({
+            register: register.value,
+            value: { ...value },
+            mask: Number(instruction.detail.wrmask ?? -1),
+          });
+        }
+      }
+    }
+  }
+  return { instructions, uses, registerWrites };
+}

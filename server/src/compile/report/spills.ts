@@ -1,0 +1,51 @@
+/** Where each spilled value is stored and reloaded, and why it was chosen. */
+import { MAIN_FILE, NONE } from '../../machine/program';
+import type { MachineProgram, ValueId } from '../../machine/program';
+import { FILL, SPILL, transferredValues } from '../../machine/transfers';
+import type { FileAllocation } from '../allocate';
+import type { SpillReport, SpillSite } from '../result';
+import type { Namer } from './trace';
+
+interface Traffic {
+  slot: number;
+  readonly stores: SpillSite[];
+  readonly reloads: SpillSite[];
+}
+
+export function reportSpills(
+  program: MachineProgram,
+  files: readonly FileAllocation[],
+  name: Namer,
+): SpillReport[] {
+  const choices = files.flatMap((file) => file.spillChoices).filter(({ remade }) => !remade);
+  if (choices.length === 0) return [];
+  const traffic = findTraffic(program);
+  const reports = choices.flatMap(({ value, measure, score, runnerUp, lastResort }) => {
+    // A value that only passes from phi to phi in one slot costs nothing of its own.
+    const sites = traffic.get(value);
+    if (!sites) return [];
+    const { file } = program.values[value];
+    const slot = file === MAIN_FILE ? sites.slot * program.files[file].bytesPerUnit : sites.slot;
+    const rival = runnerUp && { ...name(runnerUp.value), score: runnerUp.score };
+    return { ...name(value), ...sites, file, slot, measure, score, runnerUp: rival, lastResort };
+  });
+  return reports.sort((first, second) => first.line - second.line || first.lane - second.lane);
+}
+
+function findTraffic(program: MachineProgram): Map<ValueId, Traffic> {
+  const traffic = new Map<ValueId, Traffic>();
+  for (const { instructions, loopDepth } of program.blocks) {
+    for (const instruction of instructions) {
+      const stores = instruction.operation === SPILL;
+      if (!stores && instruction.operation !== FILL) continue;
+      const { register, size } = stores ? instruction.results[0] : instruction.sources[0];
+      transferredValues(instruction).forEach((value, position, all) => {
+        const sites = traffic.get(value) ?? { slot: NONE, stores: [], reloads: [] };
+        if (sites.slot === NONE) sites.slot = register + Math.floor((position * size) / all.length);
+        (stores ? sites.stores : sites.reloads).push({ line: instruction.origin, loopDepth });
+        traffic.set(value, sites);
+      });
+    }
+  }
+  return traffic;
+}

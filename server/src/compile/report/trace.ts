@@ -1,0 +1,96 @@
+/** Follows a lane of a source value through the passes to the machine values that hold it. */
+import { NONE } from '../../machine/program';
+import type { MachineProgram, ValueId } from '../../machine/program';
+import type { Instruction, Shader } from '../../nir/shader';
+import type { ValueReference } from '../result';
+
+export interface Traced {
+  /** The NIR value that the lane came to be. */
+  readonly instruction: Instruction;
+  readonly values: readonly ValueId[];
+}
+
+export class Tracer {
+  /** For each NIR value, a linked list of its triples in `program.bindings`. */
+  private readonly firstBinding: Int32Array;
+  private readonly nextBinding: Int32Array;
+
+  constructor(
+    shader: Shader,
+    private readonly program: MachineProgram,
+  ) {
+    const { bindings } = program;
+    this.firstBinding = new Int32Array(shader.valueCount).fill(NONE);
+    this.nextBinding = new Int32Array(bindings.length);
+    for (let at = bindings.length - 3; at >= 0; at -= 3) {
+      this.nextBinding[at] = this.firstBinding[bindings[at]];
+      this.firstBinding[bindings[at]] = at;
+    }
+  }
+
+  trace(start: Instruction, startLane: number): Traced {
+    let instruction = start;
+    let lane = startLane;
+    // Dead code can hold a cycle of copies, and no true chain is longer than this.
+    for (let steps = this.firstBinding.length; steps > 0; steps--) {
+      const values = instruction.replacement ? [] : this.boundValues(instruction, lane);
+      if (values.length > 0) return { instruction, values };
+      const name = instruction.kind === 'alu' ? instruction.operation.name : '';
+      const gathers = name.startsWith('vec');
+      const source =
+        instruction.replacement ??
+        (name === 'mov' || gathers ? instruction.sources[gathers ? lane : 0] : null);
+      if (name === 'pack_64_2x32_split' && !source) {
+        return {
+          instruction,
+          values: instruction.sources.flatMap(
+            ({ value, swizzle }) => this.trace(value, swizzle[lane]).values,
+          ),
+        };
+      }
+      if (!source) break;
+      lane = source.swizzle[gathers && !instruction.replacement ? 0 : lane] ?? 0;
+      instruction = source.value;
+    }
+    return { instruction, values: [] };
+  }
+
+  private boundValues(instruction: Instruction, lane: number): ValueId[] {
+    const { bindings, values } = this.program;
+    const found: ValueId[] = [];
+    for (
+      let at = this.firstBinding[instruction.id] ?? NONE;
+      at !== NONE;
+      at = this.nextBinding[at]
+    ) {
+      if (bindings[at + 1] !== lane) continue;
+      let value = bindings[at + 2] as ValueId;
+      for (let next = values[value].replacement; next !== null; next = values[value].replacement)
+        value = next;
+      if (!found.includes(value)) found.push(value);
+    }
+    return found;
+  }
+}
+
+export type Namer = (value: ValueId) => ValueReference;
+
+/** Names machine values after source values, preferring the one whose line made them. */
+export function nameMachineValues(shader: Shader, program: MachineProgram, tracer: Tracer): Namer {
+  const lines = new Int32Array(program.values.length).fill(NONE);
+  const lanes = new Int8Array(program.values.length).fill(NONE);
+  for (const source of shader.sourceValues) {
+    for (let lane = 0; lane < source.lanes; lane++) {
+      for (const value of tracer.trace(source, lane).values) {
+        const madeHere = program.values[value].origin === source.origin;
+        if (lines[value] !== NONE && (!madeHere || lines[value] === source.origin)) continue;
+        lines[value] = source.origin;
+        lanes[value] = lane;
+      }
+    }
+  }
+  return (value) => ({
+    line: lines[value] === NONE ? program.values[value].origin : lines[value],
+    lane: lanes[value],
+  });
+}

@@ -1,0 +1,140 @@
+/** The fate of every lane of every source value. */
+import { NONE } from '../../machine/program';
+import type { MachineProgram, ValueId } from '../../machine/program';
+import type { Instruction, Shader } from '../../nir/shader';
+import { Fate } from '../result';
+import type { ValueTable } from '../result';
+import type { MachineValues } from './machine-values';
+import { NO_RESULT, numbersPerUse } from './source-uses';
+import type { SourceUses } from './source-uses';
+import type { Traced, Tracer } from './trace';
+
+interface Row {
+  readonly source: Instruction;
+  readonly lane: number;
+  fate: Fate;
+  related: number;
+  readonly value: ValueId | null;
+}
+
+export function buildValueTable(
+  shader: Shader,
+  program: MachineProgram,
+  machine: MachineValues,
+  tracer: Tracer,
+  uses: SourceUses,
+  lineCount: number,
+): ValueTable {
+  const rows: Row[] = [];
+  const addRows = (source: Instruction, lane: number, { instruction, values }: Traced): void => {
+    const before = rows.length;
+    const related =
+      instruction.origin === source.origin || isRegister(source) ? NONE : instruction.origin;
+    for (const value of values) {
+      const fate = machine.fate[value] as Fate;
+      if (fate === Fate.Dead) continue;
+      rows.push({
+        source,
+        lane,
+        fate: fate === Fate.InRegister && related !== NONE ? Fate.Merged : fate,
+        related,
+        value,
+      });
+    }
+    if (rows.length > before || isRegister(source)) return;
+    const isConstant =
+      instruction.kind === 'constant' && instruction !== source && source.kind !== 'constant';
+    rows.push({
+      source,
+      lane,
+      fate: isConstant ? Fate.Constant : Fate.Dead,
+      related: NONE,
+      value: null,
+    });
+  };
+  for (const source of shader.sourceValues) {
+    if (isRegister(source)) continue;
+    for (let lane = 0; lane < source.lanes; lane++)
+      addRows(source, lane, tracer.trace(source, lane));
+  }
+  for (const { register, value, mask } of uses.registerWrites) {
+    value.swizzle.forEach((from, lane) => {
+      if (mask & (1 << lane)) addRows(register, lane, tracer.trace(value.value, from));
+    });
+  }
+  const held = new Set(uses.registerWrites.length > 0 ? rows.map((row) => row.source) : []);
+  for (const source of shader.sourceValues) {
+    if (isRegister(source) && !held.has(source))
+      rows.push({ source, lane: 0, fate: Fate.Dead, related: NONE, value: null });
+  }
+  markFolded(rows, uses);
+  return packRows(rows, program, machine, lineCount);
+}
+
+function isRegister(value: Instruction): boolean {
+  return value.kind === 'intrinsic' && value.operation.name === 'decl_reg';
+}
+
+/** A value without a register is folded, not dead, when something that matters reads it. */
+function markFolded(rows: readonly Row[], { instructions, uses }: SourceUses): void {
+  const matters = new Uint8Array(instructions.length);
+  const readLanes = new Int32Array(instructions.length);
+  const firstReader = new Int32Array(instructions.length);
+  for (const { source, value } of rows) if (value !== null) matters[source.id] = 1;
+  for (const instruction of instructions) if (instruction?.block) matters[instruction.id] = 1;
+  for (let at = uses.length - numbersPerUse; at >= 0; at -= numbersPerUse) {
+    const value = uses[at];
+    const user = uses[at + 2];
+    if (user !== NO_RESULT && !matters[user]) continue;
+    matters[value] = 1;
+    readLanes[value] |= uses[at + 1];
+    firstReader[value] = uses[at + 3];
+  }
+  for (const row of rows) {
+    const { source, lane } = row;
+    if (row.fate !== Fate.Dead || !(readLanes[source.id] & (1 << lane))) continue;
+    const inMemory =
+      source.kind === 'deref' ||
+      (source.kind === 'intrinsic' && Number(source.detail.num_array_elems) > 0);
+    row.fate = inMemory ? Fate.InMemory : Fate.Folded;
+    row.related = firstReader[source.id];
+  }
+}
+
+function packRows(
+  rows: readonly Row[],
+  program: MachineProgram,
+  machine: MachineValues,
+  lineCount: number,
+): ValueTable {
+  const firstRow = new Int32Array(lineCount + 1);
+  for (const { source } of rows) firstRow[source.origin + 1]++;
+  for (let line = 0; line < lineCount; line++) firstRow[line + 1] += firstRow[line];
+  const bytes = (): Uint8Array => new Uint8Array(rows.length);
+  const lines = (): Int32Array => new Int32Array(rows.length).fill(NONE);
+  const table = {
+    firstRow,
+    lane: bytes(),
+    fate: bytes(),
+    related: lines(),
+    file: bytes(),
+    register: lines(),
+    size: bytes(),
+    liveFrom: lines(),
+    liveTo: lines(),
+  };
+  const nextRow = firstRow.slice();
+  for (const { source, lane, fate, related, value } of rows) {
+    const at = nextRow[source.origin]++;
+    table.lane[at] = lane;
+    table.fate[at] = fate;
+    table.related[at] = related;
+    if (value === null) continue;
+    table.file[at] = program.values[value].file;
+    table.size[at] = program.values[value].size;
+    table.register[at] = machine.register[value];
+    table.liveFrom[at] = machine.liveFrom[value];
+    table.liveTo[at] = machine.liveTo[value];
+  }
+  return table;
+}

@@ -1,0 +1,137 @@
+/** Checks settings and merges their layers: flags beat comments, and comments beat the editor's. */
+import type { AllocatorName, Target } from '../machine/target';
+import type { Diagnostic } from '../syntax/diagnostic';
+import type { ShaderSyntax } from '../syntax/shader-syntax';
+import { spanAt } from '../syntax/statement';
+import { closestName } from '../syntax/suggest';
+import { allocatorNames, defaultTargetName, findTarget, switches, targets } from './catalogue';
+import type { CompileRequest, Settings } from './options';
+
+export interface ResolvedSettings {
+  readonly target: Target;
+  readonly allocator: AllocatorName;
+  readonly maxRegisters: number | null;
+  readonly enabled: ReadonlySet<string>;
+}
+
+/** A setting that cannot be used. The message says what was expected. */
+export class SettingError extends Error {
+  constructor(
+    message: string,
+    readonly suggestion?: string,
+  ) {
+    super(message);
+  }
+}
+
+export function oneOf<Name extends string>(
+  what: string,
+  text: string,
+  names: readonly Name[],
+): Name {
+  const found = names.find((name) => name === text);
+  if (found !== undefined) return found;
+  const suggestion = closestName(text, names) ?? undefined;
+  const advice = suggestion ? `did you mean ${suggestion}?` : `expected one of ${names.join(', ')}`;
+  throw new SettingError(`unknown ${what} "${text}"; ${advice}`, suggestion);
+}
+
+function registerCount(text: string): number {
+  if (/^[1-9]\d{0,5}$/.test(text)) return Number(text);
+  throw new SettingError(`max-regs must be a positive whole number, not "${text}"`);
+}
+
+function switchList(text: string): string[] {
+  const known = switches.map(({ name }) => name);
+  return text
+    .split(',')
+    .map((name) => name.trim())
+    .filter(Boolean)
+    .map((name) => oneOf('switch', name, known));
+}
+
+const readers = {
+  target: (text) => ({
+    target: oneOf(
+      'target',
+      text,
+      targets.map(({ name }) => name),
+    ),
+  }),
+  allocator: (text) => ({ allocator: oneOf('allocator', text, allocatorNames) }),
+  'max-regs': (text) => ({ maxRegisters: registerCount(text) }),
+  enable: (text) => ({ enable: switchList(text) }),
+  disable: (text) => ({ disable: switchList(text) }),
+  // The parser reads and checks the stage.
+  stage: () => ({}),
+} satisfies Record<string, (text: string) => Settings>;
+
+export const settingKeys = Object.keys(readers) as (keyof typeof readers)[];
+
+/** Adds one `key=value`, spelled as in a comment or a flag. Throws `SettingError`. */
+export function addSetting(settings: Settings, key: string, text: string): Settings {
+  const added: Settings = readers[oneOf('setting', key, settingKeys)](text);
+  // Lists add up, and the later mention of a switch wins.
+  const merge = (kept: 'enable' | 'disable', opposite: 'enable' | 'disable'): string[] => [
+    ...(settings[kept] ?? []).filter((name) => !added[opposite]?.includes(name)),
+    ...(added[kept] ?? []),
+  ];
+  return {
+    ...settings,
+    ...added,
+    enable: merge('enable', 'disable'),
+    disable: merge('disable', 'enable'),
+  };
+}
+
+/** The shader's `// nirls:` comment. A bad entry is reported and left out. */
+export function readSettingsComment(syntax: ShaderSyntax): {
+  settings: Settings;
+  diagnostics: Diagnostic[];
+} {
+  let settings: Settings = {};
+  const diagnostics: Diagnostic[] = [];
+  const { line = 0, entries = [] } = syntax.settings ?? {};
+  for (const { key, value } of entries) {
+    try {
+      settings = addSetting(settings, key.text, value?.text ?? '');
+    } catch (error) {
+      if (!(error instanceof SettingError)) throw error;
+      const culprit = value && key.text in readers ? value : key;
+      // A suggestion replaces the whole span, which would drop the rest of a list.
+      const suggestion = culprit.text.includes(',') ? undefined : error.suggestion;
+      diagnostics.push({
+        span: spanAt(line, culprit),
+        severity: 'warning',
+        code: 'setting',
+        message: `Setting ignored: ${error.message}`,
+        suggestion,
+      });
+    }
+  }
+  return { settings, diagnostics };
+}
+
+export function resolveSettings(syntax: ShaderSyntax, request: CompileRequest): ResolvedSettings {
+  const layers = [
+    request.defaults ?? {},
+    readSettingsComment(syntax).settings,
+    request.overrides ?? {},
+  ];
+  const last = <Key extends keyof Settings>(key: Key): Settings[Key] =>
+    layers.findLast((layer) => layer[key] !== undefined)?.[key];
+  const enabled = new Set(switches.filter((entry) => entry.onByDefault).map(({ name }) => name));
+  for (const { enable, disable } of layers) {
+    enable?.forEach((name) => enabled.add(name));
+    disable?.forEach((name) => enabled.delete(name));
+  }
+  const name = last('target') ?? defaultTargetName;
+  const target = findTarget(name);
+  if (!target) throw new SettingError(`unknown target "${name}"`);
+  return {
+    target,
+    allocator: last('allocator') ?? target.defaultAllocator,
+    maxRegisters: last('maxRegisters') ?? null,
+    enabled,
+  };
+}

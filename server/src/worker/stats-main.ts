@@ -1,0 +1,55 @@
+/** The entry point of a thread that compiles whole files for the command line. */
+import { parentPort } from 'node:worker_threads';
+import { smallestBudget } from '../compile/budget-search';
+import { compileShader } from '../compile/compile';
+import { emptyResult } from '../compile/report/report';
+import { resolveSettings } from '../compile/settings';
+import { diagnosticsOf } from '../ide/diagnostics';
+import { explainShader } from '../ide/explain/shader';
+import { parseDocument } from '../syntax/document';
+import type { ShaderSyntax } from '../syntax/shader-syntax';
+import type { FileJob, ShaderOutcome, WorkerMessage } from './stats-messages';
+
+function post(message: WorkerMessage): void {
+  parentPort?.postMessage(message);
+}
+
+function pendingOutcome(syntax: ShaderSyntax, { request }: FileJob): ShaderOutcome {
+  const { index, firstLine, title } = syntax;
+  const result = {
+    ...emptyResult(syntax, resolveSettings(syntax, request)),
+    status: 'failed' as const,
+  };
+  return { index, firstLine, title, result, diagnostics: [], lines: [], explanation: null };
+}
+
+function compile(
+  syntax: ShaderSyntax,
+  { request, explain }: FileJob,
+  pending: ShaderOutcome,
+): ShaderOutcome {
+  const result = compileShader(syntax, request);
+  const extras =
+    explain && result.failure ? { smallestBudget: smallestBudget(syntax, request) } : {};
+  return {
+    ...pending,
+    result,
+    diagnostics: diagnosticsOf(syntax, result),
+    lines: result.listing
+      ? Array.from({ length: syntax.lineCount }, (_, line) => syntax.lineText(line))
+      : [],
+    explanation: explain && result.pressure ? explainShader(syntax, result, extras) : null,
+  };
+}
+
+parentPort?.on('message', (job: FileJob) => {
+  const { shaders, diagnostics } = parseDocument(job.text);
+  post({ kind: 'parsed', shaderCount: shaders.length, diagnostics });
+  for (const syntax of shaders.slice(job.from)) {
+    if (job.only !== null && syntax.index !== job.only) continue;
+    const pending = pendingOutcome(syntax, job);
+    post({ kind: 'started', outcome: pending });
+    post({ kind: 'compiled', outcome: compile(syntax, job, pending) });
+  }
+  post({ kind: 'finished' });
+});

@@ -1,0 +1,37 @@
+/** What the command line and its workers say to each other. */
+import type { CompileRequest } from '../compile/options';
+import type { CompileResult } from '../compile/result';
+import type { Diagnostic } from '../syntax/diagnostic';
+
+export interface FileJob {
+  readonly text: string;
+  readonly request: CompileRequest;
+  readonly explain: boolean;
+  /** The one shader to compile, or null for all. */
+  readonly only: number | null;
+  /** Those before this index are done already. */
+  readonly from: number;
+}
+
+export interface ShaderOutcome {
+  readonly index: number;
+  readonly firstLine: number;
+  readonly title: string | null;
+  readonly result: CompileResult;
+  /** All of the shader's, with its own line numbers. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** Its text, when a listing was asked for. */
+  readonly lines: readonly string[];
+  readonly explanation: string | null;
+}
+
+export type WorkerMessage =
+  | {
+      readonly kind: 'parsed';
+      readonly shaderCount: number;
+      readonly diagnostics: readonly Diagnostic[];
+    }
+  /** The outcome is what to report should the worker never finish this shader. */
+  | { readonly kind: 'started'; readonly outcome: ShaderOutcome }
+  | { readonly kind: 'compiled'; readonly outcome: ShaderOutcome }
+  | { readonly kind: 'finished' };
