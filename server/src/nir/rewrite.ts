@@ -106,8 +106,13 @@ export function currentSource(source: Source): Source {
   const first = source.value.replacement;
   if (first === null) return source;
   if (first.value.replacement === null) return selectLanes(first, source.swizzle);
-  let last = first;
-  while (last.value.replacement) last = selectLanes(last.value.replacement, last.swizzle);
+  // Shortening the chain keeps many readers of one long chain linear.
+  const chain: Instruction[] = [];
+  for (let link = source.value; link.replacement; link = link.replacement.value) chain.push(link);
+  let last = chain.pop()!.replacement!;
+  for (const link of chain.reverse()) {
+    last = link.replacement = selectLanes(last, link.replacement!.swizzle);
+  }
   return selectLanes(last, source.swizzle);
 }
 

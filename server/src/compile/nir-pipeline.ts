@@ -1,0 +1,55 @@
+/** The passes that every target runs. Those without a switch reach the selector's form alone. */
+import { lowerAlu } from '../passes/alu/lower-alu';
+import { lowerBooleans } from '../passes/lower/booleans';
+import { inlineCalls } from '../passes/lower/inline';
+import { canonicalizeIntrinsics } from '../passes/lower/intrinsics';
+import { lowerJumps } from '../passes/lower/jumps';
+import { splitMemoryAccess } from '../passes/lower/memory';
+import { storeOutputsAtEnd } from '../passes/lower/outputs';
+import { splitPhis } from '../passes/lower/phis';
+import { lowerRegisters } from '../passes/lower/registers';
+import { scalarize } from '../passes/lower/scalarize';
+import { lowerTextures } from '../passes/lower/textures';
+import { removeUnreachable } from '../passes/lower/unreachable';
+import { globalCodeMotion } from '../passes/motion/gcm';
+import { simplifyAlgebra } from '../passes/optimize/algebra';
+import { simplifyBranches } from '../passes/optimize/branches';
+import { mergeCommonSubexpressions } from '../passes/optimize/common-subexpressions';
+import { propagateCopies } from '../passes/optimize/copies';
+import { removeDeadCode } from '../passes/optimize/dead-code';
+import { foldConstants } from '../passes/optimize/fold-constants';
+import { fuseMultiplyAdd } from '../passes/optimize/fuse';
+import { removeTrivialPhis } from '../passes/optimize/trivial-phis';
+import { type PassStep, untilStable } from '../passes/run-passes';
+import { lowerVariables } from '../passes/variables/lower-variables';
+
+export const nirPasses: readonly PassStep[] = [
+  removeUnreachable,
+  inlineCalls,
+  lowerJumps,
+  lowerRegisters,
+  lowerVariables,
+  canonicalizeIntrinsics,
+  lowerTextures,
+  splitMemoryAccess,
+  storeOutputsAtEnd,
+  removeDeadCode,
+  scalarize,
+  splitPhis,
+  propagateCopies,
+  lowerBooleans,
+  lowerAlu,
+  untilStable(
+    removeTrivialPhis,
+    propagateCopies,
+    foldConstants,
+    simplifyAlgebra,
+    mergeCommonSubexpressions,
+    removeDeadCode,
+    simplifyBranches,
+  ),
+  removeDeadCode,
+  fuseMultiplyAdd,
+  removeDeadCode,
+  globalCodeMotion,
+];

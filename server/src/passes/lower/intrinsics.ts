@@ -1,0 +1,84 @@
+/** Rewrites the intrinsics of older releases, and other variants, in today's plainest spelling. */
+import type { Builder } from '../../nir/builder';
+import { rewriteInstructions, type Outcome } from '../../nir/rewrite';
+import type { Indices, IntrinsicInstruction } from '../../nir/shader';
+import { derivativeIntrinsics } from '../../ops/alu';
+import { intrinsicOperation, olderAtomics } from '../../ops/intrinsics';
+import { adjustOffset } from '../offsets';
+import type { Pass } from '../pass';
+import { numericIndex } from '../queries';
+
+type Spelling = readonly [name: string, added?: Indices];
+
+const allMemory = 'ssbo|shared|global|image';
+
+function memoryBarrier(modes: string, scope = 'DEVICE'): Spelling {
+  return [
+    'barrier',
+    { execution_scope: 'NONE', memory_scope: scope, mem_semantics: 'ACQ|REL', mem_modes: modes },
+  ];
+}
+
+const spellings = new Map<string, Spelling>([
+  ...[...olderAtomics].map(([older, { name, atomicOp }]): [string, Spelling] => [
+    older,
+    [name, { atomic_op: atomicOp }],
+  ]),
+  ['discard', ['demote']],
+  ['discard_if', ['demote_if']],
+  ['terminate', ['demote']],
+  ['terminate_if', ['demote_if']],
+  ['load_global_constant', ['load_global']],
+  ['scoped_barrier', ['barrier']],
+  ['control_barrier', ['barrier', { execution_scope: 'WORKGROUP', memory_scope: 'NONE' }]],
+  ['memory_barrier', memoryBarrier(allMemory)],
+  ['group_memory_barrier', memoryBarrier(allMemory, 'WORKGROUP')],
+  ['memory_barrier_shared', memoryBarrier('shared', 'WORKGROUP')],
+  ['memory_barrier_buffer', memoryBarrier('ssbo|global')],
+  ['memory_barrier_image', memoryBarrier('image')],
+  ['memory_barrier_atomic_counter', memoryBarrier('ssbo')],
+  ['memory_barrier_tcs_patch', memoryBarrier('shader_out', 'WORKGROUP')],
+]);
+
+export const canonicalizeIntrinsics: Pass = {
+  name: 'lower-intrinsics',
+  run(shader) {
+    return rewriteInstructions(shader, (instruction, builder) => {
+      if (instruction.kind === 'intrinsic') return respell(instruction, builder);
+      const derivative =
+        instruction.kind === 'alu' && derivativeIntrinsics.get(instruction.operation);
+      if (!derivative) return undefined;
+      const { sources, lanes, bitSize } = instruction;
+      return builder.intrinsic(derivative, sources, {}, lanes, bitSize);
+    });
+  },
+};
+
+export function isCanonical({ operation: { name }, detail }: IntrinsicInstruction): boolean {
+  return !spellings.has(name) && name !== 'load_ubo_vec4' && !detail.offset_shift;
+}
+
+function respell(intrinsic: IntrinsicInstruction, builder: Builder): Outcome {
+  const { operation, detail, sources, bitSize } = intrinsic;
+  let outcome: Outcome;
+  const spelling = spellings.get(operation.name);
+  if (spelling) {
+    intrinsic.operation = intrinsicOperation(spelling[0]);
+    intrinsic.detail = { ...detail, ...spelling[1] };
+    outcome = 'changed';
+  }
+  if (operation.name === 'load_ubo_vec4') {
+    const laneBytes = bitSize / 8;
+    const inSlot = numericIndex(detail, 'component') * laneBytes;
+    sources[1] = adjustOffset(builder, sources[1], 16, 16 * numericIndex(detail, 'base') + inSlot);
+    intrinsic.operation = intrinsicOperation('load_ubo');
+    intrinsic.detail = { access: detail.access ?? 'none', align_mul: 16, align_offset: inSlot };
+    return 'changed';
+  }
+  const shift = numericIndex(detail, 'offset_shift');
+  const position = shift > 0 ? operation.sources.indexOf('offset') : -1;
+  if (position < 0) return outcome;
+  sources[position] = adjustOffset(builder, sources[position], 2 ** shift, 0);
+  intrinsic.detail = { ...intrinsic.detail, offset_shift: 0 };
+  return 'changed';
+}

@@ -1,0 +1,199 @@
+/** Stores each output once, in the last block, for stages whose outputs leave in registers. */
+import { Builder, scalarsOf } from '../../nir/builder';
+import { slotOf } from '../../nir/io-slots';
+import {
+  forEachInstruction,
+  insertAtEnd,
+  insertAtStart,
+  rewriteInstructions,
+} from '../../nir/rewrite';
+import type { Instruction, IntrinsicInstruction, Shader, Source } from '../../nir/shader';
+import type { BitSize } from '../../ops/operation';
+import { promoteRegisters } from '../construct-ssa';
+import type { Capabilities, Pass } from '../pass';
+import { isUnreachable } from '../prune';
+import { constantNumber, isIntrinsic, numericIndex, writeMaskOf } from '../queries';
+import { declareRegister, loadRegister, storeRegister } from '../registers';
+
+interface Output {
+  /** The last store, which lends its indices and origin to the one that is kept. */
+  store: IntrinsicInstruction;
+  offset: number;
+  /** One for each component that is written. */
+  readonly registers: (IntrinsicInstruction | undefined)[];
+}
+
+export const storeOutputsAtEnd: Pass = {
+  name: 'outputs-at-end',
+  run(shader, { capabilities }) {
+    if (!keepsOutputsToEnd(shader, capabilities) || storesOutputsOnceAtEnd(shader)) return false;
+    new Gathering(shader).run();
+    return true;
+  },
+};
+
+/** In the other stages, a store is seen by a later `emit_vertex` or by other invocations. */
+export function keepsOutputsToEnd({ info }: Shader, { outputsAtEnd }: Capabilities): boolean {
+  return outputsAtEnd && info.stage !== 'geometry' && info.stage !== 'tess_ctrl';
+}
+
+export function storesOutputsOnceAtEnd(shader: Shader): boolean {
+  const last = shader.entry.blocks.at(-1);
+  const stored = new Set<number>();
+  let holds = true;
+  forEachInstruction(shader, (access, block) => {
+    if (!isOutputAccess(access)) return;
+    const keys = offsetsOf(access).map((offset) => keyOf(shader, access, offset));
+    if (keys.some((key) => stored.has(key))) holds = false;
+    if (access.lanes > 0) return;
+    if (block !== last || constantNumber(access.sources[1]) === undefined) holds = false;
+    stored.add(keys[0]);
+  });
+  return holds;
+}
+
+function isOutputAccess(instruction: Instruction): instruction is IntrinsicInstruction {
+  return isIntrinsic(instruction, 'store_output') || isIntrinsic(instruction, 'load_output');
+}
+
+/** The offsets that an access may have. */
+function offsetsOf({ sources, detail }: IntrinsicInstruction): number[] {
+  const known = constantNumber(sources.at(-1)!);
+  if (known !== undefined) return [known];
+  return Array.from({ length: Math.min(numericIndex(detail, 'slots', 1), 64) }, (_, slot) => slot);
+}
+
+/** Values of different widths cannot share a store, even in one slot. */
+function keyOf(shader: Shader, access: IntrinsicInstruction, offset: number): number {
+  const slot = slotOf(access, shader.info.stage) + offset;
+  return 2 * (64 * slot + widthOf(access)) + (access.detail.high_16bits === undefined ? 0 : 1);
+}
+
+function widthOf(access: IntrinsicInstruction): BitSize {
+  return access.lanes > 0 ? access.bitSize : access.sources[0].value.bitSize;
+}
+
+class Gathering {
+  private readonly outputs = new Map<number, Output>();
+  private readonly prologue: Builder;
+
+  constructor(private readonly shader: Shader) {
+    this.prologue = new Builder(shader);
+  }
+
+  run(): void {
+    const { shader, outputs, prologue } = this;
+    forEachInstruction(shader, (access) => {
+      if (isOutputAccess(access) && access.lanes === 0) this.declare(access);
+    });
+    const declarations = prologue.take() as IntrinsicInstruction[];
+    const initialized = new Set<Instruction>();
+    rewriteInstructions(shader, (access, builder) => {
+      if (!isOutputAccess(access)) return undefined;
+      if (access.lanes > 0) return this.load(access, initialized, builder);
+      this.store(access, builder);
+      return 'removed';
+    });
+    const { blocks } = shader.entry;
+    insertAtStart(blocks[0], prologue.take());
+    const last = blocks.at(-1)!;
+    if (!isUnreachable(last)) {
+      for (const output of outputs.values()) emitFinalStore(output, prologue);
+      insertAtEnd(last, prologue.take());
+    }
+    promoteRegisters(shader, shader.entry, declarations);
+  }
+
+  private declare(store: IntrinsicInstruction): void {
+    this.prologue.origin = store.origin;
+    for (const offset of offsetsOf(store)) {
+      const key = keyOf(this.shader, store, offset);
+      const registers = this.outputs.get(key)?.registers ?? [];
+      this.outputs.set(key, { store, offset, registers });
+      for (const [component] of writtenComponents(store)) {
+        registers[component] ??= declareRegister(this.prologue, {
+          lanes: 1,
+          bitSize: widthOf(store),
+        });
+      }
+    }
+  }
+
+  private store(store: IntrinsicInstruction, builder: Builder): void {
+    for (const offset of offsetsOf(store)) {
+      const { registers } = this.outputs.get(keyOf(this.shader, store, offset))!;
+      for (const [component, value] of writtenComponents(store)) {
+        const register = registers[component]!;
+        const old = (): Source => loadRegister(builder, register);
+        storeRegister(builder, register, whenAt(store, offset, value, old, builder));
+      }
+    }
+  }
+
+  /** Until it is written, an output reads as it did on entry: the framebuffer, for a fragment. */
+  private load(
+    load: IntrinsicInstruction,
+    initialized: Set<Instruction>,
+    builder: Builder,
+  ): Source {
+    const { sources, detail, lanes, bitSize } = load;
+    const unwritten = scalarsOf(builder.intrinsic('load_output', sources, detail, lanes, bitSize));
+    this.prologue.origin = load.origin;
+    const scalars = unwritten.map((fallback, lane) => {
+      const component = numericIndex(detail, 'component') + lane;
+      return offsetsOf(load).reduce((others, offset) => {
+        const register = this.outputs.get(keyOf(this.shader, load, offset))?.registers[component];
+        if (!register) return others;
+        if (!initialized.has(register)) {
+          const first = this.prologue.intrinsic(
+            'load_output',
+            [offset],
+            { ...detail, component },
+            1,
+            bitSize,
+          );
+          storeRegister(this.prologue, register, first);
+          initialized.add(register);
+        }
+        return whenAt(load, offset, loadRegister(builder, register), () => others, builder);
+      }, fallback);
+    });
+    return builder.vector(scalars);
+  }
+}
+
+/** `value` if the access is at this offset, and otherwise the other. */
+function whenAt(
+  access: IntrinsicInstruction,
+  offset: number,
+  value: Source,
+  other: () => Source,
+  builder: Builder,
+): Source {
+  const actual = access.sources.at(-1)!;
+  if (constantNumber(actual) !== undefined) return value;
+  return builder.alu('bcsel', builder.alu('ieq', actual, offset), value, other());
+}
+
+function writtenComponents(store: IntrinsicInstruction): [component: number, value: Source][] {
+  const first = numericIndex(store.detail, 'component');
+  const scalars = scalarsOf(store.sources[0]);
+  const mask = writeMaskOf(store, scalars.length);
+  return scalars.flatMap((scalar, lane) => (mask & (1 << lane) ? [[first + lane, scalar]] : []));
+}
+
+function emitFinalStore({ store, offset, registers }: Output, builder: Builder): void {
+  const component = registers.findIndex(Boolean);
+  if (component < 0) return;
+  builder.origin = store.origin;
+  const written = Array.from(registers.slice(component));
+  const scalars = written.map((register) =>
+    register ? loadRegister(builder, register) : builder.undefined(1, widthOf(store)),
+  );
+  const wrmask = written.reduce(
+    (mask, register, lane) => (register ? mask | (1 << lane) : mask),
+    0,
+  );
+  const indices = { ...store.detail, component, wrmask };
+  builder.intrinsic('store_output', [builder.vector(scalars), offset], indices);
+}

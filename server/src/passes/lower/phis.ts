@@ -1,0 +1,73 @@
+import { Builder } from '../../nir/builder';
+import { createInstruction, laneOfSource, wholeOf } from '../../nir/create';
+import {
+  applyReplacements,
+  insertAtEnd,
+  insertAtStart,
+  phisOf,
+  replaceValue,
+} from '../../nir/rewrite';
+import type { Block, Instruction, PhiInstruction, Source } from '../../nir/shader';
+import type { BitSize } from '../../ops/operation';
+import type { Pass } from '../pass';
+import { isUnreachable } from '../prune';
+
+/** Splits vector phis into lanes, and 64-bit phis into halves. */
+export const splitPhis: Pass = {
+  name: 'split-phis',
+  run(shader, { capabilities }) {
+    const maxLanes = capabilities.vectors ? 4 : 1;
+    const builder = new Builder(shader);
+    let changed = false;
+    for (const block of shader.entry.blocks) {
+      const wide = phisOf(block).filter((phi) => phi.lanes > maxLanes || phi.bitSize === 64);
+      if (wide.length === 0) continue;
+      const parts: Instruction[] = [];
+      for (const phi of wide) splitPhi(phi, parts, builder);
+      insertAtStart(block, parts.concat(builder.take()));
+      changed = true;
+    }
+    if (changed) applyReplacements(shader.entry);
+    return changed;
+  },
+};
+
+function splitPhi(phi: PhiInstruction, parts: Instruction[], builder: Builder): void {
+  const addPart = (sources: Source[], bitSize: BitSize): Source => {
+    const from = phi.detail.slice();
+    const part = createInstruction(
+      builder.shader,
+      'phi',
+      null,
+      from,
+      sources,
+      1,
+      bitSize,
+      phi.origin,
+    );
+    parts.push(part);
+    return wholeOf(part);
+  };
+  builder.origin = phi.origin;
+  const scalars = Array.from({ length: phi.lanes }, (_, lane) => {
+    const sources = phi.sources.map((source) => laneOfSource(source, lane));
+    if (phi.bitSize !== 64) return addPart(sources, phi.bitSize);
+    const halves = ['unpack_64_2x32_split_x', 'unpack_64_2x32_split_y'].map((unpack) => {
+      const onEdges = sources.map((source, edge) => {
+        const edgeBuilder = new Builder(builder.shader);
+        edgeBuilder.origin = phi.origin;
+        return halfOnEdge(edgeBuilder, unpack, source, phi.detail[edge]);
+      });
+      return addPart(onEdges, 32);
+    });
+    return builder.alu('pack_64_2x32_split', ...halves);
+  });
+  replaceValue(phi, builder.vector(scalars));
+}
+
+function halfOnEdge(builder: Builder, unpack: string, source: Source, predecessor: Block): Source {
+  const unreachable = isUnreachable(predecessor);
+  const half = unreachable ? builder.undefined(1, 32) : builder.alu(unpack, source);
+  insertAtEnd(unreachable ? builder.shader.entry.blocks[0] : predecessor, builder.take());
+  return half;
+}

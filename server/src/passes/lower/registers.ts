@@ -1,0 +1,61 @@
+/** Turns registers into SSA values, and register arrays into scratch memory. */
+import type { Builder } from '../../nir/builder';
+import { forEachInstruction, rewriteInstructions, type Outcome } from '../../nir/rewrite';
+import type { Instruction, IntrinsicInstruction, Shader } from '../../nir/shader';
+import { promoteRegisters } from '../construct-ssa';
+import { fixedOffset, plusScaled } from '../offsets';
+import type { Pass } from '../pass';
+import { isIntrinsic, numericIndex } from '../queries';
+import { shapeOfRegister } from '../registers';
+import { bytesOf, loadScratch, reserveScratch, storeScratch } from '../scratch';
+
+export const lowerRegisters: Pass = {
+  name: 'lower-registers',
+  run(shader, { capabilities }) {
+    const arrays: IntrinsicInstruction[] = [];
+    const plain: IntrinsicInstruction[] = [];
+    forEachInstruction(shader, (instruction) => {
+      if (instruction.kind !== 'intrinsic' || !isIntrinsic(instruction, 'decl_reg')) return;
+      if (numericIndex(instruction.detail, 'num_array_elems') > 0) arrays.push(instruction);
+      else if (!capabilities.vectors || !fitsVectorRegister(instruction)) plain.push(instruction);
+    });
+    if (arrays.length > 0) moveToScratch(shader, arrays);
+    promoteRegisters(shader, shader.entry, plain);
+    return arrays.length + plain.length > 0;
+  },
+};
+
+function fitsVectorRegister(declaration: IntrinsicInstruction): boolean {
+  const { lanes, bitSize } = shapeOfRegister(declaration);
+  return lanes <= 4 && bitSize <= 32;
+}
+
+function moveToScratch(shader: Shader, arrays: readonly IntrinsicInstruction[]): void {
+  const starts = new Map<Instruction, number>();
+  for (const array of arrays) {
+    const bytes = bytesOf(shapeOfRegister(array)) * numericIndex(array.detail, 'num_array_elems');
+    starts.set(array, reserveScratch(shader, bytes));
+  }
+  rewriteInstructions(shader, (instruction, builder) => {
+    if (instruction.kind !== 'intrinsic') return undefined;
+    if (starts.has(instruction)) return 'removed';
+    const position = instruction.operation.sources.indexOf('register');
+    const start = position < 0 ? undefined : starts.get(instruction.sources[position].value);
+    return start === undefined ? undefined : accessScratch(instruction, position, start, builder);
+  });
+}
+
+function accessScratch(
+  access: IntrinsicInstruction,
+  position: number,
+  start: number,
+  builder: Builder,
+): Outcome {
+  const { sources, detail } = access;
+  const stride = bytesOf(shapeOfRegister(sources[position].value as IntrinsicInstruction));
+  let offset = fixedOffset(start + stride * numericIndex(detail, 'base'));
+  if (sources.length > position + 1) offset = plusScaled(offset, sources[position + 1], stride);
+  if (access.lanes > 0) return loadScratch(builder, offset, access);
+  storeScratch(builder, offset, sources[0], detail.wrmask);
+  return 'removed';
+}

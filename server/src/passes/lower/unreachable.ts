@@ -1,0 +1,12 @@
+import type { Pass } from '../pass';
+import { isUnreachable, pruneControlFlow } from '../prune';
+
+/** Empties the blocks that nothing reaches, and removes the ifs and loops after them. */
+export const removeUnreachable: Pass = {
+  name: 'unreachable',
+  run(shader) {
+    const owners = shader.functions.filter((owner) => owner.blocks.some(isUnreachable));
+    for (const owner of owners) pruneControlFlow(shader, owner);
+    return owners.length > 0;
+  },
+};

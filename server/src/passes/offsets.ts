@@ -1,0 +1,59 @@
+/** Arithmetic on offsets that emits nothing for the parts that are constant. */
+import type { Builder } from '../nir/builder';
+import type { Indices, Source } from '../nir/shader';
+import { constantNumber } from './queries';
+
+/** A constant plus a sum of scaled indices. */
+export interface Offset {
+  readonly constant: number;
+  readonly terms: readonly { readonly index: Source; readonly scale: number }[];
+}
+
+export function fixedOffset(constant: number): Offset {
+  return { constant, terms: [] };
+}
+
+export function plusScaled({ constant, terms }: Offset, index: Source, scale: number): Offset {
+  const known = constantNumber(index);
+  return known === undefined
+    ? { constant, terms: [...terms, { index, scale }] }
+    : { constant: constant + (known | 0) * scale, terms };
+}
+
+export function plusConstant({ constant, terms }: Offset, amount: number): Offset {
+  return { constant: constant + amount, terms };
+}
+
+/** The offset as a 32-bit value. The constant is added last, where a selector can fold it. */
+export function emitOffset(builder: Builder, { constant, terms }: Offset): Source {
+  if (terms.length === 0) return builder.integer(constant);
+  const sum = terms
+    .map(({ index, scale }) => {
+      const word = index.value.bitSize === 32 ? index : builder.alu('i2i32', index);
+      if (scale === 1) return word;
+      return scale & (scale - 1) || scale === 0
+        ? builder.alu('imul', word, scale)
+        : builder.alu('ishl', word, Math.log2(scale));
+    })
+    .reduce((total, term) => builder.alu('iadd', total, term));
+  return constant === 0 ? sum : builder.alu('iadd', sum, constant);
+}
+
+/** `source * scale + amount`. An address keeps its 64 bits, and cannot be scaled. */
+export function adjustOffset(
+  builder: Builder,
+  source: Source,
+  scale: number,
+  amount: number,
+): Source {
+  if (scale === 1 && amount === 0) return source;
+  if (source.value.bitSize === 64) return builder.alu('iadd', source, amount);
+  return emitOffset(builder, plusScaled(fixedOffset(amount), source, scale));
+}
+
+/** The indices that say what is known of a byte offset's low bits. */
+export function alignmentOf({ constant, terms }: Offset): Indices {
+  const scales = terms.reduce((all, { scale }) => all | scale, 16);
+  const alignment = scales & -scales;
+  return { align_mul: alignment, align_offset: constant & (alignment - 1) };
+}

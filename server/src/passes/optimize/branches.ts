@@ -1,0 +1,32 @@
+import { firstBlock } from '../../nir/control-flow';
+import { ifAfter } from '../../nir/rewrite';
+import type { Block, ControlNode, If } from '../../nir/shader';
+import type { Pass } from '../pass';
+import { pruneControlFlow } from '../prune';
+import { constantBits } from '../queries';
+
+/** Replaces an if by one arm when its condition is constant, and removes an if that does nothing. */
+export const simplifyBranches: Pass = {
+  name: 'dead-branches',
+  switch: { name: 'dead-branches', help: 'Remove constant and empty ifs', onByDefault: true },
+  run(shader) {
+    const found = shader.entry.blocks.some((block) => {
+      const branch = ifAfter(block);
+      return branch && chooseArm(branch, block.successors[0].successors[0]);
+    });
+    if (found) pruneControlFlow(shader, shader.entry, chooseArm);
+    return found;
+  },
+};
+
+/** `following` is looked at only when both arms are empty. */
+function chooseArm({ condition, thenArm, elseArm }: If, following: Block): ControlNode[] | null {
+  const bits = constantBits(condition);
+  if (bits !== undefined) return bits ? thenArm : elseArm;
+  const idle = isEmpty(thenArm) && isEmpty(elseArm) && following.instructions[0]?.kind !== 'phi';
+  return idle ? thenArm : null;
+}
+
+function isEmpty(arm: readonly ControlNode[]): boolean {
+  return arm.length === 1 && firstBlock(arm).instructions.length === 0;
+}

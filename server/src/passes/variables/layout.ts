@@ -1,0 +1,92 @@
+/** Where the parts of a variable lie. */
+import type { GlslType } from '../../nir/glsl-types';
+import type { DerefInstruction, Source } from '../../nir/shader';
+import { type Offset, plusConstant, plusScaled } from '../offsets';
+import { bytesOf } from '../scratch';
+import type { Shapes } from './shapes';
+
+/** `packed` and `std430` count bytes, `slots` 16-byte slots, and `units` textures or images. */
+export type Measure = 'packed' | 'std140' | 'std430' | 'slots' | 'units';
+
+export interface Extent {
+  readonly size: number;
+  readonly alignment: number;
+}
+
+export interface Place {
+  readonly offset: Offset;
+  /** The index into a vector, when the deref names one lane. */
+  readonly lane: Source | null;
+}
+
+export function alignUp(offset: number, alignment: number): number {
+  return Math.ceil(offset / alignment) * alignment;
+}
+
+export class Layout {
+  constructor(
+    private readonly shapes: Shapes,
+    private readonly measure: Measure,
+  ) {}
+
+  extentOf(type: GlslType): Extent {
+    const { measure } = this;
+    switch (type.kind) {
+      case 'vector': {
+        if (measure === 'units') return { size: 0, alignment: 1 };
+        const size = bytesOf(type);
+        if (measure === 'slots') return { size: Math.ceil(size / 16), alignment: 1 };
+        const lanes = measure === 'packed' ? 1 : type.lanes === 3 ? 4 : type.lanes;
+        return { size, alignment: (size / type.lanes) * lanes };
+      }
+      case 'array':
+      case 'matrix': {
+        const alignment = this.alignmentInAggregate(this.extentOf(type.element));
+        return { size: this.strideOf(type.element) * (type.length ?? 1), alignment };
+      }
+      case 'struct':
+        return this.structUpTo(type.name, null);
+      default:
+        return { size: measure === 'units' ? 1 : 0, alignment: 1 };
+    }
+  }
+
+  /** Follows the links after `chain[0]`, which lies at `start`. */
+  locate(chain: readonly DerefInstruction[], start: Offset): Place {
+    let offset = start;
+    for (let link = 1; link < chain.length; link++) {
+      const { detail, sources } = chain[link];
+      const parent = this.shapes.typeOf(chain[link - 1].detail.type);
+      if (parent.kind === 'vector' && detail.step === 'array') return { offset, lane: sources[1] };
+      if (parent.kind === 'struct' && detail.step === 'struct') {
+        offset = plusConstant(offset, this.structUpTo(parent.name, detail.field).size);
+      } else if (sources.length > 1) {
+        offset = plusScaled(offset, sources[1], this.strideOf(this.shapes.typeOf(detail.type)));
+      }
+    }
+    return { offset, lane: null };
+  }
+
+  private strideOf(element: GlslType): number {
+    const extent = this.extentOf(element);
+    return alignUp(extent.size, this.alignmentInAggregate(extent));
+  }
+
+  private alignmentInAggregate({ alignment }: Extent): number {
+    return this.measure === 'std140' ? Math.max(alignment, 16) : alignment;
+  }
+
+  /** The extent of what comes before a member, with its padding; for null, the whole struct's. */
+  private structUpTo(struct: string, field: string | null): Extent {
+    let size = 0;
+    let alignment = 1;
+    for (const member of this.shapes.membersOf(struct)) {
+      const extent = this.extentOf(this.shapes.typeOf(member.type));
+      size = alignUp(size, extent.alignment);
+      if (member.field === field) return { size, alignment };
+      size += extent.size;
+      alignment = Math.max(alignment, this.alignmentInAggregate(extent));
+    }
+    return { size: alignUp(size, alignment), alignment };
+  }
+}

@@ -1,0 +1,34 @@
+/** Follows a deref back to its variable. */
+import type { DerefInstruction, Instruction, Origin, Source } from '../../nir/shader';
+import { Unsupported } from '../pass';
+import { isAlu } from '../queries';
+
+export function isTemporary(mode: string): boolean {
+  return mode === 'function_temp' || mode === 'shader_temp';
+}
+
+/** The derefs that lead to this one, from a variable or a cast of an address. Null for a pointer. */
+export function findChain(end: Source): DerefInstruction[] | null {
+  const chain: DerefInstruction[] = [];
+  for (let link = derefIn(end.value); link;) {
+    const parent: DerefInstruction | null =
+      link.sources.length > 0 ? derefIn(link.sources[0].value) : null;
+    // A function casts each pointer that it is passed to the type that the pointer already has.
+    if (!(parent && link.detail.step === 'cast')) chain.push(link);
+    if (link.detail.step === 'var' || (link.detail.step === 'cast' && !parent))
+      return chain.reverse();
+    link = parent;
+  }
+  return null;
+}
+
+export function chainOf(end: Source, origin: Origin): DerefInstruction[] {
+  const chain = findChain(end);
+  if (!chain) throw new Unsupported('pointers that are chosen at run time', origin);
+  return chain;
+}
+
+function derefIn(value: Instruction): DerefInstruction | null {
+  while (isAlu(value, 'mov')) value = value.sources[0].value;
+  return value.kind === 'deref' ? value : null;
+}

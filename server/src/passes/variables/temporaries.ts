@@ -1,0 +1,102 @@
+/** Turns local and global temporaries into SSA values, unless they are indexed by a value. */
+import { Builder } from '../../nir/builder';
+import { laneOfSource } from '../../nir/create';
+import { forEachInstruction, rewriteInstructions } from '../../nir/rewrite';
+import type {
+  DerefInstruction,
+  Instruction,
+  IntrinsicInstruction,
+  Shader,
+  Variable,
+} from '../../nir/shader';
+import { promoteRegisters } from '../construct-ssa';
+import { constantNumber, isIntrinsic, writeMaskOf } from '../queries';
+import { declareRegister, loadRegister, storeRegister, type RegisterShape } from '../registers';
+import { findChain, isTemporary } from './paths';
+import type { Shapes } from './shapes';
+
+/** One vector of a variable, or one lane of it. */
+interface Element {
+  readonly variable: Variable;
+  /** The indices and fields that lead to the vector. */
+  readonly path: string;
+  readonly shape: RegisterShape;
+  readonly lane: number | null;
+}
+
+/** Returns whether it promoted any, which may have made the indices of others constant. */
+export function promoteTemporaries(shader: Shader, shapes: Shapes): boolean {
+  const elements = findElements(shader, shapes);
+  if (elements.size === 0) return false;
+  const declarer = new Builder(shader);
+  const registers = new Map<Variable, Map<string, IntrinsicInstruction>>();
+  rewriteInstructions(shader, (access, builder) => {
+    const element = access.kind === 'intrinsic' && elements.get(access);
+    if (!element) return undefined;
+    const { variable, path, shape, lane } = element;
+    const byPath = registers.get(variable) ?? new Map<string, IntrinsicInstruction>();
+    declarer.origin = access.origin;
+    const register = byPath.get(path) ?? declareRegister(declarer, shape);
+    registers.set(variable, byPath.set(path, register));
+
+    if (access.lanes > 0) {
+      const whole = loadRegister(builder, register);
+      return lane === null ? whole : laneOfSource(whole, lane);
+    }
+    const value = access.sources[1];
+    const mask = writeMaskOf(access, value.swizzle.length);
+    if (lane === null) storeRegister(builder, register, value, mask);
+    else {
+      const swizzle = new Array<number>(shape.lanes).fill(value.swizzle[0]);
+      storeRegister(builder, register, { value: value.value, swizzle }, mask << lane);
+    }
+    return 'removed';
+  });
+  promoteRegisters(shader, shader.entry, declarer.take() as IntrinsicInstruction[]);
+  return true;
+}
+
+/** The element that each access names, for the variables whose accesses are all direct. */
+function findElements(shader: Shader, shapes: Shapes): Map<Instruction, Element> {
+  const elements = new Map<Instruction, Element>();
+  const indexed = new Set<Variable>();
+  forEachInstruction(shader, (access) => {
+    if (access.kind !== 'intrinsic' || access.operation.sources[0] !== 'deref') return;
+    const chain = findChain(access.sources[0]);
+    const variable = chain?.[0].detail.variable;
+    if (!variable || !isTemporary(variable.mode)) return;
+    const isPlain = isIntrinsic(access, 'load_deref') || isIntrinsic(access, 'store_deref');
+    const element = isPlain && elementOf(access, variable, chain, shapes);
+    if (element) elements.set(access, element);
+    else indexed.add(variable);
+  });
+  for (const [access, { variable }] of elements) if (indexed.has(variable)) elements.delete(access);
+  return elements;
+}
+
+function elementOf(
+  access: IntrinsicInstruction,
+  variable: Variable,
+  chain: readonly DerefInstruction[],
+  shapes: Shapes,
+): Element | null {
+  const steps = chain
+    .slice(1)
+    .map(
+      ({ detail, sources }) =>
+        detail.field ?? (sources.length > 1 ? constantNumber(sources[1]) : undefined),
+    );
+  if (steps.includes(undefined)) return null;
+  const { lanes, bitSize } = shapeOfAccess(access);
+  const parent = chain.length > 1 ? shapes.typeOf(chain.at(-2)!.detail.type) : null;
+  const lane = parent?.kind === 'vector' ? Number(steps.pop()) % parent.lanes : null;
+  // Booleans are as wide as the accesses say, which depends on the stage of the dump.
+  const shape = { lanes: parent?.kind === 'vector' ? parent.lanes : lanes, bitSize };
+  return { variable, path: `${steps.join('.')} ${bitSize}x${shape.lanes}`, shape, lane };
+}
+
+export function shapeOfAccess(access: IntrinsicInstruction): RegisterShape {
+  if (access.lanes > 0) return access;
+  const { value, swizzle } = access.sources[1];
+  return { lanes: swizzle.length, bitSize: value.bitSize };
+}
