@@ -1,0 +1,16 @@
+// Bundles a TypeScript script and runs it, so that a benchmark measures the code as it ships.
+// usage: node scripts/run-bundled.mjs SCRIPT.ts [its arguments]
+import { spawnSync } from 'node:child_process';
+import { basename } from 'node:path';
+import { build } from 'esbuild';
+
+const [script, ...rest] = process.argv.slice(2);
+const outfile = `.tools/${basename(script, '.ts')}.cjs`;
+await build({
+  entryPoints: [script],
+  outfile,
+  bundle: true,
+  platform: 'node',
+  logLevel: 'warning',
+});
+process.exit(spawnSync(process.execPath, [outfile, ...rest], { stdio: 'inherit' }).status ?? 1);
