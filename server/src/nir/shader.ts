@@ -227,4 +227,6 @@ export interface Shader {
   /** The text's name for each of `sourceValues`, by instruction id: `%3`, `ssa_3`, `r0`. */
   readonly names: (string | undefined)[];
   readonly decisions: PassDecision[];
+  /** Something left a loop, if only a literal or a step of a lowering, which gets no decision. */
+  hasHoists?: boolean;
 }

@@ -188,6 +188,7 @@ class Motion {
     }
     for (const [block, instructions] of hoisted) insertAtEnd(block, instructions);
     for (const [block, constants] of sunk) insertBeforeUses(block, constants);
+    this.shader.hasHoists = hoisted.size > 0;
     return hoisted.size + sunk.size > 0;
   }
 }
