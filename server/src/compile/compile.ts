@@ -88,7 +88,7 @@ function costOf({ allocation, code, limits }: Compilation): { warps: number; spi
 }
 
 function hoistsMayHaveCost(compilation: Compilation): boolean {
-  if (!compilation.shader.decisions.some(({ kind }) => kind === 'hoisted')) return false;
+  if (!compilation.shader.hasHoists) return false;
   const { warps, spills } = costOf(compilation);
   return spills > 0 || warps < compilation.limits.warps(compilation.limits.minimum);
 }

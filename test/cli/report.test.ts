@@ -1,0 +1,97 @@
+import assert from 'node:assert/strict';
+import { compareRuns } from '../../server/src/cli/report/compare';
+import { formatReport, formatSummary } from '../../server/src/cli/report/format';
+import { parseRun } from '../../server/src/cli/report/runs';
+
+const compare = (before, after) =>
+  compareRuns(parseRun('before', before), parseRun('after', after));
+const runOf = (field, values) =>
+  values.map((value, index) => `s${index} - type: 4, ${field}: ${value}`).join('\n');
+
+describe('report', () => {
+  it('gives totals, spreads and Student intervals', () => {
+    const text = formatReport(
+      compare(runOf('inst', [100, 200, 50, 40, 10]), runOf('inst', [90, 196, 49, 42, 10])),
+    );
+    // The differences -10, -4, -1 and 2 have mean -3.25 and deviation 5.123, and t(0.975, 3) is 3.182.
+    const expected = [
+      'total instructions in shared programs: 400 -> 387 (-3.25%)',
+      'instructions in affected programs: 390 -> 377 (-3.33%)',
+      'helped: 3',
+      'HURT: 1',
+      'helped stats (abs) min: 1 max: 10 x̄: 5.00 x̃: 4',
+      'helped stats (rel) min: 2.00% max: 10.00% x̄: 4.67% x̃: 2.00%',
+      'HURT stats (abs)   min: 2 max: 2 x̄: 2.00 x̃: 2',
+      'HURT stats (rel)   min: 5.00% max: 5.00% x̄: 5.00% x̃: 5.00%',
+      '95% mean confidence interval for instructions value: -11.40 4.90',
+      '95% mean confidence interval for instructions %-change: -12.00% 7.50%',
+      'Inconclusive result (value mean confidence interval includes 0).',
+    ];
+    assert.ok(text.includes(expected.join('\n')), text);
+    assert.match(text, /^instructions HURT: {3}s3 \(fragment\): 40 -> 42 \(5\.00%\)$/m);
+  });
+
+  it('knows that more warps are better', () => {
+    const [before, after] = [
+      [40, 40, 40, 40],
+      [48, 48, 48, 49],
+    ];
+    assert.match(
+      formatReport(compare(runOf('warps', before), runOf('warps', after))),
+      /Warps are helped\./,
+    );
+    assert.match(
+      formatReport(compare(runOf('gpr', before), runOf('gpr', after))),
+      /Gpr are HURT\./,
+    );
+  });
+
+  it("reads shader-db's own output, and counts only shared shaders", () => {
+    const before = [
+      'a - b.shader_test - type: 0, local: 0, gpr: 4, inst: 7, cached: 0',
+      'Thread 0 took 1.00 seconds',
+      'a - b.shader_test - type: 4, gpr: 8, inst: 20',
+      'a - b.shader_test - type: 4, gpr: 8, inst: 30',
+      'old - type: 0, gpr: 99, inst: 99',
+    ];
+    const after = [
+      'a - b.shader_test - inst: 21, gpr: 8, type: 4',
+      'a - b.shader_test - inst: 30, gpr: 8, type: 4',
+      'a - b.shader_test - cached: 1, inst: 7, gpr: 4, local: 16, type: 0',
+      'new - type: 5, gpr: 1, inst: 1',
+    ];
+    const text = formatReport(compare(before.join('\r\n'), after.join('\n')));
+    assert.match(text, /total instructions in shared programs: 57 -> 58/);
+    assert.match(text, /total local in shared programs: 0 -> 16\n/);
+    assert.match(text, /LOST: {3}old \(vertex\)\nGAINED: new \(compute\)/);
+    assert.doesNotMatch(text, /cached|NaN|Infinity/);
+  });
+
+  it('prints the short table', () => {
+    const line = (gpr, inst) => `a - type: 0, local: 16, gpr: ${gpr}, inst: ${inst}, bytes: 64`;
+    const expected = [
+      'total instructions in shared programs : 100000 -> 100001 (<.01%)',
+      'total gprs used in shared programs    : 10 -> 9 (-10.00%)',
+      'total local used in shared programs   : 16 -> 16 (0.00%)',
+      '',
+      '                local        gpr       inst      bytes',
+      '    helped           0           1           0           0',
+      '      hurt           0           0           1           0',
+    ];
+    assert.equal(
+      formatSummary(compare(line(10, 100000), line(9, 100001))),
+      `${expected.join('\n')}\n`,
+    );
+  });
+
+  it('names a damaged line, and a file with no statistics', () => {
+    assert.throws(
+      () => parseRun('run.txt', 'a - type: 0, gpr: 4\nb - type: 0, gpr: '),
+      /run\.txt:2: .*"gpr:"/,
+    );
+    assert.throws(
+      () => parseRun('run.txt', 'Thread 0 took 1.00 seconds'),
+      /no shader statistics in run\.txt/,
+    );
+  });
+});
