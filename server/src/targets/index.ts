@@ -1,3 +1,4 @@
 import type { Target } from '../machine/target';
+import { nvidiaTargets } from './nvidia';
 
-export const targets: readonly Target[] = [];
+export const targets: readonly Target[] = [...nvidiaTargets];

@@ -1,0 +1,104 @@
+/** Comparisons, predicate logic and choices. */
+import type { BitSize, Bits } from '../../../ops/operation';
+import { PREDICATE } from '../register-files';
+import {
+  ABSOLUTE,
+  NEGATE,
+  constantSlot,
+  defineOperation,
+  predicateSlot,
+  registerSlot,
+  shortSlot,
+} from './instruction';
+import type { Comparison, Execute, Operation } from './instruction';
+import { applyLogic, computing, nirFunction } from './lanes';
+import type { Lane } from './lanes';
+
+export const FLOAT_ONE = 0x3f800000;
+
+/** The comparison that gives the same answer once its operands have changed places. */
+export const mirrored: Readonly<Record<Comparison, Comparison>> = {
+  LT: 'GT',
+  GT: 'LT',
+  LE: 'GE',
+  GE: 'LE',
+  EQ: 'EQ',
+  NE: 'NE',
+  NEU: 'NEU',
+};
+
+type Comparer = (comparison: Comparison | undefined, a: Bits, b: Bits) => Bits;
+
+function comparer(names: readonly string[], bitSize: BitSize): Comparer {
+  const [less, atLeast, equal, unequal] = names.map((name) => nirFunction(name, bitSize));
+  return (comparison, a, b) => {
+    if (comparison === 'LT') return less(a, b);
+    if (comparison === 'GT') return less(b, a);
+    if (comparison === 'GE') return atLeast(a, b);
+    if (comparison === 'LE') return atLeast(b, a);
+    return comparison === 'EQ' ? equal(a, b) : unequal(a, b);
+  };
+}
+
+const compareFloats = comparer(['flt', 'fge', 'feq', 'fneu'], 32);
+const compareDoubles = comparer(['flt', 'fge', 'feq', 'fneu'], 64);
+const compareSigned = comparer(['ilt', 'ige', 'ieq', 'ine'], 32);
+const compareUnsigned = comparer(['ult', 'uge', 'ieq', 'ine'], 32);
+
+function compareIntegers({ fields }: Lane, a: number, b: number): Bits {
+  return (fields.signed ? compareSigned : compareUnsigned)(fields.compare, a, b);
+}
+
+/** Combines the comparison with the third source, and writes a predicate, all ones or 1.0. */
+function setting(compare: (lane: Lane) => Bits): Execute {
+  return computing((lane) => {
+    const { logic, floatResult } = lane.fields;
+    if (!applyLogic(logic, Number(compare(lane)), Number(lane.predicate(2)))) return 0;
+    if (lane.instruction.results[0].file === PREDICATE) return 1;
+    return floatResult ? FLOAT_ONE : 0xffffffff;
+  });
+}
+
+const floatColumns: Partial<Operation> = {
+  type: 'float',
+  slots: [registerSlot(NEGATE | ABSOLUTE), shortSlot(NEGATE | ABSOLUTE), predicateSlot],
+  exchange: 'mirror',
+};
+const integerColumns: Partial<Operation> = {
+  slots: [registerSlot(), shortSlot(), predicateSlot],
+  exchange: 'mirror',
+};
+const setFloat = setting((lane) =>
+  compareFloats(lane.fields.compare, lane.float(0), lane.float(1)),
+);
+const setInteger = setting((lane) => compareIntegers(lane, lane.word(0), lane.word(1)));
+
+export const FSET = defineOperation('FSET', floatColumns, setFloat);
+export const FSETP = defineOperation('FSETP', floatColumns, setFloat);
+export const ISET = defineOperation('ISET', integerColumns, setInteger);
+export const ISETP = defineOperation('ISETP', integerColumns, setInteger);
+export const DSETP = defineOperation(
+  'DSETP',
+  { timing: 'variable' },
+  setting((lane) => compareDoubles(lane.fields.compare, lane.double(0), lane.double(1))),
+);
+
+/** Its third source is always PT here, so it has no operand. */
+export const PSETP = defineOperation(
+  'PSETP',
+  { slots: [predicateSlot, predicateSlot], cheap: true },
+  computing((lane) => applyLogic(lane.fields.logic, +lane.predicate(0), +lane.predicate(1))),
+);
+
+export const SEL = defineOperation(
+  'SEL',
+  { slots: [registerSlot(), shortSlot(), predicateSlot], exchange: 'invert' },
+  computing((lane) => lane.word(lane.predicate(2) ? 0 : 1)),
+);
+
+/** Selected only with EQ and NE. */
+export const ICMP = defineOperation(
+  'ICMP',
+  { slots: [registerSlot(), shortSlot(), constantSlot()], exchange: 'invert' },
+  computing((lane) => lane.word(compareIntegers(lane, lane.word(2), 0) ? 0 : 1)),
+);

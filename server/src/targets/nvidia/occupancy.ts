@@ -1,0 +1,63 @@
+/** Resident warps and register budgets, with the granularity that the hardware allocates in. */
+import type { RegisterLimits } from '../../machine/target';
+import type { ShaderInfo } from '../../nir/shader';
+import type { Chip, Multiprocessor } from './chips';
+
+export const WARP_SIZE = 32;
+
+const fewestRegistersReported = 4;
+
+export function roundUp(value: number, multiple: number): number {
+  return Math.ceil(value / multiple) * multiple;
+}
+
+/** The bound that registers alone set. */
+export function warpsByRegisters(processor: Multiprocessor, registers: number): number {
+  const perWarp = roundUp(WARP_SIZE * registers, processor.registerGranule(registers));
+  const { warpGranule, maxWarps } = processor;
+  return Math.min(maxWarps, warpGranule * Math.floor(processor.registers / perWarp / warpGranule));
+}
+
+export function warpsInWholeGroups(
+  processor: Multiprocessor,
+  registers: number,
+  threads: number,
+  sharedBytes: number,
+): number {
+  const warpsPerGroup = Math.ceil(threads / WARP_SIZE);
+  const groups = Math.min(
+    processor.maxGroups,
+    Math.floor(warpsByRegisters(processor, registers) / warpsPerGroup),
+    Math.floor(processor.sharedBytes / roundUp(sharedBytes, processor.sharedGranule)),
+  );
+  return groups * warpsPerGroup;
+}
+
+/**
+ * The most registers with which one workgroup still fits. Mesa divides the file by the thread count
+ * instead, which for most sizes allows more than the hardware can launch.
+ */
+export function workgroupBudget(chip: Chip, threads: number): number {
+  const { multiprocessor } = chip;
+  const warps = Math.min(Math.ceil(threads / WARP_SIZE), multiprocessor.maxWarps);
+  let budget = chip.registers + chip.reservedRegisters;
+  while (warpsByRegisters(multiprocessor, budget) < warps) budget--;
+  return budget;
+}
+
+export function limitsOf(chip: Chip, info: ShaderInfo): RegisterLimits {
+  const { multiprocessor, reservedRegisters: reserved } = chip;
+  const minimum = fewestRegistersReported;
+  if (info.stage !== 'compute') {
+    const warps = (registers: number): number => warpsByRegisters(multiprocessor, registers);
+    return { budget: chip.registers + reserved, reserved, minimum, warps };
+  }
+  const size = info.workgroupSize;
+  const threads = (size && size[0] * size[1] * size[2]) || multiprocessor.unknownGroupThreads;
+  return {
+    budget: workgroupBudget(chip, threads),
+    reserved,
+    minimum,
+    warps: (registers) => warpsInWholeGroups(multiprocessor, registers, threads, info.sharedBytes),
+  };
+}

@@ -1,0 +1,92 @@
+/** Folds negations, magnitudes and inversions into their readers, and saturation into its producer. */
+import { removeDeadCode } from '../../../machine/dead-code';
+import type { MachineInstruction, Operand } from '../../../machine/program';
+import type { MachinePass } from '../../../machine/target';
+import { PSETP } from '../isa/compare';
+import { isFloatMove } from '../isa/float';
+import { ABSOLUTE, NEGATE, NOT, SATURATE, fieldsOf, isZero, operationOf } from '../isa/instruction';
+import type { Operation } from '../isa/instruction';
+import { IADD, LOP } from '../isa/integer';
+import { PREDICATE } from '../register-files';
+import { findDefinitions } from './definitions';
+import type { Definitions } from './definitions';
+
+export const foldModifiers: MachinePass = {
+  name: 'fold-modifiers',
+  switch: {
+    name: 'fold-modifiers',
+    help: 'Fold negation, magnitude, inversion and saturation into neighbouring instructions.',
+    onByDefault: true,
+  },
+  run(program) {
+    const definitions = findDefinitions(program);
+    for (const block of program.blocks) {
+      for (const instruction of block.instructions) {
+        const operation = operationOf(instruction);
+        if (!operation) continue;
+        for (let position = 0; position < instruction.sources.length; position++) {
+          foldSource(instruction, operation, position, definitions);
+        }
+        if (operation.product) gatherSigns(instruction);
+        if (instruction.flags & SATURATE) foldSaturation(instruction, definitions);
+      }
+    }
+    removeDeadCode(program);
+  },
+};
+
+/** A product has one sign bit, which is written on B. */
+export function gatherSigns({ sources: [a, b] }: MachineInstruction): void {
+  b.modifiers ^= a.modifiers & NEGATE;
+  a.modifiers &= ~NEGATE;
+}
+
+/** The operand that an instruction only passes on, with modifiers of the kind that `reader` applies. */
+function passedOn(definition: MachineInstruction, reader: Operation): Operand | null {
+  const { operation, sources, flags } = definition;
+  if (operation === PSETP) {
+    const isMove = fieldsOf(definition).logic === 'AND' && sources[1].kind === 'special';
+    return isMove ? sources[0] : null;
+  }
+  if (reader.type === 'float') return flags === 0 && isFloatMove(definition) ? sources[1] : null;
+  const isMove =
+    operation === IADD
+      ? isZero(sources[0])
+      : operation === LOP && fieldsOf(definition).logic === 'PASS_B';
+  return isMove ? sources[1] : null;
+}
+
+function foldSource(
+  instruction: MachineInstruction,
+  operation: Operation,
+  position: number,
+  { instructions, uses }: Definitions,
+): void {
+  const { sources } = instruction;
+  const source = sources[position];
+  if (source.size !== 1) return;
+  const allowed = source.file === PREDICATE ? NOT : (operation.slots[position]?.modifiers ?? 0);
+  const definition = allowed === 0 ? undefined : instructions[source.values[0]];
+  const inner = definition && passedOn(definition, operation);
+  if (inner?.kind !== 'register' || fieldsOf(instruction).from === 'F16') return;
+  if (source.modifiers & ABSOLUTE && inner.modifiers & NOT) return;
+  const modifiers =
+    source.modifiers & ABSOLUTE ? source.modifiers : inner.modifiers ^ source.modifiers;
+  if (modifiers & ~allowed) return;
+  if (operation === IADD && modifiers & sources[1 - position].modifiers & NEGATE) return;
+  source.values = inner.values;
+  source.modifiers = modifiers;
+  uses[inner.values[0]]++;
+}
+
+/** The two instructions exchange results, which leaves the move dead. */
+function foldSaturation(move: MachineInstruction, { instructions, uses }: Definitions): void {
+  const source = move.sources[1];
+  if (!isFloatMove(move) || source.size !== 1 || source.modifiers !== 0) return;
+  const producer = instructions[source.values[0]];
+  if (!producer || uses[source.values[0]] !== 1 || !operationOf(producer)?.saturates) return;
+  if (fieldsOf(producer).mode === 'CONSTANT') return;
+  producer.flags |= SATURATE;
+  instructions[move.results[0].values[0]] = producer;
+  [producer.results, move.results] = [move.results, producer.results];
+}

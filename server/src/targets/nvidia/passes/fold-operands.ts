@@ -1,0 +1,108 @@
+/**
+ * Folds immediates and direct reads of constant buffers into the instructions that use them. Zero is
+ * free through RZ; beyond that an instruction takes one such operand, usually as B.
+ */
+import { constantOperand, immediateOperand } from '../../../machine/create';
+import { removeDeadCode } from '../../../machine/dead-code';
+import type { MachineInstruction, Operand } from '../../../machine/program';
+import type { MachinePass } from '../../../machine/target';
+import type { Chip } from '../chips';
+import { ICMP, mirrored } from '../isa/compare';
+import { FADD } from '../isa/float';
+import { NOT, SATURATE, applyModifiers, fieldsOf, fitsShortImmediate } from '../isa/instruction';
+import { isZero, operationOf, zero } from '../isa/instruction';
+import type { Comparison, Operation } from '../isa/instruction';
+import { MOV, XMAD } from '../isa/integer';
+import { findDefinitions } from './definitions';
+import type { Definitions } from './definitions';
+import { gatherSigns } from './fold-modifiers';
+
+export function foldOperands(chip: Chip): MachinePass {
+  return {
+    name: 'fold-operands',
+    switch: {
+      name: 'fold-operands',
+      help: 'Fold immediates and constant-buffer reads into the instructions that use them.',
+      onByDefault: true,
+    },
+    run(program) {
+      const definitions = findDefinitions(program);
+      for (const block of program.blocks) {
+        for (const instruction of block.instructions) foldInto(chip, instruction, definitions);
+      }
+      removeDeadCode(program);
+    },
+  };
+}
+
+/** The immediate or constant that was moved into a source's register. */
+function movedInto(source: Operand, { instructions }: Definitions): Operand | null {
+  const definition = source.size === 1 ? instructions[source.values[0]] : undefined;
+  return definition?.operation === MOV ? definition.sources[0] : null;
+}
+
+function foldInto(chip: Chip, instruction: MachineInstruction, definitions: Definitions): void {
+  const operation = operationOf(instruction);
+  if (!operation) return;
+  const { sources } = instruction;
+  let candidates = 0;
+  let hasRoom = true;
+  for (let position = 0; position < operation.slots.length; position++) {
+    const source = sources[position];
+    const moved = movedInto(source, definitions);
+    if (moved && isZero(moved)) sources[position] = zero(source.modifiers);
+    else if (moved) candidates++;
+    else if (source.kind === 'constant' || (source.kind === 'immediate' && !isZero(source)))
+      hasRoom = false;
+  }
+  if (candidates === 0 || !hasRoom) return;
+
+  const folded = (from: number, into: number): Operand | null => {
+    const moved = movedInto(sources[from], definitions);
+    return moved && inlineOperand(chip, instruction, into, moved, sources[from].modifiers);
+  };
+  if (operation.exchange !== 'none' && folded(0, 1)) {
+    // Of two candidates, the one with fewer readers is likelier to need no register at all.
+    const usesOf = (position: number): number => definitions.uses[sources[position].values[0]];
+    if (!folded(1, 1) || usesOf(0) < usesOf(1)) exchangeSources(instruction, operation);
+  }
+  for (let position = 0; position < operation.slots.length; position++) {
+    const operand = folded(position, position);
+    if (!operand) continue;
+    sources[position] = operand;
+    return;
+  }
+}
+
+function inlineOperand(
+  chip: Chip,
+  instruction: MachineInstruction,
+  position: number,
+  moved: Operand,
+  modifiers: number,
+): Operand | null {
+  const operation = instruction.operation as Operation;
+  const { constant, immediate } = operation.slots[position];
+  if (!constant) return null;
+  if (moved.kind === 'constant') return constantOperand(moved.file, moved.bits, modifiers);
+  if (operation === XMAD) return null;
+  const bits = applyModifiers(moved.bits, modifiers, operation.type);
+  // FADD32I has no room for saturation.
+  const takesLong = immediate === 'long' && !(operation === FADD && instruction.flags & SATURATE);
+  const takesShort = immediate !== 'none' && fitsShortImmediate(bits, operation.type);
+  return chip.wideImmediates || takesLong || takesShort ? immediateOperand(bits) : null;
+}
+
+function exchangeSources(instruction: MachineInstruction, operation: Operation): void {
+  const { sources } = instruction;
+  const fields = fieldsOf(instruction);
+  [sources[0], sources[1]] = [sources[1], sources[0]];
+  if (operation.product) gatherSigns(instruction);
+  if (operation.exchange === 'mirror') {
+    instruction.detail = { ...fields, compare: mirrored[fields.compare as Comparison] };
+  } else if (operation === ICMP) {
+    instruction.detail = { ...fields, compare: fields.compare === 'NE' ? 'EQ' : 'NE' };
+  } else if (operation.exchange === 'invert') {
+    sources[2].modifiers ^= NOT;
+  }
+}

@@ -1,0 +1,45 @@
+/**
+ * A short if can be predicated only if its arms leave its predicate alone. Where an arm defines a
+ * predicate of its own, this keeps the condition alive until the arms meet.
+ */
+import { valueOperand } from '../../../machine/create';
+import type { MachineBlock } from '../../../machine/program';
+import type { MachinePass } from '../../../machine/target';
+import { longestPredicatedArm } from '../finish/predication';
+import { HOLD } from '../isa/control';
+import { create, noFields } from '../isa/instruction';
+import { PREDICATE } from '../register-files';
+import { predicateIfs } from '../switches';
+
+export const holdConditions: MachinePass = {
+  name: 'hold-conditions',
+  switch: predicateIfs,
+  run(program) {
+    for (const block of program.blocks) {
+      const arms = block.logical.successors.map((id) => program.blocks[id]);
+      if (arms.length !== 2 || !arms.every(isShortArm)) continue;
+      const [join, otherJoin] = arms.map((arm) => program.blocks[arm.logical.successors[0]]);
+      if (
+        join !== otherJoin ||
+        join.id !== arms[1].id + 1 ||
+        join.logical.predecessors.length !== 2
+      )
+        continue;
+      const joinsPredicates = join.phis.some(
+        ({ result }) => program.values[result].file === PREDICATE,
+      );
+      if (!joinsPredicates && !arms.some(definesPredicate)) continue;
+      const { sources, origin } = block.instructions[block.instructions.length - 1];
+      const condition = valueOperand(program, sources[0].values[0]);
+      join.instructions.unshift(create(HOLD, noFields, [], [condition], origin));
+    }
+  },
+};
+
+function isShortArm({ instructions, logical }: MachineBlock): boolean {
+  return logical.successors.length === 1 && instructions.length <= longestPredicatedArm;
+}
+
+function definesPredicate({ instructions }: MachineBlock): boolean {
+  return instructions.some(({ results }) => results[0]?.file === PREDICATE);
+}

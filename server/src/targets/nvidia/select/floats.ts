@@ -1,0 +1,152 @@
+/** Floating-point arithmetic and conversions, at 32 and 64 bits. */
+import { immediateOperand } from '../../../machine/create';
+import type { Operand, ValueId } from '../../../machine/program';
+import type { AluInstruction, Source } from '../../../nir/shader';
+import { DADD, DFMA, DMNMX, DMUL, F2F, F2I, FADD, FFMA, FMNMX, FMUL } from '../isa/float';
+import { I2F, MUFU, RRO } from '../isa/float';
+import { ABSOLUTE, NEGATE, NOT, SATURATE, noFields, truePredicate, zero } from '../isa/instruction';
+import type { Fields, NumberType, Operation, Rounding } from '../isa/instruction';
+import { LOP } from '../isa/integer';
+import { logicFields } from './booleans';
+import type { AluSelector } from './booleans';
+import type { Selection } from './selection';
+
+const roundings: ReadonlyMap<string, Rounding> = new Map<string, Rounding>([
+  ['fround_even', 'ROUND'],
+  ['ffloor', 'FLOOR'],
+  ['fceil', 'CEIL'],
+  ['ftrunc', 'TRUNC'],
+]);
+
+const floatTypes: Readonly<Record<number, NumberType>> = { 16: 'F16', 32: 'F32', 64: 'F64' };
+
+/** An instruction whose sources are NIR's, in order. */
+export function direct(operation: Operation, fields: Fields = noFields): AluSelector {
+  return (selection, { sources }) =>
+    selection.compute(
+      operation,
+      fields,
+      sources.map((source) => selection.read(source)),
+    );
+}
+
+/** FMNMX and IMNMX take the minimum under PT, and the maximum under !PT. */
+export function extreme(operation: Operation, fields: Fields, isMaximum: boolean): AluSelector {
+  return (selection, { sources: [a, b] }) => {
+    const choice = truePredicate(isMaximum ? NOT : 0);
+    return selection.compute(operation, fields, [selection.read(a), selection.read(b), choice]);
+  };
+}
+
+function move(modifiers: number, flags = 0): AluSelector {
+  return (selection, { sources: [source] }) => {
+    const sources = [zero(NEGATE), selection.read(source, modifiers)];
+    const result = selection.newValue();
+    selection.emit(FADD, noFields, [selection.operand(result)], sources).flags = flags;
+    return result;
+  };
+}
+
+function special(mode: string, reduction?: string): AluSelector {
+  const [fields, reductionFields] = [{ mode }, { mode: reduction }];
+  return (selection, { sources: [source] }) => {
+    let argument = selection.read(source);
+    if (reduction && selection.chip.rangeReduction) {
+      argument = selection.temporary(RRO, reductionFields, [argument]);
+    }
+    return selection.compute(MUFU, fields, [argument]);
+  };
+}
+
+function readWhole(selection: Selection, source: Source): Operand {
+  if (source.value.bitSize !== 64) return selection.read(source);
+  return selection.readTuple(selection.wordsOf(source));
+}
+
+function toInteger(to: NumberType): AluSelector {
+  return (selection, alu) => {
+    const rounded = selection.absorbable(alu.sources[0], alu);
+    const rounding = rounded && roundings.get(rounded.operation.name);
+    const [source] = rounded && rounding ? rounded.sources : alu.sources;
+    const fields = { to, from: floatTypes[source.value.bitSize], rounding: rounding ?? 'TRUNC' };
+    return selection.compute(F2I, fields, [readWhole(selection, source)]);
+  };
+}
+
+function toFloat(to: NumberType): AluSelector {
+  return (selection, { sources: [source] }) => {
+    const fields = { to, from: floatTypes[source.value.bitSize] };
+    return selection.compute(F2F, fields, [readWhole(selection, source)]);
+  };
+}
+
+export const floatSelectors: Readonly<Record<string, AluSelector>> = {
+  fadd: direct(FADD),
+  fmul: direct(FMUL),
+  fmulz: direct(FMUL, { zeroWins: true }),
+  ffma: direct(FFMA),
+  ffmaz: direct(FFMA, { zeroWins: true }),
+  fneg: move(NEGATE),
+  fabs: move(ABSOLUTE),
+  fsat: move(0, SATURATE),
+  fmin: extreme(FMNMX, noFields, false),
+  fmax: extreme(FMNMX, noFields, true),
+  ...Object.fromEntries(
+    [...roundings].map(([name, rounding]) => [
+      name,
+      direct(F2F, { to: 'F32', from: 'F32', rounding }),
+    ]),
+  ),
+  frcp: special('RCP'),
+  frsq: special('RSQ'),
+  fsqrt: special('SQRT'),
+  flog2: special('LG2'),
+  fexp2: special('EX2', 'EX2'),
+  fsin: special('SIN', 'SINCOS'),
+  fcos: special('COS', 'SINCOS'),
+  f2i32: toInteger('S32'),
+  f2u32: toInteger('U32'),
+  i2f32: direct(I2F, { to: 'F32', from: 'S32' }),
+  u2f32: direct(I2F, { to: 'F32', from: 'U32' }),
+  f2f16: toFloat('F16'),
+  f2f32: toFloat('F32'),
+};
+
+/** Gives the result's low and high word. */
+export type DoubleSelector = (selection: Selection, alu: AluInstruction) => ValueId[];
+
+function double(operation: Operation, fields = noFields, choice?: number): DoubleSelector {
+  return (selection, alu) => {
+    const sources = alu.sources.map((source) => readWhole(selection, source));
+    if (choice !== undefined) sources.push(truePredicate(choice));
+    const result = selection.newValues(2);
+    selection.emit(operation, fields, [selection.tuple(result)], sources);
+    return result;
+  };
+}
+
+function changeSign(fields: Fields, mask: number): DoubleSelector {
+  return (selection, { sources: [source] }) => {
+    const [low, high] = selection.wordsOf(source).map((word) => selection.inRegister(word));
+    return [low, selection.compute(LOP, fields, [selection.operand(high), immediateOperand(mask)])];
+  };
+}
+
+export const doubleSelectors: Readonly<Record<string, DoubleSelector>> = {
+  fadd: double(DADD),
+  fmul: double(DMUL),
+  ffma: double(DFMA),
+  fneg: changeSign(logicFields.XOR, 0x80000000),
+  fabs: changeSign(logicFields.AND, 0x7fffffff),
+  fmin: double(DMNMX, noFields, 0),
+  fmax: double(DMNMX, noFields, NOT),
+  ...Object.fromEntries(
+    [...roundings].map(([name, rounding]) => [
+      name,
+      double(F2F, { to: 'F64', from: 'F64', rounding }),
+    ]),
+  ),
+  f2f64: double(F2F, { to: 'F64', from: 'F32' }),
+  i2f64: double(I2F, { to: 'F64', from: 'S32' }),
+  u2f64: double(I2F, { to: 'F64', from: 'U32' }),
+};

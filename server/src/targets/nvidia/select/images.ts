@@ -1,0 +1,121 @@
+/** Image loads, stores, atomics and sizes. The hardware converts formats and checks bounds here. */
+import { immediateOperand } from '../../../machine/create';
+import type { Operand, ValueId } from '../../../machine/program';
+import type { IntrinsicInstruction } from '../../../nir/shader';
+import type { TextureDimension } from '../../../ops/operation';
+import { Unsupported } from '../../../passes/pass';
+import { imageHandles } from '../isa/constant-banks';
+import { SUATOM, SULD, SUST, TXQ } from '../isa/texture';
+import { coordinateCount, coordinateRoles } from '../isa/texture-fields';
+import type { TextureFields, TextureRole } from '../isa/texture-fields';
+import { TableEntry, hasSource, sourceOf } from './intrinsic';
+import type { IntrinsicSelector, IntrinsicSelectors } from './intrinsic';
+import { atomicParts } from './memory';
+import type { Selection } from './selection';
+import { emitTexture } from './textures';
+
+interface Image {
+  readonly index: number | null;
+  readonly handle: ValueId | null;
+}
+
+function imageOf(selection: Selection, intrinsic: IntrinsicInstruction): Image {
+  if (hasSource(intrinsic, 'handle')) {
+    return {
+      index: null,
+      handle: selection.inRegister(selection.word(sourceOf(intrinsic, 'handle'))),
+    };
+  }
+  const entry = new TableEntry(selection, imageHandles, 0, sourceOf(intrinsic, 'image'));
+  const { offset } = entry;
+  return offset === null
+    ? { index: null, handle: entry.value() }
+    : { index: offset / 4, handle: null };
+}
+
+/** The operands that every access has. `handle` is empty when the instruction holds an index. */
+function texelOf(
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+  mask: number,
+): { texture: TextureFields; coordinates: Operand; handle: Operand[] } {
+  const shape = imageShapeOf(intrinsic);
+  const { index, handle } = imageOf(selection, intrinsic);
+  // A cube is an array of faces.
+  const isCube = shape.dimension === 'Cube';
+  const dimension: TextureDimension = isCube ? '2D' : shape.dimension;
+  const array = isCube || shape.array;
+  const roles: TextureRole[] = coordinateRoles.slice(0, coordinateCount(dimension));
+  if (array) roles.push('layer');
+  const given = selection.wordsOf(sourceOf(intrinsic, 'coord'));
+  const words = roles.map((_, position) => given[position] ?? given[0]);
+  if (dimension === '2D-MSAA') {
+    roles.push('sample');
+    words.push(selection.word(sourceOf(intrinsic, 'sample')));
+  }
+  return {
+    texture: { dimension, array, mask, index, groups: [roles], image: true },
+    coordinates: selection.readTuple(words),
+    handle: handle === null ? [] : [selection.operand(handle)],
+  };
+}
+
+function imageShapeOf({ detail }: IntrinsicInstruction): {
+  dimension: TextureDimension;
+  array: boolean;
+} {
+  const known: TextureDimension[] = ['1D', '3D', 'Cube', 'Buf', '2D-MSAA'];
+  const dimension = known.find((name) => name === detail.image_dim) ?? '2D';
+  return { dimension, array: detail.image_array === 'true' || detail.image_array === 1 };
+}
+
+/** SULD reads one, two or four components. */
+const load: IntrinsicSelector = (selection, intrinsic) => {
+  if (intrinsic.lanes > 4) throw new Unsupported('sparse image loads', intrinsic.origin);
+  const wanted = selection.usage.lanes[intrinsic.id];
+  const values = selection.newValues(wanted > 3 ? 4 : wanted > 1 ? 2 : 1);
+  const { texture, coordinates, handle } = texelOf(selection, intrinsic, (1 << values.length) - 1);
+  selection.emit(SULD, { texture }, [selection.tuple(values)], [coordinates, ...handle]);
+  for (let lane = 0; lane < intrinsic.lanes; lane++)
+    selection.define(intrinsic, values[lane] ?? null);
+};
+
+const store: IntrinsicSelector = (selection, intrinsic) => {
+  const words = selection.wordsOf(sourceOf(intrinsic, 'value')).slice(0, 4);
+  const { texture, coordinates, handle } = texelOf(selection, intrinsic, (1 << words.length) - 1);
+  selection.emit(SUST, { texture }, [], [coordinates, selection.readTuple(words), ...handle]);
+};
+
+const update: IntrinsicSelector = (selection, intrinsic) => {
+  const { texture, coordinates, handle } = texelOf(selection, intrinsic, 1);
+  const { atomic, data } = atomicParts(selection, intrinsic, true);
+  const value = selection.usage.counts[intrinsic.id] > 0 ? selection.newValue() : null;
+  const result = value === null ? immediateOperand(0) : selection.operand(value);
+  selection.emit(SUATOM, { texture, atomic }, [result], [coordinates, data, ...handle]);
+  selection.define(intrinsic, value);
+};
+
+const size: IntrinsicSelector = (selection, intrinsic) => {
+  const { index, handle } = imageOf(selection, intrinsic);
+  const texture: TextureFields = {
+    ...imageShapeOf(intrinsic),
+    index,
+    mask: selection.usage.lanes[intrinsic.id] & 0xf || 1,
+    groups: [handle === null ? ['lod'] : ['handle', 'lod']],
+    query: 'TEX_HEADER_DIMENSION',
+    image: true,
+  };
+  const valueOf = (role: TextureRole): ValueId =>
+    role === 'handle' && handle !== null ? handle : selection.freshConstant(0);
+  const { components } = emitTexture(selection, TXQ, texture, valueOf);
+  for (let lane = 0; lane < intrinsic.lanes; lane++)
+    selection.define(intrinsic, components[lane] ?? null);
+};
+
+export const imageSelectors: IntrinsicSelectors = Object.fromEntries(
+  ['image', 'bindless_image'].flatMap((prefix) =>
+    Object.entries({ load, store, atomic: update, atomic_swap: update, size }).map(
+      ([suffix, selector]) => [`${prefix}_${suffix}`, selector],
+    ),
+  ),
+);

@@ -1,0 +1,64 @@
+/**
+ * Phis. A block's are made when its first predecessor ends, and gain a source as each one does;
+ * predecessors are in layout order, so the sources fall into place. A geometry shader's vertex handle,
+ * which NIR does not have, gets a phi of its own wherever paths meet.
+ */
+import type { MachineBlock, ValueId } from '../../../machine/program';
+import { phisOf } from '../../../nir/rewrite';
+import type { Block } from '../../../nir/shader';
+import { GPR, PREDICATE } from '../register-files';
+import type { Selection } from './selection';
+
+export class Joins {
+  /** By block: the vertex handle on entry. */
+  private readonly handles: ValueId[] = [];
+
+  constructor(private readonly selection: Selection) {}
+
+  arrive(mirror: MachineBlock): void {
+    const { selection } = this;
+    phisOf(mirror.detail as Block).forEach((phi, position) => {
+      selection.begin(phi);
+      selection.define(phi, mirror.phis[position].result);
+    });
+    selection.vertexHandle = this.handles[mirror.id] ?? selection.vertexHandle;
+  }
+
+  leave(mirror: MachineBlock): void {
+    for (const id of mirror.logical.successors) {
+      this.follow(mirror.detail as Block, this.selection.program.blocks[id]);
+    }
+  }
+
+  private follow(from: Block, to: MachineBlock): void {
+    const { selection } = this;
+    const { origin, vertexHandle } = selection;
+    const phis = phisOf(to.detail as Block);
+    let edge = 0;
+    phis.forEach((phi, position) => {
+      selection.origin = phi.origin;
+      if (phi.detail[edge] !== from) edge = phi.detail.indexOf(from);
+      const word = selection.word(phi.sources[edge]);
+      const file = selection.fileFor(phi);
+      const value =
+        file === PREDICATE ? selection.inPredicate(word) : selection.inRegister(word, true);
+      this.addSource(to, position, file, value);
+    });
+    selection.origin = origin;
+    if (vertexHandle === null) return;
+    const meets = to.logical.predecessors.length > 1;
+    this.handles[to.id] = meets ? this.addSource(to, phis.length, GPR, vertexHandle) : vertexHandle;
+  }
+
+  /** Gives the phi's result. */
+  private addSource(block: MachineBlock, position: number, file: number, source: ValueId): ValueId {
+    const { selection } = this;
+    block.phis[position] ??= {
+      result: selection.newValue(file),
+      sources: [],
+      origin: selection.origin,
+    };
+    block.phis[position].sources.push(source);
+    return block.phis[position].result;
+  }
+}

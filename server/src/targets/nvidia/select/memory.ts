@@ -1,0 +1,292 @@
+/** Constant, local, shared, buffer and global memory. */
+import { constantOperand, immediateOperand } from '../../../machine/create';
+import type { MachineInstruction, Operand, ValueId } from '../../../machine/program';
+import type { MemorySpace } from '../../../nir/environment';
+import type { IntrinsicInstruction } from '../../../nir/shader';
+import { Unsupported } from '../../../passes/pass';
+import { ISETP } from '../isa/compare';
+import { BANK_BYTES, BufferWord, PUSH_BANK, SHADER_DATA_BANK } from '../isa/constant-banks';
+import { UBO_BANKS, UNIFORM_BANK, storageBuffers, uniformBuffers } from '../isa/constant-banks';
+import { NOT, addGuard, noFields, truePredicate } from '../isa/instruction';
+import type { Fields, Operation } from '../isa/instruction';
+import { ADD_ADDRESS, IADD, MOV } from '../isa/integer';
+import { ATOM, ATOMS, LDC, LDG, LDL, LDS, RED, STG, STL, STS, atomicSuffixes } from '../isa/memory';
+import { PREDICATE } from '../register-files';
+import { TableEntry, addressOperand, alignmentOf, coverLanes, defineFromPieces } from './intrinsic';
+import { hasSource, indexOf, shiftLeft, sourceOf, splitAddress } from './intrinsic';
+import type { Address, IntrinsicSelector, IntrinsicSelectors } from './intrinsic';
+import type { Selection } from './selection';
+
+const accessWidths = [4, 2];
+
+/** Where an intrinsic's data lies, ready for any number of accesses. */
+interface Place {
+  readonly space: MemorySpace;
+  readonly offset: number;
+  readonly address: () => Operand;
+  /** The address's alignment, where it is known outright. */
+  readonly isAbsolute: boolean;
+  /** For a buffer: gives a predicate that holds when an access that ends here is out of bounds. */
+  readonly checkBounds?: (end: number) => ValueId;
+}
+
+type Locate = (selection: Selection, intrinsic: IntrinsicInstruction) => Place;
+
+/** Leaves room below the field's limit for the later lanes of a vector. */
+const fitsMemoryOffset = (offset: number): boolean => Math.abs(offset) < 0x7fff00;
+
+function inWindow(space: 'scratch' | 'shared'): Locate {
+  return (selection, intrinsic) => {
+    const base = indexOf(intrinsic, 'base');
+    const fits = (offset: number): boolean => fitsMemoryOffset(base + offset);
+    const { register, offset } = splitAddress(selection, sourceOf(intrinsic, 'offset'), fits);
+    const address = (): Operand => addressOperand(selection, register);
+    return { space, offset: base + offset, address, isAbsolute: register === null };
+  };
+}
+
+const atAddress: Locate = (selection, intrinsic) => {
+  const words = selection.wordsOf(sourceOf(intrinsic, 'address'));
+  const pair = [0, 1].map((half) =>
+    half < words.length ? selection.inRegister(words[half], true) : selection.freshConstant(0),
+  );
+  return { space: 'global', offset: 0, address: () => selection.tuple(pair), isAbsolute: false };
+};
+
+/** As in nouveau, the buffer's address and size come from the driver's bank, and each access is checked. */
+function inBuffer(space: 'ssbo' | 'ubo'): Locate {
+  return (selection, intrinsic) => {
+    const table = space === 'ssbo' ? storageBuffers : uniformBuffers;
+    const entry = new TableEntry(selection, table, 0, sourceOf(intrinsic, 'buffer'));
+    const source = sourceOf(intrinsic, 'offset');
+    const known = selection.constantOf(source);
+    const offset = known !== null && fitsMemoryOffset(known) ? known : null;
+    const register = offset === null ? selection.inRegister(selection.word(source)) : null;
+    const pair = bufferAddress(selection, entry, register);
+    const checkBounds = (end: number): ValueId => {
+      const reach =
+        register === null
+          ? selection.operand(selection.constant(end))
+          : selection.temporary(IADD, noFields, [
+              selection.operand(register),
+              immediateOperand(end),
+            ]);
+      const sources = [reach, entry.operand(BufferWord.Bound), truePredicate()];
+      return selection.compute(ISETP, { compare: 'GT' }, sources, PREDICATE);
+    };
+    const address = (): Operand => selection.tuple(pair);
+    return { space, offset: offset ?? 0, address, isAbsolute: register === null, checkBounds };
+  };
+}
+
+function bufferAddress(selection: Selection, entry: TableEntry, added: ValueId | null): ValueId[] {
+  const halves = [BufferWord.AddressLow, BufferWord.AddressHigh];
+  if (added === null) return entry.pair(BufferWord.AddressLow);
+  const base =
+    entry.offset === null
+      ? [selection.tuple(entry.pair(BufferWord.AddressLow))]
+      : halves.map((half) => entry.operand(half));
+  const pair = selection.newValues(2);
+  selection.emit(
+    ADD_ADDRESS,
+    noFields,
+    [selection.tuple(pair)],
+    [selection.operand(added), ...base],
+  );
+  return pair;
+}
+
+function access(
+  selection: Selection,
+  operation: Operation,
+  place: Place,
+  fields: Fields & { offset: number; bytes: number },
+  results: readonly ValueId[],
+  data: Operand | null,
+): MachineInstruction {
+  const outOfBounds = place.checkBounds?.(fields.offset + fields.bytes);
+  const zeroWhenOff = outOfBounds !== undefined && results.length > 0;
+  const instruction = selection.emit(
+    operation,
+    { space: place.space, zeroWhenOff, ...fields },
+    results.length > 0 ? [selection.tuple(results)] : [],
+    data ? [place.address(), data] : [place.address()],
+  );
+  if (outOfBounds === undefined) return instruction;
+  return addGuard(instruction, selection.operand(outOfBounds, NOT));
+}
+
+function laneAlignment(intrinsic: IntrinsicInstruction, place: Place): (lane: number) => number {
+  if (place.isAbsolute) return (lane) => alignmentOf(place.offset + 4 * lane);
+  const multiple = indexOf(intrinsic, 'align_mul') || 4;
+  const offset = indexOf(intrinsic, 'align_offset');
+  return (lane) => Math.min(multiple, alignmentOf(offset + 4 * lane));
+}
+
+function loading(operation: Operation, locate: Locate): IntrinsicSelector {
+  return (selection, intrinsic) => {
+    const place = locate(selection, intrinsic);
+    const wanted = selection.usage.lanes[intrinsic.id];
+    // nouveau loads a whole vector whenever its alignment allows, whichever lanes are read.
+    const all = (1 << intrinsic.lanes) - 1;
+    const pieces = coverLanes(all, accessWidths, laneAlignment(intrinsic, place), false).filter(
+      ([first, count]) => (wanted >> first) & ((1 << count) - 1),
+    );
+    defineFromPieces(selection, intrinsic, pieces, (first, count) => {
+      const fields = { offset: place.offset + 4 * first, bytes: (count * intrinsic.bitSize) / 8 };
+      const values = selection.newValues(count);
+      access(selection, operation, place, fields, values, null);
+      return values;
+    });
+  };
+}
+
+function storing(operation: Operation, locate: Locate): IntrinsicSelector {
+  return (selection, intrinsic) => {
+    const place = locate(selection, intrinsic);
+    const source = sourceOf(intrinsic, 'value');
+    const words = selection.wordsOf(source);
+    const written = Number(intrinsic.detail.wrmask ?? -1) & ((1 << words.length) - 1);
+    const pieces = coverLanes(written, accessWidths, laneAlignment(intrinsic, place), false);
+    for (const [first, count] of pieces) {
+      const fields = {
+        offset: place.offset + 4 * first,
+        bytes: (count * source.value.bitSize) / 8,
+      };
+      access(
+        selection,
+        operation,
+        place,
+        fields,
+        [],
+        selection.readTuple(words.slice(first, first + count)),
+      );
+    }
+  };
+}
+
+/** The operation, and the data: a pair for a compare-and-swap. */
+export function atomicParts(
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+  takesFloats: boolean,
+): { atomic: string; data: Operand } {
+  const swaps = hasSource(intrinsic, 'compare');
+  const atomic = String(intrinsic.detail.atomic_op ?? (swaps ? 'cmpxchg' : 'iadd'));
+  if (intrinsic.bitSize !== 32) {
+    throw new Unsupported(`${intrinsic.bitSize}-bit atomics`, intrinsic.origin);
+  }
+  if (!atomicSuffixes.has(atomic) || (atomic === 'fadd' && !takesFloats)) {
+    throw new Unsupported(`${atomic} atomics on this kind of memory`, intrinsic.origin);
+  }
+  const names = swaps ? ['compare', 'data'] : ['data'];
+  const words = names.map((name) => selection.word(sourceOf(intrinsic, name)));
+  return { atomic, data: selection.readTuple(words) };
+}
+
+function updating(operation: Operation, locate: Locate): IntrinsicSelector {
+  return (selection, intrinsic) => {
+    const place = locate(selection, intrinsic);
+    const { atomic, data } = atomicParts(selection, intrinsic, operation === ATOM);
+    const fields = { offset: place.offset, bytes: 4, atomic };
+    if (selection.usage.counts[intrinsic.id] > 0) {
+      const result = selection.newValue();
+      access(selection, operation, place, fields, [result], data);
+      selection.define(intrinsic, result);
+    } else if (operation === ATOM && !atomic.endsWith('xchg')) {
+      access(selection, RED, place, fields, [], data);
+    } else {
+      access(selection, operation, place, fields, [], data).results.push(immediateOperand(0));
+    }
+  };
+}
+
+/** A direct read is a move that folding can turn into an operand; any other is an LDC. */
+function loadConstants(
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+  bank: number,
+  address: Address,
+): void {
+  const bytes = intrinsic.bitSize / 8;
+  const end = address.offset + 4 * intrinsic.lanes;
+  const isDirect =
+    address.register === null && bytes === 4 && address.offset % 4 === 0 && end <= BANK_BYTES;
+  let { register, offset } = address;
+  if (!isDirect && end > BANK_BYTES / 2) {
+    // LDC's offset is a signed 16-bit number.
+    const sources = [addressOperand(selection, register), immediateOperand(offset)];
+    [register, offset] = [selection.compute(IADD, noFields, sources), 0];
+  }
+  const wanted = selection.usage.lanes[intrinsic.id];
+  const widths = isDirect || selection.chip.widestConstantLoad < 8 ? [] : [2];
+  const multiple = indexOf(intrinsic, 'align_mul') || 4;
+  const alignmentAt = (lane: number): number =>
+    Math.min(multiple, alignmentOf(indexOf(intrinsic, 'align_offset') + 4 * lane));
+  defineFromPieces(
+    selection,
+    intrinsic,
+    coverLanes(wanted, widths, alignmentAt, false),
+    (first, count) => {
+      const at = offset + 4 * first;
+      if (isDirect) return [selection.compute(MOV, noFields, [constantOperand(bank, at)])];
+      const values = selection.newValues(count);
+      const fields = { bank, offset: at, bytes: count * bytes };
+      selection.emit(LDC, fields, [selection.tuple(values)], [addressOperand(selection, register)]);
+      return values;
+    },
+  );
+}
+
+function fromBank(selection: Selection, intrinsic: IntrinsicInstruction, bank: number): void {
+  const base = indexOf(intrinsic, 'base');
+  const fits = (offset: number): boolean => base + offset >= 0 && base + offset < BANK_BYTES;
+  const { register, offset } = splitAddress(selection, sourceOf(intrinsic, 'offset'), fits);
+  loadConstants(selection, intrinsic, bank, { register, offset: base + offset });
+}
+
+const loadThroughAddress = loading(LDG, inBuffer('ubo'));
+
+const loadUniformBuffer: IntrinsicSelector = (selection, intrinsic) => {
+  const buffer = selection.constantOf(sourceOf(intrinsic, 'buffer'));
+  if (buffer !== null && buffer < UBO_BANKS) fromBank(selection, intrinsic, buffer);
+  else loadThroughAddress(selection, intrinsic);
+};
+
+const loadUniform: IntrinsicSelector = (selection, intrinsic) => {
+  const base = indexOf(intrinsic, 'base');
+  const fits = (slots: number): boolean => base + slots >= 0 && base + slots < BANK_BYTES / 16;
+  const { register, offset } = splitAddress(selection, sourceOf(intrinsic, 'offset'), fits);
+  loadConstants(selection, intrinsic, UNIFORM_BANK, {
+    register: register === null ? null : shiftLeft(selection, register, 4),
+    offset: 16 * (base + offset) + 4 * indexOf(intrinsic, 'component'),
+  });
+};
+
+const [scratch, shared, storage] = [inWindow('scratch'), inWindow('shared'), inBuffer('ssbo')];
+
+export const memorySelectors: IntrinsicSelectors = {
+  load_ubo: loadUniformBuffer,
+  load_uniform: loadUniform,
+  load_push_constant: (selection, intrinsic) => fromBank(selection, intrinsic, PUSH_BANK),
+  load_constant: (selection, intrinsic) => fromBank(selection, intrinsic, SHADER_DATA_BANK),
+  load_scratch: loading(LDL, scratch),
+  store_scratch: storing(STL, scratch),
+  load_shared: loading(LDS, shared),
+  store_shared: storing(STS, shared),
+  shared_atomic: updating(ATOMS, shared),
+  shared_atomic_swap: updating(ATOMS, shared),
+  load_ssbo: loading(LDG, storage),
+  store_ssbo: storing(STG, storage),
+  ssbo_atomic: updating(ATOM, storage),
+  ssbo_atomic_swap: updating(ATOM, storage),
+  load_global: loading(LDG, atAddress),
+  load_global_constant: loading(LDG, atAddress),
+  store_global: storing(STG, atAddress),
+  global_atomic: updating(ATOM, atAddress),
+  global_atomic_swap: updating(ATOM, atAddress),
+  get_ssbo_size(selection, intrinsic) {
+    const entry = new TableEntry(selection, storageBuffers, 0, sourceOf(intrinsic, 'buffer'));
+    selection.define(intrinsic, entry.value(BufferWord.Size));
+  },
+};

@@ -1,0 +1,138 @@
+/** Turns NIR into machine instructions, block by block. */
+import { createProgram } from '../../../machine/create';
+import { removeDeadCode } from '../../../machine/dead-code';
+import { mirrorBlocks } from '../../../machine/mirror-blocks';
+import { createOpaque } from '../../../machine/opaque';
+import type { MachineBlock, MachineProgram } from '../../../machine/program';
+import type { TargetContext } from '../../../machine/target';
+import { ifAfter } from '../../../nir/rewrite';
+import type { Block, Instruction, Shader, UnknownInstruction } from '../../../nir/shader';
+import { highWord, lowWord } from '../../../ops/bits';
+import { Unsupported } from '../../../passes/pass';
+import type { Chip } from '../chips';
+import { BRA, EXIT } from '../isa/control';
+import { addGuard, noFields } from '../isa/instruction';
+import { registerFilesOf } from '../register-files';
+import { selectAlu } from './alu';
+import { cooperationSelectors } from './cooperation';
+import { fixFragmentOutputs } from './fragment-outputs';
+import { imageSelectors } from './images';
+import { inputOutputSelectors } from './inputs-outputs';
+import { Joins } from './joins';
+import { memorySelectors } from './memory';
+import { ALL_ONES, Selection } from './selection';
+import { systemValueSelectors } from './system-values';
+import { selectTexture } from './textures';
+
+/** A program's `detail`: the NIR whose ifs and loops `finish` lays out. */
+export interface Structure {
+  readonly body: Shader['entry']['body'];
+  /** By NIR block index; null for an unreachable block. */
+  readonly mirrors: readonly (MachineBlock | null)[];
+}
+
+const intrinsicSelectors = new Map(
+  Object.entries({
+    ...memorySelectors,
+    ...inputOutputSelectors,
+    ...imageSelectors,
+    ...systemValueSelectors,
+    ...cooperationSelectors,
+  }),
+);
+
+export function selectProgram(chip: Chip, shader: Shader, context: TargetContext): MachineProgram {
+  const program = createProgram(registerFilesOf(chip));
+  const { body, blocks } = shader.entry;
+  const mirrors = mirrorBlocks(program, shader.entry);
+  program.detail = { body, mirrors } satisfies Structure;
+  program.arrayBytes = shader.info.scratchBytes;
+
+  const selection = new Selection(chip, shader, program, context.enabled);
+  if (shader.info.stage === 'geometry') {
+    selection.origin = blocks[0].origin;
+    selection.vertexHandle = selection.freshConstant(0);
+  }
+  const joins = new Joins(selection);
+  for (const mirror of program.blocks) {
+    const block = mirror.detail as Block;
+    selection.enter(mirror);
+    joins.arrive(mirror);
+    for (const instruction of block.instructions) selectInstruction(selection, instruction);
+    if (mirror.logical.successors.length !== 1) endBlock(selection, block);
+    joins.leave(mirror);
+  }
+  removeDeadCode(program);
+  return program;
+}
+
+function selectInstruction(selection: Selection, instruction: Instruction): void {
+  if (instruction.kind === 'phi' || instruction.kind === 'jump') return;
+  selection.begin(instruction);
+  switch (instruction.kind) {
+    case 'alu':
+      return selectAlu(selection, instruction);
+    case 'constant':
+    case 'undefined':
+      return selectConstant(selection, instruction);
+    case 'texture':
+      return selectTexture(selection, instruction);
+    case 'unknown':
+      return selectUnknown(selection, instruction);
+    case 'intrinsic': {
+      const { name } = instruction.operation;
+      const selector = intrinsicSelectors.get(name);
+      if (!selector) throw new Unsupported(`${name} intrinsics`, instruction.origin);
+      return selector(selection, instruction);
+    }
+    default:
+      throw new Unsupported(`${instruction.kind} instructions`, instruction.origin);
+  }
+}
+
+function selectConstant(selection: Selection, instruction: Instruction): void {
+  for (let lane = 0; lane < instruction.lanes; lane++) {
+    const bits = instruction.kind === 'constant' ? instruction.detail[lane] : 0;
+    if (instruction.bitSize === 64) {
+      selection.defineConstant(instruction, lowWord(BigInt(bits)));
+      selection.defineConstant(instruction, highWord(BigInt(bits)));
+    } else {
+      selection.defineConstant(
+        instruction,
+        instruction.bitSize === 1 && bits ? ALL_ONES : Number(bits),
+      );
+    }
+  }
+}
+
+function selectUnknown(selection: Selection, instruction: UnknownInstruction): void {
+  const sources = instruction.sources
+    .flatMap((source) => selection.wordsOf(source))
+    .filter((word) => word.bits === null && word.value >= 0)
+    .map((word) => selection.operand(word.value));
+  const words = instruction.lanes * (instruction.bitSize === 64 ? 2 : 1);
+  const values = Array.from({ length: words }, () =>
+    selection.newValue(selection.fileFor(instruction)),
+  );
+  const results = values.map((value) => selection.operand(value));
+  const opaque = createOpaque(instruction.detail.name, results, sources, instruction.origin);
+  selection.block.instructions.push(opaque);
+  for (const value of values) selection.define(instruction, value);
+}
+
+/** Ends a block with the branch of the if that follows it, or with EXIT. */
+function endBlock(selection: Selection, block: Block): void {
+  const branch = ifAfter(block);
+  if (branch) {
+    selection.origin = branch.origin;
+    const condition = selection.readPredicate(branch.condition);
+    addGuard(selection.emit(BRA, noFields, [], []), condition);
+    return;
+  }
+  const { outputs, sources } = fixFragmentOutputs(selection);
+  if (selection.vertexHandle !== null) {
+    // The hardware takes a geometry shader's last handle from R0.
+    sources.push(Object.assign(selection.operand(selection.vertexHandle), { fixed: 0 }));
+  }
+  selection.emit(EXIT, { outputs }, [], sources);
+}

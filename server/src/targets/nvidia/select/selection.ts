@@ -1,0 +1,236 @@
+/** The state of instruction selection: where code goes, and which machine values hold NIR's. */
+import {
+  addValue,
+  bindValue,
+  immediateOperand,
+  tupleOperand,
+  valueOperand,
+} from '../../../machine/create';
+import { NONE } from '../../../machine/program';
+import type {
+  MachineBlock,
+  MachineInstruction,
+  MachineProgram,
+  Operand,
+  ValueId,
+} from '../../../machine/program';
+import type { Instruction, Origin, Shader, Source } from '../../../nir/shader';
+import type { Stage } from '../../../ops/operation';
+import type { Chip } from '../chips';
+import { ISETP, PSETP, SEL } from '../isa/compare';
+import { NOT, create, noFields, truePredicate, zero } from '../isa/instruction';
+import type { Fields, Operation } from '../isa/instruction';
+import { MOV } from '../isa/integer';
+import { GPR, PREDICATE } from '../register-files';
+import { combineInstructions, localConstants, registerBooleans } from '../switches';
+import { findRegisterBooleans } from './boolean-homes';
+import { findUsage } from './usage';
+import type { Usage } from './usage';
+
+export const ALL_ONES = 0xffffffff;
+
+const NO_VALUE = NONE as ValueId;
+
+/** 32 bits of a NIR value: a boolean, a narrow or 32-bit lane, or half of a 64-bit one. */
+export interface Word {
+  /** Null unless it is a constant. A true boolean is all ones. */
+  readonly bits: number | null;
+  /** For a constant: the value that last held it, if any. */
+  value: ValueId;
+  readonly owner: number;
+  readonly lane: number;
+}
+
+export class Selection {
+  readonly stage: Stage;
+  readonly usage: Usage;
+  readonly combines: boolean;
+  block: MachineBlock;
+  origin: Origin = 0;
+
+  /** The handle of the vertex that a geometry shader is writing. */
+  vertexHandle: ValueId | null = null;
+  /** A fragment shader's outputs by slot, then component. They leave in registers at EXIT. */
+  readonly fragmentOutputs = new Map<number, (Word | undefined)[]>();
+  /** What perspective interpolation multiplies by, once something has needed it. */
+  perspectiveMultiplier: ValueId | null = null;
+
+  private readonly words: Word[] = [];
+  private readonly firstWord: Int32Array;
+  private readonly registerBooleans: Uint8Array | null;
+  private readonly remakesConstants: boolean;
+  private readonly blockConstants = new Map<number, ValueId>();
+
+  constructor(
+    readonly chip: Chip,
+    shader: Shader,
+    readonly program: MachineProgram,
+    readonly enabled: ReadonlySet<string>,
+  ) {
+    this.stage = shader.info.stage;
+    this.block = program.blocks[0];
+    this.usage = findUsage(shader);
+    this.firstWord = new Int32Array(shader.valueCount);
+    this.combines = enabled.has(combineInstructions.name);
+    this.remakesConstants = enabled.has(localConstants.name);
+    this.registerBooleans = enabled.has(registerBooleans.name)
+      ? findRegisterBooleans(shader)
+      : null;
+  }
+
+  enter(block: MachineBlock): void {
+    this.block = block;
+    if (this.blockConstants.size > 0) this.blockConstants.clear();
+  }
+
+  // Emitting.
+
+  newValue(file = GPR): ValueId {
+    return addValue(this.program, file, 1, this.origin);
+  }
+
+  newValues(count: number): ValueId[] {
+    return Array.from({ length: count }, () => this.newValue());
+  }
+
+  operand(value: ValueId, modifiers = 0): Operand {
+    return valueOperand(this.program, value, modifiers);
+  }
+
+  tuple(values: readonly ValueId[]): Operand {
+    return tupleOperand(this.program, values);
+  }
+
+  emit(
+    operation: Operation,
+    fields: Fields,
+    results: Operand[],
+    sources: Operand[],
+  ): MachineInstruction {
+    const instruction = create(operation, fields, results, sources, this.origin);
+    this.block.instructions.push(instruction);
+    return instruction;
+  }
+
+  /** Emits an instruction with one result. */
+  compute(operation: Operation, fields: Fields, sources: Operand[], file = GPR): ValueId {
+    const result = this.newValue(file);
+    this.emit(operation, fields, [this.operand(result)], sources);
+    return result;
+  }
+
+  /** The same, for a result that one source of another instruction reads. */
+  temporary(operation: Operation, fields: Fields, sources: Operand[], file = GPR): Operand {
+    return this.operand(this.compute(operation, fields, sources, file));
+  }
+
+  /** A register of its own with these bits, which can be coalesced into a tuple or a phi. */
+  freshConstant(bits: number): ValueId {
+    return this.compute(MOV, noFields, [immediateOperand(bits >>> 0)]);
+  }
+
+  /** The register that holds these bits in this block. Folding may yet make it an immediate. */
+  constant(bits: number): ValueId {
+    // A signed key stays a small integer more often than an unsigned one.
+    let value = this.blockConstants.get(bits | 0);
+    if (value === undefined) this.blockConstants.set(bits | 0, (value = this.freshConstant(bits)));
+    return value;
+  }
+
+  // Defining NIR values. An instruction's words are added in order, low half first.
+
+  fileFor({ id, bitSize }: Instruction): number {
+    return bitSize === 1 && !this.registerBooleans?.[id] ? PREDICATE : GPR;
+  }
+
+  begin(instruction: Instruction): void {
+    this.origin = instruction.origin;
+    this.firstWord[instruction.id] = this.words.length;
+  }
+
+  /** Null stands for a word that nothing reads. */
+  define(instruction: Instruction, value: ValueId | null): void {
+    this.addWord(instruction, null, value ?? NO_VALUE);
+  }
+
+  defineConstant(instruction: Instruction, bits: number): void {
+    this.addWord(instruction, bits, this.remakesConstants ? NO_VALUE : this.freshConstant(bits));
+  }
+
+  rename(instruction: Instruction, { bits, value }: Word): void {
+    this.addWord(instruction, bits, bits !== null && this.remakesConstants ? NO_VALUE : value);
+  }
+
+  private addWord({ id, bitSize }: Instruction, bits: number | null, value: ValueId): void {
+    const lane = (this.words.length - this.firstWord[id]) >> (bitSize === 64 ? 1 : 0);
+    this.words.push({ bits, value, owner: id, lane });
+    if (value !== NO_VALUE) bindValue(this.program, id, lane, value);
+  }
+
+  // Reading NIR values.
+
+  word({ value, swizzle }: Source, position = 0, half = 0): Word {
+    const lane = swizzle[position];
+    return this.words[this.firstWord[value.id] + (value.bitSize === 64 ? 2 * lane + half : lane)];
+  }
+
+  /** Every word that a source reads. */
+  wordsOf(source: Source): Word[] {
+    const words: Word[] = [];
+    for (let position = 0; position < source.swizzle.length; position++) {
+      words.push(this.word(source, position));
+      if (source.value.bitSize === 64) words.push(this.word(source, position, 1));
+    }
+    return words;
+  }
+
+  constantOf(source: Source, position = 0): number | null {
+    return this.word(source, position).bits;
+  }
+
+  isPredicate({ bits, value }: Word): boolean {
+    return bits === null && this.program.values[value].file === PREDICATE;
+  }
+
+  /** `fresh` gives a constant a register that nothing else shares. */
+  inRegister(word: Word, fresh = false): ValueId {
+    if (word.bits === null) {
+      if (!this.isPredicate(word)) return word.value;
+      const condition = this.operand(word.value, NOT);
+      return this.compute(SEL, noFields, [zero(), immediateOperand(ALL_ONES), condition]);
+    }
+    if (!this.remakesConstants) return word.value;
+    const value = fresh ? this.freshConstant(word.bits) : this.constant(word.bits);
+    if (value !== word.value) bindValue(this.program, word.owner, word.lane, value);
+    return (word.value = value);
+  }
+
+  inPredicate(word: Word): ValueId {
+    if (this.isPredicate(word)) return word.value;
+    if (word.bits === null) {
+      const sources = [this.operand(word.value), zero(), truePredicate()];
+      return this.compute(ISETP, { compare: 'NE', signed: true }, sources, PREDICATE);
+    }
+    const sources = [truePredicate(word.bits ? 0 : NOT), truePredicate()];
+    return this.compute(PSETP, { logic: 'AND' }, sources, PREDICATE);
+  }
+
+  read(source: Source, modifiers = 0): Operand {
+    return this.operand(this.inRegister(this.word(source)), modifiers);
+  }
+
+  readPredicate(source: Source, modifiers = 0): Operand {
+    return this.operand(this.inPredicate(this.word(source)), modifiers);
+  }
+
+  readTuple(words: readonly Word[]): Operand {
+    return this.tuple(words.map((word) => this.inRegister(word, words.length > 1)));
+  }
+
+  /** The ALU instruction behind a source, if the reader may absorb it: its only use, in its block. */
+  absorbable(source: Source, reader: Instruction): Extract<Instruction, { kind: 'alu' }> | null {
+    const { value } = source;
+    const isPrivate = value.block === reader.block && this.usage.counts[value.id] === 1;
+    return this.combines && isPrivate && value.kind === 'alu' ? value : null;
+  }
+}

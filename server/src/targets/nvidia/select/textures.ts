@@ -1,0 +1,216 @@
+/** Lookups and queries. */
+import { immediateOperand } from '../../../machine/create';
+import { PADDING } from '../../../machine/program';
+import type { MachineInstruction, ScalarRefusal, ValueId } from '../../../machine/program';
+import type { IntrinsicInstruction, TextureInstruction } from '../../../nir/shader';
+import { Unsupported } from '../../../passes/pass';
+import { textureHandles } from '../isa/constant-banks';
+import { F2I } from '../isa/float';
+import { noFields, truePredicate } from '../isa/instruction';
+import type { Operation } from '../isa/instruction';
+import { IMNMX } from '../isa/integer';
+import { TEX, TEXS, TLD, TLD4, TLD4S, TLDS, TMML, TXD, TXQ } from '../isa/texture';
+import { componentsOf } from '../isa/texture-fields';
+import type { LevelMode, TextureFields, TextureRole } from '../isa/texture-fields';
+import { scalarTex, texPad } from '../switches';
+import { chooseScalarVariant, longFormName } from '../textures/forms';
+import type { LookupTraits, ScalarVariant } from '../textures/forms';
+import { longGroups } from '../textures/groups';
+import { levelFromGradients } from '../textures/lower-gradients';
+import { outputSlotOf } from './fragment-outputs';
+import { indexOf } from './intrinsic';
+import type { Selection } from './selection';
+import { readSystemValue } from './system-values';
+import { LookupOperands } from './texture-operands';
+
+const families: Readonly<Record<string, LookupTraits['family'] | undefined>> = {
+  tex: 'TEX',
+  txb: 'TEX',
+  txl: 'TEX',
+  txd: 'TXD',
+  txf: 'TLD',
+  txf_ms: 'TLD',
+  tg4: 'TLD4',
+  lod: 'TMML',
+};
+
+const longOperations = { TEX, TLD, TLD4, TXD, TMML };
+const scalarOperations: Partial<typeof longOperations> = { TEX: TEXS, TLD: TLDS, TLD4: TLD4S };
+
+/** Which of TXQ's components answers each query. Null for the size, which starts at the first. */
+const queryComponents: Readonly<Record<string, number | undefined>> = {
+  query_levels: 3,
+  texture_samples: 2,
+};
+
+function levelOf(selection: Selection, operands: LookupOperands, family: string): LevelMode {
+  if (family !== 'TEX' && family !== 'TLD') return 'implicit';
+  if (operands.source('bias')) return 'LB';
+  const lod = operands.source('lod');
+  if (lod) return selection.constantOf(lod) === 0 ? 'LZ' : 'LL';
+  return family === 'TEX' && selection.stage === 'fragment' ? 'implicit' : 'LZ';
+}
+
+export function traitsOf(
+  selection: Selection,
+  lookup: TextureInstruction,
+  operands: LookupOperands,
+): LookupTraits {
+  const { operation, detail } = lookup;
+  const family = families[operation.name] as LookupTraits['family'];
+  const { shape } = detail;
+  return {
+    operation: operation === levelFromGradients ? 'txd' : operation.name,
+    family,
+    // The level that sampling would choose does not depend on the layer, which NIR leaves out.
+    shape: family === 'TMML' ? { ...shape, array: false } : shape,
+    level: levelOf(selection, operands, family),
+    compare: operands.source('comparator') !== null,
+    offsets: detail.gatherOffsets ? 'PTP' : operands.source('offset') ? 'AOFFI' : undefined,
+    multisample: operands.source('ms_index') !== null,
+    handle: operands.handleCause,
+    mask: selection.usage.lanes[lookup.id] || 1,
+  };
+}
+
+function chooseVariant(
+  { chip, enabled }: Selection,
+  traits: LookupTraits,
+  lookup: TextureInstruction,
+): ScalarVariant | ScalarRefusal {
+  if (!chip.scalarTextures) return { kind: 'no-scalar-forms' };
+  if (!enabled.has(scalarTex.name)) return { kind: 'switched-off' };
+  return chooseScalarVariant(traits, lookup.detail.otherShapes);
+}
+
+/** Emits a texture instruction, and gives its results by component. */
+export function emitTexture(
+  selection: Selection,
+  operation: Operation,
+  texture: TextureFields,
+  valueOf: (role: TextureRole, inTuple: boolean) => ValueId,
+  inPairs = selection.chip.pairedResults,
+): { instruction: MachineInstruction; components: (ValueId | null)[] } {
+  const sources = texture.groups.map((roles) =>
+    selection.tuple(
+      roles.map((role) => (role === 'padding' ? PADDING : valueOf(role, roles.length > 1))),
+    ),
+  );
+  const enabled = componentsOf(texture.mask);
+  const values = selection.newValues(enabled.length);
+  const tuples = inPairs && values.length > 2 ? [values.slice(0, 2), values.slice(2)] : [values];
+  const results = tuples.map((members) => selection.tuple(members));
+  return {
+    instruction: selection.emit(operation, { texture }, results, sources),
+    components: [0, 1, 2, 3].map((component) => values[enabled.indexOf(component)] ?? null),
+  };
+}
+
+export function selectTexture(selection: Selection, lookup: TextureInstruction): void {
+  const { operation, detail, origin } = lookup;
+  if (lookup.lanes > 4) throw new Unsupported('sparse lookups', origin);
+  if (lookup.bitSize !== 32) throw new Unsupported(`${lookup.bitSize}-bit texels`, origin);
+  if (detail.roles.includes('min_lod')) throw new Unsupported('level-of-detail clamps', origin);
+  const operands = new LookupOperands(selection, lookup);
+  const select = families[operation.name] ? selectLookup : selectQuery;
+  const components = select(selection, lookup, operands);
+  for (const value of components.slice(0, lookup.lanes)) selection.define(lookup, value);
+}
+
+function selectLookup(
+  selection: Selection,
+  lookup: TextureInstruction,
+  operands: LookupOperands,
+): (ValueId | null)[] {
+  const { chip, enabled, program } = selection;
+  const traits = traitsOf(selection, lookup, operands);
+  const { family, shape, mask, level, compare, offsets, multisample } = traits;
+  const choice = chooseVariant(selection, traits, lookup);
+  const variant = 'name' in choice ? choice : null;
+  const groups =
+    variant?.groups ?? longGroups(traits, chip.textureLayout, enabled.has(texPad.name));
+  const texture: TextureFields = {
+    ...shape,
+    ...operands.binding(),
+    ...{ mask, groups, level, compare, offsets, multisample },
+    gatherComponent: family === 'TLD4' ? lookup.detail.gatherComponent : undefined,
+    variant: variant?.number,
+  };
+  const { instruction, components } = emitTexture(
+    selection,
+    (variant && scalarOperations[family]) ?? longOperations[family],
+    texture,
+    (role, inTuple) => operands.valueOf(role, inTuple),
+    variant !== null || chip.pairedResults,
+  );
+  if (!lookup.operation.query) {
+    program.textures.push({
+      instruction,
+      form: variant?.name ?? longFormName(traits),
+      scalar: variant !== null,
+      refusal: 'kind' in choice ? choice : null,
+      mask,
+      roles: groups,
+    });
+  }
+  return components;
+}
+
+function selectQuery(
+  selection: Selection,
+  lookup: TextureInstruction,
+  operands: LookupOperands,
+): (ValueId | null)[] {
+  const { name } = lookup.operation;
+  const component = queryComponents[name] ?? 0;
+  const handleRole = selection.chip.textureLayout === 'fermi' ? 'layer+indices' : 'handle';
+  const texture: TextureFields = {
+    ...lookup.detail.shape,
+    ...operands.binding(),
+    query: name === 'texture_samples' ? 'TEX_HEADER_TEXTURE_TYPE' : 'TEX_HEADER_DIMENSION',
+    mask: ((selection.usage.lanes[lookup.id] || 1) << component) & 0xf,
+    groups: [operands.handleCause ? [handleRole, 'lod'] : ['lod']],
+  };
+  const valueOf = (role: TextureRole, inTuple: boolean): ValueId => operands.valueOf(role, inTuple);
+  return emitTexture(selection, TXQ, texture, valueOf).components.slice(component);
+}
+
+/** Reading a fragment output back is a fetch from the render target, at the fragment's own sample. */
+export function fetchFramebuffer(selection: Selection, intrinsic: IntrinsicInstruction): void {
+  const first = indexOf(intrinsic, 'component');
+  const traits: LookupTraits = {
+    operation: 'txf_ms',
+    family: 'TLD',
+    shape: { dimension: '2D-MSAA', array: true },
+    level: 'LZ',
+    compare: false,
+    offsets: undefined,
+    multisample: true,
+    handle: null,
+    mask: ((selection.usage.lanes[intrinsic.id] || 1) << first) & 0xf,
+  };
+  const valueOf = (role: TextureRole): ValueId => {
+    if (role === 'sample') return readSystemValue(selection, 'sample_id', 0);
+    if (role === 'layer') {
+      const layer = selection.operand(readSystemValue(selection, 'layer_id', 0));
+      return selection.compute(IMNMX, noFields, [layer, immediateOperand(0xffff), truePredicate()]);
+    }
+    const position = readSystemValue(selection, 'frag_coord', role === 's' ? 0 : 1);
+    return selection.compute(F2I, { to: 'S32', from: 'F32', rounding: 'TRUNC' }, [
+      selection.operand(position),
+    ]);
+  };
+  const texture: TextureFields = {
+    ...traits.shape,
+    index: textureHandles.start / 4 - 1,
+    mask: traits.mask,
+    groups: longGroups(traits, selection.chip.textureLayout, selection.enabled.has(texPad.name)),
+    level: 'LZ',
+    multisample: true,
+    framebufferSlot: outputSlotOf(selection, intrinsic),
+  };
+  const { components } = emitTexture(selection, TLD, texture, valueOf);
+  for (let lane = 0; lane < intrinsic.lanes; lane++) {
+    selection.define(intrinsic, components[first + lane] ?? null);
+  }
+}

@@ -1,0 +1,53 @@
+/** How NIR values are read, looking through `mov` and `vecN`, which selection treats as renaming. */
+import { ifAfter } from '../../../nir/rewrite';
+import type { Instruction, Shader, Source } from '../../../nir/shader';
+
+/** By instruction id. */
+export interface Usage {
+  readonly counts: Int32Array;
+  /** A bit for each lane that something reads. */
+  readonly lanes: Uint16Array;
+}
+
+export function isRenaming(instruction: Instruction): boolean {
+  if (instruction.kind !== 'alu') return false;
+  const { name } = instruction.operation;
+  return name === 'mov' || (instruction.lanes > 1 && name.startsWith('vec'));
+}
+
+function storedLanes(instruction: Instruction, source: number): number {
+  if (instruction.kind !== 'intrinsic' || source !== 0) return 0xffff;
+  return Number(instruction.detail.wrmask ?? 0xffff);
+}
+
+export function findUsage(shader: Shader): Usage {
+  const counts = new Int32Array(shader.valueCount);
+  const lanes = new Uint16Array(shader.valueCount);
+  const read = ({ value, swizzle }: Source, positions: number, times: number): void => {
+    counts[value.id] += times;
+    for (let position = 0; position < swizzle.length; position++) {
+      if (positions & (1 << position)) lanes[value.id] |= 1 << swizzle[position];
+    }
+  };
+
+  const renamings: Instruction[] = [];
+  for (const block of shader.entry.blocks) {
+    for (const instruction of block.instructions) {
+      if (isRenaming(instruction)) {
+        renamings.push(instruction);
+        continue;
+      }
+      const { sources } = instruction;
+      for (let source = 0; source < sources.length; source++) {
+        read(sources[source], storedLanes(instruction, source), 1);
+      }
+    }
+    const branch = ifAfter(block);
+    if (branch) read(branch.condition, 1, 1);
+  }
+  for (const { id, sources } of renamings.reverse()) {
+    if (sources.length === 1) read(sources[0], lanes[id], counts[id]);
+    else sources.forEach((source, lane) => read(source, lanes[id] >> lane, counts[id]));
+  }
+  return { counts, lanes };
+}
