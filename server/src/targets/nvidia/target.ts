@@ -10,6 +10,7 @@ import { mergeCommon } from './passes/common-subexpressions';
 import { foldModifiers } from './passes/fold-modifiers';
 import { foldOperands } from './passes/fold-operands';
 import { holdConditions } from './passes/hold-conditions';
+import { mergeMemory } from './passes/merge-memory';
 import { selectsAlu } from './select/alu';
 import { selectProgram } from './select/select';
 import {
@@ -44,7 +45,7 @@ export function createTarget(chip: Chip): Target {
     limits: ({ info }) => limitsOf(chip, info),
     nirPasses: [lowerGradients],
     select: (shader, context) => selectProgram(chip, shader, context),
-    machinePasses: [mergeCommon, foldModifiers, foldOperands(chip), holdConditions],
+    machinePasses: [mergeCommon, foldModifiers, foldOperands(chip), mergeMemory, holdConditions],
     finish: (program, usage, context) => finishProgram(chip, program, usage, context),
     format: (instruction, _code, label) => formatInstruction(instruction, label),
     verify: chip.textureBarriers ? verifyTextureBarriers : undefined,

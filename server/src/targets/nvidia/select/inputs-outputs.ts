@@ -155,18 +155,15 @@ const barycentricPrefix = 'load_barycentric_';
 
 const loadInterpolated: IntrinsicSelector = (selection, intrinsic) => {
   const weights = sourceOf(intrinsic, 'barycentric').value;
-  const isKnown =
-    weights.kind === 'intrinsic' && weights.operation.name.startsWith(barycentricPrefix);
-  if (!isKnown && weights.kind !== 'unknown') {
-    throw new Unsupported('interpolation with computed weights', intrinsic.origin);
+  if (weights.kind !== 'intrinsic' || !weights.operation.name.startsWith(barycentricPrefix)) {
+    if (selection.isApproximate) return interpolate(selection, intrinsic, 'MULTIPLY', 'pixel');
+    throw new Unsupported('computed interpolation weights', intrinsic.origin);
   }
-  const indices = weights.kind === 'unknown' ? weights.detail.indices : weights.detail;
-  const point = weights.operation?.name.slice(barycentricPrefix.length) ?? 'pixel';
-  const linear = /NOPERSPECTIVE|^3$/.test(String(indices.interp_mode));
+  const point = weights.operation.name.slice(barycentricPrefix.length);
+  const linear = /NOPERSPECTIVE|^3$/.test(String(weights.detail.interp_mode));
   interpolate(selection, intrinsic, linear ? 'PASS' : 'MULTIPLY', point as InterpolationPoint);
 };
 
-/** IPA finds the weights itself, so they exist only if something else reads them. */
 const loadWeights: IntrinsicSelector = (selection, intrinsic) => {
   for (let lane = 0; lane < intrinsic.lanes; lane++) selection.define(intrinsic, null);
 };

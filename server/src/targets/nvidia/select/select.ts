@@ -117,6 +117,7 @@ function selectUnknown(selection: Selection, instruction: UnknownInstruction): v
   const results = values.map((value) => selection.operand(value));
   const opaque = createOpaque(instruction.detail.name, results, sources, instruction.origin);
   selection.block.instructions.push(opaque);
+  selection.isApproximate = true;
   for (const value of values) selection.define(instruction, value);
 }
 

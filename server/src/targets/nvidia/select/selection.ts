@@ -16,6 +16,7 @@ import type {
 } from '../../../machine/program';
 import type { Instruction, Origin, Shader, Source } from '../../../nir/shader';
 import type { Stage } from '../../../ops/operation';
+import { Unsupported } from '../../../passes/pass';
 import type { Chip } from '../chips';
 import { ISETP, PSETP, SEL } from '../isa/compare';
 import { NOT, create, noFields, truePredicate, zero } from '../isa/instruction';
@@ -54,6 +55,8 @@ export class Selection {
   readonly fragmentOutputs = new Map<number, (Word | undefined)[]>();
   /** What perspective interpolation multiplies by, once something has needed it. */
   perspectiveMultiplier: ValueId | null = null;
+  /** Set by the first unknown operation. From there on a guess serves better than a refusal. */
+  isApproximate = false;
 
   private readonly words: Word[] = [];
   private readonly firstWord: Int32Array;
@@ -189,12 +192,13 @@ export class Selection {
   }
 
   isPredicate({ bits, value }: Word): boolean {
-    return bits === null && this.program.values[value].file === PREDICATE;
+    return bits === null && value !== NO_VALUE && this.program.values[value].file === PREDICATE;
   }
 
   /** `fresh` gives a constant a register that nothing else shares. */
   inRegister(word: Word, fresh = false): ValueId {
     if (word.bits === null) {
+      if (word.value === NO_VALUE) return this.missingWeight();
       if (!this.isPredicate(word)) return word.value;
       const condition = this.operand(word.value, NOT);
       return this.compute(SEL, noFields, [zero(), immediateOperand(ALL_ONES), condition]);
@@ -203,6 +207,12 @@ export class Selection {
     const value = fresh ? this.freshConstant(word.bits) : this.constant(word.bits);
     if (value !== word.value) bindValue(this.program, word.owner, word.lane, value);
     return (word.value = value);
+  }
+
+  /** IPA finds interpolation weights itself, so they are the one value that no register holds. */
+  private missingWeight(): ValueId {
+    if (this.isApproximate) return this.freshConstant(0);
+    throw new Unsupported('interpolation weights as values', this.origin);
   }
 
   inPredicate(word: Word): ValueId {
