@@ -1,28 +1,7 @@
-/** Arithmetic on offsets that emits nothing for the parts that are constant. */
+/** Emits offsets, with no arithmetic for the parts that are constant. */
 import type { Builder } from '../nir/builder';
 import type { Indices, Source } from '../nir/shader';
-import { constantNumber } from './queries';
-
-/** A constant plus a sum of scaled indices. */
-export interface Offset {
-  readonly constant: number;
-  readonly terms: readonly { readonly index: Source; readonly scale: number }[];
-}
-
-export function fixedOffset(constant: number): Offset {
-  return { constant, terms: [] };
-}
-
-export function plusScaled({ constant, terms }: Offset, index: Source, scale: number): Offset {
-  const known = constantNumber(index);
-  return known === undefined
-    ? { constant, terms: [...terms, { index, scale }] }
-    : { constant: constant + (known | 0) * scale, terms };
-}
-
-export function plusConstant({ constant, terms }: Offset, amount: number): Offset {
-  return { constant: constant + amount, terms };
-}
+import { fixedOffset, type Offset, plusScaled } from '../nir/variables/offset';
 
 /** The offset as a 32-bit value. The constant is added last, where a selector can fold it. */
 export function emitOffset(builder: Builder, { constant, terms }: Offset): Source {

@@ -1,19 +1,16 @@
 /** Scratch memory, where arrays go when they are indexed by a value. */
 import type { Builder } from '../nir/builder';
 import type { Indices, Shader, Source } from '../nir/shader';
-import { alignmentOf, emitOffset, type Offset } from './offsets';
+import { alignUp } from '../nir/variables/layout';
+import type { Offset } from '../nir/variables/offset';
+import { scratchAlignment } from '../nir/variables/places';
+import { alignmentOf, emitOffset } from './offsets';
 import type { RegisterShape } from './registers';
 
-/** A boolean takes a word. */
-export function bytesOf({ lanes, bitSize }: RegisterShape): number {
-  return lanes * (bitSize === 1 ? 4 : bitSize / 8);
-}
-
-/** Returns where the bytes start, aligned for the widest access that fits in them evenly. */
+/** Returns where the bytes start. */
 export function reserveScratch({ info }: Shader, bytes: number): number {
-  const alignment = Math.max(4, Math.min(16, bytes & -bytes));
-  const start = Math.ceil(info.scratchBytes / alignment) * alignment;
-  info.scratchBytes = start + 4 * Math.ceil(bytes / 4);
+  const start = alignUp(info.scratchBytes, scratchAlignment(bytes));
+  info.scratchBytes = start + alignUp(bytes, 4);
   return start;
 }
 

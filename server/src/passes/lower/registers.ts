@@ -2,12 +2,13 @@
 import type { Builder } from '../../nir/builder';
 import { forEachInstruction, rewriteInstructions, type Outcome } from '../../nir/rewrite';
 import type { Instruction, IntrinsicInstruction, Shader } from '../../nir/shader';
+import { bytesOf } from '../../nir/variables/layout';
+import { fixedOffset, plusScaled } from '../../nir/variables/offset';
 import { promoteRegisters } from '../construct-ssa';
-import { fixedOffset, plusScaled } from '../offsets';
 import type { Pass } from '../pass';
 import { isIntrinsic, numericIndex } from '../queries';
 import { shapeOfRegister } from '../registers';
-import { bytesOf, loadScratch, reserveScratch, storeScratch } from '../scratch';
+import { loadScratch, reserveScratch, storeScratch } from '../scratch';
 
 export const lowerRegisters: Pass = {
   name: 'lower-registers',

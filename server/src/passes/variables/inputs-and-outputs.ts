@@ -1,5 +1,7 @@
 /** Lowers accesses to the variables that are counted in slots: inputs, outputs and uniforms. */
 import { type Builder, scalarsOf } from '../../nir/builder';
+import type { InterpolationPoint } from '../../nir/environment';
+import { slotName } from '../../nir/io-slots';
 import type { Outcome } from '../../nir/rewrite';
 import type {
   DerefInstruction,
@@ -8,12 +10,19 @@ import type {
   Source,
   Variable,
 } from '../../nir/shader';
-import type { BitSize, Stage } from '../../ops/operation';
+import { plusConstant, type Offset } from '../../nir/variables/offset';
+import {
+  interpolationOf,
+  type Place,
+  type Places,
+  systemValueOf,
+} from '../../nir/variables/places';
 import { intrinsicOperations } from '../../ops/intrinsics';
-import { emitOffset, fixedOffset, plusConstant, type Offset } from '../offsets';
+import type { BitSize, Stage } from '../../ops/operation';
+import { emitOffset } from '../offsets';
 import { Unsupported } from '../pass';
 import { constantNumber, isIntrinsic } from '../queries';
-import type { Allocation } from './allocation';
+import { shapeOfAccess } from './temporaries';
 
 /** A variable as one access sees it. */
 interface Port {
@@ -21,62 +30,52 @@ interface Port {
   readonly variable: Variable;
   readonly vertex: Source | null;
   readonly indices: Indices;
-  readonly interpolated: boolean;
+  readonly point: InterpolationPoint | null;
   readonly builder: Builder;
 }
 
 export function lowerSlotAccess(
   access: IntrinsicInstruction,
   variable: Variable,
-  wholeChain: readonly DerefInstruction[],
-  allocation: Allocation,
+  chain: readonly DerefInstruction[],
+  places: Places,
   builder: Builder,
 ): Outcome {
-  const { shapes } = allocation;
   const { stage } = builder.shader.info;
-  const perVertex = wholeChain.length > 1 && isPerVertex(variable, stage);
-  const chain = perVertex ? wholeChain.slice(1) : wholeChain;
-  const valueType = shapes.typeOf(chain.at(-1)!.detail.type);
-  const isFloat = valueType.kind === 'vector' && valueType.base === 'float';
-  const bitSize = access.lanes > 0 ? access.bitSize : access.sources[1].value.bitSize;
-  const port: Port = {
-    access,
-    variable,
-    builder,
-    vertex: perVertex ? chain[0].sources[1] : null,
-    indices: {
-      ...allocation.indicesOf(variable, shapes.typeOf(chain[0].detail.type)),
-      [access.lanes > 0 ? 'dest_type' : 'src_type']: `${isFloat ? 'float' : 'uint'}${bitSize}`,
-    },
-    interpolated:
-      stage === 'fragment' &&
-      variable.mode === 'shader_in' &&
-      isFloat &&
-      bitSize !== 64 &&
-      !isFlat(variable),
+  const place = places.placeOf(chain);
+  const { offset, lane, vertex } = place;
+  const type = places.shapes.typeOf(chain.at(-1)!.detail.type);
+  const { bitSize } = shapeOfAccess(access);
+  const base = type.kind === 'vector' && type.base !== 'bool' ? type.base : 'uint';
+  const indices = {
+    ...indicesOf(variable, place, stage),
+    [access.lanes > 0 ? 'dest_type' : 'src_type']: `${base}${bitSize === 1 ? 32 : bitSize}`,
   };
+  let point = interpolationOf(variable, type, stage);
+  if (point && isIntrinsic(access, 'interp_deref_at_centroid')) point = 'centroid';
+  const port: Port = { access, variable, vertex, indices, point, builder };
 
-  const compact = variable.qualifiers.includes('compact') && chain.length === 2;
-  const { offset, lane } = compact
-    ? { offset: fixedOffset(0), lane: chain[1].sources[1] }
-    : allocation.layoutFor(variable.mode).locate(chain, fixedOffset(0));
   if (!lane) return accessLanes(port, offset, 0, bitSize);
   const known = constantNumber(lane);
   if (known !== undefined) return accessLanes(port, offset, known, bitSize);
+  return accessChosenLane(port, offset, lane, lanesOfHolder(chain, places), bitSize);
+}
+
+function indicesOf(
+  { mode, driverLocation }: Variable,
+  { start, size }: Place,
+  stage: Stage,
+): Indices {
+  if (mode === 'uniform') return { base: start, range: size };
+  const name = slotName(start, stage, mode === 'shader_in' ? 'input' : 'output');
+  return { base: driverLocation, location: name === String(start) ? start : name, slots: size };
+}
+
+/** The length of the vector or compact array that the chain's last link indexes. */
+function lanesOfHolder(chain: readonly DerefInstruction[], { shapes }: Places): number {
   const holder = shapes.typeOf(chain.at(-2)!.detail.type);
-  const count =
-    holder.kind === 'vector' ? holder.lanes : holder.kind === 'array' ? holder.length : 1;
-  return accessChosenLane(port, offset, lane, Math.min(count ?? 8, 16), bitSize);
-}
-
-function isPerVertex({ mode, qualifiers, type }: Variable, stage: Stage): boolean {
-  if (qualifiers.includes('patch') || !type.includes('[')) return false;
-  if (mode === 'shader_out') return stage === 'tess_ctrl';
-  return mode === 'shader_in' && ['tess_ctrl', 'tess_eval', 'geometry'].includes(stage);
-}
-
-function isFlat({ qualifiers }: Variable): boolean {
-  return qualifiers.includes('INTERP_MODE_FLAT');
+  if (holder.kind === 'vector') return holder.lanes;
+  return holder.kind === 'array' ? Math.min(holder.length ?? 8, 8) : 1;
 }
 
 function accessLanes(port: Port, offset: Offset, first: number, bitSize: BitSize): Outcome {
@@ -126,7 +125,7 @@ function load(port: Port, offset: Offset, first: number, lanes: number, bitSize:
     return first === 0 ? whole : scalarsOf(whole).at(-1)!;
   }
   const { sources, indices } = addressOf(port, offset, first, bitSize);
-  if (port.interpolated) {
+  if (port.point) {
     return builder.intrinsic(
       'load_interpolated_input',
       [barycentric(port), ...sources],
@@ -164,10 +163,7 @@ function addressOf(
   };
 }
 
-function barycentric({ access, variable: { qualifiers }, builder }: Port): Source {
-  const point = isIntrinsic(access, 'interp_deref_at_centroid')
-    ? 'centroid'
-    : (['sample', 'centroid'].find((each) => qualifiers.includes(each)) ?? 'pixel');
+function barycentric({ variable: { qualifiers }, point, builder }: Port): Source {
   const mode = qualifiers.find((each) => each.startsWith('INTERP_MODE_')) ?? 'INTERP_MODE_NONE';
   return builder.intrinsic(`load_barycentric_${point}`, [], { interp_mode: mode }, 2);
 }
@@ -176,17 +172,15 @@ export function lowerSystemValue(
   access: IntrinsicInstruction,
   variable: Variable,
   chain: readonly DerefInstruction[],
-  allocation: Allocation,
+  places: Places,
   builder: Builder,
 ): Outcome {
-  const name = allocation.systemValueOf(variable);
+  const name = `load_${systemValueOf(variable)}`;
   if (!intrinsicOperations.has(name) || access.lanes === 0) {
     throw new Unsupported(`system values such as ${variable.name}`, access.origin);
   }
-  if (chain.length === 1) return builder.intrinsic(name, [], {}, access.lanes, access.bitSize);
-  const type = allocation.shapes.typeOf(variable.type);
-  const lanes =
-    type.kind === 'vector' ? type.lanes : type.kind === 'array' ? (type.length ?? 1) : 1;
-  const whole = builder.intrinsic(name, [], {}, Math.min(lanes, 4), access.bitSize);
-  return chooseAmong(scalarsOf(whole), chain[1].sources[1], builder);
+  const { lane } = places.placeOf(chain);
+  const lanes = lane ? Math.min(lanesOfHolder(chain, places), 4) : access.lanes;
+  const whole = builder.intrinsic(name, [], {}, lanes, access.bitSize);
+  return lane ? chooseAmong(scalarsOf(whole), lane, builder) : whole;
 }

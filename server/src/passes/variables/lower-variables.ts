@@ -2,14 +2,13 @@
 import type { Builder } from '../../nir/builder';
 import { rewriteInstructions, someInstruction, type Outcome } from '../../nir/rewrite';
 import type { IntrinsicInstruction } from '../../nir/shader';
+import { Places } from '../../nir/variables/places';
 import { removeDeadCode } from '../optimize/dead-code';
 import { type Pass, Unsupported } from '../pass';
-import { Allocation } from './allocation';
+import { chainOf } from './chain';
 import { lowerSlotAccess, lowerSystemValue } from './inputs-and-outputs';
 import { lowerMemoryAccess, memorySpaces } from './memory';
-import { chainOf } from './paths';
 import { lowerImageDeref, lowerTextureDerefs } from './resources';
-import { Shapes } from './shapes';
 import { promoteTemporaries } from './temporaries';
 import { splitCopies, storeInitializers } from './whole-values';
 
@@ -20,18 +19,18 @@ export const lowerVariables: Pass = {
   name: 'lower-variables',
   run(shader, context) {
     if (!someInstruction(shader, ({ kind }) => kind === 'deref')) return false;
-    const shapes = new Shapes(shader);
-    const allocation = new Allocation(shader, shapes);
+    const places = new Places(shader);
+    const { shapes } = places;
     splitCopies(shader, shapes);
     storeInitializers(shader, [...shader.variables, ...shader.entry.locals], shapes);
     for (let round = 0; round < maxPromotions && promoteTemporaries(shader, shapes); round++);
 
     rewriteInstructions(shader, (instruction, builder) => {
-      if (instruction.kind === 'texture') lowerTextureDerefs(instruction, shapes, builder);
+      if (instruction.kind === 'texture') lowerTextureDerefs(instruction, places, builder);
       if (instruction.kind !== 'intrinsic' || instruction.operation.sources[0] !== 'deref') {
         return undefined;
       }
-      return lowerAccess(instruction, allocation, builder);
+      return lowerAccess(instruction, places, builder);
     });
     removeDeadCode.run(shader, context);
     // Only unknown operations can still read a deref, and they need just some value of its size.
@@ -39,27 +38,25 @@ export const lowerVariables: Pass = {
       kind === 'deref' ? builder.undefined(lanes, bitSize) : undefined,
     );
     shader.entry.locals = [];
+    shader.info.scratchBytes = places.bytesIn('scratch');
+    shader.info.sharedBytes = Math.max(shader.info.sharedBytes, places.bytesIn('shared'));
     return true;
   },
 };
 
-function lowerAccess(
-  access: IntrinsicInstruction,
-  allocation: Allocation,
-  builder: Builder,
-): Outcome {
+function lowerAccess(access: IntrinsicInstruction, places: Places, builder: Builder): Outcome {
   if (access.operation.name.startsWith('image_')) {
-    return lowerImageDeref(access, allocation.shapes, builder);
+    return lowerImageDeref(access, places, builder);
   }
   const chain = chainOf(access.sources[0], access.origin);
   const { variable } = chain[0].detail;
   const mode = variable?.mode ?? chain[0].detail.mode;
   if (!variable || memorySpaces.has(mode))
-    return lowerMemoryAccess(access, chain, allocation, builder);
-  if (mode === 'system') return lowerSystemValue(access, variable, chain, allocation, builder);
+    return lowerMemoryAccess(access, places.placeOf(chain), chain[0].sources.at(0), builder);
+  if (mode === 'system') return lowerSystemValue(access, variable, chain, places, builder);
   const isSlotted = mode === 'shader_in' || mode === 'shader_out' || mode === 'uniform';
   if (!isSlotted || access.operation.name.includes('atomic')) {
     throw new Unsupported(`accesses of this kind to ${mode} variables`, access.origin);
   }
-  return lowerSlotAccess(access, variable, chain, allocation, builder);
+  return lowerSlotAccess(access, variable, chain, places, builder);
 }

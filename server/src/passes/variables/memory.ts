@@ -1,12 +1,13 @@
 /** Lowers accesses to variables that live in byte-addressed memory. */
 import { type Builder, scalarsOf } from '../../nir/builder';
 import type { Outcome } from '../../nir/rewrite';
-import type { DerefInstruction, IntrinsicInstruction, Source } from '../../nir/shader';
+import type { IntrinsicInstruction, Source } from '../../nir/shader';
+import { bytesOf } from '../../nir/variables/layout';
+import { plusConstant, plusScaled } from '../../nir/variables/offset';
+import type { Place } from '../../nir/variables/places';
 import { intrinsicOperations } from '../../ops/intrinsics';
-import { alignmentOf, emitOffset, fixedOffset, plusScaled } from '../offsets';
+import { alignmentOf, emitOffset } from '../offsets';
 import { Unsupported } from '../pass';
-import { bytesOf } from '../scratch';
-import type { Allocation } from './allocation';
 import { shapeOfAccess } from './temporaries';
 
 /** By mode, the last word of the intrinsics that reach it. */
@@ -21,16 +22,15 @@ export const memorySpaces: ReadonlyMap<string, string> = new Map([
   ['global', 'global'],
 ]);
 
+/** `cast` is what a chain without a variable starts from: an address, or a buffer and an offset. */
 export function lowerMemoryAccess(
   access: IntrinsicInstruction,
-  chain: readonly DerefInstruction[],
-  allocation: Allocation,
+  place: Place,
+  cast: Source | undefined,
   builder: Builder,
 ): Outcome {
-  const [root] = chain;
-  const { variable } = root.detail;
-  const mode = variable?.mode ?? root.detail.mode;
-  const pointer = variable ? [] : scalarsOf(root.sources[0]);
+  const { variable, mode } = place;
+  const pointer = cast ? scalarsOf(cast) : [];
   const address = pointer.length === 1 && pointer[0].value.bitSize === 64 ? pointer[0] : null;
   const space = address ? 'global' : memorySpaces.get(mode)!;
   const inBuffer = space === 'ubo' || space === 'ssbo';
@@ -40,12 +40,9 @@ export function lowerMemoryAccess(
     throw new Unsupported(`accesses of this kind to ${mode} memory`, access.origin);
   }
 
-  let start = fixedOffset(variable ? allocation.startOf(variable) : 0);
-  if (pointer.length === 2) start = plusScaled(start, pointer[1], 1);
-  const place = allocation.layoutFor(mode).locate(chain, start);
-  const offset = place.lane
-    ? plusScaled(place.offset, place.lane, bytesOf(shapeOfAccess(access)))
-    : place.offset;
+  let offset = plusConstant(place.offset, place.start);
+  if (pointer.length === 2) offset = plusScaled(offset, pointer[1], 1);
+  if (place.lane) offset = plusScaled(offset, place.lane, bytesOf(shapeOfAccess(access)));
   const where: Source[] = [emitOffset(builder, offset)];
   if (address) where[0] = builder.alu('iadd', address, builder.alu('i2i64', where[0]));
   if (inBuffer) where.unshift(variable ? builder.integer(variable.binding) : pointer[0]);

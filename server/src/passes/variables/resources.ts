@@ -7,23 +7,22 @@ import type {
   Source,
   TextureInstruction,
 } from '../../nir/shader';
+import { type Offset, plusConstant } from '../../nir/variables/offset';
+import { findChain } from '../../nir/variables/paths';
+import type { Places } from '../../nir/variables/places';
 import { intrinsicOperation } from '../../ops/intrinsics';
-import { emitOffset, fixedOffset, type Offset } from '../offsets';
-import { Layout } from './layout';
-import { chainOf, findChain } from './paths';
-import type { Shapes } from './shapes';
+import { emitOffset } from '../offsets';
+import { chainOf } from './chain';
 
 /** Null for a bindless resource, whose deref is a cast of its handle. */
-function indexOf(chain: readonly DerefInstruction[], shapes: Shapes): Offset | null {
-  const { variable } = chain[0].detail;
-  return (
-    variable && new Layout(shapes, 'units').locate(chain, fixedOffset(variable.binding)).offset
-  );
+function indexOf(chain: readonly DerefInstruction[], places: Places): Offset | null {
+  const { variable, start, offset } = places.placeOf(chain, true);
+  return variable && plusConstant(offset, start);
 }
 
 export function lowerTextureDerefs(
   lookup: TextureInstruction,
-  shapes: Shapes,
+  places: Places,
   builder: Builder,
 ): void {
   if (!lookup.detail.roles.some((role) => role.endsWith('_deref'))) return;
@@ -38,7 +37,7 @@ export function lowerTextureDerefs(
     if (!role.endsWith('_deref')) return add(role, source);
     const resource = role === 'texture_deref' ? 'texture' : 'sampler';
     const chain = chainOf(source, lookup.origin);
-    const index = indexOf(chain, shapes);
+    const index = indexOf(chain, places);
     if (!index) return add(`${resource}_handle`, chain[0].sources[0]);
     detail[resource] = index.constant;
     if (index.terms.length > 0)
@@ -50,12 +49,12 @@ export function lowerTextureDerefs(
 
 export function lowerImageDeref(
   access: IntrinsicInstruction,
-  shapes: Shapes,
+  places: Places,
   builder: Builder,
 ): 'changed' {
   const chain = findChain(access.sources[0]);
-  const index = chain && indexOf(chain, shapes);
-  const type = chain && withoutArrays(shapes.typeOf(chain.at(-1)!.detail.type));
+  const index = chain && indexOf(chain, places);
+  const type = chain && withoutArrays(places.shapes.typeOf(chain.at(-1)!.detail.type));
   const family = index ? 'image' : 'bindless_image';
   access.operation = intrinsicOperation(access.operation.name.replace('image_deref', family));
   if (chain) access.sources[0] = index ? emitOffset(builder, index) : chain[0].sources[0];

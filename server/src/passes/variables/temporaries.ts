@@ -12,8 +12,8 @@ import type {
 import { promoteRegisters } from '../construct-ssa';
 import { constantNumber, isIntrinsic, writeMaskOf } from '../queries';
 import { declareRegister, loadRegister, storeRegister, type RegisterShape } from '../registers';
-import { findChain, isTemporary } from './paths';
-import type { Shapes } from './shapes';
+import { findChain, isTemporary } from '../../nir/variables/paths';
+import type { Shapes } from '../../nir/variables/shapes';
 
 /** One vector of a variable, or one lane of it. */
 interface Element {

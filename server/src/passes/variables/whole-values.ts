@@ -1,15 +1,15 @@
 /** Turns `copy_deref` and initialisers into loads and stores of single vectors. */
 import { Builder } from '../../nir/builder';
 import { createInstruction } from '../../nir/create';
-import { type VectorType, withoutArrays } from '../../nir/glsl-types';
+import type { VectorType } from '../../nir/glsl-types';
 import { insertAtStart, rewriteInstructions } from '../../nir/rewrite';
 import type { DerefDetail, DerefInstruction, Shader, Source, Variable } from '../../nir/shader';
-import { floatToBits, integerToBits } from '../../ops/bits';
-import type { Bits } from '../../ops/operation';
+import { initialLanes } from '../../nir/variables/initializer';
+import type { Shapes } from '../../nir/variables/shapes';
+import { zeroBits } from '../../ops/bits';
 import { Unsupported } from '../pass';
 import { isIntrinsic } from '../queries';
-import { chainOf, isTemporary } from './paths';
-import type { Shapes } from './shapes';
+import { chainOf } from './chain';
 
 const maxElements = 65536;
 
@@ -25,7 +25,6 @@ export function splitCopies(shader: Shader, shapes: Shapes): void {
   });
 }
 
-/** A struct's initialiser is left out, since the order of its members is not known. */
 export function storeInitializers(
   shader: Shader,
   variables: readonly Variable[],
@@ -33,28 +32,22 @@ export function storeInitializers(
 ): void {
   const builder = new Builder(shader);
   for (const variable of variables) {
-    const { initializer, mode, type, origin } = variable;
-    if (!initializer?.startsWith('{') || !(isTemporary(mode) || mode === 'shader_out')) continue;
-    if (withoutArrays(shapes.typeOf(type)).kind === 'struct') continue;
+    const { mode, type, origin } = variable;
+    const initial = initialLanes(variable);
+    if (!initial) continue;
     builder.origin = origin;
-    const words = initializer.match(/[^\s{},]+/g) ?? [];
     const root = emitDeref(builder, { step: 'var', variable, field: null, mode, type }, []);
     let next = 0;
     for (const [deref, vector] of vectorsIn(root, shapes, builder)) {
-      const lanes = Array.from({ length: vector.lanes }, () =>
-        bitsOf(words[next++] ?? '0', vector),
+      const lanes = Array.from(
+        { length: vector.lanes },
+        () => initial[next++] ?? zeroBits(vector.bitSize),
       );
       const value = builder.constant(lanes, vector.bitSize);
       builder.intrinsic('store_deref', [deref, value], { wrmask: 2 ** vector.lanes - 1 });
     }
   }
   insertAtStart(shader.entry.blocks[0], builder.take());
-}
-
-function bitsOf(word: string, { base, bitSize }: VectorType): Bits {
-  if (base === 'bool') return Number(word === 'true');
-  if (base === 'float') return floatToBits(Number(word.replace('inf', 'Infinity')), bitSize);
-  return integerToBits(/^(0x[\da-f]+|-?\d+)$/i.test(word) ? BigInt(word) : 0n, bitSize);
 }
 
 type VectorDeref = [deref: Source, type: VectorType];

@@ -1,8 +1,8 @@
 /** Where the parts of a variable lie. */
-import type { GlslType } from '../../nir/glsl-types';
-import type { DerefInstruction, Source } from '../../nir/shader';
-import { type Offset, plusConstant, plusScaled } from '../offsets';
-import { bytesOf } from '../scratch';
+import type { BitSize } from '../../ops/operation';
+import type { GlslType } from '../glsl-types';
+import type { DerefInstruction, Source } from '../shader';
+import { fixedOffset, type Offset, plusConstant, plusScaled } from './offset';
 import type { Shapes } from './shapes';
 
 /** `packed` and `std430` count bytes, `slots` 16-byte slots, and `units` textures or images. */
@@ -13,10 +13,15 @@ export interface Extent {
   readonly alignment: number;
 }
 
-export interface Place {
+interface Position {
   readonly offset: Offset;
   /** The index into a vector, when the deref names one lane. */
   readonly lane: Source | null;
+}
+
+/** A boolean takes a word. */
+export function bytesOf({ lanes, bitSize }: { lanes: number; bitSize: BitSize }): number {
+  return lanes * (bitSize === 1 ? 4 : bitSize / 8);
 }
 
 export function alignUp(offset: number, alignment: number): number {
@@ -51,9 +56,9 @@ export class Layout {
     }
   }
 
-  /** Follows the links after `chain[0]`, which lies at `start`. */
-  locate(chain: readonly DerefInstruction[], start: Offset): Place {
-    let offset = start;
+  /** Where the chain's last link lies within its first. */
+  locate(chain: readonly DerefInstruction[]): Position {
+    let offset = fixedOffset(0);
     for (let link = 1; link < chain.length; link++) {
       const { detail, sources } = chain[link];
       const parent = this.shapes.typeOf(chain[link - 1].detail.type);

@@ -1,7 +1,7 @@
 /** The shapes of variables. Mesa prints no struct's members, so they are learnt from their uses. */
-import { parseGlslType, withoutArrays, type GlslType } from '../../nir/glsl-types';
-import { forEachInstruction } from '../../nir/rewrite';
-import type { Shader } from '../../nir/shader';
+import { parseGlslType, withoutArrays, type GlslType } from '../glsl-types';
+import { forEachInstruction } from '../rewrite';
+import type { Shader } from '../shader';
 
 export interface Member {
   readonly field: string;

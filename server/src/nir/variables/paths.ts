@@ -1,7 +1,5 @@
 /** Follows a deref back to its variable. */
-import type { DerefInstruction, Instruction, Origin, Source } from '../../nir/shader';
-import { Unsupported } from '../pass';
-import { isAlu } from '../queries';
+import type { DerefInstruction, Instruction, Source } from '../shader';
 
 export function isTemporary(mode: string): boolean {
   return mode === 'function_temp' || mode === 'shader_temp';
@@ -22,13 +20,7 @@ export function findChain(end: Source): DerefInstruction[] | null {
   return null;
 }
 
-export function chainOf(end: Source, origin: Origin): DerefInstruction[] {
-  const chain = findChain(end);
-  if (!chain) throw new Unsupported('pointers that are chosen at run time', origin);
-  return chain;
-}
-
 function derefIn(value: Instruction): DerefInstruction | null {
-  while (isAlu(value, 'mov')) value = value.sources[0].value;
+  while (value.kind === 'alu' && value.operation.name === 'mov') value = value.sources[0].value;
   return value.kind === 'deref' ? value : null;
 }

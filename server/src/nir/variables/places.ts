@@ -1,0 +1,154 @@
+/** Where each deref points. The interpreter and the lowering both ask here, so that they agree. */
+import type { Stage } from '../../ops/operation';
+import type { InterpolationPoint } from '../environment';
+import { withoutArrays, type GlslType } from '../glsl-types';
+import { slotOfVariable } from '../io-slots';
+import type { DerefInstruction, Shader, Source, Variable } from '../shader';
+import { alignUp, Layout, type Measure } from './layout';
+import { fixedOffset, type Offset } from './offset';
+import { isTemporary } from './paths';
+import { Shapes } from './shapes';
+
+export interface Place {
+  /** Null when the chain starts at a cast of an address. */
+  readonly variable: Variable | null;
+  readonly mode: string;
+  /** Where the variable starts: a byte, a slot, or the index of a texture or image. */
+  readonly start: number;
+  /** The variable's size in that unit, for one vertex. */
+  readonly size: number;
+  /** From `start`, in the same unit. A buffer is the variable's `binding`. */
+  readonly offset: Offset;
+  /**
+   * The index into a vector or a `compact` array, when the deref names one lane. In a slot it counts
+   * from the variable's `component`, and runs on into the next slot.
+   */
+  readonly lane: Source | null;
+  readonly vertex: Source | null;
+}
+
+const measures: Readonly<Record<string, Measure | undefined>> = {
+  shader_in: 'slots',
+  shader_out: 'slots',
+  system: 'slots',
+  uniform: 'slots',
+  ubo: 'std140',
+  function_temp: 'packed',
+  shader_temp: 'packed',
+};
+
+export class Places {
+  readonly shapes: Shapes;
+  private readonly starts = new Map<Variable, number>();
+  /** For each pool of variables that lie one after another, where the last ends. */
+  private readonly ends = new Map<string, number>();
+
+  constructor(private readonly shader: Shader) {
+    this.shapes = new Shapes(shader);
+    this.ends.set('scratch', shader.info.scratchBytes);
+    for (const variable of shader.variables)
+      if (!isTemporary(variable.mode)) this.startOf(variable);
+  }
+
+  /** Scratch memory goes only to the temporaries whose place has been asked for. */
+  bytesIn(space: 'scratch' | 'shared'): number {
+    return alignUp(this.ends.get(space) ?? 0, 4);
+  }
+
+  /** `wholeChain` comes from `findChain`. With `resource`, the place is a texture's or an image's. */
+  placeOf(wholeChain: readonly DerefInstruction[], resource = false): Place {
+    const { variable } = wholeChain[0].detail;
+    const mode = variable?.mode ?? wholeChain[0].detail.mode;
+    const perVertex = variable !== null && wholeChain.length > 1 && this.isPerVertex(variable);
+    const chain = perVertex ? wholeChain.slice(1) : wholeChain;
+    const layout = resource ? new Layout(this.shapes, 'units') : this.layoutFor(mode);
+    const { size } = layout.extentOf(this.shapes.typeOf(chain[0].detail.type));
+    const start = !variable ? 0 : resource ? this.resourceIndex(variable) : this.startOf(variable);
+    const common = { variable, mode, start, vertex: perVertex ? chain[0].sources[1] : null };
+    if (chain.length === 2 && (mode === 'system' || variable?.qualifiers.includes('compact'))) {
+      const slots = Math.ceil(((variable?.component ?? 0) + size) / 4);
+      return {
+        ...common,
+        size: slots,
+        offset: fixedOffset(0),
+        lane: chain[1].sources.at(1) ?? null,
+      };
+    }
+    return { ...common, size, ...layout.locate(chain) };
+  }
+
+  private layoutFor(mode: string): Layout {
+    return new Layout(this.shapes, measures[mode] ?? 'std430');
+  }
+
+  private isPerVertex({ mode, qualifiers, type }: Variable): boolean {
+    const { stage } = this.shader.info;
+    if (qualifiers.includes('patch') || !type.includes('[')) return false;
+    if (mode === 'shader_out') return stage === 'tess_ctrl';
+    return mode === 'shader_in' && ['tess_ctrl', 'tess_eval', 'geometry'].includes(stage);
+  }
+
+  private startOf(variable: Variable): number {
+    const start = this.starts.get(variable) ?? this.allocate(variable);
+    this.starts.set(variable, start);
+    return start;
+  }
+
+  private allocate(variable: Variable): number {
+    const { mode, binding, location } = variable;
+    let type = this.shapes.typeOf(variable.type);
+    if (type.kind === 'array' && this.isPerVertex(variable)) type = type.element;
+    const { size, alignment } = this.layoutFor(mode).extentOf(type);
+    if (isTemporary(mode)) return this.take('scratch', size, scratchAlignment(size));
+    if (mode === 'ubo' || mode === 'ssbo') return this.take(`${mode} ${binding}`, size, alignment);
+    if (mode !== 'shader_in' && mode !== 'shader_out') return this.take(mode, size, alignment);
+    const slot = slotOfVariable(variable, this.shader.info.stage);
+    // Before linking, a variable has no location, and all have the same driver location.
+    const isPlaced =
+      typeof location === 'string'
+        ? location !== '~0'
+        : location !== null && location >= 0 && location < 0xffff;
+    return isPlaced || variable.driverLocation > 0 ? slot : slot + this.take(mode, size, 1);
+  }
+
+  private take(pool: string, size: number, alignment: number): number {
+    const start = alignUp(this.ends.get(pool) ?? 0, alignment);
+    this.ends.set(pool, start + size);
+    return start;
+  }
+
+  /** The binding, unless several share one, as they do before the driver has numbered them. */
+  private resourceIndex(variable: Variable): number {
+    const typeOf = ({ type }: Variable): GlslType => this.shapes.typeOf(type);
+    const { kind } = withoutArrays(typeOf(variable));
+    const peers = this.shader.variables.filter(
+      (other) => other.mode === variable.mode && withoutArrays(typeOf(other)).kind === kind,
+    );
+    if (new Set(peers.map(({ binding }) => binding)).size === peers.length) return variable.binding;
+    const units = new Layout(this.shapes, 'units');
+    const earlier = peers.slice(0, Math.max(peers.indexOf(variable), 0));
+    return earlier.reduce((sum, other) => sum + units.extentOf(typeOf(other)).size, 0);
+  }
+}
+
+/** Suits the widest access that fits evenly in an array of this many bytes. */
+export function scratchAlignment(bytes: number): number {
+  return Math.max(4, Math.min(16, bytes & -bytes));
+}
+
+/** The name that `Environment.systemValue` takes for a variable of mode `system`. */
+export function systemValueOf({ location }: Variable): string {
+  return String(location).replace('SYSTEM_VALUE_', '').toLowerCase();
+}
+
+/** Null when a read of the variable gives its value as it is, without interpolation. */
+export function interpolationOf(
+  { mode, qualifiers }: Variable,
+  type: GlslType,
+  stage: Stage,
+): InterpolationPoint | null {
+  const isFloat = type.kind === 'vector' && type.base === 'float' && type.bitSize !== 64;
+  if (stage !== 'fragment' || mode !== 'shader_in' || !isFloat) return null;
+  if (qualifiers.includes('INTERP_MODE_FLAT')) return null;
+  return (['sample', 'centroid'] as const).find((point) => qualifiers.includes(point)) ?? 'pixel';
+}
