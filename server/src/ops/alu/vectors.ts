@@ -71,6 +71,22 @@ const sums = vectorSizes.map((lanes) =>
   }),
 );
 
+/** Where two axes tie, z wins over y and y over x. */
+function cubeFace([x, y, z]: number[]): number[] {
+  const atLeast = (a: number, b: number): boolean => Math.abs(a) >= Math.abs(b);
+  if (atLeast(z, x) && atLeast(z, y)) return z < 0 ? [-y, -x, 2 * z, 5] : [-y, x, 2 * z, 4];
+  if (atLeast(y, x)) return y < 0 ? [-z, x, 2 * y, 3] : [z, x, 2 * y, 2];
+  return x < 0 ? [-y, z, 2 * x, 1] : [-y, -z, 2 * x, 0];
+}
+
+const cube = row(
+  'cube_amd',
+  "a direction's t and s on its cube face, twice its major axis, and the face's number",
+  [operand('float', 32, 3)],
+  operand('float', 32, 4),
+  (inputs, _, lane) => floatToBits(cubeFace(inputs.map((bits) => bitsToFloat(bits, 32)))[lane], 32),
+);
+
 export const vectorOperations: readonly AluOperation[] = [
   move,
   renamed(move, 'imov', 'the older spelling of mov'),
@@ -79,4 +95,5 @@ export const vectorOperations: readonly AluOperation[] = [
   ...dots,
   ...replicatedDots,
   ...sums,
+  cube,
 ];
