@@ -44,7 +44,7 @@ module.exports = {
       { path: '^client/' },
       {
         path: '^server/',
-        pathNot: '^server/src/lsp/extensions\\.ts$',
+        pathNot: '^server/src/(lsp/extensions|ide/views/pressure-chart)\\.ts$',
         dependencyTypesNot: ['type-only'],
       },
     ),

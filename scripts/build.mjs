@@ -1,30 +1,45 @@
-// Bundles the command line, the compile worker and the extension into dist/.
+// Bundles the command line, its workers, the extension and the chart view into dist/.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { context } from 'esbuild';
+import { build, context } from 'esbuild';
+import { noticesFor } from './notices.mjs';
 
 const { values: flags } = parseArgs({
   options: { outdir: { type: 'string', default: 'dist' }, watch: { type: 'boolean' } },
 });
 
-const common = { bundle: true, outdir: flags.outdir, sourcemap: flags.watch, logLevel: 'warning' };
-const node = { ...common, platform: 'node', format: 'cjs', target: 'node20' };
+const common = {
+  bundle: true,
+  outdir: flags.outdir,
+  sourcemap: flags.watch,
+  // Names stay, so that a stack trace in a bug report can be read.
+  minifyWhitespace: !flags.watch,
+  legalComments: 'none',
+  metafile: true,
+  logLevel: 'warning',
+};
 const bundles = [
   {
-    ...node,
+    ...common,
+    platform: 'node',
+    target: 'node20',
+    external: ['vscode', './draw-chart.js'],
     entryPoints: {
       nirls: 'server/src/main.ts',
       worker: 'server/src/worker/main.ts',
       'stats-worker': 'server/src/worker/stats-main.ts',
+      'draw-chart': 'server/src/cli/draw-chart.ts',
+      extension: 'client/src/extension.ts',
     },
   },
+  { ...common, minify: !flags.watch, entryPoints: { chart: 'client/webview/chart.ts' } },
 ];
 
-for (const options of bundles) {
-  const builder = await context(options);
-  if (flags.watch) {
-    await builder.watch();
-  } else {
-    await builder.rebuild();
-    await builder.dispose();
-  }
+if (flags.watch) {
+  for (const options of bundles) await (await context({ ...options, logLevel: 'info' })).watch();
+} else {
+  const results = await Promise.all(bundles.map((options) => build(options)));
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  writeFileSync(join(flags.outdir, 'THIRD-PARTY-NOTICES.txt'), noticesFor(inputs));
 }

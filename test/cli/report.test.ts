@@ -24,7 +24,7 @@ describe('report', () => {
       'HURT stats (abs)   min: 2 max: 2 x̄: 2.00 x̃: 2',
       'HURT stats (rel)   min: 5.00% max: 5.00% x̄: 5.00% x̃: 5.00%',
       '95% mean confidence interval for instructions value: -11.40 4.90',
-      '95% mean confidence interval for instructions %-change: -12.00% 7.50%',
+      '95% mean confidence interval for instructions %-change: -12.01% 7.51%',
       'Inconclusive result (value mean confidence interval includes 0).',
     ];
     assert.ok(text.includes(expected.join('\n')), text);

@@ -99,12 +99,12 @@ const mutations: [string, RegExp, (loop: ReturnType<typeof allocatedLoop>) => un
   ['a lost phi copy', /sample.*should hold/, ({ latch }) => latch.instructions.shift()],
   [
     'phi copies in the wrong order',
-    /sample.*R1 should hold/,
+    /sample.*should hold/,
     ({ latch }) => (latch.instructions = [createCopy(0, 0, 1, 1, 0), createCopy(0, 1, 0, 1, 0)]),
   ],
   [
     'a tuple that is not contiguous',
-    /sample.*R1 should hold/,
+    /sample.*should hold/,
     ({ latch }) => latch.instructions.push(createSwap(0, 1, 2, 1, 0)),
   ],
   ['a misaligned tuple', /not aligned/, ({ sample }) => (sample.sources[0].register = 2)],

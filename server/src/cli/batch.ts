@@ -10,7 +10,7 @@ import { FileTooLarge, readText } from './files';
 import type { SharedOptions } from './options';
 import { formatDiagnostics, noteErrors } from './output';
 
-export type BatchJob = Pick<FileJob, 'request' | 'explain'>;
+export type BatchJob = Pick<FileJob, 'request' | 'explain' | 'chart'>;
 
 /** Returns what goes to standard output for one shader. */
 export type ShaderPrinter = (

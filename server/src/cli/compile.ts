@@ -11,6 +11,7 @@ import { formatDumps, formatJson, plainText } from './output';
 interface CompileOptions extends SharedOptions {
   readonly output?: string;
   readonly explain?: boolean;
+  readonly chart?: string;
 }
 
 export function compileCommand(): Command {
@@ -20,6 +21,7 @@ export function compileCommand(): Command {
   return addSharedOptions(command)
     .option('-o, --output <file>', 'write the raw gm107 binary')
     .option('--explain', 'say why: the peak, the gap to the registers, each spill, a failure')
+    .option('--chart <file.svg>', 'draw demand by line against the budget')
     .addHelpText(
       'after',
       examples(
@@ -35,14 +37,15 @@ async function compile(files: string[], options: CompileOptions): Promise<void> 
   const shaders: ShaderOutcome[] = [];
   await compileFiles(
     files,
-    { request, explain: options.explain === true },
+    { request, explain: options.explain, chart: options.chart !== undefined },
     options,
     (file, shader) => {
-      if (options.output !== undefined) shaders.push(shader);
+      if (options.output ?? options.chart) shaders.push(shader);
       return options.json ? formatJson(file, shader) : formatText(file, shader, options);
     },
   );
   if (options.output !== undefined) await writeBinary(options.output, shaders);
+  if (options.chart !== undefined) await writeChart(options.chart, shaders);
 }
 
 function formatText(file: string, shader: ShaderOutcome, { printAfter }: CompileOptions): string {
@@ -79,4 +82,16 @@ async function writeBinary(path: string, shaders: readonly ShaderOutcome[]): Pro
   if (!result.binary)
     throw new CommandError(`-o needs --target gm107: there is no encoder for ${result.target}`);
   await writeOutput(path, result.binary);
+}
+
+async function writeChart(path: string, shaders: readonly ShaderOutcome[]): Promise<void> {
+  const shader = onlyShader('--chart', shaders);
+  if (!shader) return;
+  if (!shader.chart)
+    throw new CommandError(
+      `no chart drawn: the status is ${shader.result.status}`,
+      ExitStatus.ShaderError,
+    );
+  const { drawChart } = await import('./draw-chart.js');
+  await writeOutput(path, drawChart(shader.chart, shader.result));
 }

@@ -24,15 +24,11 @@ async function stats(paths: string[], options: SharedOptions): Promise<void> {
       reportCommandError(new CommandError(`no .nir files in ${path}`, ExitStatus.ShaderError));
   });
   const request = { ...requestOf(options), figuresOnly: options.quiet && !options.json };
-  await compileFiles(
-    found.flat(),
-    { request, explain: false },
-    options,
-    (file, shader, shaderCount) =>
-      options.json
-        ? formatJson(file, shader)
-        : formatDumps(shader) +
-          formatLine(shaderCount > 1 ? `${file}#${shader.index}` : file, shader),
+  await compileFiles(found.flat(), { request }, options, (file, shader, shaderCount) =>
+    options.json
+      ? formatJson(file, shader)
+      : formatDumps(shader) +
+        formatLine(shaderCount > 1 ? `${file}#${shader.index}` : file, shader),
   );
 }
 

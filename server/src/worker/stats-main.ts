@@ -6,6 +6,7 @@ import { emptyResult } from '../compile/report/report';
 import { resolveSettings } from '../compile/settings';
 import { diagnosticsOf } from '../ide/diagnostics';
 import { explainShader } from '../ide/explain/shader';
+import { pressureSeries } from '../ide/views/chart';
 import { parseDocument } from '../syntax/document';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 import type { FileJob, ShaderOutcome, WorkerMessage } from './stats-messages';
@@ -20,12 +21,21 @@ function pendingOutcome(syntax: ShaderSyntax, { request }: FileJob): ShaderOutco
     ...emptyResult(syntax, resolveSettings(syntax, request)),
     status: 'failed' as const,
   };
-  return { index, firstLine, title, result, diagnostics: [], lines: [], explanation: null };
+  return {
+    index,
+    firstLine,
+    title,
+    result,
+    diagnostics: [],
+    lines: [],
+    explanation: null,
+    chart: null,
+  };
 }
 
 function compile(
   syntax: ShaderSyntax,
-  { request, explain }: FileJob,
+  { request, explain, chart }: FileJob,
   pending: ShaderOutcome,
 ): ShaderOutcome {
   const result = compileShader(syntax, request);
@@ -39,6 +49,7 @@ function compile(
       ? Array.from({ length: syntax.lineCount }, (_, line) => syntax.lineText(line))
       : [],
     explanation: explain && result.pressure ? explainShader(syntax, result, extras) : null,
+    chart: chart ? pressureSeries({ syntax, result }) : null,
   };
 }
 

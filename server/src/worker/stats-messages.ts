@@ -1,12 +1,14 @@
 /** What the command line and its workers say to each other. */
 import type { CompileRequest } from '../compile/options';
 import type { CompileResult } from '../compile/result';
+import type { PressureSeries } from '../ide/views/chart';
 import type { Diagnostic } from '../syntax/diagnostic';
 
 export interface FileJob {
   readonly text: string;
   readonly request: CompileRequest;
-  readonly explain: boolean;
+  readonly explain?: boolean;
+  readonly chart?: boolean;
   /** The one shader to compile, or null for all. */
   readonly only: number | null;
   /** Those before this index are done already. */
@@ -23,6 +25,7 @@ export interface ShaderOutcome {
   /** Its text, when a listing was asked for. */
   readonly lines: readonly string[];
   readonly explanation: string | null;
+  readonly chart: PressureSeries | null;
 }
 
 export type WorkerMessage =

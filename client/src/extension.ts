@@ -1,0 +1,71 @@
+/** Starts the server and registers the commands and views. All analysis is the server's. */
+import * as vscode from 'vscode';
+import { changeSettings } from './change-settings';
+import { CurrentShader } from './current-shader';
+import { goToNextSpill, runServerCommand } from './locations';
+import { offerLanguage } from './offer-language';
+import { pickAllocator, pickAny, pickBudget, pickSwitches, pickTarget } from './pickers';
+import { markScrollBars, reportVisibleLines } from './scroll-bar';
+import { Server } from './server';
+import { showStatusBar } from './status-bar';
+import { ChartView } from './views/chart';
+import { ComparisonView } from './views/compare';
+import { MachineCodeView } from './views/machine-code';
+import { showPassDiff } from './views/pass-diff';
+import { Texts } from './views/texts';
+
+let running: Server | undefined;
+
+/** The server starts with the first request, so a window without NIR runs none. */
+export function activate(context: vscode.ExtensionContext): void {
+  const { extensionUri, subscriptions } = context;
+  const server: Server = (running = new Server(context.asAbsolutePath('dist/nirls.js'), {
+    executeCommand: (command, given, send) =>
+      runServerCommand(server, current, command, given, send),
+  }));
+  const current = new CurrentShader(server);
+  const texts = new Texts();
+  const chart = new ChartView(server, current, extensionUri);
+  const machineCode = new MachineCodeView(server, current, texts);
+  const comparison = new ComparisonView(server, current, texts, extensionUri);
+  subscriptions.push(server, current, texts, chart, machineCode);
+  subscriptions.push(
+    showStatusBar(current),
+    markScrollBars(server),
+    reportVisibleLines(server),
+    offerLanguage(server),
+  );
+
+  const commands: Record<string, () => unknown> = {
+    pickSettings: () => changeSettings(server, current, pickAny),
+    pickTarget: () => changeSettings(server, current, pickTarget),
+    pickBudget: () => changeSettings(server, current, pickBudget),
+    pickAllocator: () => changeSettings(server, current, pickAllocator),
+    pickSwitches: () => changeSettings(server, current, pickSwitches),
+    nextSpill: () => goToNextSpill(server, current),
+    showChart: () => chart.show(),
+    showMachineCode: () => machineCode.show(),
+    showPass: () => showPassDiff(server, current, texts),
+    compareSettings: () => comparison.withOtherSettings(),
+    compareDump: () => comparison.withOtherDump(),
+    openExample: () => openExample(extensionUri),
+  };
+  for (const [name, run] of Object.entries(commands))
+    subscriptions.push(vscode.commands.registerCommand(`nirls.${name}`, run));
+}
+
+export async function deactivate(): Promise<void> {
+  if (running?.client.isRunning()) await running.client.stop();
+}
+
+/** A copy, so that trying things out never changes the installed file. */
+async function openExample(extension: vscode.Uri): Promise<void> {
+  const bytes = await vscode.workspace.fs.readFile(
+    vscode.Uri.joinPath(extension, 'examples/spill.nir'),
+  );
+  const document = await vscode.workspace.openTextDocument({
+    language: 'nir',
+    content: new TextDecoder().decode(bytes),
+  });
+  await vscode.window.showTextDocument(document);
+}

@@ -1,0 +1,53 @@
+/** Shows what the server's commands return, and steps through spills. */
+import * as vscode from 'vscode';
+import type { ExecuteCommandSignature } from 'vscode-languageclient/node';
+import { commands } from '../../server/src/lsp/extensions';
+import type { CommandResult, ShaderParams } from '../../server/src/lsp/extensions';
+import type { CurrentShader } from './current-shader';
+import type { Server } from './server';
+
+/** From the command palette there are no arguments, so the shader is the one under the cursor. */
+export async function runServerCommand(
+  server: Server,
+  current: CurrentShader,
+  command: string,
+  given: unknown[],
+  send: ExecuteCommandSignature,
+): Promise<void> {
+  const params = (given[0] as ShaderParams | undefined) ?? current.params;
+  if (!params) return;
+  const found = ((await send(command, [params])) ?? []) as CommandResult;
+  const locations = found.map((location) =>
+    server.client.protocol2CodeConverter.asLocation(location),
+  );
+  if (locations.length === 0) {
+    vscode.window.setStatusBarMessage(
+      command === commands.showSpills ? 'Nothing spills here.' : 'This shader has no figures.',
+      4000,
+    );
+  } else if (command === commands.showSpills) {
+    const [{ uri, range }] = locations;
+    await vscode.commands.executeCommand(
+      'editor.action.peekLocations',
+      uri,
+      range.start,
+      locations,
+      'peek',
+    );
+  } else {
+    await current.reveal(locations[0].range.start.line);
+  }
+}
+
+/** Goes to the next line with a store or a reload, and from the last back to the first. */
+export async function goToNextSpill(server: Server, current: CurrentShader): Promise<void> {
+  const { params } = current;
+  if (!params) return;
+  const marks = await server.request('nirls/marks', { uri: params.uri });
+  const lines = (marks?.spills ?? [])
+    .filter(({ kind }) => kind !== 'value')
+    .map(({ range }) => range.start.line);
+  const next = lines.find((line) => line > params.line) ?? lines.at(0);
+  if (next === undefined) vscode.window.setStatusBarMessage('Nothing spills here.', 4000);
+  else await current.reveal(next);
+}

@@ -1,0 +1,82 @@
+/** Asks for a target, a budget, an allocator or switches. */
+import * as vscode from 'vscode';
+import type { Catalogue, Choices, ShaderFigures } from '../../server/src/lsp/extensions';
+
+type InForce = ShaderFigures['settings'];
+
+/** Undefined when the user backs out. A budget of 0 is the target's own. */
+type Picker = (catalogue: Catalogue, inForce: InForce) => Promise<Choices | undefined>;
+
+async function pickOne<Name extends string>(
+  title: string,
+  options: readonly { name: Name; description: string }[],
+  inForce: string,
+): Promise<Name | undefined> {
+  const items = options.map(({ name, description }) => ({
+    label: name,
+    description: name === inForce ? `${description} (current)` : description,
+  }));
+  return (await vscode.window.showQuickPick(items, { title }))?.label;
+}
+
+export const pickTarget: Picker = async ({ targets }, inForce) => {
+  const target = await pickOne('Target', targets, inForce.target);
+  return target === undefined ? undefined : { target };
+};
+
+export const pickAllocator: Picker = async ({ allocators }, inForce) => {
+  const allocator = await pickOne('Allocator', allocators, inForce.allocator);
+  return allocator && { allocator };
+};
+
+export const pickBudget: Picker = async (_, inForce) => {
+  const text = await vscode.window.showInputBox({
+    title: 'Budget',
+    prompt: "The most registers that the shader may use. Leave it empty for the target's own.",
+    value: String(inForce.maxRegs ?? ''),
+    validateInput: (typed) => (/^\s*\d{0,6}\s*$/.test(typed) ? null : 'Expected a whole number.'),
+  });
+  return text === undefined ? undefined : { maxRegs: Number(text) };
+};
+
+export const pickSwitches: Picker = async ({ switches }, { enabled }) => {
+  const items = switches.map(({ name, help }) => ({
+    label: name,
+    description: help,
+    picked: enabled.includes(name),
+  }));
+  const picked = await vscode.window.showQuickPick(items, { title: 'Switches', canPickMany: true });
+  const on = picked?.map(({ label }) => label);
+  return (
+    on && {
+      enable: on.filter((name) => !enabled.includes(name)),
+      disable: enabled.filter((name) => !on.includes(name)),
+    }
+  );
+};
+
+/** Asks which setting to change, then what to. */
+export const pickAny: Picker = async (catalogue, inForce) => {
+  const changed = catalogue.switches.filter(
+    ({ name, onByDefault }) => inForce.enabled.includes(name) !== onByDefault,
+  );
+  const switches = changed
+    .map(({ name, onByDefault }) => `${name} ${onByDefault ? 'off' : 'on'}`)
+    .join(', ');
+  const items = [
+    { label: 'Target', description: inForce.target, pick: pickTarget },
+    {
+      label: 'Budget',
+      description: inForce.maxRegs === null ? "the target's own" : `${inForce.maxRegs} registers`,
+      pick: pickBudget,
+    },
+    { label: 'Allocator', description: inForce.allocator, pick: pickAllocator },
+    { label: 'Switches', description: switches || 'the defaults', pick: pickSwitches },
+  ];
+  return (await vscode.window.showQuickPick(items, { title: 'Compile with' }))?.pick(
+    catalogue,
+    inForce,
+  );
+};
+
+export type { Picker };

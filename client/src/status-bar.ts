@@ -1,0 +1,39 @@
+import * as vscode from 'vscode';
+import type { ShaderFigures } from '../../server/src/lsp/extensions';
+import { isNir } from './current-shader';
+import type { CurrentShader } from './current-shader';
+
+/** `gm107 · 35 regs · 48 warps`, which opens the pickers. */
+export function showStatusBar(current: CurrentShader): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem('figures', vscode.StatusBarAlignment.Right, 200);
+  item.name = 'NIR figures';
+  item.command = 'nirls.pickSettings';
+  const update = (): void => {
+    const { figures } = current;
+    const active = vscode.window.activeTextEditor?.document;
+    // A chart or one of our own views may have the focus while the source stays in sight.
+    if (!figures || !current.editor || (active && !isNir(active) && active.uri.scheme !== 'nirls'))
+      return item.hide();
+    item.text = describe(figures);
+    item.tooltip = `${figures.summary}\nClick to change the target, budget, allocator or switches.`;
+    const troubled = figures.status === 'failed' || (figures.stats?.spills ?? 0) > 0;
+    item.backgroundColor = troubled
+      ? new vscode.ThemeColor('statusBarItem.warningBackground')
+      : undefined;
+    item.show();
+  };
+  return vscode.Disposable.from(
+    item,
+    current.onChanged(update),
+    vscode.window.onDidChangeActiveTextEditor(update),
+    vscode.window.onDidChangeVisibleTextEditors(update),
+  );
+}
+
+function describe({ settings, stats, status, occupancyUnit }: ShaderFigures): string {
+  if (!stats) return `${settings.target} · ${status}`;
+  const parts = [settings.target, `${stats.gpr} regs`, `${stats.warps} ${occupancyUnit}`];
+  if (stats.spills > 0) parts.push('spills');
+  if (status === 'approximate') parts.push('approximate');
+  return parts.join(' · ');
+}

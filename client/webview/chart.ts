@@ -1,0 +1,113 @@
+/** The script of the pressure panel. It draws what the extension sends, in the theme's colours. */
+import { LineChart, ScatterChart } from 'echarts/charts';
+import {
+  DataZoomInsideComponent,
+  GridComponent,
+  LegendComponent,
+  MarkAreaComponent,
+  MarkLineComponent,
+  MarkPointComponent,
+  TooltipComponent,
+} from 'echarts/components';
+import { init, use } from 'echarts/core';
+import { CanvasRenderer } from 'echarts/renderers';
+import { pressureChart } from '../../server/src/ide/views/pressure-chart';
+import type { Palette } from '../../server/src/ide/views/pressure-chart';
+import type { BudgetSweep, ChartData } from '../../server/src/lsp/extensions';
+import type { FromChart, ToChart } from '../src/views/chart-messages';
+import { sweepChart } from './sweep-chart';
+
+use([
+  LineChart,
+  ScatterChart,
+  CanvasRenderer,
+  DataZoomInsideComponent,
+  GridComponent,
+  LegendComponent,
+  MarkAreaComponent,
+  MarkLineComponent,
+  MarkPointComponent,
+  TooltipComponent,
+]);
+
+const host = acquireVsCodeApi();
+const post = (message: FromChart): void => host.postMessage(message);
+const element = (id: string): HTMLElement => document.getElementById(id) as HTMLElement;
+const views = { pressure: init(element('pressure')), sweep: init(element('sweep')) };
+let chart: ChartData | null = null;
+let sweep: BudgetSweep | null = null;
+
+function themePalette(): Palette {
+  const style = getComputedStyle(document.documentElement);
+  const colour = (name: string): string => style.getPropertyValue(`--vscode-${name}`);
+  const [blue, green, orange, purple, red] = [
+    'charts-blue',
+    'charts-green',
+    'editorWarning-foreground',
+    'charts-purple',
+    'charts-red',
+  ].map(colour);
+  return {
+    text: colour('foreground'),
+    faint: colour('charts-lines'),
+    background: colour('editor-background'),
+    blue,
+    green,
+    orange,
+    purple,
+    red,
+  };
+}
+
+function drawPressure(): void {
+  element('title').textContent = chart
+    ? `${chart.figures.label}, ${chart.figures.settings.target}: ${chart.figures.summary}`
+    : 'No chart: there is no shader here that compiles.';
+  element('pressure').dataset.peak = String(chart?.peak.demand ?? '');
+  if (!chart) return views.pressure.clear();
+  const option = pressureChart(chart, chart.figures.occupancyUnit, themePalette());
+  // Replacing only the series keeps the user's zoom while they type.
+  views.pressure.setOption(
+    { ...option, dataZoom: { type: 'inside', filterMode: 'none' } },
+    { replaceMerge: ['series'] },
+  );
+}
+
+function drawSweep(): void {
+  element('sweep').dataset.points = String(sweep?.points.length ?? 0);
+  const { text: textColor, background: maskColor, blue: color } = themePalette();
+  if (sweep && chart) views.sweep.setOption(sweepChart(sweep, chart.budget, themePalette()), true);
+  else views.sweep.clear();
+  if (chart && !sweep)
+    views.sweep.showLoading({ text: 'Compiling at other budgets', textColor, maskColor, color });
+  else views.sweep.hideLoading();
+}
+
+window.addEventListener('message', ({ data }: MessageEvent<ToChart>) => {
+  if (data.kind === 'pressure') {
+    chart = data.chart;
+    drawPressure();
+  } else {
+    sweep = data.sweep;
+    drawSweep();
+  }
+});
+
+views.pressure.getZr().on('click', ({ offsetX, offsetY }) => {
+  if (!chart || !views.pressure.containPixel('grid', [offsetX, offsetY])) return;
+  const wanted = views.pressure.convertFromPixel('grid', [offsetX, offsetY])[0] - 1;
+  post({
+    kind: 'go',
+    line: chart.lines.reduce((best, line) =>
+      Math.abs(line - wanted) < Math.abs(best - wanted) ? line : best,
+    ),
+  });
+});
+
+for (const view of Object.values(views))
+  new ResizeObserver(() => view.resize()).observe(view.getDom());
+// VS Code changes the theme by rewriting the variables on the root element.
+new MutationObserver(() => [drawPressure(), drawSweep()]).observe(document.documentElement, {
+  attributeFilter: ['style'],
+});
+post({ kind: 'ready' });
