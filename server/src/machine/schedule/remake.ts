@@ -1,0 +1,174 @@
+/**
+ * Cheap values are first made anew for every reader, so that they hold no register while the code
+ * is reordered. Afterwards a copy stands in for the next one wherever there is room to keep it.
+ */
+import { addValue } from '../create';
+import type { Demand } from '../demand';
+import { MAIN_FILE, NONE } from '../program';
+import type { MachineInstruction, MachineProgram, Operand, ValueId } from '../program';
+import { canRemake, createRemake } from '../transfers';
+import type { BlockTree } from './block-tree';
+import { valuesOf } from './graph';
+
+/** A value is not kept for longer than this many instructions just to save one. */
+const LONGEST_WAIT = 1000;
+
+export class Remakes {
+  /** By value: the one that it is a copy of. An original that has copies maps to itself. */
+  private readonly originals = new Map<ValueId, ValueId>();
+  private readonly renamed: { operand: Operand; values: readonly ValueId[] }[] = [];
+  private readonly valueCount: number;
+
+  constructor(
+    private readonly program: MachineProgram,
+    private readonly tree: BlockTree,
+  ) {
+    this.valueCount = program.values.length;
+  }
+
+  split(): void {
+    const { program, tree } = this;
+    const cheap = new Map<ValueId, { instruction: MachineInstruction; block: number }>();
+    const kept = new Set(
+      program.blocks.flatMap(({ phis }) => phis.flatMap(({ sources }) => sources)),
+    );
+    for (const block of program.blocks) {
+      const code: MachineInstruction[] = [];
+      for (const instruction of block.instructions) {
+        for (const value of new Set(valuesOf(instruction.sources))) {
+          const definition = cheap.get(value);
+          if (definition === undefined) continue;
+          // Making it inside a loop that it was outside of would cost on every trip.
+          if (!tree.isWithin(definition.block, tree.loop[block.id])) kept.add(value);
+          else code.push(this.copyFor(instruction, value, definition.instruction));
+        }
+        code.push(instruction);
+        if (canRemake(instruction) && instruction.results[0].file === MAIN_FILE) {
+          cheap.set(instruction.results[0].values[0], { instruction, block: block.id });
+        }
+      }
+      block.instructions = code;
+    }
+    this.removeDefinitions((value) => this.originals.get(value) === value && !kept.has(value));
+  }
+
+  /** Lets copies share a register wherever the demand then stays within `limit`. */
+  merge(demand: Demand, limit: number): void {
+    const { program } = this;
+    const pressure = Int32Array.from(demand.atInstruction.flatMap((block) => [...block]));
+    const standIn = new Map<ValueId, ValueId>();
+    const waits = this.findWaits().sort((a, b) => a.to - a.from - (b.to - b.from));
+    for (const { value, earlier, from, to } of waits) {
+      const { size } = program.values[value];
+      const span = pressure.subarray(from, to);
+      if (span.some((units) => units + size > limit)) continue;
+      for (let index = 0; index < span.length; index++) span[index] += size;
+      standIn.set(value, earlier);
+    }
+    this.applyStandIns(standIn);
+  }
+
+  undo(): void {
+    for (const { operand, values } of this.renamed.toReversed()) operand.values = values;
+    this.program.values.length = this.valueCount;
+  }
+
+  /** Points each value that is no longer made at the first of its copies. */
+  recordReplacements(): void {
+    const firstMade = new Map<ValueId, ValueId>();
+    for (const instruction of this.program.blocks.flatMap(({ instructions }) => instructions)) {
+      const value = this.cheapResult(instruction);
+      if (value === undefined) continue;
+      const original = this.originals.get(value) as ValueId;
+      if (value === original || !firstMade.has(original)) firstMade.set(original, value);
+    }
+    for (const [original, value] of firstMade) {
+      if (value !== original) this.program.values[original].replacement = value;
+    }
+  }
+
+  private copyFor(
+    reader: MachineInstruction,
+    value: ValueId,
+    definition: MachineInstruction,
+  ): MachineInstruction {
+    const { program } = this;
+    const { file, size, origin, limit } = program.values[value];
+    const copy = addValue(program, file, size, origin);
+    program.values[copy].limit = limit;
+    this.originals.set(value, value).set(copy, value);
+    this.rename(reader, (other) => (other === value ? copy : other));
+    const remake = createRemake(definition, NONE, definition.origin);
+    remake.results[0].values = [copy];
+    return remake;
+  }
+
+  /** For each copy, the stretch of code over which the one before it would have to be kept. */
+  private findWaits(): { value: ValueId; earlier: ValueId; from: number; to: number }[] {
+    const { program, tree, originals } = this;
+    const waits = [];
+    const latest = new Map<ValueId, { value: ValueId; block: number; position: number }>();
+    let position = 0;
+    for (const { id, instructions } of program.blocks) {
+      for (const instruction of instructions) {
+        for (const value of valuesOf(instruction.sources)) {
+          const previous = latest.get(originals.get(value) as ValueId);
+          if (previous?.value === value) previous.position = position;
+        }
+        const value = this.cheapResult(instruction);
+        if (value !== undefined) {
+          const original = originals.get(value) as ValueId;
+          const earlier = latest.get(original);
+          const mayShare =
+            earlier !== undefined &&
+            value !== original &&
+            position - earlier.position <= LONGEST_WAIT &&
+            tree.loop[earlier.block] === tree.loop[id] &&
+            tree.dominates(earlier.block, id);
+          if (mayShare)
+            waits.push({ value, earlier: earlier.value, from: earlier.position, to: position });
+          latest.set(original, { value, block: id, position });
+        }
+        position++;
+      }
+    }
+    return waits;
+  }
+
+  private applyStandIns(standIn: Map<ValueId, ValueId>): void {
+    for (const { instructions } of this.program.blocks) {
+      for (const instruction of instructions) {
+        this.rename(instruction, (value) => standIn.get(value) ?? value);
+        // Layout order meets the start of a chain first, so one step reaches the survivor.
+        const made = this.cheapResult(instruction);
+        const earlier = made === undefined ? undefined : standIn.get(made);
+        if (earlier !== undefined) standIn.set(made as ValueId, standIn.get(earlier) ?? earlier);
+      }
+    }
+    this.removeDefinitions((value) => standIn.has(value));
+  }
+
+  private cheapResult(instruction: MachineInstruction): ValueId | undefined {
+    if (!canRemake(instruction)) return undefined;
+    const [value] = instruction.results[0].values;
+    return this.originals.has(value) ? value : undefined;
+  }
+
+  private rename({ sources }: MachineInstruction, name: (value: ValueId) => ValueId): void {
+    for (const operand of sources) {
+      const { values } = operand;
+      if (values.every((value) => name(value) === value)) continue;
+      this.renamed.push({ operand, values });
+      operand.values = values.map(name);
+    }
+  }
+
+  private removeDefinitions(isUnwanted: (value: ValueId) => boolean): void {
+    for (const block of this.program.blocks) {
+      block.instructions = block.instructions.filter((instruction) => {
+        const value = this.cheapResult(instruction);
+        return value === undefined || !isUnwanted(value);
+      });
+    }
+  }
+}

@@ -1,0 +1,168 @@
+/** Gives the blocks with the highest demand the best of a few list schedules. */
+import { LiveSet } from '../demand';
+import { computeLiveness } from '../liveness';
+import type { Liveness } from '../liveness';
+import { MAIN_FILE, NONE } from '../program';
+import type { MachineBlock, MachineInstruction, MachineProgram } from '../program';
+import { depthFirst } from './depth-first';
+import { buildGraph, valuesOf } from './graph';
+import type { Graph, Node } from './graph';
+import { sweep } from './sweep';
+
+interface Pressure {
+  readonly peak: number;
+  /** The sum over the instructions of what does not fit in the file, and of the demand squared. */
+  readonly excess: number;
+  readonly bulk: number;
+}
+
+interface FileView {
+  readonly liveness: Liveness;
+  readonly live: LiveSet;
+}
+
+export function reorderBlocks(program: MachineProgram): void {
+  const scheduler = new BlockScheduler(program);
+  const blocks = program.blocks
+    .map((block) => ({ block, peak: scheduler.measure(block, block.instructions, MAIN_FILE).peak }))
+    .sort((a, b) => b.peak - a.peak);
+  let reached = 0;
+  for (const { block, peak } of blocks) {
+    // A block below what another one needs anyway has nothing to gain, unless it spills.
+    if (peak <= Math.min(reached, program.files[MAIN_FILE].units)) break;
+    reached = Math.max(reached, scheduler.reorder(block));
+  }
+}
+
+class BlockScheduler {
+  /** By file; undefined for one that holds no value. */
+  private readonly files: (FileView | undefined)[];
+  private readonly readers: Int32Array;
+  /** By value: the block, plus one, that it was last seen to outlive. */
+  private readonly outlives: Int32Array;
+
+  constructor(private readonly program: MachineProgram) {
+    this.files = program.files.map((_, file) =>
+      file === MAIN_FILE || program.values.some((value) => value.file === file)
+        ? { liveness: computeLiveness(program, file), live: new LiveSet(program, file) }
+        : undefined,
+    );
+    this.readers = countReaders(program);
+    this.outlives = new Int32Array(program.values.length);
+  }
+
+  measure(
+    block: MachineBlock,
+    instructions: readonly MachineInstruction[],
+    file: number,
+  ): Pressure {
+    const { live, liveness } = this.files[file] as FileView;
+    const { units } = this.program.files[file];
+    live.reset(liveness.liveOut[block.id]);
+    let [peak, excess, bulk] = [0, 0, 0];
+    for (let index = instructions.length - 1; index >= 0; index--) {
+      const demand = live.stepBack(instructions[index], true);
+      peak = Math.max(peak, demand);
+      excess += Math.max(0, demand - units);
+      bulk += demand * demand;
+    }
+    return { peak: Math.max(peak, live.units), excess, bulk };
+  }
+
+  /** Returns the block's peak afterwards. */
+  reorder(block: MachineBlock): number {
+    const original = block.instructions;
+    const start = original[0]?.results.some(({ fixed }) => fixed !== NONE) ? 1 : 0;
+    const end = original.length - (original.at(-1)?.operation.effect === 'terminator' ? 1 : 0);
+    const before = this.measure(block, original, MAIN_FILE);
+    const fitsOtherFiles = this.otherFileGuard(block);
+    let [best, least] = [original, before];
+    for (const graph of this.graphsOf(block, original.slice(start, end), original.slice(end))) {
+      for (const order of candidateOrders(graph)) {
+        const instructions = original.slice(0, start);
+        for (const node of order) instructions.push(...node.instructions);
+        instructions.push(...original.slice(end));
+        const pressure = this.measure(block, instructions, MAIN_FILE);
+        if (compare(pressure, least) >= 0 || !fitsOtherFiles(instructions)) continue;
+        [best, least] = [instructions, pressure];
+      }
+    }
+    if (least.peak >= before.peak && least.excess >= before.excess) return before.peak;
+    block.instructions = best;
+    return least.peak;
+  }
+
+  /** Values of other files are free until they run out, so they are weighed both ways. */
+  private graphsOf(
+    block: MachineBlock,
+    movable: readonly MachineInstruction[],
+    terminator: readonly MachineInstruction[],
+  ): Graph[] {
+    const { program, readers, outlives } = this;
+    const mark = block.id + 1;
+    for (const file of this.files) {
+      for (const value of file?.liveness.liveOut[block.id] ?? []) outlives[value] = mark;
+    }
+    for (const { sources } of terminator)
+      for (const value of valuesOf(sources)) outlives[value] = mark;
+    const usesOtherFiles = movable.some(({ results }) =>
+      results.some(({ file, values }) => file !== MAIN_FILE && values.length > 0),
+    );
+    return (usesOtherFiles ? [0, 1] : [0]).map((otherWeight) =>
+      buildGraph(movable, {
+        program,
+        readers,
+        isLiveOut: (value) => outlives[value] === mark,
+        otherWeight,
+      }),
+    );
+  }
+
+  /** No order may push another file past its size, or further past it. */
+  private otherFileGuard(block: MachineBlock): (order: readonly MachineInstruction[]) => boolean {
+    const limits = this.program.files.map(({ units }, file) =>
+      file === MAIN_FILE || this.files[file] === undefined
+        ? null
+        : Math.max(units, this.measure(block, block.instructions, file).peak),
+    );
+    return (order) =>
+      limits.every(
+        (limit, file) => limit === null || this.measure(block, order, file).peak <= limit,
+      );
+  }
+}
+
+function* candidateOrders(graph: Graph): Generator<readonly Node[]> {
+  for (const guide of [graph.nodes, depthFirst(graph, false), depthFirst(graph, true)]) {
+    yield guide;
+    for (const byMerit of [false, true]) {
+      for (const [first, second] of [
+        ['up', 'down'],
+        ['down', 'up'],
+      ] as const) {
+        const once = sweep(graph, guide, first, byMerit);
+        yield once;
+        const twice = sweep(graph, once, second, false);
+        yield twice;
+        yield sweep(graph, twice, first, false);
+      }
+    }
+  }
+}
+
+function compare(a: Pressure, b: Pressure): number {
+  return a.excess - b.excess || a.peak - b.peak || a.bulk - b.bulk;
+}
+
+function countReaders({ blocks, values }: MachineProgram): Int32Array {
+  const readers = new Int32Array(values.length);
+  for (const { phis, instructions } of blocks) {
+    for (const { sources } of phis) for (const value of sources) readers[value]++;
+    for (const { sources } of instructions) {
+      valuesOf(sources).forEach((value, index, all) => {
+        if (all.indexOf(value) === index) readers[value]++;
+      });
+    }
+  }
+  return readers;
+}

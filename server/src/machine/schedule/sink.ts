@@ -1,0 +1,157 @@
+/** Moves instructions down to the block that needs them, where that shortens more than it stretches. */
+import { MAIN_FILE, NONE } from '../program';
+import type { MachineBlock, MachineInstruction, MachineProgram, ValueId } from '../program';
+import { BlockTree } from './block-tree';
+import { touchesState, valuesOf } from './graph';
+
+/** How many levels of sources are expected to follow an instruction down. */
+const LOOK_AHEAD = 6;
+const MOST_FOLLOWERS = 24;
+
+export function sinkInstructions(program: MachineProgram, tree: BlockTree): void {
+  if (program.blocks.length > 1) new Sinker(program, tree).run();
+}
+
+interface Definition {
+  readonly instruction: MachineInstruction;
+  readonly block: number;
+}
+
+class Sinker {
+  private readonly definitions: (Definition | undefined)[];
+  /** By value: its readers that have yet to be visited. */
+  private readonly unvisited: Int32Array;
+  /** By value, over the readers visited so far: their common dominator, and the last one's block. */
+  private readonly needed: Int32Array;
+  private readonly lastBlock: Int32Array;
+  private readonly writtenSpaces = new Set<string | undefined>();
+  private readonly linearTree: BlockTree;
+  private hasBarrier = false;
+
+  constructor(
+    private readonly program: MachineProgram,
+    private readonly tree: BlockTree,
+  ) {
+    const count = program.values.length;
+    const hasLinearFile = program.files.some(({ edges }) => edges === 'linear');
+    this.linearTree = hasLinearFile ? new BlockTree(program, 'linear') : tree;
+    this.definitions = new Array<Definition | undefined>(count).fill(undefined);
+    this.unvisited = new Int32Array(count);
+    this.needed = new Int32Array(count).fill(NONE);
+    this.lastBlock = new Int32Array(count).fill(NONE);
+    for (const block of program.blocks) this.survey(block);
+  }
+
+  run(): void {
+    const { blocks } = this.program;
+    const arrivals = blocks.map((): MachineInstruction[] => []);
+    for (const block of blocks.toReversed()) {
+      const staying: MachineInstruction[] = [];
+      for (const instruction of block.instructions.toReversed()) {
+        const target = this.destination(instruction, block.id);
+        (target === block.id ? staying : arrivals[target]).push(instruction);
+        for (const value of valuesOf(instruction.sources)) {
+          this.unvisited[value]--;
+          this.noteReader(value, target);
+        }
+      }
+      block.instructions = staying;
+    }
+    for (const block of blocks) {
+      block.instructions = block.instructions.concat(arrivals[block.id]).reverse();
+    }
+  }
+
+  private survey(block: MachineBlock): void {
+    const { files, values } = this.program;
+    for (const { result, sources } of block.phis) {
+      const { predecessors } = block[files[values[result].file].edges];
+      sources.forEach((value, edge) => this.noteReader(value, predecessors[edge]));
+    }
+    for (const instruction of block.instructions) {
+      const { effect, space } = instruction.operation;
+      if (effect === 'write') this.writtenSpaces.add(space);
+      if (effect === 'barrier' && !instruction.results.some(({ fixed }) => fixed !== NONE)) {
+        this.hasBarrier = true;
+      }
+      for (const value of valuesOf(instruction.sources)) this.unvisited[value]++;
+      for (const value of valuesOf(instruction.results)) {
+        this.definitions[value] = { instruction, block: block.id };
+      }
+    }
+  }
+
+  private noteReader(value: ValueId, block: number): void {
+    const { needed, tree } = this;
+    this.lastBlock[value] = Math.max(this.lastBlock[value], block);
+    if (!tree.reaches(block)) needed[value] = 0;
+    else
+      needed[value] = needed[value] === NONE ? block : tree.commonDominator(needed[value], block);
+  }
+
+  private isMovable(instruction: MachineInstruction): boolean {
+    const { operation, results } = instruction;
+    const readsFixedMemory =
+      operation.effect === 'read' && !this.hasBarrier && !this.writtenSpaces.has(operation.space);
+    if (operation.effect !== 'none' && !readsFixedMemory) return false;
+    const followsLanes = results.every(
+      ({ file, fixed, values }) =>
+        fixed === NONE && (values.length === 0 || this.program.files[file].edges === 'logical'),
+    );
+    return followsLanes && !touchesState(this.program, instruction);
+  }
+
+  private destination(instruction: MachineInstruction, home: number): number {
+    const { tree, needed } = this;
+    const results = valuesOf(instruction.results).filter((value) => needed[value] !== NONE);
+    if (results.length === 0 || !tree.reaches(home)) return home;
+    let target = results.reduce(
+      (common, value) => tree.commonDominator(common, needed[value]),
+      needed[results[0]],
+    );
+    if (target <= home || !tree.isWithin(target, tree.loop[home])) return home;
+    while (target > home && tree.loop[target] !== tree.loop[home]) {
+      target = tree.parent[tree.loop[target]];
+    }
+    if (target <= home || !this.isMovable(instruction)) return home;
+    if (!this.linearTree.dominates(home, target)) return home;
+    const budget = { followers: MOST_FOLLOWERS };
+    const stretched = this.stretched(instruction, target, LOOK_AHEAD, budget);
+    return stretched <= this.unitsOf(results) ? target : home;
+  }
+
+  /** The main units that would newly have to live until `target` if an instruction ran there. */
+  private stretched(
+    { sources }: MachineInstruction,
+    target: number,
+    depth: number,
+    budget: { followers: number },
+  ): number {
+    let units = 0;
+    for (const value of new Set(valuesOf(sources))) {
+      if (this.lastBlock[value] >= target) continue;
+      const { file, size } = this.program.values[value];
+      // A small file such as the predicates has no room for longer lives.
+      const own = file === MAIN_FILE ? size : this.program.files[file].units < 16 ? Infinity : 0;
+      const definition = this.definitions[value];
+      const follows =
+        definition !== undefined &&
+        depth > 0 &&
+        this.unvisited[value] === 1 &&
+        this.lastBlock[value] === NONE &&
+        valuesOf(definition.instruction.results).length === 1 &&
+        this.tree.loop[definition.block] === this.tree.loop[target] &&
+        this.isMovable(definition.instruction) &&
+        budget.followers-- > 0;
+      units += follows
+        ? Math.min(own, this.stretched(definition.instruction, target, depth - 1, budget))
+        : own;
+    }
+    return units;
+  }
+
+  private unitsOf(values: readonly ValueId[]): number {
+    const { values: all } = this.program;
+    return values.reduce((sum, id) => sum + (all[id].file === MAIN_FILE ? all[id].size : 0), 0);
+  }
+}
