@@ -1,5 +1,6 @@
 /** A shader's diagnostics, for the editor and the command line alike. */
 import type { CompileResult, SpillSite, TextureReport } from '../compile/result';
+import { readSettingsComment } from '../compile/settings';
 import type { Diagnostic } from '../syntax/diagnostic';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 import {
@@ -22,6 +23,11 @@ const NAMED_STUCK_VALUES = 8;
 
 /** In the order of their lines, which count from the shader's first. */
 export function diagnosticsOf(syntax: ShaderSyntax, result: CompileResult): Diagnostic[] {
+  return [...readSettingsComment(syntax).diagnostics, ...compileDiagnostics(syntax, result)];
+}
+
+/** Without those about the settings comment, which several shaders can share. */
+export function compileDiagnostics(syntax: ShaderSyntax, result: CompileResult): Diagnostic[] {
   const subject = { syntax, result };
   return [
     ...result.diagnostics,

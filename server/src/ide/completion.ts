@@ -1,0 +1,156 @@
+/** Completion reads the text before the cursor, since a line that is being typed seldom parses. */
+import { allocatorNames, switches, targets } from '../compile/catalogue';
+import { stages } from '../ops/operation';
+import { textureRoles } from '../ops/textures';
+import type { NirDocument, Position, ShaderSyntax } from '../syntax/shader-syntax';
+import { operationHelps } from './operations';
+import { allocatorHelp, settingHelp } from './settings-comment';
+import { instructionAt } from './statements';
+import { scopeOf } from './structure';
+
+export interface Completion {
+  readonly kind: 'operation' | 'value' | 'setting' | 'keyword';
+  readonly label: string;
+  readonly detail?: string;
+  readonly help?: string;
+}
+
+export interface Completions {
+  /** Best first. */
+  readonly items: readonly Completion[];
+  /** The column from which an item replaces the text up to the cursor. */
+  readonly start: number;
+  /** More would match, so ask again when the word grows. */
+  readonly incomplete: boolean;
+}
+
+const MOST_VALUES = 200;
+
+const keywords = ['if', 'else', 'loop', 'block'].map((label): Completion => ({
+  kind: 'keyword',
+  label,
+}));
+
+const textureShapes = ['1D', '2D', '3D', 'Cube', 'Rect', 'Buf', '2D-MSAA'].concat(
+  ['1D', '2D', 'Cube', '2D-MSAA'].map((dimension) => `${dimension} array`),
+);
+
+export function complete(document: NirDocument, { line, character }: Position): Completions {
+  const before = document.lineText(line).slice(0, character);
+  const comment = /\/\/\s*nirls:(.*)$/.exec(before);
+  if (comment) return completeSetting(comment[1], before.length);
+
+  const start = wordStart(before, /[\w%@]/);
+  const word = before.slice(start);
+  const lead = before.slice(0, start).trimEnd();
+  const offer = (items: readonly Completion[]): Completions => ({
+    items,
+    start,
+    incomplete: false,
+  });
+  if (lead.endsWith('//')) return offer([{ kind: 'setting', label: 'nirls:' }]);
+  if (lead.includes('//') || lead.endsWith('.')) return offer([]);
+
+  const syntax = document.shaderAt(line) ?? document.shaderAt(line - 1);
+  const shaderLine = syntax ? line - syntax.firstLine : 0;
+  const afterEquals = /\s=\s*(\(\w+\))?$/.test(lead);
+  if (afterEquals) return offer(operations(true));
+  if (word.startsWith('@')) return offer(operations(false));
+
+  const statement = syntax?.statements[shaderLine];
+  const instruction = syntax && instructionAt(syntax, shaderLine);
+  if (instruction?.form === 'texture' && /\w\s*\($/.test(lead)) return offer(roles());
+  const startsStatement = lead.trim() === '' || start === statement?.start;
+  if (startsStatement && !word.startsWith('%')) return offer([...keywords, ...operations(false)]);
+  if (!syntax) return offer([]);
+  const items = valuesInScope(syntax, shaderLine, word);
+  return { items, start, incomplete: items.length === MOST_VALUES };
+}
+
+function wordStart(text: string, letter: RegExp): number {
+  let start = text.length;
+  while (start > 0 && letter.test(text[start - 1])) start--;
+  return start;
+}
+
+function operations(withResult: boolean): Completion[] {
+  return operationHelps
+    .filter(({ hasResult }) => hasResult === withResult)
+    .map(({ name, signature, help }) => ({
+      kind: 'operation',
+      label: name,
+      detail: signature,
+      help,
+    }));
+}
+
+function roles(): Completion[] {
+  return [...textureRoles].map(([label, help]) => ({ kind: 'keyword', label, help }));
+}
+
+/** Nearest first. A phi may read any value of its function; others skip the arms that have closed. */
+function valuesInScope(syntax: ShaderSyntax, cursorLine: number, word: string): Completion[] {
+  const { statements, constructs } = syntax;
+  const { first, last } = scopeOf(syntax, cursorLine);
+  const isPhi = instructionAt(syntax, cursorLine)?.form === 'phi';
+  const armStarts = new Map<number, number>();
+  for (const { kind, line, middleLine, endLine } of isPhi ? [] : constructs) {
+    if (kind !== 'if') continue;
+    armStarts.set(middleLine, line);
+    if (statements[endLine].kind === 'close') armStarts.set(endLine, line);
+  }
+
+  const wanted = word.replace('%', '');
+  const items: Completion[] = [];
+  for (let line = isPhi ? last : Math.min(cursorLine - 1, last); line >= first; line--) {
+    line = armStarts.get(line) ?? line;
+    const statement = statements[line];
+    const definition = statement.kind === 'instruction' ? statement.definition : null;
+    const name =
+      statement.kind === 'register'
+        ? statement.name
+        : definition?.kind === 'value'
+          ? definition
+          : null;
+    if (!name?.text.includes(wanted)) continue;
+    const detail = syntax.lineText(line).slice(statement.start, statement.end).replace(/\s+/g, ' ');
+    if (items.push({ kind: 'value', label: name.text, detail }) === MOST_VALUES) break;
+  }
+  return items;
+}
+
+function completeSetting(typed: string, cursor: number): Completions {
+  const start = wordStart(typed, /[\w-]/);
+  const key = /([\w-]+)=([\w-]+,)*$/.exec(typed.slice(0, start))?.[1];
+  const choices = key
+    ? settingValues(key)
+    : Object.entries(settingHelp).map(([name, help]) => ({ label: `${name}=`, help }));
+  return {
+    items: choices.map((choice) => ({ kind: 'setting', ...choice })),
+    start: cursor - (typed.length - start),
+    incomplete: false,
+  };
+}
+
+export function settingValues(key: string): { label: string; help?: string }[] {
+  switch (key) {
+    case 'target':
+      return targets.map(({ name, description }) => ({ label: name, help: description }));
+    case 'allocator':
+      return allocatorNames.map((label) => ({ label, help: allocatorHelp[label] }));
+    case 'enable':
+    case 'disable':
+      return switches
+        .toSorted(
+          (first, second) =>
+            (key === 'enable' ? 1 : -1) * (+first.onByDefault - +second.onByDefault),
+        )
+        .map(({ name, help }) => ({ label: name, help }));
+    case 'stage':
+      return stages.map((label) => ({ label }));
+    case 'dim':
+      return textureShapes.map((label) => ({ label }));
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,52 @@
+/** What became of one source value: its registers, how long it lives, and any spill. */
+import { Fate } from '../../compile/result';
+import { definitionAt, laneLetters } from '../statements';
+import { placesOf, registerName } from '../value-places';
+import type { Place } from '../value-places';
+import { code, lineLink, phrase } from './prose';
+import type { Phrase } from './prose';
+import type { Subject } from './subject';
+
+const MOST_PLACES = 16;
+
+/** One sentence for each run of lanes. */
+export function describePlaces(subject: Subject, line: number): Phrase[] {
+  const { values } = subject.result;
+  if (!values) return [];
+  const places = placesOf(values, line);
+  const width = definitionAt(subject.syntax, line)?.lanes ?? 0;
+  return places.slice(0, MOST_PLACES).map((place) => {
+    const partial = places.length > 1 && width !== 1;
+    const lanes = partial ? phrase`${code(`.${laneLetters(place.lanes, width)}`)}: ` : [];
+    return phrase`${lanes}${describePlace(subject, place)}.`;
+  });
+}
+
+function describePlace({ syntax, result }: Subject, place: Place): Phrase {
+  const { fate, related, first, end, liveFrom, liveTo } = place;
+  const registers = first < 0 ? null : code(registerName(result.files[place.file], first, end));
+  const live = liveFrom < 0 ? [] : phrase`, live from ${lineLink(liveFrom)} to ${lineLink(liveTo)}`;
+  switch (fate) {
+    case Fate.Dead:
+      return ['Dead: nothing that matters reads it'];
+    case Fate.InRegister:
+      return phrase`In ${registers ?? 'a register'}${live}`;
+    case Fate.Spilled:
+      return phrase`${registers ? phrase`Made in ${registers}, then spilled` : 'Spilled'}${live}`;
+    case Fate.Remade:
+      return ['Remade at its uses, so that it holds no register in between'];
+    case Fate.Folded:
+      return phrase`Needs no register: folded into ${related < 0 ? 'its use' : lineLink(related)}`;
+    case Fate.Merged: {
+      const other = definitionAt(syntax, related);
+      const twin = other
+        ? phrase`${code(other.name, related)}`
+        : phrase`a result of ${lineLink(related)}`;
+      return phrase`${registers ? phrase`In ${registers}, shared` : 'Merged'} with ${twin}${live}`;
+    }
+    case Fate.Constant:
+      return ['Found to be a constant'];
+    case Fate.InMemory:
+      return ['Needs no register: it names a variable or a place in memory'];
+  }
+}

@@ -1,0 +1,62 @@
+/** A fix is proposed from the text alone, and gets its title from compiling the edited text. */
+import type { CompileResult, Stats } from '../../compile/result';
+import type { Diagnostic } from '../../syntax/diagnostic';
+import { count } from '../explain/prose';
+import { describeChange } from '../explain/figures';
+import type { TextEdit } from '../text';
+
+export interface Proposal {
+  /** What it does, such as "Move %12 down to its first use". */
+  readonly action: string;
+  /** In the order of the text, and not overlapping. */
+  readonly edits: readonly TextEdit[];
+  /** An optimisation is offered only when it helps; a repair whatever it does to the figures. */
+  readonly kind: 'optimisation' | 'repair';
+  /** The diagnostic that it answers. */
+  readonly diagnostic?: Diagnostic;
+  /** The line of a lookup whose new form belongs in the title. */
+  readonly lookupLine?: number;
+}
+
+/** The title with the measured effect, or null when the fix is not worth offering. */
+export function titleOf(
+  proposal: Proposal,
+  before: CompileResult,
+  after: CompileResult,
+): string | null {
+  if (proposal.kind === 'optimisation' && !helps(before.stats, after.stats)) return null;
+  const form = after.textures.find(({ line }) => line === proposal.lookupLine)?.form;
+  const effects = [...(form ? [form] : []), ...describeEffect(before, after)];
+  const label = after.status === 'approximate' ? ' (approximate)' : '';
+  return `${proposal.action}: ${effects.join(', ')}${label}`;
+}
+
+/** Lower is better, and an earlier figure outweighs all later ones. */
+export function costsOf(stats: Stats | null): number[] {
+  if (!stats) return [Infinity];
+  return [-stats.warps, stats.spills + stats.fills, stats.gpr, stats.demand];
+}
+
+export function compareCosts(first: readonly number[], second: readonly number[]): number {
+  const index = first.findIndex((cost, at) => cost !== second[at]);
+  return index < 0 ? 0 : first[index] - second[index];
+}
+
+function helps(before: Stats | null, after: Stats | null): boolean {
+  return compareCosts(costsOf(after), costsOf(before)) < 0;
+}
+
+function describeEffect(before: CompileResult, after: CompileResult): string[] {
+  if (!after.stats) {
+    const errors = after.diagnostics.filter(({ severity }) => severity === 'error').length;
+    if (after.failure) return ['allocation fails'];
+    return [errors > 0 ? `${count(errors, 'error')} left` : 'no errors left'];
+  }
+  const { gpr, spills, fills } = after.stats;
+  if (!before.stats || before.target !== after.target) {
+    const traffic = spills + fills > 0 ? [`${spills + fills} spills and fills`] : [];
+    return [`compiles with ${count(gpr, 'register')}`, ...traffic];
+  }
+  const changes = describeChange(before.stats, after.stats, after.occupancyUnit);
+  return changes.length > 0 ? changes : [`still ${count(gpr, 'register')}`];
+}

@@ -1,0 +1,154 @@
+/** Which fixes are worth measuring for the lines under the cursor. */
+import { defaultTargetName, targets } from '../../compile/catalogue';
+import type { ResolvedSettings } from '../../compile/settings';
+import type { Diagnostic } from '../../syntax/diagnostic';
+import type { NirDocument } from '../../syntax/shader-syntax';
+import { spanAt } from '../../syntax/statement';
+import { diagnosticsOf } from '../diagnostics';
+import { liveAtPeak } from '../explain/peak';
+import type { Extras, Subject } from '../explain/subject';
+import { shapeName } from '../explain/texture';
+import { definitionOf, nameAt } from '../names';
+import { describeSettingsChange, editSettings } from '../settings-comment';
+import type { SettingsChange } from '../settings-comment';
+import { instructionAt, lastLineOf } from '../statements';
+import { replaceSpan } from '../text';
+import type { Range } from '../text';
+import type { Proposal } from './fix';
+import { proposeMove, proposeRemake } from './motion';
+
+export interface FixContext extends Subject {
+  readonly document: NirDocument;
+  readonly settings: ResolvedSettings;
+  readonly extras: Extras;
+}
+
+/** Each costs a compile. */
+const MOST_REPAIRS = 12;
+const MOST_MOTIONS = 8;
+
+const vendorSuffixes = { amd: '_amd', intel: '_intel', nvidia: '_nv' };
+
+export function proposeFixes(context: FixContext, range: Range): Proposal[] {
+  const { syntax, result } = context;
+  const [first, last] = [range.start.line - syntax.firstLine, range.end.line - syntax.firstLine];
+  const covers = (line: number | undefined): boolean =>
+    line !== undefined && first <= line && line <= last;
+  const repairs = diagnosticsOf(syntax, result)
+    .filter(({ span }) => covers(span.line))
+    .slice(0, MOST_REPAIRS)
+    .flatMap((diagnostic) =>
+      answers(context, diagnostic).map((proposal) => ({ ...proposal, diagnostic })),
+    );
+  if (!result.pressure) return repairs;
+
+  const atPeak = covers(result.pressure.peakLine) || covers(result.failure?.line);
+  const lines = new Set([
+    ...valuesUnderCursor(context, first, range),
+    ...(atPeak ? peakLines(context) : []),
+  ]);
+  const motions: Proposal[] = [];
+  for (const line of lines) {
+    if (motions.length >= MOST_MOTIONS) break;
+    for (const motion of [proposeMove(syntax, line), proposeRemake(syntax, line)])
+      if (motion) motions.push(motion);
+  }
+  return [...repairs, ...motions];
+}
+
+function valuesUnderCursor({ syntax }: Subject, line: number, { start }: Range): number[] {
+  if (line < 0 || line >= syntax.lineCount) return [];
+  const named = nameAt(syntax, line, start.character);
+  const definition = named?.kind === 'value' ? definitionOf(syntax, named) : null;
+  return definition ? [definition.line, line] : [line];
+}
+
+/** Those whose next use is furthest come first. */
+function peakLines({ result }: Subject): number[] {
+  return liveAtPeak(result.pressure?.peakValues ?? [])
+    .sort((first, second) => second.distance - first.distance)
+    .slice(0, 4 * MOST_MOTIONS)
+    .map(({ line }) => line);
+}
+
+function answers(context: FixContext, diagnostic: Diagnostic): Proposal[] {
+  const { span, suggestion, code } = diagnostic;
+  const respelling: Proposal[] = suggestion
+    ? [
+        {
+          action: `Change to ${suggestion}`,
+          kind: 'repair',
+          edits: [replaceSpan(context.syntax, span, suggestion)],
+        },
+      ]
+    : [];
+  switch (code) {
+    case 'ambiguous-texture':
+      return pinTexture(context, span.line);
+    case 'unknown-op':
+      return [...vendorTarget(context, span.line), ...respelling];
+    case 'unsupported':
+      return context.result.target === defaultTargetName
+        ? []
+        : [setting(context, { target: defaultTargetName })];
+    case 'alloc-failed':
+      return cures(context).map((change) => setting(context, change));
+    case 'pressure':
+      return headroom(context).map((change) => setting(context, change));
+    default:
+      return respelling;
+  }
+}
+
+function setting({ document, syntax }: FixContext, change: SettingsChange): Proposal {
+  const action = `Set ${describeSettingsChange(change)}`;
+  return { action, kind: 'optimisation', edits: editSettings(document, syntax, change) };
+}
+
+function cures({ settings, extras, result }: FixContext): SettingsChange[] {
+  const off = ['soft-spill', 'retry'].filter((name) => !settings.enabled.has(name));
+  const enabling = off.length > 1 ? [...off.map((name) => [name]), off] : off.map((name) => [name]);
+  const { smallestBudget } = extras;
+  const raises =
+    typeof smallestBudget === 'number' && smallestBudget > (result.pressure?.budget ?? 0);
+  return [
+    ...(settings.allocator === 'gcra' ? enabling.map((enable) => ({ enable })) : []),
+    ...(raises ? [{ maxRegisters: smallestBudget }] : []),
+    { allocator: settings.allocator === 'gcra' ? 'ssa' : 'gcra' },
+  ];
+}
+
+function headroom({ settings }: FixContext): SettingsChange[] {
+  const isSet = settings.allocator === 'ssa' && settings.enabled.has('schedule');
+  return isSet ? [] : [{ allocator: 'ssa', enable: ['schedule'] }];
+}
+
+function vendorTarget(context: FixContext, line: number): Proposal[] {
+  const name = instructionAt(context.syntax, line)?.opcode.text ?? '';
+  const owners = targets.filter(
+    ({ vendor }) =>
+      name.endsWith(vendorSuffixes[vendor]) && vendor !== context.settings.target.vendor,
+  );
+  const target = owners.find((owner) => owner.name === defaultTargetName) ?? owners.at(0);
+  return target ? [{ ...setting(context, { target: target.name }), kind: 'repair' }] : [];
+}
+
+function pinTexture({ syntax, result }: Subject, lookupLine: number): Proposal[] {
+  const refusal = result.textures.find(({ line }) => line === lookupLine)?.refusal;
+  if (refusal?.kind !== 'ambiguous') return [];
+  const line = lastLineOf(syntax, lookupLine);
+  const end = syntax.lineText(line).length;
+  const entries = syntax.statements[lookupLine].remarks?.settings;
+  const stated = entries?.find(({ key }) => key.text === 'dim')?.value;
+  return refusal.readings.map(({ shape }) => {
+    const name = shapeName(shape);
+    const edit = stated
+      ? replaceSpan(syntax, spanAt(lookupLine, stated), name)
+      : replaceSpan(
+          syntax,
+          { line, start: end, end },
+          entries ? ` dim=${name}` : `  // nirls: dim=${name}`,
+        );
+    return { action: `Pin the texture as ${name}`, kind: 'repair', lookupLine, edits: [edit] };
+  });
+}

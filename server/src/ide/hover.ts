@@ -1,0 +1,214 @@
+/** What the cursor is on, and what there is to say about it with or without a compile. */
+import { stripVTControlCharacters } from 'node:util';
+import type { CompileResult } from '../compile/result';
+import { textureRoles } from '../ops/textures';
+import type { Span } from '../syntax/diagnostic';
+import type { ShaderSyntax } from '../syntax/shader-syntax';
+import { spanAt } from '../syntax/statement';
+import type { InstructionStatement } from '../syntax/statement';
+import { describeLine } from './explain/decisions';
+import { explainFailure } from './explain/failure';
+import { explainGap } from './explain/gap';
+import { explainPeak } from './explain/peak';
+import { code, count, lineLink, list, paragraph, phrase, series } from './explain/prose';
+import type { Passage, Phrase } from './explain/prose';
+import { approximation, explainOverview } from './explain/shader';
+import { explainSpill, nameSpilled, spilledValues } from './explain/spill';
+import type { Extras, Subject } from './explain/subject';
+import { explainTexture } from './explain/texture';
+import { describePlaces } from './explain/value';
+import { definitionOf, nameAt, occurrencesOf } from './names';
+import type { Occurrence } from './names';
+import { helpFor } from './operations';
+import { codeSpan, instructionAt, operationSpan } from './statements';
+import { statementLine } from './structure';
+import { touches } from './text';
+
+export interface Hover {
+  readonly span: Span;
+  readonly passages: readonly Passage[];
+}
+
+/** How many values or places a hover lists before it counts the rest. */
+const MOST_LISTED = 12;
+const LONGEST_QUOTE = 160;
+
+export function hoverAt(
+  subject: Subject,
+  cursorLine: number,
+  character: number,
+  extras: Extras = {},
+): Hover | null {
+  const { syntax, result } = subject;
+  const named = nameAt(syntax, cursorLine, character);
+  if (named && named.kind !== 'function')
+    return { span: named.span, passages: aboutName(subject, named, extras) };
+
+  const line = statementLine(syntax, cursorLine);
+  const statement = syntax.statements[line];
+  if (
+    statement.kind === 'impl' ||
+    (statement.kind === 'header' && /^(shader|name)$/.test(statement.key.text))
+  ) {
+    return {
+      span: codeSpan(syntax, line),
+      passages: explainOverview(subject, extras, MOST_LISTED),
+    };
+  }
+  const instruction = instructionAt(syntax, line);
+  const role = instruction && roleAt(instruction, line, cursorLine, character);
+  if (role) return role;
+
+  const span = operationSpan(syntax, line);
+  const isMarked = line === result.pressure?.peakLine || line === result.failure?.line;
+  const onOperation = touches({ ...span, start: span.start - 1 }, cursorLine, character);
+  if (!onOperation && !isMarked) return null;
+  const passages = [...aboutOperation(instruction), ...aboutLine(subject, line, extras)];
+  return passages.length === 0
+    ? null
+    : { span: onOperation ? span : codeSpan(syntax, line), passages };
+}
+
+/** Whether the hover on a line explains a failure, for which `Extras` are worth finding. */
+export function explainsFailure({ syntax, result }: Subject, cursorLine: number): boolean {
+  const line = statementLine(syntax, cursorLine);
+  const { kind } = syntax.statements[line];
+  return (
+    result.failure !== null &&
+    (line === result.failure.line || kind === 'impl' || kind === 'header')
+  );
+}
+
+function roleAt(
+  { form, operands }: InstructionStatement,
+  line: number,
+  cursorLine: number,
+  character: number,
+): Hover | null {
+  for (const { label } of form === 'texture' ? operands : []) {
+    const help = label && textureRoles.get(label.text);
+    if (!help || !touches(spanAt(line, label), cursorLine, character)) continue;
+    return {
+      span: spanAt(line, label),
+      passages: [paragraph(phrase`${code(label.text)}: ${help}`)],
+    };
+  }
+  return null;
+}
+
+function aboutOperation(instruction: InstructionStatement | null): Passage[] {
+  if (!instruction) return [];
+  const operation = helpFor(instruction);
+  if (operation) return [paragraph(phrase`${code(operation.signature)}: ${operation.help}`)];
+  const unknown = 'an unknown operation. It keeps its printed width and is never moved or deleted.';
+  return [paragraph(phrase`${code(instruction.opcode.text)}: ${unknown}`)];
+}
+
+function aboutLine(subject: Subject, line: number, extras: Extras): Passage[] {
+  const { result } = subject;
+  const isPeak = line === result.pressure?.peakLine;
+  const notes = [
+    ...(isPeak ? [] : describeDemand(result, line)),
+    ...describeTraffic(subject, line),
+    ...describeLine(subject, line),
+  ];
+  return [
+    ...lookupAt(result, line),
+    ...(notes.length > 0 ? [list(notes)] : []),
+    ...(line === result.failure?.line ? explainFailure(subject, extras, MOST_LISTED) : []),
+    ...(isPeak ? [...explainPeak(subject, MOST_LISTED), ...explainGap(result)] : []),
+    ...caveat(result),
+  ];
+}
+
+function lookupAt({ textures }: CompileResult, line: number): Passage[] {
+  const texture = textures.find((lookup) => lookup.line === line);
+  return texture ? explainTexture(texture) : [];
+}
+
+function describeDemand({ pressure }: CompileResult, line: number): Phrase[] {
+  if (!pressure || pressure.demandByLine[line] < 0) return [];
+  const { demandByLine, peak, peakLine, budget } = pressure;
+  return [
+    phrase`Demand here is ${demandByLine[line]} of a budget of ${budget}; the peak is ${peak}, at ${lineLink(peakLine)}.`,
+  ];
+}
+
+/** The spill code that stands at a line. */
+function describeTraffic(subject: Subject, line: number): Phrase[] {
+  const spilled = spilledValues(subject.result);
+  return (['reloads', 'stores'] as const).flatMap((sites) => {
+    const names = spilled
+      .filter((value) => value[sites].some((site) => site.line === line))
+      .map((value) => nameSpilled(subject, value));
+    const verb = sites === 'reloads' ? 'Reloaded' : 'Stored';
+    return names.length > 0 ? [phrase`${verb} here: ${series(names, MOST_LISTED)}.`] : [];
+  });
+}
+
+function aboutName(subject: Subject, named: Occurrence, extras: Extras): Passage[] {
+  const { syntax, result } = subject;
+  const definition = named.role === 'write' ? named : definitionOf(syntax, named);
+  const uses = describeUses(syntax, named);
+  if (!definition) {
+    const why = syntax.fragment ? 'is defined outside this fragment' : 'is not defined';
+    return [paragraph(phrase`${code(named.name)} ${why}.`), list(uses)];
+  }
+  const { line } = definition;
+  const quoted = paragraph([code(quote(syntax, line))]);
+  if (named.kind !== 'value') return [quoted, ...(uses.length > 0 ? [list(uses)] : [])];
+
+  const spilled = spilledValues(result).find((value) => value.line === line);
+  const isOwnLine = line === named.line;
+  const facts = [
+    ...describePlaces(subject, line),
+    ...uses,
+    ...describeLine(subject, line),
+    ...describeDivergence(syntax, line),
+  ];
+  return [
+    quoted,
+    ...(facts.length > 0 ? [list(facts)] : []),
+    ...(spilled ? explainSpill(subject, spilled, MOST_LISTED) : []),
+    ...(isOwnLine ? lookupAt(result, line) : []),
+    ...(isOwnLine && line === result.failure?.line
+      ? explainFailure(subject, extras, MOST_LISTED)
+      : []),
+    ...caveat(result),
+  ];
+}
+
+function quote(syntax: ShaderSyntax, line: number): string {
+  const { start, end } = syntax.statements[line];
+  const text = stripVTControlCharacters(syntax.lineText(line).slice(start, end)).replace(
+    /\s+/g,
+    ' ',
+  );
+  return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text;
+}
+
+function describeUses(syntax: ShaderSyntax, named: Occurrence): Phrase[] {
+  const all = occurrencesOf(syntax, named);
+  return (['write', 'use'] as const).flatMap((role) => {
+    const found = all.filter((occurrence) => occurrence.role === role);
+    const lines = [...new Set(found.map(({ line }) => line))].map(lineLink);
+    return found.length > 0
+      ? [phrase`${count(found.length, role)}: ${series(lines, MOST_LISTED)}.`]
+      : [];
+  });
+}
+
+function describeDivergence(syntax: ShaderSyntax, line: number): Phrase[] {
+  const divergence = instructionAt(syntax, line)?.definition?.divergence;
+  if (!divergence) return [];
+  return [
+    [
+      `Mesa marks it ${divergence === 'div' ? 'divergent: lanes may differ' : 'convergent: the same in every lane'}.`,
+    ],
+  ];
+}
+
+function caveat(result: CompileResult): Passage[] {
+  const note = approximation(result);
+  return note ? [paragraph([note])] : [];
+}

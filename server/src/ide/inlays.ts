@@ -1,0 +1,138 @@
+/** The figures that stand beside the code. Labels are short, because the hover has the details. */
+import { Fate } from '../compile/result';
+import type { CompileResult, Pressure } from '../compile/result';
+import type { Position, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Word } from '../syntax/statement';
+import type { Subject } from './explain/subject';
+import { groupBy } from './explain/subject';
+import { instructionAt, lastLineOf } from './statements';
+import type { Lines } from './structure';
+import { placesOf, registerName } from './value-places';
+import type { Place } from './value-places';
+
+export interface InlayKinds {
+  readonly registers: boolean;
+  readonly fates: boolean;
+  readonly demand: boolean;
+  readonly textures: boolean;
+}
+
+export interface Inlay {
+  readonly position: Position;
+  readonly label: string;
+  readonly paddingLeft: true;
+}
+
+const fateLabels: Readonly<Record<Fate, string>> = {
+  [Fate.Dead]: 'dead',
+  [Fate.InRegister]: 'register',
+  [Fate.Spilled]: 'spilled',
+  [Fate.Remade]: 'remade',
+  [Fate.Folded]: 'folded',
+  [Fate.Merged]: 'merged',
+  [Fate.Constant]: 'constant',
+  [Fate.InMemory]: 'memory',
+};
+
+/** More places than this would push the code off the screen. */
+const MOST_PLACES = 4;
+
+/** `lines` count in the document. */
+export function inlaysOf({ syntax, result }: Subject, lines: Lines, kinds: InlayKinds): Inlay[] {
+  const { firstLine, statements } = syntax;
+  const { pressure } = result;
+  const inlays: Inlay[] = [];
+  const add = (line: number, character: number, label: string): void => {
+    inlays.push({ position: { line: firstLine + line, character }, label, paddingLeft: true });
+  };
+  const forms = new Map(
+    kinds.textures ? result.textures.map(({ line, form }) => [line, form]) : [],
+  );
+  const last = Math.min(lines.last - firstLine, statements.length - 1);
+
+  for (let line = Math.max(lines.first - firstLine, 0); line <= last; line++) {
+    const name = definedName(syntax, line);
+    const label = name && valueLabel(result, line, kinds);
+    if (label) add(line + name.line, name.end, label);
+    const form = forms.get(line);
+    const opcode = form && instructionAt(syntax, line)?.opcode;
+    if (opcode) add(line + opcode.line, opcode.end, form);
+    if (kinds.demand && pressure && pressure.demandByLine[line] >= 0) {
+      const end = lastLineOf(syntax, line);
+      add(end, syntax.lineText(end).length, demandLabel(pressure, line));
+    }
+  }
+  return inlays;
+}
+
+/** With its debug name or write mask, so that the inlay does not split the two. */
+function definedName(syntax: ShaderSyntax, line: number): Word | null {
+  const statement = syntax.statements[line];
+  if (statement.kind === 'register') return statement.name;
+  if (statement.kind !== 'instruction') return null;
+  return statement.definition?.suffix ?? statement.definition;
+}
+
+function valueLabel(result: CompileResult, line: number, kinds: InlayKinds): string | null {
+  if (!result.values) return null;
+  const places = placesOf(result.values, line);
+  const shown = places.some(({ fate, first }) => fate === Fate.Spilled || first >= 0)
+    ? kinds.registers
+    : kinds.fates;
+  if (!shown || places.length === 0) return null;
+  if (places.length === 1) return placeLabel(result, places[0]);
+
+  const runs = joinRuns(places);
+  const labels = groupBy(runs, (place) => placeLabel(result, place)).map(([place]) =>
+    placeLabel(result, place),
+  );
+  if (labels.length === 1) return labels[0];
+  const ofLanes = runs.map((place) =>
+    place.first < 0 && place.fate !== Fate.Spilled ? '_' : placeLabel(result, place),
+  );
+  if (ofLanes.every((label) => label === '_')) return labels.join(', ');
+  const isVector = runs.some((place) => place.lanes[0] !== runs[0].lanes[0]);
+  const parts = isVector ? ofLanes : labels;
+  return parts.slice(0, MOST_PLACES).join(' ') + (parts.length > MOST_PLACES ? ' …' : '');
+}
+
+/** Lanes that came from different lines read as one run when their registers do. */
+function joinRuns(places: readonly Place[]): Place[] {
+  const runs: Place[] = [];
+  for (const place of places) {
+    const last = runs.at(-1);
+    if (
+      last &&
+      isHeld(last) &&
+      isHeld(place) &&
+      last.file === place.file &&
+      last.end === place.first
+    ) {
+      last.end = place.end;
+    } else if (place.first < 0) {
+      for (const lane of place.lanes) runs.push({ ...place, lanes: [lane] });
+    } else {
+      runs.push(place);
+    }
+  }
+  return runs;
+}
+
+function isHeld({ fate, first }: Place): boolean {
+  return first >= 0 && (fate === Fate.InRegister || fate === Fate.Merged);
+}
+
+function placeLabel({ files }: CompileResult, place: Place): string {
+  return isHeld(place)
+    ? registerName(files[place.file], place.first, place.end)
+    : fateLabels[place.fate];
+}
+
+function demandLabel(pressure: Pressure, line: number): string {
+  const demand = pressure.demandByLine[line];
+  const scalar = pressure.scalarDemandByLine?.[line] ?? -1;
+  let label = `demand ${demand}`;
+  if (demand > pressure.budget) label += ` > ${pressure.budget}`;
+  if (scalar >= 0) label += `, scalar ${scalar}`;
+  return line === pressure.peakLine ? `${label} (peak)` : label;
+}

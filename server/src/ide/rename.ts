@@ -1,0 +1,36 @@
+import type { ShaderSyntax } from '../syntax/shader-syntax';
+import { definitionOf, occurrencesOf } from './names';
+import type { Occurrence } from './names';
+import { replaceSpan } from './text';
+import type { TextEdit } from './text';
+
+export type Renaming = { readonly edits: TextEdit[] } | { readonly refusal: string };
+
+export function rename(syntax: ShaderSyntax, named: Occurrence, typed: string): Renaming {
+  const { pattern, example, prefix } = spellingOf(named);
+  const name = pattern.test(typed) ? typed : prefix + typed;
+  if (!pattern.test(name)) return { refusal: `"${typed}" cannot name this: expected ${example}.` };
+  const [clash] = name === named.name ? [] : occurrencesOf(syntax, { ...named, name });
+  if (clash) {
+    const line = syntax.firstLine + (definitionOf(syntax, clash) ?? clash).line + 1;
+    return { refusal: `${name} is already used, at line ${line}.` };
+  }
+  return { edits: occurrencesOf(syntax, named).map(({ span }) => replaceSpan(syntax, span, name)) };
+}
+
+function spellingOf({ kind, name }: Occurrence): {
+  pattern: RegExp;
+  example: string;
+  prefix: string;
+} {
+  if (kind === 'block') {
+    return { pattern: /^(b|block_)\d+$/, example: 'a label such as b7', prefix: '' };
+  }
+  if (kind !== 'value') {
+    return { pattern: /^[A-Za-z_]\w*$/, example: 'letters, digits and underscores', prefix: '' };
+  }
+  if (/^r\d+$/.test(name)) {
+    return { pattern: /^r\d+$/, example: 'a register such as r7', prefix: '' };
+  }
+  return { pattern: /^(%\w+|ssa_\d+)$/, example: 'a name such as %luma', prefix: '%' };
+}

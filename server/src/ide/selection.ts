@@ -1,0 +1,38 @@
+import type { ShaderSyntax } from '../syntax/shader-syntax';
+import { spanAt } from '../syntax/statement';
+import { nameAt } from './names';
+import { instructionAt, lastLineOf } from './statements';
+import { armOf, constructAround, statementLine } from './structure';
+import { linesRange, rangeOf, touches } from './text';
+import type { Range } from './text';
+
+/** Ever wider ranges around a position: word, statement, arm, construct, shader. */
+export function selectionsAt(syntax: ShaderSyntax, cursorLine: number, character: number): Range[] {
+  const line = statementLine(syntax, cursorLine);
+  const opcode = instructionAt(syntax, line)?.opcode;
+  const spans = [
+    nameAt(syntax, cursorLine, character)?.span,
+    opcode && spanAt(line, opcode),
+    spanAt(line, syntax.statements[line]),
+  ];
+  const ranges = spans.flatMap((span) =>
+    span && touches(span, cursorLine, character) ? [rangeOf(syntax, span)] : [],
+  );
+  ranges.push(linesRange(syntax, line, lastLineOf(syntax, line)));
+
+  const opened = syntax.constructs.findLast((construct) => construct.line === line);
+  for (
+    let construct = opened ?? constructAround(syntax, line);
+    construct;
+    construct = construct.parent
+  ) {
+    const { first, last } = armOf(construct, line);
+    if (first < line && line < last && construct.kind !== 'function')
+      ranges.push(linesRange(syntax, first + 1, last - 1));
+    ranges.push(linesRange(syntax, construct.line, construct.endLine));
+  }
+  ranges.push(linesRange(syntax, 0, syntax.lineCount - 1));
+  return ranges.filter(
+    (range, index) => JSON.stringify(range) !== JSON.stringify(ranges[index - 1]),
+  );
+}

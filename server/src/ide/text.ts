@@ -1,0 +1,44 @@
+/** Places and changes in a whole document, shaped as editors expect them. */
+import type { Span } from '../syntax/diagnostic';
+import type { Position, ShaderSyntax } from '../syntax/shader-syntax';
+
+export interface Range {
+  readonly start: Position;
+  readonly end: Position;
+}
+
+export interface TextEdit {
+  readonly range: Range;
+  readonly newText: string;
+}
+
+/** Places a span whose line counts from `firstLine`. */
+export function rangeOf({ firstLine }: { readonly firstLine: number }, span: Span): Range {
+  const line = firstLine + span.line;
+  return { start: { line, character: span.start }, end: { line, character: span.end } };
+}
+
+/** From the start of one of a shader's lines to the end of another. */
+export function linesRange(syntax: ShaderSyntax, first: number, last: number): Range {
+  return {
+    start: { line: syntax.firstLine + first, character: 0 },
+    end: { line: syntax.firstLine + last, character: syntax.lineText(last).length },
+  };
+}
+
+export function replaceSpan(syntax: ShaderSyntax, span: Span, newText: string): TextEdit {
+  return { range: rangeOf(syntax, span), newText };
+}
+
+export function insertLines(
+  syntax: ShaderSyntax,
+  before: number,
+  lines: readonly string[],
+): TextEdit {
+  return replaceSpan(syntax, { line: before, start: 0, end: 0 }, `${lines.join('\n')}\n`);
+}
+
+/** A cursor just after a word still counts as on it. */
+export function touches(span: Span, line: number, character: number): boolean {
+  return span.line === line && span.start <= character && character <= span.end;
+}

@@ -1,0 +1,71 @@
+/** Reads the table of what became of each source value. */
+import { Fate } from '../compile/result';
+import type { CompileResult, FileReport, ValueTable } from '../compile/result';
+
+/** Neighbouring lanes of a value that share a fate and lie in consecutive registers. */
+export interface Place {
+  readonly lanes: number[];
+  readonly fate: Fate;
+  readonly related: number;
+  readonly file: number;
+  /** The first unit, or -1; and the unit after the last. */
+  readonly first: number;
+  end: number;
+  liveFrom: number;
+  liveTo: number;
+}
+
+export function placesOf(values: ValueTable, line: number): Place[] {
+  const places: Place[] = [];
+  for (let row = values.firstRow[line]; row < values.firstRow[line + 1]; row++) {
+    const first = values.register[row];
+    const end = first < 0 ? -1 : first + values.size[row];
+    const last = places.at(-1);
+    if (last && continues(last, values, row)) {
+      if (!last.lanes.includes(values.lane[row])) last.lanes.push(values.lane[row]);
+      last.end = Math.max(last.end, end);
+      last.liveFrom = Math.min(last.liveFrom, values.liveFrom[row]);
+      last.liveTo = Math.max(last.liveTo, values.liveTo[row]);
+    } else {
+      places.push({
+        lanes: [values.lane[row]],
+        fate: values.fate[row],
+        related: values.related[row],
+        file: values.file[row],
+        first,
+        end,
+        liveFrom: values.liveFrom[row],
+        liveTo: values.liveTo[row],
+      });
+    }
+  }
+  return places;
+}
+
+function continues(place: Place, values: ValueTable, row: number): boolean {
+  if (place.fate !== values.fate[row] || place.related !== values.related[row]) return false;
+  const first = values.register[row];
+  // The lanes of a vec4 machine's value all name the same register.
+  const isSame = first === place.first && (first < 0 || first + values.size[row] === place.end);
+  return place.file === values.file[row] && (isSame || (first >= 0 && first === place.end));
+}
+
+/** `R4`, `R4..R7`, or the name of half a register. */
+export function registerName(file: FileReport, first: number, end: number): string {
+  const { unitsPerRegister, registerNames, unitNames } = file;
+  const whole = first % unitsPerRegister === 0 && end % unitsPerRegister === 0;
+  const names = whole ? registerNames : unitNames;
+  const last = end - (whole ? unitsPerRegister : 1);
+  return last === first ? names[first] : `${names[first]}..${names[last]}`;
+}
+
+/** What a whole value came to, where that should stand out. */
+export function standingOf({ values }: CompileResult, line: number): 'spilled' | 'dead' | null {
+  if (!values || values.firstRow[line] === values.firstRow[line + 1]) return null;
+  let dead = true;
+  for (let row = values.firstRow[line]; row < values.firstRow[line + 1]; row++) {
+    if (values.fate[row] === Fate.Spilled) return 'spilled';
+    dead &&= values.fate[row] === Fate.Dead;
+  }
+  return dead ? 'dead' : null;
+}

@@ -1,0 +1,77 @@
+/** The numbers behind the pressure chart, in the document's lines. */
+import type { Construct } from '../../syntax/shader-syntax';
+import { phraseText } from '../explain/plain-text';
+import { nameSpilled, spilledValues } from '../explain/spill';
+import type { Subject } from '../explain/subject';
+
+export interface PressureSeries {
+  /** Parallel arrays over the lines that have a demand, in order. */
+  lines: number[];
+  demand: number[];
+  /** Null on a target without scalar registers. */
+  scalarDemand: number[] | null;
+  budget: number;
+  peak: { line: number; demand: number };
+  /** The most registers that give each occupancy, from the best occupancy down. */
+  occupancySteps: { registers: number; warps: number }[];
+  /** `value` is a name from the user's file. */
+  stores: { line: number; value: string }[];
+  reloads: { line: number; value: string }[];
+  /** An outermost loop has depth 1. */
+  loops: { firstLine: number; lastLine: number; depth: number }[];
+}
+
+export function pressureSeries(subject: Subject): PressureSeries | null {
+  const { firstLine, constructs } = subject.syntax;
+  const { pressure } = subject.result;
+  if (!pressure) return null;
+  const { demandByLine, scalarDemandByLine } = pressure;
+  const lines = [...demandByLine.keys()].filter((line) => demandByLine[line] >= 0);
+  const spilled = spilledValues(subject.result);
+  const sites = (kind: 'stores' | 'reloads'): PressureSeries['stores'] =>
+    spilled.flatMap((value) => {
+      const name = phraseText(nameSpilled(subject, value), firstLine);
+      return value[kind].map(({ line }) => ({ line: firstLine + line, value: name }));
+    });
+  return {
+    lines: lines.map((line) => firstLine + line),
+    demand: lines.map((line) => demandByLine[line]),
+    scalarDemand: scalarDemandByLine && lines.map((line) => Math.max(scalarDemandByLine[line], 0)),
+    budget: pressure.budget,
+    peak: { line: firstLine + pressure.peakLine, demand: pressure.peak },
+    occupancySteps: [...pressure.occupancySteps],
+    stores: sites('stores'),
+    reloads: sites('reloads'),
+    loops: constructs
+      .filter(({ kind }) => kind === 'loop')
+      .map((loop) => ({
+        firstLine: firstLine + loop.line,
+        lastLine: firstLine + loop.endLine,
+        depth: loopDepth(loop),
+      })),
+  };
+}
+
+function loopDepth(construct: Construct): number {
+  let depth = 0;
+  for (let outer: Construct | null = construct; outer; outer = outer.parent) {
+    if (outer.kind === 'loop') depth++;
+  }
+  return depth;
+}
+
+/** The budgets at which to compile a sweep: an even spread, every occupancy step, and its own. */
+export function sweepBudgets(ownBudget: number, unlimited: Subject['result']): number[] {
+  const { pressure, stats } = unlimited;
+  if (!pressure) return [];
+  const highest = Math.min(pressure.budget, Math.max(stats?.gpr ?? pressure.budget, 8) + 4);
+  const lowest = Math.min(Math.max(4, Math.floor(highest / 4)), highest);
+  const spread = Array.from({ length: 13 }, (_, step) =>
+    Math.round(lowest + ((highest - lowest) * step) / 12),
+  );
+  const steps = pressure.occupancySteps
+    .map(({ registers }) => registers)
+    .filter((budget) => budget >= lowest);
+  const budgets = [...spread, ...steps, ownBudget].filter((budget) => budget <= highest);
+  return [...new Set(budgets)].sort((low, high) => low - high);
+}

@@ -1,0 +1,73 @@
+/** Offers each fix with the effect that compiling the edited text showed. */
+import { CodeActionKind } from 'vscode-languageserver';
+import type { CodeAction, Range } from 'vscode-languageserver';
+import type { CompileResult } from '../compile/result';
+import { resolveSettings } from '../compile/settings';
+import { compareCosts, costsOf, titleOf } from '../ide/fixes/fix';
+import type { Proposal } from '../ide/fixes/fix';
+import { proposeFixes } from '../ide/fixes/propose';
+import { Inquiry, Overtaken } from './inquiry';
+import type { Session } from './session';
+import { toDiagnostic } from './to-protocol';
+
+/** Editors ask again at every move of the cursor, so the last answer's compiles are kept. */
+const measurements = new WeakMap<CompileResult, Map<string, CompileResult>>();
+
+export function serveCodeActions(session: Session): void {
+  session.connection.onCodeAction(
+    session.aboutFile(async (file, { range, context }, token) => {
+      if (context.only?.some((kind) => kind === CodeActionKind.QuickFix) === false) return [];
+      const { version } = file;
+      const subject = await session.subjectNear(file, range.start.line, token);
+      // The range means nothing in a later text.
+      if (!subject || file.version !== version) return [];
+      try {
+        return await measuredActions(session, new Inquiry(session, file, subject, token), range);
+      } catch (error) {
+        if (error instanceof Overtaken) return [];
+        throw error;
+      }
+    }),
+  );
+}
+
+async function measuredActions(
+  session: Session,
+  inquiry: Inquiry,
+  range: Range,
+): Promise<CodeAction[]> {
+  const { file, subject } = inquiry;
+  const { syntax, result } = subject;
+  const failureLine = syntax.firstLine + (result.failure?.line ?? NaN);
+  const extras =
+    range.start.line <= failureLine && failureLine <= range.end.line ? await inquiry.extras() : {};
+  const settings = resolveSettings(syntax, { defaults: session.queue.settings });
+  const proposals = proposeFixes({ ...subject, document: file.document, settings, extras }, range);
+
+  const measured = new Map<string, CompileResult>();
+  const offers: { proposal: Proposal; title: string; costs: number[] }[] = [];
+  for (const proposal of proposals) {
+    const key = JSON.stringify(proposal.edits);
+    if (measured.has(key)) continue;
+    const after = measurements.get(result)?.get(key) ?? (await inquiry.compile({}, proposal.edits));
+    measured.set(key, after);
+    const title = titleOf(proposal, result, after);
+    if (title)
+      offers.push({
+        proposal,
+        title,
+        costs: proposal.kind === 'repair' ? [-Infinity] : costsOf(after.stats),
+      });
+  }
+  if (measured.size > 0) measurements.set(result, measured);
+
+  const place = { uri: file.uri, firstLine: syntax.firstLine };
+  return offers
+    .sort((first, second) => compareCosts(first.costs, second.costs))
+    .map(({ proposal: { edits, diagnostic }, title }) => ({
+      title,
+      kind: CodeActionKind.QuickFix,
+      diagnostics: diagnostic && [toDiagnostic(place, diagnostic)],
+      edit: { changes: { [file.uri]: [...edits] } },
+    }));
+}

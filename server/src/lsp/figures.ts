@@ -1,0 +1,121 @@
+/** The standard requests that show what a compile found. Each waits for the current text's. */
+import { MarkupKind, SemanticTokensBuilder, SymbolKind } from 'vscode-languageserver';
+import type {
+  CancellationToken,
+  DocumentSymbol,
+  Hover,
+  Position,
+  Range,
+  SemanticTokens,
+} from 'vscode-languageserver';
+import { markdown } from '../ide/explain/markdown';
+import { plainText } from '../ide/explain/plain-text';
+import { explainsFailure, hoverAt } from '../ide/hover';
+import { inlaysOf } from '../ide/inlays';
+import { outlineOf } from '../ide/outline';
+import type { OutlineEntry } from '../ide/outline';
+import { emitTokens } from '../ide/semantic-tokens';
+import { shadersIn } from '../ide/structure';
+import type { Lines } from '../ide/structure';
+import { rangeOf } from '../ide/text';
+import type { OpenFile } from '../worker/open-file';
+import { Inquiry } from './inquiry';
+import type { Session } from './session';
+
+/** An outline cannot be refreshed, so it waits longer for a log's figures than other features do. */
+const OUTLINE_MILLISECONDS = 5_000;
+
+const symbolKinds: Readonly<Record<OutlineEntry['kind'], SymbolKind>> = {
+  shader: SymbolKind.Module,
+  function: SymbolKind.Function,
+  loop: SymbolKind.Array,
+  if: SymbolKind.Boolean,
+};
+
+export function serveFigures(session: Session): void {
+  const { connection } = session;
+
+  connection.languages.inlayHint.on(
+    session.aboutFile(async (file, { range }, token) => {
+      const lines = linesOf(range);
+      await session.compiled(file, () => shadersIn(file.document, lines), token, 'inlayHint');
+      return shadersIn(file.document, lines).flatMap((syntax) => {
+        const result = file.resultOf(syntax);
+        return result ? inlaysOf({ syntax, result }, lines, session.inlays) : [];
+      });
+    }),
+  );
+
+  connection.onHover(
+    session.aboutFile((file, { position }, token) => hover(session, file, position, token)),
+  );
+
+  connection.onDocumentSymbol(
+    session.aboutFile(async (file, _, token) => {
+      const deadline = performance.now() + OUTLINE_MILLISECONDS;
+      await session.queue.compiled(
+        file,
+        () => file.document.shaders,
+        () => token.isCancellationRequested || performance.now() > deadline,
+      );
+      return outlineOf(file.document, (syntax) => file.resultOf(syntax)).map(toSymbol);
+    }),
+  );
+
+  connection.languages.semanticTokens.on(
+    session.aboutFile((file, _, token) =>
+      tokens(session, file, { first: 0, last: Infinity }, token),
+    ),
+  );
+  connection.languages.semanticTokens.onRange(
+    session.aboutFile((file, { range }, token) => tokens(session, file, linesOf(range), token)),
+  );
+}
+
+function linesOf({ start, end }: Range): Lines {
+  return { first: start.line, last: end.line };
+}
+
+function hover(
+  session: Session,
+  file: OpenFile,
+  { line, character }: Position,
+  token: CancellationToken,
+): Promise<Hover | null> | null {
+  if (!file.document.shaderAt(line)) return null;
+  return Inquiry.about(session, file, line, token, async (inquiry) => {
+    const { syntax } = inquiry.subject;
+    const shaderLine = line - syntax.firstLine;
+    if (file.document.shaderAt(line) !== syntax) return null;
+    const extras = explainsFailure(inquiry.subject, shaderLine) ? await inquiry.extras() : {};
+    const found = hoverAt(inquiry.subject, shaderLine, character, extras);
+    if (!found) return null;
+    const formats = session.capabilities.textDocument?.hover?.contentFormat;
+    const contents =
+      formats && !formats.includes(MarkupKind.Markdown)
+        ? { kind: MarkupKind.PlainText, value: plainText(found.passages, syntax.firstLine) }
+        : {
+            kind: MarkupKind.Markdown,
+            value: markdown(found.passages, { uri: file.uri, firstLine: syntax.firstLine }),
+          };
+    return { contents, range: rangeOf(syntax, found.span) };
+  });
+}
+
+function toSymbol({ kind, children, ...rest }: OutlineEntry): DocumentSymbol {
+  return { ...rest, kind: symbolKinds[kind], children: children.map(toSymbol) };
+}
+
+async function tokens(
+  session: Session,
+  file: OpenFile,
+  lines: Lines,
+  token: CancellationToken,
+): Promise<SemanticTokens> {
+  await session.compiled(file, () => shadersIn(file.document, lines), token, 'semanticTokens');
+  const builder = new SemanticTokensBuilder();
+  for (const syntax of shadersIn(file.document, lines)) {
+    emitTokens(syntax, file.resultOf(syntax), lines, builder.push.bind(builder));
+  }
+  return { data: builder.build().data };
+}

@@ -1,0 +1,89 @@
+import { LSPErrorCodes, ResponseError } from 'vscode-languageserver';
+import type { CancellationToken } from 'vscode-languageserver';
+import type { CompileRequest } from '../compile/options';
+import type { CompileResult } from '../compile/result';
+import type { Extras, Subject } from '../ide/explain/subject';
+import type { TextEdit } from '../ide/text';
+import { brokenResult } from '../worker/broken-result';
+import type { Answers, Job } from '../worker/messages';
+import type { OpenFile } from '../worker/open-file';
+import type { Outcome } from '../worker/thread';
+import { throwIfCancelled } from './session';
+import type { Session } from './session';
+
+/** The text or the settings changed under an inquiry, or its request was cancelled. */
+export class Overtaken extends ResponseError {
+  constructor() {
+    super(LSPErrorCodes.ContentModified, 'The text has changed');
+  }
+}
+
+const knownExtras = new WeakMap<CompileResult, Extras>();
+
+/** A request about one shader that takes what-if compiles to answer. */
+export class Inquiry {
+  private readonly generation: number;
+
+  constructor(
+    private readonly session: Session,
+    readonly file: OpenFile,
+    readonly subject: Subject,
+    private readonly token: CancellationToken,
+  ) {
+    this.generation = file.generation;
+    token.onCancellationRequested(() => session.whatIf.reconsider());
+  }
+
+  /** Answers for the shader at or near a line, and starts again when an edit overtakes it. */
+  static async about<Result>(
+    session: Session,
+    file: OpenFile,
+    line: number,
+    token: CancellationToken,
+    answer: (inquiry: Inquiry) => Result | Promise<Result>,
+  ): Promise<Result | null> {
+    while (!file.isClosed) {
+      const subject = await session.subjectNear(file, line, token);
+      if (!subject) break;
+      try {
+        return await answer(new Inquiry(session, file, subject, token));
+      } catch (error) {
+        if (!(error instanceof Overtaken)) throw error;
+        throwIfCancelled(token);
+      }
+    }
+    return null;
+  }
+
+  /** Compiles for the figures alone, with the edits applied for this compile only. */
+  async compile(wishes: CompileRequest, edits?: readonly TextEdit[]): Promise<CompileResult> {
+    const request = { defaults: this.session.queue.settings, figuresOnly: true, ...wishes };
+    const outcome = await this.run('compile', request, edits);
+    return outcome.kind === 'done'
+      ? outcome.answer
+      : brokenResult(this.subject.syntax, request, outcome.cause);
+  }
+
+  async extras(): Promise<Extras> {
+    const { result } = this.subject;
+    const known = result.failure ? knownExtras.get(result) : {};
+    if (known) return known;
+    const outcome = await this.run('smallest-budget', { defaults: this.session.queue.settings });
+    const extras = outcome.kind === 'done' ? { smallestBudget: outcome.answer } : {};
+    knownExtras.set(result, extras);
+    return extras;
+  }
+
+  private async run<Kind extends Job['kind']>(
+    kind: Kind,
+    request: CompileRequest,
+    edits?: readonly TextEdit[],
+  ): Promise<Exclude<Outcome<Answers[Kind]>, { kind: 'abandoned' }>> {
+    const isWanted = (): boolean =>
+      this.file.generation === this.generation && !this.token.isCancellationRequested;
+    const job = { kind, shader: this.subject.syntax.index, request, edits };
+    const outcome = await this.session.whatIf.run(this.file.text, job, isWanted);
+    if (outcome.kind === 'abandoned' || !isWanted()) throw new Overtaken();
+    return outcome;
+  }
+}

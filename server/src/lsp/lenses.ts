@@ -1,0 +1,79 @@
+/** The lenses over each shader, and their commands, which run here so that every editor has them. */
+import { ErrorCodes, ResponseError } from 'vscode-languageserver';
+import type { CodeLens, Location } from 'vscode-languageserver';
+import type { Subject } from '../ide/explain/subject';
+import { lensesOf, lensLine, peakSpan, spillSites } from '../ide/lenses';
+import { codeSpan } from '../ide/statements';
+import { rangeOf } from '../ide/text';
+import type { Span } from '../syntax/diagnostic';
+import type { ShaderSyntax } from '../syntax/shader-syntax';
+import type { OpenFile } from '../worker/open-file';
+import { commands } from './extensions';
+import type { ShaderParams } from './extensions';
+import type { Session } from './session';
+import { toLocation } from './to-protocol';
+
+const commandOfAction = { peak: commands.goToPeak, spills: commands.showSpills };
+
+const destinations = new Map<string, (subject: Subject) => Span[]>([
+  [commands.showSpills, spillSites],
+  [commands.goToPeak, (subject) => [peakSpan(subject) ?? []].flat()],
+]);
+
+export function serveLenses(session: Session): void {
+  const { connection } = session;
+
+  connection.onCodeLens(
+    session.aboutFile(async (file, _, token) => {
+      await session.compiled(file, () => file.document.shaders, token, 'codeLens');
+      return file.document.shaders.flatMap((syntax) => codeLenses(file, syntax));
+    }),
+  );
+
+  // An editor resolves the lenses that are on screen, which puts their shaders first.
+  connection.onCodeLensResolve(async (lens, token) => {
+    const params = lens.data as ShaderParams | undefined;
+    const file = params && session.files.get(params.uri);
+    const subject = file && !lens.command && (await session.subjectNear(file, params.line, token));
+    return subject ? { ...lens, command: codeLenses(file, subject.syntax)[0].command } : lens;
+  });
+
+  connection.onExecuteCommand(
+    session.guard(async ({ command, arguments: given }, token) => {
+      const find = destinations.get(command);
+      const params: Partial<ShaderParams> | undefined = given?.[0];
+      if (!find || typeof params?.uri !== 'string') {
+        const known = [...destinations.keys()].join(' or ');
+        throw new ResponseError(
+          ErrorCodes.InvalidParams,
+          `Expected ${known}, with the argument { uri, line }.`,
+        );
+      }
+      const file = session.files.get(params.uri);
+      const subject = file && (await session.subjectNear(file, params.line ?? 0, token));
+      if (!subject) return [];
+      const place = { uri: file.uri, firstLine: subject.syntax.firstLine };
+      const locations = find(subject).map((span) => toLocation(place, span));
+      if (locations.length > 0) reveal(session, locations[0]);
+      return locations;
+    }),
+  );
+}
+
+/** A shader that has yet to be compiled gets one lens, without a command. */
+function codeLenses(file: OpenFile, syntax: ShaderSyntax): CodeLens[] {
+  const range = rangeOf(syntax, codeSpan(syntax, lensLine(syntax)));
+  const params: ShaderParams = { uri: file.uri, line: range.start.line };
+  const result = file.resultOf(syntax);
+  if (!result) return [{ range, data: params }];
+  return lensesOf(result, file.savedFigures(syntax)).map(({ title, action }) => ({
+    range,
+    command: { title, command: commandOfAction[action], arguments: [params] },
+  }));
+}
+
+function reveal({ connection, capabilities, options }: Session, { uri, range }: Location): void {
+  if (options.showsLocations || !capabilities.window?.showDocument?.support) return;
+  // The command's answer has the locations whether or not the editor goes there.
+  connection.window.showDocument({ uri, selection: range, takeFocus: true }).catch(() => undefined);
+}

@@ -1,0 +1,141 @@
+/**
+ * Decides when diagnostics are sent. A valid edit gets one set, when its compile is done: until
+ * then the editor moves the old ones along with the text, so nothing flickers. A syntax error is
+ * sent at once.
+ */
+import type { Connection, Diagnostic } from 'vscode-languageserver';
+import type { CompileResult } from '../compile/result';
+import { readSettingsComment } from '../compile/settings';
+import { compileDiagnostics } from '../ide/diagnostics';
+import type { ShaderSyntax } from '../syntax/shader-syntax';
+import type { Change } from '../worker/messages';
+import type { OpenFile } from '../worker/open-file';
+import { carriedOver, hasSyntaxError } from './carry-over';
+import type { Notifications } from './extensions';
+import { toDiagnostic } from './to-protocol';
+
+/** How long a mended error may stay, and how often a big log's diagnostics grow. */
+const INTERIM_MILLISECONDS = 400;
+
+interface State {
+  /** What compiles found, as last sent, and the edits since. */
+  compiled: Diagnostic[];
+  changes: Change[];
+  /** Whether the last set had a syntax error, and whether a compile has ended since. */
+  hadErrors: boolean;
+  hasNewFigures: boolean;
+  soon?: NodeJS.Immediate;
+  later?: NodeJS.Timeout;
+}
+
+export class Publisher {
+  private readonly states = new WeakMap<OpenFile, State>();
+  private readonly placed = new WeakMap<
+    CompileResult,
+    { firstLine: number; diagnostics: Diagnostic[] }
+  >();
+
+  constructor(private readonly connection: Connection) {}
+
+  /** Also to be called when a file is opened. */
+  edited(file: OpenFile, changes: readonly Change[]): void {
+    const state = this.stateOf(file);
+    for (const change of changes) {
+      if (change.range) state.changes.push(change);
+      else Object.assign(state, { compiled: [], changes: [] });
+    }
+    state.hasNewFigures ||= file.pending.size === 0;
+    if (file.pending.size === 0 || [...file.pending].some(hasSyntaxError)) this.sendSoon(file);
+    else if (state.hadErrors) this.sendLater(file);
+  }
+
+  compiled(file: OpenFile): void {
+    this.stateOf(file).hasNewFigures = true;
+    if (file.pending.size === 0) this.sendSoon(file);
+    else this.sendLater(file);
+  }
+
+  closed(file: OpenFile): void {
+    this.cancel(this.stateOf(file));
+    void this.connection.sendDiagnostics({ uri: file.uri, diagnostics: [] });
+  }
+
+  private stateOf(file: OpenFile): State {
+    const state = this.states.get(file) ?? {
+      compiled: [],
+      changes: [],
+      hadErrors: false,
+      hasNewFigures: false,
+    };
+    this.states.set(file, state);
+    return state;
+  }
+
+  /** After the requests that waited for the same compile have been answered. */
+  private sendSoon(file: OpenFile): void {
+    this.stateOf(file).soon ??= setImmediate(() => this.send(file));
+  }
+
+  private sendLater(file: OpenFile): void {
+    this.stateOf(file).later ??= setTimeout(() => this.send(file), INTERIM_MILLISECONDS);
+  }
+
+  private cancel(state: State): void {
+    clearImmediate(state.soon);
+    clearTimeout(state.later);
+    state.soon = state.later = undefined;
+  }
+
+  private send(file: OpenFile): void {
+    const { uri, version, document } = file;
+    const state = this.stateOf(file);
+    this.cancel(state);
+    const found = document.shaders.flatMap((syntax) => this.ofCompile(file, syntax));
+    state.compiled =
+      file.pending.size === 0
+        ? found
+        : [...found, ...carriedOver(file, state.compiled, state.changes)];
+    state.changes = [];
+    state.hadErrors = document.shaders.some(hasSyntaxError);
+    const diagnostics = [...ofText(file), ...state.compiled];
+    void this.connection.sendDiagnostics({ uri, version, diagnostics });
+
+    if (!state.hasNewFigures) return;
+    state.hasNewFigures = false;
+    const notice: Notifications['nirls/figuresChanged'] = { uri, version };
+    void this.connection.sendNotification('nirls/figuresChanged', notice);
+  }
+
+  private ofCompile(file: OpenFile, syntax: ShaderSyntax): Diagnostic[] {
+    const result = file.resultOf(syntax);
+    if (!result) return [];
+    const { firstLine } = syntax;
+    const known = this.placed.get(result);
+    if (known?.firstLine === firstLine) return known.diagnostics;
+    const place = { uri: file.uri, firstLine };
+    const diagnostics = compileDiagnostics(syntax, result).map((found) =>
+      toDiagnostic(place, found),
+    );
+    this.placed.set(result, { firstLine, diagnostics });
+    return diagnostics;
+  }
+}
+
+/** What needs no compile: the text outside shaders, settings comments, and pending shaders' syntax. */
+function ofText({ uri, document, pending }: OpenFile): Diagnostic[] {
+  const diagnostics = document.diagnostics.map((found) =>
+    toDiagnostic({ uri, firstLine: 0 }, found),
+  );
+  let commentLine = -1;
+  for (const syntax of document.shaders) {
+    const { firstLine, settings } = syntax;
+    const isNewComment = settings !== null && firstLine + settings.line !== commentLine;
+    if (isNewComment) commentLine = firstLine + settings.line;
+    const found = [
+      ...(isNewComment ? readSettingsComment(syntax).diagnostics : []),
+      ...(pending.has(syntax) ? syntax.diagnostics : []),
+    ];
+    for (const diagnostic of found) diagnostics.push(toDiagnostic({ uri, firstLine }, diagnostic));
+  }
+  return diagnostics;
+}

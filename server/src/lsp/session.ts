@@ -1,0 +1,130 @@
+/** What the handlers share: the connection, the open files and the two compile threads. */
+import { LSPErrorCodes, ResponseError } from 'vscode-languageserver';
+import type { CancellationToken, ClientCapabilities, Connection } from 'vscode-languageserver';
+import type { Subject } from '../ide/explain/subject';
+import { shaderNear } from '../ide/structure';
+import type { ShaderSyntax } from '../syntax/shader-syntax';
+import { CompileQueue, FEW_SHADERS } from '../worker/compile-queue';
+import type { OpenFile } from '../worker/open-file';
+import { defaultLimits } from '../worker/thread';
+import { WhatIfQueue } from '../worker/what-if';
+import { defaultSettings } from './extensions';
+import type { ClientOptions, EditorSettings } from './extensions';
+import { Progress } from './progress';
+import { Publisher } from './publisher';
+
+/** How long a request about a whole log waits before it makes do with the shaders that are ready. */
+const PATIENCE_MILLISECONDS = 1_000;
+
+export type Refreshable = 'inlayHint' | 'codeLens' | 'semanticTokens';
+
+type Handler<Params, Result> = (
+  params: Params,
+  token: CancellationToken,
+) => Result | Promise<Result>;
+
+export class Session {
+  capabilities: ClientCapabilities = {};
+  options: ClientOptions = {};
+  inlays: EditorSettings['inlays'] = defaultSettings.inlays;
+
+  readonly files = new Map<string, OpenFile>();
+  readonly queue = new CompileQueue(defaultLimits, (file) => this.afterCompile(file));
+  readonly whatIf = new WhatIfQueue(defaultLimits);
+  readonly publisher: Publisher;
+  readonly progress: Progress;
+  /** What was answered in part, and is to be asked for again once everything is compiled. */
+  private readonly owed = new Set<Refreshable>();
+
+  constructor(readonly connection: Connection) {
+    this.publisher = new Publisher(connection);
+    this.progress = new Progress(this);
+  }
+
+  /** A fault in one feature is logged and answered with nothing, and the others go on. */
+  guard<Params, Result>(handler: Handler<Params, Result>): Handler<Params, Result | null> {
+    return async (params, token) => {
+      try {
+        return await handler(params, token);
+      } catch (error) {
+        if (error instanceof ResponseError) throw error;
+        this.connection.console.error(error instanceof Error ? String(error.stack) : String(error));
+        return null;
+      }
+    };
+  }
+
+  /** Guards a request about an open file. One about any other file is answered with nothing. */
+  aboutFile<Params extends { textDocument: { uri: string } } | { uri: string }, Result>(
+    handler: (file: OpenFile, params: Params, token: CancellationToken) => Result | Promise<Result>,
+  ): Handler<Params, Result | null> {
+    return this.guard<Params, Result | null>((params, token) => {
+      const file = this.files.get('uri' in params ? params.uri : params.textDocument.uri);
+      return file ? handler(file, params, token) : null;
+    });
+  }
+
+  /** The shader at or near a line, once the file's current text has been compiled. */
+  async subjectNear(
+    file: OpenFile,
+    line: number,
+    token: CancellationToken,
+  ): Promise<Subject | null> {
+    const find = (): ShaderSyntax | null => shaderNear(file.document, line);
+    await this.compiled(file, () => [find() ?? []].flat(), token);
+    const syntax = find();
+    const result = syntax && file.resultOf(syntax);
+    return syntax && result ? { syntax, result } : null;
+  }
+
+  /**
+   * Waits for the results of some shaders. For a feature that the editor can be told to ask for
+   * again, it does not wait long for a whole log.
+   */
+  async compiled(
+    file: OpenFile,
+    select: () => readonly ShaderSyntax[],
+    token: CancellationToken,
+    feature?: Refreshable,
+  ): Promise<void> {
+    const deadline = performance.now() + PATIENCE_MILLISECONDS;
+    await this.queue.compiled(file, select, (left) => {
+      if (token.isCancellationRequested) return true;
+      if (
+        !feature ||
+        !this.canRefresh(feature) ||
+        left <= FEW_SHADERS ||
+        performance.now() < deadline
+      )
+        return false;
+      this.owed.add(feature);
+      return true;
+    });
+    throwIfCancelled(token);
+  }
+
+  refresh(features: Iterable<Refreshable>): void {
+    for (const feature of features) {
+      if (!this.canRefresh(feature)) continue;
+      // An editor that declines has only kept what it shows.
+      this.connection.sendRequest(`workspace/${feature}/refresh`).catch(() => undefined);
+    }
+  }
+
+  private canRefresh(feature: Refreshable): boolean {
+    return this.capabilities.workspace?.[feature]?.refreshSupport === true;
+  }
+
+  private afterCompile(file: OpenFile): void {
+    this.publisher.compiled(file);
+    this.progress.update(file);
+    if (file.pending.size > 0) return;
+    this.refresh(this.owed);
+    this.owed.clear();
+  }
+}
+
+export function throwIfCancelled(token: CancellationToken): void {
+  if (token.isCancellationRequested)
+    throw new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled');
+}

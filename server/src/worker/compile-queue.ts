@@ -1,0 +1,148 @@
+/** Keeps every shader of every open file compiled, on one thread, the most wanted first. */
+import type { Settings } from '../compile/options';
+import { shadersIn } from '../ide/structure';
+import type { ShaderSyntax } from '../syntax/shader-syntax';
+import { brokenResult } from './broken-result';
+import type { OpenFile } from './open-file';
+import { CompileThread } from './thread';
+import type { ThreadLimits } from './thread';
+
+/** A request that waits for more shaders than this is about the whole log, and jumps no queue. */
+export const FEW_SHADERS = 16;
+
+interface Task {
+  readonly file: OpenFile;
+  readonly syntax: ShaderSyntax;
+}
+
+export class CompileQueue {
+  private defaults: Settings = {};
+  /** The one that was touched last comes first. */
+  private files: OpenFile[] = [];
+  /** What requests are waiting for, the latest last. */
+  private asked: Task[] = [];
+  private readonly thread: CompileThread;
+  private isWorking = false;
+  private holds = 0;
+  private wakers: (() => void)[] = [];
+
+  constructor(
+    limits: ThreadLimits,
+    private readonly onCompiled: (file: OpenFile) => void,
+  ) {
+    this.thread = new CompileThread(limits);
+    this.thread.start();
+  }
+
+  get settings(): Settings {
+    return this.defaults;
+  }
+
+  /** Returns whether they differ from those in force, in which case everything is compiled anew. */
+  configure(defaults: Settings): boolean {
+    if (JSON.stringify(defaults) === JSON.stringify(this.defaults)) return false;
+    this.defaults = defaults;
+    for (const file of this.files) file.dropResults();
+    this.proceed();
+    return true;
+  }
+
+  /** Neither compiles nor answers until the promise settles, because the settings may be changing. */
+  async holdUntil(settled: Promise<unknown>): Promise<void> {
+    this.holds++;
+    await Promise.allSettled([settled]);
+    this.holds--;
+    this.proceed();
+  }
+
+  /** To be called when a file was opened, edited, scrolled or closed. */
+  touch(file: OpenFile): void {
+    const others = this.files.filter((other) => other !== file);
+    this.files = file.isClosed ? others : [file, ...others];
+    if (file.isClosed) this.thread.forget(file.text);
+    this.proceed();
+  }
+
+  /**
+   * Waits until the shaders that `select` picks from the file's current text are compiled. After
+   * an edit it picks again. `givesUp` is asked after each compile, with how many shaders are left.
+   */
+  async compiled(
+    file: OpenFile,
+    select: () => readonly ShaderSyntax[],
+    givesUp: (left: number) => boolean,
+  ): Promise<void> {
+    while (this.holds > 0) await this.activity();
+    for (let generation = -1; generation !== file.generation;) {
+      generation = file.generation;
+      const missing = select().filter((syntax) => file.pending.has(syntax));
+      if (missing.length <= FEW_SHADERS) {
+        for (const syntax of missing.toReversed()) this.asked.push({ file, syntax });
+      }
+      for (const [done, syntax] of missing.entries()) {
+        while (file.pending.has(syntax) && generation === file.generation) {
+          await this.activity();
+          if (givesUp(missing.length - done)) return;
+        }
+      }
+    }
+  }
+
+  stop(): void {
+    this.files = [];
+    this.asked = [];
+    this.thread.stop();
+  }
+
+  private activity(): Promise<void> {
+    return new Promise((wake) => this.wakers.push(wake));
+  }
+
+  private wake(): void {
+    for (const wake of this.wakers.splice(0)) wake();
+  }
+
+  private proceed(): void {
+    this.thread.reconsider();
+    this.wake();
+    if (!this.isWorking) void this.work();
+  }
+
+  private async work(): Promise<void> {
+    this.isWorking = true;
+    for (let task = this.next(); task; task = this.next()) await this.compile(task);
+    this.isWorking = false;
+  }
+
+  private async compile({ file, syntax }: Task): Promise<void> {
+    const { defaults } = this;
+    const request = { defaults };
+    const isWanted = (): boolean => file.pending.has(syntax) && defaults === this.defaults;
+    const outcome = await this.thread.run(
+      file.text,
+      { kind: 'compile', shader: syntax.index, request },
+      isWanted,
+    );
+    if (outcome.kind === 'abandoned') return;
+    file.record(
+      syntax,
+      outcome.kind === 'done' ? outcome.answer : brokenResult(syntax, request, outcome.cause),
+    );
+    this.wake();
+    this.onCompiled(file);
+  }
+
+  private next(): Task | null {
+    if (this.holds > 0) return null;
+    this.asked = this.asked.filter(({ file, syntax }) => file.pending.has(syntax));
+    const busy = this.files.filter(({ pending }) => pending.size > 0);
+    if (this.asked.length > 0 || busy.length === 0) return this.asked.at(-1) ?? null;
+    for (const file of busy) {
+      const shown = file.onScreen.flatMap((lines) => shadersIn(file.document, lines));
+      const syntax = shown.find((shader) => file.pending.has(shader));
+      if (syntax) return { file, syntax };
+    }
+    const [syntax] = busy[0].pending;
+    return { file: busy[0], syntax };
+  }
+}

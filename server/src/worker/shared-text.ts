@@ -1,0 +1,37 @@
+import { parseDocument } from '../syntax/document';
+import type { NirDocument } from '../syntax/shader-syntax';
+import type { Change } from './messages';
+
+/** A thread that is further behind than this gets the whole text again. */
+const MOST_CHANGES = 256;
+const LONGEST_CHANGE = 1 << 16;
+
+let nextId = 0;
+
+/** A parsed text, with the recent changes that bring a compile thread's copy up to date. */
+export class SharedText {
+  readonly id = nextId++;
+  readonly document: NirDocument;
+  /** How many changes it has had. */
+  revision = 0;
+  private recent: Change[] = [];
+
+  constructor(text: string) {
+    this.document = parseDocument(text);
+  }
+
+  change(change: Change): void {
+    if (change.range) this.document.edit(change.range, change.text);
+    else this.document.setText(change.text);
+    this.revision++;
+    if (!change.range || change.text.length > LONGEST_CHANGE) this.recent = [];
+    else if (this.recent.push(change) > MOST_CHANGES) this.recent.shift();
+  }
+
+  /** `revision` is undefined for a thread that has no copy. */
+  changesSince(revision: number | undefined): Change[] {
+    const behind = revision === undefined ? Infinity : this.revision - revision;
+    if (behind > this.recent.length) return [{ text: this.document.text() }];
+    return this.recent.slice(this.recent.length - behind);
+  }
+}

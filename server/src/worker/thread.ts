@@ -1,0 +1,147 @@
+/** One compile thread, which runs one job at a time and is replaced when it breaks. */
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import type { Answers, Job, Order, ThreadData } from './messages';
+import type { SharedText } from './shared-text';
+
+export interface ThreadLimits {
+  readonly script: string;
+  readonly heapMiB: number;
+  /** How long one compile of a shader with this many lines may take. */
+  readonly milliseconds: (lines: number) => number;
+  /** How long an abandoned job gets to notice, before its thread is replaced. */
+  readonly graceMilliseconds: number;
+}
+
+export const defaultLimits: ThreadLimits = {
+  script: join(__dirname, 'worker.js'),
+  heapMiB: 2048,
+  milliseconds: (lines) => 20_000 + lines / 2,
+  graceMilliseconds: 2_000,
+};
+
+/** Most of a compile's objects die young, and a roomy nursery saves copying them. */
+const NURSERY_MIB = 48;
+
+/** The compiles that a search for the smallest budget can take. */
+const SEARCH_COMPILES = 10;
+
+export type Outcome<Answer> =
+  | { readonly kind: 'done'; readonly answer: Answer }
+  | { readonly kind: 'abandoned' }
+  /** `cause` completes "The compile ...". */
+  | { readonly kind: 'broken'; readonly cause: string };
+
+interface Running {
+  readonly isWanted: () => boolean;
+  readonly settle: (outcome: Outcome<unknown>) => void;
+  deadline: NodeJS.Timeout;
+}
+
+export class CompileThread {
+  private worker: Worker | null = null;
+  private running: Running | null = null;
+  private readonly abandoned = new Int32Array(new SharedArrayBuffer(4));
+  /** The revision of each text that the worker has. */
+  private readonly revisions = new Map<number, number>();
+
+  constructor(private readonly limits: ThreadLimits) {}
+
+  /** The previous job must have settled. */
+  run<Kind extends Job['kind']>(
+    text: SharedText,
+    job: Job & { kind: Kind },
+    isWanted: () => boolean,
+  ): Promise<Outcome<Answers[Kind]>> {
+    const worker = this.start();
+    const changes = text.changesSince(this.revisions.get(text.id));
+    this.revisions.set(text.id, text.revision);
+    Atomics.store(this.abandoned, 0, 0);
+    worker.postMessage({ kind: 'job', document: text.id, changes, job } satisfies Order);
+
+    // A thread that is sent a whole text must parse all of it first.
+    const isWhole = changes.some(({ range }) => !range);
+    const { lineCount } = isWhole ? text.document : text.document.shaders[job.shader];
+    const allowed =
+      this.limits.milliseconds(lineCount) * (job.kind === 'compile' ? 1 : SEARCH_COMPILES);
+    return new Promise((settle) => {
+      const cause = `was stopped after ${Math.round(allowed / 1000)} seconds`;
+      const deadline = setTimeout(() => this.stop(cause), allowed);
+      this.running = { isWanted, settle: settle as Running['settle'], deadline };
+    });
+  }
+
+  /** Abandons the running job if it is no longer wanted. */
+  reconsider(): void {
+    const { running } = this;
+    if (!running || this.isAbandoned() || running.isWanted()) return;
+    Atomics.store(this.abandoned, 0, 1);
+    clearTimeout(running.deadline);
+    running.deadline = setTimeout(() => this.stop(), this.limits.graceMilliseconds);
+  }
+
+  forget(text: SharedText): void {
+    if (!this.revisions.delete(text.id)) return;
+    this.worker?.postMessage({ kind: 'forget', document: text.id } satisfies Order);
+  }
+
+  /** Starting ahead of the first job hides the time that loading takes. */
+  start(): Worker {
+    if (this.worker) return this.worker;
+    const worker = new Worker(this.limits.script, {
+      workerData: { abandoned: this.abandoned } satisfies ThreadData,
+      resourceLimits: {
+        maxOldGenerationSizeMb: this.limits.heapMiB,
+        maxYoungGenerationSizeMb: NURSERY_MIB,
+      },
+      // Standard output carries the protocol.
+      stdout: true,
+    });
+    worker.stdout.pipe(process.stderr, { end: false });
+    const whileCurrent =
+      <Event>(handle: (event: Event) => void) =>
+      (event: Event) => {
+        if (this.worker === worker) handle(event);
+      };
+    worker.on(
+      'message',
+      whileCurrent((answer: unknown) => this.finish({ kind: 'done', answer })),
+    );
+    worker.on(
+      'error',
+      whileCurrent((error: NodeJS.ErrnoException) => this.stop(describeError(error))),
+    );
+    worker.on(
+      'exit',
+      whileCurrent((status: number) => this.stop(`ended with status ${status}`)),
+    );
+    this.worker = worker;
+    return worker;
+  }
+
+  /** Ends the worker and frees its memory. The next job starts another. */
+  stop(cause = 'was stopped'): void {
+    void this.worker?.terminate();
+    this.worker = null;
+    this.revisions.clear();
+    this.finish({ kind: 'broken', cause });
+  }
+
+  private isAbandoned(): boolean {
+    return Atomics.load(this.abandoned, 0) !== 0;
+  }
+
+  private finish(outcome: Outcome<unknown>): void {
+    const { running } = this;
+    if (!running) return;
+    this.running = null;
+    clearTimeout(running.deadline);
+    running.settle(this.isAbandoned() ? { kind: 'abandoned' } : outcome);
+  }
+}
+
+function describeError(error: NodeJS.ErrnoException): string {
+  return error.code === 'ERR_WORKER_OUT_OF_MEMORY'
+    ? 'ran out of memory'
+    : `crashed (${error.message})`;
+}

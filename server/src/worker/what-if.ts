@@ -1,0 +1,49 @@
+/**
+ * Compiles that no keystroke waits for: fixes, sweeps, listings and dumps. They have a thread of
+ * their own, which starts with the first of them and ends when it has been idle for a while.
+ */
+import type { Answers, Job } from './messages';
+import type { SharedText } from './shared-text';
+import { CompileThread } from './thread';
+import type { Outcome, ThreadLimits } from './thread';
+
+const IDLE_MILLISECONDS = 30_000;
+
+export class WhatIfQueue {
+  private readonly thread: CompileThread;
+  private last: Promise<unknown> = Promise.resolve();
+  private idle: NodeJS.Timeout | undefined;
+
+  constructor(limits: ThreadLimits) {
+    this.thread = new CompileThread(limits);
+  }
+
+  /** `isWanted` must turn false when the text changes, since the job names a shader by its index. */
+  run<Kind extends Job['kind']>(
+    text: SharedText,
+    job: Job & { kind: Kind },
+    isWanted: () => boolean,
+  ): Promise<Outcome<Answers[Kind]>> {
+    const outcome = this.last.then(async (): Promise<Outcome<Answers[Kind]>> => {
+      if (!isWanted()) return { kind: 'abandoned' };
+      clearTimeout(this.idle);
+      const settled = await this.thread.run(text, job, isWanted);
+      this.idle = setTimeout(() => this.thread.stop(), IDLE_MILLISECONDS).unref();
+      return settled;
+    });
+    this.last = Promise.allSettled([outcome]).then(() => undefined);
+    return outcome;
+  }
+
+  reconsider(): void {
+    this.thread.reconsider();
+  }
+
+  forget(text: SharedText): void {
+    this.thread.forget(text);
+  }
+
+  stop(): void {
+    this.thread.stop();
+  }
+}
