@@ -111,7 +111,7 @@ export interface Target {
   ): string;
   /** Checks what only this hardware demands of the final code, such as stalls and barriers. */
   verify?(code: MachineCode): Fault[];
-  /** The binary, on a target that has an encoder. */
-  encode?(code: MachineCode): Uint8Array;
+  /** The binary, on a target that has an encoder. Null when it has unknown operations. */
+  encode?(code: MachineCode): Uint8Array | null;
   describeWord?(instruction: MachineInstruction, code: MachineCode): Encoding | null;
 }

@@ -1,0 +1,53 @@
+/** What an instruction reads and writes, and how long each takes. Maxwell interlocks none of it. */
+import type { MachineInstruction, Operand } from '../../../machine/program';
+import { fieldsOf, operationOf } from '../isa/instruction';
+import { PREDICATE } from '../register-files';
+
+/** Registers, predicates and the carry flag, numbered in one row. */
+const firstPredicate = 256;
+const carry = firstPredicate + 8;
+export const placeCount = carry + 1;
+
+export const barrierCount = 6;
+
+export interface Hazards {
+  readonly reads: readonly number[];
+  readonly writes: readonly number[];
+  /** Its results and its reads of registers come at no fixed time, so barriers must track them. */
+  readonly variable: boolean;
+  /** The fewest cycles before the next instruction may issue. */
+  readonly leastStall: number;
+}
+
+function placesOf(operands: readonly Operand[]): number[] {
+  const places: number[] = [];
+  for (const { kind, file, register, size } of operands) {
+    if (kind !== 'register') continue;
+    for (let unit = 0; unit < size; unit++)
+      places.push(register + unit + (file === PREDICATE ? firstPredicate : 0));
+  }
+  return places;
+}
+
+export function hazardsOf(instruction: MachineInstruction): Hazards {
+  const { timing, name } = operationOf(instruction) ?? { timing: 'fixed', name: '' };
+  const { addsCarry, writesCarry } = name ? fieldsOf(instruction) : {};
+  const [reads, writes] = [placesOf(instruction.sources), placesOf(instruction.results)];
+  if (addsCarry) reads.push(carry);
+  if (writesCarry) writes.push(carry);
+  const leastStall = timing !== 'control' ? 1 : name === 'EXIT' || name === 'BAR' ? 15 : 13;
+  return { reads, writes, variable: timing === 'variable', leastStall };
+}
+
+export function isRegister(place: number): boolean {
+  return place < firstPredicate;
+}
+
+/** The cycles from a fixed-latency instruction's issue until this place may be read. */
+export function latencyOf(place: number): number {
+  return isRegister(place) || place === carry ? 6 : 13;
+}
+
+export function placeName(place: number): string {
+  return isRegister(place) ? `R${place}` : place === carry ? 'CC' : `P${place - firstPredicate}`;
+}
