@@ -1,0 +1,94 @@
+/** One lane's values and registers. */
+import { highWord, joinWords, lowWord } from '../../ops/bits';
+import type { Bits, BitSize } from '../../ops/operation';
+import { RunError, type Environment } from '../environment';
+import { forEachInstruction } from '../rewrite';
+import type { Block, Indices, Instruction, Shader, Source } from '../shader';
+
+const maxWordsInAll = 2 ** 28;
+
+export function indexOf(indices: Indices, key: string, fallback = 0): number {
+  const value = indices[key];
+  return typeof value === 'number' ? value : fallback;
+}
+
+/** Whether a store's write mask has a lane. */
+export function writes(indices: Indices, lane: number): boolean {
+  return ((indexOf(indices, 'wrmask', -1) >> lane) & 1) === 1;
+}
+
+function wordsFor(value: Instruction): number {
+  if (value.kind === 'constant') return 0;
+  if (value.kind !== 'intrinsic' || value.operation.name !== 'decl_reg') {
+    return value.lanes * (value.bitSize === 64 ? 2 : 1);
+  }
+  const { detail } = value;
+  const lanes = indexOf(detail, 'num_components', 1) * (indexOf(detail, 'num_array_elems') || 1);
+  return lanes * (detail.bit_size === 64 ? 2 : 1);
+}
+
+export function createInvocations(shader: Shader, environment: Environment): Invocation[] {
+  const starts = new Int32Array(shader.valueCount);
+  let size = 0;
+  forEachInstruction(shader, (value) => {
+    starts[value.id] = size;
+    size += wordsFor(value);
+  });
+  if (size * environment.laneCount > maxWordsInAll) {
+    throw new RunError('the shader has too many values and invocations to run');
+  }
+  return Array.from(
+    { length: environment.laneCount },
+    (_, lane) => new Invocation(environment, lane, starts, new Uint32Array(size)),
+  );
+}
+
+export class Invocation {
+  /** The block that it runs next, and the one that it came from. */
+  next: Block | null = null;
+  previous: Block | null = null;
+  halted = false;
+
+  constructor(
+    readonly environment: Environment,
+    readonly lane: number,
+    private readonly starts: Int32Array,
+    private readonly words: Uint32Array,
+  ) {}
+
+  read({ value, swizzle }: Source, position = 0): Bits {
+    if (value.kind === 'constant') return value.detail[swizzle[position]];
+    return this.readAt(value, swizzle[position], value.bitSize);
+  }
+
+  word(source: Source, position = 0): number {
+    return lowWord(this.read(source, position));
+  }
+
+  wordsOf(source: Source): number[] {
+    return source.swizzle.map((_, position) => this.word(source, position));
+  }
+
+  write(value: Instruction, lane: number, bits: Bits): void {
+    this.writeAt(value, lane, value.bitSize, bits);
+  }
+
+  /** Sets each lane of a value. */
+  define(value: Instruction, laneAt: (lane: number) => Bits): void {
+    for (let lane = 0; lane < value.lanes; lane++) this.write(value, lane, laneAt(lane));
+  }
+
+  /** For a register, `index` runs through the lanes of all its elements. */
+  readAt(holder: Instruction, index: number, bitSize: BitSize): Bits {
+    const { words } = this;
+    const start = this.starts[holder.id];
+    if (bitSize !== 64) return words[start + index];
+    return joinWords(words[start + 2 * index], words[start + 2 * index + 1]);
+  }
+
+  writeAt(holder: Instruction, index: number, bitSize: BitSize, bits: Bits): void {
+    const start = this.starts[holder.id];
+    if (bitSize !== 64) this.words[start + index] = bits as number;
+    else this.words.set([lowWord(bits), highWord(bits)], start + 2 * index);
+  }
+}

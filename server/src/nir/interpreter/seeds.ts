@@ -1,0 +1,29 @@
+/** Pseudo-random words that look like what a shader expects to read. */
+import { floatToWord } from '../../ops/bits';
+
+/** A `count` is a small integer, fit for a loop bound or an index. `bits` are packed fields. */
+export type WordKind = 'float' | 'count' | 'bits';
+
+export function mix(hash: number, word: number): number {
+  let mixed = Math.imul(hash ^ word, 0x9e3779b1) + 0x7f4a7c15;
+  mixed = Math.imul(mixed ^ (mixed >>> 15), 0x2c1b3c6d);
+  return (mixed ^ (mixed >>> 13)) >>> 0;
+}
+
+export function hashOf(seed: number, label: string, ...words: number[]): number {
+  let hash = mix(0, seed);
+  for (let index = 0; index < label.length; index++) hash = mix(hash, label.charCodeAt(index));
+  return words.reduce(mix, hash);
+}
+
+export function floatBetween(hash: number, lowest: number, highest: number): number {
+  return floatToWord(lowest + ((highest - lowest) * hash) / 2 ** 32);
+}
+
+/** Only even seeds give negative floats, which reach more branches but also make more NaNs. */
+export function seededWord(hash: number, kind: WordKind, seed: number): number {
+  if (kind === 'bits') return hash;
+  if (kind === 'count') return hash % 7;
+  const isNegative = seed % 2 === 0 && hash % 5 === 0;
+  return isNegative ? floatBetween(hash, -1, -0.125) : floatBetween(hash, 0.125, 1.25);
+}

@@ -1,0 +1,232 @@
+/** Runs accesses to variables where they stand, without lowering them. */
+import { highWord, lowWord, zeroBits } from '../../ops/bits';
+import { Builder } from '../builder';
+import { createInstruction, wholeOf } from '../create';
+import { RunError, type MemorySpace } from '../environment';
+import type { GlslType, VectorType } from '../glsl-types';
+import type {
+  CallInstruction,
+  DerefDetail,
+  DerefInstruction,
+  IntrinsicInstruction,
+  Shader,
+  Source,
+  Variable,
+} from '../shader';
+import { initialLanes } from '../variables/initializer';
+import { bytesOf } from '../variables/layout';
+import type { Offset } from '../variables/offset';
+import { findChain } from '../variables/paths';
+import { interpolationOf, Places, systemValueOf, type Place } from '../variables/places';
+import { access, loadFrom, memoryCell, slotCell, systemCell, type Cell } from './cells';
+import { indexOf, type Invocation } from './invocation';
+
+type Chain = readonly DerefInstruction[];
+
+const spaces: Readonly<Record<string, MemorySpace | undefined>> = {
+  function_temp: 'scratch',
+  shader_temp: 'scratch',
+  shared: 'shared',
+  ubo: 'ubo',
+  ssbo: 'ssbo',
+  push_const: 'push',
+  constant: 'constant',
+};
+
+const maxElements = 65536;
+
+function evaluate({ constant, terms }: Offset, invocation: Invocation): number {
+  return (
+    terms.reduce(
+      (sum, { index, scale }) => sum + Math.imul(invocation.word(index), scale),
+      constant,
+    ) | 0
+  );
+}
+
+export class Variables {
+  private readonly places: Places;
+  /** Makes the derefs that a copy implies. It has a copy of the shader, so no ids are used up. */
+  private readonly builder: Builder;
+
+  constructor(
+    private readonly shader: Shader,
+    /** The calls in progress, outermost first. */
+    private readonly calls: () => readonly CallInstruction[],
+  ) {
+    this.places = new Places(shader);
+    this.builder = new Builder({ ...shader });
+  }
+
+  access(intrinsic: IntrinsicInstruction, lanes: readonly Invocation[]): void {
+    const chain = this.chainOf(intrinsic.sources[0]);
+    const place = this.places.placeOf(chain);
+    const { operation, sources } = intrinsic;
+    const { bitSize } = intrinsic.lanes > 0 ? intrinsic : sources[1].value;
+    const atCentroid = operation.name === 'interp_deref_at_centroid';
+    for (const invocation of lanes) {
+      if (place.mode === 'system' && place.variable) {
+        const first = place.lane ? invocation.word(place.lane) : 0;
+        loadFrom(
+          systemCell(invocation, systemValueOf(place.variable), first),
+          invocation,
+          intrinsic,
+        );
+      } else {
+        access(this.cellOf(chain, place, bitSize, invocation, atCentroid), invocation, intrinsic);
+      }
+    }
+  }
+
+  copy({ sources }: IntrinsicInstruction, lanes: readonly Invocation[]): void {
+    const [targets, origins] = sources.map((end) => this.vectorsIn(this.chainOf(end)));
+    origins.slice(0, targets.length).forEach((origin, position) => {
+      const { lanes: count, bitSize } = this.typeOf(origin) as VectorType;
+      for (const invocation of lanes) {
+        const [from, to] = [origin, targets[position]].map((chain) =>
+          this.cellOf(chain, this.places.placeOf(chain), bitSize, invocation),
+        );
+        for (let lane = 0; lane < count; lane++) to.store(lane, bitSize, from.load(lane, bitSize));
+      }
+    });
+  }
+
+  initialize(variables: readonly Variable[], lanes: readonly Invocation[]): void {
+    for (const variable of variables) {
+      const initial = initialLanes(variable);
+      if (!initial) continue;
+      const { mode, type } = variable;
+      let next = 0;
+      for (const chain of this.vectorsIn([
+        this.deref({ step: 'var', variable, field: null, mode, type }, []),
+      ])) {
+        const { lanes: count, bitSize } = this.typeOf(chain) as VectorType;
+        const values = Array.from({ length: count }, () => initial[next++] ?? zeroBits(bitSize));
+        for (const invocation of lanes) {
+          const cell = this.cellOf(chain, this.places.placeOf(chain), bitSize, invocation);
+          values.forEach((bits, lane) => cell.store(lane, bitSize, bits));
+        }
+      }
+    }
+  }
+
+  /** The index of the texture or image that a deref names, or its handle's first word. */
+  resource(end: Source, invocation: Invocation): { index: number; type: GlslType } {
+    const chain = this.chainOf(end);
+    const { variable, start, offset } = this.places.placeOf(chain, true);
+    const index = variable
+      ? start + evaluate(offset, invocation)
+      : invocation.word(chain[0].sources[0]);
+    return { index, type: this.typeOf(chain) };
+  }
+
+  /** Follows a pointer that was passed as a parameter back through the callers. */
+  private chainOf(end: Source, depth = this.calls().length): Chain {
+    const { value } = end;
+    if (value.kind === 'intrinsic' && value.operation.name === 'load_param' && depth > 0) {
+      return this.chainOf(
+        this.calls()[depth - 1].sources[indexOf(value.detail, 'param_idx')],
+        depth - 1,
+      );
+    }
+    const chain = findChain(end);
+    if (!chain) throw new RunError('pointers that are chosen at run time cannot be run');
+    const root = chain[0].sources.at(0)?.value;
+    if (root?.kind !== 'intrinsic' || root.operation.name !== 'load_param') return chain;
+    return [...this.chainOf(wholeOf(root), depth), ...chain.slice(1)];
+  }
+
+  private cellOf(
+    chain: Chain,
+    place: Place,
+    bitSize: VectorType['bitSize'],
+    invocation: Invocation,
+    atCentroid = false,
+  ): Cell {
+    const { variable, mode } = place;
+    const offset = place.start + evaluate(place.offset, invocation);
+    const lane = place.lane ? invocation.word(place.lane) : 0;
+    const laneBytes = lane * bytesOf({ lanes: 1, bitSize });
+    if (!variable) return castCell(chain[0], offset + laneBytes, invocation);
+    if (mode === 'uniform') return memoryCell(invocation, 'uniform', 0, 16 * offset + laneBytes);
+    const space = spaces[mode];
+    if (space) {
+      const buffer = space === 'ubo' || space === 'ssbo' ? variable.binding : 0;
+      return memoryCell(invocation, space, buffer, offset + laneBytes);
+    }
+    if (mode !== 'shader_in' && mode !== 'shader_out') {
+      throw new RunError(`this access to the ${mode} variable ${variable.name} cannot be run`);
+    }
+    const point = interpolationOf(variable, this.typeOf(chain), this.shader.info.stage);
+    return slotCell(invocation, {
+      output: mode === 'shader_out',
+      vertex: place.vertex ? invocation.word(place.vertex) : 0,
+      slot: offset,
+      component: variable.component + lane * (bitSize === 64 ? 2 : 1),
+      weights:
+        point &&
+        invocation.environment.barycentric(invocation.lane, atCentroid ? 'centroid' : point),
+    });
+  }
+
+  private typeOf(chain: Chain): GlslType {
+    return this.places.shapes.typeOf(chain[chain.length - 1].detail.type);
+  }
+
+  /** The chain to each vector that a chain covers, with its wildcards spelt out. */
+  private vectorsIn(chain: Chain): Chain[] {
+    const wildcard = chain.findIndex(({ detail }) => detail.step === 'wildcard');
+    if (wildcard < 0 && this.typeOf(chain).kind === 'vector') return [chain];
+    const [head, tail] =
+      wildcard < 0 ? [chain, []] : [chain.slice(0, wildcard), chain.slice(wildcard + 1)];
+    return this.partsOf(head).flatMap((part) => this.vectorsIn([...head, part, ...tail]));
+  }
+
+  private partsOf(chain: Chain): DerefInstruction[] {
+    const parent = chain[chain.length - 1];
+    const type = this.typeOf(chain);
+    const common = { variable: null, field: null, mode: parent.detail.mode };
+    if (type.kind === 'struct') {
+      const members = this.places.shapes.membersOf(type.name);
+      return members.map((member) =>
+        this.deref({ ...common, step: 'struct', ...member }, [wholeOf(parent)]),
+      );
+    }
+    if (type.kind !== 'array' && type.kind !== 'matrix') return [];
+    if ((type.length ?? 0) > maxElements) throw new RunError('an array is too long to copy');
+    const text = parent.detail.type;
+    const element =
+      type.kind === 'array'
+        ? text.replace(/\[[^\]]*\]/, '')
+        : text.replace(/mat.*/, `vec${type.element.lanes}`);
+    const parts = Array.from({ length: type.length ?? 0 }, (_, index) =>
+      this.deref({ ...common, step: 'array', type: element }, [
+        wholeOf(parent),
+        this.builder.integer(index),
+      ]),
+    );
+    this.builder.take();
+    return parts;
+  }
+
+  private deref(detail: DerefDetail, sources: Source[]): DerefInstruction {
+    return createInstruction(this.builder.shader, 'deref', null, detail, sources, 1, 32, 0);
+  }
+}
+
+/** A cast starts from an address, or from a buffer and an offset. */
+function castCell(
+  { sources: [pointer], detail: { mode } }: DerefInstruction,
+  offset: number,
+  invocation: Invocation,
+): Cell {
+  const first = invocation.read(pointer);
+  if (pointer.swizzle.length === 1 && typeof first === 'bigint') {
+    const address = BigInt.asUintN(64, first + BigInt(offset));
+    return memoryCell(invocation, 'global', highWord(address), lowWord(address));
+  }
+  if (pointer.swizzle.length === 2 && (mode === 'ubo' || mode === 'ssbo')) {
+    return memoryCell(invocation, mode, lowWord(first), invocation.word(pointer, 1) + offset);
+  }
+  throw new RunError(`this kind of pointer to ${mode} memory cannot be run`);
+}
