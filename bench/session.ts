@@ -1,0 +1,81 @@
+// One open document in a language server that runs as a child process.
+import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { median } from 'simple-statistics';
+import { createMessageConnection } from 'vscode-jsonrpc/node';
+
+export async function openSession(
+  [command, ...args]: string[],
+  languageId: string,
+  lines: string[],
+) {
+  const child = spawn(command, args, { stdio: ['pipe', 'pipe', 'ignore'] });
+  const connection = createMessageConnection(child.stdout, child.stdin);
+  const uri = `file:///bench.${languageId}`;
+  let version = 1;
+  let onDiagnostics = (_published: { diagnostics: { code?: string }[] }) => {};
+  connection.onNotification('textDocument/publishDiagnostics', (published) =>
+    onDiagnostics(published),
+  );
+  connection.listen();
+  const { capabilities } = await connection.sendRequest<{ capabilities }>('initialize', {
+    processId: null,
+    rootUri: null,
+    capabilities: {},
+  });
+  const incremental = (capabilities.textDocumentSync.change ?? capabilities.textDocumentSync) === 2;
+  await connection.sendNotification('initialized', {});
+
+  const diagnostics = (wanted = (_all: { code?: string }[]) => true) =>
+    new Promise<{ code?: string }[]>((resolve) => {
+      onDiagnostics = (published) =>
+        wanted(published.diagnostics) && resolve(published.diagnostics);
+    });
+  const opened = diagnostics();
+  await connection.sendNotification('textDocument/didOpen', {
+    textDocument: { uri, languageId, version, text: lines.join('\n') },
+  });
+  await opened;
+
+  return {
+    diagnostics,
+    request: <Result>(method: string, params: object) =>
+      connection.sendRequest<Result>(`textDocument/${method}`, {
+        textDocument: { uri },
+        ...params,
+      }),
+    /** Returns the function that sends the edit, so that building its text is not timed. */
+    prepareEdit(line: number, text: string) {
+      const range = { start: { line, character: 0 }, end: { line, character: lines[line].length } };
+      lines[line] = text;
+      const contentChanges = [incremental ? { range, text } : { text: lines.join('\n') }];
+      const textDocument = { uri, version: ++version };
+      return () =>
+        void connection.sendNotification('textDocument/didChange', {
+          textDocument,
+          contentChanges,
+        });
+    },
+    residentMebibytes: () =>
+      Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))![1]) / 1024,
+    close() {
+      connection.dispose();
+      child.kill();
+    },
+  };
+}
+
+export type Session = Awaited<ReturnType<typeof openSession>>;
+
+export async function time(work: () => unknown) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** The median of `rounds` measurements, after as many again to warm up. */
+export async function typical(measure: () => Promise<number>, rounds = 30) {
+  const times: number[] = [];
+  for (let round = 0; round < 2 * rounds; round++) times.push(await measure());
+  return median(times.slice(rounds));
+}

@@ -1,0 +1,61 @@
+import assert from 'node:assert/strict';
+import { compileKeepingState } from '../../server/src/compile/compile';
+import type { Settings } from '../../server/src/compile/options';
+import { compareInterpreters } from '../../server/src/compile/run';
+import { shadersIn } from './corpus';
+
+export const allocators = ['gcra', 'ssa'] as const;
+
+const seeds = [1, 2, 3];
+const maxSteps = 200_000;
+
+export function titleOf({ target, allocator, maxRegisters, enable }: Settings) {
+  return [
+    target,
+    allocator,
+    maxRegisters && `at ${maxRegisters} registers`,
+    enable && `with ${enable}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/**
+ * Every shader of a folder must be `ok` under --verify. With `runs`, both interpreters must also agree on it,
+ * and at most 5% may stay untested because every seed hits the step limit.
+ */
+export function checkFolder(
+  folder: string,
+  overrides: Settings,
+  { runs = false, mayBeUnsupported = (_file: string) => false } = {},
+) {
+  it(`${folder} on ${titleOf(overrides)}${runs ? ', run both ways' : ''}`, () => {
+    const shaders = shadersIn(folder);
+    const problems: string[] = [];
+    let untested = 0;
+    for (const { file, syntax } of shaders) {
+      const { result, compilation } = compileKeepingState(syntax, { overrides, verify: true });
+      if (result.status === 'unsupported' && mayBeUnsupported(file)) continue;
+      if (result.status !== 'ok') {
+        problems.push(
+          `${file}: ${result.status} ${result.failure?.cause ?? result.diagnostics.at(-1)?.message}`,
+        );
+      } else if (result.stats!.gpr > (overrides.maxRegisters ?? Infinity)) {
+        problems.push(`${file}: over the budget`);
+      } else if (runs) {
+        let verdict;
+        for (const seed of seeds)
+          if ((verdict = compareInterpreters(compilation!, {}, seed, maxSteps)).kind !== 'untested')
+            break;
+        if (verdict.kind === 'untested') untested++;
+        if (verdict.kind === 'different') problems.push(`${file}: ${verdict.difference}`);
+      }
+    }
+    assert.deepEqual(problems, []);
+    if (untested > 0)
+      console.log(
+        `      ${untested} of ${shaders.length} hit the step limit on ${titleOf(overrides)}`,
+      );
+    assert.ok(untested <= 0.05 * shaders.length, `${untested} shaders hit the step limit`);
+  });
+}
