@@ -45,7 +45,10 @@ export function checkFolder(
       } else if (runs) {
         let verdict;
         for (const seed of seeds)
-          if ((verdict = compareInterpreters(compilation!, {}, seed, maxSteps)).kind !== 'untested')
+          if (
+            (verdict = compareInterpreters(syntax, compilation!, {}, seed, maxSteps)).kind !==
+            'untested'
+          )
             break;
         if (verdict.kind === 'untested') untested++;
         if (verdict.kind === 'different') problems.push(`${file}: ${verdict.difference}`);

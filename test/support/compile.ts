@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { compileKeepingState } from '../../server/src/compile/compile';
 import type { Settings } from '../../server/src/compile/options';
+import { compareInterpreters } from '../../server/src/compile/run';
 import { parseDocument } from '../../server/src/syntax/document';
 
 /** Compiles the first shader of a text under `--verify`, whatever comes of it. */
@@ -24,4 +25,12 @@ export function compileText(text: string, overrides: Settings = {}) {
 
 export function example(name: string) {
   return readFileSync(join('examples', `${name}.nir`), 'utf8');
+}
+
+/** Compiles a shader, and checks that its machine code computes what its NIR does. */
+export function compileAndCompare(text: string, overrides: Settings = {}) {
+  const compiled = compileText(text, overrides);
+  const verdict = compareInterpreters(parseDocument(text).shaders[0], compiled.compilation);
+  assert.equal(verdict.kind, 'same', JSON.stringify(verdict));
+  return compiled;
 }

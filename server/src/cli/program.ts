@@ -5,6 +5,7 @@ import { CommandError, ExitStatus, raiseExitStatus, reportCommandError } from '.
 import { formatCommand } from './fmt';
 import { examples } from './options';
 import { reportCommand } from './report';
+import { runCommand } from './run';
 import { statsCommand } from './stats';
 
 /** The server is handed in, so that the command line never depends on the protocol. */
@@ -43,7 +44,13 @@ function createProgram(startServer: () => Promise<void>): Command {
       ),
     )
     .helpCommand(true);
-  for (const command of [compileCommand(), statsCommand(), reportCommand(), formatCommand()]) {
+  for (const command of [
+    compileCommand(),
+    statsCommand(),
+    reportCommand(),
+    runCommand(),
+    formatCommand(),
+  ]) {
     program.addCommand(command.exitOverride());
   }
   return program
