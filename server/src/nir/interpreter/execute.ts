@@ -179,7 +179,7 @@ function handlerFor(operation: IntrinsicOperation): Handler {
     });
   }
   return () => {
-    throw new RunError(`${name} depends on the driver's own state, so it cannot be run`);
+    throw new RunError(`${name} depends on the driver or the hardware, so it cannot be run`);
   };
 }
 
