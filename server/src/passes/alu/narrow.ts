@@ -23,8 +23,15 @@ function shift(name: string, widen: string): Rule {
     op(`u2u${widthOf(a)}`, op(name, op(widen, a), op('iand', count, widthOf(a) - 1)));
 }
 
-/** The operations that do depend on it. */
+/** The operations that do depend on it, and the means, which are simpler with room to carry. */
 export const narrowRules: Rules = {
+  ...rulesFor(['ihadd', 'uhadd', 'irhadd', 'urhadd'], (name) => ({
+    [name]({ op }, a, b) {
+      const widen = name.startsWith('i') ? 'i2i32' : 'u2u32';
+      const sum = op('iadd3', op(widen, a), op(widen, b), Number(name.includes('rh')));
+      return op(`u2u${widthOf(a)}`, op('ishr', sum, 1));
+    },
+  })),
   ishl: shift('ishl', 'u2u32'),
   ishr: shift('ishr', 'i2i32'),
   ushr: shift('ushr', 'u2u32'),
