@@ -47,7 +47,7 @@ export class LookupOperands {
 
   /** The fields that say which texture is meant. */
   binding(): Pick<TextureFields, 'index' | 'sampler' | 'bindless'> {
-    if (this.handleCause) return { index: null, bindless: this.handleCause === 'bindless' };
+    if (this.handleCause) return { index: null, bindless: this.isOneBindlessHandle() };
     const index = textureHandles.start / 4 + (this.knownIndex('texture') as number);
     const sampler = this.namesSampler ? this.knownIndex('sampler') : null;
     return { index, sampler: sampler ?? undefined };
@@ -100,10 +100,26 @@ export class LookupOperands {
     return texture === sampler || this.namesSampler ? null : 'separate-sampler';
   }
 
+  /** OpenGL's bindless handle names the sampler too. */
+  private isOneBindlessHandle(): boolean {
+    const [texture, sampler] = [this.source('texture_handle'), this.source('sampler_handle')];
+    if (!texture || !this.hasSampler) return texture !== null;
+    return sampler !== null && this.selection.word(sampler) === this.selection.word(texture);
+  }
+
   private handle(): ValueId {
     const { selection, lookup } = this;
     const bindless = this.source('texture_handle');
-    if (bindless) return selection.inRegister(selection.word(bindless), true);
+    if (bindless) {
+      const texture = selection.inRegister(selection.word(bindless), true);
+      if (this.isOneBindlessHandle()) return texture;
+      const sampler = this.source('sampler_handle');
+      const content = sampler
+        ? { value: selection.inRegister(selection.word(sampler)) }
+        : lookup.detail.sampler;
+      const width = 32 - HANDLE_TEXTURE_BITS;
+      return this.insert(texture, { content, position: HANDLE_TEXTURE_BITS, width });
+    }
     const load = (which: 'texture' | 'sampler'): ValueId =>
       new TableEntry(
         selection,
@@ -119,9 +135,8 @@ export class LookupOperands {
       lookup.detail.texture === lookup.detail.sampler && textureOffset === samplerOffset;
     const texture = load('texture');
     if (!this.hasSampler || isCombined) return texture;
-    return this.pack(load('sampler'), [
-      { content: { value: texture }, position: 0, width: HANDLE_TEXTURE_BITS },
-    ]);
+    const field = { content: { value: texture }, position: 0, width: HANDLE_TEXTURE_BITS };
+    return this.insert(load('sampler'), field);
   }
 
   private indexFields(): Field[] {
@@ -166,24 +181,30 @@ export class LookupOperands {
     }));
   }
 
-  /** Puts fields into a word that starts as `base`, or as zero. Constants join into one if they can. */
-  private pack(base: ValueId | null, fields: readonly Field[]): ValueId {
-    const { selection } = this;
-    let word = base;
-    const insert = (value: ValueId, position: number, width: number): void => {
-      const field = immediateOperand(bitField(position, width));
-      const into = word === null ? immediateOperand(0) : selection.operand(word);
-      word = selection.compute(BFI, noFields, [selection.operand(value), field, into]);
-    };
+  /** Puts fields into zero, or above a 16-bit layer. The constant ones go in together. */
+  private pack(layer: ValueId | null, fields: readonly Field[]): ValueId {
     let bits = 0;
     for (const { content, position, width } of fields) {
       if (typeof content === 'number') bits |= (content & ((1 << width) - 1)) << position;
     }
-    if (bits !== 0 && word !== null) insert(selection.constant(bits >>> 16), 16, 16);
-    else if (bits !== 0) word = selection.freshConstant(bits);
-    for (const { content, position, width } of fields) {
-      if (typeof content !== 'number') insert(content.value, position, width);
+    let word = layer ?? this.selection.freshConstant(bits);
+    if (layer !== null && bits !== 0) {
+      word = this.insert(layer, { content: bits >>> 16, position: 16, width: 16 });
     }
-    return word ?? selection.freshConstant(0);
+    for (const field of fields) {
+      if (typeof field.content !== 'number') word = this.insert(word, field);
+    }
+    return word;
+  }
+
+  private insert(into: ValueId, { content, position, width }: Field): ValueId {
+    const { selection } = this;
+    const value = typeof content === 'number' ? selection.constant(content) : content.value;
+    const field = immediateOperand(bitField(position, width));
+    return selection.compute(BFI, noFields, [
+      selection.operand(value),
+      field,
+      selection.operand(into),
+    ]);
   }
 }
