@@ -242,5 +242,7 @@ function readAt({ read, size }: Request, offset: number): ValueId {
 }
 
 function writeAt({ writes, keeps }: Request, read: ValueId): ValueId {
-  return writes ? WRITTEN : keeps ? read : FREE;
+  // No result may overlap a source that is killed late, not even its padding.
+  if (writes || (keeps && read === PADDING)) return WRITTEN;
+  return keeps ? read : FREE;
 }

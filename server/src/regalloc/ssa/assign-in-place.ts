@@ -14,6 +14,7 @@ export function readInPlace(assignment: Assignment, { sources }: MachineInstruct
         ? registers.of[source.values[0]]
         : commonStart(assignment, source, registers.of);
     if (start === NONE || (source.fixed !== NONE && source.fixed !== start)) return false;
+    if (source.lateKill && source.values.includes(PADDING)) return false;
     source.register = start;
   }
   return true;
