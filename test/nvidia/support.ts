@@ -1,0 +1,35 @@
+import assert from 'node:assert/strict';
+import { interpretCode } from '../../server/src/machine/interpreter';
+import { interpretShader } from '../../server/src/nir/interpreter/interpret';
+import { createEnvironment } from '../../server/src/nir/interpreter/seeded-environment';
+import { compileText } from '../support/compile';
+
+/** A fragment shader with inputs %in, %more and %count, that outputs the four lanes of %out. */
+export function fragment(body: string) {
+  return `
+    32x4 %in = @load_input (0) (base=0, io location=VARYING_SLOT_VAR0 slots=1)
+    32x4 %more = @load_input (0) (base=1, io location=VARYING_SLOT_VAR1 slots=1)
+    32x4 %count = @load_input (0) (base=2, dest_type=int32, io location=VARYING_SLOT_VAR2 slots=1)
+    ${body}
+    @store_output (%out, 0) (base=0, wrmask=xyzw, io location=FRAG_RESULT_DATA0 slots=1)`;
+}
+
+/** The same for a body that computes the one value %x. */
+export function scalar(body: string) {
+  return fragment(`${body}\n32x4 %out = vec4 %x, %x, %x, %x`);
+}
+
+export function outcomesOf({ shader, code }, seed = 1) {
+  const [expected, actual] = [0, 1].map(() => createEnvironment(shader.info, {}, seed));
+  interpretShader(shader, expected, { waveSize: code.waveSize, maxSteps: 100_000 });
+  interpretCode(code, actual, 100_000);
+  return [actual.outcome(), expected.outcome()];
+}
+
+/** Compiles under `--verify`, and checks that the machine code computes what the NIR does. */
+export function compileAndRun(text: string, settings = {}) {
+  const compiled = compileText(text, { target: 'gm107', ...settings });
+  for (const seed of [1, 2]) assert.deepEqual(...outcomesOf(compiled.compilation, seed));
+  const lines = compiled.result.listing.map(({ text }) => text.trim());
+  return { ...compiled, lines, listing: lines.join('\n') };
+}
