@@ -58,3 +58,9 @@ function differenceAt(a: unknown, b: unknown, path: string, isOutput: boolean): 
 export function firstDifference(a: RunOutcome, b: RunOutcome): string | null {
   return differenceAt(a, b, '', false);
 }
+
+/** Whether a run put out nothing, so that comparing it proves little and another seed may do better. */
+export function isIdle({ ssbo, outputs = {}, emitted = [], images, global }: RunOutcome): boolean {
+  const stored = [...Object.values(outputs), ...Object.values(ssbo), ...emitted];
+  return !images && !global && stored.every((list) => list.every((entry) => entry === null));
+}

@@ -2,7 +2,7 @@
 import { floatToWord, wordToFloat } from '../../ops/bits';
 import type { ShaderInfo } from '../shader';
 import type { RunInput } from './case';
-import { floatBetween, hashOf, mix } from './seeds';
+import { floatBetween, hashOf, isVaried, mix } from './seeds';
 
 const graphicsLanes = 8;
 export const maxPatchVertices = 32;
@@ -49,8 +49,8 @@ export class SystemValues {
           ) >>> 0
         );
       case 'workgroup_id':
-        // A case that gives its buffers is a whole dispatch.
-        return this.input.ssbo ? 0 : hashOf(this.seed, name, axis) % (axis < 2 ? 2 : 1);
+        // A case that gives its buffers is a whole dispatch. Later groups often fail a bounds check.
+        return this.input.ssbo || !isVaried(this.seed) ? 0 : hashOf(this.seed, name, axis) % 3;
       case 'num_workgroups':
         return (read('workgroup_id') + 1) >>> 0;
       case 'global_invocation_id':

@@ -20,10 +20,17 @@ export function floatBetween(hash: number, lowest: number, highest: number): num
   return floatToWord(lowest + ((highest - lowest) * hash) / 2 ** 32);
 }
 
-/** Only even seeds give negative floats, which reach more branches but also make more NaNs. */
+/**
+ * Even seeds add negative floats, zero counts and later workgroups. Those reach other branches, but
+ * also make more NaNs and early exits.
+ */
+export function isVaried(seed: number): boolean {
+  return seed % 2 === 0;
+}
+
 export function seededWord(hash: number, kind: WordKind, seed: number): number {
   if (kind === 'bits') return hash;
-  if (kind === 'count') return hash % 7;
-  const isNegative = seed % 2 === 0 && hash % 5 === 0;
+  if (kind === 'count') return isVaried(seed) ? hash % 7 : 1 + (hash % 6);
+  const isNegative = isVaried(seed) && hash % 5 === 0;
   return isNegative ? floatBetween(hash, -1, -0.125) : floatBetween(hash, 0.125, 1.25);
 }
