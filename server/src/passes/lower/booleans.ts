@@ -18,7 +18,12 @@ import type { Pass } from '../pass';
 import { isUnreachable } from '../prune';
 import { isVector } from '../queries';
 
-const givesBoolean = new Set(['load_front_face', 'load_helper_invocation', 'samples_identical']);
+const givesBoolean = new Set([
+  'load_front_face',
+  'load_helper_invocation',
+  'elect',
+  'samples_identical',
+]);
 
 const carriesBooleans = new Set(['mov', 'iand', 'ior', 'ixor', 'inot', 'b2b8', 'b2b16', 'b2b32']);
 

@@ -6,6 +6,7 @@ import type { Builder } from '../../nir/builder';
 import { countUses, rewriteInstructions, selectLanes } from '../../nir/rewrite';
 import type { AluInstruction, Instruction, Source } from '../../nir/shader';
 import { aluOperation } from '../../ops/alu';
+import { selectsAt } from '../alu/selectable';
 import type { Capabilities, Pass } from '../pass';
 import { isAlu } from '../queries';
 
@@ -58,8 +59,7 @@ function productAt(
   const { value, swizzle } = source;
   const fused = isAlu(value, 'fmul') ? 'ffma' : isAlu(value, 'fmulz') ? 'ffmaz' : null;
   if (!fused || !isPrivate(value)) return null;
-  const selected = fused === 'ffma' && add.bitSize >= 32;
-  if (!selected && !capabilities.selects(fused, add.bitSize)) return null;
+  if (!selectsAt(fused, add.bitSize, capabilities)) return null;
   // A constant goes second, so that the negation lands on a register.
   const factors = value.sources.map((factor) => selectLanes(factor, swizzle));
   if (factors[0].value.kind === 'constant') factors.reverse();

@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import { nirPasses } from '../../server/src/compile/nir-pipeline';
+import { nirRunner } from '../../server/src/compile/run';
+import { buildShader } from '../../server/src/nir/build/build-shader';
+import { firstDifference } from '../../server/src/nir/interpreter/outcome';
+import { validateShader } from '../../server/src/nir/validate';
+import { passesOf, runPasses } from '../../server/src/passes/run-passes';
+import { checkSelectorForm } from '../../server/src/passes/selector-form';
+import { parseDocument } from '../../server/src/syntax/document';
+
+export const switches = passesOf(nirPasses).flatMap((pass) => pass.switch?.name ?? []);
+
+/** Keeps every operation that a lowering would round differently, so runs must agree exactly. */
+export const exactTarget = {
+  vendor: 'nvidia',
+  vectors: false,
+  selects: (name) => name.startsWith('f') && !/^f(dot|dph|all|any|sum)/.test(name),
+  doubles: true,
+  fusesMultiplyAdd: false,
+  normalizedCubes: false,
+  outputsAtEnd: true,
+};
+
+export function build(textOrSyntax) {
+  const syntax =
+    typeof textOrSyntax === 'string' ? parseDocument(textOrSyntax).shaders[0] : textOrSyntax;
+  const { shader, diagnostics } = buildShader(syntax, null);
+  assert.ok(shader, JSON.stringify(diagnostics));
+  return shader;
+}
+
+/** The shader after all passes, validated after each. */
+export function lowered(text, { disable = [], mayHoist = true, ...changes } = {}) {
+  const shader = build(text);
+  const capabilities = { ...exactTarget, ...changes };
+  const enabled = new Set(switches.filter((name) => !disable.includes(name)));
+  runPasses(shader, nirPasses, { capabilities, enabled, mayHoist }, ({ name }) =>
+    assert.deepEqual(validateShader(shader), [], `after ${name}`),
+  );
+  assert.deepEqual(checkSelectorForm(shader, capabilities), []);
+  return shader;
+}
+
+/** Asserts that the passes leave the outcome of a run as it was, and returns that outcome. */
+export function assertSameOutcome(text, options = {}, input = {}) {
+  const written = build(text);
+  const before = nirRunner(written)(input, 1);
+  assert.equal(firstDifference(before, nirRunner(written, lowered(text, options))(input, 1)), null);
+  return before;
+}
