@@ -30,7 +30,7 @@ export interface Hover {
 }
 
 /** How many values or places a hover lists before it counts the rest. */
-const MOST_LISTED = 12;
+const MOST_LISTED = 8;
 const LONGEST_QUOTE = 160;
 
 export function hoverAt(

@@ -90,7 +90,8 @@ function valueLabel(result: CompileResult, line: number, kinds: InlayKinds): str
   const ofLanes = runs.map((place) =>
     place.first < 0 && place.fate !== Fate.Spilled ? '_' : placeLabel(result, place),
   );
-  if (ofLanes.every((label) => label === '_')) return labels.join(', ');
+  if (ofLanes.every((label) => label === '_'))
+    return labels.find((label) => label !== 'dead') ?? null;
   const isVector = runs.some((place) => place.lanes[0] !== runs[0].lanes[0]);
   const parts = isVector ? ofLanes : labels;
   return parts.slice(0, MOST_PLACES).join(' ') + (parts.length > MOST_PLACES ? ' …' : '');

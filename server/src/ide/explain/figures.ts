@@ -56,11 +56,13 @@ export function nextOccupancyStep(
 export function describeNextStep(result: CompileResult): string | null {
   const step = nextOccupancyStep(result);
   if (!step || !result.stats) return null;
-  const { gpr, warps } = result.stats;
+  const { gpr, warps, demand } = result.stats;
+  const unspilled = ` Without spills, that takes a demand lower by ${demand - step.registers}.`;
   return (
     `Shed ${count(step.shed, 'register')} (${gpr} -> ${step.registers}) to go from ` +
     `${warps} to ${step.warps} ${result.occupancyUnit}` +
-    (result.stage === 'compute' ? '.' : ', if nothing else limits them.')
+    (result.stage === 'compute' ? '.' : ', if nothing else limits them.') +
+    (demand > gpr ? unspilled : '')
   );
 }
 

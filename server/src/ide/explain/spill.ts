@@ -41,7 +41,7 @@ export function nameSpilled({ syntax }: Subject, { line, lanes }: SpilledValue):
 export function summarizeSpill(subject: Subject, value: SpilledValue): Phrase {
   const deepest = value.reloads.reduce((depth, site) => Math.max(depth, site.loopDepth), 0);
   const inLoop = deepest > 0 ? `, down to loop depth ${deepest}` : '';
-  const reloads = `reloaded at ${count(value.reloads.length, 'line')}${inLoop}`;
+  const reloads = `reloaded in ${count(value.reloads.length, 'place')}${inLoop}`;
   return phrase`${nameSpilled(subject, value)} is spilled to ${describeSlots(subject.result, value)} and ${reloads}.`;
 }
 

@@ -1,0 +1,233 @@
+import assert from 'node:assert/strict';
+import { compileShader } from '../../server/src/compile/compile';
+import { diagnosticsOf } from '../../server/src/ide/diagnostics';
+import { inlaysOf } from '../../server/src/ide/inlays';
+import { lensesOf } from '../../server/src/ide/lenses';
+import { outlineOf } from '../../server/src/ide/outline';
+import { emitTokens, tokenModifiers } from '../../server/src/ide/semantic-tokens';
+import { rangeOf } from '../../server/src/ide/text';
+import { normalisedSource } from '../../server/src/ide/views/comparison';
+import { example } from '../support/compile';
+import { compiled, fixture, positionOf, textIn } from './fixture';
+import { branching, crowded, lookup, plainLookup, unstatedLookup, withHeader } from './shaders';
+
+const everyLine = { first: 0, last: Infinity };
+const allKinds = { registers: true, fates: true, demand: true, textures: true };
+
+function diagnosed(text: string, settings = {}) {
+  const { syntax, result } = compiled(text, settings);
+  const found = diagnosticsOf(syntax, result).map((diagnostic) => ({
+    ...diagnostic,
+    on: textIn(text, rangeOf(syntax, diagnostic.span)),
+  }));
+  return {
+    result,
+    withCode: (code: string) => found.filter((diagnostic) => diagnostic.code === code),
+  };
+}
+
+/** The text as the editor shows it. */
+function shown(text: string, settings = {}, kinds = allKinds) {
+  const lines = text.split('\n');
+  for (const { position, label } of inlaysOf(
+    compiled(text, settings),
+    everyLine,
+    kinds,
+  ).reverse()) {
+    const line = lines[position.line];
+    lines[position.line] =
+      `${line.slice(0, position.character)}«${label}»${line.slice(position.character)}`;
+  }
+  return lines.join('\n');
+}
+
+describe('diagnostics', () => {
+  it('marks each spilled value, with its store and reloads', () => {
+    const { result, withCode } = diagnosed(crowded(24), { maxRegisters: 16 });
+    assert.equal(withCode('spill').length, new Set(result.spills.map(({ line }) => line)).size);
+    assert.ok(withCode('spill').length >= 8);
+    for (const { on, message, related } of withCode('spill')) {
+      assert.match(message, new RegExp(`^${on}\\S* is spilled to local memory`));
+      assert.deepEqual(
+        [...new Set(related!.map((note) => note.message.split(' ')[0]))],
+        ['store', 'reload'],
+      );
+    }
+  });
+
+  it('says how many registers to shed, only where there is a step to gain', () => {
+    const { result, withCode } = diagnosed(crowded(34));
+    const [{ severity, message }] = withCode('pressure');
+    const { gpr, warps } = result.stats!;
+    assert.equal(severity, 'information');
+    assert.ok(
+      message.includes(`Shed ${gpr - 32} registers (${gpr} -> 32) to go from ${warps} to 64 warps`),
+      message,
+    );
+    assert.deepEqual(diagnosed(crowded(8)).withCode('pressure'), []);
+  });
+
+  it('hints at the rule that refused a scalar form, on a target that has them', () => {
+    const text = lookup(plainLookup, 'xz');
+    const [{ severity, message, on }] = diagnosed(text).withCode('tex-form');
+    assert.deepEqual([severity, on], ['hint', 'tex']);
+    assert.match(message, /components xz are used \(mask 5\)/);
+    assert.deepEqual(diagnosed(text, { target: 'gk104' }).withCode('tex-form'), []);
+    assert.deepEqual(diagnosed(lookup(plainLookup)).withCode('tex-form'), []);
+  });
+
+  it('names the readings of an ambiguous texture', () => {
+    const [{ message }] = diagnosed(lookup(unstatedLookup)).withCode('ambiguous-texture');
+    for (const reading of ['Cube (TEXS.CUBE.LL)', '3D (', '2D array ('])
+      assert.ok(message.includes(reading), message);
+  });
+
+  it('tells a lack of candidates from one instruction that is too wide', () => {
+    const [stuck] = diagnosed(example('last-resort'), { disable: ['soft-spill'] }).withCode(
+      'alloc-failed',
+    );
+    assert.match(stuck.message, /no viable spill candidates left.* cannot spill: /);
+    assert.ok(stuck.related!.length > 0);
+    const gradients =
+      '(float32)txd %uv (coord), %in.zw (ddx), %in.wz (ddy), 0 (texture), 0 (sampler), 2D';
+    const [wide] = diagnosed(lookup(gradients), { maxRegisters: 4 }).withCode('alloc-failed');
+    assert.match(wide.message, /one instruction needs \d+ registers, more than the budget of 4/);
+    assert.match(wide.on, /txd/);
+  });
+
+  it('warns that the driver has no last resort', () => {
+    assert.match(
+      diagnosed(example('last-resort')).withCode('driver-may-fail')[0].message,
+      /last resort/,
+    );
+  });
+});
+
+describe('inlays', () => {
+  it("gives registers after a name, a lookup's form after its operation, and demand last", () => {
+    assert.match(
+      shown(lookup(plainLookup)),
+      /%texel«R\d\.\.R\d _ _» = \(float32\)tex«TEXS\.2D» .*2D«demand \d+.*»\n/,
+    );
+  });
+
+  it('says what became of values without a register', () => {
+    assert.match(shown(branching), /%unused«dead» = fadd %in.y, 1.0\n.*%dark«P\d»/);
+    assert.match(
+      shown(crowded(24), { maxRegisters: 16 }),
+      /«spilled»[^]*«demand 2\d > 16 \(peak\)»/,
+    );
+  });
+
+  it('lets each kind be switched off', () => {
+    const text = lookup(plainLookup).replace('32 %sum', '32 %unused = fneg %in.x\n$&');
+    const marks = { registers: /«R\d/, fates: /«dead»/, demand: /«demand/, textures: /«TEXS/ };
+    for (const off of Object.keys(marks)) {
+      const page = shown(text, {}, { ...allKinds, [off]: false });
+      for (const [kind, mark] of Object.entries(marks))
+        assert.equal(mark.test(page), kind !== off, `${kind} without ${off}`);
+    }
+  });
+
+  it('makes no claim about a fragment', () => {
+    assert.doesNotMatch(shown('...\n32 %b = fadd %a, 1.0\n'), /«/);
+  });
+});
+
+describe('lenses', () => {
+  const titles = (text: string, saved?: string) => {
+    const before = saved ? compiled(saved).result : null;
+    return lensesOf(
+      compiled(text).result,
+      before ? { target: before.target, stats: before.stats! } : undefined,
+    ).map(({ title }) => title);
+  };
+
+  it('labels bounds and approximations', () => {
+    assert.match(
+      titles(crowded(8))[0],
+      /^gm107 · \d+ registers · demand \d+ · up to 64 warps · \d+ instructions$/,
+    );
+    assert.doesNotMatch(titles(example('last-resort'))[0], /up to/);
+    assert.match(titles(crowded(8).replace('fmul', 'fmul_acme'))[0], /approximate$/);
+  });
+
+  it('shows what changed since the last save', () => {
+    assert.match(
+      titles(crowded(20), crowded(36))[1],
+      /^since saved: 3\d -> 2\d registers, 48 -> 64 warps/,
+    );
+    assert.equal(titles(crowded(20), crowded(20)).length, 1);
+  });
+});
+
+describe('the outline', () => {
+  const outline = (text: string) =>
+    outlineOf(fixture(text).document, (syntax) => compileShader(syntax));
+
+  it('nests functions and ifs under their shader', () => {
+    const [
+      {
+        name,
+        detail,
+        children: [main],
+      },
+    ] = outline(branching);
+    assert.deepEqual(
+      [name, main.name, main.children[0].name],
+      ['branching (fragment)', 'main', 'if %dark'],
+    );
+    assert.match(detail, /registers/);
+  });
+
+  it('names each dump of a log by its pass, and shows where the peak changed', () => {
+    const dump = (pass: string, count: number) => `${pass}\n${withHeader('a', crowded(count))}`;
+    const entries = outline(
+      dump('nir_copy_prop', 12) + dump('nir_opt_cse', 12) + dump('nir_opt_dce', 9),
+    );
+    assert.deepEqual(
+      entries.map(({ name }) => name.split(':')[0]),
+      ['nir_copy_prop', 'nir_opt_cse', 'nir_opt_dce'],
+    );
+    assert.deepEqual(
+      entries.map(({ detail }) => /^peak \d+ -> \d+/.exec(detail)?.[0]),
+      [undefined, undefined, 'peak 13 -> 10'],
+    );
+  });
+});
+
+describe('semantic tokens', () => {
+  it('marks spilled values wherever they occur, and dead ones', () => {
+    const text = crowded(24).replace('32 %s0', '32 %unused = fneg %in.x\n$&');
+    const { syntax, result } = compiled(text, { maxRegisters: 16 });
+    const marked = { spilled: [] as number[], dead: [] as number[] };
+    emitTokens(syntax, result, everyLine, (line, _start, _length, _type, modifiers) => {
+      for (const mark of ['spilled', 'dead'] as const) {
+        if (modifiers & (1 << tokenModifiers.indexOf(mark))) marked[mark].push(line);
+      }
+    });
+    assert.deepEqual(marked.dead, [positionOf(text, '%unused').line]);
+    for (const { line, reloads } of result.spills) {
+      assert.ok(marked.spilled.includes(line) && marked.spilled.includes(reloads[0].line));
+    }
+  });
+});
+
+describe('comparing sources', () => {
+  const lines = (text: string) => normalisedSource(fixture(text).syntax).split('\n');
+
+  it('ignores renumbering', () => {
+    assert.deepEqual(
+      lines(branching.replaceAll('%gain', '%17').replaceAll('b1', 'b9')),
+      lines(branching),
+    );
+  });
+
+  it('confines an added instruction to its own line', () => {
+    const longer = lines(branching.replace('1 %dark', '32 %extra = fneg %in.z\n$&'));
+    assert.deepEqual(
+      longer.filter((line) => !line.includes('fneg')),
+      lines(branching),
+    );
+  });
+});

@@ -1,0 +1,87 @@
+import assert from 'node:assert/strict';
+import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { SharedText } from '../../server/src/worker/shared-text';
+import { CompileThread, defaultLimits } from '../../server/src/worker/thread';
+import { crowded, withHeader } from '../ide/shaders';
+import { Client, dist } from './client';
+
+/** The real worker, behind a listener that misbehaves for shaders with certain names. */
+const faultyWorker = `
+require(${JSON.stringify(join(dist, 'worker.js'))});
+const { parentPort } = require('node:worker_threads');
+const [obey] = parentPort.listeners('message');
+let text = '';
+parentPort.off('message', obey).on('message', (order) => {
+  for (const change of order.changes ?? []) text = change.range ? '' : change.text;
+  const name = [...text.matchAll(/^name: (.*)/gm)][order.job?.shader]?.[1];
+  if (name === 'crash') throw new Error('planted');
+  while (name === 'runaway');
+  for (const kept = []; name === 'greedy'; ) kept.push(new Array(1e4).fill(1));
+  obey(order);
+});`;
+
+describe('a compile that goes wrong', () => {
+  let folder: string;
+  before(() => {
+    folder = mkdtempSync(join(tmpdir(), 'nirls-'));
+    copyFileSync(join(dist, 'nirls.js'), join(folder, 'nirls.js'));
+    writeFileSync(join(folder, 'worker.js'), faultyWorker);
+  });
+  after(() => rmSync(folder, { recursive: true }));
+
+  const shader = (name: string) => withHeader(name, crowded(2));
+  const job = { kind: 'compile', shader: 0, request: {} } as const;
+  const thread = (limits: object) =>
+    new CompileThread({ ...defaultLimits, script: join(folder, 'worker.js'), ...limits });
+
+  it('costs its shader one diagnostic, and the server lives on', async () => {
+    const client = await new Client({ folder }).start();
+    try {
+      const editor = client.open(shader('before') + shader('crash') + shader('after'));
+      const [fault, ...others] = await editor.diagnostics();
+      assert.deepEqual(
+        [fault.code, fault.range.start.line, others],
+        ['internal-error', editor.at('name: crash').line - 1, []],
+      );
+      assert.match(fault.message, /crashed \(planted\)/);
+      assert.deepEqual(
+        (await editor.lensTitles()).map((title) => title.includes('registers')),
+        [true, false, true],
+      );
+      editor.replace('crash', 'mended');
+      assert.deepEqual(await editor.diagnostics(), []);
+    } finally {
+      await client.stop();
+    }
+  });
+
+  it('is stopped when it runs away', async () => {
+    const outcome = await thread({ milliseconds: () => 200 }).run(
+      new SharedText(shader('runaway')),
+      job,
+      () => true,
+    );
+    assert.match(outcome.kind === 'broken' ? outcome.cause : '', /^was stopped after/);
+  });
+
+  it('is stopped when it runs out of memory', async () => {
+    const outcome = await thread({ heapMiB: 24 }).run(
+      new SharedText(shader('greedy')),
+      job,
+      () => true,
+    );
+    assert.deepEqual(outcome, { kind: 'broken', cause: 'ran out of memory' });
+  });
+
+  it('does not hold up the next text once it is stale', async () => {
+    const compiler = thread({ graceMilliseconds: 50 });
+    const stale = compiler.run(new SharedText(shader('runaway')), job, () => false);
+    compiler.reconsider();
+    assert.deepEqual(await stale, { kind: 'abandoned' });
+    const next = await compiler.run(new SharedText(shader('fine')), job, () => true);
+    compiler.stop();
+    assert.equal(next.kind === 'done' && next.answer.status, 'ok');
+  });
+});
