@@ -2,11 +2,13 @@ import assert from 'node:assert/strict';
 import { compileKeepingState } from '../../server/src/compile/compile';
 import type { Settings } from '../../server/src/compile/options';
 import { compareInterpreters } from '../../server/src/compile/run';
+import type { Verdict } from '../../server/src/compile/run';
+import { isIdle } from '../../server/src/nir/interpreter/outcome';
 import { shadersIn } from './corpus';
 
 export const allocators = ['gcra', 'ssa'] as const;
 
-const seeds = [1, 2, 3];
+const seeds = [1, 2, 3, 4];
 const maxSteps = 200_000;
 
 export function titleOf({ target, allocator, maxRegisters, enable }: Settings) {
@@ -18,6 +20,18 @@ export function titleOf({ target, allocator, maxRegisters, enable }: Settings) {
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+/** A run that puts out nothing proves little, so a further seed is tried, as after the step limit. */
+function compareOnSomeSeed(syntax, compilation) {
+  let best: Verdict = { kind: 'untested' };
+  for (const seed of seeds) {
+    const verdict = compareInterpreters(syntax, compilation, {}, seed, maxSteps);
+    if (verdict.kind === 'untested') continue;
+    best = verdict;
+    if (verdict.kind === 'different' || !isIdle(verdict.outcome)) break;
+  }
+  return best;
 }
 
 /**
@@ -43,13 +57,7 @@ export function checkFolder(
       } else if (result.stats!.gpr > (overrides.maxRegisters ?? Infinity)) {
         problems.push(`${file}: over the budget`);
       } else if (runs) {
-        let verdict;
-        for (const seed of seeds)
-          if (
-            (verdict = compareInterpreters(syntax, compilation!, {}, seed, maxSteps)).kind !==
-            'untested'
-          )
-            break;
+        const verdict = compareOnSomeSeed(syntax, compilation!);
         if (verdict.kind === 'untested') untested++;
         if (verdict.kind === 'different') problems.push(`${file}: ${verdict.difference}`);
       }

@@ -71,8 +71,9 @@ function findProblem(
   seenOperands: Set<Operand>,
 ): string | null {
   const { operation, results, sources } = instruction;
-  if (operation.effect === 'terminator' && instruction !== block.instructions.at(-1))
-    return 'a terminator must end its block';
+  const misplaced =
+    operation.effect === 'terminator' && findTerminatorProblem(program, block, instruction);
+  if (misplaced) return misplaced;
   for (const operand of [...results, ...sources]) {
     if (operand.values.length === 0) continue;
     if (seenOperands.has(operand)) return 'an operand is shared with another place';
@@ -99,6 +100,26 @@ function findProblem(
     }
   }
   return null;
+}
+
+/** Stores of its results, and the copies for phis that it reads, would have nowhere to go. */
+function findTerminatorProblem(
+  program: MachineProgram,
+  block: MachineBlock,
+  terminator: MachineInstruction,
+): string | null {
+  if (terminator !== block.instructions.at(-1)) return 'a terminator must end its block';
+  if (terminator.results.some(({ values }) => values.length > 0))
+    return 'a terminator may define no value';
+  const leadsToPhis = (file: number): boolean =>
+    block[program.files[file].edges].successors.some(
+      (id) =>
+        program.blocks[id][program.files[file].edges].predecessors.length > 1 &&
+        program.blocks[id].phis.length > 0,
+    );
+  return terminator.sources.some(({ file, values }) => values.length > 0 && leadsToPhis(file))
+    ? 'a terminator that leads to a join with phis may read no value'
+    : null;
 }
 
 /** In strict SSA each value has one definition, and nothing is live into the first block. */

@@ -44,10 +44,7 @@ export function coalesce(
   const join = ({ to, from }: Copy): boolean => {
     if (!webs.of(to).fixed && !webs.of(from).fixed) return webs.tryJoin(to, from);
     const [anchor, other] = webs.of(to).fixed ? [to, from] : [from, to];
-    return (
-      caution === Caution.Bold &&
-      tryFix(webs.of(other), webs.registerOf(anchor) - webs.offsetOf(other), registers)
-    );
+    return tryFix(webs.of(other), webs.registerOf(anchor) - webs.offsetOf(other), registers);
   };
   const remaining = byKind
     .slice(0, CopyKind.Memory)

@@ -40,6 +40,12 @@ function hex(value: number): string {
   return value < 0 ? `-0x${(-value).toString(16)}` : `0x${value.toString(16)}`;
 }
 
+/** To twenty digits JavaScript rounds a tie away from zero, and C's printf to the even digit. */
+function evenOnTies(text: string, value: number): string {
+  const isTie = /^\d\.\d{18}[02468]50*e/.test(Math.abs(value).toExponential(100));
+  return isTie ? text.replace(/\d(?=e|$)/, (digit) => String(Number(digit) - 1)) : text;
+}
+
 function floatText(bits: number): string {
   const value = wordToFloat(bits);
   const sign = bits >>> 31 ? '-' : '+';
@@ -49,8 +55,9 @@ function floatText(bits: number): string {
   const size = Math.abs(value);
   const twoDigitExponent = (text: string): string => text.replace(/e([+-])(\d)$/, 'e$10$2');
   if (size >= 1e9) return twoDigitExponent(value.toExponential(20));
-  if (size < 1e-4) return twoDigitExponent(value.toExponential(19).replace(/\.?0+e/, 'e'));
-  return value.toPrecision(20).replace(/\.?0+$/, '');
+  if (size < 1e-4)
+    return twoDigitExponent(evenOnTies(value.toExponential(19), value).replace(/\.?0+e/, 'e'));
+  return evenOnTies(value.toPrecision(20), value).replace(/\.?0+$/, '');
 }
 
 /** Whether it takes a form such as FADD32I. MOV does for every immediate, as in nouveau. */
@@ -81,8 +88,8 @@ function operandText(operand: Operand, operation: Operation, long: boolean): str
 }
 
 function address({ sources: [base], fields: { offset = 0 } }: Parts): string {
-  if (base === 'RZ') return `[${hex(offset)}]`;
-  return offset === 0 ? `[${base}]` : `[${base}+${hex(offset)}]`;
+  if (offset === 0) return `[${base}]`;
+  return base === 'RZ' ? `[${hex(offset)}]` : `[${base}+${hex(offset)}]`;
 }
 
 const unsigned = ({ fields }: Parts): Part => !fields.signed && 'U32';
@@ -214,11 +221,16 @@ const memorySpellings: Record<string, Spelling> = {
       mode !== 'MULTIPLY' && mode,
       point !== 'pixel' && 'CENTROID',
     ],
-    operands: (parts) => [...parts.results, attribute(parts), parts.sources[1]],
+    operands: (parts) => [
+      ...parts.results,
+      attribute(parts),
+      parts.sources[1],
+      parts.sources[0] !== 'RZ' && 'PT',
+    ],
   },
   ISBERD: { operands: ({ results, sources }) => [...results, `[${sources[0]}]`] },
   OUT: withMode,
-  PIXLD: withMode,
+  PIXLD: { ...withMode, operands: ({ results }) => [...results, '[RZ]'] },
   S2R: { operands: ({ results, fields }) => [...results, fields.mode] },
 };
 
@@ -299,8 +311,8 @@ const surface: Spelling = {
       texture.dimension === 'Buf'
         ? '1D_BUFFER'
         : `${plainDimension(texture)}${texture.array ? '_ARRAY' : ''}`;
-    if (atomic) return ['D', dimension, atomicSuffixes.get(atomic)];
-    return ['P', dimension, texture.mask !== 0xf && maskLetters(texture)];
+    if (atomic) return ['D', dimension, atomicSuffixes.get(atomic), 'IGN'];
+    return ['P', dimension, texture.mask !== 0xf && maskLetters(texture), 'IGN'];
   },
   operands: (parts) => {
     const { index } = textureOf(parts);

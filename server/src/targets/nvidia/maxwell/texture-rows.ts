@@ -139,7 +139,7 @@ export const textureRows: Rows = {
   SUATOM: (word, encoded) => {
     const swaps = encoded.atomic === 'cmpxchg';
     const indexed = textureOf(encoded).index !== null;
-    word.opcode(indexed ? (swaps ? 0xea90 : 0xea10) : swaps ? 0xead0 : 0xea70);
+    word.opcode(indexed ? (swaps ? 0xea80 : 0xea00) : swaps ? 0xead0 : 0xea70);
     word.register('Rd', 0, encoded.results[0]);
     word.register('data', 20, encoded.sources[1]);
     putSurface(word, encoded, 2);
