@@ -4,6 +4,7 @@
  */
 import { derivativeNames } from './alu/floats';
 import type { Effect, IntrinsicOperation } from './operation';
+import { subgroupOperations } from './subgroups';
 import { requiredRow, tableOf } from './table';
 
 /** `sources` holds their names, with spaces between. */
@@ -212,23 +213,6 @@ const amd = [
   ),
 ];
 
-/** Only AMD's target selects these. On the others they count as unknown, and so still compile. */
-const acrossLanes = [
-  giving('elect', '', 'convergent', 'true in the first active lane alone'),
-  giving('last_invocation', '', 'convergent', "the last active lane's index"),
-  giving('read_invocation', 'value invocation', 'convergent', 'the value in one lane'),
-  giving('read_first_invocation', 'value', 'convergent', 'the value in the first active lane'),
-  giving('reduce', 'value', 'convergent', 'applies reduction_op across the active lanes'),
-  giving('exclusive_scan', 'value', 'convergent', 'applies reduction_op across the earlier lanes'),
-  giving(
-    'write_invocation_amd',
-    'value replacement invocation',
-    'convergent',
-    'the value, but replaced in one lane',
-  ),
-  giving('mbcnt_amd', 'mask addend', 'pure', "counts the mask's bits below this lane, and adds"),
-].map((operation): IntrinsicOperation => ({ ...operation, vendor: 'amd' }));
-
 export const intrinsicOperations: ReadonlyMap<string, IntrinsicOperation> = tableOf([
   ...variables,
   ...registers,
@@ -242,7 +226,7 @@ export const intrinsicOperations: ReadonlyMap<string, IntrinsicOperation> = tabl
   ...derivatives,
   ...[...systemValues].map(([name, help]) => giving(`load_${name}`, '', 'pure', help)),
   ...amd,
-  ...acrossLanes,
+  ...subgroupOperations,
 ]);
 
 export function intrinsicOperation(name: string): IntrinsicOperation {

@@ -1,4 +1,5 @@
 import type { Target } from '../machine/target';
+import { navi21 } from './amd';
 import { nvidiaTargets } from './nvidia';
 
-export const targets: readonly Target[] = [...nvidiaTargets];
+export const targets: readonly Target[] = [...nvidiaTargets, navi21];

@@ -4,6 +4,7 @@ import { derivativeNames } from '../../ops/alu/floats';
 import { bitsToFloat, floatToBits, zeroBits } from '../../ops/bits';
 import { intrinsicOperations, systemValues } from '../../ops/intrinsics';
 import type { Bits, IntrinsicOperation, Stage } from '../../ops/operation';
+import { subgroupOperations } from '../../ops/subgroups';
 import { RunError, type InterpolationPoint } from '../environment';
 import { slotOf } from '../io-slots';
 import type {
@@ -15,12 +16,14 @@ import type {
 } from '../shader';
 import { access, loadFrom, slotCell, systemCell } from './cells';
 import { indexOf, writes, type Invocation } from './invocation';
-import { addressedCell, bufferIndex, memoryAccesses } from './memory-access';
+import { addressedCell, memoryAccesses } from './memory-access';
+import { runSubgroupOperation } from './subgroups';
 import { runImageAccess, runLookup } from './textures';
 import type { Variables } from './variables';
 
 export interface Surroundings {
   readonly stage: Stage;
+  readonly waveSize: number;
   readonly variables: Variables;
   readonly calls: () => readonly CallInstruction[];
 }
@@ -123,8 +126,17 @@ const discard = inEachLane((invocation, { sources }) => {
     invocation.environment.discard(invocation.lane);
 });
 
+/** RADV numbers its arguments. Each is a system value, such as `scalar_arg_1`. */
+const loadArgument = (kind: string): Handler =>
+  inEachLane((invocation, intrinsic) => {
+    const name = `${kind}_arg_${indexOf(intrinsic.detail, 'base')}`;
+    loadFrom(systemCell(invocation, name, 0), invocation, intrinsic);
+  });
+
 const byName: Readonly<Record<string, Handler | undefined>> = {
   decl_reg: () => {},
+  load_scalar_arg_amd: loadArgument('scalar'),
+  load_vector_arg_amd: loadArgument('vector'),
   copy_deref: (intrinsic, lanes, { variables }) => variables.copy(intrinsic, lanes),
   load_param: inEachLane((invocation, intrinsic, { calls }) => {
     const argument = calls().at(-1)?.sources[indexOf(intrinsic.detail, 'param_idx')];
@@ -132,8 +144,9 @@ const byName: Readonly<Record<string, Handler | undefined>> = {
     invocation.define(intrinsic, (lane) => invocation.read(argument, lane));
   }),
   get_ssbo_size: inEachLane((invocation, intrinsic) => {
-    const buffer = bufferIndex(invocation, intrinsic.sources[0]);
-    invocation.write(intrinsic, 0, invocation.environment.bufferBytes('ssbo', buffer));
+    // A descriptor holds its buffer's size, in its third word.
+    const [index, , bytes] = invocation.wordsOf(intrinsic.sources[0]) as (number | undefined)[];
+    invocation.write(intrinsic, 0, bytes ?? invocation.environment.bufferBytes('ssbo', index!));
   }),
   emit_vertex: inEachLane(({ environment, lane }, { detail }) =>
     environment.emitVertex(lane, indexOf(detail, 'stream_id')),
@@ -148,6 +161,8 @@ function handlerFor(operation: IntrinsicOperation): Handler {
   const [memory, named] = [memoryAccesses.get(operation), byName[name]];
   const subject = name.replace(/^load_(barycentric_)?/, '');
   if (named) return named;
+  if (subgroupOperations.includes(operation))
+    return (intrinsic, lanes, { waveSize }) => runSubgroupOperation(intrinsic, lanes, waveSize);
   if (memory)
     return inEachLane((invocation, intrinsic) =>
       access(addressedCell(invocation, intrinsic, memory), invocation, intrinsic),

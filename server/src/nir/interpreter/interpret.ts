@@ -17,7 +17,12 @@ export function interpretShader(shader: Shader, environment: Environment, limits
   const invocations = createInvocations(shader, environment);
   let running: Wave | null = null;
   const calls = (): readonly CallInstruction[] => running?.calls ?? [];
-  const around = { stage: shader.info.stage, calls, variables: new Variables(shader, calls) };
+  const around = {
+    stage: shader.info.stage,
+    waveSize: limits.waveSize,
+    calls,
+    variables: new Variables(shader, calls),
+  };
   around.variables.initialize(shader.variables, invocations);
 
   const budget = { steps: limits.maxSteps, maxSteps: limits.maxSteps };

@@ -2,7 +2,7 @@
 import { highWord } from '../../ops/bits';
 import { intrinsicOperations } from '../../ops/intrinsics';
 import type { IntrinsicOperation } from '../../ops/operation';
-import { RunError, type MemorySpace } from '../environment';
+import type { MemorySpace } from '../environment';
 import type { IntrinsicInstruction, Source } from '../shader';
 import { memoryCell, type Cell } from './cells';
 import { indexOf, type Invocation } from './invocation';
@@ -18,17 +18,13 @@ const spaceInName =
 
 export const memoryAccesses: ReadonlyMap<IntrinsicOperation, MemoryAccess> = new Map(
   [...intrinsicOperations.values()].flatMap((operation) => {
-    const space = spaceInName.exec(operation.name)?.[1] as MemorySpace | undefined;
+    const name = operation.name === 'load_smem_amd' ? 'load_global' : operation.name;
+    const space = spaceInName.exec(name)?.[1] as MemorySpace | undefined;
     if (!space || operation.sources.length === 0) return [];
     const unit = space === 'uniform' || operation.name.endsWith('_vec4') ? 16 : 1;
     return [[operation, { space, unit }] as const];
   }),
 );
-
-export function bufferIndex(invocation: Invocation, buffer: Source): number {
-  if (buffer.swizzle.length === 1) return invocation.word(buffer);
-  throw new RunError('buffers that are named by a descriptor cannot be run');
-}
 
 export function addressedCell(
   invocation: Invocation,
@@ -37,10 +33,12 @@ export function addressedCell(
 ): Cell {
   const where = sources[operation.sources.indexOf(space === 'global' ? 'address' : 'offset')];
   const named = sources[operation.sources.indexOf('buffer')] as Source | undefined;
-  let buffer = named ? bufferIndex(invocation, named) : 0;
+  // A descriptor's first word stands for the buffer.
+  let buffer = named ? invocation.word(named) : 0;
   if (space === 'global') buffer = highWord(invocation.read(where));
+  const added = operation.name === 'load_smem_amd' ? invocation.word(sources[1]) : 0;
   const offset =
-    (invocation.word(where) << indexOf(detail, 'offset_shift')) + indexOf(detail, 'base');
+    (invocation.word(where) << indexOf(detail, 'offset_shift')) + indexOf(detail, 'base') + added;
   const inSlot = (indexOf(detail, 'component') * bitSize) / 8;
   return memoryCell(invocation, space, buffer, offset * unit + inSlot);
 }

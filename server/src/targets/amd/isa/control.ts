@@ -1,0 +1,159 @@
+/**
+ * Branches, waits, and the macros that use SCC. A macro stays one instruction until the code is
+ * finished, so nothing can come between setting SCC and reading it.
+ */
+import { createInstruction, specialOperand } from '../../../machine/create';
+import type { MachineInstruction, Operand } from '../../../machine/program';
+import type { Wave } from '../../../machine/wave';
+import type { Origin } from '../../../nir/shader';
+import type { Row } from './row';
+import type { BitRows } from './scalar';
+import { deliverLoads, lanesIn, readWords, stateOf } from './wave-state';
+import type { Counter, WaveState } from './wave-state';
+
+export interface BranchRow extends Row {
+  inverse?: BranchRow;
+}
+
+function branch(name: string, taken: (state: WaveState) => boolean): BranchRow {
+  return {
+    name,
+    family: 'sopp',
+    effect: 'terminator',
+    execute(wave, { target }) {
+      if (taken(stateOf(wave))) for (const lane of wave.active) wave.jump(lane, target);
+    },
+  };
+}
+
+function conditional(
+  name: string,
+  inverseName: string,
+  taken: (state: WaveState) => boolean,
+): BranchRow {
+  const inverse = branch(`s_cbranch_${inverseName}`, (state) => !taken(state));
+  return { ...branch(`s_cbranch_${name}`, taken), inverse };
+}
+
+export const jump = branch('s_branch', () => true);
+/** Until the code is laid out, a conditional branch leads to its block's second linear successor. */
+export const branchIfNoLanes = conditional('execz', 'execnz', ({ exec }) => exec === 0n);
+export const branchUnlessScc = conditional('scc0', 'scc1', ({ scc }) => !scc);
+/** Leads from the middle of a block to the code that ends a wave with no fragments left. */
+export const branchToEarlyExit: BranchRow = { ...branchUnlessScc, effect: 'barrier' };
+
+export const endProgram: Row = {
+  name: 's_endpgm',
+  family: 'sopp',
+  effect: 'terminator',
+  execute: (wave) => wave.active.forEach((lane) => wave.exit(lane)),
+};
+
+export const barrier: Row = {
+  name: 's_barrier',
+  family: 'sopp',
+  effect: 'barrier',
+  execute: (wave) => wave.barrier(),
+};
+
+/** How many operations each counter may still have in flight afterwards. */
+export type WaitCounts = Partial<Record<Counter, number>>;
+
+const countsOf = ({ detail }: MachineInstruction): [Counter, number][] =>
+  Object.entries(detail as WaitCounts) as [Counter, number][];
+
+export const wait: Row = {
+  name: 's_waitcnt',
+  family: 'sopp',
+  effect: 'barrier',
+  print: (instruction) =>
+    countsOf(instruction)
+      .map(([counter, count]) => `${counter}(${count})`)
+      .join(' '),
+  execute(wave, instruction) {
+    for (const [counter, count] of countsOf(instruction)) deliverLoads(wave, counter, count);
+  },
+};
+
+/** In the interpreter a store is done at once. */
+export const waitForStores: Row = {
+  name: 's_waitcnt_vscnt',
+  family: 'sopp',
+  effect: 'barrier',
+  print: () => 'null, 0x0',
+  execute: () => undefined,
+};
+
+/** How a macro sets SCC from its first two sources. A test of lane masks also writes VCC. */
+export interface SccTest {
+  readonly row: Row;
+  readonly masks: BitRows | null;
+}
+
+function expandTest(
+  { row, masks }: SccTest,
+  sources: Operand[],
+  origin: Origin,
+): MachineInstruction {
+  return createInstruction(
+    row,
+    masks ? [specialOperand(masks.vcc)] : [],
+    sources.slice(0, 2),
+    origin,
+  );
+}
+
+export const testAndBranch: Row = {
+  name: 'branch_unless',
+  family: 'macro',
+  effect: 'terminator',
+  expand: ({ sources, detail, origin }) => [
+    expandTest(detail as SccTest, sources, origin),
+    createInstruction(branchUnlessScc, [], [], origin),
+  ],
+};
+
+export interface SelectDetail {
+  readonly test: SccTest;
+  readonly select: Row;
+}
+
+/** Gives its third source when the test holds, and otherwise its fourth. */
+export const testAndSelect: Row = {
+  name: 'select',
+  family: 'macro',
+  effect: 'convergent',
+  expand({ results, sources, detail, origin }) {
+    const { test, select } = detail as SelectDetail;
+    return [
+      expandTest(test, sources, origin),
+      createInstruction(select, results, sources.slice(2), origin),
+    ];
+  },
+};
+
+/** Takes the lanes in its second source from the mask of live fragments, its first. */
+function dropLanes(masks: BitRows): Row {
+  const execute = (wave: Wave, instruction: MachineInstruction): void => {
+    for (const lane of lanesIn(wave, readWords(wave, instruction.sources[1], masks.words))) {
+      wave.environment.discard(wave.firstLane + lane);
+    }
+    masks.andNot.execute!(wave, instruction);
+  };
+  return { ...masks.andNot, execute };
+}
+
+/** Its sources are the live fragments and the condition. Its detail is the wave's `BitRows`. */
+export const demote: Row = {
+  name: 'demote',
+  family: 'macro',
+  effect: 'barrier',
+  expand({ results, sources: [live, condition], detail, origin }) {
+    const masks = detail as BitRows;
+    return [
+      expandTest({ row: masks.and, masks }, [condition, specialOperand(masks.exec)], origin),
+      createInstruction(dropLanes(masks), results, [live, specialOperand(masks.vcc)], origin),
+      createInstruction(branchToEarlyExit, [], [], origin),
+    ];
+  },
+};

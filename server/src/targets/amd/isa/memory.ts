@@ -1,0 +1,325 @@
+/**
+ * Loads, stores and atomics. An instruction's sources are those that make its address, as its
+ * `Path` lists them, and then its data.
+ */
+import type { MachineInstruction, Operand } from '../../../machine/program';
+import type { Wave } from '../../../machine/wave';
+import type { MemorySpace } from '../../../nir/environment';
+import { applyAtomic } from '../../../nir/interpreter/atomics';
+import { highWord, joinWords, lowWord } from '../../../ops/bits';
+import { descriptorWord, tableAddress } from './descriptors';
+import type { Family, Row } from './row';
+import { readWord, readWords, startLoad, stateOf, wordsFrom } from './wave-state';
+import type { Counter } from './wave-state';
+
+export interface MemoryDetail {
+  /** Hardware has one memory. A run keeps these apart, so an instruction says which it means. */
+  readonly space: MemorySpace | 'descriptors';
+  readonly offset: number;
+}
+
+type Name = (operand: Operand) => string;
+type Reader = (operand: Operand, word?: number) => number;
+
+/** One way to memory. */
+export interface Path {
+  readonly prefix: string;
+  readonly family: Family;
+  readonly counter: Counter;
+  /** The scheduler keeps the order within it. */
+  readonly space: string;
+  readonly addressSources: number;
+  /** The immediate offset is below this. */
+  readonly offsetLimit: number;
+  readonly locate: (sources: Operand[], read: Reader) => [buffer: number, offset: number];
+  readonly print: (instruction: MachineInstruction, name: Name) => string;
+}
+
+const offsetOf = ({ detail }: MachineInstruction): number => (detail as MemoryDetail).offset;
+
+function offsetText(instruction: MachineInstruction): string {
+  return offsetOf(instruction) === 0 ? '' : ` offset:${offsetOf(instruction)}`;
+}
+
+const list = (operands: Operand[], name: Name): string => operands.map(name).join(', ');
+
+/** An atomic gives back the old value only when it has this bit. */
+export function returnText({ operation, results }: MachineInstruction): string {
+  return operation.effect === 'write' && results.length > 0 ? ' glc' : '';
+}
+
+const scalarPath = {
+  family: 'smem',
+  counter: 'lgkmcnt',
+  space: 'constant',
+  addressSources: 2,
+  offsetLimit: 1 << 20,
+  // The offset is an SGPR or an immediate and never both, which older assemblers refuse.
+  print(instruction: MachineInstruction, name: Name): string {
+    const [base, offset] = instruction.sources;
+    const last =
+      offset.kind === 'register' ? name(offset) : `0x${offsetOf(instruction).toString(16)}`;
+    return `${list([instruction.results[0], base], name)}, ${last}`;
+  },
+} as const;
+
+export const paths = {
+  scalar: {
+    ...scalarPath,
+    prefix: 's',
+    locate: ([address, offset], read) => [read(address, 1), read(address) + read(offset)],
+  },
+  scalarBuffer: {
+    ...scalarPath,
+    prefix: 's_buffer',
+    locate: ([descriptor, offset], read) => [read(descriptor), read(offset)],
+  },
+  buffer: {
+    prefix: 'buffer',
+    family: 'mubuf',
+    counter: 'vmcnt',
+    space: 'memory',
+    addressSources: 3,
+    offsetLimit: 4096,
+    locate: ([perLane, descriptor, shared], read) => [
+      read(descriptor),
+      read(perLane) + read(shared),
+    ],
+    print(instruction, name) {
+      const { results, sources } = instruction;
+      const operands = list([results[0] ?? sources[3], ...sources.slice(0, 3)], name);
+      const mode = sources[0].kind === 'register' ? ' offen' : '';
+      return operands + mode + offsetText(instruction) + returnText(instruction);
+    },
+  },
+  shared: {
+    prefix: 'ds',
+    family: 'ds',
+    counter: 'lgkmcnt',
+    space: 'shared',
+    addressSources: 1,
+    offsetLimit: 65536,
+    locate: ([address], read) => [0, read(address)],
+    print: (instruction, name) =>
+      list([...instruction.results, ...instruction.sources], name) + offsetText(instruction),
+  },
+  scratch: {
+    prefix: 'scratch',
+    family: 'flat',
+    counter: 'vmcnt',
+    space: 'scratch',
+    addressSources: 2,
+    offsetLimit: 2048,
+    locate: ([perLane, shared], read) => [0, read(perLane) + read(shared)],
+    print: printFlat,
+  },
+  global: {
+    prefix: 'global',
+    family: 'flat',
+    counter: 'vmcnt',
+    space: 'memory',
+    addressSources: 2,
+    offsetLimit: 2048,
+    locate: ([address], read) => [read(address, 1), read(address)],
+    print: printFlat,
+  },
+} satisfies Record<string, Path>;
+
+function printFlat(instruction: MachineInstruction, name: Name): string {
+  const [perLane, shared, ...data] = instruction.sources;
+  const operands = list([...instruction.results, perLane, ...data, shared], name);
+  return operands + offsetText(instruction) + returnText(instruction);
+}
+
+/** Where one lane's access goes. `lane` is the environment's number. */
+interface Place {
+  readonly space: MemorySpace;
+  readonly buffer: number;
+  readonly offset: number;
+  readonly lane: number;
+}
+
+function placeOf(path: Path, wave: Wave, instruction: MachineInstruction, lane: number): Place {
+  const [buffer, offset] = path.locate(instruction.sources, (operand, word) =>
+    readWord(wave, operand, lane, word),
+  );
+  const space = (instruction.detail as MemoryDetail).space as MemorySpace;
+  return { space, buffer, offset: offset + offsetOf(instruction), lane: wave.firstLane + lane };
+}
+
+const wordOffset = ({ offset }: Place, word: number): number => (offset + 4 * word) >>> 0;
+const unitOf = (bytes: number): 1 | 2 | 4 => Math.min(bytes, 4) as 1 | 2 | 4;
+
+function loadWords({ environment }: Wave, place: Place, bytes: number): number[] {
+  const { space, buffer, lane } = place;
+  return wordsFrom(bytes / 4, (word) =>
+    environment.load(space, buffer, wordOffset(place, word), unitOf(bytes), lane),
+  );
+}
+
+function storeWords({ environment }: Wave, place: Place, bytes: number, words: number[]): void {
+  const { space, buffer, lane } = place;
+  words.forEach((bits, word) =>
+    environment.store(space, buffer, wordOffset(place, word), unitOf(bytes), lane, bits),
+  );
+}
+
+function loadDescriptor({ environment }: Wave, place: Place, bytes: number): number[] {
+  const inTable = place.buffer === tableAddress[1];
+  return wordsFrom(bytes / 4, (word) =>
+    inTable ? descriptorWord(environment, wordOffset(place, word)) : 0,
+  );
+}
+
+function accessName(path: Path, direction: 'load' | 'store', bytes: number): string {
+  const unsigned = direction === 'load' && bytes < 4 ? 'u' : '';
+  if (path === paths.shared)
+    return `ds_${direction === 'load' ? 'read' : 'write'}_${unsigned || 'b'}${8 * bytes}`;
+  const size =
+    bytes > 4 ? `dwordx${bytes / 4}` : bytes === 4 ? 'dword' : bytes === 2 ? 'short' : 'byte';
+  return `${path.prefix}_${direction}_${unsigned}${size}`;
+}
+
+/** Makes the row for each size once, when it is first asked for. */
+function bySize(create: (path: Path, bytes: number) => Row): (path: Path, bytes: number) => Row {
+  const rows = new Map<Path, Row[]>(Object.values(paths).map((path) => [path, []]));
+  return (path, bytes) => (rows.get(path)![bytes] ??= create(path, bytes));
+}
+
+export const loadRow = bySize((path, bytes) => ({
+  name: accessName(path, 'load', bytes),
+  family: path.family,
+  effect: path.family === 'smem' ? 'none' : 'read',
+  space: path.space,
+  print: path.print,
+  execute(wave, instruction) {
+    const load =
+      (instruction.detail as MemoryDetail).space === 'descriptors' ? loadDescriptor : loadWords;
+    startLoad(wave, path.counter, instruction.results[0], (lane) =>
+      load(wave, placeOf(path, wave, instruction, lane), bytes),
+    );
+  },
+}));
+
+export const storeRow = bySize((path, bytes) => ({
+  name: accessName(path, 'store', bytes),
+  family: path.family,
+  effect: 'write',
+  space: path.space,
+  print: path.print,
+  execute(wave, instruction) {
+    const data = instruction.sources[path.addressSources];
+    for (const lane of stateOf(wave).lanes) {
+      const words = wordsFrom(data.size, (word) => readWord(wave, data, lane, word));
+      storeWords(wave, placeOf(path, wave, instruction, lane), bytes, words);
+    }
+  },
+}));
+
+/** By `atomic_op`: the name on buffers and images, then the name and type on shared memory. */
+export const atomicNames: Readonly<
+  Record<string, readonly [string | null, string, string] | undefined>
+> = {
+  iadd: ['add', 'add', 'u'],
+  imin: ['smin', 'min', 'i'],
+  umin: ['umin', 'min', 'u'],
+  imax: ['smax', 'max', 'i'],
+  umax: ['umax', 'max', 'u'],
+  iand: ['and', 'and', 'b'],
+  ior: ['or', 'or', 'b'],
+  ixor: ['xor', 'xor', 'b'],
+  xchg: ['swap', 'wrxchg', 'b'],
+  cmpxchg: ['cmpswap', 'cmpst', 'b'],
+  inc_wrap: ['inc', 'inc', 'u'],
+  dec_wrap: ['dec', 'dec', 'u'],
+  fadd: [null, 'add', 'f'],
+  fmin: ['fmin', 'min', 'f'],
+  fmax: ['fmax', 'max', 'f'],
+  fcmpxchg: ['fcmpswap', 'cmpst', 'f'],
+};
+
+/** Null when the hardware has no such atomic. */
+export function atomicRow(
+  path: Path,
+  operation: string,
+  words: number,
+  returns: boolean,
+): Row | null {
+  const [name, sharedName, type] = atomicNames[operation] ?? [];
+  const isShared = path === paths.shared;
+  if (!(isShared ? sharedName : name)) return null;
+  if (words === 2 && operation === 'fadd') return null;
+  return {
+    name: isShared
+      ? `ds_${sharedName}${returns ? '_rtn' : ''}_${type}${32 * words}`
+      : `${path.prefix}_atomic_${name}${words === 2 ? '_x2' : ''}`,
+    family: path.family,
+    effect: 'write',
+    space: path.space,
+    print: path.print,
+    execute(wave, instruction) {
+      const update = (lane: number): number[] => {
+        const [data, compare] = atomicInputs(
+          wave,
+          instruction.sources.slice(path.addressSources),
+          words,
+          lane,
+        );
+        return runAtomic(
+          wave,
+          placeOf(path, wave, instruction, lane),
+          operation,
+          words,
+          data,
+          compare,
+        );
+      };
+      if (returns) startLoad(wave, path.counter, instruction.results[0], update);
+      else stateOf(wave).lanes.forEach(update);
+    },
+  };
+}
+
+/** Shared memory takes what to compare and then the data apart; the others one run, data first. */
+function atomicInputs(
+  wave: Wave,
+  operands: Operand[],
+  words: number,
+  lane: number,
+): [data: bigint, compare: bigint] {
+  const [first, second] = operands.map((operand) => readWords(wave, operand, words, lane));
+  if (operands.length === 2) return [second, first];
+  if (operands[0].size === words) return [first, 0n];
+  return [
+    first,
+    readWords(wave, { ...operands[0], register: operands[0].register + words }, words, lane),
+  ];
+}
+
+function runAtomic(
+  wave: Wave,
+  place: Place,
+  operation: string,
+  words: number,
+  data: bigint,
+  compare: bigint,
+): number[] {
+  const { space, buffer, lane } = place;
+  if (words === 1) {
+    return [
+      wave.environment.atomic(
+        space,
+        buffer,
+        wordOffset(place, 0),
+        lane,
+        operation,
+        Number(data),
+        Number(compare),
+      ),
+    ];
+  }
+  const loaded = loadWords(wave, place, 8);
+  const stored = applyAtomic(operation, joinWords(loaded[0], loaded[1]), data, compare, 64);
+  storeWords(wave, place, 8, [lowWord(stored), highWord(stored)]);
+  return loaded;
+}

@@ -1,0 +1,91 @@
+/** Selects the loads, stores, atomics and size queries of storage images. */
+import type { Operand } from '../../../machine/program';
+import type { IntrinsicInstruction } from '../../../nir/shader';
+import type { TextureDimension } from '../../../ops/operation';
+import { Unsupported } from '../../../passes/pass';
+import { SIZE_WORD } from '../isa/descriptors';
+import {
+  axesOf,
+  imageAddressCount,
+  imageAtomicRow,
+  imageLoadRow,
+  imageSizeRow,
+  imageStoreRow,
+} from '../isa/images';
+import type { ImageDetail } from '../isa/images';
+import { off, ZERO } from './emitter';
+import type { Word } from './emitter';
+import { atomicInputs, atomicOperation } from './memory';
+import { withDescriptor } from './resources';
+import { sourceNamed } from './selection';
+import type { Selection } from './selection';
+import { emitImageLoad, padded, upToHighest } from './textures';
+
+function detailOf(selection: Selection, { detail, id }: IntrinsicInstruction): ImageDetail {
+  const printed = String(detail.image_dim);
+  const dimension = (
+    printed in axesOf ? printed : printed.endsWith('MSAA') ? '2D-MSAA' : '2D'
+  ) as TextureDimension;
+  const read = selection.readLanes[id] & 0xf || 1;
+  const array = detail.image_array === 'true' || detail.image_array === 1;
+  return { dimension, array, mask: dimension === 'Buf' ? upToHighest(read) : read };
+}
+
+export function selectImage(
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+): readonly Word[] {
+  const { lanes, origin } = intrinsic;
+  const { bitSize } = sourceNamed(intrinsic, 'value')?.value ?? intrinsic;
+  if (bitSize !== 32) throw new Unsupported(`${bitSize}-bit image accesses`, origin);
+  const image = detailOf(selection, intrinsic);
+  const kind = image.dimension === 'Buf' ? 'imageBuffer' : 'image';
+  return withDescriptor(selection, { kind, source: intrinsic.sources[0] }, (resource) =>
+    padded(access(selection, intrinsic, image, resource), lanes),
+  );
+}
+
+function access(
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+  image: ImageDetail,
+  resource: readonly Word[],
+): readonly Word[] {
+  const { code } = selection;
+  const [coord, sample, lod, value, data] = ['coord', 'sample', 'lod', 'value', 'data'].map(
+    (name) => sourceNamed(intrinsic, name),
+  );
+  const level = lod ? selection.word(lod) : ZERO;
+  if (!coord) {
+    return image.dimension === 'Buf'
+      ? [resource[SIZE_WORD]]
+      : emitImageLoad(selection, imageSizeRow, image, { resource }, [level]).words;
+  }
+  const addresses = padded(selection.words(coord), imageAddressCount(image));
+  if (image.dimension === '2D-MSAA') addresses[addresses.length - 1] = selection.word(sample!);
+  const hasLevel = level !== ZERO && image.dimension !== '2D-MSAA' && image.dimension !== 'Buf';
+  if (hasLevel) addresses.push(level);
+  if (!value && !data)
+    return emitImageLoad(selection, imageLoadRow(image, hasLevel), image, { resource }, addresses)
+      .words;
+
+  const written = value ? selection.words(value) : atomicInputs(selection, intrinsic).flat();
+  const detail = { ...image, mask: 2 ** written.length - 1 };
+  const row = value
+    ? imageStoreRow(detail, hasLevel)
+    : imageAtomicRow(detail, atomicOperation(intrinsic));
+  if (!row)
+    throw new Unsupported(`${atomicOperation(intrinsic)} atomics on images`, intrinsic.origin);
+  const sources = [
+    code.tuple('scalar', resource),
+    off(),
+    code.tuple('vector', written),
+    ...addresses.map((word) => code.register('vector', word)),
+  ];
+  // The old value comes back in the registers of the data.
+  const results: Operand[] =
+    selection.uses[intrinsic.id] > 0 ? [code.newTuple('vector', written.length)] : [];
+  for (const result of results) result.tiedTo = 2;
+  code.emit(row, results, sources, detail);
+  return results[0]?.values ?? [];
+}

@@ -1,0 +1,253 @@
+/** Selects loads, stores and atomics on buffers and on shared, scratch and global memory. */
+import { specialOperand } from '../../../machine/create';
+import type { Operand } from '../../../machine/program';
+import type { MemorySpace } from '../../../nir/environment';
+import type { IntrinsicInstruction, Source } from '../../../nir/shader';
+import { Unsupported } from '../../../passes/pass';
+import {
+  constantNumber,
+  isAlu,
+  isReorderable,
+  numericIndex,
+  writeMaskOf,
+} from '../../../passes/queries';
+import { SIZE_WORD } from '../isa/descriptors';
+import { atomicRow, loadRow, paths, storeRow } from '../isa/memory';
+import type { MemoryDetail, Path } from '../isa/memory';
+import { Special } from '../isa/row';
+import { bitsOf, constant, isConstant, off, ZERO } from './emitter';
+import type { Word } from './emitter';
+import { withDescriptor } from './resources';
+import { sourceNamed, wordsPerLane } from './selection';
+import type { Selection } from './selection';
+
+/** Where an access goes: a descriptor or a 64-bit address if it has one, plus a word and a number. */
+interface Address {
+  readonly space: MemorySpace;
+  readonly base: readonly Word[];
+  readonly variable: Word;
+  readonly offset: number;
+}
+
+type Access = (
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+  address: Address,
+) => readonly Word[];
+
+/** `ACCESS_CAN_REORDER`, in the releases that print access flags as a number. */
+const CAN_REORDER = 64;
+
+export function selectMemory(
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+  space: MemorySpace,
+): readonly Word[] {
+  const access: Access = sourceNamed(intrinsic, 'data')
+    ? atomic
+    : intrinsic.operation.hasResult
+      ? load
+      : store;
+  const through = (base: readonly Word[]): readonly Word[] =>
+    access(selection, intrinsic, { space, base, ...splitOffset(selection, intrinsic, space) });
+  if (space === 'global')
+    return through(addressWords(selection, sourceNamed(intrinsic, 'address')!));
+  if (space === 'shared' || space === 'scratch' || space === 'spill') return through([]);
+  return withDescriptor(
+    selection,
+    { kind: space, source: sourceNamed(intrinsic, 'buffer') },
+    through,
+  );
+}
+
+export function selectBufferSize(
+  selection: Selection,
+  { sources }: IntrinsicInstruction,
+): readonly Word[] {
+  return withDescriptor(selection, { kind: 'ssbo', source: sources[0] }, (descriptor) => [
+    descriptor[SIZE_WORD],
+  ]);
+}
+
+function addressWords(selection: Selection, address: Source): Word[] {
+  const [low, high = ZERO] = selection.words(address);
+  return [low, high];
+}
+
+function splitOffset(
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+  space: MemorySpace,
+): Pick<Address, 'variable' | 'offset'> {
+  const source = sourceNamed(intrinsic, 'offset');
+  let variable = source ? selection.word(source) : ZERO;
+  let offset = numericIndex(intrinsic.detail, 'base');
+  if (isConstant(variable)) [variable, offset] = [ZERO, offset + bitsOf(variable)];
+  else if (source && isAlu(source.value, 'iadd')) {
+    const { sources } = source.value;
+    const position = sources.findIndex((addend) => (constantNumber(addend) ?? Infinity) < 2 ** 31);
+    if (position >= 0)
+      [variable, offset] = [
+        selection.word(sources[1 - position]),
+        offset + constantNumber(sources[position])!,
+      ];
+  }
+  if (space !== 'uniform') return { variable, offset };
+  const bytes = variable === ZERO ? ZERO : selection.code.operate('ishl', variable, constant(4));
+  return { variable: bytes, offset: 16 * offset + 4 * numericIndex(intrinsic.detail, 'component') };
+}
+
+function vectorPath(space: MemorySpace): Path {
+  return space === 'shared' || space === 'scratch' || space === 'global'
+    ? paths[space]
+    : paths.buffer;
+}
+
+/** The address's sources and the detail, with as much of the offset in the instruction as fits. */
+function encode(
+  { code }: Selection,
+  path: Path,
+  address: Address,
+  extra: number,
+): [Operand[], MemoryDetail] {
+  const { space, base, variable } = address;
+  const total = (address.offset + extra) >>> 0;
+  const add = (word: Word, bytes: number): Word =>
+    bytes === 0
+      ? word
+      : isConstant(word)
+        ? constant(bitsOf(word) + bytes)
+        : code.operate('iadd', word, constant(bytes));
+  if (path.family === 'smem') {
+    const fits = variable === ZERO && total < path.offsetLimit;
+    const last = fits
+      ? specialOperand(Special.Null)
+      : code.register('scalar', add(code.uniform(variable), total));
+    return [[code.tuple('scalar', base), last], { space, offset: fits ? total : 0 }];
+  }
+  const detail = { space, offset: total % path.offsetLimit };
+  const rest = total - detail.offset;
+  const scalarOr = (word: Word, absent: Operand): Operand =>
+    word === ZERO ? absent : code.register('scalar', word);
+  if (path === paths.shared) return [[code.register('vector', add(variable, rest))], detail];
+  if (path === paths.global)
+    return [[code.tuple('vector', [add(base[0], rest), base[1]]), off()], detail];
+  if (path === paths.scratch) {
+    const word = add(variable, rest);
+    return [
+      code.isVector(word) ? [code.operand(word), off()] : [off(), scalarOr(word, off())],
+      detail,
+    ];
+  }
+  const perLane = code.isVector(variable);
+  const shared = scalarOr(add(perLane ? ZERO : variable, rest), code.operand(ZERO));
+  return [[perLane ? code.operand(variable) : off(), code.tuple('scalar', base), shared], detail];
+}
+
+/** How many words one instruction moves from `first` on. Shared memory needs them aligned. */
+function pieceWords(
+  path: Path,
+  { detail }: IntrinsicInstruction,
+  first: number,
+  left: number,
+): number {
+  if (path.family === 'smem') return Math.min(16, 2 ** Math.ceil(Math.log2(left)));
+  if (path !== paths.shared) return Math.min(4, left);
+  const known =
+    numericIndex(detail, 'align_mul', 4) | (numericIndex(detail, 'align_offset') + 4 * first);
+  return Math.max(1, Math.min(4, left, (known & -known) >>> 2));
+}
+
+/** The scalar cache does not see the shader's own stores. */
+function loadPath(selection: Selection, intrinsic: IntrinsicInstruction, { space }: Address): Path {
+  const readOnly =
+    isReorderable(intrinsic) || (numericIndex(intrinsic.detail, 'access') & CAN_REORDER) !== 0;
+  const isScalar =
+    readOnly && selection.isUniform(intrinsic) && intrinsic.bitSize >= 32 && space !== 'shared';
+  return !isScalar ? vectorPath(space) : space === 'global' ? paths.scalar : paths.scalarBuffer;
+}
+
+/** Loads from the first lane that is read to the last. */
+const load: Access = (selection, intrinsic, address) => {
+  const { code } = selection;
+  const path = loadPath(selection, intrinsic, address);
+  const perLane = wordsPerLane(intrinsic);
+  const read = selection.readLanes[intrinsic.id];
+  const words = new Array<Word>(intrinsic.lanes * perLane).fill(ZERO);
+  const end = (32 - Math.clz32(read)) * perLane;
+  const scalar = path.family === 'smem';
+  const base = scalar ? address.base.map((word) => code.uniform(word)) : address.base;
+  for (let first = read === 0 ? 0 : Math.log2(read & -read) * perLane; first < end;) {
+    const count = pieceWords(path, intrinsic, first, end - first);
+    const [sources, detail] = encode(selection, path, { ...address, base }, 4 * first);
+    const result = code.newTuple(scalar ? 'scalar' : 'vector', count);
+    code.emit(loadRow(path, count * bytesPerWord(intrinsic.bitSize)), [result], sources, detail);
+    for (const value of result.values) if (first < end) words[first++] = value;
+  }
+  return selection.isUniform(intrinsic) ? words.map((word) => code.uniform(word)) : words;
+};
+
+const bytesPerWord = (bitSize: number): number =>
+  bitSize === 8 || bitSize === 16 ? bitSize / 8 : 4;
+
+const store: Access = (selection, intrinsic, address) => {
+  const { code } = selection;
+  const path = vectorPath(address.space);
+  const [data] = intrinsic.sources;
+  const lanes = 32 - Math.clz32(writeMaskOf(intrinsic, data.swizzle.length));
+  const words = selection.words(data).slice(0, lanes * wordsPerLane(data.value));
+  for (let first = 0; first < words.length;) {
+    const count = pieceWords(path, intrinsic, first, words.length - first);
+    const [sources, detail] = encode(selection, path, address, 4 * first);
+    const stored = code.tuple('vector', words.slice(first, (first += count)));
+    code.emit(
+      storeRow(path, count * bytesPerWord(data.value.bitSize)),
+      [],
+      [...sources, stored],
+      detail,
+    );
+  }
+  return [];
+};
+
+export function atomicOperation(intrinsic: IntrinsicInstruction): string {
+  return String(
+    intrinsic.detail.atomic_op ?? (sourceNamed(intrinsic, 'compare') ? 'cmpxchg' : 'iadd'),
+  );
+}
+
+/** The data, and for a compare-and-swap what to compare with after it. */
+export function atomicInputs(selection: Selection, intrinsic: IntrinsicInstruction): Word[][] {
+  return [sourceNamed(intrinsic, 'data'), sourceNamed(intrinsic, 'compare')].flatMap((source) =>
+    source ? [selection.words(source)] : [],
+  );
+}
+
+/** On a buffer, the old value comes back in the registers of the data. */
+const atomic: Access = (selection, intrinsic, address) => {
+  const { code } = selection;
+  const path = vectorPath(address.space);
+  const operation = atomicOperation(intrinsic);
+  const words = wordsPerLane(intrinsic);
+  // Shared memory has no exchange that gives nothing back.
+  const returns =
+    selection.uses[intrinsic.id] > 0 || (path === paths.shared && operation === 'xchg');
+  const row = intrinsic.bitSize >= 32 && atomicRow(path, operation, words, returns);
+  if (!row)
+    throw new Unsupported(
+      `${intrinsic.bitSize}-bit ${operation} atomics on ${address.space} memory`,
+      intrinsic.origin,
+    );
+
+  const [sources, detail] = encode(selection, path, address, 0);
+  const inputs = atomicInputs(selection, intrinsic);
+  const data = (path === paths.shared ? inputs.toReversed() : [inputs.flat()]).map((run) =>
+    code.tuple('vector', run),
+  );
+  const results = returns
+    ? [code.newTuple('vector', path === paths.buffer ? data[0].size : words)]
+    : [];
+  if (returns && path === paths.buffer) results[0].tiedTo = sources.length;
+  code.emit(row, results, [...sources, ...data], detail);
+  return results[0]?.values.slice(0, words) ?? [];
+};

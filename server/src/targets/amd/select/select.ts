@@ -1,0 +1,175 @@
+/** Walks a shader's structure, and selects each instruction. */
+import { removeDeadCode } from '../../../machine/dead-code';
+import { createOpaque } from '../../../machine/opaque';
+import type { MachineProgram } from '../../../machine/program';
+import type { TargetContext } from '../../../machine/target';
+import { firstBlock, jumpOf, lastBlock } from '../../../nir/control-flow';
+import { phisOf, someInstruction } from '../../../nir/rewrite';
+import type {
+  Block,
+  ControlNode,
+  If,
+  Instruction,
+  Loop,
+  Shader,
+  UnknownInstruction,
+} from '../../../nir/shader';
+import { highWord, lowWord } from '../../../ops/bits';
+import { Unsupported } from '../../../passes/pass';
+import { isIntrinsic } from '../../../passes/queries';
+import { Spread } from '../analysis/divergence';
+import { waveSizeOf } from '../hardware';
+import { endProgram } from '../isa/control';
+import { selectAlu } from './alu';
+import { constant, isConstant, ZERO } from './emitter';
+import type { Word } from './emitter';
+import type { Slot } from './flow';
+import { selectIntrinsic } from './intrinsics';
+import { emitExports } from './outputs';
+import { Selection, wordsPerLane } from './selection';
+import { selectTexture } from './textures';
+
+export function select(shader: Shader, context: TargetContext): MachineProgram {
+  const { stage, scratchBytes } = shader.info;
+  const { body, origin } = shader.entry;
+  if (stage === 'geometry') throw new Unsupported('geometry shaders', origin);
+  if (stage.startsWith('tess')) throw new Unsupported('tessellation shaders', origin);
+
+  const selection = new Selection(shader, waveSizeOf(context));
+  const { code, flow } = selection;
+  if (
+    someInstruction(shader, (each) => isIntrinsic(each, 'demote') || isIntrinsic(each, 'demote_if'))
+  ) {
+    flow.trackLiveFragments();
+  }
+  if (selectNodes(selection, body)) emitExports(selection);
+  code.emit(endProgram, [], []);
+
+  const { program } = code;
+  const [entry] = program.blocks;
+  entry.instructions = selection.arguments.prologue(origin).concat(entry.instructions);
+  program.arrayBytes = scratchBytes;
+  removeDeadCode(program);
+  return program;
+}
+
+/** Returns whether lanes can get to the end. */
+function selectNodes(selection: Selection, nodes: readonly ControlNode[]): boolean {
+  for (const node of nodes) {
+    if (node.kind === 'block') {
+      if (!selectBlock(selection, node)) return false;
+      continue;
+    }
+    selection.code.origin = node.origin;
+    const after = selection.structure.blockAfter(node);
+    const words =
+      node.kind === 'if' ? selectIf(selection, node, after) : selectLoop(selection, node, after);
+    if (!words) return false;
+    definePhis(selection, after, words);
+  }
+  return true;
+}
+
+function selectBlock(selection: Selection, block: Block): boolean {
+  for (const instruction of block.instructions) {
+    if (instruction.kind === 'phi') continue;
+    selection.code.origin = instruction.origin;
+    selection.define(instruction, selectInstruction(selection, instruction));
+  }
+  if (jumpOf(block) === null) return true;
+  selection.flow.breakLoop(phiSources(selection, block));
+  return false;
+}
+
+function selectIf(selection: Selection, node: If, after: Block): Word[] | null {
+  const { flow, structure, divergence } = selection;
+  const shape = {
+    masked: divergence.masked.has(node),
+    breaks: structure.leaves.has(node),
+    completes: [structure.completes(node.thenArm), structure.completes(node.elseArm)] as const,
+    slots: slotsOf(selection, after),
+  };
+  const arm = (nodes: ControlNode[]) => (): Word[] | null =>
+    selectNodes(selection, nodes) ? phiSources(selection, lastBlock(nodes)) : null;
+  return flow.ifElse(shape, selection.word(node.condition), arm(node.thenArm), arm(node.elseArm));
+}
+
+function selectLoop(selection: Selection, node: Loop, after: Block): Word[] | null {
+  const { flow, structure, divergence, shader } = selection;
+  const header = firstBlock(node.body);
+  const shape = {
+    masked: divergence.masked.has(node),
+    repeats: structure.completes(node.body),
+    headerSlots: slotsOf(selection, header),
+    exitSlots: slotsOf(selection, after),
+  };
+  return flow.loop(shape, phiSources(selection, shader.entry.blocks[header.index - 1]), (words) => {
+    definePhis(selection, header, words);
+    return selectNodes(selection, node.body) ? phiSources(selection, lastBlock(node.body)) : null;
+  });
+}
+
+const wordCount = (value: Instruction): number => value.lanes * wordsPerLane(value);
+
+function slotsOf({ divergence }: Selection, block: Block): Slot[] {
+  return phisOf(block).flatMap((phi) => {
+    const scalar = divergence.spreads[phi.id] === Spread.Scalar;
+    const place = phi.bitSize === 1 ? 'mask' : scalar ? 'scalar' : 'vector';
+    return new Array<Slot>(wordCount(phi)).fill({ place, origin: phi.origin });
+  });
+}
+
+/** The words that a block hands to the phis of its one successor. */
+function phiSources(selection: Selection, from: Block): Word[] {
+  return phisOf(from.successors[0]).flatMap((phi) =>
+    selection.words(phi.sources[phi.detail.indexOf(from)]),
+  );
+}
+
+function definePhis(selection: Selection, block: Block, words: readonly Word[]): void {
+  let next = 0;
+  for (const phi of phisOf(block))
+    selection.define(phi, words.slice(next, (next += wordCount(phi))));
+}
+
+function selectInstruction(selection: Selection, instruction: Instruction): readonly Word[] {
+  switch (instruction.kind) {
+    case 'alu':
+      return selectAlu(selection, instruction);
+    case 'intrinsic':
+      return selectIntrinsic(selection, instruction);
+    case 'texture':
+      return selectTexture(selection, instruction);
+    case 'unknown':
+      return selectUnknown(selection, instruction);
+    case 'constant':
+      if (instruction.bitSize === 64) {
+        return instruction.detail.flatMap((bits) => [
+          constant(lowWord(bits)),
+          constant(highWord(bits)),
+        ]);
+      }
+      return instruction.detail.map((bits) =>
+        constant(instruction.bitSize === 1 ? -Number(bits) : Number(bits)),
+      );
+    default:
+      return new Array<Word>(wordCount(instruction)).fill(ZERO);
+  }
+}
+
+function selectUnknown(selection: Selection, instruction: UnknownInstruction): Word[] {
+  const { code } = selection;
+  const sources = instruction.sources
+    .flatMap((source) => selection.words(source))
+    .filter((word) => !isConstant(word));
+  const results = Array.from({ length: wordCount(instruction) }, () =>
+    code.newValue(instruction.bitSize === 1 ? 'mask' : 'vector'),
+  );
+  const [defined, read] = [results, sources].map((words) =>
+    words.map((word) => code.operand(word)),
+  );
+  code.block.instructions.push(
+    createOpaque(instruction.detail.name, defined, read, instruction.origin),
+  );
+  return results;
+}

@@ -1,0 +1,274 @@
+/**
+ * Selects the operations that read other lanes. Reductions and scans visit the running lanes one
+ * at a time in a scalar loop, so they never write a VGPR of a lane that is switched off.
+ */
+import type { IntrinsicInstruction } from '../../../nir/shader';
+import { highWord, lowWord } from '../../../ops/bits';
+import { reductionIdentity } from '../../../ops/subgroups';
+import { Unsupported } from '../../../passes/pass';
+import { numericIndex } from '../../../passes/queries';
+import type { Row } from '../isa/row';
+import { withEffect } from '../isa/scalar';
+import {
+  countLanesBelow,
+  doubleRows,
+  moveInQuad,
+  readLane,
+  subtractInQuad,
+  writeLane,
+} from '../isa/vector';
+import type { Arithmetic } from './arithmetic';
+import { constant, ONES, ZERO } from './emitter';
+import type { Word } from './emitter';
+import type { Slot } from './flow';
+import type { Selection } from './selection';
+
+type Rule = (selection: Selection, intrinsic: IntrinsicInstruction) => readonly Word[];
+
+/** Every derivative is a fine one, which NIR allows for the coarse ones too. */
+export const selectDerivative: Rule = (selection, { operation, sources, bitSize, origin }) => {
+  if (bitSize !== 32) throw new Unsupported(`${bitSize}-bit derivatives`, origin);
+  const { code } = selection;
+  const [from, to] = operation.name.startsWith('ddx')
+    ? [
+        [0, 0, 2, 2],
+        [1, 1, 3, 3],
+      ]
+    : [
+        [0, 1, 0, 1],
+        [2, 3, 2, 3],
+      ];
+  return selection.words(sources[0]).map((word) => {
+    const value = code.placed('vector', word);
+    const start = code.define('vector', moveInQuad, [code.operand(value)], from);
+    return code.define('vector', subtractInQuad, [code.operand(value), code.operand(start)], to);
+  });
+};
+
+function ofExec(code: Arithmetic, row: Row): Word {
+  return code.define('scalar', withEffect(row, 'convergent'), [code.exec()]);
+}
+
+function bitsBelowLane(code: Arithmetic, mask: readonly Word[], addend: Word): Word {
+  return countLanesBelow
+    .slice(0, code.masks.words)
+    .reduce((count, row, half) => code.vector(row, [mask[half] ?? ZERO, count]), addend);
+}
+
+const ownLane = (code: Arithmetic): Word => bitsBelowLane(code, [ONES, ONES], ZERO);
+
+function fromLane(code: Arithmetic, word: Word, lane: Word): Word {
+  return code.isVector(word)
+    ? code.define('scalar', readLane, [code.operand(word), code.register('scalar', lane)])
+    : word;
+}
+
+function intoLane(code: Arithmetic, vector: Word, word: Word, lane: Word): Word {
+  return code.defineInPlace('vector', writeLane, [
+    code.register('scalar', word),
+    code.register('scalar', lane),
+    code.register('vector', vector),
+  ]);
+}
+
+/** Booleans go between lanes as numbers. */
+function acrossLanes(
+  selection: Selection,
+  { sources: [source], bitSize }: IntrinsicInstruction,
+  move: (word: Word) => Word,
+): Word[] {
+  const { code } = selection;
+  return selection
+    .words(source)
+    .map((word) =>
+      bitSize === 1
+        ? code.compare('ine', ZERO, move(code.choose(word, false, constant(1), ZERO)))
+        : move(word),
+    );
+}
+
+/** Combines two scalars of one or two words by a reduction's operation. */
+function combine(
+  code: Arithmetic,
+  operation: string,
+  first: readonly Word[],
+  second: readonly Word[],
+): Word[] {
+  const byWord = (name: string): Word[] =>
+    first.map((word, half) => code.uniform(code.operate(name, word, second[half])));
+  if (first.length === 1 || ['iand', 'ior', 'ixor'].includes(operation)) return byWord(operation);
+  if (operation.startsWith('f')) {
+    const sources = code.vectorSources(
+      [first, second].map(([word, high]) => ({ word, high, modifiers: 0 })),
+    );
+    const result = code.newTuple('vector', 2);
+    code.emit(doubleRows.get(operation)!, [result], sources);
+    return result.values.map((word) => code.uniform(word));
+  }
+  if (operation === 'iadd') {
+    const [low, high] = byWord('iadd');
+    return [
+      low,
+      code.operate(
+        'iadd',
+        high,
+        code.choose(code.compare('ult', low, first[0]), true, constant(1), ZERO),
+      ),
+    ];
+  }
+  if (operation === 'imul') {
+    const crossed = code.operate(
+      'iadd',
+      code.operate('imul', first[0], second[1]),
+      code.operate('imul', first[1], second[0]),
+    );
+    return [
+      code.operate('imul', first[0], second[0]),
+      code.operate('iadd', crossed, code.operate('umul_high', first[0], second[0])),
+    ];
+  }
+  const lowDecides = code.mask(
+    code.masks.and,
+    code.compare('ieq', first[1], second[1]),
+    code.compare('ult', first[0], second[0]),
+  );
+  const less = code.mask(
+    code.masks.or,
+    code.compare(`${operation[0]}lt`, first[1], second[1]),
+    lowDecides,
+  );
+  const [ifLess, otherwise] = operation.endsWith('min') ? [first, second] : [second, first];
+  return ifLess.map((word, half) => code.choose(less, true, word, otherwise[half]));
+}
+
+/** Emits `step` once for each running lane, from the lowest, and returns the last state. */
+function forEachLane(
+  { code, flow }: Selection,
+  slots: readonly Slot[],
+  initial: readonly Word[],
+  step: (state: Word[], lane: Word) => Word[],
+): Word[] {
+  const { masks, origin } = code;
+  const headerSlots: Slot[] = [{ place: 'mask', origin }, ...slots];
+  const all = code.mask(masks.move, code.exec());
+  return flow.loop(
+    { masked: false, repeats: true, headerSlots, exitSlots: slots },
+    [all, ...initial],
+    ([pending, ...state]) => {
+      const lane = code.scalar(masks.lowest, pending);
+      const next = step(state, lane);
+      const rest = code.defineInPlace('mask', masks.clearBit, [
+        code.operand(lane),
+        code.operand(pending),
+      ]);
+      flow.ifElse(
+        { masked: false, breaks: true, completes: [true, false], slots: [] },
+        rest,
+        () => [],
+        () => flow.breakLoop(next),
+      );
+      return [rest, ...next];
+    },
+  )!;
+}
+
+const reduceOrScan: Rule = (selection, intrinsic) => {
+  const { code } = selection;
+  const { operation, detail, bitSize, sources, lanes, origin } = intrinsic;
+  const combining = String(detail.reduction_op);
+  const identity = bitSize >= 32 ? reductionIdentity(combining, bitSize) : null;
+  const cluster = numericIndex(detail, 'cluster_size');
+  if (identity === null || lanes > 1)
+    throw new Unsupported(
+      `${bitSize}-bit ${combining} reductions of ${lanes === 1 ? 'scalars' : 'vectors'}`,
+      origin,
+    );
+  if (cluster > 0 && cluster < code.waveSize) throw new Unsupported('clustered reductions', origin);
+  const words = selection.words(sources[0]);
+  const isScan = operation.name !== 'reduce';
+  if (!isScan && combining === 'iadd' && bitSize === 32 && selection.isUniform(sources[0].value)) {
+    return [code.operate('imul', ofExec(code, code.masks.count), code.uniform(words[0]))];
+  }
+
+  const start = [lowWord(identity), highWord(identity)].slice(0, words.length).map(constant);
+  const slots = (isScan ? (['scalar', 'vector'] as const) : (['scalar'] as const)).flatMap(
+    (place) => words.map((): Slot => ({ place, origin })),
+  );
+  const last = forEachLane(
+    selection,
+    slots,
+    isScan ? [...start, ...start] : start,
+    (state, lane) => {
+      const before = state.slice(0, words.length);
+      const after = combine(
+        code,
+        combining,
+        before,
+        words.map((word) => fromLane(code, word, lane)),
+      );
+      const given = operation.name === 'exclusive_scan' ? before : after;
+      return [
+        ...after,
+        ...state
+          .slice(words.length)
+          .map((vector, half) => intoLane(code, vector, given[half], lane)),
+      ];
+    },
+  );
+  return last.slice(-words.length);
+};
+
+const ballot: Rule = (selection, { sources, lanes, bitSize }) => {
+  const { code } = selection;
+  const result = code.newTuple('scalar', code.masks.words);
+  code.emit(
+    withEffect(code.masks.and, 'convergent'),
+    [result],
+    [code.operand(selection.word(sources[0])), code.exec()],
+  );
+  return Array.from(
+    { length: lanes * Math.ceil(bitSize / 32) },
+    (_, word) => result.values[word] ?? ZERO,
+  );
+};
+
+export const subgroupRules: Readonly<Record<string, Rule>> = {
+  load_subgroup_size: ({ code }) => [constant(code.waveSize)],
+  load_subgroup_invocation: ({ code }) => [ownLane(code)],
+  first_invocation: ({ code }) => [ofExec(code, code.masks.lowest)],
+  last_invocation: ({ code }) => [
+    code.operate('isub', constant(code.waveSize - 1), ofExec(code, code.masks.leadingZeros)),
+  ],
+  elect: ({ code }) => [
+    code.mask(code.masks.shiftLeft, constant(1), ofExec(code, code.masks.lowest)),
+  ],
+  ballot,
+  vote_any: (selection, { sources }) => [selection.code.anyLane(selection.word(sources[0]))],
+  vote_all(selection, { sources }) {
+    const { code } = selection;
+    return [
+      code.mask(
+        code.masks.not,
+        code.anyLane(code.mask(code.masks.not, selection.word(sources[0]))),
+      ),
+    ];
+  },
+  read_first_invocation: (selection, intrinsic) =>
+    acrossLanes(selection, intrinsic, (word) => selection.code.uniform(word)),
+  read_invocation: (selection, intrinsic) =>
+    acrossLanes(selection, intrinsic, (word) =>
+      fromLane(selection.code, word, selection.word(intrinsic.sources[1])),
+    ),
+  reduce: reduceOrScan,
+  inclusive_scan: reduceOrScan,
+  exclusive_scan: reduceOrScan,
+  mbcnt_amd: (selection, { sources: [mask, addend] }) => [
+    bitsBelowLane(selection.code, selection.words(mask), selection.word(addend)),
+  ],
+  write_invocation_amd(selection, { sources: [vector, value, lane] }) {
+    const words = selection.words(value);
+    return selection
+      .words(vector)
+      .map((word, index) => intoLane(selection.code, word, words[index], selection.word(lane)));
+  },
+};

@@ -1,0 +1,286 @@
+/** Selects lookups, with their addresses in the order that the hardware reads them. */
+import type { MachineInstruction } from '../../../machine/program';
+import type { Source, TextureInstruction } from '../../../nir/shader';
+import { floatToWord } from '../../../ops/bits';
+import { Unsupported } from '../../../passes/pass';
+import { SIZE_WORD } from '../isa/descriptors';
+import { axesOf, componentsIn, facesPerLayer, fetchRow, queryRow, sampleRow } from '../isa/images';
+import type { ImageDetail, SampleForm } from '../isa/images';
+import type { Row } from '../isa/row';
+import { bitsOf, constant, isConstant, off, ZERO } from './emitter';
+import type { Word } from './emitter';
+import { withDescriptor } from './resources';
+import type { Resource } from './resources';
+import type { Selection } from './selection';
+
+type Address = readonly [role: string, word: Word];
+
+interface Descriptors {
+  readonly resource: readonly Word[];
+  readonly sampler?: readonly Word[];
+}
+
+/** A cube array's layer is rounded and clamped before it shares an address with the face. */
+const highestCubeLayer = 512;
+
+function sourceFor({ sources, detail }: TextureInstruction, role: string): Source | undefined {
+  return sources[detail.roles.indexOf(role)];
+}
+
+export function selectTexture(selection: Selection, lookup: TextureInstruction): readonly Word[] {
+  const { detail, operation, bitSize, origin } = lookup;
+  if (bitSize !== 32) throw new Unsupported(`${bitSize}-bit lookups`, origin);
+  const named = (what: 'texture' | 'sampler'): Omit<Resource, 'kind'> => {
+    const handle = sourceFor(lookup, `${what}_handle`);
+    return handle
+      ? { source: handle }
+      : { source: sourceFor(lookup, `${what}_offset`), index: detail[what] };
+  };
+  // Older dumps do not print the dimension, but only a buffer's descriptor has four words.
+  const onBuffer =
+    detail.shape.dimension === 'Buf' || named('texture').source?.swizzle.length === 4;
+  const shape = onBuffer ? ({ dimension: 'Buf', array: false } as const) : detail.shape;
+  const read = selection.readLanes[lookup.id] & 0xf || 1;
+  const image = { ...shape, mask: onBuffer ? upToHighest(read) : read };
+
+  return withDescriptor(
+    selection,
+    { kind: onBuffer ? 'texelBuffer' : 'texture', ...named('texture') },
+    (resource) => {
+      if (operation.name.startsWith('txf')) return fetch(selection, lookup, image, resource);
+      if (operation.query && operation.name !== 'lod')
+        return query(selection, lookup, image, resource);
+      if (onBuffer) throw new Unsupported('filtered lookups in texel buffers', origin);
+      return withDescriptor(selection, { kind: 'sampler', ...named('sampler') }, (sampler) =>
+        sample(selection, lookup, image, { resource, sampler }),
+      );
+    },
+  );
+}
+
+export const upToHighest = (mask: number): number => 2 ** (32 - Math.clz32(mask)) - 1;
+
+/** Emits an instruction that gives the components in `components`; the other lanes are never read. */
+export function emitImageLoad(
+  { code }: Selection,
+  row: Row,
+  detail: ImageDetail,
+  { resource, sampler }: Descriptors,
+  addresses: readonly Word[],
+  components = detail.mask,
+): { instruction: MachineInstruction; words: Word[] } {
+  const sources = [
+    code.tuple('scalar', resource),
+    sampler ? code.tuple('scalar', sampler) : off(),
+    off(),
+    ...addresses.map((word) => code.register('vector', word)),
+  ];
+  const lanes = componentsIn(components);
+  const result = code.newTuple('vector', lanes.length);
+  const words = [0, 1, 2, 3].map((lane) =>
+    lanes.includes(lane) ? result.values[lanes.indexOf(lane)] : ZERO,
+  );
+  return { instruction: code.emit(row, [result], sources, detail), words };
+}
+
+function emitLookup(
+  selection: Selection,
+  lookup: TextureInstruction,
+  row: Row,
+  image: ImageDetail,
+  descriptors: Descriptors,
+  addresses: readonly Address[],
+): Word[] {
+  const components = lookup.operation.name === 'tg4' ? 0xf : image.mask;
+  const { instruction, words } = emitImageLoad(
+    selection,
+    row,
+    image,
+    descriptors,
+    addresses.map(([, word]) => word),
+    components,
+  );
+  const { textures } = selection.code.program;
+  // A gather with four offsets is one lookup of the source.
+  const isRepeat =
+    lookup.detail.gatherOffsets !== null && textures.at(-1)?.instruction.origin === lookup.origin;
+  if (!lookup.operation.query && !isRepeat) {
+    const roles = [['texture'], ['sampler'], [], ...addresses.map(([role]) => [role])];
+    textures.push({
+      instruction,
+      form: row.name,
+      scalar: false,
+      refusal: null,
+      mask: components,
+      roles,
+    });
+  }
+  return padded(words, lookup.lanes);
+}
+
+/** A sparse lookup has a fifth lane, its residency, which is taken to be zero: resident. */
+export const padded = (words: readonly Word[], count: number): Word[] =>
+  Array.from({ length: count }, (_, index) => words[index] ?? ZERO);
+
+function addressesFor(
+  selection: Selection,
+  lookup: TextureInstruction,
+  role: string,
+  count = 1,
+): Address[] {
+  const source = sourceFor(lookup, role);
+  return source ? padded(selection.words(source), count).map((word) => [role, word]) : [];
+}
+
+function coordinatesOf(
+  selection: Selection,
+  lookup: TextureInstruction,
+  { dimension, array }: ImageDetail,
+): { position: Address[]; layer?: Word } {
+  const source = sourceFor(lookup, 'coord');
+  const axes = axesOf[dimension];
+  const words = padded(source ? selection.words(source) : [], axes + 1);
+  const names = dimension === 'Cube' ? ['s', 't', 'face'] : ['s', 't', 'r'];
+  return {
+    position: words.slice(0, axes).map((word, axis) => [names[axis], word]),
+    layer: array ? words[axes] : undefined,
+  };
+}
+
+function fetch(
+  selection: Selection,
+  lookup: TextureInstruction,
+  image: ImageDetail,
+  resource: readonly Word[],
+): Word[] {
+  const { position: addresses, layer } = coordinatesOf(selection, lookup, image);
+  if (layer !== undefined && image.dimension !== 'Cube') addresses.push(['layer', layer]);
+  const multisampled = image.dimension === '2D-MSAA';
+  const [last = ['ms_index', ZERO] as const] = addressesFor(
+    selection,
+    lookup,
+    multisampled ? 'ms_index' : 'lod',
+  );
+  const hasLevel = !multisampled && image.dimension !== 'Buf' && last[1] !== ZERO;
+  if (multisampled || hasLevel) addresses.push(last);
+  return emitLookup(selection, lookup, fetchRow(image, hasLevel), image, { resource }, addresses);
+}
+
+function query(
+  selection: Selection,
+  lookup: TextureInstruction,
+  image: ImageDetail,
+  resource: readonly Word[],
+): Word[] {
+  if (image.dimension === 'Buf') return padded([resource[SIZE_WORD]], lookup.lanes);
+  const level = addressesFor(selection, lookup, 'lod')[0]?.[1] ?? ZERO;
+  if (lookup.operation.name === 'txs') {
+    return padded(
+      emitImageLoad(selection, queryRow('size'), image, { resource }, [level]).words,
+      lookup.lanes,
+    );
+  }
+  const row = queryRow(lookup.operation.name === 'query_levels' ? 'levels' : 'samples');
+  return emitImageLoad(selection, row, { ...image, mask: 0x8 }, { resource }, [ZERO]).words.slice(
+    3,
+  );
+}
+
+/** Six bits for each axis, a byte apart. */
+function packOffsets({ code }: Selection, offsets: readonly Word[]): Address[] {
+  let packed = constant(
+    offsets.reduce(
+      (bits, word, axis) =>
+        isConstant(word) ? bits | ((bitsOf(word) & 0x3f) << (8 * axis)) : bits,
+      0,
+    ),
+  );
+  offsets.forEach((word, axis) => {
+    if (isConstant(word)) return;
+    const field = code.operate('iand', word, constant(0x3f));
+    const shifted = axis === 0 ? field : code.operate('ishl', field, constant(8 * axis));
+    packed = packed === ZERO ? shifted : code.operate('ior', packed, shifted);
+  });
+  return packed === ZERO ? [] : [['offset', packed]];
+}
+
+function samplePosition(
+  selection: Selection,
+  lookup: TextureInstruction,
+  image: ImageDetail,
+): Address[] {
+  const { code } = selection;
+  const { position, layer } = coordinatesOf(selection, lookup, image);
+  if (layer === undefined || lookup.operation.query) return position;
+  const rounded = code.operate('fround_even', layer);
+  if (image.dimension !== 'Cube') return [...position, ['layer', rounded]];
+  const clamped = code.operate(
+    'fmin',
+    code.operate('fmax', rounded, ZERO),
+    constant(floatToWord(highestCubeLayer)),
+  );
+  return position.with(2, [
+    'face and layer',
+    code.operate('ffma', clamped, constant(floatToWord(facesPerLayer)), position[2][1]),
+  ]);
+}
+
+function sample(
+  selection: Selection,
+  lookup: TextureInstruction,
+  image: ImageDetail,
+  descriptors: Descriptors,
+): Word[] {
+  const { name } = lookup.operation;
+  const { gatherOffsets, gatherComponent } = lookup.detail;
+  if (image.dimension === '2D-MSAA')
+    throw new Unsupported('filtered lookups in multisampled textures', lookup.origin);
+  const given = (role: string, count?: number): Address[] =>
+    addressesFor(selection, lookup, role, count);
+  const [bias, comparator, lod] = ['bias', 'comparator', 'lod'].map((role) => given(role));
+  const slopes = ['ddx', 'ddy'].flatMap((role) =>
+    given(role, image.dimension === 'Cube' ? 2 : axesOf[image.dimension]),
+  );
+  const atZero =
+    lod.length > 0
+      ? lod[0][1] === ZERO
+      : name === 'tex' && selection.shader.info.stage !== 'fragment';
+  const level = atZero ? 'zero' : lod.length > 0 ? 'given' : 'implicit';
+  const clamp = level === 'implicit' ? given('min_lod') : [];
+  const position = samplePosition(selection, lookup, image);
+  const kind = name === 'tg4' ? 'gather' : name === 'lod' ? 'lod' : 'sample';
+  const detail =
+    kind === 'gather'
+      ? { ...image, mask: 1 << gatherComponent }
+      : { ...image, array: image.array && kind !== 'lod' };
+
+  const emit = (offsets: readonly Word[]): Word[] => {
+    const offset = packOffsets(selection, offsets);
+    const has = (addresses: Address[]): boolean => addresses.length > 0;
+    const form: SampleForm = {
+      kind,
+      level,
+      offset: has(offset),
+      bias: has(bias),
+      compare: has(comparator),
+      derivatives: has(slopes),
+      clamp: has(clamp),
+    };
+    const addresses = [
+      ...offset,
+      ...bias,
+      ...comparator,
+      ...slopes,
+      ...position,
+      ...(level === 'given' ? lod : clamp),
+    ];
+    return emitLookup(selection, lookup, sampleRow(form), detail, descriptors, addresses);
+  };
+  if (!gatherOffsets) return emit(given('offset', axesOf[image.dimension]).map(([, word]) => word));
+  // Each of the four is the last texel of a footprint of its own.
+  const read = selection.readLanes[lookup.id];
+  return padded(
+    gatherOffsets.map((pair, lane) => ((read >> lane) & 1 ? emit(pair.map(constant))[3] : ZERO)),
+    lookup.lanes,
+  );
+}
