@@ -28,6 +28,9 @@ interface Arm {
   readonly fallsThrough: boolean;
 }
 
+/** As in nouveau, lanes that part deeper than this only meet again where an outer if ends. */
+const deepestJoin = 6;
+
 export function layOut(
   body: readonly ControlNode[],
   code: BlockCode,
@@ -116,7 +119,8 @@ class Layout {
     if (this.options.predicates && this.predicate(first, second, condition)) return;
 
     const isEmpty = (arm: Arm): boolean => arm.fallsThrough && arm.straight?.length === 0;
-    const joins = this.options.usesStack && first.fallsThrough && second.fallsThrough;
+    const mayJoin = this.options.usesStack && after.ifDepth < deepestJoin;
+    const joins = mayJoin && first.fallsThrough && second.fallsThrough;
     if (joins) this.jump(SSY, after, origin);
     const empty = [second, first].find(isEmpty);
     const last = empty === first || !empty ? second : first;

@@ -25,6 +25,8 @@ export const mirrored: Readonly<Record<Comparison, Comparison>> = {
   EQ: 'EQ',
   NE: 'NE',
   NEU: 'NEU',
+  GEU: 'LEU',
+  LEU: 'GEU',
 };
 
 type Comparer = (comparison: Comparison | undefined, a: Bits, b: Bits) => Bits;
@@ -36,6 +38,8 @@ function comparer(names: readonly string[], bitSize: BitSize): Comparer {
     if (comparison === 'GT') return less(b, a);
     if (comparison === 'GE') return atLeast(a, b);
     if (comparison === 'LE') return atLeast(b, a);
+    if (comparison === 'GEU') return Number(!less(a, b));
+    if (comparison === 'LEU') return Number(!less(b, a));
     return comparison === 'EQ' ? equal(a, b) : unequal(a, b);
   };
 }
@@ -94,6 +98,12 @@ export const SEL = defineOperation(
   'SEL',
   { slots: [registerSlot(), shortSlot(), predicateSlot], exchange: 'invert' },
   computing((lane) => lane.word(lane.predicate(2) ? 0 : 1)),
+);
+
+export const FCMP = defineOperation(
+  'FCMP',
+  { type: 'float', slots: [registerSlot(), shortSlot(), constantSlot()] },
+  computing((lane) => lane.word(compareFloats(lane.fields.compare, lane.word(2), 0) ? 0 : 1)),
 );
 
 /** Selected only with EQ and NE. */

@@ -136,6 +136,7 @@ const arithmeticSpellings: Record<string, Spelling> = {
   DSETP: comparison(false, true),
   ISET: comparison(true, false),
   ISETP: comparison(true, true),
+  FCMP: { suffixes: ({ fields }) => [fields.compare] },
   ICMP: { suffixes: (parts) => [parts.fields.compare, unsigned(parts)] },
   PSETP: {
     suffixes: ({ fields }) => [fields.logic, 'AND'],

@@ -25,7 +25,7 @@ export const HIGH_HALF = 8;
 export const GUARDED = 1;
 export const SATURATE = 2;
 
-export type Comparison = 'LT' | 'EQ' | 'LE' | 'GT' | 'NE' | 'GE' | 'NEU';
+export type Comparison = 'LT' | 'EQ' | 'LE' | 'GT' | 'NE' | 'GE' | 'NEU' | 'GEU' | 'LEU';
 export type Logic = 'AND' | 'OR' | 'XOR' | 'PASS_B';
 export type NumberType = 'F16' | 'F32' | 'F64' | 'U8' | 'S8' | 'U16' | 'S16' | 'U32' | 'S32';
 export type Rounding = 'ROUND' | 'FLOOR' | 'CEIL' | 'TRUNC';
@@ -44,7 +44,7 @@ export interface Varying {
 
 /** The fields of all instructions. Objects are shared, so never edit one. */
 export interface Fields {
-  /** FSET, FSETP, DSETP, ISET, ISETP; ICMP compares its third source with zero. */
+  /** FSET, FSETP, DSETP, ISET, ISETP; FCMP and ICMP compare their third source with zero. */
   readonly compare?: Comparison;
   /** LOP's and PSETP's operation; how a comparison combines with its predicate source. */
   readonly logic?: Logic;

@@ -107,6 +107,7 @@ const floatRows: Record<string, Arithmetic> = {
     more: all(combine, compareFloats, floatResultAt(52)),
   },
   FSETP: { opcodes: [0x5bb0, 0x4bb0, 0x36b0], ...floatToPredicate },
+  FCMP: { opcodes: [0x5ba0, 0x4ba0, 0x36a0, 0x53a0], layout: 'ABC', more: compareFloats },
   MUFU: {
     opcodes: [0x5080],
     layout: 'A',

@@ -4,7 +4,7 @@
  */
 import { lastBlock } from '../../../nir/control-flow';
 import { ifAfter } from '../../../nir/rewrite';
-import type { Block, Instruction, Loop, Shader } from '../../../nir/shader';
+import type { Block, Instruction, Loop, Shader, Source } from '../../../nir/shader';
 import { PREDICATE_COUNT } from '../register-files';
 import { isRenaming } from './usage';
 
@@ -31,7 +31,24 @@ export function findRegisterBooleans(shader: Shader): Uint8Array {
     inRegister[longest] = 1;
     live = live.filter((other) => other !== longest);
   }
+  if (inRegister.includes(1)) avoidConversions(booleans, inRegister);
   return inRegister;
+}
+
+const combinesBooleans = (value: Instruction): boolean =>
+  value.kind === 'phi' || /^i(and|or|xor|not)$/.test(value.operation?.name ?? '');
+
+/** Logic on booleans that are all in registers is cheapest done, and left, there. */
+function avoidConversions(booleans: readonly Instruction[], inRegister: Uint8Array): void {
+  const needsNoPredicate = ({ value }: Source): boolean =>
+    inRegister[value.id] === 1 || value.kind === 'constant' || value.kind === 'undefined';
+  for (const boolean of booleans) {
+    const { id, sources } = boolean;
+    const readsRegister = sources.some(({ value }) => inRegister[value.id] === 1);
+    if (readsRegister && combinesBooleans(boolean) && sources.every(needsNoPredicate)) {
+      inRegister[id] = 1;
+    }
+  }
 }
 
 function findIntervals(shader: Shader): Intervals {

@@ -101,6 +101,13 @@ function logic(name: Logic): AluSelector {
       if (!comparison) continue;
       return emitComparison(selection, comparison, file, fields, selection.readPredicate(other));
     }
+    const inRegister = [a, b].find((source) => !selection.isPredicate(selection.word(source)));
+    if (inRegister) {
+      const other = selection.readPredicate(inRegister === a ? b : a);
+      const test = { ...comparisons.get('ine'), ...fields };
+      const row = file === PREDICATE ? ISETP : ISET;
+      return selection.compute(row, test, [selection.read(inRegister), zero(), other], file);
+    }
     const sources = [selection.readPredicate(a), selection.readPredicate(b)];
     const predicate = selection.compute(PSETP, fields, sources, PREDICATE);
     return file === PREDICATE ? predicate : spread(selection, predicate, ALL_ONES);

@@ -2,9 +2,19 @@
 import { immediateOperand } from '../../../machine/create';
 import type { Operand, ValueId } from '../../../machine/program';
 import type { AluInstruction, Source } from '../../../nir/shader';
+import { FCMP, FLOAT_ONE, FSET } from '../isa/compare';
 import { DADD, DFMA, DMNMX, DMUL, F2F, F2I, FADD, FFMA, FMNMX, FMUL } from '../isa/float';
 import { I2F, MUFU, RRO } from '../isa/float';
-import { ABSOLUTE, NEGATE, NOT, SATURATE, noFields, truePredicate, zero } from '../isa/instruction';
+import {
+  ABSOLUTE,
+  NEGATE,
+  NOT,
+  SATURATE,
+  applyModifiers,
+  noFields,
+  truePredicate,
+  zero,
+} from '../isa/instruction';
 import type { Fields, NumberType, Operation, Rounding } from '../isa/instruction';
 import { LOP } from '../isa/integer';
 import { logicFields } from './booleans';
@@ -58,6 +68,16 @@ function special(mode: string, reduction?: string): AluSelector {
   };
 }
 
+/** A zero keeps its sign and a NaN gives +0, in as few instructions as nouveau's inexact sequence. */
+const sign: AluSelector = (selection, { sources: [source] }) => {
+  const read = (): Operand => selection.read(source);
+  const fields: Fields = { compare: 'GT', floatResult: true };
+  const positive = selection.temporary(FSET, fields, [read(), zero(), truePredicate()]);
+  const notNegative = selection.temporary(FCMP, { compare: 'EQ' }, [read(), positive, read()]);
+  const minusOne = immediateOperand(applyModifiers(FLOAT_ONE, NEGATE, 'float'));
+  return selection.compute(FCMP, { compare: 'GEU' }, [notNegative, minusOne, read()]);
+};
+
 function readWhole(selection: Selection, source: Source): Operand {
   if (source.value.bitSize !== 64) return selection.read(source);
   return selection.readTuple(selection.wordsOf(source));
@@ -89,6 +109,7 @@ export const floatSelectors: Readonly<Record<string, AluSelector>> = {
   fneg: move(NEGATE),
   fabs: move(ABSOLUTE),
   fsat: move(0, SATURATE),
+  fsign: sign,
   fmin: extreme(FMNMX, noFields, false),
   fmax: extreme(FMNMX, noFields, true),
   ...Object.fromEntries(

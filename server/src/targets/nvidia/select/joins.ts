@@ -35,15 +35,17 @@ export class Joins {
     const { origin, vertexHandle } = selection;
     const phis = phisOf(to.detail as Block);
     let edge = 0;
-    phis.forEach((phi, position) => {
-      selection.origin = phi.origin;
-      if (phi.detail[edge] !== from) edge = phi.detail.indexOf(from);
-      const word = selection.word(phi.sources[edge]);
-      const file = selection.fileFor(phi);
-      const value =
-        file === PREDICATE ? selection.inPredicate(word) : selection.inRegister(word, true);
-      this.addSource(to, position, file, value);
-    });
+    // Predicates that only feed registers end before those that feed predicates begin.
+    for (const file of [GPR, PREDICATE]) {
+      phis.forEach((phi, position) => {
+        if (selection.fileFor(phi) !== file) return;
+        selection.origin = phi.origin;
+        if (phi.detail[edge] !== from) edge = phi.detail.indexOf(from);
+        const word = selection.word(phi.sources[edge]);
+        const value = file === GPR ? selection.inRegister(word, true) : selection.inPredicate(word);
+        this.addSource(to, position, file, value);
+      });
+    }
     selection.origin = origin;
     if (vertexHandle === null) return;
     const meets = to.logical.predecessors.length > 1;
