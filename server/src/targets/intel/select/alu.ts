@@ -1,0 +1,197 @@
+/** Selects ALU instructions, the writes of NIR registers that they make, and conditions. */
+import type { Operand, ValueId } from '../../../machine/program';
+import { identitySwizzle } from '../../../nir/create';
+import type { AluInstruction, IntrinsicInstruction, Source } from '../../../nir/shader';
+import { Unsupported } from '../../../passes/pass';
+import { isVector, writeMaskOf } from '../../../passes/queries';
+import {
+  INVERTED,
+  MOVE,
+  MOVE_FLOAT,
+  MULTIPLY_LOW,
+  MULTIPLY_SHORT,
+  PREDICATED,
+  SATURATE,
+  SELECT,
+  SELECT_FLOAT,
+  wordRow,
+} from '../isa/alu';
+import type { AluRow } from '../isa/alu';
+import { IF } from '../isa/control';
+import type { FlagTest } from '../isa/control';
+import { NEGATE, ON_INTEGER } from '../isa/operands';
+import { NO_VALUE } from './emitter';
+import type { Emitter } from './emitter';
+import { computes, modifierOperations, renamings, rowOf } from './operations';
+import type { Selection } from './selection';
+import { canModify, firstWord, maskOf, modified, registerWord, shareOperand } from './word';
+import type { Channels, Word } from './word';
+
+/** For each channel of a destination, the lane of a value that goes there. */
+type Lanes = readonly (number | undefined)[];
+
+interface Prepared {
+  readonly row: AluRow;
+  readonly sources: Operand[];
+}
+
+export function selectAlu(selection: Selection, alu: AluInstruction): void {
+  if (selection.deferred[alu.id]) return;
+  if (!computes(alu)) return selection.define(alu, renamedWords(selection, alu));
+  const value = compute(selection, alu, identitySwizzle(alu.lanes), NO_VALUE);
+  selection.defineIn(alu, [value]);
+}
+
+export function selectRegisterStore(selection: Selection, store: IntrinsicInstruction): void {
+  const { emitter } = selection;
+  const [source, { value: register }] = store.sources;
+  const mask = writeMaskOf(store, source.swizzle.length);
+  if (mask === 0) return;
+  const isWhole =
+    mask === (1 << Number((register as IntrinsicInstruction).detail.num_components ?? 1)) - 1;
+  const old = isWhole ? NO_VALUE : (emitter.registers.current[register.id] as ValueId);
+  const masked = <Item>(items: readonly Item[]): (Item | undefined)[] =>
+    items.map((item, channel) => (mask & (1 << channel) ? item : undefined));
+  let value: ValueId;
+  if (selection.deferred[source.value.id]) {
+    const lanes = masked(source.swizzle);
+    value = compute(selection, source.value as AluInstruction, lanes, old);
+    for (const lane of new Set(lanes))
+      if (lane !== undefined) selection.bind(source.value, lane, value);
+  } else {
+    const channels = masked(selection.wordsOf(source));
+    value = isWhole ? emitter.inRegister(channels) : emitter.move(channels, old);
+  }
+  emitter.registers.write(register.id, value);
+}
+
+export function selectIf(selection: Selection, condition: Source): void {
+  const { row, sources, flags } = prepareTest(selection, condition, [0]);
+  selection.emitter.emit(IF, [], sources, flags, { row, firstSource: 0 } satisfies FlagTest);
+}
+
+function renamedWords(selection: Selection, alu: AluInstruction): Word[] {
+  const { name } = alu.operation;
+  if (isVector(alu)) return alu.sources.flatMap((source) => selection.wordsOf(source));
+  const words = selection.wordsOf(alu.sources[0]);
+  if (renamings.has(name)) return words;
+  const modifiers = modifierOperations.get(name);
+  if (modifiers !== undefined) return modify(selection.emitter, words, modifiers) as Word[];
+  if (name === 'unpack_64_2x32_split_x') return words.filter((_, at) => at % 2 === 0);
+  if (name === 'unpack_64_2x32_split_y') return words.filter((_, at) => at % 2 === 1);
+  if (name !== 'pack_64_2x32_split') throw new Unsupported(`${name} instructions`, alu.origin);
+  const highWords = selection.wordsOf(alu.sources[1]);
+  return words.flatMap((low, lane) => [low, highWords[lane]]);
+}
+
+function modify(emitter: Emitter, channels: Channels, modifiers: number): Channels {
+  if (channels.every((word) => !word || canModify(word, modifiers))) {
+    return channels.map((word) => word && modified(word, modifiers));
+  }
+  const value = emitter.move(channels, NO_VALUE);
+  return channels.map((word, channel) => word && modified(registerWord(value, channel), modifiers));
+}
+
+function through(lanes: Lanes, { swizzle }: Source): Lanes {
+  return lanes.map((lane) => (lane === undefined ? lane : swizzle[lane]));
+}
+
+function channelsOf(selection: Selection, source: Source, lanes: Lanes): Channels {
+  const words = selection.wordsOf(source);
+  return lanes.map((lane) => (lane === undefined ? lane : words[lane]));
+}
+
+function compute(
+  selection: Selection,
+  alu: AluInstruction,
+  lanes: Lanes,
+  old: ValueId,
+  flags = 0,
+): ValueId {
+  const { emitter } = selection;
+  const { name } = alu.operation;
+  const [first] = alu.sources;
+  const mask = lanes.reduce<number>(
+    (all, lane, channel) => (lane === undefined ? all : all | (1 << channel)),
+    0,
+  );
+  emitter.origin = alu.origin;
+  if (name === 'bcsel') return select(selection, alu, lanes, old);
+  if (name === 'fsat' && selection.deferred[first.value.id]) {
+    return compute(selection, first.value as AluInstruction, through(lanes, first), old, SATURATE);
+  }
+  if (name === 'fsat') {
+    const source = emitter.source(MOVE_FLOAT, channelsOf(selection, first, lanes), true);
+    return emitter.write(MOVE_FLOAT, mask, old, [source], SATURATE);
+  }
+  if (name === 'b2f32') {
+    const row = wordRow('i2f32');
+    const ones = modify(emitter, channelsOf(selection, first, lanes), NEGATE | ON_INTEGER);
+    return emitter.write(row, mask, old, [emitter.source(row, ones, true)]);
+  }
+  const { row, sources } = prepare(selection, alu, lanes);
+  return emitter.write(row, mask, old, sources, flags);
+}
+
+function isImmediate(channels: Channels): boolean {
+  const first = firstWord(channels);
+  return (
+    first.place === 'immediate' && channels.every((word) => !word || shareOperand(word, first))
+  );
+}
+
+function prepare(selection: Selection, alu: AluInstruction, lanes: Lanes): Prepared {
+  let row = rowOf(alu) as AluRow;
+  const inputs = alu.sources.map((source, position) =>
+    row.widths[position] > 0 ? selection.wordsOf(source) : channelsOf(selection, source, lanes),
+  );
+  if (row.reversed) inputs.reverse();
+  if (row.exchanged && isImmediate(inputs[0])) {
+    row = row.exchanged;
+    inputs.reverse();
+  }
+  if (row === MULTIPLY_LOW && isImmediate(inputs[1]) && firstWord(inputs[1]).index <= 0xffff)
+    row = MULTIPLY_SHORT;
+  const sources = inputs.map((channels, position) =>
+    selection.emitter.source(row, channels, position === inputs.length - 1),
+  );
+  return { row, sources };
+}
+
+function select(selection: Selection, alu: AluInstruction, lanes: Lanes, old: ValueId): ValueId {
+  const { emitter } = selection;
+  const choices = [1, 2].map((position) => channelsOf(selection, alu.sources[position], lanes));
+  const exchange = isImmediate(choices[0]);
+  if (exchange) choices.reverse();
+  const isFloat = choices
+    .map(firstWord)
+    .some(({ modifiers }) => modifiers !== 0 && !(modifiers & ON_INTEGER));
+  const row = isFloat ? SELECT_FLOAT : SELECT;
+  const sources = choices.map((channels, position) =>
+    emitter.source(row, channels, position === 1),
+  );
+  const test = prepareTest(selection, alu.sources[0], lanes);
+  const detail: FlagTest = { row: test.row, firstSource: sources.length };
+  const flags = test.flags ^ (exchange ? INVERTED : 0);
+  return emitter.write(row, maskOf(choices[0]), old, [...sources, ...test.sources], flags, detail);
+}
+
+/** What sets the flag from a condition, and the predicate under which the condition holds. */
+function prepareTest(
+  selection: Selection,
+  condition: Source,
+  lanes: Lanes,
+): Prepared & { flags: number } {
+  const { value } = condition;
+  if (value.kind !== 'alu' || !selection.deferred[value.id]) {
+    const source = selection.emitter.source(MOVE, channelsOf(selection, condition, lanes), true);
+    return { row: MOVE, sources: [source], flags: PREDICATED };
+  }
+  const inner = through(lanes, condition);
+  const [first] = value.sources;
+  if (!selection.deferred[first.value.id])
+    return { ...prepare(selection, value, inner), flags: PREDICATED };
+  // A comparison of `a & b` with zero is the `and` itself.
+  const flags = value.operation.name === 'ieq' ? PREDICATED | INVERTED : PREDICATED;
+  return { ...prepare(selection, first.value as AluInstruction, through(inner, first)), flags };
+}

@@ -1,0 +1,117 @@
+/** Selects intrinsics, and stands in for operations that we do not know. */
+import { valueOperand } from '../../../machine/create';
+import { createOpaque } from '../../../machine/opaque';
+import type { ValueId } from '../../../machine/program';
+import type { IntrinsicInstruction, UnknownInstruction } from '../../../nir/shader';
+import { Unsupported } from '../../../passes/pass';
+import { numericIndex } from '../../../passes/queries';
+import { DERIVATIVE_X, DERIVATIVE_Y, MOVE } from '../isa/alu';
+import { XYZW } from '../isa/operands';
+import { sends } from '../isa/send';
+import { selectRegisterStore } from './alu';
+import { NO_VALUE } from './emitter';
+import { selectBufferSize, selectImageAccess, selectMemoryAccess } from './memory';
+import { countTo, inParts, selectSend } from './messages';
+import { isFromText } from './register-versions';
+import { wordCount } from './selection';
+import type { Selection } from './selection';
+import { selectSlotAccess } from './slots';
+import { immediateWord, maskOf, payloadWord, registerWord } from './word';
+
+type Selector = (selection: Selection, intrinsic: IntrinsicInstruction) => void;
+
+/** A register starts as zero. The move goes again unless something reads an unwritten channel. */
+const declareRegister: Selector = ({ emitter, shader }, declaration) => {
+  if (!isFromText(shader, declaration.id)) return;
+  const zeros = countTo(numericIndex(declaration.detail, 'num_components', 1)).map(() =>
+    immediateWord(0),
+  );
+  emitter.registers.write(declaration.id, emitter.move(zeros, NO_VALUE));
+};
+
+const loadRegister: Selector = (selection, load) => {
+  const register = load.sources[0].value.id;
+  const value = selection.emitter.registers.current[register] as ValueId;
+  const words = countTo(load.lanes).map((lane) =>
+    value === NO_VALUE ? immediateWord(0) : registerWord(value, lane, register),
+  );
+  selection.define(load, words);
+};
+
+const discard: Selector = (selection, intrinsic) => {
+  const [condition] = intrinsic.sources;
+  selectSend(selection, intrinsic, {
+    name: 'discard',
+    row: sends.barrier,
+    indices: condition ? selection.wordsOf(condition) : [],
+    serve: ({ environment, lane, indices: [holds = 1] }) =>
+      holds ? environment.discard(lane) : undefined,
+  });
+};
+
+const barrier: Selector = (selection, intrinsic) => {
+  const waitsForGroup = (intrinsic.detail.execution_scope ?? 'NONE') !== 'NONE';
+  selectSend(selection, intrinsic, {
+    name: waitsForGroup ? 'barrier' : 'fence',
+    row: sends.barrier,
+    waitsForGroup,
+    serve() {},
+  });
+};
+
+const controlStream =
+  (action: 'emitVertex' | 'endPrimitive'): Selector =>
+  (selection, intrinsic) =>
+    selectSend(selection, intrinsic, {
+      name: intrinsic.operation.name,
+      serve: ({ environment, lane }) =>
+        environment[action](lane, numericIndex(intrinsic.detail, 'stream_id')),
+    });
+
+const derivative: Selector = (selection, intrinsic) => {
+  const { emitter } = selection;
+  if (intrinsic.bitSize !== 32)
+    throw new Unsupported(`${intrinsic.bitSize}-bit derivatives`, intrinsic.origin);
+  const row = intrinsic.operation.name.startsWith('ddx') ? DERIVATIVE_X : DERIVATIVE_Y;
+  const words = selection.wordsOf(intrinsic.sources[0]);
+  selection.defineIn(intrinsic, [
+    emitter.write(row, maskOf(words), NO_VALUE, [emitter.source(row, words, false)]),
+  ]);
+};
+
+const selectors: ReadonlyMap<string, Selector> = new Map([
+  ['decl_reg', declareRegister],
+  ['load_reg', loadRegister],
+  ['store_reg', selectRegisterStore],
+  ['get_ssbo_size', selectBufferSize],
+  ['demote', discard],
+  ['demote_if', discard],
+  ['barrier', barrier],
+  ['emit_vertex', controlStream('emitVertex')],
+  ['end_primitive', controlStream('endPrimitive')],
+]);
+
+export function selectIntrinsic(selection: Selection, intrinsic: IntrinsicInstruction): void {
+  const { name } = intrinsic.operation;
+  const selector = selectors.get(name);
+  if (selector) return selector(selection, intrinsic);
+  const inPayload = selection.emitter.payload.locate(intrinsic);
+  if (inPayload) return selection.define(intrinsic, inPayload.map(payloadWord));
+  if (selectMemoryAccess(selection, intrinsic)) return;
+  if (name.endsWith('input') || name.endsWith('output'))
+    return selectSlotAccess(selection, intrinsic);
+  if (name.includes('image_')) return selectImageAccess(selection, intrinsic);
+  if (name.startsWith('dd')) return derivative(selection, intrinsic);
+  throw new Unsupported(`${name} intrinsics`, intrinsic.origin);
+}
+
+export function selectUnknown(selection: Selection, unknown: UnknownInstruction): void {
+  const { emitter } = selection;
+  const sources = unknown.sources
+    .flatMap((source) => inParts(selection.wordsOf(source)))
+    .map((part) => emitter.source(MOVE, part, true));
+  const values = countTo(Math.ceil(wordCount(unknown) / 4)).map(() => emitter.newValue());
+  const results = values.map((value) => valueOperand(emitter.program, value, XYZW));
+  emitter.add(createOpaque(unknown.detail.name, results, sources, unknown.origin));
+  selection.defineIn(unknown, values);
+}

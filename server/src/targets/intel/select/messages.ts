@@ -1,0 +1,73 @@
+/** Builds sends: each part of a message gets a register, and the registers lie side by side. */
+import { tupleOperand } from '../../../machine/create';
+import type { MachineInstruction, MachineOperation } from '../../../machine/program';
+import type { Instruction, IntrinsicInstruction, Source } from '../../../nir/shader';
+import type { BitSize } from '../../../ops/operation';
+import { wordRow } from '../isa/alu';
+import { IDENTITY, XYZW } from '../isa/operands';
+import { sends } from '../isa/send';
+import type { Message } from '../isa/send';
+import { wordCount } from './selection';
+import type { Selection } from './selection';
+import { maskOf } from './word';
+import type { Channels, Word } from './word';
+
+export interface Send extends Pick<Message, 'name' | 'serve' | 'waitsForGroup'> {
+  readonly indices?: readonly Word[];
+  readonly parts?: readonly Channels[];
+  /** By default, the one that has the instruction's effect. */
+  readonly row?: MachineOperation;
+}
+
+export function selectSend(
+  selection: Selection,
+  instruction: Instruction,
+  send: Send,
+): MachineInstruction {
+  const { emitter } = selection;
+  const { name, serve, waitsForGroup, indices = [], parts = [] } = send;
+  // A descriptor is put together by logic instructions, so its indices follow their rules.
+  const sources = indices.map((index) => emitter.source(wordRow('ior'), [index], true));
+  const run = parts.map((part) => emitter.inRegister(part));
+  if (run.length > 0) sources.push(tupleOperand(emitter.program, run, IDENTITY));
+  const response = Array.from({ length: Math.ceil(wordCount(instruction) / 4) }, () =>
+    emitter.newValue(),
+  );
+  selection.defineIn(instruction, response);
+  const results = response.length > 0 ? [tupleOperand(emitter.program, response, XYZW)] : [];
+  const row =
+    send.row ??
+    (instruction.kind === 'intrinsic' ? sends[instruction.operation.effect] : sends.pure);
+  const message: Message = {
+    name,
+    serve,
+    waitsForGroup,
+    indexCount: indices.length,
+    masks: parts.map(maskOf),
+  };
+  return emitter.emit(row, results, sources, 0, message);
+}
+
+export function sourceNamed(
+  { operation, sources }: IntrinsicInstruction,
+  name: string,
+): Source | undefined {
+  return sources[operation.sources.indexOf(name)];
+}
+
+/** Four words to a register. */
+export function inParts(words: Channels): Channels[] {
+  const parts = [];
+  for (let first = 0; first < words.length; first += 4) parts.push(words.slice(first, first + 4));
+  return parts;
+}
+
+/** What a register holds for a word of memory, or the other way round. */
+export function fitToWidth(word: number, bitSize: BitSize): number {
+  if (bitSize === 1) return word === 0 ? 0 : 0xffffffff;
+  return bitSize < 32 ? word & ((1 << bitSize) - 1) : word;
+}
+
+export function countTo(count: number): number[] {
+  return Array.from({ length: count }, (_, position) => position);
+}

@@ -1,0 +1,121 @@
+/** The end of a thread: its outputs are moved into message registers and sent, a batch at a time. */
+import { immediateOperand } from '../../../machine/create';
+import type { Operand } from '../../../machine/program';
+import { slotOf, slotsByName } from '../../../nir/io-slots';
+import { forEachInstruction } from '../../../nir/rewrite';
+import type { Instruction, IntrinsicInstruction, Origin, Shader } from '../../../nir/shader';
+import { constantNumber, isIntrinsic, numericIndex, writeMaskOf } from '../../../passes/queries';
+import { MOVE, wordRow, writingMessage } from '../isa/alu';
+import { channelsIn, IDENTITY, XYZW } from '../isa/operands';
+import {
+  fixedOperand,
+  OUTPUT_MESSAGE,
+  slotsPerOutputMessage,
+  THREAD_HEADER,
+} from '../isa/registers';
+import { sends } from '../isa/send';
+import type { Message } from '../isa/send';
+import type { Selection } from './selection';
+import { immediateWord, maskOf } from './word';
+import type { Channels } from './word';
+
+interface Output {
+  /** Null for the vertex's header, in a shader that stores none of it. */
+  readonly slot: number | null;
+  readonly channels: Channels;
+  readonly origin: Origin;
+}
+
+const vertexHeaderSlots = ['PSIZ', 'LAYER', 'VIEWPORT'].map((name) =>
+  slotsByName.get(`VARYING_SLOT_${name}`),
+);
+
+/** The stores that can wait for the end: all of them or, if anything could tell, none. */
+export function findFinalStores(shader: Shader): Set<Instruction> {
+  const stores = new Set<Instruction>();
+  let canWait = shader.info.stage !== 'geometry' && shader.info.stage !== 'tess_ctrl';
+  forEachInstruction(shader, (access) => {
+    if (access.kind !== 'intrinsic' || !isIntrinsic(access, 'store_output')) return;
+    const { value, swizzle } = access.sources[0];
+    canWait &&=
+      value.bitSize === 32 && numericIndex(access.detail, 'component') + swizzle.length <= 4;
+    stores.add(access);
+  });
+  return canWait ? stores : new Set();
+}
+
+export function endThread(selection: Selection, stores: Iterable<Instruction>): void {
+  const { emitter, shader } = selection;
+  const { stage } = shader.info;
+  const outputs = [...stores].map((store) => outputOf(selection, store as IntrinsicInstruction));
+  const writesVertex = stage === 'vertex' || stage === 'tess_eval';
+  if (writesVertex && !outputs.some(({ slot }) => vertexHeaderSlots.includes(slot as number))) {
+    outputs.unshift({
+      slot: null,
+      channels: new Array(4).fill(immediateWord(0)),
+      origin: outputs.at(0)?.origin ?? emitter.origin,
+    });
+  }
+  const name =
+    outputs.length === 0
+      ? 'thread_end'
+      : stage === 'fragment'
+        ? 'render_target_write'
+        : 'urb_write';
+  do {
+    const batch = outputs.splice(0, slotsPerOutputMessage);
+    batch.forEach(({ channels, origin }, position) => {
+      emitter.origin = origin;
+      for (const { row, mask, source } of emitter.movesFor(channels)) {
+        emitter.emit(
+          writingMessage(row),
+          [fixedOperand(OUTPUT_MESSAGE + 1 + position, mask)],
+          [source],
+        );
+      }
+    });
+    const header = (): Operand => fixedOperand(THREAD_HEADER, IDENTITY);
+    emitter.emit(writingMessage(MOVE), [fixedOperand(OUTPUT_MESSAGE, XYZW)], [header()]);
+    if (writesVertex) {
+      const enableChannels = [header(), immediateOperand(0xff00)];
+      emitter.emit(
+        writingMessage(wordRow('ior')),
+        [fixedOperand(OUTPUT_MESSAGE, 0b0010)],
+        enableChannels,
+      );
+    }
+    const message = outputMessage(name, batch, outputs.length === 0);
+    emitter.emit(
+      sends.barrier,
+      [],
+      [fixedOperand(OUTPUT_MESSAGE, IDENTITY, message.masks.length)],
+      0,
+      message,
+    );
+  } while (outputs.length > 0);
+}
+
+function outputOf(selection: Selection, store: IntrinsicInstruction): Output {
+  const words = selection.wordsOf(store.sources[0]);
+  const mask = writeMaskOf(store, words.length);
+  const skipped = Array.from({ length: numericIndex(store.detail, 'component') }, () => undefined);
+  return {
+    slot:
+      slotOf(store, selection.shader.info.stage) +
+      ((constantNumber(store.sources[1]) as number) | 0),
+    channels: [...skipped, ...words.map((word, lane) => (mask & (1 << lane) ? word : undefined))],
+    origin: store.origin,
+  };
+}
+
+function outputMessage(name: string, batch: readonly Output[], endsThread: boolean): Message {
+  const masks = [XYZW, ...batch.map(({ channels }) => maskOf(channels))];
+  const serve: Message['serve'] = ({ environment, lane, parts }) =>
+    batch.forEach(({ slot }, position) => {
+      if (slot === null) return;
+      for (const channel of channelsIn(masks[position + 1])) {
+        environment.storeOutput(lane, 0, slot, channel, parts[position + 1][channel]);
+      }
+    });
+  return { name, indexCount: 0, masks, serve, endsThread };
+}

@@ -1,0 +1,132 @@
+/** Selects a shader's instructions, following its ifs and loops. */
+import { createProgram } from '../../../machine/create';
+import { mirrorBlocks } from '../../../machine/mirror-blocks';
+import type { MachineBlock, MachineProgram } from '../../../machine/program';
+import { firstBlock, jumpOf, lastBlock } from '../../../nir/control-flow';
+import type {
+  Block,
+  ConstantInstruction,
+  ControlNode,
+  If,
+  Instruction,
+  Loop,
+  Shader,
+} from '../../../nir/shader';
+import { highWord, lowWord } from '../../../ops/bits';
+import { registerFiles } from '../isa/registers';
+import { selectAlu, selectIf } from './alu';
+import { findDeferred } from './deferral';
+import { Emitter } from './emitter';
+import { selectIntrinsic, selectUnknown } from './intrinsics';
+import { endThread, findFinalStores } from './outputs';
+import { planPayload } from './payload-plan';
+import { RegisterVersions } from './register-versions';
+import type { Arrival } from './register-versions';
+import { Selection, wordCount } from './selection';
+import { selectLookup } from './textures';
+import { immediateWord } from './word';
+import type { Word } from './word';
+
+/** The program's `detail` is the shader's control flow, and each block's its NIR block. */
+export function selectInstructions(shader: Shader): MachineProgram {
+  const payload = planPayload(shader);
+  const program = createProgram(registerFiles(payload.registers));
+  program.arrayBytes = shader.info.scratchBytes;
+  program.detail = shader.entry.body;
+  const mirrors = mirrorBlocks(program, shader.entry);
+  const emitter = new Emitter(program, payload, new RegisterVersions(shader, program));
+  const selection = new Selection(shader, emitter, findDeferred(shader));
+  const finalStores = findFinalStores(shader);
+  new Walk(selection, mirrors, finalStores).visitList(shader.entry.body, []);
+  if (mirrors.at(-1)) endThread(selection, finalStores);
+  return program;
+}
+
+class Walk {
+  private readonly registers: RegisterVersions;
+
+  constructor(
+    private readonly selection: Selection,
+    private readonly mirrors: readonly (MachineBlock | null)[],
+    private readonly finalStores: ReadonlySet<Instruction>,
+  ) {
+    this.registers = selection.emitter.registers;
+  }
+
+  /** `breaks` collects the ways out of the innermost loop. */
+  visitList(nodes: readonly ControlNode[], breaks: Arrival[]): void {
+    let arrivals: Arrival[] = [];
+    for (const node of nodes) {
+      if (node.kind === 'if') arrivals = this.visitIf(node, breaks);
+      else if (node.kind === 'loop') arrivals = this.visitLoop(node);
+      else {
+        const mirror = this.mirrors[node.index];
+        if (!mirror) return;
+        if (arrivals.length > 0) this.registers.join(mirror, arrivals);
+        this.selection.emitter.enterBlock(mirror);
+        for (const instruction of node.instructions) this.visitInstruction(instruction);
+        if (jumpOf(node)) return void breaks.push(this.registers.leaving(node.loop as Loop));
+      }
+    }
+  }
+
+  private visitIf(branch: If, breaks: Arrival[]): Arrival[] {
+    this.selection.emitter.origin = branch.origin;
+    selectIf(this.selection, branch.condition);
+    const arrivals = [];
+    for (const arm of [branch.thenArm, branch.elseArm]) {
+      const mark = this.registers.mark();
+      this.visitList(arm, breaks);
+      const changes = this.registers.rewind(mark);
+      if (this.fallsThrough(lastBlock(arm))) arrivals.push(changes);
+    }
+    return arrivals;
+  }
+
+  private visitLoop(loop: Loop): Arrival[] {
+    const mark = this.registers.mark();
+    const repeat = this.registers.enterLoop(
+      loop,
+      this.mirrors[firstBlock(loop.body).index] as MachineBlock,
+    );
+    const breaks: Arrival[] = [];
+    this.visitList(loop.body, breaks);
+    repeat();
+    this.registers.rewind(mark);
+    return breaks;
+  }
+
+  private fallsThrough(block: Block): boolean {
+    return this.mirrors[block.index] !== null && !jumpOf(block);
+  }
+
+  private visitInstruction(instruction: Instruction): void {
+    const { selection } = this;
+    selection.emitter.origin = instruction.origin;
+    switch (instruction.kind) {
+      case 'alu':
+        return selectAlu(selection, instruction);
+      case 'constant':
+        return selection.define(instruction, wordsOfConstant(instruction));
+      case 'undefined':
+        return selection.define(
+          instruction,
+          new Array(wordCount(instruction)).fill(immediateWord(0)),
+        );
+      case 'intrinsic':
+        return this.finalStores.has(instruction)
+          ? undefined
+          : selectIntrinsic(selection, instruction);
+      case 'texture':
+        return selectLookup(selection, instruction);
+      case 'unknown':
+        return selectUnknown(selection, instruction);
+    }
+  }
+}
+
+function wordsOfConstant({ detail, bitSize }: ConstantInstruction): Word[] {
+  if (bitSize === 64)
+    return detail.flatMap((bits) => [lowWord(bits), highWord(bits)]).map(immediateWord);
+  return detail.map((bits) => immediateWord(bitSize === 1 ? -Number(bits) : Number(bits)));
+}

@@ -1,0 +1,75 @@
+/** Inputs and outputs that need a message each: indexed, interpolated, or seen by other threads. */
+import { slotOf } from '../../../nir/io-slots';
+import type { IntrinsicInstruction, Source } from '../../../nir/shader';
+import { floatToHalf, wordToFloat } from '../../../ops/bits';
+import { numericIndex, writeMaskOf } from '../../../passes/queries';
+import { wordRow } from '../isa/alu';
+import type { Request } from '../isa/send';
+import { countTo, fitToWidth, inParts, selectSend, sourceNamed } from './messages';
+import { wordCount } from './selection';
+import type { Selection } from './selection';
+import { immediateWord } from './word';
+
+export function selectSlotAccess(selection: Selection, access: IntrinsicInstruction): void {
+  const [offset, vertex, value, weights] = ['offset', 'vertex', 'value', 'barycentric'].map(
+    (name) => sourceNamed(access, name),
+  );
+  const indices = [
+    selection.wordsOf(offset as Source)[0],
+    vertex ? selection.wordsOf(vertex)[0] : immediateWord(0),
+  ];
+  const base = slotOf(access, selection.shader.info.stage);
+  const component = numericIndex(access.detail, 'component');
+  const placeOf = (
+    { indices: [slots] }: Request,
+    word: number,
+  ): [slot: number, component: number] => [
+    base + (slots | 0) + ((component + word) >> 2),
+    (component + word) & 3,
+  ];
+
+  if (value) {
+    const { bitSize } = value.value;
+    const words = selection.wordsOf(value);
+    const mask = writeMaskOf(access, value.swizzle.length);
+    const written = countTo(words.length).filter(
+      (word) => mask & (1 << (bitSize === 64 ? word >> 1 : word)),
+    );
+    selectSend(selection, access, {
+      name: 'urb_write',
+      indices,
+      parts: inParts(words),
+      serve(request) {
+        const { environment, lane, parts } = request;
+        for (const word of written) {
+          environment.storeOutput(
+            lane,
+            request.indices[1],
+            ...placeOf(request, word),
+            fitToWidth(parts[word >> 2][word & 3], bitSize),
+          );
+        }
+      },
+    });
+    return;
+  }
+
+  const isOutput = access.operation.name.endsWith('output');
+  const load = (request: Request, word: number): number => {
+    const { environment, lane, parts } = request;
+    const place = placeOf(request, word);
+    if (isOutput) return environment.loadOutput(lane, request.indices[1], ...place);
+    if (!weights) return environment.input(lane, request.indices[1], ...place);
+    const [p0, p10, p20] = environment.inputPlane(...place);
+    const { compute } = wordRow('ffma');
+    const interpolated = compute([parts[0][1], p20, compute([parts[0][0], p10, p0])]);
+    return access.bitSize === 16 ? floatToHalf(wordToFloat(interpolated)) : interpolated;
+  };
+  selectSend(selection, access, {
+    name: weights ? 'interpolate' : 'urb_read',
+    indices,
+    parts: weights ? [selection.wordsOf(weights)] : [],
+    serve: (request) =>
+      countTo(wordCount(access)).map((word) => fitToWidth(load(request, word), access.bitSize)),
+  });
+}
