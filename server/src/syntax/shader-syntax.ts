@@ -29,7 +29,7 @@ export interface SettingsComment {
 /**
  * One shader of a document. The object stays the same for as long as its text and the entries of
  * its settings do, so it can key a cache of results. Only `index`, `firstLine`, `title` and
- * `settings.line` change under it.
+ * the place of `settings` change under it.
  */
 export interface ShaderSyntax {
   /** Its place among the document's shaders. */
@@ -45,6 +45,8 @@ export interface ShaderSyntax {
   readonly hasHeader: boolean;
   /** Part of a shader: no header, and an elision or unbalanced braces. */
   readonly fragment: boolean;
+  /** It has a body, its braces balance, and nothing is left out or past a limit. */
+  readonly whole: boolean;
   /** The last `// nirls:` comment before its end. */
   readonly settings: SettingsComment | null;
   /** One for each line. Read it once for a job: in a huge log it is parsed on demand. */

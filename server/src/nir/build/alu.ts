@@ -1,0 +1,118 @@
+import { aluOperations } from '../../ops/alu';
+import { intrinsicOperations } from '../../ops/intrinsics';
+import type { AluOperation, BitSize } from '../../ops/operation';
+import type { AluStatement } from '../../syntax/statement';
+import { createInstruction, wholeOf } from '../create';
+import type { Instruction, Source } from '../shader';
+import type { BuildContext } from './context';
+import { anyWord, type LiteralType } from './literals';
+import { applyUnary, bitSizeOf, type Destination, readSource } from './sources';
+import { buildUnknown } from './unknown';
+
+const olderNames = new Map(
+  Object.entries({
+    imov: 'mov',
+    fmov: 'mov',
+    fne: 'fneu',
+    fne32: 'fneu32',
+    b2f: 'b2f32',
+    b2i: 'b2i32',
+  }),
+);
+
+/** These only move bits, so a literal in them may be of any type. */
+const untyped = /^(?:mov|fmov|vec\d+|b\d*csel)$/;
+
+export function buildAlu(
+  context: BuildContext,
+  statement: AluStatement,
+  destination: Destination,
+): Instruction {
+  const { operands, opcode } = statement;
+  const operation = operationOf(context, statement, destination);
+  if (!operation) {
+    if (intrinsicOperations.has(opcode.text)) {
+      context.error(opcode, `${opcode.text} is an intrinsic, written '@${opcode.text} (...)'`);
+    }
+    return buildUnknown(context, statement, destination);
+  }
+  const { output } = operation;
+  const partOfFixedResult = destination.register && output.lanes > destination.lanes;
+  const lanes = partOfFixedResult ? output.lanes : destination.lanes;
+  const sources = new Array<Source>(operands.length);
+  for (let index = 0; index < operands.length; index++) {
+    const operand = operands[index];
+    const typed = operand.kind === 'literal' || operand.modifiers !== null;
+    const type = typed ? operandType(context, statement, operation, index, destination) : anyWord;
+    sources[index] = readSource(context, operand, type);
+  }
+  const result = createInstruction(
+    context.shader,
+    'alu',
+    operation,
+    null,
+    sources,
+    lanes,
+    destination.bitSize,
+    context.line,
+  );
+  result.exact = statement.exact;
+  context.emit(result);
+  return statement.saturate ? applyUnary(context, 'fsat', wholeOf(result)) : result;
+}
+
+function operationOf(
+  context: BuildContext,
+  statement: AluStatement,
+  destination: Destination,
+): AluOperation | undefined {
+  const { opcode, operands, definition } = statement;
+  const operation =
+    aluOperations.get(opcode.text) ?? aluOperations.get(olderNames.get(opcode.text) ?? '');
+  if (!operation || definition?.text.startsWith('%')) return operation;
+  // Before Mesa 19, every boolean was 32 bits wide, and no name said so.
+  if (operation.output.bitSize === 1 && destination.bitSize === 32) {
+    return (
+      aluOperations.get(`${operation.name}32`) ??
+      aluOperations.get(operation.name.replace(/^b/, 'b32')) ??
+      operation
+    );
+  }
+  if (operation.name === 'bcsel' && bitSizeOf(context, operands[0]) === 32)
+    return aluOperations.get('b32csel');
+  return operation;
+}
+
+function operandType(
+  context: BuildContext,
+  statement: AluStatement,
+  operation: AluOperation,
+  index: number,
+  destination: Destination,
+): LiteralType {
+  const input = operation.inputs.at(index);
+  if (!input) return anyWord;
+  const { text } = statement.opcode;
+  return {
+    base: input.base !== 'bool' && untyped.test(text) ? null : input.base,
+    bitSize:
+      input.bitSize ||
+      unsizedWidth(context, statement, operation, destination) ||
+      (input.base === 'bool' ? 1 : 32),
+    lanes: input.lanes || destination.lanes,
+  };
+}
+
+function unsizedWidth(
+  context: BuildContext,
+  { operands }: AluStatement,
+  { inputs, output }: AluOperation,
+  destination: Destination,
+): BitSize | null {
+  if (output.bitSize === 0) return destination.bitSize;
+  for (let index = 0; index < Math.min(inputs.length, operands.length); index++) {
+    const width = inputs[index].bitSize === 0 ? bitSizeOf(context, operands[index]) : null;
+    if (width) return width;
+  }
+  return null;
+}

@@ -1,0 +1,169 @@
+import { textureOperations, textureRoles } from '../../ops/textures';
+import { quote } from '../../syntax/line/scanner';
+import type { Setting, Statement, TextureStatement } from '../../syntax/statement';
+import { closestName } from '../../syntax/suggest';
+import { createInstruction } from '../create';
+import type { Instruction, TextureDetail, TextureShape } from '../shader';
+import { counted } from '../validate/problem';
+import type { BuildContext } from './context';
+import { anyWord, integerWord, type LiteralType } from './literals';
+import { type Destination, readSource } from './sources';
+import {
+  axisCount,
+  coordinateCount,
+  fitsOperands,
+  inferShapes,
+  type LookupFacts,
+  shapeName,
+  shapeNamed,
+  textureShapes,
+} from './texture-shape';
+import { buildUnknown } from './unknown';
+
+export function buildLookup(
+  context: BuildContext,
+  statement: TextureStatement,
+  destination: Destination,
+): Instruction {
+  const { operands, detail: printed } = statement;
+  const operation = textureOperations.get(statement.opcode.text);
+  if (!operation) return buildUnknown(context, statement, destination);
+  const roles = operands.map((operand) => operand.label!.text);
+  const strange = operands.find((operand) => !textureRoles.has(operand.label!.text))?.label;
+  if (strange || roles.includes('backend1')) {
+    const meant = strange ? closestName(strange.text, textureRoles.keys()) : undefined;
+    const reason = strange
+      ? `unknown role ${quote(strange.text)}`
+      : "the lookup's operands are packed by a driver";
+    if (meant) context.error(strange!, reason, meant);
+    return buildUnknown(context, statement, destination, reason);
+  }
+
+  const { lanes, bitSize } = destination;
+  const texture = printed.texture ?? 0;
+  const named = operands.map((operand) =>
+    operand.kind === 'literal' ? null : readSource(context, operand, anyWord),
+  );
+  const dimension = printed.dimension
+    ? (shapeNamed(printed.dimension.text)?.dimension ?? null)
+    : null;
+  const facts = {
+    operation: operation.name,
+    resultLanes: lanes,
+    texture,
+    printed: dimension,
+    roles,
+    sources: named,
+  };
+  const [shape, ...otherShapes] = shapesOf(context, statement, facts);
+  const sources = operands.map(
+    (operand, index) =>
+      named[index] ??
+      readSource(context, operand, literalType(operation.name, roles[index], shape)),
+  );
+  const detail: TextureDetail = {
+    roles,
+    shape,
+    otherShapes: operation.query ? [] : otherShapes,
+    resultType: sizedType(
+      printed.resultType,
+      bitSize,
+      operation.query && !operation.implicitDerivatives,
+    ),
+    texture,
+    sampler: printed.sampler ?? (operation.query || operation.name.startsWith('txf') ? 0 : texture),
+    gatherComponent: printed.gatherComponent,
+    gatherOffsets: printed.gatherOffsets,
+  };
+  if (detail.gatherComponent > 3)
+    context.error(statement.opcode, 'gather_component is 0, 1, 2 or 3');
+  return context.emit(
+    createInstruction(
+      context.shader,
+      'texture',
+      operation,
+      detail,
+      sources,
+      lanes,
+      bitSize,
+      context.line,
+    ),
+  );
+}
+
+/** Old dumps print no type, or one without its width. */
+function sizedType(printed: string | null, bitSize: number, integer: boolean): string {
+  const type = printed ?? (integer ? 'int' : 'float');
+  return /\d$/.test(type) ? type : `${type}${bitSize}`;
+}
+
+export function pinOf(statement: Statement): Setting | undefined {
+  return statement.remarks?.settings?.findLast(({ key }) => key.text === 'dim');
+}
+
+/** Never empty. */
+function shapesOf(
+  context: BuildContext,
+  statement: TextureStatement,
+  facts: LookupFacts,
+): readonly TextureShape[] {
+  const pinned = pinnedShape(context, statement, facts);
+  if (pinned) return [pinned];
+  const shapes = inferShapes(facts, context.outer.samplers);
+  if (shapes.length > 0) return shapes;
+  const operands = describeOperands(facts);
+  const coordinates = statement.operands[facts.roles.indexOf('coord')] ?? statement.opcode;
+  context.error(
+    coordinates,
+    `no ${facts.printed ? `${facts.printed} ` : ''}texture takes ${operands}`,
+  );
+  return textureShapes.slice(0, 1);
+}
+
+function describeOperands({ roles, sources }: LookupFacts): string {
+  return ['coord', 'offset', 'ddx', 'ddy']
+    .filter((role) => roles.includes(role))
+    .map(
+      (role) =>
+        `${counted(sources[roles.indexOf(role)]?.swizzle.length ?? 1, 'lane')} of (${role})`,
+    )
+    .join(' with ');
+}
+
+/** A bad setting is reported, and the lookup is read as if it had none. */
+function pinnedShape(
+  context: BuildContext,
+  statement: TextureStatement,
+  facts: LookupFacts,
+): TextureShape | null {
+  const pin = pinOf(statement);
+  if (!pin) return null;
+  const shape = shapeNamed(pin.value.text);
+  if (shape && fitsOperands(shape, facts)) return shape;
+  const message = shape
+    ? `a ${shapeName(shape)} texture takes ${counted(coordinateCount(shape), 'coordinate')}, but this lookup has ${describeOperands(facts)}`
+    : `dim is one of ${textureShapes.map(shapeName).join(', ')}`;
+  context.report(pin.value.text ? pin.value : pin.key, {
+    severity: 'warning',
+    code: 'setting',
+    message,
+  });
+  return null;
+}
+
+const floatRoles = new Set([
+  'coord',
+  'projector',
+  'comparator',
+  'bias',
+  'lod',
+  'min_lod',
+  'ddx',
+  'ddy',
+]);
+
+function literalType(operation: string, role: string, shape: TextureShape): LiteralType {
+  const lanes = role === 'offset' || role === 'ddx' || role === 'ddy' ? axisCount(shape) : 1;
+  const float = floatRoles.has(role) && !operation.startsWith('txf') && operation !== 'txs';
+  return { ...integerWord, base: float ? 'float' : 'int', lanes };
+}

@@ -1,0 +1,176 @@
+/** Works out which kind of texture a lookup reads, which Mesa prints only in part. */
+import type { TextureDimension } from '../../ops/operation';
+import { parseGlslType } from '../glsl-types';
+import type { Instruction, Source, TextureShape, Variable } from '../shader';
+
+/** Among those with equally many coordinates, the likelier comes first. */
+export const textureShapes: readonly TextureShape[] = (
+  [
+    ['2D', false],
+    ['2D', true],
+    ['Cube', false],
+    ['3D', false],
+    ['Cube', true],
+    ['1D', false],
+    ['1D', true],
+    ['Rect', false],
+    ['Buf', false],
+    ['2D-MSAA', false],
+    ['2D-MSAA', true],
+  ] as const
+).map(([dimension, array]) => ({ dimension, array }));
+
+const [plain2D] = textureShapes;
+
+export function shapeName({ dimension, array }: TextureShape): string {
+  return array ? `${dimension} array` : dimension;
+}
+
+const otherSpellings = new Map(
+  Object.entries({
+    buffer: 'buf',
+    '2drect': 'rect',
+    '2dms': '2dmsaa',
+    '2dmsarray': '2dmsaaarray',
+    external: '2d',
+    subpass: '2d',
+    subpassmsaa: '2dmsaa',
+  }),
+);
+
+const plainSpelling = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');
+const shapesByName = new Map(
+  textureShapes.map((shape) => [plainSpelling(shapeName(shape)), shape]),
+);
+
+/** Case, spaces and hyphens do not count. */
+export function shapeNamed(text: string): TextureShape | undefined {
+  const spelling = plainSpelling(text);
+  return shapesByName.get(otherSpellings.get(spelling) ?? spelling);
+}
+
+const axes: Readonly<Record<TextureDimension, number>> = {
+  '1D': 1,
+  Buf: 1,
+  '2D': 2,
+  Rect: 2,
+  '2D-MSAA': 2,
+  '3D': 3,
+  Cube: 3,
+};
+
+export function axisCount({ dimension }: TextureShape): number {
+  return axes[dimension];
+}
+
+export function coordinateCount(shape: TextureShape): number {
+  return axisCount(shape) + (shape.array ? 1 : 0);
+}
+
+export interface DeclaredSampler {
+  readonly variable: Variable;
+  readonly shape: TextureShape;
+  readonly shadow: boolean;
+  /** An array of samplers takes this many texture indices, from its binding on. */
+  readonly count: number;
+}
+
+export function declaredSampler(variable: Variable): DeclaredSampler | null {
+  if (!/sampler|texture/.test(variable.type)) return null;
+  let type = parseGlslType(variable.type);
+  let count = 1;
+  for (; type.kind === 'array'; type = type.element) count *= type.length ?? 1;
+  if (type.kind !== 'sampler') return null;
+  const shape = shapeNamed(shapeName(type));
+  return shape ? { variable, shape, shadow: type.shadow, count } : null;
+}
+
+/** What a lookup's own line says. */
+export interface LookupFacts {
+  readonly operation: string;
+  readonly resultLanes: number;
+  readonly texture: number;
+  readonly printed: TextureDimension | null;
+  readonly roles: readonly string[];
+  /** By role; null for a literal, which has as many lanes as are needed. */
+  readonly sources: readonly (Source | null)[];
+}
+
+function lanesOf({ roles, sources }: LookupFacts, role: string): number | undefined {
+  return sources[roles.indexOf(role)]?.swizzle.length;
+}
+
+/** Whether the operands have the numbers of lanes that the shape needs. */
+export function fitsOperands(shape: TextureShape, facts: LookupFacts): boolean {
+  const coordinates = lanesOf(facts, 'coord') ?? (facts.roles.includes('coord') ? 1 : undefined);
+  const withoutLayer = facts.operation === 'lod' && coordinates === axisCount(shape);
+  if (coordinates !== undefined && coordinates !== coordinateCount(shape) && !withoutLayer)
+    return false;
+  return ['offset', 'ddx', 'ddy'].every(
+    (role) => (lanesOf(facts, role) ?? axisCount(shape)) === axisCount(shape),
+  );
+}
+
+/** Whether a shading language allows this lookup on the shape. */
+function isUsual(shape: TextureShape, facts: LookupFacts): boolean {
+  const { operation, roles } = facts;
+  const { dimension, array } = shape;
+  if (operation === 'txs') {
+    return facts.resultLanes === coordinateCount(shape) - (dimension === 'Cube' ? 1 : 0);
+  }
+  if ((dimension === '2D-MSAA') !== (operation === 'txf_ms' || operation === 'texture_samples'))
+    return false;
+  if (dimension === 'Buf') return operation === 'txf' && !roles.includes('lod');
+  if (operation === 'txf' && dimension === '1D' && !array) return roles.includes('lod');
+  if (operation === 'tg4' && (dimension === '1D' || dimension === '3D')) return false;
+  if (roles.includes('projector') && (array || dimension === 'Cube')) return false;
+  if (dimension === 'Cube') return operation !== 'txf' && !roles.includes('offset');
+  return dimension !== '3D' || !roles.includes('comparator');
+}
+
+function rootVariable(value: Instruction | undefined): Variable | null {
+  const deepest = 64;
+  for (let depth = 0; value?.kind === 'deref' && depth < deepest; depth++) {
+    if (value.detail.variable) return value.detail.variable;
+    value = value.sources[0]?.value;
+  }
+  return null;
+}
+
+function declaredShapes(facts: LookupFacts, samplers: readonly DeclaredSampler[]): TextureShape[] {
+  const { roles, sources, texture } = facts;
+  const deref = sources[roles.indexOf('texture_deref')]?.value;
+  if (deref) {
+    const variable = rootVariable(deref);
+    const sampler =
+      variable &&
+      declaredSampler(deref.kind === 'deref' ? { ...variable, type: deref.detail.type } : variable);
+    return sampler ? [sampler.shape] : [];
+  }
+  // A handle hides which sampler it is, but it is still one of those declared.
+  const possible = roles.includes('texture_handle')
+    ? samplers
+    : samplers.filter(
+        ({ variable: { binding }, count }) => texture >= binding && texture < binding + count,
+      );
+  const compared = roles.includes('comparator');
+  const alike = possible.filter(({ shadow }) => shadow === compared);
+  return (alike.length > 0 ? alike : possible).map(({ shape }) => shape);
+}
+
+/** The shapes that the text allows, the likeliest first; none when it contradicts itself. */
+export function inferShapes(
+  facts: LookupFacts,
+  samplers: readonly DeclaredSampler[],
+): readonly TextureShape[] {
+  const fitting = textureShapes.filter(
+    (shape) => (facts.printed ?? shape.dimension) === shape.dimension && fitsOperands(shape, facts),
+  );
+  const declared = declaredShapes(facts, samplers);
+  const agreeing = fitting.filter((shape) => declared.includes(shape));
+  const allowed = agreeing.length > 0 ? agreeing : fitting;
+  const usual = allowed.filter((shape) => isUsual(shape, facts));
+  const shapes = usual.length > 0 ? usual : allowed;
+  // A 1D array or a rectangle is so rare beside 2D that asking about each lookup would be noise.
+  return agreeing.length === 0 && shapes.includes(plain2D) ? [plain2D] : shapes;
+}

@@ -1,0 +1,75 @@
+/** What follows the opcode of a deref instruction. */
+import type { DerefSyntax, Operand, Word } from '../statement';
+import { readOperand } from './operands';
+import { Char, type Scanner } from './scanner';
+
+export const derefSteps: ReadonlyMap<string, DerefSyntax['step']> = new Map([
+  ['deref_var', 'var'],
+  ['deref_array', 'array'],
+  ['deref_array_wildcard', 'wildcard'],
+  ['deref_struct', 'struct'],
+  ['deref_ptr_as_array', 'ptr_as_array'],
+  ['deref_cast', 'cast'],
+]);
+
+export const precisions = ['highp', 'mediump', 'lowp'];
+
+export function readDeref(
+  scanner: Scanner,
+  printedStep: DerefSyntax['step'],
+  operands: Operand[],
+): DerefSyntax {
+  const addOperand = (): void => {
+    const operand = readOperand(scanner);
+    if (operand) operands.push(operand);
+  };
+  let step = printedStep;
+  let name: Word | null = null;
+  if (step === 'cast') {
+    scanner.group(Char.Open, Char.Close);
+    addOperand();
+  } else if (step === 'var') {
+    scanner.expect(Char.Ampersand);
+    const { position } = scanner;
+    const nameless = scanner.at(Char.Open);
+    name = nameless
+      ? { line: 0, start: position, end: position, text: '' }
+      : scanner.take(scanner.runEnd(), "a variable's name");
+  } else {
+    scanner.expect(Char.Ampersand);
+    const bracketed = scanner.accept(Char.Open);
+    scanner.accept(Char.Star);
+    addOperand();
+    if (bracketed) scanner.expect(Char.Close);
+    if (step === 'struct') {
+      name = readField(scanner);
+    } else {
+      scanner.expect(Char.OpenSquare);
+      if (scanner.accept(Char.Star)) step = 'wildcard';
+      else addOperand();
+      scanner.expect(Char.CloseSquare);
+    }
+  }
+  return { step, name, ...readModeAndType(scanner) };
+}
+
+function readField(scanner: Scanner): Word {
+  if (!scanner.at(Char.End) && scanner.text.startsWith('->', scanner.position)) {
+    scanner.moveTo(scanner.position + '->'.length);
+  } else {
+    scanner.expect(Char.Dot, "'->'");
+  }
+  return scanner.take(scanner.runEnd(), "a field's name");
+}
+
+function readModeAndType(scanner: Scanner): { mode: string; type: string } {
+  const start = scanner.position;
+  const what = "the mode and type, such as '(shader_in vec4)'";
+  if (!scanner.at(Char.Open)) scanner.expected(what);
+  const [mode, ...words] = scanner.group(Char.Open, Char.Close).trim().split(/\s+/);
+  const type = words.filter((word) => !precisions.includes(word)).join(' ');
+  if (!type) scanner.fail(`expected ${what}`, start, scanner.tokenEnd);
+  // A cast's stride and alignment.
+  if (scanner.at(Char.Open)) scanner.group(Char.Open, Char.Close);
+  return { mode, type };
+}

@@ -1,0 +1,194 @@
+/** Parses one logical line, knowing nothing of its neighbours but their log prefix. */
+import { limits } from '../limits';
+import type { Divergence, Statement } from '../statement';
+import { readBlock, readClose, readIf, readImpl, readLoop } from './control';
+import { readFunction, readHeader, readRegister, readVariable } from './declarations';
+import { jumpNames, readInstruction } from './instruction';
+import { readNearMiss } from './near-misses';
+import {
+  atOperand,
+  atRegister,
+  atValue,
+  readDefinition,
+  readDivergence,
+  readWidth,
+  unknownWidth,
+  type Width,
+  widthProblem,
+} from './operands';
+import { hasColour, PastedText } from './pasted-text';
+import { blank, common, fence, foreign } from './plain';
+import { afterCommonPart, afterLearnedPrefix } from './prefix';
+import { errorMark, findMesaError, findSettings } from './remarks';
+import { Char, isDigit, Scanner, skipSpaces, trimmedEnd } from './scanner';
+
+/** Statements whose only fault is that they stop early. */
+export const unfinishedStatements = new WeakSet<Statement>();
+
+/** Statements that leave a block comment open. */
+export const commentOpeners = new WeakSet<Statement>();
+
+export const overlongLine: Statement = {
+  ...foreign,
+  kind: 'unreadable',
+  fault: { line: 0, start: 0, end: 1, message: 'this line is longer than the limit of 1 MiB' },
+};
+
+/** `prefix` is the pattern of what stands before the shader's `shader:` line. */
+export function parseLine(pasted: string, prefix: string): Statement {
+  if (pasted.length > limits.lineLength && trimmedEnd(pasted) > limits.lineLength) {
+    return overlongLine;
+  }
+  if (!hasColour(pasted)) return parsePlainLine(pasted, prefix);
+  const plain = new PastedText();
+  plain.add(pasted, 0);
+  const statement = parsePlainLine(plain.text, prefix);
+  plain.restoreSpans(statement);
+  return statement;
+}
+
+export function parsePlainLine(line: string, prefix: string): Statement {
+  const start = prefix === '' ? 0 : Math.max(0, afterLearnedPrefix(line, prefix));
+  const mesaError = findMesaError(line, start);
+  const text = mesaError ? line.slice(0, mesaError.start - errorMark.length) : line;
+  const statement = readAfterPrefix(text, skipSpaces(text, start));
+  const settings = statement === foreign ? null : findSettings(text);
+  if (!settings && !mesaError) return statement;
+  return { ...(statement === foreign ? blank : statement), remarks: { settings, mesaError } };
+}
+
+const mostPrefixParts = 24;
+const headerKey = /[a-z][\w.[\] -]{0,60}:(?=\s|$)/y;
+
+function readAfterPrefix(text: string, start: number): Statement {
+  let position = start;
+  let parts = 0;
+  for (; parts < mostPrefixParts; parts++) {
+    // A lone `word:` is a line of its own, and no prefix of an empty one.
+    if (parts === 1 && position === text.length && text[trimmedEnd(text) - 1] === ':') break;
+    const statement = readKnown(text, position);
+    if (statement) return statement;
+    const next = afterCommonPart(text, position);
+    if (next < 0) break;
+    position = next;
+  }
+  headerKey.lastIndex = start;
+  // A key is also a prefix, so a header line is one with no NIR after its key.
+  if (headerKey.test(text) && !/%|ssa_\d/.test(text)) {
+    return readHeader(new Scanner(text, start), headerKey.lastIndex - 1);
+  }
+  return position < text.length ? readNearMiss(text, position) : foreign;
+}
+
+function readKnown(text: string, start: number): Statement | null {
+  const scanner = new Scanner(text, start);
+  let statement = readStatement(scanner);
+  if (statement && scanner.unfinished) unfinishedStatements.add(statement);
+  if (statement && scanner.openComment >= 0) {
+    statement = { ...statement };
+    commentOpeners.add(statement);
+  }
+  return statement;
+}
+
+function readStatement(scanner: Scanner): Statement | null {
+  const start = scanner.position;
+  if (scanner.at(Char.End)) return blank;
+  if (isDigit(scanner.next)) return readAssignment(scanner, start, null);
+  if (scanner.accept(Char.CloseBrace)) return readClose(scanner, start);
+  if (scanner.at(Char.At)) {
+    const mention = /^@[^\s_(]*(?:[,:]|\s+[a-z])/i.test(scanner.text.slice(start, start + 60));
+    return mention ? null : readInstruction(scanner, start, null);
+  }
+  const divergence = readDivergence(scanner);
+  if (scanner.acceptKeyword('block')) return unlessProse(readBlock(scanner, start), scanner);
+  if (scanner.acceptKeyword('loop')) return unlessProse(readLoop(scanner, start), scanner);
+  if (divergence || scanner.text.startsWith('vec', start)) {
+    return readAssignment(scanner, start, divergence);
+  }
+  if (atRegister(scanner)) {
+    const definition = readDefinition(scanner, unknownWidth, null);
+    return scanner.at(Char.Equals) ? readInstruction(scanner, start, definition) : null;
+  }
+  return readByKeyword(scanner, start) ?? readMarker(scanner.text, start);
+}
+
+function readAssignment(
+  scanner: Scanner,
+  start: number,
+  mark: Divergence | null,
+): Statement | null {
+  const widthStart = scanner.position;
+  const width = readWidth(scanner);
+  const end = scanner.tokenEnd;
+  const divergence = mark ?? readDivergence(scanner);
+  if (!width || !atValue(scanner)) return null;
+  const message = widthProblem(width);
+  const definition = readDefinition(scanner, message ? unknownWidth : (width as Width), divergence);
+  if (!message) return readInstruction(scanner, start, definition);
+  // Such as a progress report: `50 % done`.
+  if (!scanner.at(Char.Equals)) return null;
+  const fault = { line: 0, start: widthStart, end, message };
+  return { ...readInstruction(scanner, start, definition), fault };
+}
+
+/** The keys that mean something here, which are header lines wherever they stand. */
+export const knownHeaderKeys =
+  /^(?:shader|name|(?:workgroup|local|shared)[-_]size|shared|scratch)$/;
+
+function readByKeyword(scanner: Scanner, start: number): Statement | null {
+  const { text } = scanner;
+  const word = text.slice(start, scanner.nameEnd(start));
+  if (jumpNames.includes(word) || word === 'call' || word === 'intrinsic' || word === 'goto') {
+    return unlessProse(readInstruction(scanner, start, null), scanner);
+  }
+  const colon = text.indexOf(':', start);
+  if (colon > 0 && knownHeaderKeys.test(text.slice(start, colon)))
+    return readHeader(scanner, colon);
+  scanner.moveTo(start + word.length);
+  switch (word) {
+    case 'if': {
+      const hasCondition = atOperand(scanner);
+      const statement = readIf(scanner, start);
+      return hasCondition &&
+        !/[a-z] [a-z]+ [a-z]/.test(text.slice(start + word.length).split('/')[0])
+        ? statement
+        : unlessProse(statement, scanner);
+    }
+    case 'impl':
+      return unlessProse(readImpl(scanner, start), scanner);
+    case 'decl_var':
+      return readVariable(scanner, start);
+    case 'decl_reg':
+      return readRegister(scanner, start);
+    case 'decl_function':
+      return readFunction(scanner, start);
+    case 'preamble':
+      scanner.take(scanner.runEnd(), "a function's name");
+      return unlessProse({ kind: 'preamble', ...common(scanner, start) }, scanner);
+    default:
+      return null;
+  }
+}
+
+/** A sentence can start with a keyword too. */
+function unlessProse(statement: Statement, { text }: Scanner): Statement {
+  if (!statement.fault) return statement;
+  const [code] = text.slice(statement.start, statement.start + 200).split('//');
+  return !/[{(=]/.test(code) && /^\S+ (?:\S+ )?[a-z']+,? [a-z']+/i.test(code) ? foreign : statement;
+}
+
+const elision =
+  /^[[(<]?\s?(?:\.{3,}|\u2026|\. \. \.|snip(?:ped)?\b)(?:[^%=]{0,60}[\])>.\u2026]|\s\/\/.*)?$/i;
+const ruler = /^[-=*_~#+]{3,}$/;
+/** What is left of an edge comment after wrapping. */
+const edgeList = /^(?:(?:b\d+|preds:|succs:|,)(?:\s+|$|(?=,)))+$/;
+
+function readMarker(text: string, start: number): Statement | null {
+  const end = trimmedEnd(text);
+  if (end - start > 200) return null;
+  const content = text.slice(start, end);
+  if (/^(?:```|~~~)\w*$|^<\/?(?:pre|code)>$/.test(content)) return fence;
+  if (ruler.test(content) || edgeList.test(content)) return blank;
+  return elision.test(content) ? { ...blank, kind: 'elision', start, end } : null;
+}

@@ -1,0 +1,43 @@
+/** `// nirls:` comments, and the messages of Mesa's validator. */
+import type { Setting, Word } from '../statement';
+import { isSpace, trimmedEnd } from './scanner';
+
+const longestComment = 2000;
+const entryShape = /([^\s=]+)(?:\s*=(?:\s*(?![\w-]+=)((?:,\s+(?![\w-]+=)|\S)+))?)?/dg;
+
+function wordAt(text: string, start: number, end: number): Word {
+  return { line: 0, start, end, text: text.slice(start, end) };
+}
+
+export function findSettings(text: string): Setting[] | null {
+  if (!text.includes('nirls:')) return null;
+  const opening = /\/[/*]\s{0,8}nirls:/.exec(text);
+  if (!opening) return null;
+  const offset = opening.index + opening[0].length;
+  const [comment] = text.slice(offset, offset + longestComment).split(/\*\/|\/\//);
+  const settings: Setting[] = [];
+  for (const { indices } of comment.matchAll(entryShape)) {
+    const [whole, keyRange, valueRange = [whole[1], whole[1]]] = indices as [number, number][];
+    const key = wordAt(text, offset + keyRange[0], offset + keyRange[1]);
+    const last = settings.at(-1);
+    if (last?.key.text === 'dim' && whole[1] === keyRange[1]) {
+      settings[settings.length - 1] = { ...last, value: wordAt(text, last.value.start, key.end) };
+    } else {
+      settings.push({ key, value: wordAt(text, offset + valueRange[0], offset + valueRange[1]) });
+    }
+  }
+  return settings;
+}
+
+export const errorMark = 'error: ';
+
+/** The validator ends each message with its own source location, which tells it from other errors. */
+export function findMesaError(text: string, from: number): Word | null {
+  if (!text.includes(errorMark, from)) return null;
+  const mark = text.lastIndexOf(errorMark);
+  const end = trimmedEnd(text);
+  if (mark > from && !isSpace(text.charCodeAt(mark - 1))) return null;
+  if (text.endsWith('//', trimmedEnd(text, mark))) return null;
+  if (!/\.c(?:pp)?:\d+\)$/.test(text.slice(Math.max(mark, end - 20), end))) return null;
+  return wordAt(text, mark + errorMark.length, end);
+}

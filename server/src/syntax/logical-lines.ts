@@ -1,0 +1,177 @@
+/** Joins what mail programs and terminals wrapped, and block comments that span lines. */
+import { commentOpeners, parsePlainLine, unfinishedStatements } from './line/parse-line';
+import { PastedText, withoutColour } from './line/pasted-text';
+import { blank, wrapped } from './line/plain';
+import { afterLearnedPrefix, contentStart } from './line/prefix';
+import { trimmedEnd } from './line/scanner';
+import type { Statement } from './statement';
+
+const mostWrappedLines = 200;
+const longestJoin = 20_000;
+const narrowestTerminal = 60;
+
+/** `alone` holds each line as it parses by itself, and is returned when nothing joins. */
+export function joinLines(
+  lines: readonly string[],
+  alone: readonly Statement[],
+  prefix: string,
+): readonly Statement[] {
+  const joiner = new Joiner(lines, alone, prefix);
+  let statements: Statement[] | null = null;
+  for (let line = 0; line < alone.length; line++) {
+    const joined = joiner.joinFrom(line);
+    if (!joined) continue;
+    statements ??= alone.slice();
+    statements[line] = joined.statement;
+    statements.fill(joined.filler, line + 1, joined.last + 1);
+    line = joined.last;
+  }
+  return statements ?? alone;
+}
+
+interface Joined {
+  readonly statement: Statement;
+  readonly last: number;
+  /** What the later lines become. */
+  readonly filler: Statement;
+}
+
+/** A line that stands on its own is never the rest of another. */
+function mayContinue(statement: Statement | undefined): boolean {
+  if (!statement) return false;
+  if (statement.kind === 'instruction') {
+    return statement.fault !== null && statement.definition?.lanes === 0;
+  }
+  return (
+    statement.kind === 'foreign' || statement.kind === 'unreadable' || statement.kind === 'header'
+  );
+}
+
+class Joiner {
+  private terminalWidth = -1;
+
+  constructor(
+    private readonly lines: readonly string[],
+    private readonly alone: readonly Statement[],
+    private readonly prefix: string,
+  ) {}
+
+  joinFrom(first: number): Joined | null {
+    const head = this.alone[first];
+    if (head.kind === 'foreign') return null;
+    if (commentOpeners.has(head)) return this.joinComment(first);
+    if (!head.fault && !mayContinue(this.alone[first + 1])) return null;
+    if (this.fillsTerminal(first)) {
+      const joined = this.joinWrapped(first, true);
+      if (joined) return joined;
+    }
+    return head.kind === 'blank' ? null : this.joinWrapped(first, false);
+  }
+
+  /** Takes as many lines as still give a sound statement. A terminal cuts in mid-word. */
+  private joinWrapped(first: number, cutByTerminal: boolean): Joined | null {
+    let statement = this.alone[first];
+    let best: Joined | null = null;
+    let pasted: PastedText | null = null;
+    for (
+      let line = first + 1;
+      line < this.lines.length && line - first < mostWrappedLines;
+      line++
+    ) {
+      const goesOn = cutByTerminal
+        ? this.fillsTerminal(line - 1) && (statement.fault || mayContinue(this.alone[line]))
+        : this.wantsMore(statement, line);
+      if (
+        !goesOn ||
+        this.lines[line].length + (pasted?.text ?? this.lines[first]).length > longestJoin
+      )
+        break;
+      pasted ??= this.startText(first, cutByTerminal);
+      this.addLine(pasted, line, first, cutByTerminal);
+      statement = parsePlainLine(pasted.text, this.prefix);
+      if (statement.fault || statement.kind === 'foreign') continue;
+      pasted.restoreSpans(statement);
+      best = { statement, last: line, filler: wrapped };
+    }
+    return best;
+  }
+
+  private wantsMore(statement: Statement, line: number): boolean {
+    const next = this.alone[line];
+    const plain = withoutColour(this.lines[line]);
+    const opening = plain[contentStart(plain, this.prefix)];
+    if (!mayContinue(next) && opening !== '}') return false;
+    if (unfinishedStatements.has(statement)) return true;
+    const before = this.lines[line - 1];
+    if (statement.fault)
+      return statement.kind === 'unreadable' && statement === this.alone[line - 1];
+    if (before.includes('//')) return before.endsWith('//', trimmedEnd(before));
+    return statement.kind !== 'header' && ('(=,'.includes(opening) || plain.trim() === 'compact');
+  }
+
+  private startText(first: number, keepSpaces: boolean): PastedText {
+    const pasted = new PastedText();
+    pasted.add(this.lines[first], 0, 0, this.plainEnd(first, keepSpaces));
+    return pasted;
+  }
+
+  private addLine(pasted: PastedText, line: number, first: number, cutByTerminal: boolean): void {
+    const plain = withoutColour(this.lines[line]);
+    const from = cutByTerminal
+      ? Math.max(0, afterLearnedPrefix(plain, this.prefix))
+      : contentStart(plain, this.prefix);
+    if (!cutByTerminal) pasted.text += ' ';
+    pasted.add(this.lines[line], line - first, from, this.plainEnd(line, cutByTerminal));
+  }
+
+  private plainEnd(line: number, keepSpaces: boolean): number {
+    const plain = withoutColour(this.lines[line]);
+    return keepSpaces ? lengthWithoutEnding(plain) : trimmedEnd(plain);
+  }
+
+  /** A terminal's width shows as several lines of exactly the greatest length. */
+  private fillsTerminal(line: number): boolean {
+    if (this.lines[line].length < narrowestTerminal) return false;
+    if (this.terminalWidth < 0) {
+      let [longest, count] = [0, 0];
+      for (const text of this.lines) {
+        const length = lengthWithoutEnding(text);
+        if (length > longest) [longest, count] = [length, 0];
+        if (length === longest) count++;
+      }
+      this.terminalWidth = count > 1 || longest === 80 ? longest : 0;
+    }
+    return lengthWithoutEnding(this.lines[line]) === this.terminalWidth;
+  }
+
+  /** A second opening before the close means that the first was cut off. */
+  private joinComment(first: number): Joined {
+    let last = first + 1;
+    while (last < this.lines.length && !/\/\*|\*\//.test(this.lines[last])) last++;
+    const closes = /\/\*|\*\//.exec(this.lines[last] ?? '')?.[0] === '*/';
+    if (!closes) return { statement: this.unclosedComment(first), last: first, filler: blank };
+    const pasted = this.startText(first, false);
+    this.addLine(pasted, last, first, false);
+    let statement = parsePlainLine(pasted.text, this.prefix);
+    for (let more = 0; more < 8 && last + 1 < this.lines.length; more++) {
+      if (!commentOpeners.has(statement) && !this.wantsMore(statement, last + 1)) break;
+      if (!commentOpeners.has(statement) && !statement.fault) break;
+      this.addLine(pasted, ++last, first, false);
+      statement = parsePlainLine(pasted.text, this.prefix);
+    }
+    pasted.restoreSpans(statement);
+    return { statement, last, filler: wrapped };
+  }
+
+  private unclosedComment(line: number): Statement {
+    const head = this.alone[line];
+    const start = this.lines[line].lastIndexOf('/*');
+    const fault = { line: 0, start, end: start + 2, message: "this '/*' is never closed" };
+    return head.kind === 'blank' ? { ...head, kind: 'unreadable', fault } : { ...head, fault };
+  }
+}
+
+export function lengthWithoutEnding(line: string): number {
+  if (line.endsWith('\r\n')) return line.length - 2;
+  return line.endsWith('\n') || line.endsWith('\r') ? line.length - 1 : line.length;
+}

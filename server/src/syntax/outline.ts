@@ -1,0 +1,282 @@
+/** Matches the braces of one shader, and reports what its text alone shows to be wrong. */
+import type { DiagnosticCode, Span } from './diagnostic';
+import {
+  otherStages,
+  parseWorkgroupSize,
+  printedStages,
+  sharedKeys,
+  stageNamed,
+  workgroupKeys,
+} from './header';
+import { limits } from './limits';
+import { LineDiagnostics } from './line-diagnostics';
+import { overlongLine, unfinishedStatements } from './line/parse-line';
+import { contentStart } from './line/prefix';
+import { quote, trimmedEnd } from './line/scanner';
+import type { Construct, ShaderSyntax } from './shader-syntax';
+import { type HeaderStatement, spanAt, type Statement, type Word } from './statement';
+import { closestName, didYouMean } from './suggest';
+
+export interface Outline extends Pick<
+  ShaderSyntax,
+  'name' | 'hasHeader' | 'fragment' | 'whole' | 'constructs' | 'diagnostics'
+> {
+  /** The value of the `shader:` line. */
+  readonly stageText: string;
+}
+
+export interface ShaderText {
+  readonly lines: readonly string[];
+  readonly statements: readonly Statement[];
+  readonly prefix: string;
+  /** What Mesa's validator listed after the shader, having no instruction to put it on. */
+  readonly trailingErrors: readonly string[];
+}
+
+type OpenConstruct = { -readonly [Key in keyof Construct]: Construct[Key] } & { braced: boolean };
+
+/** A mistake in a whole shader, which in a fragment is only a sign of being one. */
+interface Gap {
+  readonly line: number;
+  readonly message: string;
+}
+
+export function outlineShader(text: ShaderText): Outline {
+  return new Outliner(text).run();
+}
+
+class Outliner {
+  private readonly diagnostics = new LineDiagnostics();
+  private readonly constructs: OpenConstruct[] = [];
+  private readonly open: OpenConstruct[] = [];
+  private readonly gaps: Gap[] = [];
+  private name = '';
+  private stageText: string | null = null;
+  private inHeader = true;
+  private instructions = 0;
+  private tooLarge = false;
+  /** The last line that holds a statement of this shader's own. */
+  private lastCode = 0;
+
+  constructor(private readonly text: ShaderText) {}
+
+  run(): Outline {
+    const { statements, lines } = this.text;
+    let others = 0;
+    for (let line = 0; line < statements.length && !this.tooLarge; line++) {
+      const statement = statements[line];
+      if (statement.remarks?.mesaError) this.addMesaError(line, statement.remarks.mesaError);
+      if (statement.kind === 'blank' || statement.kind === 'wrapped') continue;
+      if (statement.kind !== 'foreign') {
+        this.lastCode = line;
+        if (statement.kind !== 'instruction' && ++others > limits.otherStatements) {
+          this.exceed(
+            line,
+            `the shader has over ${limits.otherStatements} labels and declarations`,
+          );
+        }
+      }
+      this.visit(statement, line);
+      if (statement.fault && line < statements.length - 1) this.addFault(line);
+    }
+    const unclosed = this.open.findLast((construct) => construct.braced);
+    for (const construct of this.open) construct.endLine = lines.length - 1;
+    const hasHeader = this.stageText !== null;
+    const broken = unclosed !== undefined || this.gaps.length > 0;
+    const fragment = !hasHeader && broken && !this.tooLarge;
+    if (fragment) this.reportFragment();
+    else if (!this.tooLarge) this.reportBreaks(unclosed);
+    if (!this.tooLarge) this.addFault(statements.length - 1);
+    for (const message of this.text.trailingErrors) this.addMesaErrorAt(0, message);
+    return {
+      name: this.name,
+      stageText: this.stageText ?? '',
+      hasHeader,
+      fragment,
+      whole: !broken && !this.tooLarge && this.constructs.length > 0,
+      constructs: this.constructs,
+      diagnostics: this.diagnostics.sorted(),
+    };
+  }
+
+  private visit(statement: Statement, line: number): void {
+    switch (statement.kind) {
+      case 'instruction':
+        if (++this.instructions > limits.instructions) {
+          this.exceed(line, 'the shader has more than the limit of 250,000 instructions');
+        }
+        return this.enterBody(line);
+      case 'block':
+      case 'register':
+        return this.enterBody(line);
+      case 'header':
+        return this.inHeader ? this.readHeader(statement, line) : this.skip(line);
+      case 'foreign':
+        return this.skip(line);
+      case 'elision':
+        if (this.inHeader && this.stageText !== null) return this.skip(line);
+        this.gaps.push({
+          line,
+          message: 'part of the shader is left out here, so it cannot be compiled',
+        });
+        return;
+      case 'impl':
+        return this.openFunction(statement.name.text, line);
+      case 'if':
+      case 'loop':
+        this.enterBody(line);
+        return this.push(statement.kind, '', line, true);
+      case 'else':
+        return this.divide('if', line, "this 'else' has no if to belong to");
+      case 'continue-construct':
+        return this.divide('loop', line, "this 'continue {' has no loop to belong to");
+      case 'close':
+        return this.close(line);
+      default:
+        return;
+    }
+  }
+
+  private push(kind: Construct['kind'], name: string, line: number, braced: boolean): void {
+    const parent = this.open.at(-1) ?? null;
+    const construct = { kind, name, line, middleLine: -1, endLine: line, parent, braced };
+    this.constructs.push(construct);
+    this.inHeader = false;
+    // The function itself is not a level.
+    if (this.open.push(construct) > limits.nesting + 1) {
+      this.exceed(line, 'ifs and loops are nested deeper than the limit of 1,000');
+    }
+  }
+
+  /** The `impl` line may be left out, but only when there is no other function. */
+  private enterBody(line: number): void {
+    if (this.open.length > 0) return;
+    if (this.constructs.length > 0) {
+      this.gaps.push({
+        line,
+        message: "this is outside any function; is there a '}' too many above?",
+      });
+    }
+    this.push('function', 'main', line, false);
+  }
+
+  private openFunction(name: string, line: number): void {
+    if (this.open.length > 0) {
+      const message = this.open.at(-1)?.braced
+        ? "a function cannot start inside another; is a '}' missing above?"
+        : 'the instructions above this are outside any function';
+      this.gaps.push({ line, message });
+      for (const construct of this.open.splice(0)) construct.endLine = line - 1;
+    }
+    this.push('function', name, line, true);
+  }
+
+  private divide(kind: Construct['kind'], line: number, message: string): void {
+    const construct = this.open.at(-1);
+    if (construct?.kind === kind && construct.middleLine < 0) construct.middleLine = line;
+    else if (construct?.braced) this.error('syntax', line, message);
+    else this.gaps.push({ line, message });
+  }
+
+  private close(line: number): void {
+    if (this.open.at(-1)?.braced) this.open.pop()!.endLine = line;
+    else if (this.gaps.length === 0) this.gaps.push({ line, message: "this '}' closes nothing" });
+  }
+
+  private readHeader({ key, value }: HeaderStatement, line: number): void {
+    const reject = (code: DiagnosticCode, message: string, suggestion?: string): void => {
+      const span = spanAt(line, value.text ? value : key);
+      this.diagnostics.add({ span, severity: 'error', code, message, suggestion });
+    };
+    if (key.text === 'name') {
+      this.name = value.text;
+    } else if (key.text === 'shader') {
+      this.stageText = value.text;
+      if (otherStages.test(value.text)) {
+        reject('unsupported', `no target compiles ${value.text} shaders`);
+      } else if (!stageNamed(value.text)) {
+        const meant = closestName(value.text, printedStages.keys());
+        const advice = didYouMean(meant) || '; expected one such as MESA_SHADER_FRAGMENT';
+        reject('syntax', `unknown stage ${quote(value.text)}${advice}`, meant);
+      }
+    } else if (workgroupKeys.includes(key.text) && !parseWorkgroupSize(value.text)) {
+      reject('syntax', "expected three sizes, such as '8, 8, 1'");
+    } else if ([...sharedKeys, 'scratch'].includes(key.text) && !/^\d{1,10}$/.test(value.text)) {
+      reject('syntax', 'expected a size in bytes');
+    }
+  }
+
+  private reportFragment(): void {
+    const cause = this.gaps.some(({ line }) => this.text.statements[line].kind === 'elision')
+      ? 'lines are left out'
+      : 'its braces do not balance';
+    const message =
+      `this is part of a shader: it has no header, and ${cause}. Values that it does not ` +
+      'define are taken to come from elsewhere, and it is not compiled';
+    this.diagnostics.report('information', 'fragment', this.spanOf(0), message);
+  }
+
+  private reportBreaks(unclosed: OpenConstruct | undefined): void {
+    // Each later gap is likely to follow from the first.
+    const [gap] = this.gaps;
+    if (gap) return this.error('syntax', gap.line, gap.message);
+    if (this.constructs.length === 0) {
+      if (this.diagnostics.hasErrors || this.text.statements.at(-1)?.fault) return;
+      return this.error('syntax', this.lastCode, 'the shader ends before its first instruction');
+    }
+    if (!unclosed) return;
+    const what =
+      unclosed.kind === 'function' ? `function ${unclosed.name}` : `an open ${unclosed.kind}`;
+    const cut = unfinishedStatements.has(this.text.statements[this.lastCode]);
+    this.diagnostics.add({
+      span: this.spanOf(this.lastCode),
+      severity: 'error',
+      code: 'syntax',
+      message: `the shader ends inside ${what}: it is cut off${cut ? '' : ", or a '}' is missing"}`,
+      related: [{ span: this.spanOf(unclosed.line), message: 'opened here' }],
+    });
+  }
+
+  private addFault(line: number): void {
+    const statement = this.text.statements[line];
+    if (!statement.fault) return;
+    const { message, suggestion } = statement.fault;
+    const code = statement === overlongLine ? 'too-large' : 'syntax';
+    const span = spanAt(line, statement.fault);
+    this.diagnostics.add({ span, severity: 'error', code, message, suggestion }, line);
+  }
+
+  /** It is printed after what it is about: on the same line, or on one of its own. */
+  private addMesaError(line: number, message: Word): void {
+    const ownLine = this.text.statements[line].kind === 'blank';
+    this.addMesaErrorAt(ownLine ? this.lastCode : line, message.text);
+  }
+
+  private addMesaErrorAt(line: number, text: string): void {
+    const message = `Mesa's validator: ${text}`;
+    const span = this.spanOf(line);
+    this.diagnostics.add({ span, severity: 'error', code: 'invalid-ir', message, credit: 'Mesa' });
+  }
+
+  private skip(line: number): void {
+    const message = 'this line is not NIR, and is skipped';
+    this.diagnostics.report('hint', 'skipped-line', this.spanOf(line), message);
+  }
+
+  private exceed(line: number, message: string): void {
+    this.tooLarge = true;
+    this.error('too-large', line, message);
+  }
+
+  private error(code: DiagnosticCode, line: number, message: string): void {
+    this.diagnostics.report('error', code, this.spanOf(line), message);
+  }
+
+  private spanOf(line: number): Span {
+    const statement = this.text.statements[line];
+    if (statement.end > 0) return spanAt(line, statement);
+    const pasted = this.text.lines[line];
+    const end = trimmedEnd(pasted);
+    return { line, start: Math.min(end, contentStart(pasted, this.text.prefix)), end };
+  }
+}

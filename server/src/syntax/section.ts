@@ -1,0 +1,134 @@
+/**
+ * The lines from one `shader:` line to the next, or those before the first. A section is read
+ * without looking at any other, which is why an edit costs no more in a long log than in one shader.
+ */
+import { findShaders, type LineRange } from './boundaries';
+import type { Diagnostic } from './diagnostic';
+import { limits } from './limits';
+import { overlongLine, parseLine } from './line/parse-line';
+import { foreign } from './line/plain';
+import { joinLines } from './logical-lines';
+import { type Outline, outlineShader } from './outline';
+import type { Setting, Statement } from './statement';
+import { findTitle } from './titles';
+
+export interface Extent extends LineRange {
+  readonly outline: Outline;
+  readonly lines: readonly string[];
+  readonly trailingErrors: readonly string[];
+  /** From the lines above it in this section. */
+  readonly title: string | null;
+}
+
+export interface SettingsLine {
+  readonly line: number;
+  readonly entries: readonly Setting[];
+}
+
+/** Lines that are already parsed, by position; a hole is a line that is not. */
+export type KnownStatements = readonly (Statement | undefined)[];
+
+export class Section {
+  readonly extents: Extent[] = [];
+  readonly settingsLines: SettingsLine[] = [];
+  /** About lines outside any shader. */
+  readonly diagnostics: Diagnostic[] = [];
+  /** The title that its last lines give to the next section's shader. */
+  readonly nextTitle: string | null;
+  /** How many lines had to be parsed. */
+  parsedLineCount = 0;
+  /** The line where a limit stopped the parse, or -1. */
+  stoppedAt = -1;
+  /** Each line as it parses alone. Null once released. */
+  alone: readonly Statement[] | null;
+  private joined: readonly Statement[] | null;
+
+  /** `prefix` is null for the lines before the first `shader:` line. Lines keep their endings. */
+  constructor(
+    readonly lines: readonly string[],
+    readonly prefix: string | null,
+    known: KnownStatements,
+  ) {
+    this.alone = this.parse(known);
+    const statements = (this.joined = joinLines(lines, this.alone, prefix ?? ''));
+    const ranges = findShaders(statements, prefix !== null);
+    let outside = 0;
+    ranges.forEach((range, index) => {
+      const end = ranges[index + 1]?.first ?? lines.length;
+      this.addExtent(statements, range, outside, end);
+      this.checkOutside(statements, outside, range.first);
+      outside = range.last + 1;
+    });
+    this.checkOutside(statements, outside, lines.length);
+    this.nextTitle = findTitle(lines, statements, outside, lines.length, prefix ?? '');
+    for (let line = 0; line < statements.length; line++) {
+      const settings = statements[line].remarks?.settings;
+      if (!settings) continue;
+      const entries = settings.filter((entry) => entry.key.text !== 'dim');
+      if (entries.length > 0 || settings.length === 0) this.settingsLines.push({ line, entries });
+    }
+  }
+
+  /** Frees the statements, which take ten times the memory of their text. */
+  release(): void {
+    this.alone = this.joined = null;
+  }
+
+  statements(): readonly Statement[] {
+    return this.joined ?? joinLines(this.lines, this.parse([]), this.prefix ?? '');
+  }
+
+  private parse(known: KnownStatements): Statement[] {
+    const { lines } = this;
+    const statements = new Array<Statement>(lines.length).fill(foreign);
+    let instructions = 0;
+    let others = 0;
+    // One past either limit is enough for the outline to report it.
+    for (let line = 0; line < lines.length; line++) {
+      let statement = line < known.length ? known[line] : undefined;
+      if (!statement) {
+        statement = parseLine(lines[line], this.prefix ?? '');
+        this.parsedLineCount++;
+      }
+      statements[line] = statement;
+      if (statement.kind === 'instruction') instructions++;
+      else if (statement.end > 0 || statement.remarks) others++;
+      if (instructions > limits.instructions || others > limits.otherStatements) {
+        this.stoppedAt = line;
+        break;
+      }
+    }
+    return statements;
+  }
+
+  private addExtent(
+    all: readonly Statement[],
+    range: LineRange,
+    above: number,
+    below: number,
+  ): void {
+    const lines = this.lines.slice(range.first, range.last + 1);
+    const statements = all.slice(range.first, range.last + 1);
+    const trailingErrors: string[] = [];
+    for (let line = range.last + 1; line < below; line++) {
+      const error = all[line].remarks?.mesaError;
+      if (error) trailingErrors.push(error.text);
+    }
+    const prefix = this.prefix ?? '';
+    const outline = outlineShader({ lines, statements, prefix, trailingErrors });
+    const title = findTitle(this.lines, all, above, range.first, prefix);
+    this.extents.push({ ...range, outline, lines, trailingErrors, title });
+  }
+
+  private checkOutside(statements: readonly Statement[], first: number, end: number): void {
+    for (let line = first; line < end; line++) {
+      const stopped = line === this.stoppedAt;
+      if (!stopped && statements[line] !== overlongLine) continue;
+      const message = stopped
+        ? 'too many lines here look like NIR, so the rest is not read up to the next shader'
+        : overlongLine.fault!.message;
+      const span = { line, start: 0, end: 1 };
+      this.diagnostics.push({ span, severity: 'error', code: 'too-large', message });
+    }
+  }
+}

@@ -1,0 +1,41 @@
+const longestName = 64;
+
+/** The candidate that `name` is likeliest to be a misspelling of, if any is close. */
+export function closestName(name: string, candidates: Iterable<string>): string | undefined {
+  if (name.length > longestName) return undefined;
+  let best: string | undefined;
+  let bestDistance = name.length < 3 ? 1 : name.length < 6 ? 2 : 3;
+  for (const candidate of candidates) {
+    if (candidate === name || Math.abs(candidate.length - name.length) >= bestDistance) continue;
+    const distance = editDistance(name.toLowerCase(), candidate.toLowerCase());
+    if (distance < bestDistance) [best, bestDistance] = [candidate, distance];
+  }
+  return best;
+}
+
+/** Ends a message. */
+export function didYouMean(suggestion: string | undefined): string {
+  return suggestion === undefined ? '' : `; did you mean ${suggestion}?`;
+}
+
+/** Exchanging two neighbours counts as one edit. */
+function editDistance(from: string, to: string): number {
+  let older: number[] = [];
+  let previous = [0];
+  for (let column = 1; column <= to.length; column++) previous.push(column);
+  for (let row = 1; row <= from.length; row++) {
+    const current = [row];
+    for (let column = 1; column <= to.length; column++) {
+      const change = previous[column - 1] + (from[row - 1] === to[column - 1] ? 0 : 1);
+      const exchanged =
+        row > 1 &&
+        column > 1 &&
+        from[row - 1] === to[column - 2] &&
+        from[row - 2] === to[column - 1];
+      const exchange = exchanged ? older[column - 2] + 1 : change;
+      current.push(Math.min(change, exchange, previous[column] + 1, current[column - 1] + 1));
+    }
+    [older, previous] = [previous, current];
+  }
+  return previous[to.length];
+}
