@@ -48,7 +48,7 @@ describe('in VS Code', () => {
 
   it('shows registers, spills and texture forms as inlays', async () => {
     for (const text of [/R\d+\.\.R\d+/, /spilled/, /TEXS\.2D/]) await inlay(text).waitFor();
-    await code.status(/gm107 · 12 regs · 64 warps/).waitFor();
+    await code.status(/gm107 · 11 regs · 64 warps/).waitFor();
     await code.screenshot('inlays');
   });
 
@@ -72,7 +72,7 @@ describe('in VS Code', () => {
   it('follows typing', async () => {
     await code.goTo(1, 21);
     await code.page.keyboard.type('0');
-    await lens(/12\s(->|→)\s\d+\sregisters/).waitFor();
+    await lens(/11\s(->|→)\s\d+\sregisters/).waitFor();
     await inlay(/spilled/).waitFor({ state: 'detached' });
     await revert();
   });
@@ -92,7 +92,7 @@ describe('in VS Code', () => {
   it('goes to the peak and to the next spill', async () => {
     await code.goTo(1);
     await code.command('NIR: Go to Peak');
-    await cursorAt(lineOf('%snow =')).waitFor();
+    await cursorAt(lineOf('%grass =')).waitFor();
     await code.goTo(1);
     await code.command('NIR: Go to Next Spill');
     await cursorAt(1).waitFor({ state: 'detached' });
@@ -120,7 +120,7 @@ describe('in VS Code', () => {
     await code.screenshot('chart');
     await code.goTo(1, 21);
     await code.page.keyboard.type('0');
-    await code.webview.locator('#title', { hasNotText: /12 registers/ }).waitFor();
+    await code.webview.locator('#title', { hasNotText: /11 registers/ }).waitFor();
     await code.webview.locator('#pressure').click();
     await cursorAt(1).waitFor({ state: 'detached' });
     await revert();

@@ -1,5 +1,6 @@
 /** The listing: assembly, with the demand and the source line in comments, so that it still assembles. */
 import type { Stats } from '../compile/result';
+import { count } from '../ide/explain/prose';
 import type { ShaderOutcome } from '../worker/stats-messages';
 import { plainText } from './output';
 
@@ -25,7 +26,7 @@ function figures({ result }: ShaderOutcome, stats: Stats): string[] {
       ? ['// approximate: the shader has operations that nirls does not know']
       : []),
     `// ${stats.gpr} registers (demand ${stats.demand}, budget ${result.pressure?.budget})${scalar}, ${occupancy}`,
-    `// ${stats.inst} instructions, ${stats.bytes} bytes, ${stats.spills} spills, ${stats.fills} fills, ${stats.local} bytes of local memory`,
+    `// ${count(stats.inst, 'instruction')}, ${stats.bytes} bytes, ${count(stats.spills, 'spill')}, ${count(stats.fills, 'fill')}, ${stats.local} bytes of local memory`,
     `${''.padEnd(codeWidth)} // demand   line  source`,
   ];
 }
