@@ -53,6 +53,10 @@ export interface Chip {
   readonly computesVertexBase: boolean;
   /** A fragment shader's depth leaves room for a sample mask even when there is none. */
   readonly depthAfterSampleMask: boolean;
+  /** Booleans can live and be combined in predicates. Otherwise a flag only guards an instruction. */
+  readonly predicateLogic: boolean;
+  /** An instruction names its storage buffer by number, and takes an offset rather than an address. */
+  readonly numberedBuffers: boolean;
 }
 
 const kibibytes = 1024;
@@ -100,6 +104,8 @@ export const gf100: Chip = {
   reconvergenceStack: true,
   computesVertexBase: false,
   depthAfterSampleMask: false,
+  predicateLogic: true,
+  numberedBuffers: false,
 };
 
 export const gk104: Chip = {

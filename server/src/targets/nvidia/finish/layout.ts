@@ -14,6 +14,8 @@ import { canPredicate } from './predication';
 export interface LayoutOptions {
   readonly usesStack: boolean;
   readonly predicates: boolean;
+  /** For a chip on which some encodings have no room for a guard. */
+  readonly mayGuard?: (instruction: MachineInstruction) => boolean;
 }
 
 /** By NIR block index: the block's final instructions, or null if it is unreachable. */
@@ -137,8 +139,9 @@ class Layout {
 
   /** Once an arm that breaks has run under its guard, the lanes that remain need none. */
   private predicate(first: Arm, second: Arm, condition: Operand): boolean {
+    const { mayGuard = () => true } = this.options;
     const isShort = ({ straight }: Arm): boolean =>
-      straight !== null && canPredicate(straight, condition);
+      straight !== null && canPredicate(straight, condition) && straight.every(mayGuard);
     const breaking = [first, second].find((arm) => !arm.fallsThrough && isShort(arm));
     if (breaking) {
       this.block(firstBlock(breaking.nodes), breaking.guard);

@@ -9,6 +9,8 @@ export const UNIFORM_BANK = 14;
 export const DRIVER_BANK = 15;
 export const PUSH_BANK = 16;
 export const SHADER_DATA_BANK = 17;
+/** No real bank: it stands for the vertex attributes that Tesla reads as operands, 16 bytes a slot. */
+export const INPUT_BANK = 18;
 
 export const BANK_BYTES = 0x10000;
 
@@ -87,6 +89,8 @@ export function readConstant(
   index = 0,
   bytes: 1 | 2 | 4 = 4,
 ): number {
+  if (bank === INPUT_BANK)
+    return wave.environment.input(wave.firstLane + lane, 0, offset >> 4, (offset >> 2) & 3);
   if (bank === DRIVER_BANK) {
     const table = tablesFromTop.find(({ start }) => start <= offset) as DriverTable;
     const position = (offset - table.start + index) >>> 0;

@@ -16,8 +16,8 @@ function pieceBytes({ fields }: Lane): 1 | 2 | 4 {
 }
 
 function placeOf(lane: Lane, distance: number): [MemorySpace, buffer: number, offset: number] {
-  const { space, offset } = lane.fields;
-  const buffer = lane.instruction.sources[0].size === 2 ? lane.word(0, 1) : 0;
+  const { space, offset, bank = 0 } = lane.fields;
+  const buffer = lane.instruction.sources[0].size === 2 ? lane.word(0, 1) : bank;
   return [space as MemorySpace, buffer, (lane.word(0) + (offset as number) + distance) >>> 0];
 }
 

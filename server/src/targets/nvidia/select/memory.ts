@@ -22,6 +22,8 @@ const accessWidths = [4, 2];
 /** Where an intrinsic's data lies, ready for any number of accesses. */
 interface Place {
   readonly space: MemorySpace;
+  /** A buffer's number, where the instruction holds it. */
+  readonly bank?: number;
   readonly offset: number;
   readonly address: () => Operand;
   /** The address's alignment, where it is known outright. */
@@ -56,6 +58,7 @@ const atAddress: Locate = (selection, intrinsic) => {
 /** As in nouveau, the buffer's address and size come from the driver's bank, and each access is checked. */
 function inBuffer(space: 'ssbo' | 'ubo'): Locate {
   return (selection, intrinsic) => {
+    if (selection.chip.numberedBuffers) return inNumberedBuffer(selection, intrinsic, space);
     const table = space === 'ssbo' ? storageBuffers : uniformBuffers;
     const entry = new TableEntry(selection, table, 0, sourceOf(intrinsic, 'buffer'));
     const source = sourceOf(intrinsic, 'offset');
@@ -77,6 +80,17 @@ function inBuffer(space: 'ssbo' | 'ubo'): Locate {
     const address = (): Operand => selection.tuple(pair);
     return { space, offset: offset ?? 0, address, isAbsolute: register === null, checkBounds };
   };
+}
+
+function inNumberedBuffer(
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+  space: MemorySpace,
+): Place {
+  const bank = selection.constantOf(sourceOf(intrinsic, 'buffer'));
+  if (bank === null) throw new Unsupported('indexed buffer arrays', intrinsic.origin);
+  const register = selection.inRegister(selection.word(sourceOf(intrinsic, 'offset')));
+  return { space, bank, offset: 0, address: () => selection.operand(register), isAbsolute: false };
 }
 
 function bufferAddress(selection: Selection, entry: TableEntry, added: ValueId | null): ValueId[] {
@@ -108,7 +122,7 @@ function access(
   const zeroWhenOff = outOfBounds !== undefined && results.length > 0;
   const instruction = selection.emit(
     operation,
-    { space: place.space, zeroWhenOff, ...fields },
+    { space: place.space, bank: place.bank, zeroWhenOff, ...fields },
     results.length > 0 ? [selection.tuple(results)] : [],
     data ? [place.address(), data] : [place.address()],
   );

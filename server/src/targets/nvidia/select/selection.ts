@@ -2,6 +2,7 @@
 import {
   addValue,
   bindValue,
+  cloneOperand,
   immediateOperand,
   tupleOperand,
   valueOperand,
@@ -59,6 +60,8 @@ export class Selection {
   isApproximate = false;
 
   private readonly words: Word[] = [];
+  /** By value. Later operands are clones, which share its list of values and so spare the collector. */
+  private readonly firstOperands: (Operand | null)[] = [];
   private readonly firstWord: Int32Array;
   private readonly registerBooleans: Uint8Array | null;
   private readonly remakesConstants: boolean;
@@ -89,15 +92,22 @@ export class Selection {
   // Emitting.
 
   newValue(file = GPR): ValueId {
+    this.firstOperands.push(null);
     return addValue(this.program, file, 1, this.origin);
   }
 
   newValues(count: number): ValueId[] {
-    return Array.from({ length: count }, () => this.newValue());
+    const values: ValueId[] = [];
+    while (values.length < count) values.push(this.newValue());
+    return values;
   }
 
   operand(value: ValueId, modifiers = 0): Operand {
-    return valueOperand(this.program, value, modifiers);
+    const first = this.firstOperands[value];
+    if (!first) return (this.firstOperands[value] = valueOperand(this.program, value, modifiers));
+    const operand = cloneOperand(first);
+    operand.modifiers = modifiers;
+    return operand;
   }
 
   tuple(values: readonly ValueId[]): Operand {
@@ -143,7 +153,9 @@ export class Selection {
   // Defining NIR values. An instruction's words are added in order, low half first.
 
   fileFor({ id, bitSize }: Instruction): number {
-    return bitSize === 1 && !this.registerBooleans?.[id] ? PREDICATE : GPR;
+    return bitSize === 1 && this.chip.predicateLogic && !this.registerBooleans?.[id]
+      ? PREDICATE
+      : GPR;
   }
 
   begin(instruction: Instruction): void {
