@@ -3,8 +3,8 @@ import type { MachineProgram } from '../../../machine/program';
 import type { FileUsage, MachineCode, TargetContext } from '../../../machine/target';
 import type { Chip } from '../chips';
 import { WARP_SIZE, roundUp } from '../occupancy';
+import { detailOf } from '../program-detail';
 import { GPR, PREDICATE } from '../register-files';
-import type { Structure } from '../select/select';
 import { predicateIfs } from '../switches';
 import { expandInstructions } from './expand';
 import type { SpillArea } from './expand';
@@ -25,7 +25,7 @@ export function finishProgram(
   usage: readonly FileUsage[],
   { enabled }: TargetContext,
 ): MachineCode {
-  const { body, mirrors } = program.detail as Structure;
+  const { body, mirrors } = detailOf(program);
   const area: SpillArea = {
     start: roundUp(program.arrayBytes, localAlignment),
     predicateRegister: usage[PREDICATE].slotBase,

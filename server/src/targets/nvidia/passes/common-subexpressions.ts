@@ -2,12 +2,14 @@
  * Merges equal instructions within a block, as nouveau does. NIR's own are merged already, so this
  * finds what selection repeats: addresses, system values and overlapping reads of constants.
  */
-import type { MachineInstruction, MachineProgram, Operand } from '../../../machine/program';
+import { PADDING } from '../../../machine/program';
+import type { MachineInstruction, Operand, ValueId } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
+import { FADD, FFMA, FMUL } from '../isa/float';
 import { fieldsOf, operationOf } from '../isa/instruction';
 import { MOV } from '../isa/integer';
+import { detailOf } from '../program-detail';
 import { GPR } from '../register-files';
-import { followReplacements, followReplacementsInPhis } from './definitions';
 
 export const mergeCommon: MachinePass = {
   name: 'machine-cse',
@@ -17,30 +19,63 @@ export const mergeCommon: MachinePass = {
     onByDefault: true,
   },
   run(program) {
+    const { definitions } = detailOf(program);
+    // By value: its replacement plus one.
+    const replacements = new Int32Array(program.values.length);
+    const current = (value: ValueId): ValueId =>
+      value === PADDING || replacements[value] === 0
+        ? value
+        : ((replacements[value] - 1) as ValueId);
+    const isReplaced = (value: ValueId): boolean => current(value) !== value;
+    const seen = new Map<number, MachineInstruction>();
     let merged = false;
+
     for (const block of program.blocks) {
-      const seen = new Map<number, MachineInstruction>();
-      block.instructions = block.instructions.filter((instruction) => {
-        if (merged) followReplacements(program, instruction);
-        if (!mayMerge(instruction)) return true;
-        const hash = hashOf(instruction);
-        const earlier = seen.get(hash);
-        if (!earlier || !areEqual(earlier, instruction)) return seen.set(hash, instruction);
-        replaceResults(program, instruction, earlier);
+      if (seen.size > 0) seen.clear();
+      for (const instruction of block.instructions) {
+        for (const source of merged ? instruction.sources : []) {
+          if (source.values.some(isReplaced)) source.values = source.values.map(current);
+        }
+        const earlier = mayMerge(instruction) ? findEarlier(seen, instruction) : null;
+        if (!earlier) continue;
+        instruction.results[0].values.forEach((value, member) => {
+          const kept = earlier.results[0].values[member];
+          program.values[value].replacement = kept;
+          replacements[value] = kept + 1;
+          definitions.uses[kept] += definitions.uses[value];
+        });
+        definitions.remove(instruction);
         merged = true;
-        return false;
-      });
+      }
     }
-    if (merged) followReplacementsInPhis(program);
+    for (const { sources } of merged ? program.blocks.flatMap((block) => block.phis) : []) {
+      sources.forEach((value, edge) => (sources[edge] = current(value)));
+    }
+    definitions.sweep();
   },
 };
 
-/** Selection repeats immediates and predicates on purpose, to keep them short-lived. */
+/**
+ * Float arithmetic, the bulk of a shader, comes one for one from NIR. Selection repeats immediates
+ * and predicates on purpose, to keep them short-lived.
+ */
 function mayMerge(instruction: MachineInstruction): boolean {
   const { operation, results, sources } = instruction;
-  if (operationOf(instruction)?.effect !== 'none' || results[0].file !== GPR) return false;
+  if (operation === FADD || operation === FMUL || operation === FFMA) return false;
   if (operation === MOV) return sources[0].kind === 'constant';
+  if (operationOf(instruction)?.effect !== 'none' || results[0].file !== GPR) return false;
   return fieldsOf(instruction).texture === undefined;
+}
+
+function findEarlier(
+  seen: Map<number, MachineInstruction>,
+  instruction: MachineInstruction,
+): MachineInstruction | null {
+  const hash = hashOf(instruction);
+  const earlier = seen.get(hash);
+  if (earlier && areEqual(earlier, instruction)) return earlier;
+  seen.set(hash, instruction);
+  return null;
 }
 
 function hashOf(instruction: MachineInstruction): number {
@@ -80,14 +115,4 @@ function isSameOperand(a: Operand, b: Operand): boolean {
     a.modifiers === b.modifiers &&
     a.values.every((value, member) => value === b.values[member])
   );
-}
-
-function replaceResults(
-  program: MachineProgram,
-  gone: MachineInstruction,
-  kept: MachineInstruction,
-): void {
-  gone.results[0].values.forEach((value, member) => {
-    program.values[value].replacement = kept.results[0].values[member];
-  });
 }

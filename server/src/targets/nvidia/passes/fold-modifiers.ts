@@ -1,5 +1,4 @@
 /** Folds negations, magnitudes and inversions into their readers, and saturation into its producer. */
-import { removeDeadCode } from '../../../machine/dead-code';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import { PSETP } from '../isa/compare';
@@ -8,7 +7,7 @@ import { ABSOLUTE, NEGATE, NOT, SATURATE, fieldsOf, isZero, operationOf } from '
 import type { Operation } from '../isa/instruction';
 import { IADD, LOP } from '../isa/integer';
 import { PREDICATE } from '../register-files';
-import { findDefinitions } from './definitions';
+import { detailOf } from '../program-detail';
 import type { Definitions } from './definitions';
 
 export const foldModifiers: MachinePass = {
@@ -19,7 +18,7 @@ export const foldModifiers: MachinePass = {
     onByDefault: true,
   },
   run(program) {
-    const definitions = findDefinitions(program);
+    const { definitions } = detailOf(program);
     for (const block of program.blocks) {
       for (const instruction of block.instructions) {
         const operation = operationOf(instruction);
@@ -31,7 +30,7 @@ export const foldModifiers: MachinePass = {
         if (instruction.flags & SATURATE) foldSaturation(instruction, definitions);
       }
     }
-    removeDeadCode(program);
+    definitions.sweep();
   },
 };
 
@@ -60,13 +59,13 @@ function foldSource(
   instruction: MachineInstruction,
   operation: Operation,
   position: number,
-  { instructions, uses }: Definitions,
+  definitions: Definitions,
 ): void {
   const { sources } = instruction;
   const source = sources[position];
   if (source.size !== 1) return;
   const allowed = source.file === PREDICATE ? NOT : (operation.slots[position]?.modifiers ?? 0);
-  const definition = allowed === 0 ? undefined : instructions[source.values[0]];
+  const definition = allowed === 0 ? null : definitions.of(source);
   const inner = definition && passedOn(definition, operation);
   if (inner?.kind !== 'register' || fieldsOf(instruction).from === 'F16') return;
   if (source.modifiers & ABSOLUTE && inner.modifiers & NOT) return;
@@ -74,19 +73,19 @@ function foldSource(
     source.modifiers & ABSOLUTE ? source.modifiers : inner.modifiers ^ source.modifiers;
   if (modifiers & ~allowed) return;
   if (operation === IADD && modifiers & sources[1 - position].modifiers & NEGATE) return;
+  definitions.uses[inner.values[0]]++;
+  definitions.release(source.values[0]);
   source.values = inner.values;
   source.modifiers = modifiers;
-  uses[inner.values[0]]++;
 }
 
-/** The two instructions exchange results, which leaves the move dead. */
-function foldSaturation(move: MachineInstruction, { instructions, uses }: Definitions): void {
+function foldSaturation(move: MachineInstruction, definitions: Definitions): void {
   const source = move.sources[1];
-  if (!isFloatMove(move) || source.size !== 1 || source.modifiers !== 0) return;
-  const producer = instructions[source.values[0]];
-  if (!producer || uses[source.values[0]] !== 1 || !operationOf(producer)?.saturates) return;
-  if (fieldsOf(producer).mode === 'CONSTANT') return;
+  const producer = isFloatMove(move) && source.modifiers === 0 ? definitions.of(source) : null;
+  if (!producer || definitions.uses[source.values[0]] !== 1) return;
+  if (!operationOf(producer)?.saturates || fieldsOf(producer).mode === 'CONSTANT') return;
   producer.flags |= SATURATE;
-  instructions[move.results[0].values[0]] = producer;
-  [producer.results, move.results] = [move.results, producer.results];
+  producer.results = move.results;
+  definitions.define(producer);
+  definitions.remove(move);
 }

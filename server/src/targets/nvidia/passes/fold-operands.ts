@@ -3,7 +3,6 @@
  * free through RZ; beyond that an instruction takes one such operand, usually as B.
  */
 import { constantOperand, immediateOperand } from '../../../machine/create';
-import { removeDeadCode } from '../../../machine/dead-code';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import type { Chip } from '../chips';
@@ -13,7 +12,7 @@ import { NOT, SATURATE, applyModifiers, fieldsOf, fitsShortImmediate } from '../
 import { isZero, operationOf, zero } from '../isa/instruction';
 import type { Comparison, Operation } from '../isa/instruction';
 import { MOV, XMAD } from '../isa/integer';
-import { findDefinitions } from './definitions';
+import { detailOf } from '../program-detail';
 import type { Definitions } from './definitions';
 import { gatherSigns } from './fold-modifiers';
 
@@ -26,49 +25,59 @@ export function foldOperands(chip: Chip): MachinePass {
       onByDefault: true,
     },
     run(program) {
-      const definitions = findDefinitions(program);
+      const { definitions } = detailOf(program);
       for (const block of program.blocks) {
         for (const instruction of block.instructions) foldInto(chip, instruction, definitions);
       }
-      removeDeadCode(program);
+      definitions.sweep();
     },
   };
 }
 
 /** The immediate or constant that was moved into a source's register. */
-function movedInto(source: Operand, { instructions }: Definitions): Operand | null {
-  const definition = source.size === 1 ? instructions[source.values[0]] : undefined;
+function movedInto(source: Operand, definitions: Definitions): Operand | null {
+  const definition = definitions.of(source);
   return definition?.operation === MOV ? definition.sources[0] : null;
 }
 
 function foldInto(chip: Chip, instruction: MachineInstruction, definitions: Definitions): void {
-  const operation = operationOf(instruction);
-  if (!operation) return;
+  const slots = operationOf(instruction)?.slots.length ?? 0;
   const { sources } = instruction;
-  let candidates = 0;
+  let hasCandidate = false;
   let hasRoom = true;
-  for (let position = 0; position < operation.slots.length; position++) {
+  for (let position = 0; position < slots; position++) {
     const source = sources[position];
     const moved = movedInto(source, definitions);
-    if (moved && isZero(moved)) sources[position] = zero(source.modifiers);
-    else if (moved) candidates++;
-    else if (source.kind === 'constant' || (source.kind === 'immediate' && !isZero(source)))
+    if (moved && isZero(moved)) {
+      sources[position] = zero(source.modifiers);
+      definitions.release(source.values[0]);
+    } else if (moved) {
+      hasCandidate = true;
+    } else if (source.kind === 'constant' || (source.kind === 'immediate' && !isZero(source))) {
       hasRoom = false;
+    }
   }
-  if (candidates === 0 || !hasRoom) return;
+  if (hasCandidate && hasRoom) foldOne(chip, instruction, definitions);
+}
 
+function foldOne(chip: Chip, instruction: MachineInstruction, definitions: Definitions): void {
+  const { sources } = instruction;
+  const operation = instruction.operation as Operation;
   const folded = (from: number, into: number): Operand | null => {
     const moved = movedInto(sources[from], definitions);
     return moved && inlineOperand(chip, instruction, into, moved, sources[from].modifiers);
   };
   if (operation.exchange !== 'none' && folded(0, 1)) {
     // Of two candidates, the one with fewer readers is likelier to need no register at all.
-    const usesOf = (position: number): number => definitions.uses[sources[position].values[0]];
-    if (!folded(1, 1) || usesOf(0) < usesOf(1)) exchangeSources(instruction, operation);
+    const { uses } = definitions;
+    const [a, b] = sources;
+    if (!folded(1, 1) || uses[a.values[0]] < uses[b.values[0]])
+      exchangeSources(instruction, operation);
   }
   for (let position = 0; position < operation.slots.length; position++) {
     const operand = folded(position, position);
     if (!operand) continue;
+    definitions.release(sources[position].values[0]);
     sources[position] = operand;
     return;
   }

@@ -1,9 +1,8 @@
 /** Turns NIR into machine instructions, block by block. */
 import { createProgram } from '../../../machine/create';
-import { removeDeadCode } from '../../../machine/dead-code';
 import { mirrorBlocks } from '../../../machine/mirror-blocks';
 import { createOpaque } from '../../../machine/opaque';
-import type { MachineBlock, MachineProgram } from '../../../machine/program';
+import type { MachineProgram } from '../../../machine/program';
 import type { TargetContext } from '../../../machine/target';
 import { ifAfter } from '../../../nir/rewrite';
 import type { Block, Instruction, Shader, UnknownInstruction } from '../../../nir/shader';
@@ -12,6 +11,8 @@ import { Unsupported } from '../../../passes/pass';
 import type { Chip } from '../chips';
 import { BRA, EXIT } from '../isa/control';
 import { addGuard, noFields } from '../isa/instruction';
+import { Definitions } from '../passes/definitions';
+import type { ProgramDetail } from '../program-detail';
 import { registerFilesOf } from '../register-files';
 import { selectAlu } from './alu';
 import { cooperationSelectors } from './cooperation';
@@ -23,13 +24,6 @@ import { memorySelectors } from './memory';
 import { ALL_ONES, Selection } from './selection';
 import { systemValueSelectors } from './system-values';
 import { selectTexture } from './textures';
-
-/** A program's `detail`: the NIR whose ifs and loops `finish` lays out. */
-export interface Structure {
-  readonly body: Shader['entry']['body'];
-  /** By NIR block index; null for an unreachable block. */
-  readonly mirrors: readonly (MachineBlock | null)[];
-}
 
 const intrinsicSelectors = new Map(
   Object.entries({
@@ -45,7 +39,6 @@ export function selectProgram(chip: Chip, shader: Shader, context: TargetContext
   const program = createProgram(registerFilesOf(chip));
   const { body, blocks } = shader.entry;
   const mirrors = mirrorBlocks(program, shader.entry);
-  program.detail = { body, mirrors } satisfies Structure;
   program.arrayBytes = shader.info.scratchBytes;
 
   const selection = new Selection(chip, shader, program, context.enabled);
@@ -62,7 +55,7 @@ export function selectProgram(chip: Chip, shader: Shader, context: TargetContext
     if (mirror.logical.successors.length !== 1) endBlock(selection, block);
     joins.leave(mirror);
   }
-  removeDeadCode(program);
+  program.detail = { body, mirrors, definitions: new Definitions(program) } satisfies ProgramDetail;
   return program;
 }
 

@@ -129,10 +129,19 @@ function selectLookup(
   const variant = 'name' in choice ? choice : null;
   const groups =
     variant?.groups ?? longGroups(traits, chip.textureLayout, enabled.has(texPad.name));
+  const { index, sampler, bindless } = operands.binding();
   const texture: TextureFields = {
-    ...shape,
-    ...operands.binding(),
-    ...{ mask, groups, level, compare, offsets, multisample },
+    dimension: shape.dimension,
+    array: shape.array,
+    index,
+    sampler,
+    bindless,
+    mask,
+    groups,
+    level,
+    compare,
+    offsets,
+    multisample,
     gatherComponent: family === 'TLD4' ? lookup.detail.gatherComponent : undefined,
     variant: variant?.number,
   };
