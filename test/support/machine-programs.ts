@@ -58,8 +58,6 @@ export const programShapes = fc.record({
   limits: fc.boolean(),
   /** Makes the second file follow linear edges, through blocks that no lane enters. */
   linear: fc.boolean(),
-  /** Lets terminators read registers on the way into a join too. */
-  busyJumps: fc.boolean(),
 });
 
 export function generateProgram(shape) {
@@ -231,18 +229,12 @@ class Generator {
   }
 
   jump() {
-    const reads = this.shape.busyJumps && this.oneIn(2);
-    const { file, size } = this.someKind();
-    const value = this.pick(file, size);
-    if (reads && !this.program.values[value].limit)
-      this.emit(toy.branch, [], [this.operand([value])]);
-    else if (this.oneIn(2)) this.emit(toy.branch, [], []);
+    if (this.oneIn(2)) this.emit(toy.branch, [], []);
     return { block: this.block, scope: this.scope.slice() };
   }
 
   fork() {
-    const results = this.oneIn(6) ? [this.operand([this.newValue(1, 1)])] : [];
-    this.emit(toy.branch, results, [this.operand([this.pick(1, 1)])]);
+    this.emit(toy.branch, [], [this.operand([this.pick(1, 1)])]);
     return { block: this.block, scope: this.scope.slice() };
   }
 

@@ -102,7 +102,7 @@ export interface Operand {
  * `none` moves freely. `convergent` reads other lanes, so it stays in its block. `read` keeps its
  * order with writes to its space, and `write` with reads too. Nothing that has an effect crosses a
  * `barrier`. A `terminator` ends its block, and code for an edge goes before it, so it defines no
- * value, and reads none on the way into a join with phis.
+ * value, and reads none on the way into a join.
  */
 export type MachineEffect = 'none' | 'convergent' | 'read' | 'write' | 'barrier' | 'terminator';
 

@@ -102,7 +102,7 @@ function findProblem(
   return null;
 }
 
-/** Stores of its results, and the copies for phis that it reads, would have nowhere to go. */
+/** Stores of its results, and the copies on its edge into a join, would have nowhere to go. */
 function findTerminatorProblem(
   program: MachineProgram,
   block: MachineBlock,
@@ -111,14 +111,12 @@ function findTerminatorProblem(
   if (terminator !== block.instructions.at(-1)) return 'a terminator must end its block';
   if (terminator.results.some(({ values }) => values.length > 0))
     return 'a terminator may define no value';
-  const leadsToPhis = (file: number): boolean =>
+  const leadsToJoin = (file: number): boolean =>
     block[program.files[file].edges].successors.some(
-      (id) =>
-        program.blocks[id][program.files[file].edges].predecessors.length > 1 &&
-        program.blocks[id].phis.length > 0,
+      (id) => program.blocks[id][program.files[file].edges].predecessors.length > 1,
     );
-  return terminator.sources.some(({ file, values }) => values.length > 0 && leadsToPhis(file))
-    ? 'a terminator that leads to a join with phis may read no value'
+  return terminator.sources.some(({ file, values }) => values.length > 0 && leadsToJoin(file))
+    ? 'a terminator that leads to a join may read no value'
     : null;
 }
 

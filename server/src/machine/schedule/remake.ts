@@ -35,13 +35,22 @@ export class Remakes {
     for (const block of program.blocks) {
       const code: MachineInstruction[] = [];
       for (const instruction of block.instructions) {
-        for (const value of new Set(valuesOf(instruction.sources))) {
+        const copies = new Map<ValueId, ValueId>();
+        this.rename(instruction, (value, operand) => {
           const definition = cheap.get(value);
-          if (definition === undefined) continue;
-          // Making it inside a loop that it was outside of would cost on every trip.
-          if (!tree.isWithin(definition.block, tree.loop[block.id])) kept.add(value);
-          else code.push(this.copyFor(instruction, value, definition.instruction));
-        }
+          if (definition === undefined) return value;
+          // A member of a tuple would be copied into place anyway. Any other value is not made
+          // inside a loop that it was outside of, where it would cost on every trip.
+          const inTuple = operand.values.length > 1 || operand.fixed !== NONE;
+          if (!inTuple && !tree.isWithin(definition.block, tree.loop[block.id])) {
+            kept.add(value);
+            return value;
+          }
+          const copy =
+            (inTuple ? undefined : copies.get(value)) ?? this.addCopy(definition.instruction, code);
+          if (!inTuple) copies.set(value, copy);
+          return copy;
+        });
         code.push(instruction);
         if (canRemake(instruction) && instruction.results[0].file === MAIN_FILE) {
           cheap.set(instruction.results[0].values[0], { instruction, block: block.id });
@@ -87,20 +96,17 @@ export class Remakes {
     }
   }
 
-  private copyFor(
-    reader: MachineInstruction,
-    value: ValueId,
-    definition: MachineInstruction,
-  ): MachineInstruction {
+  private addCopy(definition: MachineInstruction, code: MachineInstruction[]): ValueId {
     const { program } = this;
+    const [value] = definition.results[0].values;
     const { file, size, origin, limit } = program.values[value];
     const copy = addValue(program, file, size, origin);
     program.values[copy].limit = limit;
     this.originals.set(value, value).set(copy, value);
-    this.rename(reader, (other) => (other === value ? copy : other));
     const remake = createRemake(definition, NONE, definition.origin);
     remake.results[0].values = [copy];
-    return remake;
+    code.push(remake);
+    return copy;
   }
 
   /** For each copy, the stretch of code over which the one before it would have to be kept. */
@@ -154,12 +160,16 @@ export class Remakes {
     return this.originals.has(value) ? value : undefined;
   }
 
-  private rename({ sources }: MachineInstruction, name: (value: ValueId) => ValueId): void {
+  private rename(
+    { sources }: MachineInstruction,
+    name: (value: ValueId, operand: Operand) => ValueId,
+  ): void {
     for (const operand of sources) {
       const { values } = operand;
-      if (values.every((value) => name(value) === value)) continue;
+      const names = values.map((value) => name(value, operand));
+      if (names.every((value, member) => value === values[member])) continue;
       this.renamed.push({ operand, values });
-      operand.values = values.map(name);
+      operand.values = names;
     }
   }
 

@@ -74,7 +74,7 @@ function resolveEdges(assignment: Assignment, code: MachineInstruction[][]): num
     const writer = new EdgeWriter(assignment, slots, edge);
     const added = writer.write();
     slotCount = Math.max(slotCount, writer.slotCount);
-    if (steps.flow.followsBranch(edge.to)) {
+    if (steps.flow.hasOneWayIn(edge.to)) {
       code[edge.to] = added.concat(code[edge.to]);
       continue;
     }

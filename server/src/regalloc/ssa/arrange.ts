@@ -165,7 +165,7 @@ export class Arranger {
         if (rank >= request.rank) return Infinity;
         copies += 1.1 / this.steps.size[sitter];
       }
-      if (read !== FREE && reads[unit] !== read && this.registers.content[unit] !== read) {
+      if (read !== FREE && reads[unit] !== read && this.registers.held[unit] !== read) {
         copies += 1 / this.steps.size[read];
       }
       if (this.strategy.waste > 0 && this.wastes(unit, read, write)) waste++;

@@ -41,6 +41,7 @@ export class BlockAssigner {
     const { instructions } = block;
     const code: MachineInstruction[] = (this.code = []);
     for (const { result, origin } of steps.flow.phis[block.id]) this.storeIfPlanned(result, origin);
+    registers.forgetCopies();
     const firstPosition = steps.flow.entry(block.id) + 1;
     let copied = 0;
     for (const step of steps.byBlock[block.id]) {
@@ -144,7 +145,6 @@ export class BlockAssigner {
     const { position } = step;
     const arrangement = squeeze(assignment, {
       problem: () => this.problemOf(step, instruction),
-      budget: assignment.budget,
       victims: () => [
         registers
           .residents()
@@ -193,8 +193,10 @@ export class BlockAssigner {
       const value = reads[unit];
       if (value === FREE) continue;
       const size = steps.size[value];
-      if (registers.of[value] === NONE) missing.push(unit);
-      else moves.push({ to: unit, from: registers.of[value], size });
+      const from = registers.of[value];
+      if (from === NONE) missing.push(unit);
+      else if (!registers.holds(unit, value)) moves.push({ to: unit, from, size });
+      registers.held.fill(value, unit, unit + size);
       unit += size - 1;
     }
     for (const copy of sequenceCopies(steps.file, moves, origin)) this.code.push(copy);
@@ -214,13 +216,12 @@ export class BlockAssigner {
         if (steps.owns(operand)) registers.touch(operand.register + operand.size);
       }
     }
-    const isLast = instruction.operation.effect === 'terminator';
     for (const result of instruction.results) {
       if (!steps.owns(result)) continue;
       for (const value of result.values) {
         if (value === PADDING) continue;
         if (!steps.isRead(value)) registers.release(value);
-        else if (!isLast) this.storeIfPlanned(value, instruction.origin);
+        else this.storeIfPlanned(value, instruction.origin);
       }
     }
   }

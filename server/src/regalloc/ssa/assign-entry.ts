@@ -115,22 +115,14 @@ export class EntryAssigner {
     const { assignment } = this;
     const { steps, registers } = assignment;
     const time = 2 * steps.flow.entry(block);
-    const budget = Math.max(0, assignment.budget - this.roomForTerminators(block));
     let waiting = arrivals.filter((value) => {
       const register = registers.choose(value, time);
       if (register !== NONE) registers.occupy(value, register);
       return register === NONE;
     });
-    for (let unit = budget; unit < registers.used; unit++) {
-      const value = registers.content[unit];
-      if (value < 0) continue;
-      registers.release(value);
-      waiting.push(value);
-    }
     if (waiting.length === 0) return;
     const arrangement = squeeze(assignment, {
       problem: () => ({ claims: [], arrivals: waiting, lifetime: () => 'lasting', time }),
-      budget,
       victims: () => [[...waiting, ...registers.residents().map(({ value }) => value)]],
       evict: (victim) => {
         waiting = waiting.filter((value) => value !== victim);
@@ -139,20 +131,5 @@ export class EntryAssigner {
     });
     // Any value may start in its slot, so some arrangement is always found.
     if (arrangement !== null) adopt(arrangement, registers);
-  }
-
-  /** A terminator runs after the code for its edge, so its sources need units of their own. */
-  private roomForTerminators(block: number): number {
-    const { steps } = this.assignment;
-    if (steps.flow.followsBranch(block)) return 0;
-    let most = 0;
-    for (const from of steps.flow.predecessors(block)) {
-      let room = 0;
-      for (const source of steps.flow.terminator(from)?.sources ?? []) {
-        if (steps.owns(source)) room += source.size + steps.alignmentOf(source) - 1;
-      }
-      most = Math.max(most, room);
-    }
-    return most;
   }
 }

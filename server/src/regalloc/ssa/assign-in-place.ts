@@ -2,6 +2,7 @@
 import { NONE, PADDING } from '../../machine/program';
 import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
 import type { Assignment } from './assignment';
+import { FREE } from './registers';
 import { ceilingOf } from './requests';
 
 /** Gives each source the registers that its values are in. False if that will not do for one. */
@@ -42,12 +43,14 @@ export function writeInPlace(
     for (const earlier of results.slice(0, index)) {
       if (steps.owns(earlier)) for (const value of earlier.values) registers.release(value);
     }
+    if (index > 0) registers.forgetCopies();
     return false;
   }
   return true;
 }
 
 export function occupyResult({ registers }: Assignment, { values, register, size }: Operand): void {
+  if (values.length > 1) registers.held.fill(FREE, register, register + size);
   for (let member = 0; member < values.length; member++) {
     if (values[member] === PADDING) continue;
     registers.occupy(values[member], register + (member * size) / values.length);

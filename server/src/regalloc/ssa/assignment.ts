@@ -52,8 +52,6 @@ export function createAssignment(steps: Steps, plan: SpillPlan, budget: number):
 
 export interface Squeeze {
   readonly problem: () => Problem;
-  /** The most units that it may use. */
-  readonly budget: number;
   /** The values that could give up their register, in groups: the first is tried first. */
   readonly victims: () => readonly (readonly ValueId[])[];
   readonly evict: (value: ValueId) => void;
@@ -67,10 +65,10 @@ export function squeeze(assignment: Assignment, job: Squeeze): Arrangement | nul
   const { arranger, registers } = assignment;
   for (;;) {
     const problem = job.problem();
-    const bound = Math.min(registers.bound, job.budget);
+    const { bound } = registers;
     const outcome = arranger.arrange(problem, bound);
     if (outcome.kind === 'arranged') return outcome;
-    const canGrow = bound < job.budget;
+    const canGrow = bound < assignment.budget;
     const limited = outcome.ceiling <= bound;
     const victim =
       limited || !canGrow

@@ -1,13 +1,12 @@
 /** The code on each edge into a join, which takes values from where they are to where it has them. */
 import { NONE } from '../../machine/program';
-import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
+import type { MachineInstruction, ValueId } from '../../machine/program';
 import { createFill, createSpill } from '../../machine/transfers';
 import type { Origin } from '../../nir/shader';
 import { sequenceCopies } from '../parallel-copy';
 import type { Move } from '../parallel-copy';
 import type { Assignment } from './assignment';
 import type { Resident } from './registers';
-import { ceilingOf } from './requests';
 import type { Slots } from './slots';
 
 /** `source` becomes `target`, which is the same value unless it is a phi's result. */
@@ -69,8 +68,6 @@ export class EdgeWriter {
   slotCount: number;
   private readonly code: MachineInstruction[] = [];
   private readonly origin: Origin;
-  /** The sources of the terminator that will run after this code. */
-  private readonly lateSources: readonly Operand[];
   /** Where the old content of a slot went before the edge overwrote it. */
   private readonly saved = new Map<number, number>();
 
@@ -79,14 +76,8 @@ export class EdgeWriter {
     private readonly slots: Slots,
     private readonly edge: Edge,
   ) {
-    const { steps } = assignment;
-    const terminator = steps.flow.followsBranch(edge.to) ? null : steps.flow.terminator(edge.from);
     this.slotCount = slots.count;
-    this.origin = steps.program.blocks[edge.to].origin;
-    this.lateSources = terminator?.sources.filter((source) => steps.owns(source)) ?? [];
-    if (terminator?.results.some((result) => steps.owns(result))) {
-      throw new Error(`${terminator.operation.name} defines a value on an edge into a join`);
-    }
+    this.origin = assignment.steps.program.blocks[edge.to].origin;
   }
 
   write(): MachineInstruction[] {
@@ -99,7 +90,6 @@ export class EdgeWriter {
       if (from && to)
         moves.push({ to: to.register, from: from.register, size: steps.size[source] });
     }
-    if (this.lateSources.length > 0) this.protectLateSources(moves);
     for (const copy of sequenceCopies(steps.file, moves, this.origin)) this.code.push(copy);
     for (const { source, from, to } of transfers) {
       if (to === undefined || from !== undefined) continue;
@@ -152,9 +142,7 @@ export class EdgeWriter {
     const ceiling = values.reduce((low, value) => Math.min(low, steps.ceiling[value]), Infinity);
     const needed = [...this.edge.settled, ...this.edge.transfers.flatMap(({ from }) => from ?? [])];
     const busy = this.unitsOf(needed);
-    for (const { register, size: units } of this.lateSources)
-      busy.fill(1, register, register + units);
-    const free = lowestFree(busy, size, size, Math.min(ceiling, registers.bound));
+    const free = lowestFree(busy, size, Math.min(ceiling, registers.bound));
     const scratch = Math.max(free, 0);
     const slot = free === NONE ? this.takeSlot(size) : NONE;
     const lenders = needed.filter(({ register }) => register < size).map(({ value }) => value);
@@ -162,34 +150,6 @@ export class EdgeWriter {
     if (slot !== NONE) this.code.push(createSpill(steps.file, slot, 0, size, lenders, this.origin));
     for (const value of values) use(value, scratch);
     if (slot !== NONE) this.code.push(createFill(steps.file, 0, slot, size, lenders, this.origin));
-  }
-
-  /** Moves the terminator's sources out of the way of the join's values, where they are in it. */
-  private protectLateSources(moves: Move[]): void {
-    const { steps, registers, atEntry, budget } = this.assignment;
-    const taken = this.unitsOf(atEntry[this.edge.to] ?? []);
-    const overwritten = this.unitsOf(this.edge.transfers.flatMap(({ to }) => to ?? []));
-    const displaced = this.lateSources.filter(({ register, size }) =>
-      overwritten.subarray(register, register + size).includes(1),
-    );
-    for (const source of this.lateSources) {
-      if (!displaced.includes(source))
-        taken.fill(1, source.register, source.register + source.size);
-    }
-    for (const source of displaced) {
-      const end = Math.min(budget, ceilingOf(steps, source));
-      const start = lowestFree(taken, source.size, steps.alignmentOf(source), end);
-      if (start === NONE || source.fixed !== NONE) {
-        throw new Error('The source of a terminator has no place beside the values of its edge');
-      }
-      const size = source.size / source.values.length;
-      for (let offset = 0; offset < source.size; offset += size) {
-        moves.push({ to: start + offset, from: source.register + offset, size });
-      }
-      source.register = start;
-      taken.fill(1, start, start + source.size);
-      registers.touch(start + source.size);
-    }
   }
 
   private unitsOf(residents: readonly Resident[]): Uint8Array {
@@ -218,8 +178,8 @@ export class EdgeWriter {
   }
 }
 
-function lowestFree(busy: Uint8Array, size: number, alignment: number, end: number): number {
-  for (let start = 0; start + size <= end; start += alignment) {
+function lowestFree(busy: Uint8Array, size: number, end: number): number {
+  for (let start = 0; start + size <= end; start += size) {
     if (!busy.subarray(start, start + size).includes(1)) return start;
   }
   return NONE;

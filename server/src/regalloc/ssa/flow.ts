@@ -81,10 +81,9 @@ export class Flow {
     return this.phis[block].length > 0 || this.predecessors(block).length > 1;
   }
 
-  /** Whether the code for the edge into a block has to go into the block itself. */
-  followsBranch(block: number): boolean {
-    const predecessors = this.predecessors(block);
-    return predecessors.length === 1 && this.successors(predecessors[0]).length > 1;
+  /** The code for the only edge into a block goes into the block, as its predecessor may branch. */
+  hasOneWayIn(block: number): boolean {
+    return this.predecessors(block).length === 1;
   }
 
   terminator(block: number): MachineInstruction | null {

@@ -19,6 +19,8 @@ const BREAKS_A_PAIR = 0.05;
 export class Registers {
   /** By unit. */
   readonly content: ValueId[];
+  /** By unit: the value last put there in this block, which a tuple can read again after it is freed. */
+  readonly held: ValueId[];
   /** By value: its first unit, or `NONE`. */
   readonly of: Int32Array;
   readonly stored: Uint8Array;
@@ -33,6 +35,7 @@ export class Registers {
     budget: number,
   ) {
     this.content = new Array<ValueId>(budget).fill(FREE);
+    this.held = this.content.slice();
     this.of = new Int32Array(steps.program.values.length).fill(NONE);
     this.stored = new Uint8Array(steps.program.values.length);
   }
@@ -41,6 +44,7 @@ export class Registers {
     const end = register + this.steps.size[value];
     this.of[value] = register;
     this.content[register] = this.content[end - 1] = value;
+    this.held[register] = this.held[end - 1] = value;
     this.touch(end);
   }
 
@@ -49,6 +53,16 @@ export class Registers {
     if (register === NONE) return;
     this.of[value] = NONE;
     this.content[register] = this.content[register + this.steps.size[value] - 1] = FREE;
+  }
+
+  holds(register: number, value: ValueId): boolean {
+    const last = register + this.steps.size[value] - 1;
+    return this.held[register] === value && this.held[last] === value;
+  }
+
+  /** Forgets what the free units hold. */
+  forgetCopies(): void {
+    for (let unit = 0; unit < this.used; unit++) this.held[unit] = this.content[unit];
   }
 
   touch(end: number): void {

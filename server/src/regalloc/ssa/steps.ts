@@ -88,7 +88,7 @@ export class Steps {
       .toReversed()
       .map((block) => (this.flow.reachable[block.id] ? this.walkBlock(block) : []))
       .reverse();
-    this.keepBranchPhiSources();
+    this.keepSoleSources();
   }
 
   isRead(value: ValueId): boolean {
@@ -241,10 +241,10 @@ export class Steps {
     }
   }
 
-  /** The code for an edge out of a branch comes after the phis, too late to remake a source. */
-  private keepBranchPhiSources(): void {
+  /** The code for a block's only edge comes after the phis, too late to remake a source. */
+  private keepSoleSources(): void {
     for (const { id } of this.program.blocks) {
-      if (!this.flow.followsBranch(id)) continue;
+      if (!this.flow.hasOneWayIn(id)) continue;
       for (const { sources } of this.flow.phis[id]) this.cheap[sources[0]] = 0;
     }
   }
