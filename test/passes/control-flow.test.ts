@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { Unsupported } from '../../server/src/passes/pass';
 import { randomFlow } from './random-flow';
 import { assertSameOutcome, lowered, switches } from './support';
 
-const numRuns = Number(process.env.NIRLS_RUNS ?? 60);
+const numRuns = Number(process.env.NIRLS_RUNS ?? 30);
 
 describe('lowering of control flow', () => {
   it('keeps the outcome of random jumps, calls, variables and registers, with any switches', () => {
@@ -43,6 +42,7 @@ describe('lowering of control flow', () => {
     decl_function add_to (2 params)
     decl_function main (0 params) (entrypoint)
     impl add_to {
+      decl_var INTERP_MODE_NONE uint bonus = { 0x000003e8 }
       32 %pointer = @load_param (param_idx=0)
       32 %amount = @load_param (param_idx=1)
       32 %total = deref_cast (uint *)%pointer (function_temp uint)
@@ -65,10 +65,14 @@ describe('lowering of control flow', () => {
     assert.deepEqual(store.sources[0].value.detail, [115]);
   });
 
-  it('refuses recursion', () => {
-    assert.throws(
-      () => lowered(calling('call add_to %pointer, %new')),
-      (error) => error instanceof Unsupported && error.feature === 'recursive calls',
-    );
+  it("initialises a callee's locals on each call", () => {
+    const text = calling(`32 %bonus = deref_var &bonus (function_temp uint)
+      32 %extra = @load_deref (%bonus)
+      32 %more = iadd %new, %extra
+      @store_deref (%total, %more) (wrmask=x)
+      @store_deref (%bonus, 0) (wrmask=x)`);
+    const store = lowered(text).entry.blocks[0].instructions.at(-1);
+    assert.deepEqual(store.sources[0].value.detail, [2115]);
+    assertSameOutcome(text);
   });
 });

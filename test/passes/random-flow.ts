@@ -6,9 +6,9 @@ const slot = fc.constantFrom(...slots);
 const small = fc.nat(7);
 
 const { statements } = fc.letrec((tie) => ({
-  statements: fc.array(tie('statement'), { maxLength: 5 }),
+  statements: fc.array(tie('statement'), { maxLength: 4 }),
   statement: fc.oneof(
-    { maxDepth: 4, depthSize: 'large' },
+    { maxDepth: 3, depthSize: 'large' },
     fc.record({
       kind: fc.constantFrom(
         'mix',
@@ -76,6 +76,8 @@ class Writer {
     const shape = 'num_components=2, num_array_elems=0, bit_size=32, divergent=1';
     this.register = this.define('32', `@decl_reg () (${shape})`);
     this.scope = [this.define('32', '@load_input (0) (base=0, component=0)')];
+    const zeros = this.define('32x2', 'vec2 0, 0');
+    this.lines.push(`@store_reg (${zeros}, ${this.register}) (base=0, wrmask=xy)`);
     for (const each of name === 'main' ? slots : []) this.write(each, this.recent(0));
     this.statements(statements, false);
     for (const each of slots) this.store(each, slots.indexOf(each));

@@ -37,13 +37,15 @@ interface Register extends RegisterShape {
   /** Some block reads it before writing all of it, so it may need phis. */
   crossesBlocks: boolean;
   lastWrittenIn: Block | null;
+  /** The index of the last block that reads any of it. */
+  lastRead: number;
 }
 
 type Values = Map<Register, Source | null>;
 
 interface OpenLoop {
-  readonly written: readonly Register[];
-  /** For each block that breaks, the values of `written` there. */
+  readonly leaving: readonly Register[];
+  /** For each block that breaks, the values of `leaving` there. */
   readonly exits: Map<Block, (Source | null)[]>;
 }
 
@@ -83,6 +85,7 @@ class Promotion {
         value: null,
         crossesBlocks: false,
         lastWrittenIn: null,
+        lastRead: -1,
       });
     }
   }
@@ -108,6 +111,8 @@ class Promotion {
       const isStore = access.lanes === 0;
       if (isStore && writesAll(access as IntrinsicInstruction, register)) {
         register.lastWrittenIn = block;
+      } else {
+        register.lastRead = block.index;
       }
       if (register.lastWrittenIn !== block) register.crossesBlocks = true;
       if (isStore) this.noteWrite(register, block.loop);
@@ -146,10 +151,10 @@ class Promotion {
     block.instructions = builder.take();
     for (const instruction of block.instructions) instruction.block = block;
     if (jumpOf(block) === 'break') {
-      const { written, exits } = this.openLoops.at(-1)!;
+      const { leaving, exits } = this.openLoops.at(-1)!;
       exits.set(
         block,
-        written.map((register) => register.value),
+        leaving.map((register) => register.value),
       );
     }
   }
@@ -189,7 +194,9 @@ class Promotion {
     const thenValues = this.walkAndUndo(branch.thenArm);
     const elseValues = this.walkAndUndo(branch.elseArm);
     const thenEnd = lastBlock(branch.thenArm);
-    const written = [...new Set([...thenValues.keys(), ...elseValues.keys()])];
+    const written = [...new Set([...thenValues.keys(), ...elseValues.keys()])].filter((register) =>
+      mayBeReadFrom(following, register),
+    );
     this.join(following, written, (predecessor, position) => {
       const register = written[position];
       const value = (predecessor === thenEnd ? thenValues : elseValues).get(register);
@@ -210,11 +217,13 @@ class Promotion {
     insertAtStart(header, phis);
 
     const exits: OpenLoop['exits'] = new Map();
-    this.openLoops.push({ written, exits });
+    const leaving = written.filter((register) => mayBeReadFrom(following, register));
+    this.openLoops.push({ leaving, exits });
     this.walk(loop.body);
     this.openLoops.pop();
     if (latch) phis.forEach((phi, position) => this.addSource(phi, latch, written[position].value));
-    this.join(following, written, (predecessor, position) => exits.get(predecessor)![position]);
+    for (const register of written) this.write(register, null);
+    this.join(following, leaving, (predecessor, position) => exits.get(predecessor)![position]);
   }
 
   private join(
@@ -253,6 +262,10 @@ class Promotion {
     phi.sources.push(value);
     phi.detail.push(predecessor);
   }
+}
+
+function mayBeReadFrom(block: Block, { lastRead }: Register): boolean {
+  return block.loop !== null || lastRead >= block.index;
 }
 
 function writesAll(store: IntrinsicInstruction, { lanes }: RegisterShape): boolean {

@@ -136,9 +136,18 @@ export function scratchAlignment(bytes: number): number {
   return Math.max(4, Math.min(16, bytes & -bytes));
 }
 
+/** The system values whose location, today or in an older release, is not their intrinsic's name. */
+const intrinsicNames = new Map([
+  ['vertices_in', 'patch_vertices_in'],
+  ['work_group_id', 'workgroup_id'],
+  ['num_work_groups', 'num_workgroups'],
+  ['local_group_size', 'workgroup_size'],
+]);
+
 /** The name that `Environment.systemValue` takes for a variable of mode `system`. */
 export function systemValueOf({ location }: Variable): string {
-  return String(location).replace('SYSTEM_VALUE_', '').toLowerCase();
+  const name = String(location).replace('SYSTEM_VALUE_', '').toLowerCase();
+  return intrinsicNames.get(name) ?? name;
 }
 
 /** Null when a read of the variable gives its value as it is, without interpolation. */

@@ -13,10 +13,12 @@ import type {
   Shader,
   Source,
 } from '../../nir/shader';
+import { Shapes } from '../../nir/variables/shapes';
 import { type Pass, Unsupported } from '../pass';
 import { pruneControlFlow } from '../prune';
 import { isIntrinsic, numericIndex } from '../queries';
 import { copyOf } from '../reshape';
+import { storeInitializers } from '../variables/whole-values';
 import { removeJumps } from './jumps';
 
 /** Each level of calls can double the code, so a short text could otherwise take all memory. */
@@ -28,9 +30,13 @@ export const inlineCalls: Pass = {
     const { entry, functions } = shader;
     if (functions.length === 1 && callsIn(entry).length === 0) return false;
     const order = calleesFirst(entry);
+    const shapes = new Shapes(shader);
     for (const owner of order) {
       inlineInto(shader, owner);
-      if (owner !== entry) removeJumps(shader, owner, ['return']);
+      if (owner === entry) continue;
+      removeJumps(shader, owner, ['return']);
+      // Each call starts its locals afresh.
+      storeInitializers(shader, owner, owner.locals, shapes);
     }
     entry.locals = order.flatMap((owner) => owner.locals);
     shader.functions = [entry];
@@ -45,22 +51,16 @@ function callsIn(owner: NirFunction): CallInstruction[] {
   return owner.blocks.flatMap((block) => block.instructions.filter((each) => each.kind === 'call'));
 }
 
+/** The validator has ruled out recursion. */
 function calleesFirst(entry: NirFunction): NirFunction[] {
   const done = new Set<NirFunction>();
-  const open = new Set([entry]);
   const stack = [{ owner: entry, calls: callsIn(entry) }];
   for (let top = stack.at(-1); top; top = stack.at(-1)) {
     const call = top.calls.pop();
     if (!call) {
-      open.delete(top.owner);
       done.add(top.owner);
       stack.pop();
-    } else if (open.has(call.detail)) {
-      throw new Unsupported('recursive calls', call.origin);
-    } else if (call.detail.body.length === 0) {
-      throw new Unsupported('calls to functions without a body', call.origin);
     } else if (!done.has(call.detail)) {
-      open.add(call.detail);
       stack.push({ owner: call.detail, calls: callsIn(call.detail) });
     }
   }

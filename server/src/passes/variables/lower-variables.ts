@@ -22,7 +22,7 @@ export const lowerVariables: Pass = {
     const places = new Places(shader);
     const { shapes } = places;
     splitCopies(shader, shapes);
-    storeInitializers(shader, [...shader.variables, ...shader.entry.locals], shapes);
+    storeInitializers(shader, shader.entry, [...shader.variables, ...shader.entry.locals], shapes);
     for (let round = 0; round < maxPromotions && promoteTemporaries(shader, shapes); round++);
 
     rewriteInstructions(shader, (instruction, builder) => {

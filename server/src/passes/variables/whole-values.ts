@@ -3,7 +3,14 @@ import { Builder } from '../../nir/builder';
 import { createInstruction } from '../../nir/create';
 import type { VectorType } from '../../nir/glsl-types';
 import { insertAtStart, rewriteInstructions } from '../../nir/rewrite';
-import type { DerefDetail, DerefInstruction, Shader, Source, Variable } from '../../nir/shader';
+import type {
+  DerefDetail,
+  DerefInstruction,
+  NirFunction,
+  Shader,
+  Source,
+  Variable,
+} from '../../nir/shader';
 import { initialLanes } from '../../nir/variables/initializer';
 import type { Shapes } from '../../nir/variables/shapes';
 import { zeroBits } from '../../ops/bits';
@@ -27,6 +34,7 @@ export function splitCopies(shader: Shader, shapes: Shapes): void {
 
 export function storeInitializers(
   shader: Shader,
+  owner: NirFunction,
   variables: readonly Variable[],
   shapes: Shapes,
 ): void {
@@ -47,7 +55,7 @@ export function storeInitializers(
       builder.intrinsic('store_deref', [deref, value], { wrmask: 2 ** vector.lanes - 1 });
     }
   }
-  insertAtStart(shader.entry.blocks[0], builder.take());
+  insertAtStart(owner.blocks[0], builder.take());
 }
 
 type VectorDeref = [deref: Source, type: VectorType];
