@@ -37,13 +37,7 @@ export function compileKeepingState(syntax: ShaderSyntax, request: CompileReques
   try {
     const built = build();
     diagnostics = built.diagnostics;
-    if (!built.shader) {
-      return stopped(
-        syntax.fragment && !diagnostics.some(({ severity }) => severity === 'error')
-          ? 'fragment'
-          : 'invalid',
-      );
-    }
+    if (!built.shader) return stopped(statusWithoutShader(syntax, diagnostics));
     let best = attempt(built.shader, settings, request, true);
     if (hoistsMayHaveCost(best.compilation)) {
       const unhoisted = attempt(build().shader as Shader, settings, request, false);
@@ -61,6 +55,15 @@ export function compileKeepingState(syntax: ShaderSyntax, request: CompileReques
     const message = `Not supported on ${settings.target.name}: ${error.feature}`;
     return stopped('unsupported', [errorOnLine(syntax, error.origin, 'unsupported', message)]);
   }
+}
+
+function statusWithoutShader(
+  { fragment }: ShaderSyntax,
+  diagnostics: readonly Diagnostic[],
+): Status {
+  const errors = diagnostics.filter(({ severity }) => severity === 'error');
+  if (errors.length === 0) return fragment ? 'fragment' : 'invalid';
+  return errors.every(({ code }) => code === 'unsupported') ? 'unsupported' : 'invalid';
 }
 
 interface Attempt {

@@ -1,0 +1,192 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
+import { compileWithBudget, smallestBudget } from '../../server/src/compile/budget-search';
+import { targets } from '../../server/src/compile/catalogue';
+import { compileShader } from '../../server/src/compile/compile';
+import { Fate } from '../../server/src/compile/result';
+import { readSettingsComment, resolveSettings } from '../../server/src/compile/settings';
+import { parseDocument } from '../../server/src/syntax/document';
+import { compileText, example, tryCompile } from '../support/compile';
+
+const syntaxOf = (text) => parseDocument(text).shaders[0];
+
+/** Each row of the value that a text defines under a name. */
+function rowsOf(text, name, settings = {}) {
+  const { values } = compileText(text, settings).result;
+  const syntax = syntaxOf(text);
+  const lineOf = (pattern) =>
+    text.split('\n').findIndex((line) => pattern.test(line)) - syntax.firstLine;
+  const line = lineOf(new RegExp(`${name}( =|$)`));
+  const rows = Array.from(
+    { length: values!.firstRow[line + 1] - values!.firstRow[line] },
+    (_, at) => values!.firstRow[line] + at,
+  );
+  const textAt = (related) => (related < 0 ? null : syntax.lineText(related).trim());
+  return rows.map((row) => ({
+    fate: Fate[values!.fate[row]],
+    register: values!.register[row],
+    related: textAt(values!.related[row]),
+    last: textAt(values!.liveTo[row]),
+  }));
+}
+
+describe("a source value's fate", () => {
+  const text = `32x4 %in = @load_input (0) (base=0)
+    32 %unread = fsin %in.w
+    32 %two = fadd 1.0, 1.0
+    32 %product = fmul %in.x, %in.y
+    32 %sum = fadd %product, %in.z
+    32 %wave = fcos %sum
+    32 %again = fcos %sum
+    32 %scaled = fmul %again, %two
+    32x2 %out = vec2 %wave, %scaled
+    @store_output (%out, 0) (wrmask=xy, io location=FRAG_RESULT_DATA0)`;
+  const fates = (name) => rowsOf(text, name).map(({ fate }) => fate);
+
+  it('is dead, lane by lane', () => {
+    assert.deepEqual(fates('%unread'), ['Dead']);
+    assert.deepEqual(fates('%in'), ['InRegister', 'InRegister', 'InRegister', 'Dead']);
+  });
+  it('is a constant', () => assert.deepEqual(fates('%two'), ['Constant']));
+  it('is folded into its reader', () =>
+    assert.match(rowsOf(text, '%product')[0].related!, /%sum =/));
+  it('is merged with an equal value, and shares its register', () => {
+    const [{ fate, register, related }] = rowsOf(text, '%again');
+    assert.deepEqual(
+      [fate, register, related],
+      ['Merged', rowsOf(text, '%wave')[0].register, '32 %wave = fcos %sum'],
+    );
+  });
+  it('is live to its last use', () => assert.match(rowsOf(text, '%sum')[0].last!, /%wave =/));
+  it('lies in the fixed outputs', () =>
+    assert.deepEqual(
+      rowsOf(text, '%out').map(({ register }) => register),
+      [0, 1],
+    ));
+
+  it('is known for an old register, and for both halves of a wide value', () => {
+    const old = `impl main {
+      decl_reg vec2 32 r0
+      vec2 32 ssa_0 = intrinsic load_input (0) (base=0)
+      r0 = fsin ssa_0
+      vec1 64 ssa_1 = u2u64 r0.x
+      vec1 64 ssa_2 = imul ssa_1, ssa_1
+      intrinsic store_ssbo (ssa_2, 0, r0.y) (wrmask=x)
+    }`;
+    for (const name of ['r0', 'ssa_2'])
+      assert.deepEqual(
+        rowsOf(old, name).map(({ register }) => register >= 0),
+        [true, true],
+        name,
+      );
+  });
+});
+
+describe('the figures', () => {
+  const examples = readdirSync('examples').map((file) => readFileSync(`examples/${file}`, 'utf8'));
+
+  it('add up from demand to registers, and the peak lists what makes it', () => {
+    let compared = 0;
+    for (const { name: target } of targets) {
+      for (const text of examples) {
+        const { stats, gap, pressure } = compileShader(syntaxOf(text), { overrides: { target } });
+        if (!stats || !gap || !pressure) continue;
+        const { spilled, ...added } = gap;
+        assert.ok(
+          Object.values(gap).every((part) => part >= 0),
+          target,
+        );
+        assert.equal(
+          Object.values(added).reduce((sum, part) => sum + part, stats.demand - spilled),
+          stats.gpr,
+          target,
+        );
+        const live = Math.ceil(pressure.peakValues.reduce((sum, { size }) => sum + size, 0));
+        assert.equal(
+          live + (pressure.ties.find(({ line }) => line === pressure.peakLine)?.extra ?? 0) >=
+            stats.demand && live <= stats.demand,
+          true,
+          target,
+        );
+        compared++;
+      }
+    }
+    assert.ok(compared >= 4 * targets.length);
+  });
+
+  it('charge depth to the fixed outputs, and a tiny shader to the minimum', () => {
+    const store = (location) =>
+      `@store_output (0.5, 0) (wrmask=x, io location=FRAG_RESULT_${location})`;
+    const withDepth = compileText(`${store('DATA0')}\n${store('DEPTH')}`).result;
+    assert.deepEqual([withDepth.stats?.gpr, withDepth.gap?.fixedOutputs], [6, 4]);
+    assert.equal(compileText(store('DATA0')).result.gap?.minimum, 3);
+  });
+
+  it('give the smallest budget that works', () => {
+    const syntax = syntaxOf(example('last-resort'));
+    const request = { overrides: { disable: ['soft-spill'] } };
+    const budget = smallestBudget(syntax, request)!;
+    assert.deepEqual(
+      [budget, budget - 1].map((tried) => compileWithBudget(syntax, request, tried).status),
+      ['ok', 'failed'],
+    );
+  });
+
+  it('never exceed a budget below the least that the driver reports', () => {
+    assert.equal(
+      tryCompile('@store_output (0.5, 0) (wrmask=x)', { maxRegisters: 3 }).result.status,
+      'failed',
+    );
+  });
+
+  it('lose no occupancy to a hoist', () => {
+    const invariants = Array.from(
+      { length: 40 },
+      (_, at) =>
+        `32 %i${at} = fadd %x, ${at}.5\n@store_shared (%i${at}, %n) (base=${64 * at}, wrmask=x)`,
+    );
+    const text = `// nirls: stage=vertex\n32 %x = @load_input (0) (base=0)\nloop {\n32 %n = @load_shared (0) (base=0)\n1 %done = ieq %n, 0\nif %done {\nbreak\n}\n${invariants.join('\n')}\n}`;
+    const { stats, result } = compileText(text);
+    assert.equal(stats.warps, compileText(text, { disable: ['gcm'] }).stats.warps);
+    assert.ok(result.decisions.some(({ kind }) => kind === 'hoist-refused'));
+  });
+});
+
+describe('settings', () => {
+  const syntax = syntaxOf(
+    '// nirls: target=gk104 max-regs=32 disable=gcm,retry allocator=best colour=red\n32 %a = fadd 1.0, 2.0',
+  );
+
+  it("let flags beat the comment, and the comment the editor's", () => {
+    const { target, maxRegisters, enabled, allocator } = resolveSettings(syntax, {
+      defaults: { target: 'hsw', allocator: 'ssa', enable: ['schedule'] },
+      overrides: { maxRegisters: 16, enable: ['gcm'] },
+    });
+    assert.deepEqual([target.name, maxRegisters, allocator], ['gk104', 16, 'ssa']);
+    assert.deepEqual(
+      ['gcm', 'retry', 'schedule', 'wave32'].map((name) => enabled.has(name)),
+      [true, false, true, false],
+    );
+  });
+
+  it('report a bad entry on its own text', () => {
+    const line = syntax.settings!.line;
+    const spans = readSettingsComment(syntax).diagnostics.map(({ span }) => [
+      span.line - line,
+      span.start,
+      span.end,
+    ]);
+    assert.deepEqual(spans, [
+      [0, 63, 67],
+      [0, 68, 74],
+    ]);
+  });
+
+  it("offer the editor exactly the compiler's targets", () => {
+    const { contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
+    assert.deepEqual(
+      contributes.configuration.properties['nirls.target'].enum.toSorted(),
+      targets.map(({ name }) => name).sort(),
+    );
+  });
+});
