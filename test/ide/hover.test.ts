@@ -29,7 +29,7 @@ describe('hovers', () => {
       text,
       /^32 %gain = fmul %in.x, 2.0\n {2}- In R\d+, live from line 9 to line 1\d\./,
     );
-    assert.match(text, /3 uses: line 11, line 14 and line 17\./);
+    assert.match(text, /3 uses, at line 11, line 14 and line 17\./);
   });
 
   it("gives a spill's slot, sites and reason", () => {

@@ -151,6 +151,25 @@ describe('the server', () => {
       assert.match((await editor.lensTitles())[0], / 32 registers .* 64 warps/);
     });
 
+    it('a remake, with the setting that keeps it', async () => {
+      const text = crowded(8)
+        .replace('32 %v1 = fadd %in.x', '32 %cheap = fsin %in.x\n32 %near = fmul %cheap, %in.x\n$&')
+        .replace('fadd %in.x, 1.5', 'fadd %near, 1.5')
+        .replace(
+          'fmax %s7, %v8',
+          'fmax %s7, %v8\n32 %far = fmul %s8, %in.x\n32 %sum = fmax %far, %cheap',
+        )
+        .replace('(%s8', '(%sum');
+      const editor = server.client.open(text);
+      const title = await applyFix(
+        editor,
+        editor.at('%cheap').line,
+        /^Remake %cheap at its use on line \d+/,
+      );
+      assert.match(title, /disable=cse,machine-cse: .*demand 11 -> 10/);
+      assert.match((await editor.lensTitles())[0], /demand 10 /);
+    });
+
     it('nothing where no fix helps', async () => {
       const editor = server.client.open(branching);
       assert.deepEqual(await editor.fixes(editor.at('%gain =')), []);

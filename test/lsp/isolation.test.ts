@@ -9,18 +9,18 @@ import { Client, dist } from './client';
 
 /** The real worker, behind a listener that misbehaves for shaders with certain names. */
 const faultyWorker = `
-require(${JSON.stringify(join(dist, 'worker.js'))});
 const { parentPort } = require('node:worker_threads');
-const [obey] = parentPort.listeners('message');
+const listen = parentPort.on.bind(parentPort);
 let text = '';
-parentPort.off('message', obey).on('message', (order) => {
+parentPort.on = (event, obey) => listen(event, (order) => {
   for (const change of order.changes ?? []) text = change.range ? '' : change.text;
   const name = [...text.matchAll(/^name: (.*)/gm)][order.job?.shader]?.[1];
   if (name === 'crash') throw new Error('planted');
   while (name === 'runaway');
   for (const kept = []; name === 'greedy'; ) kept.push(new Array(1e4).fill(1));
   obey(order);
-});`;
+});
+require(${JSON.stringify(join(dist, 'worker.js'))});`;
 
 describe('a compile that goes wrong', () => {
   let folder: string;

@@ -58,7 +58,7 @@ function failure(subject: Subject): Diagnostic[] {
       message: [summary, ...stuck].join(' '),
       related: result.failure.stuck.map((value) => ({
         span: nameSpan(syntax, value.line),
-        message: `${words(subject, nameValue(syntax, value))} is ${stuckReasons[value.reason]}`,
+        message: `${words(subject, nameValue(subject, value))} is ${stuckReasons[value.reason]}`,
       })),
     },
   ];

@@ -193,7 +193,7 @@ function describeUses(syntax: ShaderSyntax, named: Occurrence): Phrase[] {
     const found = all.filter((occurrence) => occurrence.role === role);
     const lines = [...new Set(found.map(({ line }) => line))].map(lineLink);
     return found.length > 0
-      ? [phrase`${count(found.length, role)}: ${series(lines, MOST_LISTED)}.`]
+      ? [phrase`${count(found.length, role)}, at ${series(lines, MOST_LISTED)}.`]
       : [];
   });
 }

@@ -1,4 +1,4 @@
-import type { ShaderSyntax } from '../syntax/shader-syntax';
+import type { Position, ShaderSyntax } from '../syntax/shader-syntax';
 import { spanAt } from '../syntax/statement';
 import { nameAt } from './names';
 import { instructionAt, lastLineOf } from './statements';
@@ -32,7 +32,19 @@ export function selectionsAt(syntax: ShaderSyntax, cursorLine: number, character
     ranges.push(linesRange(syntax, construct.line, construct.endLine));
   }
   ranges.push(linesRange(syntax, 0, syntax.lineCount - 1));
-  return ranges.filter(
-    (range, index) => JSON.stringify(range) !== JSON.stringify(ranges[index - 1]),
-  );
+
+  // In damaged text a construct need not hold all that lies in it.
+  const widening = ranges.slice(0, 1);
+  for (const range of ranges)
+    if (isWider(range, widening[widening.length - 1])) widening.push(range);
+  return widening;
+}
+
+function isWider(outer: Range, inner: Range): boolean {
+  const [before, after] = [compare(inner.start, outer.start), compare(outer.end, inner.end)];
+  return before >= 0 && after >= 0 && before + after > 0;
+}
+
+function compare(first: Position, second: Position): number {
+  return first.line - second.line || first.character - second.character;
 }

@@ -114,11 +114,16 @@ function tokensOf(statement: Statement, marked: ReadonlyMap<string, number>): To
     const modifiers = standing | (role === 'definition' ? bit('declaration') : 0);
     tokens.push({ span: word, type: typeOfName[kind], modifiers });
   });
-  return tokens
+  const ordered = tokens
     .filter(({ span }) => span.end > span.start)
     .sort(
       (first, second) => first.span.line - second.span.line || first.span.start - second.span.start,
     );
+  // On a line with a mistake, one word can be read as two things.
+  return ordered.filter(({ span }, index) => {
+    const previous = ordered[index - 1]?.span;
+    return previous?.line !== span.line || previous.end <= span.start;
+  });
 }
 
 function instructionTokens(statement: InstructionStatement): Token[] {

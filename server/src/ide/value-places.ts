@@ -50,6 +50,14 @@ function continues(place: Place, values: ValueTable, row: number): boolean {
   return place.file === values.file[row] && (isSame || (first >= 0 && first === place.end));
 }
 
+/** On a vec4 machine one lane stands for all that are in its register. */
+export function lanesSharing(values: ValueTable, line: number, lanes: readonly number[]): number[] {
+  const isOneUnit = ({ first, end }: Place): boolean => end - first === 1;
+  return placesOf(values, line)
+    .filter((place) => isOneUnit(place) && place.lanes.some((lane) => lanes.includes(lane)))
+    .flatMap((place) => place.lanes);
+}
+
 /** `R4`, `R4..R7`, or the name of half a register. */
 export function registerName(file: FileReport, first: number, end: number): string {
   const { unitsPerRegister, registerNames, unitNames } = file;

@@ -1,5 +1,5 @@
 /** Offers each fix with the effect that compiling the edited text showed. */
-import { CodeActionKind } from 'vscode-languageserver';
+import { CodeActionKind, CodeActionTriggerKind } from 'vscode-languageserver';
 import type { CodeAction, Range } from 'vscode-languageserver';
 import type { CompileResult } from '../compile/result';
 import { resolveSettings } from '../compile/settings';
@@ -22,7 +22,13 @@ export function serveCodeActions(session: Session): void {
       // The range means nothing in a later text.
       if (!subject || file.version !== version) return [];
       try {
-        return await measuredActions(session, new Inquiry(session, file, subject, token), range);
+        const invoked = context.triggerKind !== CodeActionTriggerKind.Automatic;
+        return await measuredActions(
+          session,
+          new Inquiry(session, file, subject, token),
+          range,
+          invoked,
+        );
       } catch (error) {
         if (error instanceof Overtaken) return [];
         throw error;
@@ -35,6 +41,7 @@ async function measuredActions(
   session: Session,
   inquiry: Inquiry,
   range: Range,
+  invoked: boolean,
 ): Promise<CodeAction[]> {
   const { file, subject } = inquiry;
   const { syntax, result } = subject;
@@ -42,22 +49,22 @@ async function measuredActions(
   const extras =
     range.start.line <= failureLine && failureLine <= range.end.line ? await inquiry.extras() : {};
   const settings = resolveSettings(syntax, { defaults: session.queue.settings });
-  const proposals = proposeFixes({ ...subject, document: file.document, settings, extras }, range);
+  const proposals = proposeFixes(
+    { ...subject, document: file.document, settings, extras, invoked },
+    range,
+  );
 
   const measured = new Map<string, CompileResult>();
   const offers: { proposal: Proposal; title: string; costs: number[] }[] = [];
-  for (const proposal of proposals) {
+  for (let proposal = proposals.shift(); proposal; proposal = proposals.shift()) {
     const key = JSON.stringify(proposal.edits);
     if (measured.has(key)) continue;
     const after = measurements.get(result)?.get(key) ?? (await inquiry.compile({}, proposal.edits));
     measured.set(key, after);
     const title = titleOf(proposal, result, after);
-    if (title)
-      offers.push({
-        proposal,
-        title,
-        costs: proposal.kind === 'repair' ? [-Infinity] : costsOf(after.stats),
-      });
+    const costs = proposal.kind === 'repair' ? [-Infinity] : costsOf(after.stats);
+    if (title) offers.push({ proposal, title, costs });
+    else if (proposal.fallback) proposals.push(proposal.fallback);
   }
   if (measured.size > 0) measurements.set(result, measured);
 

@@ -21,8 +21,8 @@ interface State {
   /** What compiles found, as last sent, and the edits since. */
   compiled: Diagnostic[];
   changes: Change[];
-  /** Whether the last set had a syntax error, and whether a compile has ended since. */
-  hadErrors: boolean;
+  /** The shaders that had a syntax error in the last set. */
+  faulty: ShaderSyntax[];
   hasNewFigures: boolean;
   soon?: NodeJS.Immediate;
   later?: NodeJS.Timeout;
@@ -44,9 +44,12 @@ export class Publisher {
       if (change.range) state.changes.push(change);
       else Object.assign(state, { compiled: [], changes: [] });
     }
+    // A set that was due for the last text must not go out under this one's version.
+    this.cancel(state);
     state.hasNewFigures ||= file.pending.size === 0;
     if (file.pending.size === 0 || [...file.pending].some(hasSyntaxError)) this.sendSoon(file);
-    else if (state.hadErrors) this.sendLater(file);
+    else if (state.faulty.some((syntax) => file.document.shaders[syntax.index] !== syntax))
+      this.sendLater(file);
   }
 
   compiled(file: OpenFile): void {
@@ -64,7 +67,7 @@ export class Publisher {
     const state = this.states.get(file) ?? {
       compiled: [],
       changes: [],
-      hadErrors: false,
+      faulty: [],
       hasNewFigures: false,
     };
     this.states.set(file, state);
@@ -96,7 +99,7 @@ export class Publisher {
         ? found
         : [...found, ...carriedOver(file, state.compiled, state.changes)];
     state.changes = [];
-    state.hadErrors = document.shaders.some(hasSyntaxError);
+    state.faulty = document.shaders.filter(hasSyntaxError);
     const diagnostics = [...ofText(file), ...state.compiled];
     void this.connection.sendDiagnostics({ uri, version, diagnostics });
 

@@ -138,7 +138,9 @@ export class CompileQueue {
     const busy = this.files.filter(({ pending }) => pending.size > 0);
     if (this.asked.length > 0 || busy.length === 0) return this.asked.at(-1) ?? null;
     for (const file of busy) {
-      const shown = file.onScreen.flatMap((lines) => shadersIn(file.document, lines));
+      const shown = [...file.onScreen, file.lastEdited].flatMap((lines) =>
+        shadersIn(file.document, lines),
+      );
       const syntax = shown.find((shader) => file.pending.has(shader));
       if (syntax) return { file, syntax };
     }

@@ -19,6 +19,7 @@ export class OpenFile {
   isClosed = false;
   /** What the user is looking at, as far as the editor has let on. */
   onScreen: readonly Lines[] = [];
+  lastEdited: Lines = { first: 0, last: 0 };
 
   private results = new WeakMap<ShaderSyntax, CompileResult>();
   /** By the label and the index that a shader had when the file was saved. */
@@ -42,6 +43,8 @@ export class OpenFile {
   edit(version: number, changes: readonly Change[]): void {
     this.version = version;
     for (const change of changes) this.text.change(change);
+    const line = changes.at(-1)?.range?.start.line ?? 0;
+    this.lastEdited = { first: line, last: line };
     this.findPending();
   }
 

@@ -25,7 +25,7 @@ export function describeLine(subject: Subject, line: Origin): Phrase[] {
     ...distinct(own).map((decision) => phrase`It is ${describeDecision(decision)}.`),
     ...distinct(ofSources).map(
       (decision) =>
-        phrase`${nameLanes(subject.syntax, decision.origin, [0, 1, 2, 3])} is ${describeDecision(decision)}.`,
+        phrase`${nameLanes(subject, decision.origin, [0, 1, 2, 3])} is ${describeDecision(decision)}.`,
     ),
     ...limited.map(([limit]) => describeLimit(limit)),
     ...(pressure?.ties ?? [])

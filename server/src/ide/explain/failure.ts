@@ -35,11 +35,11 @@ export function summarizeFailure(result: CompileResult, failure: FailureReport):
 }
 
 /** For each reason, the values that it keeps from spilling. */
-export function describeStuck({ syntax }: Subject, failure: FailureReport, most: number): Phrase[] {
+export function describeStuck(subject: Subject, failure: FailureReport, most: number): Phrase[] {
   return groupBy(failure.stuck, ({ reason }) => reason).map((stuck) => {
     const names = groupBy(stuck, ({ line, lane }) => `${line} ${lane < 0}`).map((lanes) =>
       nameLanes(
-        syntax,
+        subject,
         lanes[0].line,
         lanes.map(({ lane }) => lane),
       ),

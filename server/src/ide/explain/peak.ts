@@ -65,21 +65,21 @@ function totalSize(values: readonly LiveValue[]): number {
   return values.reduce((total, { size }) => total + size, 0);
 }
 
-function valueTable({ syntax }: Subject, values: readonly LiveValue[], most: number): Passage[] {
+function valueTable(subject: Subject, values: readonly LiveValue[], most: number): Passage[] {
   if (values.length === 0) return [];
   const rest = values.slice(most);
   const rows = values
     .slice(0, most)
     .map((value): Phrase[] => [
-      nameLanes(syntax, value.line, value.lanes),
+      nameLanes(subject, value.line, value.lanes),
       [String(value.size)],
       [lineLink(value.line)],
-      value.nextUse < 0 ? ['none'] : [lineLink(value.nextUse)],
+      value.nextUse < 0 ? ['none after this'] : [lineLink(value.nextUse)],
       [value.nextUse < 0 ? '' : String(value.distance)],
     ]);
   const passages = [table(['Live', 'Size', 'Defined', 'Next use', 'Instructions away'], rows)];
   if (rest.length > 0) {
-    const names = rest.map((value) => nameLanes(syntax, value.line, value.lanes));
+    const names = rest.map((value) => nameLanes(subject, value.line, value.lanes));
     const held = count(totalSize(rest), 'register');
     passages.push(paragraph(phrase`Also live (${held}): ${series(names, 2 * most)}.`));
   }

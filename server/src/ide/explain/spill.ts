@@ -32,9 +32,9 @@ function distinctSites(sites: readonly SpillSite[]): SpillSite[] {
     .sort((first, second) => first.line - second.line);
 }
 
-export function nameSpilled({ syntax }: Subject, { line, lanes }: SpilledValue): Phrase {
+export function nameSpilled(subject: Subject, { line, lanes }: SpilledValue): Phrase {
   const named = lanes.map(({ lane }) => lane).filter((lane) => lane >= 0);
-  return nameLanes(syntax, line, named.length > 0 ? named : [-1]);
+  return nameLanes(subject, line, named.length > 0 ? named : [-1]);
 }
 
 /** One sentence, for the diagnostic. */
@@ -82,7 +82,7 @@ function describeSite({ line, loopDepth }: SpillSite): Phrase {
   return phrase`${lineLink(line)}${loopDepth > 0 ? ` (loop depth ${loopDepth})` : ''}`;
 }
 
-function describeChoice({ syntax }: Subject, { measure, score, runnerUp }: SpillReport): Phrase {
+function describeChoice(subject: Subject, { measure, score, runnerUp }: SpillReport): Phrase {
   const format = (value: number): string =>
     Number.isFinite(value)
       ? String(Number(value.toPrecision(measure === 'next-use' ? 9 : 3)))
@@ -92,7 +92,7 @@ function describeChoice({ syntax }: Subject, { measure, score, runnerUp }: Spill
       ? `Chosen for the furthest next use: ${format(score)} instructions away`
       : `Chosen by weight over degree (uses squared, over live length and neighbours; lowest first): ${format(score)}`;
   if (!runnerUp) return [`${reason}, with no other candidate.`];
-  return phrase`${reason}, against ${format(runnerUp.score)} for the runner-up, ${nameValue(syntax, runnerUp)}.`;
+  return phrase`${reason}, against ${format(runnerUp.score)} for the runner-up, ${nameValue(subject, runnerUp)}.`;
 }
 
 /** Keeps what indexed arrays take apart from what spilling takes. */

@@ -1,6 +1,7 @@
 import type { CompileResult, ValueReference } from '../../compile/result';
 import type { ShaderSyntax } from '../../syntax/shader-syntax';
 import { definitionAt, laneLetters } from '../statements';
+import { lanesSharing } from '../value-places';
 import { code, lineLink, phrase } from './prose';
 import type { Phrase } from './prose';
 
@@ -17,17 +18,22 @@ export interface Extras {
 }
 
 /** Names some lanes of the value from one line: `%3`, `%3.xy`, or a temporary of that line. */
-export function nameLanes(syntax: ShaderSyntax, line: number, lanes: readonly number[]): Phrase {
+export function nameLanes(
+  { syntax, result }: Subject,
+  line: number,
+  lanes: readonly number[],
+): Phrase {
   const definition = definitionAt(syntax, line);
   if (!definition || lanes.includes(-1)) return phrase`a temporary of ${lineLink(line)}`;
-  const distinct = [...new Set(lanes)].sort((first, second) => first - second);
+  const held = [...lanes, ...(result.values ? lanesSharing(result.values, line, lanes) : [])];
+  const distinct = [...new Set(held)].sort((first, second) => first - second);
   const whole = distinct.length >= definition.lanes;
   const swizzle = whole ? '' : `.${laneLetters(distinct, definition.lanes)}`;
   return [code(definition.name + swizzle, line)];
 }
 
-export function nameValue(syntax: ShaderSyntax, { line, lane }: ValueReference): Phrase {
-  return nameLanes(syntax, line, [lane]);
+export function nameValue(subject: Subject, { line, lane }: ValueReference): Phrase {
+  return nameLanes(subject, line, [lane]);
 }
 
 /** Groups items by a key, in the order in which each key first appears. */

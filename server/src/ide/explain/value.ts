@@ -18,11 +18,11 @@ export function describePlaces(subject: Subject, line: number): Phrase[] {
   return places.slice(0, MOST_PLACES).map((place) => {
     const partial = places.length > 1 && width !== 1;
     const lanes = partial ? phrase`${code(`.${laneLetters(place.lanes, width)}`)}: ` : [];
-    return phrase`${lanes}${describePlace(subject, place)}.`;
+    return phrase`${lanes}${describePlace(subject, line, place)}.`;
   });
 }
 
-function describePlace({ syntax, result }: Subject, place: Place): Phrase {
+function describePlace({ syntax, result }: Subject, line: number, place: Place): Phrase {
   const { fate, related, first, end, liveFrom, liveTo } = place;
   const registers = first < 0 ? null : code(registerName(result.files[place.file], first, end));
   const live = liveFrom < 0 ? [] : phrase`, live from ${lineLink(liveFrom)} to ${lineLink(liveTo)}`;
@@ -36,7 +36,7 @@ function describePlace({ syntax, result }: Subject, place: Place): Phrase {
     case Fate.Remade:
       return ['Remade at its uses, so that it holds no register in between'];
     case Fate.Folded:
-      return phrase`Needs no register: folded into ${related < 0 ? 'its use' : lineLink(related)}`;
+      return phrase`Needs no register: folded into ${related < 0 || related === line ? 'its use' : lineLink(related)}`;
     case Fate.Merged: {
       const other = definitionAt(syntax, related);
       const twin = other

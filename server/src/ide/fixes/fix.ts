@@ -16,6 +16,8 @@ export interface Proposal {
   readonly diagnostic?: Diagnostic;
   /** The line of a lookup whose new form belongs in the title. */
   readonly lookupLine?: number;
+  /** What to try when this does not help. */
+  readonly fallback?: Proposal;
 }
 
 /** The title with the measured effect, or null when the fix is not worth offering. */

@@ -21,6 +21,8 @@ export interface FixContext extends Subject {
   readonly document: NirDocument;
   readonly settings: ResolvedSettings;
   readonly extras: Extras;
+  /** The user asked for fixes, and did not merely move the cursor. */
+  readonly invoked: boolean;
 }
 
 /** Each costs a compile. */
@@ -44,16 +46,34 @@ export function proposeFixes(context: FixContext, range: Range): Proposal[] {
 
   const atPeak = covers(result.pressure.peakLine) || covers(result.failure?.line);
   const lines = new Set([
-    ...valuesUnderCursor(context, first, range),
+    ...valuesUnderCursor(context, first, range).filter(
+      (line) => context.invoked || mayMatter(context, line),
+    ),
     ...(atPeak ? peakLines(context) : []),
   ]);
   const motions: Proposal[] = [];
   for (const line of lines) {
     if (motions.length >= MOST_MOTIONS) break;
-    for (const motion of [proposeMove(syntax, line), proposeRemake(syntax, line)])
-      if (motion) motions.push(motion);
+    const [move, remake] = [proposeMove(syntax, line), proposeRemake(syntax, line)];
+    if (move) motions.push(move);
+    if (remake) motions.push({ ...remake, fallback: keptApart(context, remake) });
   }
   return [...repairs, ...motions];
+}
+
+/** Eliminating common subexpressions mostly merges a remade value with its original again. */
+function keptApart(
+  { document, syntax, settings }: FixContext,
+  remake: Proposal,
+): Proposal | undefined {
+  const disable = ['cse', 'machine-cse'].filter((name) => settings.enabled.has(name));
+  if (disable.length === 0) return undefined;
+  const edits = [...editSettings(document, syntax, { disable }), ...remake.edits];
+  return {
+    ...remake,
+    action: `${remake.action}, and set ${describeSettingsChange({ disable })}`,
+    edits: edits.sort((first, second) => first.range.start.line - second.range.start.line),
+  };
 }
 
 function valuesUnderCursor({ syntax }: Subject, line: number, { start }: Range): number[] {
@@ -61,6 +81,16 @@ function valuesUnderCursor({ syntax }: Subject, line: number, { start }: Range):
   const named = nameAt(syntax, line, start.character);
   const definition = named?.kind === 'value' ? definitionOf(syntax, named) : null;
   return definition ? [definition.line, line] : [line];
+}
+
+/** Where nothing spills, only a value that is live at the peak can lower the demand. */
+function mayMatter({ result }: Subject, line: number): boolean {
+  const { spills, failure, pressure } = result;
+  return (
+    spills.length > 0 ||
+    failure !== null ||
+    pressure?.peakValues.some((value) => value.line === line) === true
+  );
 }
 
 /** Those whose next use is furthest come first. */
