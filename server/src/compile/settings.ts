@@ -1,6 +1,8 @@
 /** Checks settings and merges their layers: flags beat comments, and comments beat the editor's. */
 import type { AllocatorName, Target } from '../machine/target';
+import { stages } from '../ops/operation';
 import type { Diagnostic } from '../syntax/diagnostic';
+import { stageNamed } from '../syntax/header';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 import { spanAt } from '../syntax/statement';
 import { closestName } from '../syntax/suggest';
@@ -62,8 +64,11 @@ const readers = {
   'max-regs': (text) => ({ maxRegisters: registerCount(text) }),
   enable: (text) => ({ enable: switchList(text) }),
   disable: (text) => ({ disable: switchList(text) }),
-  // The parser reads and checks the stage.
-  stage: () => ({}),
+  // The parser reads the stage, so it is only checked here.
+  stage: (text) => {
+    if (!stageNamed(text)) oneOf('stage', text, stages);
+    return {};
+  },
 } satisfies Record<string, (text: string) => Settings>;
 
 export const settingKeys = Object.keys(readers) as (keyof typeof readers)[];

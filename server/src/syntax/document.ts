@@ -49,7 +49,7 @@ class EditableDocument implements NirDocument {
   private retired = new Set<Section>();
   /** The text, while it is past a limit and so has no sections. */
   private unread: string | null = null;
-  private readonly recent: RecentStatements = { section: null, statements: [] };
+  private readonly recent: RecentStatements = { extent: null, statements: [] };
 
   text(): string {
     return this.unread ?? this.sections.map((section) => section.lines.join('')).join('');

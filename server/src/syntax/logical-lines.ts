@@ -9,6 +9,7 @@ import type { Statement } from './statement';
 const mostWrappedLines = 200;
 const longestJoin = 20_000;
 const narrowestTerminal = 60;
+const usualTerminal = 80;
 
 /** `alone` holds each line as it parses by itself, and is returned when nothing joins. */
 export function joinLines(
@@ -47,8 +48,13 @@ function mayContinue(statement: Statement | undefined): boolean {
   );
 }
 
+interface Widest {
+  readonly length: number;
+  readonly cuts: boolean;
+}
+
 class Joiner {
-  private terminalWidth = -1;
+  private widest: Widest | null = null;
 
   constructor(
     private readonly lines: readonly string[],
@@ -79,7 +85,8 @@ class Joiner {
       line++
     ) {
       const goesOn = cutByTerminal
-        ? this.fillsTerminal(line - 1) && (statement.fault || mayContinue(this.alone[line]))
+        ? this.fillsTerminal(line - 1) &&
+          (statement.fault || (mayContinue(this.alone[line]) && this.alone[line].kind !== 'header'))
         : this.wantsMore(statement, line);
       if (
         !goesOn ||
@@ -129,19 +136,27 @@ class Joiner {
     return keepSpaces ? lengthWithoutEnding(plain) : trimmedEnd(plain);
   }
 
-  /** A terminal's width shows as several lines of exactly the greatest length. */
+  /** A terminal's width shows as the greatest length of a line, where it cuts some statement short. */
   private fillsTerminal(line: number): boolean {
     if (this.lines[line].length < narrowestTerminal) return false;
-    if (this.terminalWidth < 0) {
-      let [longest, count] = [0, 0];
-      for (const text of this.lines) {
-        const length = lengthWithoutEnding(text);
-        if (length > longest) [longest, count] = [length, 0];
-        if (length === longest) count++;
+    this.widest ??= this.findWidest();
+    const { length, cuts } = this.widest;
+    if (lengthWithoutEnding(this.lines[line]) !== length) return false;
+    const bareInstruction =
+      this.alone[line].kind === 'instruction' && this.alone[line].end === length;
+    return cuts || (length === usualTerminal && bareInstruction);
+  }
+
+  private findWidest(): Widest {
+    const widest = { length: 0, cuts: false };
+    this.lines.forEach((text, line) => {
+      const length = lengthWithoutEnding(text);
+      if (length > widest.length) Object.assign(widest, { length, cuts: false });
+      if (length === widest.length && this.alone[line].fault && mayContinue(this.alone[line + 1])) {
+        widest.cuts = true;
       }
-      this.terminalWidth = count > 1 || longest === 80 ? longest : 0;
-    }
-    return lengthWithoutEnding(this.lines[line]) === this.terminalWidth;
+    });
+    return widest;
   }
 
   /** A second opening before the close means that the first was cut off. */

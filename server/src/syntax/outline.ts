@@ -221,7 +221,8 @@ class Outliner {
     const [gap] = this.gaps;
     if (gap) return this.error('syntax', gap.line, gap.message);
     if (this.constructs.length === 0) {
-      if (this.diagnostics.hasErrors || this.text.statements.at(-1)?.fault) return;
+      this.addFault(this.text.statements.length - 1);
+      if (this.diagnostics.hasErrors) return;
       return this.error('syntax', this.lastCode, 'the shader ends before its first instruction');
     }
     if (!unclosed) return;
@@ -239,7 +240,8 @@ class Outliner {
 
   private addFault(line: number): void {
     const statement = this.text.statements[line];
-    if (!statement.fault) return;
+    // A header line's open brace only serves to join it with its next line.
+    if (!statement.fault || statement.kind === 'header') return;
     const { message, suggestion } = statement.fault;
     const code = statement === overlongLine ? 'too-large' : 'syntax';
     const span = spanAt(line, statement.fault);

@@ -7,9 +7,9 @@ import type { Extent, Section } from './section';
 import type { Construct, SettingsComment, ShaderSyntax } from './shader-syntax';
 import type { Setting, Statement } from './statement';
 
-/** Holds the statements of the one released section that was last asked for. */
+/** Holds the statements of the one shader of a released section that was last asked for. */
 export interface RecentStatements {
-  section: Section | null;
+  extent: Extent | null;
   statements: readonly Statement[];
 }
 
@@ -59,11 +59,11 @@ export class PlacedShader implements ShaderSyntax {
   get statements(): readonly Statement[] {
     const { section, extent, recent } = this;
     if (this.kept) return this.kept;
-    if (section.alone)
-      return (this.kept = section.statements().slice(extent.first, extent.last + 1));
-    if (recent.section !== section)
-      Object.assign(recent, { section, statements: section.statements() });
-    return recent.statements.slice(extent.first, extent.last + 1);
+    if (recent.extent === extent) return recent.statements;
+    const statements = section.statements().slice(extent.first, extent.last + 1);
+    if (section.alone) this.kept = statements;
+    else Object.assign(recent, { extent, statements });
+    return statements;
   }
 
   lineText(line: number): string {

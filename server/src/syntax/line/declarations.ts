@@ -33,7 +33,7 @@ export function readHeader(scanner: Scanner, colon: number): HeaderStatement {
   if (scanner.at(Char.OpenBrace)) scanner.group(Char.OpenBrace, Char.CloseBrace);
   if (!scanner.at(Char.End)) scanner.moveTo(codeEnd(scanner));
   const end = scanner.tokenEnd;
-  const value = { line: 0, start, end, text: scanner.text.slice(start, end) };
+  const value = { line: 0, start, end, text: scanner.text.slice(start, end).replace(/\s+/g, ' ') };
   return { kind: 'header', ...common(scanner, key.start), key, value };
 }
 

@@ -1,4 +1,5 @@
 /** Tells a mistyped statement from someone else's text, so that a typo is never just skipped. */
+import { intrinsicOperations } from '../../ops/intrinsics';
 import type { Statement } from '../statement';
 import { closestName } from '../suggest';
 import { jumpNames, readInstruction } from './instruction';
@@ -35,7 +36,7 @@ export function readNearMiss(text: string, start: number): Statement {
     scanner.reject(word, `unknown keyword ${quote(word.text)}`, meant);
   } else if (word.text === 'else' && opens) {
     scanner.reject(word, "'} else {' goes on one line");
-  } else if (/^[a-z]+_\w+$/.test(word.text) && /^\((?:%|ssa_|\))/.test(rest)) {
+  } else if (isBareIntrinsic(word.text, rest)) {
     scanner.reject(word, "an intrinsic's name starts with '@'", `@${word.text}`);
   } else if (startsWithWidth.test(sample) || (mentionsValue.test(sample) && isCode(sample))) {
     scanner.fail("expected an instruction, such as '32 %3 = fadd %1, %2'", start, end);
@@ -50,6 +51,11 @@ export function readNearMiss(text: string, start: number): Statement {
     return { kind: 'impl', ...common(scanner, start), name };
   }
   return { kind: 'if', ...common(scanner, start), condition: null };
+}
+
+function isBareIntrinsic(word: string, rest: string): boolean {
+  if (intrinsicOperations.has(word)) return /^(?:\(|;?$)/.test(rest);
+  return /^[a-z]+_\w+$/.test(word) && /^\((?:%|ssa_|\)\s*\(|[^()]*\)\s*\(\w+=)/.test(rest);
 }
 
 function isCode(sample: string): boolean {

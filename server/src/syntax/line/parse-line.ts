@@ -75,7 +75,10 @@ function readAfterPrefix(text: string, start: number): Statement {
   headerKey.lastIndex = start;
   // A key is also a prefix, so a header line is one with no NIR after its key.
   if (headerKey.test(text) && !/%|ssa_\d/.test(text)) {
-    return readHeader(new Scanner(text, start), headerKey.lastIndex - 1);
+    const scanner = new Scanner(text, start);
+    const header = readHeader(scanner, headerKey.lastIndex - 1);
+    if (scanner.unfinished) unfinishedStatements.add(header);
+    return header;
   }
   return position < text.length ? readNearMiss(text, position) : foreign;
 }

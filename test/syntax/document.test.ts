@@ -1,0 +1,242 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { buildShader } from '../../server/src/nir/build/build-shader';
+import { printShader } from '../../server/src/nir/print';
+import { parseDocument } from '../../server/src/syntax/document';
+import { formatText } from '../../server/src/syntax/format';
+import { damage, dump, oldDump, printed } from './fixtures';
+
+const runs = (count) => ({
+  seed: Number(process.env.NIRLS_SEED ?? 1),
+  numRuns: count * Number(process.env.NIRLS_RUNS_FACTOR ?? 1),
+});
+
+const insertAt = (document, line, character, text) =>
+  document.edit({ start: { line, character }, end: { line, character } }, text);
+
+describe('editing', () => {
+  it('parses only the touched line, and keeps the other shaders', () => {
+    const document = parseDocument(dump.repeat(3));
+    const before = [...document.shaders];
+    insertAt(document, before[1].firstLine + 9, 0, '32 %new = undefined\n');
+    assert.equal(document.parsedLineCount, 1);
+    assert.deepEqual(
+      document.shaders.map((shader, index) => shader === before[index]),
+      [true, false, true],
+    );
+    assert.equal(document.shaders[2].firstLine, 2 * before[0].lineCount + 1);
+  });
+
+  it('keeps a shader while the text around it changes', () => {
+    const document = parseDocument(`// nirls: max-regs=8\nlog\n${dump}more\n`);
+    const [shader] = document.shaders;
+    insertAt(document, 2, 0, 'nir_opt_dce\n');
+    insertAt(document, document.lineCount - 1, 0, 'and more');
+    assert.equal(document.shaders[0], shader);
+    assert.deepEqual([shader.title, shader.settings.line], ['nir_opt_dce', -3]);
+    insertAt(document, 0, 20, '0');
+    assert.notEqual(document.shaders[0], shader);
+  });
+
+  it('holds a settings comment until the next', () => {
+    const text = `// nirls: target=gk104 disable=gcm, retry\n${dump}${dump}// nirls: max-regs = 8\n${dump}`;
+    const settings = parseDocument(text).shaders.map((shader) =>
+      shader.settings.entries.map(({ key, value }) => `${key.text}:${value.text}`),
+    );
+    const first = ['target:gk104', 'disable:gcm, retry'];
+    assert.deepEqual(settings, [first, first, ['max-regs:8']]);
+  });
+});
+
+const pieces = [
+  ...[
+    '',
+    '\n',
+    '\r',
+    '\r\n',
+    ' ',
+    '}',
+    '{',
+    '(',
+    ')',
+    ',',
+    '.',
+    '%',
+    '%3',
+    'r0',
+    '/*',
+    '*/',
+    '//',
+    '> ',
+    '-',
+    '=',
+    '0.5',
+    'x',
+    '@',
+    '[',
+    '\x1b[0m',
+  ],
+  ...[
+    '...',
+    '```',
+    'break',
+    'loop {',
+    'if %4 {',
+    '} else {',
+    '} continue {',
+    'impl main {',
+    'call main',
+    'block b1:',
+    'nir_pass',
+  ].map((line) => `\n${line}\n`),
+  ...[
+    'shader: MESA_SHADER_COMPUTE\n',
+    '[1] shader: MESA_SHADER_VERTEX\n',
+    '// nirls: stage=vertex\n',
+    'error: no (a.c:1)\n',
+  ],
+];
+const edits = fc.array(
+  fc.record({
+    place: fc.noBias(fc.nat(100_000)),
+    length: fc.constantFrom(0, 0, 1, 1, 2, 5, 30, 900),
+    text: fc.constantFrom(...pieces),
+    atLineStart: fc.boolean(),
+  }),
+  { minLength: 1, maxLength: 6 },
+);
+
+function positionOf(text, offset) {
+  const lines = text.slice(0, offset).split(/\r\n?|\n/);
+  return { line: lines.length - 1, character: lines.at(-1).length };
+}
+
+/** Applies the edits to the text, and to the document if there is one. */
+function apply(text, changes, document = null) {
+  const outsideEnding = (offset) =>
+    text[offset - 1] === '\r' && text[offset] === '\n' ? offset - 1 : offset;
+  for (const change of changes) {
+    const place = change.place % (text.length + 1);
+    const start = outsideEnding(change.atLineStart ? text.lastIndexOf('\n', place) + 1 : place);
+    const end = outsideEnding(Math.min(text.length, start + change.length));
+    document?.edit({ start: positionOf(text, start), end: positionOf(text, end) }, change.text);
+    text = text.slice(0, start) + change.text + text.slice(end);
+  }
+  return text;
+}
+
+const stateOf = (document) => [
+  document.text(),
+  document.lineCount,
+  document.diagnostics,
+  document.shaders.map(
+    ({
+      index,
+      firstLine,
+      lineCount,
+      name,
+      stage,
+      title,
+      fragment,
+      settings,
+      statements,
+      constructs,
+      diagnostics,
+    }) =>
+      JSON.stringify([
+        index,
+        firstLine,
+        lineCount,
+        name,
+        stage,
+        title,
+        fragment,
+        settings,
+        statements,
+        constructs,
+        diagnostics,
+      ]),
+  ),
+];
+
+function checkAnswers(text) {
+  for (const syntax of parseDocument(text).shaders) {
+    const { shader, diagnostics } = buildShader(syntax, null);
+    const errors = diagnostics.filter(({ severity }) => severity === 'error');
+    assert.equal(shader === null, syntax.fragment || errors.length > 0);
+    for (const { span } of diagnostics) {
+      assert.ok(
+        span.line >= 0 && span.line < syntax.lineCount && span.start >= 0 && span.start <= span.end,
+      );
+      assert.ok(span.end <= syntax.lineText(span.line).length);
+    }
+    if (shader) assert.equal(printed(printShader(shader)), printShader(shader));
+  }
+}
+
+describe('for any text', () => {
+  const starts = fc.constantFrom(
+    dump,
+    oldDump,
+    dump.slice(dump.indexOf('decl_')),
+    damage['mail wrapping'](dump),
+  );
+
+  it('edits leave the state that opening the final text gives', () => {
+    const logs = fc.constantFrom(
+      '',
+      `${oldDump}pass_two\n${oldDump}${oldDump}`,
+      `log\r\n${damage.crlf(damage.dmesg(oldDump))}\n${oldDump}`,
+    );
+    fc.assert(
+      fc.property(logs, edits, (text, changes) => {
+        const document = parseDocument(text);
+        const final = apply(text, changes, document);
+        assert.deepEqual(stateOf(document), stateOf(parseDocument(final)));
+      }),
+      runs(150),
+    );
+  });
+
+  it('a mutated dump gives diagnostics in its text, or a shader that prints and reads back', () => {
+    fc.assert(
+      fc.property(starts, edits, (text, changes) => checkAnswers(apply(text, changes))),
+      runs(300),
+    );
+  });
+
+  it('so does a jumble of tokens', () => {
+    const words = `${dump} ${oldDump}`.split(/(?<=[ (,.])/);
+    const token = fc.oneof(
+      fc.constantFrom(...words),
+      fc.constantFrom(...pieces),
+      fc.string({ unit: 'binary', maxLength: 3 }),
+    );
+    fc.assert(
+      fc.property(fc.array(token, { maxLength: 40, size: 'max' }), (tokens) =>
+        checkAnswers(tokens.join('')),
+      ),
+      runs(200),
+    );
+  });
+
+  it('formatting is idempotent and keeps the meaning', () => {
+    const meaning = (text) =>
+      parseDocument(text).shaders.map((syntax) => {
+        const { shader, diagnostics } = buildShader(syntax, null);
+        return [
+          shader && printShader(shader),
+          diagnostics.map(({ code, span }) => [code, span.line]),
+        ];
+      });
+    fc.assert(
+      fc.property(starts, edits, fc.boolean(), (start, changes, flat) => {
+        const text = apply(flat ? damage['lost indentation'](start) : start, changes);
+        const formatted = formatText(text);
+        assert.equal(formatText(formatted), formatted);
+        assert.deepEqual(meaning(formatted), meaning(text));
+      }),
+      runs(80),
+    );
+  });
+});

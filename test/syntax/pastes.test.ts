@@ -1,0 +1,141 @@
+import assert from 'node:assert/strict';
+import { looksLikeNir } from '../../server/src/syntax/detect';
+import { parseDocument } from '../../server/src/syntax/document';
+import { usesOf } from '../../server/src/syntax/statement';
+import { damage, dump, eachLine, findings, oldDump, printed } from './fixtures';
+
+const summary = (text) => findings(text).map(({ code, at }) => [code, at]);
+
+describe('a damaged dump', () => {
+  for (const [kind, spoil] of Object.entries(damage)) {
+    it(`is the same shader after ${kind}`, () => {
+      for (const clean of [dump, oldDump]) {
+        assert.equal(printed(spoil(clean)), printed(clean));
+        assert.deepEqual(summary(spoil(clean)), []);
+        const body = clean.slice(clean.indexOf('decl_'));
+        assert.equal(printed(spoil(body)), printed(body));
+      }
+    });
+
+    it(`has its uses in the pasted columns after ${kind}`, () => {
+      const [syntax] = parseDocument(spoil(dump)).shaders;
+      const uses = syntax.statements.flatMap((statement, line) =>
+        usesOf(statement).map((use) => syntax.lineText(line + use.line).slice(use.start, use.end)),
+      );
+      assert.equal(uses.join(' '), '%0 %0 %6 %3 %2 %4 %1 %1 %5 %2 %3 %1 %3 %10 %0');
+    });
+  }
+
+  it('learns any prefix from its first line', () => {
+    const text = eachLine(dump, (line, index) => `worker ${index * 7} of 12 says => ${line}`);
+    assert.equal(printed(text), printed(dump));
+  });
+
+  it('places an error on the later part of a wrapped line', () => {
+    const [error] = findings('32 %a = load_const (1)\n32 %b = iadd %a,\n   %c\n');
+    assert.deepEqual([error.line, error.at, error.code], [2, '%c', 'undefined-value']);
+  });
+
+  for (const line of [
+    'audio: buffer ran dry',
+    'Why is %5 needed here?',
+    'if you look at it closely',
+    'return of the same bug',
+    '@maintainer please look',
+    '(gdb) bt',
+    'Note:',
+    '50% done',
+  ]) {
+    it(`skips and reports "${line}"`, () => {
+      const text = dump.replace('    block b5', `${line}\n$&`);
+      assert.deepEqual(summary(text), [['skipped-line', line]]);
+      assert.equal(printed(text), printed(dump));
+    });
+  }
+
+  it('has one error wherever it is cut off', () => {
+    for (let end = dump.indexOf('name:'); end < dump.lastIndexOf('}'); end += 7) {
+      const errors = findings(dump.slice(0, end)).filter(({ severity }) => severity === 'error');
+      assert.equal(errors.length, 1, dump.slice(end - 40, end));
+    }
+  });
+
+  it("credits Mesa's messages, on their own line or inline, without a second error", () => {
+    const message = 'error: bad size (../nir_validate.c:10)';
+    for (const between of ['\n', ' ']) {
+      const errors = findings(dump.replace('%1.x, %1.y // exact', `%1.x, %4${between}${message}`));
+      assert.deepEqual(
+        errors.map(({ credit, at }) => [credit, at]),
+        [['Mesa', '32     %5 = fmul %1.x, %4']],
+      );
+    }
+    assert.equal(findings(`${dump}1 additional errors:\n${message}\n`)[0].credit, 'Mesa');
+  });
+});
+
+describe('a fragment', () => {
+  const isFragment = (text) => parseDocument(text).shaders[0].fragment;
+
+  it('has no header, and an elision or unbalanced braces', () => {
+    for (const text of [
+      '32 %1 = fneg %0\n...',
+      '[...]\n32 %1 = fneg %0',
+      'if %0 {\n32 %1 = fneg %0',
+      '} else {\n32 %1 = fneg %0\n}',
+    ]) {
+      assert.ok(isFragment(text), text);
+      assert.deepEqual(
+        findings(text).map(({ code }) => code),
+        ['fragment'],
+      );
+    }
+  });
+
+  it('never comes of a typo or of a shader with a header', () => {
+    for (const text of [
+      '32 %1 = fneg %0',
+      'iff true {\n@demote\n}',
+      'if true\n@demote\n}',
+      'if true {\n@demote\n} els {\n}',
+      dump.replace('break', '...'),
+    ]) {
+      assert.ok(!isFragment(text), text);
+      assert.deepEqual(
+        findings(text).map(({ severity }) => severity),
+        ['error'],
+        text,
+      );
+    }
+  });
+});
+
+describe('a log', () => {
+  it('gives each shader, titled by its pass', () => {
+    const text = `start\nnir_opt_cse\nnir_opt_dce\n${dump}\n  0: mov u32 %r1 %r2\nv1: %3 = v_add_f32 %1, %2\nNIR (final form):\n${oldDump}done\n`;
+    const { shaders } = parseDocument(text);
+    assert.deepEqual(
+      shaders.map(({ title, stage }) => [title, stage]),
+      [
+        ['nir_opt_dce', 'fragment'],
+        ['NIR (final form)', 'vertex'],
+      ],
+    );
+    assert.deepEqual(findings(text), []);
+  });
+
+  it('gives a snippet after a shader a scope of its own', () => {
+    const { shaders } = parseDocument(`${dump}\nThe part that matters:\n\n32 %6 = fneg %5\n...\n`);
+    assert.deepEqual(
+      shaders.map(({ fragment }) => fragment),
+      [false, true],
+    );
+  });
+
+  it('is not made of messages that quote an instruction', () => {
+    const text =
+      'building\nUnknown intrinsic: 32 %1 = @a (%0)\nUnknown intrinsic: 32 %1 = @b (%0)\n';
+    assert.deepEqual(parseDocument(text).shaders, []);
+    assert.ok(!looksLikeNir(text));
+    assert.ok(looksLikeNir(dump.slice(dump.indexOf('impl'))));
+  });
+});
