@@ -9,6 +9,8 @@ import { Special } from '../isa/row';
 import { DESCRIPTOR_TABLE } from '../isa/stage';
 import { bitsOf, constant, isConstant } from './emitter';
 import type { Word } from './emitter';
+import { openIf } from './ifs';
+import { OpenLoop } from './loops';
 import type { Selection } from './selection';
 
 export interface Resource {
@@ -79,17 +81,19 @@ function forEachDistinct(
   word: Word,
   serve: (scalar: Word) => readonly Word[],
 ): readonly Word[] {
-  let results: readonly Word[] = [];
-  flow.loop({ masked: true, repeats: true, headerSlots: [], exitSlots: [] }, [], () => {
-    const first = code.uniform(word);
-    const leave = (): null => {
-      results = serve(first).map((result) =>
-        isConstant(result) ? result : code.placed('vector', result),
-      );
-      return flow.breakLoop([]);
-    };
-    const shape = { masked: true, breaks: true, completes: [false, true] as const, slots: [] };
-    return flow.ifElse(shape, code.compare('ieq', first, word), leave, () => []);
-  });
+  const loop = new OpenLoop(
+    flow,
+    { masked: true, repeats: true, headerSlots: [], exitSlots: [] },
+    [],
+  );
+  const first = code.uniform(word);
+  const shape = { masked: true, breaks: true, completes: [false, true] as const, slots: [] };
+  const branch = openIf(flow, shape, code.compare('ieq', first, word));
+  const results = serve(first).map((result) =>
+    isConstant(result) ? result : code.placed('vector', result),
+  );
+  loop.leave([]);
+  branch.enterElse(null);
+  loop.close(branch.close([]));
   return results;
 }

@@ -23,8 +23,10 @@ import { endProgram } from '../isa/control';
 import { selectAlu } from './alu';
 import { constant, isConstant, ZERO } from './emitter';
 import type { Word } from './emitter';
-import type { Slot } from './flow';
+import type { Ending, Slot } from './flow';
+import { openIf } from './ifs';
 import { selectIntrinsic } from './intrinsics';
+import { OpenLoop } from './loops';
 import { emitExports } from './outputs';
 import { Selection, wordsPerLane } from './selection';
 import { selectTexture } from './textures';
@@ -53,60 +55,70 @@ export function select(shader: Shader, context: TargetContext): MachineProgram {
   return program;
 }
 
-/** Returns whether lanes can get to the end. */
-function selectNodes(selection: Selection, nodes: readonly ControlNode[]): boolean {
+/** Returns whether lanes can get to the end. `loop` is the innermost one around the nodes. */
+function selectNodes(
+  selection: Selection,
+  nodes: readonly ControlNode[],
+  loop?: OpenLoop,
+): boolean {
   for (const node of nodes) {
     if (node.kind === 'block') {
-      if (!selectBlock(selection, node)) return false;
-      continue;
+      selectBlock(selection, node);
+      if (jumpOf(node) === null) continue;
+      loop!.leave(phiSources(selection, node));
+      return false;
     }
     selection.code.origin = node.origin;
-    const after = selection.structure.blockAfter(node);
     const words =
-      node.kind === 'if' ? selectIf(selection, node, after) : selectLoop(selection, node, after);
+      node.kind === 'if' ? selectIf(selection, node, loop) : selectLoop(selection, node);
     if (!words) return false;
-    definePhis(selection, after, words);
+    definePhis(selection, selection.structure.blockAfter(node), words);
   }
   return true;
 }
 
-function selectBlock(selection: Selection, block: Block): boolean {
+function selectBlock(selection: Selection, block: Block): void {
   for (const instruction of block.instructions) {
     if (instruction.kind === 'phi') continue;
     selection.code.origin = instruction.origin;
     selection.define(instruction, selectInstruction(selection, instruction));
   }
-  if (jumpOf(block) === null) return true;
-  selection.flow.breakLoop(phiSources(selection, block));
-  return false;
 }
 
-function selectIf(selection: Selection, node: If, after: Block): Word[] | null {
+function selectIf(selection: Selection, node: If, loop?: OpenLoop): Ending {
   const { flow, structure, divergence } = selection;
+  const { thenArm, elseArm } = node;
   const shape = {
     masked: divergence.masked.has(node),
     breaks: structure.leaves.has(node),
-    completes: [structure.completes(node.thenArm), structure.completes(node.elseArm)] as const,
-    slots: slotsOf(selection, after),
+    completes: [structure.completes(thenArm), structure.completes(elseArm)] as const,
+    slots: slotsOf(selection, structure.blockAfter(node)),
   };
-  const arm = (nodes: ControlNode[]) => (): Word[] | null =>
-    selectNodes(selection, nodes) ? phiSources(selection, lastBlock(nodes)) : null;
-  return flow.ifElse(shape, selection.word(node.condition), arm(node.thenArm), arm(node.elseArm));
+  const branch = openIf(flow, shape, selection.word(node.condition));
+  branch.enterElse(endingOf(selection, thenArm, selectNodes(selection, thenArm, loop)));
+  return branch.close(endingOf(selection, elseArm, selectNodes(selection, elseArm, loop)));
 }
 
-function selectLoop(selection: Selection, node: Loop, after: Block): Word[] | null {
+function selectLoop(selection: Selection, node: Loop): Ending {
   const { flow, structure, divergence, shader } = selection;
   const header = firstBlock(node.body);
   const shape = {
     masked: divergence.masked.has(node),
     repeats: structure.completes(node.body),
     headerSlots: slotsOf(selection, header),
-    exitSlots: slotsOf(selection, after),
+    exitSlots: slotsOf(selection, structure.blockAfter(node)),
   };
-  return flow.loop(shape, phiSources(selection, shader.entry.blocks[header.index - 1]), (words) => {
-    definePhis(selection, header, words);
-    return selectNodes(selection, node.body) ? phiSources(selection, lastBlock(node.body)) : null;
-  });
+  const loop = new OpenLoop(
+    flow,
+    shape,
+    phiSources(selection, shader.entry.blocks[header.index - 1]),
+  );
+  definePhis(selection, header, loop.words);
+  return loop.close(endingOf(selection, node.body, selectNodes(selection, node.body, loop)));
+}
+
+function endingOf(selection: Selection, nodes: readonly ControlNode[], completed: boolean): Ending {
+  return completed ? phiSources(selection, lastBlock(nodes)) : null;
 }
 
 const wordCount = (value: Instruction): number => value.lanes * wordsPerLane(value);

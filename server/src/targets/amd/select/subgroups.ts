@@ -21,6 +21,8 @@ import type { Arithmetic } from './arithmetic';
 import { constant, ONES, ZERO } from './emitter';
 import type { Word } from './emitter';
 import type { Slot } from './flow';
+import { openIf } from './ifs';
+import { OpenLoop } from './loops';
 import type { Selection } from './selection';
 
 type Rule = (selection: Selection, intrinsic: IntrinsicInstruction) => readonly Word[];
@@ -147,29 +149,30 @@ function forEachLane(
   slots: readonly Slot[],
   initial: readonly Word[],
   step: (state: Word[], lane: Word) => Word[],
-): Word[] {
+): readonly Word[] {
   const { masks, origin } = code;
   const headerSlots: Slot[] = [{ place: 'mask', origin }, ...slots];
   const all = code.mask(masks.move, code.exec());
-  return flow.loop(
-    { masked: false, repeats: true, headerSlots, exitSlots: slots },
-    [all, ...initial],
-    ([pending, ...state]) => {
-      const lane = code.scalar(masks.lowest, pending);
-      const next = step(state, lane);
-      const rest = code.defineInPlace('mask', masks.clearBit, [
-        code.operand(lane),
-        code.operand(pending),
-      ]);
-      flow.ifElse(
-        { masked: false, breaks: true, completes: [true, false], slots: [] },
-        rest,
-        () => [],
-        () => flow.breakLoop(next),
-      );
-      return [rest, ...next];
-    },
-  )!;
+  const loop = new OpenLoop(flow, { masked: false, repeats: true, headerSlots, exitSlots: slots }, [
+    all,
+    ...initial,
+  ]);
+  const [pending, ...state] = loop.words;
+  const lane = code.scalar(masks.lowest, pending);
+  const next = step(state, lane);
+  const rest = code.defineInPlace('mask', masks.clearBit, [
+    code.operand(lane),
+    code.operand(pending),
+  ]);
+  const branch = openIf(
+    flow,
+    { masked: false, breaks: true, completes: [true, false], slots: [] },
+    rest,
+  );
+  branch.enterElse([]);
+  loop.leave(next);
+  branch.close(null);
+  return loop.close([rest, ...next])!;
 }
 
 const reduceOrScan: Rule = (selection, intrinsic) => {

@@ -1,0 +1,111 @@
+/** An if, as a branch or as a change of exec. */
+import { addEdge } from '../../../machine/create';
+import { branchIfNoLanes } from '../isa/control';
+import { withEffect } from '../isa/scalar';
+import type { Word } from './emitter';
+import { link } from './flow';
+import type { Arrival, Ending, Flow, Slot } from './flow';
+
+export interface IfShape {
+  readonly masked: boolean;
+  /** Lanes can leave the loop around it from inside. */
+  readonly breaks: boolean;
+  /** For each arm, whether lanes can get to its end. */
+  readonly completes: readonly [boolean, boolean];
+  readonly slots: readonly Slot[];
+}
+
+/** The caller emits each arm, and says how it ended. `close` gives the joined words. */
+export interface OpenIf {
+  enterElse(thenEnding: Ending): void;
+  close(elseEnding: Ending): Ending;
+}
+
+/** Leaves the emitter at the start of the then arm. */
+export function openIf(flow: Flow, shape: IfShape, condition: Word): OpenIf {
+  return (shape.masked ? openMaskedIf : openUniformIf)(flow, shape, condition);
+}
+
+function openUniformIf(flow: Flow, { slots }: IfShape, condition: Word): OpenIf {
+  const { code, carried } = flow;
+  const { block: fork, origin } = code;
+  const arrivals: Arrival[] = [];
+  const enterArm = (): void => {
+    flow.carried = [...carried];
+    link(fork, flow.startBlock());
+  };
+  const leaveArm = (ending: Ending): void => {
+    code.origin = origin;
+    if (ending) arrivals.push(flow.arrival(ending));
+  };
+  code.branchOn(condition);
+  enterArm();
+  return {
+    enterElse(ending) {
+      leaveArm(ending);
+      enterArm();
+    },
+    close(ending) {
+      leaveArm(ending);
+      return flow.joinPaths(arrivals, slots);
+    },
+  };
+}
+
+/**
+ * Without breaks, the saved exec gives both the else arm's lanes and those to go on with. With
+ * them, a lane leaves the loop simply by not being switched on again.
+ */
+function openMaskedIf(flow: Flow, shape: IfShape, condition: Word): OpenIf {
+  const { code } = flow;
+  const { masks, block: fork, origin } = code;
+  const {
+    breaks,
+    completes: [thenCompletes, elseCompletes],
+  } = shape;
+  const gathered = thenCompletes && elseCompletes ? shape.slots : [];
+  const firstMask = flow.startGathering(gathered);
+  const arrivals: Arrival[] = [];
+  let skip: Arrival | null = null;
+
+  const enterArm = (skippable: boolean): void => {
+    skip = skippable ? flow.arrival([]) : null;
+    if (skippable) code.emit(branchIfNoLanes, [], []);
+    addEdge(fork, flow.startLinearBlock(), 'logical');
+  };
+  const leaveArm = (ending: Ending): void => {
+    code.origin = origin;
+    if (ending)
+      arrivals.push({ block: code.block, words: flow.gather(gathered, ending, firstMask) });
+    const ran = flow.arrival([]);
+    flow.joinWave(
+      skip ? [ran, { block: flow.startLinearBlock(skip.block), words: skip.words }] : [ran],
+    );
+  };
+
+  flow.startLinearBlock();
+  const saved = breaks
+    ? code.mask(masks.andNot, code.exec(), condition)
+    : code.define('mask', withEffect(masks.saveExec, 'barrier'), [code.operand(condition)]);
+  if (breaks) code.changeExec(masks.and, code.exec(), condition);
+  // The only arm that completes is never skipped, because what follows may read its SGPRs.
+  enterArm(elseCompletes || !thenCompletes);
+  let stayed: Word | null = null;
+
+  return {
+    enterElse(ending) {
+      leaveArm(ending);
+      if (breaks && thenCompletes) stayed = code.mask(masks.move, code.exec());
+      if (breaks) code.changeExec(masks.move, saved);
+      else code.changeExec(masks.andNot, saved, code.exec());
+      enterArm(thenCompletes || !elseCompletes);
+    },
+    close(ending) {
+      leaveArm(ending);
+      if (!breaks) code.changeExec(masks.move, saved);
+      else if (stayed !== null && elseCompletes) code.changeExec(masks.or, code.exec(), stayed);
+      else if (stayed !== null) code.changeExec(masks.move, stayed);
+      return flow.finishGathering(flow.joinLanes(arrivals, shape.slots), gathered, firstMask);
+    },
+  };
+}
