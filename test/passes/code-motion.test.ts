@@ -42,9 +42,8 @@ describe('global code motion', () => {
       { kind: 'sunk-into-if', origin: start + line('%tint ='), ifOrigin: start + line('if %dark') },
     ]);
     assertSameOutcome(text);
-    const listing = (disable) =>
-      compileText(text, { disable }).result.listing.map(({ text }) => text);
-    assert.notDeepEqual(listing([]), listing(['gcm']));
+    const registers = (disable) => compileText(text, { disable }).stats.gpr;
+    assert.ok(registers([]) < registers(['gcm']));
   });
 
   it('hoists only when it may', () => {
