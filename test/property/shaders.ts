@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { writeStatements, type Statement } from './control-flow';
 import { Writer } from './writer';
 
-const choices = fc.array(fc.noBias(fc.nat(9999)), { minLength: 6, maxLength: 6 });
+// Shrinking a choice gives another instruction and not a simpler one, so only the structure shrinks.
+const choices = fc.noShrink(fc.array(fc.noBias(fc.nat(9999)), { minLength: 6, maxLength: 6 }));
 const instruction = fc.record({ kind: fc.constant('instruction' as const), choices });
 
 function statements(depth: number, maxLength: number): fc.Arbitrary<Statement[]> {
@@ -103,7 +104,8 @@ function writeInputs(writer: Writer) {
   );
 }
 
-const maxFloatOutputs = 28;
+/** A fragment's outputs are all in registers at once, so they must fit the smallest budget. */
+const floatOutputs = { fragment: 11, vertex: 27, compute: 27 };
 
 /** Everything that is still in scope reaches an output, so that a wrong value anywhere shows. */
 function writeOutputs(writer: Writer) {
@@ -115,7 +117,12 @@ function writeOutputs(writer: Writer) {
     (sum, flag) => fold(sum, writer.define('32', `b2i32 ${flag}`)),
     int.reduce(fold),
   );
-  const words = [hash, ...float.slice(-maxFloatOutputs)];
+  const count = floatOutputs[writer.stage];
+  const sums = float.slice(0, count);
+  float.slice(count).forEach((value, index) => {
+    sums[index % count] = writer.define('32', `fadd! ${sums[index % count]}, ${value}`);
+  });
+  const words = [hash, ...sums];
   for (let slot = 0; 4 * slot < words.length; slot++) {
     const parts = [0, 1, 2, 3].map((lane) => words[4 * slot + lane] ?? zero);
     const value = writer.define('32x4', `vec4 ${parts.join(', ')}`);

@@ -34,7 +34,7 @@ export class Writer {
     readonly exact: boolean,
   ) {}
 
-  /** Later decisions come from these numbers, so that shrinking them simplifies the shader. */
+  /** Later decisions come from these numbers, so that dropping a statement leaves the others alike. */
   decideBy(choices: number[]) {
     this.choices = choices;
     this.taken = 0;
