@@ -1,0 +1,121 @@
+/** From allocated blocks to the final code, which names whole registers as the other chips' does. */
+import { cloneOperand, createInstruction, physicalOperand } from '../../../machine/create';
+import type { MachineInstruction, MachineProgram, Operand } from '../../../machine/program';
+import type { FileUsage, MachineCode, TargetContext } from '../../../machine/target';
+import { COPY, FILL, SPILL } from '../../../machine/transfers';
+import { expandInstructions } from '../finish/expand';
+import type { SpillArea } from '../finish/expand';
+import { layOut } from '../finish/layout';
+import { SEL } from '../isa/compare';
+import { addGuard, create, fieldsOf, isZero, noFields, NOT } from '../isa/instruction';
+import { MOV } from '../isa/integer';
+import { roundUp, WARP_SIZE } from '../occupancy';
+import { detailOf } from '../program-detail';
+import { GPR, PREDICATE } from '../register-files';
+import { predicateIfs } from '../switches';
+import { codeBytes } from './encoding-size';
+import { filesInWords, HALVES } from './hardware';
+import { FLAG_MOVE } from './rows';
+
+const localAlignment = 16;
+
+export function finishTesla(
+  program: MachineProgram,
+  usage: readonly FileUsage[],
+  { enabled }: TargetContext,
+): MachineCode {
+  const { body, mirrors } = detailOf(program);
+  const area: SpillArea = {
+    start: roundUp(program.arrayBytes, localAlignment),
+    predicateRegister: usage[PREDICATE].slotBase / HALVES,
+    spills: 0,
+    fills: 0,
+  };
+  const blocks = mirrors.map((mirror) => {
+    if (!mirror) return null;
+    const own = program.blocks[mirror.id].instructions.flatMap((instruction) =>
+      expandOwn(inWords(instruction), area),
+    );
+    return expandInstructions(own, area);
+  });
+  const instructions = layOut(body, blocks, {
+    usesStack: true,
+    predicates: enabled.has(predicateIfs.name),
+    mayGuard,
+  });
+  const spillBytes = roundUp(program.files[GPR].bytesPerUnit * usage[GPR].slots, localAlignment);
+  return {
+    files: filesInWords,
+    instructions,
+    waveSize: WARP_SIZE,
+    instructionCount: instructions.length,
+    bytes: codeBytes(instructions),
+    spills: area.spills,
+    fills: area.fills,
+    spillBytes,
+    localBytes: area.start + spillBytes,
+    detail: null,
+  };
+}
+
+/** An immediate lies where the guard would. */
+function mayGuard(instruction: MachineInstruction): boolean {
+  const hasImmediate = instruction.sources.some(
+    (source) => source.kind === 'immediate' && !isZero(source),
+  );
+  return !hasImmediate || fieldsOf(instruction).texture !== undefined;
+}
+
+function inWords({
+  operation,
+  results,
+  sources,
+  origin,
+  flags,
+  detail,
+}: MachineInstruction): MachineInstruction {
+  const halved = (operand: Operand): Operand =>
+    operand.file === GPR && (operand.kind === 'register' || operand.kind === 'slot')
+      ? { ...operand, register: operand.register / HALVES, size: operand.size / HALVES }
+      : operand;
+  return createInstruction(
+    operation,
+    results.map(halved),
+    sources.map(halved),
+    origin,
+    flags,
+    detail,
+  );
+}
+
+function expandOwn(
+  instruction: MachineInstruction,
+  area: SpillArea,
+): MachineInstruction | MachineInstruction[] {
+  const { operation, results, sources, origin } = instruction;
+  if (operation === SEL) return expandChoice(instruction);
+  const movesFlag =
+    (operation === COPY || operation === SPILL || operation === FILL) &&
+    results[0].file === PREDICATE;
+  if (!movesFlag) return instruction;
+  const placed = (operand: Operand): Operand =>
+    operand.kind === 'slot'
+      ? physicalOperand(GPR, area.predicateRegister + operand.register)
+      : operand;
+  return create(FLAG_MOVE, noFields, results.map(placed), sources.map(placed), origin);
+}
+
+/** There is no select: each choice that is not in place already is moved under its own guard. */
+function expandChoice({
+  results: [result],
+  sources,
+  origin,
+}: MachineInstruction): MachineInstruction[] {
+  return [0, 1].flatMap((position) => {
+    const choice = sources[position];
+    if (choice.kind === 'register' && choice.register === result.register) return [];
+    const guard = cloneOperand(sources[2]);
+    guard.modifiers ^= position === 0 ? 0 : NOT;
+    return addGuard(create(MOV, noFields, [cloneOperand(result)], [choice], origin), guard);
+  });
+}

@@ -1,0 +1,59 @@
+/** A Tesla lookup takes one tuple of at most four registers, and overwrites it with its results. */
+import { immediateOperand, tupleOperand } from '../../../machine/create';
+import { PADDING } from '../../../machine/program';
+import type { MachineInstruction, ValueId } from '../../../machine/program';
+import { rewriteInstructions } from '../../../nir/rewrite';
+import { Unsupported } from '../../../passes/pass';
+import type { Pass } from '../../../passes/pass';
+import { fieldsOf } from '../isa/instruction';
+import type { TextureFields, TextureRole } from '../isa/texture-fields';
+import { lowerGradients, replaceGradients } from '../textures/lower-gradients';
+import type { Rewriter } from './rewriter';
+
+const order: readonly TextureRole[] = ['s', 't', 'r', 'layer', 'compare', 'sample', 'bias', 'lod'];
+const mostOperands = 4;
+
+/** Tesla has no TXD at all. */
+export const lowerAllGradients: Pass = {
+  name: lowerGradients.name,
+  run: (shader) =>
+    rewriteInstructions(shader, (lookup, builder) => {
+      if (lookup.kind !== 'texture' || lookup.operation.name !== 'txd') return undefined;
+      replaceGradients(lookup, builder);
+      return 'changed';
+    }),
+};
+
+export function tieLookup(rewriter: Rewriter, lookup: MachineInstruction): void {
+  const { program } = rewriter;
+  const fields = fieldsOf(lookup);
+  const texture = fields.texture as TextureFields;
+  if (texture.index === null) throw new Unsupported('indexed sampler arrays', lookup.origin);
+  const [given, values] = [
+    texture.groups.flat(),
+    lookup.sources.flatMap((source) => source.values),
+  ];
+  const roles = order.filter((role) => given.includes(role));
+  if (roles.length > mostOperands)
+    throw new Unsupported(`lookups with more than ${mostOperands} operands`, lookup.origin);
+  const results = lookup.results[0].values;
+  const padded = <Member>(members: readonly Member[], padding: Member): Member[] =>
+    Array.from(
+      { length: Math.max(roles.length, results.length) },
+      (_, at) => members[at] ?? padding,
+    );
+  const valueOf = (role: TextureRole): ValueId => values[given.indexOf(role)];
+
+  const groups = [padded(roles, 'padding')];
+  lookup.sources = [tupleOperand(program, padded(roles.map(valueOf), PADDING))];
+  lookup.results = [Object.assign(tupleOperand(program, padded(results, PADDING)), { tiedTo: 0 })];
+  if (given.includes('offsets')) {
+    // Offsets are fields of the instruction, and selection packed them into a constant.
+    const packed = rewriter.definitionOf(
+      tupleOperand(program, [valueOf('offsets')]),
+    ) as MachineInstruction;
+    lookup.sources.push(immediateOperand(packed.sources[0].bits));
+    groups.push(['offsets']);
+  }
+  lookup.detail = { ...fields, texture: { ...texture, groups } };
+}
