@@ -31,6 +31,11 @@ describe('a damaged dump', () => {
     assert.equal(printed(text), printed(dump));
   });
 
+  it('joins an initializer whose last line is a number and a brace', () => {
+    const text = 'decl_var uniform vec2 half (0, 0, 0) = { 0.500000,\n0.500000 }\n@demote';
+    assert.equal(printed(text), printed(text.replace('\n', ' ')));
+  });
+
   it('places an error on the later part of a wrapped line', () => {
     const [error] = findings('32 %a = load_const (1)\n32 %b = iadd %a,\n   %c\n');
     assert.deepEqual([error.line, error.at, error.code], [2, '%c', 'undefined-value']);

@@ -1,5 +1,5 @@
 /** Joins what mail programs and terminals wrapped, and block comments that span lines. */
-import { commentOpeners, parsePlainLine, unfinishedStatements } from './line/parse-line';
+import { parsePlainLine, unfinishedStatements } from './line/parse-line';
 import { PastedText, withoutColour } from './line/pasted-text';
 import { blank, wrapped } from './line/plain';
 import { afterLearnedPrefix, contentStart } from './line/prefix';
@@ -54,18 +54,22 @@ interface Widest {
 }
 
 class Joiner {
+  /** Characters left to parse. Each attempt starts afresh, so odd text could take very long. */
+  private effort: number;
   private widest: Widest | null = null;
 
   constructor(
     private readonly lines: readonly string[],
     private readonly alone: readonly Statement[],
     private readonly prefix: string,
-  ) {}
+  ) {
+    this.effort = 4_000_000 + 400 * lines.length;
+  }
 
   joinFrom(first: number): Joined | null {
     const head = this.alone[first];
     if (head.kind === 'foreign') return null;
-    if (commentOpeners.has(head)) return this.joinComment(first);
+    if (head.remarks?.opensComment) return this.joinComment(first);
     if (!head.fault && !mayContinue(this.alone[first + 1])) return null;
     if (this.fillsTerminal(first)) {
       const joined = this.joinWrapped(first, true);
@@ -93,9 +97,11 @@ class Joiner {
         this.lines[line].length + (pasted?.text ?? this.lines[first]).length > longestJoin
       )
         break;
+      if (this.effort < 0) break;
       pasted ??= this.startText(first, cutByTerminal);
       this.addLine(pasted, line, first, cutByTerminal);
       statement = parsePlainLine(pasted.text, this.prefix);
+      this.effort -= pasted.text.length;
       if (statement.fault || statement.kind === 'foreign') continue;
       pasted.restoreSpans(statement);
       best = { statement, last: line, filler: wrapped };
@@ -106,14 +112,17 @@ class Joiner {
   private wantsMore(statement: Statement, line: number): boolean {
     const next = this.alone[line];
     const plain = withoutColour(this.lines[line]);
-    const opening = plain[contentStart(plain, this.prefix)];
-    if (!mayContinue(next) && opening !== '}') return false;
+    const content = plain.slice(contentStart(plain, this.prefix));
+    // Alone, the end of an initializer reads as a timestamp or a closing brace.
+    const numbers = statement.kind === 'variable' ? /^[\d\s.,{}e+-]+$/ : /^\d+\.\d+\s*$/;
+    const values = statement.fault && numbers.test(content);
+    if (!mayContinue(next) && !values) return false;
     if (unfinishedStatements.has(statement)) return true;
     const before = this.lines[line - 1];
     if (statement.fault)
       return statement.kind === 'unreadable' && statement === this.alone[line - 1];
     if (before.includes('//')) return before.endsWith('//', trimmedEnd(before));
-    return statement.kind !== 'header' && ('(=,'.includes(opening) || plain.trim() === 'compact');
+    return statement.kind !== 'header' && /^[(=,]|^compact\b/.test(content);
   }
 
   private startText(first: number, keepSpaces: boolean): PastedText {
@@ -169,8 +178,8 @@ class Joiner {
     this.addLine(pasted, last, first, false);
     let statement = parsePlainLine(pasted.text, this.prefix);
     for (let more = 0; more < 8 && last + 1 < this.lines.length; more++) {
-      if (!commentOpeners.has(statement) && !this.wantsMore(statement, last + 1)) break;
-      if (!commentOpeners.has(statement) && !statement.fault) break;
+      if (!statement.remarks?.opensComment && !this.wantsMore(statement, last + 1)) break;
+      if (!statement.remarks?.opensComment && !statement.fault) break;
       this.addLine(pasted, ++last, first, false);
       statement = parsePlainLine(pasted.text, this.prefix);
     }

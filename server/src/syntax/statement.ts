@@ -28,6 +28,8 @@ export interface Remarks {
   readonly settings: readonly Setting[] | null;
   /** A message of Mesa's validator, without its `error:`. */
   readonly mesaError: Word | null;
+  /** The line leaves a block comment open. */
+  readonly opensComment: boolean;
 }
 
 export type Divergence = 'con' | 'div';

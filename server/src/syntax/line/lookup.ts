@@ -1,4 +1,5 @@
 /** What follows the opcode of a texture instruction. */
+import { textureRoles } from '../../ops/textures';
 import type { Operand, TextureSyntax } from '../statement';
 import { closestName } from '../suggest';
 import { atOperand, readOperand } from './operands';
@@ -33,6 +34,7 @@ export function readLookup(
 }
 
 function readItem(scanner: Scanner, detail: Draft, operands: Operand[]): void {
+  if (operands.length > textureRoles.size) scanner.expected('the end of the lookup');
   dimensionShape.lastIndex = scanner.position;
   if (!scanner.at(Char.End) && dimensionShape.test(scanner.text)) {
     detail.dimension = scanner.take(dimensionShape.lastIndex, 'a dimension');

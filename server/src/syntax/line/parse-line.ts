@@ -25,9 +25,6 @@ import { Char, isDigit, Scanner, skipSpaces, trimmedEnd } from './scanner';
 /** Statements whose only fault is that they stop early. */
 export const unfinishedStatements = new WeakSet<Statement>();
 
-/** Statements that leave a block comment open. */
-export const commentOpeners = new WeakSet<Statement>();
-
 export const overlongLine: Statement = {
   ...foreign,
   kind: 'unreadable',
@@ -54,7 +51,8 @@ export function parsePlainLine(line: string, prefix: string): Statement {
   const statement = readAfterPrefix(text, skipSpaces(text, start));
   const settings = statement === foreign ? null : findSettings(text);
   if (!settings && !mesaError) return statement;
-  return { ...(statement === foreign ? blank : statement), remarks: { settings, mesaError } };
+  const remarks = { settings, mesaError, opensComment: statement.remarks !== null };
+  return { ...(statement === foreign ? blank : statement), remarks };
 }
 
 const mostPrefixParts = 24;
@@ -85,12 +83,11 @@ function readAfterPrefix(text: string, start: number): Statement {
 
 function readKnown(text: string, start: number): Statement | null {
   const scanner = new Scanner(text, start);
-  let statement = readStatement(scanner);
-  if (statement && scanner.unfinished) unfinishedStatements.add(statement);
+  const statement = readStatement(scanner);
   if (statement && scanner.openComment >= 0) {
-    statement = { ...statement };
-    commentOpeners.add(statement);
+    return { ...statement, remarks: { settings: null, mesaError: null, opensComment: true } };
   }
+  if (statement && scanner.unfinished) unfinishedStatements.add(statement);
   return statement;
 }
 
