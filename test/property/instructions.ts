@@ -154,6 +154,8 @@ function lookup(writer: Writer) {
   let name = writer.among(names.split(' '));
   if ((name === 'txb' || name === 'tex') && !(writer.stage === 'fragment' && writer.isConverged))
     name = 'txl';
+  // Some chips compute the level from the derivatives with arithmetic of their own.
+  if (name === 'txd' && writer.exact) name = 'txl';
   const texture = `${writer.below(3)} (texture)`;
   if (name === 'txs') {
     return writer.addLanes(
