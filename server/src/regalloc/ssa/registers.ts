@@ -26,6 +26,8 @@ export class Registers {
   readonly stored: Uint8Array;
   /** The highest unit used so far, plus one. */
   used = 0;
+  /** By unit. Most values stay put from block to block, so their records are shared. */
+  private readonly lastResident: (Resident | undefined)[];
 
   constructor(
     private readonly steps: Steps,
@@ -36,6 +38,7 @@ export class Registers {
   ) {
     this.content = new Array<ValueId>(budget).fill(FREE);
     this.held = this.content.slice();
+    this.lastResident = new Array<Resident | undefined>(budget).fill(undefined);
     this.of = new Int32Array(steps.program.values.length).fill(NONE);
     this.stored = new Uint8Array(steps.program.values.length);
   }
@@ -107,7 +110,12 @@ export class Registers {
     for (let register = 0; register < this.used; register++) {
       const value = this.content[register];
       if (value === FREE || this.of[value] !== register) continue;
-      residents.push({ value, register, stored: this.stored[value] === 1 });
+      const stored = this.stored[value] === 1;
+      let resident = this.lastResident[register];
+      if (resident?.value !== value || resident.stored !== stored) {
+        resident = this.lastResident[register] = { value, register, stored };
+      }
+      residents.push(resident);
     }
     return residents;
   }
