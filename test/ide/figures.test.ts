@@ -119,6 +119,15 @@ describe('inlays', () => {
     );
   });
 
+  it('names the spilled lanes of a vector that keeps others', () => {
+    const text = crowded(24)
+      .replace('32 %v1 =', '32x2 %pair = @load_ssbo (0, 0)\n32 %v0 = fmul %pair.x, %in.x\n$&')
+      .replace('%in.x, 1.5', '%v0, 1.5')
+      .replace('%s23, %v24', '%s23, %v24\n32 %sum = fmin %s24, %pair.y')
+      .replace('(%s24', '(%sum');
+    assert.match(shown(text, { maxRegisters: 16, allocator: 'ssa' }), /%pair«R\d+, y spilled»/);
+  });
+
   it('lets each kind be switched off', () => {
     const text = lookup(plainLookup).replace('32 %sum', '32 %unused = fneg %in.x\n$&');
     const marks = { registers: /«R\d/, fates: /«dead»/, demand: /«demand/, textures: /«TEXS/ };

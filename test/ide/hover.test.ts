@@ -57,7 +57,7 @@ describe('hovers', () => {
   it("splits a lookup's word into fields", () => {
     assert.match(
       hover(at(lookup(plainLookup), 'tex %uv')),
-      /Encoded as 0xd[89][\da-f]{14}:\n +Bits +Field/,
+      /Encoded as 0xd[89][\da-f]{14}: Rd \(0-7\) R\d+ · Ra \(8-15\) /,
     );
   });
 

@@ -269,6 +269,7 @@ describe('the server', () => {
         [verdicts.registers, verdicts.demand, verdicts.spills],
         ['worse', 'same', 'better'],
       );
+      assert.match(roomy.left.title, / · target=gm107 max-regs=16 allocator=gcra$/);
       const renumbered = await compare({ text: spilling.replaceAll('%v', '%1') });
       assert.deepEqual(renumbered.right, renumbered.left);
       assert.doesNotMatch(renumbered.left.code, /\bR\d/);

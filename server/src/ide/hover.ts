@@ -63,7 +63,10 @@ export function hoverAt(
   const isMarked = line === result.pressure?.peakLine || line === result.failure?.line;
   const onOperation = touches({ ...span, start: span.start - 1 }, cursorLine, character);
   if (!onOperation && !isMarked) return null;
-  const passages = [...aboutOperation(instruction), ...aboutLine(subject, line, extras)];
+  const [help, findings] = [aboutOperation(instruction), aboutLine(subject, line, extras)];
+  // Where the compile has much to say, that is what the user came for.
+  const passages =
+    isMarked || instruction?.form === 'texture' ? [...findings, ...help] : [...help, ...findings];
   return passages.length === 0
     ? null
     : { span: onOperation ? span : codeSpan(syntax, line), passages };

@@ -4,8 +4,7 @@ import type { CompileResult, Pressure } from '../compile/result';
 import type { Position, ShaderSyntax } from '../syntax/shader-syntax';
 import type { Word } from '../syntax/statement';
 import type { Subject } from './explain/subject';
-import { groupBy } from './explain/subject';
-import { instructionAt, lastLineOf } from './statements';
+import { instructionAt, laneLetters, lastLineOf } from './statements';
 import type { Lines } from './structure';
 import { placesOf, registerName } from './value-places';
 import type { Place } from './value-places';
@@ -81,17 +80,21 @@ function valueLabel(result: CompileResult, line: number, kinds: InlayKinds): str
     : kinds.fates;
   if (!shown || places.length === 0) return null;
   if (places.length === 1) return placeLabel(result, places[0]);
+  const spilled = places.filter(({ fate }) => fate === Fate.Spilled);
+  if (spilled.length === 0) return lanesLabel(result, places);
+  const held = places.filter(isHeld);
+  if (held.length === 0) return 'spilled';
+  const width = places.reduce((widest, { lanes }) => Math.max(widest, ...lanes), 0) + 1;
+  const lanes = [...new Set(spilled.flatMap((place) => place.lanes))];
+  return `${lanesLabel(result, held)}, ${width > 1 ? laneLetters(lanes, width) : 'partly'} spilled`;
+}
 
+function lanesLabel(result: CompileResult, places: readonly Place[]): string {
   const runs = joinRuns(places);
-  const labels = groupBy(runs, (place) => placeLabel(result, place)).map(([place]) =>
-    placeLabel(result, place),
-  );
+  const labels = [...new Set(runs.map((place) => placeLabel(result, place)))];
   if (labels.length === 1) return labels[0];
-  const ofLanes = runs.map((place) =>
-    place.first < 0 && place.fate !== Fate.Spilled ? '_' : placeLabel(result, place),
-  );
-  if (ofLanes.every((label) => label === '_'))
-    return labels.find((label) => label !== 'dead') ?? null;
+  const ofLanes = runs.map((place) => (isHeld(place) ? placeLabel(result, place) : '_'));
+  if (!runs.some(isHeld)) return labels[0] === 'dead' ? labels[1] : labels[0];
   const isVector = runs.some((place) => place.lanes[0] !== runs[0].lanes[0]);
   const parts = isVector ? ofLanes : labels;
   return parts.slice(0, MOST_PLACES).join(' ') + (parts.length > MOST_PLACES ? ' …' : '');
@@ -110,7 +113,7 @@ function joinRuns(places: readonly Place[]): Place[] {
       last.end === place.first
     ) {
       last.end = place.end;
-    } else if (place.first < 0) {
+    } else if (!isHeld(place)) {
       for (const lane of place.lanes) runs.push({ ...place, lanes: [lane] });
     } else {
       runs.push(place);

@@ -1,6 +1,8 @@
 /** What the keys of a `// nirls:` comment mean, and the edits that change one. */
+import { switches } from '../compile/catalogue';
 import type { Settings } from '../compile/options';
 import { readSettingsComment } from '../compile/settings';
+import type { ResolvedSettings } from '../compile/settings';
 import type { AllocatorName } from '../machine/target';
 import type { NirDocument, SettingsComment, ShaderSyntax } from '../syntax/shader-syntax';
 import { spanAt } from '../syntax/statement';
@@ -55,6 +57,26 @@ function spell(entries: Iterable<[string, string]>): string {
 /** Such as `allocator=ssa enable=schedule`. */
 export function describeSettingsChange(change: SettingsChange): string {
   return spell(entriesFor(change, {}));
+}
+
+/** The target and allocator, and whatever else differs from the defaults. */
+export function describeSettings({
+  target,
+  allocator,
+  maxRegisters,
+  enabled,
+}: ResolvedSettings): string {
+  const turned = (on: boolean): string[] =>
+    switches
+      .filter(({ name, onByDefault }) => enabled.has(name) === on && onByDefault !== on)
+      .map(({ name }) => name);
+  return describeSettingsChange({
+    target: target.name,
+    allocator,
+    maxRegisters,
+    enable: turned(true),
+    disable: turned(false),
+  });
 }
 
 /** Changes the comment that is in force, or adds one above the shader. */

@@ -3,7 +3,7 @@ import type { CancellationToken } from 'vscode-languageserver';
 import { emptyResult } from '../compile/report/report';
 import type { CompileResult } from '../compile/result';
 import { resolveSettings } from '../compile/settings';
-import { describeSettingsChange } from '../ide/settings-comment';
+import { describeSettings } from '../ide/settings-comment';
 import { shaderLabel } from '../ide/structure';
 import { compareFigures, normalisedCode, normalisedSource } from '../ide/views/comparison';
 import { OpenFile } from '../worker/open-file';
@@ -40,8 +40,9 @@ async function compileSide(
   const describe = async (inquiry: Inquiry): Promise<Compiled> => {
     const { syntax } = inquiry.subject;
     const result = await inquiry.compile({ overrides, listing: true });
-    const { target, allocator, status, stats } = result;
-    const title = `${shaderLabel(syntax)} · ${describeSettingsChange({ ...overrides, target, allocator })}`;
+    const { status, stats } = result;
+    const settings = resolveSettings(syntax, { defaults: session.queue.settings, overrides });
+    const title = `${shaderLabel(syntax)} · ${describeSettings(settings)}`;
     return {
       result,
       side: { title, status, stats, nir: normalisedSource(syntax), code: normalisedCode(result) },

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { CodeActionKind, createConnection, TextDocumentSyncKind } from 'vscode-languageserver/node';
 import type { ServerCapabilities } from 'vscode-languageserver/node';
 import { version } from '../../../package.json';
@@ -38,6 +39,8 @@ const capabilities: ServerCapabilities = {
 
 /** The transport comes from the command line: `--stdio` or `--node-ipc`. */
 export function startServer(): void {
+  // Left alone, a heap grows to four times what is live, and every compile leaves garbage to fill it.
+  setFlagsFromString('--heap-growing-percent=90');
   const connection = createConnection();
   const session = new Session(connection);
   const settings = new SettingsFollower(session);

@@ -7,6 +7,8 @@ import type { SharedText } from './shared-text';
 export interface ThreadLimits {
   readonly script: string;
   readonly heapMiB: number;
+  /** Most of a compile's objects die young, so a roomy nursery buys speed with memory. */
+  readonly nurseryMiB: number;
   /** How long one compile of a shader with this many lines may take. */
   readonly milliseconds: (lines: number) => number;
   /** How long an abandoned job gets to notice, before its thread is replaced. */
@@ -16,12 +18,10 @@ export interface ThreadLimits {
 export const defaultLimits: ThreadLimits = {
   script: join(__dirname, 'worker.js'),
   heapMiB: 2048,
+  nurseryMiB: 48,
   milliseconds: (lines) => 20_000 + lines / 2,
   graceMilliseconds: 2_000,
 };
-
-/** Most of a compile's objects die young, and a roomy nursery saves copying them. */
-const NURSERY_MIB = 48;
 
 /** The compiles that a search for the smallest budget can take. */
 const SEARCH_COMPILES = 10;
@@ -92,7 +92,7 @@ export class CompileThread {
       workerData: { abandoned: this.abandoned } satisfies ThreadData,
       resourceLimits: {
         maxOldGenerationSizeMb: this.limits.heapMiB,
-        maxYoungGenerationSizeMb: NURSERY_MIB,
+        maxYoungGenerationSizeMb: this.limits.nurseryMiB,
       },
       // Standard output carries the protocol.
       stdout: true,

@@ -7,7 +7,8 @@ import type { SharedText } from './shared-text';
 import { CompileThread } from './thread';
 import type { Outcome, ThreadLimits } from './thread';
 
-const IDLE_MILLISECONDS = 30_000;
+const IDLE_MILLISECONDS = 15_000;
+const NURSERY_MIB = 12;
 
 export class WhatIfQueue {
   private readonly thread: CompileThread;
@@ -15,7 +16,7 @@ export class WhatIfQueue {
   private idle: NodeJS.Timeout | undefined;
 
   constructor(limits: ThreadLimits) {
-    this.thread = new CompileThread(limits);
+    this.thread = new CompileThread({ ...limits, nurseryMiB: NURSERY_MIB });
   }
 
   /** `isWanted` must turn false when the text changes, since the job names a shader by its index. */

@@ -4,7 +4,7 @@ import type { ScalarRefusal } from '../../machine/program';
 import type { Encoding } from '../../machine/target';
 import type { TextureShape } from '../../nir/shader';
 import { laneLetters } from '../statements';
-import { code, list, paragraph, phrase, series, strong, table } from './prose';
+import { code, list, paragraph, phrase, series, strong } from './prose';
 import type { Passage, Phrase } from './prose';
 
 /** As a `dim=` comment spells it. */
@@ -69,21 +69,17 @@ export function explainTexture(texture: TextureReport): Passage[] {
   items.push(
     phrase`Writes ${maskLetters(mask)} (write mask 0x${mask.toString(16)})${destination}.`,
   );
-  return [
-    paragraph(phrase`${strong(form)}${scalar ? ', a scalar form' : ''}`),
-    list(items),
-    ...(encoding ? explainWord(encoding) : []),
-  ];
+  if (encoding) items.push(describeWord(encoding));
+  return [paragraph(phrase`${strong(form)}${scalar ? ', a scalar form' : ''}`), list(items)];
 }
 
-function explainWord({ word, fields }: Encoding): Passage[] {
-  const rows = fields.map(({ name, lowBit, highBit, meaning }): Phrase[] => [
-    [lowBit === highBit ? `${lowBit}` : `${lowBit}-${highBit}`],
-    [name],
-    [meaning],
-  ]);
-  return [
-    paragraph(phrase`Encoded as ${code(`0x${word}`)}:`),
-    table(['Bits', 'Field', 'Value'], rows),
-  ];
+/** Flags that are clear are left out. */
+function describeWord({ word, fields }: Encoding): Phrase {
+  const named = fields
+    .filter(({ meaning }) => meaning !== 'no')
+    .flatMap(({ name, lowBit, highBit, meaning }, index) => {
+      const bits = lowBit === highBit ? `bit ${lowBit}` : `${lowBit}-${highBit}`;
+      return phrase`${index > 0 ? ' · ' : ''}${name} (${bits}) ${code(meaning)}`;
+    });
+  return phrase`Encoded as ${code(`0x${word}`)}: ${named}`;
 }
