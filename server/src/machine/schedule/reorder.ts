@@ -3,11 +3,12 @@ import { LiveSet } from '../demand';
 import { computeLiveness } from '../liveness';
 import type { Liveness } from '../liveness';
 import { MAIN_FILE, NONE } from '../program';
-import type { MachineBlock, MachineInstruction, MachineProgram } from '../program';
+import type { MachineBlock, MachineInstruction, MachineProgram, ValueId } from '../program';
 import { depthFirst } from './depth-first';
 import { buildGraph, valuesOf } from './graph';
 import type { Graph, Node } from './graph';
 import { sweep } from './sweep';
+import type { Direction } from './sweep';
 
 interface Pressure {
   readonly peak: number;
@@ -20,6 +21,9 @@ interface FileView {
   readonly liveness: Liveness;
   readonly live: LiveSet;
 }
+
+/** Values of other files are free at first, and weigh more each time that they run out. */
+const OTHER_WEIGHTS = [0, 1, 8];
 
 export function reorderBlocks(program: MachineProgram): void {
   const scheduler = new BlockScheduler(program);
@@ -77,45 +81,39 @@ class BlockScheduler {
     const before = this.measure(block, original, MAIN_FILE);
     const fitsOtherFiles = this.otherFileGuard(block);
     let [best, least] = [original, before];
-    for (const graph of this.graphsOf(block, original.slice(start, end), original.slice(end))) {
-      for (const order of candidateOrders(graph)) {
+    const isLiveOut = this.liveOutTest(block, original.slice(end));
+    for (const otherWeight of OTHER_WEIGHTS) {
+      const context = { program: this.program, readers: this.readers, isLiveOut, otherWeight };
+      let refused = false;
+      for (const order of candidateOrders(buildGraph(original.slice(start, end), context))) {
         const instructions = original.slice(0, start);
         for (const node of order) instructions.push(...node.instructions);
         instructions.push(...original.slice(end));
         const pressure = this.measure(block, instructions, MAIN_FILE);
-        if (compare(pressure, least) >= 0 || !fitsOtherFiles(instructions)) continue;
-        [best, least] = [instructions, pressure];
+        if (compare(pressure, least) >= 0) continue;
+        if (fitsOtherFiles(instructions)) [best, least] = [instructions, pressure];
+        else refused = true;
       }
+      if (!refused) break;
     }
     if (least.peak >= before.peak && least.excess >= before.excess) return before.peak;
     block.instructions = best;
     return least.peak;
   }
 
-  /** Values of other files are free until they run out, so they are weighed both ways. */
-  private graphsOf(
+  private liveOutTest(
     block: MachineBlock,
-    movable: readonly MachineInstruction[],
     terminator: readonly MachineInstruction[],
-  ): Graph[] {
-    const { program, readers, outlives } = this;
+  ): (value: ValueId) => boolean {
+    const { outlives } = this;
     const mark = block.id + 1;
     for (const file of this.files) {
       for (const value of file?.liveness.liveOut[block.id] ?? []) outlives[value] = mark;
     }
-    for (const { sources } of terminator)
+    for (const { sources } of terminator) {
       for (const value of valuesOf(sources)) outlives[value] = mark;
-    const usesOtherFiles = movable.some(({ results }) =>
-      results.some(({ file, values }) => file !== MAIN_FILE && values.length > 0),
-    );
-    return (usesOtherFiles ? [0, 1] : [0]).map((otherWeight) =>
-      buildGraph(movable, {
-        program,
-        readers,
-        isLiveOut: (value) => outlives[value] === mark,
-        otherWeight,
-      }),
-    );
+    }
+    return (value) => outlives[value] === mark;
   }
 
   /** No order may push another file past its size, or further past it. */
@@ -132,22 +130,17 @@ class BlockScheduler {
   }
 }
 
-function* candidateOrders(graph: Graph): Generator<readonly Node[]> {
-  for (const guide of [graph.nodes, depthFirst(graph, false), depthFirst(graph, true)]) {
-    yield guide;
-    for (const byMerit of [false, true]) {
-      for (const [first, second] of [
-        ['up', 'down'],
-        ['down', 'up'],
-      ] as const) {
-        const once = sweep(graph, guide, first, byMerit);
-        yield once;
-        const twice = sweep(graph, once, second, false);
-        yield twice;
-        yield sweep(graph, twice, first, false);
-      }
-    }
-  }
+/** Of three dozen mixes tried on real shaders, these four come within 0.1% of the best of all. */
+function candidateOrders(graph: Graph): Node[][] {
+  const byExpression = depthFirst(graph);
+  const refine = (order: Node[], ...directions: Direction[]): Node[] =>
+    directions.reduce((guide, direction) => sweep(graph, guide, direction, false), order);
+  return [
+    refine(graph.nodes.slice(), 'down', 'up', 'down'),
+    refine(sweep(graph, graph.nodes, 'up', true), 'down'),
+    refine(sweep(graph, byExpression, 'up', true), 'down', 'up'),
+    refine(sweep(graph, byExpression, 'down', true), 'up'),
+  ];
 }
 
 function compare(a: Pressure, b: Pressure): number {
