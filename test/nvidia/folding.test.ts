@@ -96,6 +96,18 @@ describe('NVIDIA folding', () => {
       assert.ok(total([name]) > folded, name);
   });
 
+  it('gives the exact sign of zeros and NaNs in three instructions', () => {
+    assert.equal(codeFor('32 %x = fsign %in.x').length, 3);
+    for (const bits of ['0x80000000', '0', '0xffc00000', '0xbf000000', '0x7f800000']) {
+      compileAndRun(
+        scalar(`32 %none = iand %count.x, 0\n32 %a = ior %none, ${bits}\n32 %x = fsign %a`),
+        {
+          disable: ['algebra', 'const-fold'],
+        },
+      );
+    }
+  });
+
   it('takes any immediate on Volta', () => {
     assert.equal(codeFor('32 %x = ffma %in.x, 0x3f800001, %in.y', { target: 'gv100' }).length, 1);
   });

@@ -59,6 +59,24 @@ const shaders = {
     32 %far = @load_ubo (%n, 0x9000)
     32x4 %out = vec4 %a.x, %a.y, %u, %far
     @store_output (%out, 0) ${writePosition}`,
+  'a fragment shader with half-precision colours': `
+    32x4 %in = @load_input (0) ${io('VARYING_SLOT_VAR0')}
+    16x4 %out = f2f16 %in
+    @store_output (%out, 0) ${io('FRAG_RESULT_DATA0', 'wrmask=xyzw, ')}`,
+  'a fragment shader that reads the framebuffer': fragment(`
+    32x4 %old = @load_output (0) ${io('FRAG_RESULT_DATA0')}
+    32x4 %out = fmul %old, %in`),
+  'narrow, far and computed addresses': compute(`
+    16 %half = @load_ubo (1, 6)
+    @store_shared (%half, %at) (wrmask=x, base=2)
+    32 %a = @load_shared (%at)
+    32 %before = iadd %at, -4
+    32 %b = @load_ubo (1, %before)
+    32 %c = @load_ubo (20, 0x9000)
+    64 %pointer = pack_64_2x32_split %at, 5
+    32 %d = @load_global (%pointer)
+    32x4 %out = vec4 %a, %b, %c, %d
+    @store_ssbo (%out, 0, %at) (wrmask=xyzw, ${aligned})`),
   'shared memory, local arrays and atomics': compute(`
     32x3 %id = @load_global_invocation_id
     32x4 %v = vec4 %id.x, %id.y, %id.z, 7

@@ -17,8 +17,10 @@ function operandsOf(request: Lookup): (readonly (number | undefined)[] | undefin
     const texel = coordinates.map((word, axis) => word + ((offsets[axis] << 28) >> 28));
     return [texel, [layer, request.lod ?? 0, request.sampleIndex]];
   }
-  const { lod, bias, comparator, ddx, ddy } = request;
+  const { bias, comparator, ddx, ddy } = request;
   const isGather = kind === 'gather';
+  // A gather reads level zero unless it is told another.
+  const lod = isGather ? (request.lod ?? 0) : request.lod;
   return [
     coordinates.map(canonical),
     coordinates.map((_, axis) => offsets[axis] & (isGather ? 0x3f : 0xf)),

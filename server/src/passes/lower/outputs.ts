@@ -63,10 +63,12 @@ function offsetsOf({ sources, detail }: IntrinsicInstruction): number[] {
   return Array.from({ length: Math.min(numericIndex(detail, 'slots', 1), 64) }, (_, slot) => slot);
 }
 
-/** Values of different widths cannot share a store, even in one slot. */
+/** Values of different widths cannot share a store, even in one slot, and narrow ones share none. */
 function keyOf(shader: Shader, access: IntrinsicInstruction, offset: number): number {
   const slot = slotOf(access, shader.info.stage) + offset;
-  return 2 * (64 * slot + widthOf(access)) + (access.detail.high_16bits === undefined ? 0 : 1);
+  const width = widthOf(access);
+  const part = width < 32 ? width + numericIndex(access.detail, 'component') : width;
+  return 2 * (64 * slot + part) + (access.detail.high_16bits === undefined ? 0 : 1);
 }
 
 function widthOf(access: IntrinsicInstruction): BitSize {

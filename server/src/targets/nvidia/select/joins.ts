@@ -34,7 +34,8 @@ export class Joins {
     const { selection } = this;
     const { origin, vertexHandle } = selection;
     const phis = phisOf(to.detail as Block);
-    let edge = 0;
+    // NIR's sources are usually in layout order too, which spares a search.
+    let edge = to.phis[0]?.sources.length ?? 0;
     // Predicates that only feed registers end before those that feed predicates begin.
     for (const file of [GPR, PREDICATE]) {
       phis.forEach((phi, position) => {

@@ -112,6 +112,10 @@ export function selectTexture(selection: Selection, lookup: TextureInstruction):
   if (lookup.bitSize !== 32) throw new Unsupported(`${lookup.bitSize}-bit texels`, origin);
   if (detail.roles.includes('min_lod')) throw new Unsupported('level-of-detail clamps', origin);
   const operands = new LookupOperands(selection, lookup);
+  const level = operands.source('lod');
+  if (operation.name === 'tg4' && level && selection.constantOf(level) !== 0) {
+    throw new Unsupported('gathers at a given level', origin);
+  }
   const select = families[operation.name] ? selectLookup : selectQuery;
   const components = select(selection, lookup, operands);
   for (const value of components.slice(0, lookup.lanes)) selection.define(lookup, value);
