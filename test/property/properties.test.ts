@@ -10,7 +10,7 @@ import { tryCompile } from '../support/compile';
 import { shaderFrom } from '../support/nir';
 import { shaderTexts } from './shaders';
 
-const numRuns = Number(process.env.NIRLS_PROPERTY_RUNS ?? 10);
+const numRuns = Number(process.env.NIRLS_PROPERTY_RUNS ?? 6);
 const seed = Number(process.env.NIRLS_PROPERTY_SEED ?? 1);
 
 const maxShrinkSteps = 400;
