@@ -28,7 +28,7 @@ export interface Cluster {
 }
 
 /** A longer chain goes on in another cluster, which keeps the comparisons of pieces linear. */
-const MOST_PIECES = 24;
+const MOST_PIECES = 32;
 
 export class ClusterBuilder {
   private cluster = emptyCluster();

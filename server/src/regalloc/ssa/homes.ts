@@ -24,6 +24,7 @@ export class Homes {
   /** By value: a unit, or `NONE`. */
   readonly of: Int32Array;
   private readonly timeline: Timeline;
+  private readonly affinities: Affinities;
 
   constructor(
     private readonly steps: Steps,
@@ -32,7 +33,7 @@ export class Homes {
   ) {
     this.of = new Int32Array(steps.program.values.length).fill(NONE);
     this.timeline = new Timeline(bound, 2 * steps.flow.positions);
-    const affinities = new Affinities(steps);
+    const affinities = (this.affinities = new Affinities(steps));
     const leaves = (value: ValueId): number => this.leaves(value);
     const builder = new ClusterBuilder(steps, affinities, leaves, this.of, bound);
     for (const tuple of affinities.tuples.sort(hardestFirst)) {
@@ -71,14 +72,31 @@ export class Homes {
     const base = this.chooseBase(cluster);
     if (base === null) return;
     const fitting = cluster.pieces.filter((piece) => this.fits(piece, base + piece.offset));
-    for (const piece of fitting) {
-      const unit = base + piece.offset;
-      if (piece.kind === 'life') this.of[piece.value] = unit;
-      this.everyInterval(piece, (from, to) => {
-        for (let part = 0; part < piece.size; part++) this.timeline.promise(unit + part, from, to);
-        return true;
-      });
+    for (const piece of fitting) this.promise(piece, base + piece.offset);
+    this.spread(fitting.filter(({ kind }) => kind === 'life'));
+  }
+
+  /** Offers each value's home to its partners in phis and ties, past the end of its cluster. */
+  private spread(homed: Piece[]): void {
+    for (const { value, size } of homed) {
+      for (let wish = this.affinities.of[value]; wish !== null; wish = wish.next) {
+        const { tuple, partner, time } = wish;
+        if (tuple !== null || this.of[partner] !== NONE) continue;
+        if (time > Math.min(this.leaves(value), this.leaves(partner))) continue;
+        const piece: Piece = { kind: 'life', value: partner, offset: 0, size, time };
+        if (!this.fits(piece, this.of[value])) continue;
+        this.promise(piece, this.of[value]);
+        homed.push(piece);
+      }
     }
+  }
+
+  private promise(piece: Piece, unit: number): void {
+    if (piece.kind === 'life') this.of[piece.value] = unit;
+    this.everyInterval(piece, (from, to) => {
+      for (let part = 0; part < piece.size; part++) this.timeline.promise(unit + part, from, to);
+      return true;
+    });
   }
 
   private chooseBase({ pieces, fixed, low, high, modulus, residue }: Cluster): number | null {
