@@ -134,6 +134,7 @@ describe('building', () => {
         32 %cast = deref_cast (uint *)%field (function_temp uint) (ptr_stride=0, align_mul=0)
         32x2 %uv = @strange_acme (%cast) (lanes=2)
         32x4 %t = (float32)tg4 %uv (coord), 2 (gather_component), { (0, 1), (-1, 0), (2, 2), (3, 3) } (offsets), 0 (texture)
+        32x4 %odd = (float32)tex %uv (coord), %cast (vendor_state), 0 (texture)
         loop {
           @store_deref (%one, %t.wx)
           halt

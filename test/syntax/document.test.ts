@@ -7,8 +7,8 @@ import { formatText } from '../../server/src/syntax/format';
 import { damage, dump, oldDump, printed } from './fixtures';
 
 const runs = (count) => ({
-  seed: Number(process.env.NIRLS_SEED ?? 1),
-  numRuns: count * Number(process.env.NIRLS_RUNS_FACTOR ?? 1),
+  seed: Number(process.env.NIRLS_PROPERTY_SEED ?? 1),
+  numRuns: Number(process.env.NIRLS_PROPERTY_RUNS ?? count),
 });
 
 const insertAt = (document, line, character, text) =>

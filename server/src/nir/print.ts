@@ -1,6 +1,7 @@
 /** Prints a shader in today's syntax, in a form that reads back as the same shader. */
 import type { Bits, BitSize } from '../ops/operation';
 import { bitsToFloat } from '../ops/bits';
+import { textureOperations } from '../ops/textures';
 import { printedStage, sharedKeys, workgroupKeys } from '../syntax/header';
 import { longLanes, shortLanes } from '../syntax/line/indices';
 import { shapeName } from './build/texture-shape';
@@ -203,7 +204,9 @@ class FunctionPrinter {
         return `call ${instruction.detail.name} ${list}`.trimEnd();
       case 'unknown': {
         const { name, intrinsic, indices } = instruction.detail;
-        if (!intrinsic && instruction.lanes > 0 && list) return `${name} ${list}`;
+        // An unknown lookup has lost its roles, so it can only read back as an intrinsic.
+        if (!intrinsic && instruction.lanes > 0 && list && !textureOperations.has(name))
+          return `${name} ${list}`;
         return `@${name}${bracketed}${printIndices(indices)}`;
       }
     }

@@ -2,7 +2,7 @@
 import { prefixOfShaderLine } from './boundaries';
 import type { Diagnostic } from './diagnostic';
 import { limits } from './limits';
-import { lengthWithoutEnding } from './logical-lines';
+import { lengthWithoutEnding, offsetIn, splitLines } from './physical-lines';
 import { PlacedShader, type RecentStatements, ShaderPool } from './placed-shader';
 import { type KnownStatements, Section } from './section';
 import type { NirDocument, Position, ShaderSyntax } from './shader-syntax';
@@ -18,19 +18,6 @@ export function parseDocument(text: string): NirDocument {
 
 /** Past this many lines in one go, sections keep their outline and are parsed again on demand. */
 const linesKeptParsed = 300_000;
-
-/** Each line keeps its ending, and the last has none. Null when there are too many. */
-function splitLines(text: string): string[] | null {
-  const lines: string[] = [];
-  const ending = /\r\n?|\n/g;
-  let start = 0;
-  while (ending.test(text)) {
-    if (lines.push(text.slice(start, ending.lastIndex)) > limits.fileLines) return null;
-    start = ending.lastIndex;
-  }
-  lines.push(text.slice(start));
-  return lines;
-}
 
 function isTooLarge(text: string): boolean {
   return text.length * 3 > limits.fileBytes && Buffer.byteLength(text) > limits.fileBytes;
@@ -245,11 +232,4 @@ function reusableStatements(section: Section): KnownStatements {
   return section.alone && section.stoppedAt < 0
     ? section.alone
     : new Array<undefined>(section.lines.length).fill(undefined);
-}
-
-function offsetIn(text: string, { line, character }: Position): number {
-  const ending = /\r\n?|\n/g;
-  for (let passed = 0; passed < line; passed++) if (!ending.test(text)) return text.length;
-  const start = ending.lastIndex;
-  return Math.min(start + character, ending.exec(text)?.index ?? text.length);
 }

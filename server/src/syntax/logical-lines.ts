@@ -4,6 +4,7 @@ import { PastedText, withoutColour } from './line/pasted-text';
 import { blank, wrapped } from './line/plain';
 import { afterLearnedPrefix, contentStart } from './line/prefix';
 import { trimmedEnd } from './line/scanner';
+import { lengthWithoutEnding } from './physical-lines';
 import type { Statement } from './statement';
 
 const mostWrappedLines = 200;
@@ -193,9 +194,4 @@ class Joiner {
     const fault = { line: 0, start, end: start + 2, message: "this '/*' is never closed" };
     return head.kind === 'blank' ? { ...head, kind: 'unreadable', fault } : { ...head, fault };
   }
-}
-
-export function lengthWithoutEnding(line: string): number {
-  if (line.endsWith('\r\n')) return line.length - 2;
-  return line.endsWith('\n') || line.endsWith('\r') ? line.length - 1 : line.length;
 }

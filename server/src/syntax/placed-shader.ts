@@ -2,7 +2,7 @@
 import type { Stage } from '../ops/operation';
 import type { Diagnostic } from './diagnostic';
 import { stageNamed, stageSetting } from './header';
-import { lengthWithoutEnding } from './logical-lines';
+import { lengthWithoutEnding } from './physical-lines';
 import type { Extent, Section } from './section';
 import type { Construct, SettingsComment, ShaderSyntax } from './shader-syntax';
 import type { Setting, Statement } from './statement';

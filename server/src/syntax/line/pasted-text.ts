@@ -9,8 +9,8 @@ interface Piece {
 }
 
 /** The escape character is often lost on the way, or spelt out. */
-// eslint-disable-next-line no-control-regex
 const colourEscape =
+  // eslint-disable-next-line no-control-regex
   /\x1b\[[\d;]{0,30}[mK]|(?:\^\[|\\033|\\x1b|\\e|[\u241b\ufffd])?\[\d[\d;]{0,30}m/g;
 
 export function hasColour(text: string): boolean {
