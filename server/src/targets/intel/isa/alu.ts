@@ -55,7 +55,6 @@ function row(name: string, operation: string, sourceType: DataType, traits: Trai
   const made: AluRow = {
     name,
     effect: 'none',
-    cheap: name === 'mov',
     form: 'plain',
     sourceType,
     resultType: sourceType,
@@ -174,6 +173,8 @@ const widen = (type: DataType, compute: (word: number) => number): AluRow =>
 
 export const MOVE_FLOAT = row('mov', 'mov', 'F');
 export const MOVE = row('mov', 'mov', 'D', signed);
+/** For an operand that cannot be an immediate. No masked write is ever tied to its result. */
+export const LOAD_IMMEDIATE: AluRow = { ...MOVE, cheap: true };
 export const SELECT_FLOAT = select('F');
 export const SELECT = select('D');
 export const DERIVATIVE_X = derivative('ddx', 1);
@@ -296,7 +297,6 @@ export function writingMessage(plain: AluRow): AluRow {
     ...plain,
     effect: 'write',
     space: 'message',
-    cheap: false,
   };
   messageWriters.set(plain, writer);
   return writer;

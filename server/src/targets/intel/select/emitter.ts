@@ -15,7 +15,7 @@ import type {
   ValueId,
 } from '../../../machine/program';
 import type { Origin } from '../../../nir/shader';
-import { MOVE, MOVE_FLOAT } from '../isa/alu';
+import { LOAD_IMMEDIATE, MOVE, MOVE_FLOAT } from '../isa/alu';
 import type { AluRow } from '../isa/alu';
 import { IDENTITY, ON_INTEGER, VECTOR_FLOAT, vectorFloatBytes } from '../isa/operands';
 import type { PayloadPlan } from './payload-plan';
@@ -150,7 +150,9 @@ export class Emitter {
   }
 
   private loadImmediate(word: Word): ValueId {
-    const value = this.loaded.get(word.index) ?? this.move([word], NO_VALUE);
+    const value =
+      this.loaded.get(word.index) ??
+      this.write(LOAD_IMMEDIATE, 1, NO_VALUE, [immediateOperand(word.index)]);
     this.loaded.set(word.index, value);
     return value;
   }

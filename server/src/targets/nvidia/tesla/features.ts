@@ -1,13 +1,13 @@
 /** What GT200 lacks, or nouveau does not offer on it. */
 import { forEachInstruction } from '../../../nir/rewrite';
 import type { IntrinsicInstruction, Shader, TextureInstruction } from '../../../nir/shader';
-import type { Stage } from '../../../ops/operation';
+import type { BitSize, Stage } from '../../../ops/operation';
 import { Unsupported } from '../../../passes/pass';
 import { constantNumber, numericIndex } from '../../../passes/queries';
 import { maxGroupThreads, threadsOf } from './hardware';
 
 /** ALU operations that Fermi selects, and that the common passes must rewrite here. */
-export const missingOperations: ReadonlySet<string> = new Set([
+const missingOperations: ReadonlySet<string> = new Set([
   'bit_count',
   'bitfield_reverse',
   'find_lsb',
@@ -22,6 +22,11 @@ const missingIntrinsics: readonly (readonly [RegExp, string])[] = [
   [/^load_sample_mask_in$/, 'coverage masks as inputs'],
   [/^load_invocation_id$/, 'instanced geometry shaders'],
 ];
+
+export function lacksOperation(name: string, bitSize: BitSize): boolean {
+  const onDoubles = bitSize === 64 ? name.startsWith('f') : name.endsWith('f64');
+  return onDoubles || missingOperations.has(name);
+}
 
 export function checkFeatures(shader: Shader): void {
   const { info, entry } = shader;

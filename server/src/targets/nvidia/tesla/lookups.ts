@@ -33,9 +33,8 @@ export function tieLookup(rewriter: Rewriter, lookup: MachineInstruction): void 
     texture.groups.flat(),
     lookup.sources.flatMap((source) => source.values),
   ];
-  const roles = order.filter((role) => given.includes(role));
-  if (roles.length > mostOperands)
-    throw new Unsupported(`lookups with more than ${mostOperands} operands`, lookup.origin);
+  const all = order.filter((role) => given.includes(role));
+  const roles = all.slice(0, mostOperands);
   const results = lookup.results[0].values;
   const padded = <Member>(members: readonly Member[], padding: Member): Member[] =>
     Array.from(
@@ -47,6 +46,12 @@ export function tieLookup(rewriter: Rewriter, lookup: MachineInstruction): void 
   const groups = [padded(roles, 'padding')];
   lookup.sources = [tupleOperand(program, padded(roles.map(valueOf), PADDING))];
   lookup.results = [Object.assign(tupleOperand(program, padded(results, PADDING)), { tiedTo: 0 })];
+  // A shadow cube or array has no room for a level. nouveau drops a bias there, and passes gradients
+  // through the quad; a register of its own stands in for both, and keeps the shader's meaning.
+  for (const role of all.slice(mostOperands)) {
+    lookup.sources.push(tupleOperand(program, [valueOf(role)]));
+    groups.push([role]);
+  }
   if (given.includes('offsets')) {
     // Offsets are fields of the instruction, and selection packed them into a constant.
     const packed = rewriter.definitionOf(

@@ -8,7 +8,7 @@ import { mergeMemory } from '../passes/merge-memory';
 import { combineInstructions, localConstants, predicateIfs } from '../switches';
 import { createTarget } from '../target';
 import { constrainToHalves } from './constraints';
-import { checkFeatures, missingOperations } from './features';
+import { checkFeatures, lacksOperation } from './features';
 import { finishTesla } from './finish';
 import { formatTesla } from './format';
 import { gt200Chip, teslaLimits } from './hardware';
@@ -28,7 +28,7 @@ export const gt200: Target = {
       ...common,
       doubles: false,
       selects: (operation, bitSize) =>
-        !missingOperations.has(operation) && common.selects(operation, bitSize),
+        !lacksOperation(operation, bitSize) && common.selects(operation, bitSize),
     };
   },
   limits: ({ info }) => teslaLimits(info),
