@@ -43,7 +43,7 @@ export function describeDecision(decision: PassDecision): Phrase {
     case 'hoist-refused': {
       const reason =
         decision.reason === 'pressure'
-          ? 'hoisting would cost occupancy or a spill'
+          ? 'hoisting could cost occupancy or a spill'
           : 'it would hold a register through a long loop';
       return phrase`invariant, but left in the loop at ${lineLink(decision.loopOrigin)}: ${reason}`;
     }
