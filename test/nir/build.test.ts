@@ -198,6 +198,7 @@ describe('a mistake', () => {
   // The line, then the code, the underlined text and the message of its one diagnostic.
   const cases: [string, string, string, RegExp][] = [
     ['32 %r = fadd %f %f', 'syntax', '%f', /expected ','/],
+    ['32 %r = fneg %f \0', 'syntax', '\0', /found '\\u\{0\}'/],
     ['32 %r = fadd %f,', 'syntax', ',', /expected an operand/],
     ['32 %r fadd %f, %f', 'syntax', 'fadd', /expected '='/],
     ['%r = fadd %f, %f', 'syntax', '%r', /expected a width/],

@@ -162,12 +162,13 @@ class EditableDocument implements NirDocument {
     opensFile: boolean,
     old: readonly Section[],
   ): Section[] {
+    const oldPrefixes = new Set(old.map((section) => section.prefix ?? ''));
     const bounds = opensFile ? [0, ...starts] : starts;
     return bounds.map((start, index) => {
       const end = bounds[index + 1] ?? lines.length;
       const prefix = opensFile && index === 0 ? null : prefixOfShaderLine(lines[start]);
       // A line parses differently under another prefix.
-      const reusable = old.every((section) => (section.prefix ?? '') === (prefix ?? ''));
+      const reusable = oldPrefixes.size === 1 && oldPrefixes.has(prefix ?? '');
       const section = new Section(
         lines.slice(start, end),
         prefix,

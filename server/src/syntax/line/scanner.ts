@@ -56,9 +56,11 @@ export function trimmedEnd(text: string, end = text.length): number {
 
 const longestQuote = 40;
 
-/** Users' text, shortened for a message. */
+/** Users' text, shortened for a message, with invisible characters spelt out. */
 export function quote(text: string): string {
-  return `'${text.length > longestQuote ? `${text.slice(0, longestQuote)}...` : text}'`;
+  const shortened = text.length > longestQuote ? `${text.slice(0, longestQuote)}...` : text;
+  const spelt = (character: string): string => `\\u{${character.codePointAt(0)!.toString(16)}}`;
+  return `'${shortened.replace(/[\p{Cc}\p{Cf}]/gu, spelt)}'`;
 }
 
 /**
