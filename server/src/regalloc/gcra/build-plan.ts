@@ -82,16 +82,20 @@ class Planner {
     const read = this.addPoint(origin);
     const write = this.addPoint(origin);
     const firstSite = this.plan.operands.length;
+    const tiedTo = results[0]?.tiedTo ?? NONE;
+    const tied = tiedTo !== NONE && isOurs(sources[tiedTo]) ? sources[tiedTo] : null;
+    const tiedStart = tied ? this.addMerge(tied, true, read, read) : NONE;
     for (const source of sources) {
       if (!isOurs(source)) continue;
       const isTied = results.some(({ tiedTo }) => tiedTo !== NONE && sources[tiedTo] === source);
       const until = source.lateKill && !isTied ? write : read;
-      this.place(
-        source,
-        isConstrained(instruction, source)
-          ? this.addMerge(source, isTied, read, until)
-          : this.addUse(source.values[0], read, until),
-      );
+      // Reading a tied value in its old place too would keep the tie's copy from being coalesced.
+      const sharesTie =
+        tied?.values.length === 1 && source.values[0] === tied.values[0] && until === read;
+      if (source === tied) this.place(source, tiedStart);
+      else if (isConstrained(instruction, source))
+        this.place(source, this.addMerge(source, isTied, read, until));
+      else this.place(source, sharesTie ? tiedStart : this.addUse(source.values[0], read, until));
     }
     this.flushCopies(block, position, NONE, origin);
     for (const result of results)
