@@ -108,6 +108,33 @@ describe('NVIDIA control flow', () => {
     });
   }
 
+  describe('a constant that needs a register in an if', () => {
+    const shader = (readAtTop) =>
+      scalar(`
+        32 %k = load_const (0x3f800001)
+        32 %first = ffma %in.x, ${readAtTop ? '%k' : '%in.z'}, %in.y
+        1 %c = flt %first, 0.5
+        if %c {
+          32 %inner = ffma %first, %k, %in.w
+          @store_ssbo (%inner, 0, 0) (wrmask=x)
+        }
+        32 %x = mov %first`);
+    const movesIn = (text, disable = []) =>
+      compileAndRun(text, { disable: ['predicate-ifs', ...disable] })
+        .lines.filter((line) => /^SSY|0x3f800001/.test(line))
+        .map((line) => line.split(' ')[0]);
+
+    it('is made there only once code motion has sunk it', () => {
+      assert.deepEqual(movesIn(shader(false)), ['SSY', 'MOV32I']);
+      assert.deepEqual(movesIn(shader(false), ['gcm']), ['MOV32I', 'SSY']);
+    });
+
+    it('is made again there when its own block reads it too', () => {
+      assert.deepEqual(movesIn(shader(true)), ['MOV32I', 'SSY', 'MOV32I']);
+      assert.deepEqual(movesIn(shader(true), ['local-constants']), ['MOV32I', 'SSY']);
+    });
+  });
+
   it('discards under a guard, and takes derivatives across a quad', () => {
     const { listing } = compileAndRun(
       fragment(`

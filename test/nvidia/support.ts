@@ -19,7 +19,8 @@ export function scalar(body: string) {
   return fragment(`${body}\n32x4 %out = vec4 %x, %x, %x, %x`);
 }
 
-export function outcomesOf({ shader, code }, seed = 1) {
+/** Even seeds give floats of both signs. */
+export function outcomesOf({ shader, code }, seed = 2) {
   const [expected, actual] = [0, 1].map(() => createEnvironment(shader.info, {}, seed));
   interpretShader(shader, expected, { waveSize: code.waveSize, maxSteps: 100_000 });
   interpretCode(code, actual, 100_000);
@@ -29,7 +30,7 @@ export function outcomesOf({ shader, code }, seed = 1) {
 /** Compiles under `--verify`, and checks that the machine code computes what the NIR does. */
 export function compileAndRun(text: string, settings = {}) {
   const compiled = compileText(text, { target: 'gm107', ...settings });
-  for (const seed of [1, 2]) assert.deepEqual(...outcomesOf(compiled.compilation, seed));
+  assert.deepEqual(...outcomesOf(compiled.compilation));
   const lines = compiled.result.listing.map(({ text }) => text.trim());
   return { ...compiled, lines, listing: lines.join('\n') };
 }

@@ -15,7 +15,7 @@ export const texPad: Switch = {
 
 export const localConstants: Switch = {
   name: 'local-constants',
-  help: 'Make a constant again in each block that needs it in a register, as nouveau does.',
+  help: 'Make a constant that its own block reads again in each other block, as nouveau does.',
   onByDefault: true,
 };
 

@@ -7,8 +7,9 @@ import type {
   MachineInstruction,
   MachineOperation,
   MachineProgram,
+  Operand,
+  ValueId,
 } from '../../../machine/program';
-import type { Operand, ValueId } from '../../../machine/program';
 
 const REMOVED: MachineOperation = { name: 'removed', effect: 'none' };
 

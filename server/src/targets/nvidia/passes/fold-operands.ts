@@ -8,8 +8,16 @@ import type { MachinePass } from '../../../machine/target';
 import type { Chip } from '../chips';
 import { ICMP, mirrored } from '../isa/compare';
 import { FADD } from '../isa/float';
-import { NOT, SATURATE, applyModifiers, fieldsOf, fitsShortImmediate } from '../isa/instruction';
-import { isZero, operationOf, zero } from '../isa/instruction';
+import {
+  NOT,
+  SATURATE,
+  applyModifiers,
+  fieldsOf,
+  fitsShortImmediate,
+  isZero,
+  operationOf,
+  zero,
+} from '../isa/instruction';
 import type { Comparison, Operation } from '../isa/instruction';
 import { MOV, XMAD } from '../isa/integer';
 import { detailOf } from '../program-detail';

@@ -3,8 +3,21 @@ import { immediateOperand } from '../../../machine/create';
 import type { Operand, ValueId } from '../../../machine/program';
 import type { AluInstruction, Source } from '../../../nir/shader';
 import { FCMP, FLOAT_ONE, FSET } from '../isa/compare';
-import { DADD, DFMA, DMNMX, DMUL, F2F, F2I, FADD, FFMA, FMNMX, FMUL } from '../isa/float';
-import { I2F, MUFU, RRO } from '../isa/float';
+import {
+  DADD,
+  DFMA,
+  DMNMX,
+  DMUL,
+  F2F,
+  F2I,
+  FADD,
+  FFMA,
+  FMNMX,
+  FMUL,
+  I2F,
+  MUFU,
+  RRO,
+} from '../isa/float';
 import {
   ABSOLUTE,
   NEGATE,

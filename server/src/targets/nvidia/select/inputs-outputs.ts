@@ -13,8 +13,17 @@ import { IADD, PRMT } from '../isa/integer';
 import { isPatchSlot, varyingAddress, vertexInputAddress } from './attribute-addresses';
 import { recordFragmentOutput } from './fragment-outputs';
 import { multiplyValues } from './integers';
-import { addressOperand, alignmentOf, coverLanes, defineFromPieces } from './intrinsic';
-import { hasSource, indexOf, shiftLeft, sourceOf, splitAddress } from './intrinsic';
+import {
+  addressOperand,
+  alignmentOf,
+  coverLanes,
+  defineFromPieces,
+  hasSource,
+  indexOf,
+  shiftLeft,
+  sourceOf,
+  splitAddress,
+} from './intrinsic';
 import type { IntrinsicSelector, IntrinsicSelectors } from './intrinsic';
 import type { Selection } from './selection';
 import { interpolateSystemValue, readSystemValue } from './system-values';

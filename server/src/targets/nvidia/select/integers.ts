@@ -5,8 +5,22 @@ import type { Source } from '../../../nir/shader';
 import { I2I } from '../isa/float';
 import { ABSOLUTE, HIGH_HALF, NEGATE, noFields, truePredicate, zero } from '../isa/instruction';
 import type { Fields } from '../isa/instruction';
-import { BFE, BFI, FLO, IADD, IMAD, IMNMX, IMUL, ISCADD } from '../isa/integer';
-import { POPC, PRMT, SHL, SHR, XMAD, bitField } from '../isa/integer';
+import {
+  BFE,
+  BFI,
+  FLO,
+  IADD,
+  IMAD,
+  IMNMX,
+  IMUL,
+  ISCADD,
+  POPC,
+  PRMT,
+  SHL,
+  SHR,
+  XMAD,
+  bitField,
+} from '../isa/integer';
 import type { AluSelector } from './booleans';
 import { direct, extreme } from './floats';
 import type { Selection } from './selection';

@@ -5,15 +5,33 @@ import type { MemorySpace } from '../../../nir/environment';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { Unsupported } from '../../../passes/pass';
 import { ISETP } from '../isa/compare';
-import { BANK_BYTES, BufferWord, PUSH_BANK, SHADER_DATA_BANK } from '../isa/constant-banks';
-import { UBO_BANKS, UNIFORM_BANK, storageBuffers, uniformBuffers } from '../isa/constant-banks';
+import {
+  BANK_BYTES,
+  BufferWord,
+  PUSH_BANK,
+  SHADER_DATA_BANK,
+  UBO_BANKS,
+  UNIFORM_BANK,
+  storageBuffers,
+  uniformBuffers,
+} from '../isa/constant-banks';
 import { NOT, addGuard, noFields, truePredicate } from '../isa/instruction';
 import type { Fields, Operation } from '../isa/instruction';
 import { ADD_ADDRESS, IADD, MOV } from '../isa/integer';
 import { ATOM, ATOMS, LDC, LDG, LDL, LDS, RED, STG, STL, STS, atomicSuffixes } from '../isa/memory';
 import { PREDICATE } from '../register-files';
-import { TableEntry, addressOperand, alignmentOf, coverLanes, defineFromPieces } from './intrinsic';
-import { hasSource, indexOf, shiftLeft, sourceOf, splitAddress } from './intrinsic';
+import {
+  TableEntry,
+  addressOperand,
+  alignmentOf,
+  coverLanes,
+  defineFromPieces,
+  hasSource,
+  indexOf,
+  shiftLeft,
+  sourceOf,
+  splitAddress,
+} from './intrinsic';
 import type { Address, IntrinsicSelector, IntrinsicSelectors } from './intrinsic';
 import type { Selection } from './selection';
 

@@ -41,6 +41,8 @@ export interface Word {
   value: ValueId;
   readonly owner: number;
   readonly lane: number;
+  /** A constant that is made in each block that needs it, rather than where NIR defines it. */
+  readonly isRemade: boolean;
 }
 
 export class Selection {
@@ -168,17 +170,28 @@ export class Selection {
     this.addWord(instruction, null, value ?? NO_VALUE);
   }
 
+  /**
+   * A constant that its own block has no use for stays where it is, so that what code motion does
+   * with it, or has not done, shows in the registers.
+   */
   defineConstant(instruction: Instruction, bits: number): void {
-    this.addWord(instruction, bits, this.remakesConstants ? NO_VALUE : this.freshConstant(bits));
+    const staysPut = instruction.kind === 'constant' && !this.usage.readNearby[instruction.id];
+    const isRemade = this.remakesConstants && !staysPut;
+    this.addWord(instruction, bits, isRemade ? NO_VALUE : this.constant(bits), isRemade);
   }
 
-  rename(instruction: Instruction, { bits, value }: Word): void {
-    this.addWord(instruction, bits, bits !== null && this.remakesConstants ? NO_VALUE : value);
+  rename(instruction: Instruction, { bits, value, isRemade }: Word): void {
+    this.addWord(instruction, bits, isRemade ? NO_VALUE : value, isRemade);
   }
 
-  private addWord({ id, bitSize }: Instruction, bits: number | null, value: ValueId): void {
+  private addWord(
+    { id, bitSize }: Instruction,
+    bits: number | null,
+    value: ValueId,
+    isRemade = false,
+  ): void {
     const lane = (this.words.length - this.firstWord[id]) >> (bitSize === 64 ? 1 : 0);
-    this.words.push({ bits, value, owner: id, lane });
+    this.words.push({ bits, value, owner: id, lane, isRemade });
     if (value !== NO_VALUE) bindValue(this.program, id, lane, value);
   }
 
@@ -215,10 +228,11 @@ export class Selection {
       const condition = this.operand(word.value, NOT);
       return this.compute(SEL, noFields, [zero(), immediateOperand(ALL_ONES), condition]);
     }
-    if (!this.remakesConstants) return word.value;
+    if (!word.isRemade && !fresh) return word.value;
     const value = fresh ? this.freshConstant(word.bits) : this.constant(word.bits);
     if (value !== word.value) bindValue(this.program, word.owner, word.lane, value);
-    return (word.value = value);
+    if (word.isRemade) word.value = value;
+    return value;
   }
 
   /** IPA finds interpolation weights itself, so they are the one value that no register holds. */

@@ -7,6 +7,8 @@ export interface Usage {
   readonly counts: Int32Array;
   /** A bit for each lane that something reads. */
   readonly lanes: Uint16Array;
+  /** 1 when an instruction of its own block reads it. */
+  readonly readNearby: Uint8Array;
 }
 
 export function isRenaming(instruction: Instruction): boolean {
@@ -23,6 +25,7 @@ function storedLanes(instruction: Instruction, source: number): number {
 export function findUsage(shader: Shader): Usage {
   const counts = new Int32Array(shader.valueCount);
   const lanes = new Uint16Array(shader.valueCount);
+  const readNearby = new Uint8Array(shader.valueCount);
   const read = ({ value, swizzle }: Source, positions: number, times: number): void => {
     counts[value.id] += times;
     for (let position = 0; position < swizzle.length; position++) {
@@ -33,6 +36,8 @@ export function findUsage(shader: Shader): Usage {
   const renamings: Instruction[] = [];
   for (const block of shader.entry.blocks) {
     for (const instruction of block.instructions) {
+      for (const { value } of instruction.sources)
+        if (value.block === block) readNearby[value.id] = 1;
       if (isRenaming(instruction)) {
         renamings.push(instruction);
         continue;
@@ -49,5 +54,5 @@ export function findUsage(shader: Shader): Usage {
     if (sources.length === 1) read(sources[0], lanes[id], counts[id]);
     else sources.forEach((source, lane) => read(source, lanes[id] >> lane, counts[id]));
   }
-  return { counts, lanes };
+  return { counts, lanes, readNearby };
 }
