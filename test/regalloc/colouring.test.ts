@@ -63,6 +63,22 @@ describe('the colouring allocator', () => {
     });
   }
 
+  it('reads a tuple twice where it was defined', () => {
+    const storeAll = (base) =>
+      `@store_shared (%all, %at) (base=${base}, wrmask=xyzw, align_mul=16, align_offset=0)`;
+    const { result } = compileAndCompare(
+      compute(
+        '32x4 %all = @load_shared (%at) (base=0, align_mul=16, align_offset=0)',
+        storeAll(4096),
+        storeAll(8192),
+      ),
+    );
+    assert.deepEqual(
+      result.listing?.filter(({ text }) => /^(MOV|LOP)/.test(text)),
+      [],
+    );
+  });
+
   it('uses spill slots again', () => {
     const burst = (name) => [
       ...range(12).map(

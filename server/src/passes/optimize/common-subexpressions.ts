@@ -142,7 +142,9 @@ function hashText(text: string): number {
   return mix(text.length + (text.charCodeAt(1) << 8) + (text.charCodeAt(text.length - 1) << 16));
 }
 
+/** Two rounds, because hashes of neighbouring ids are summed, and after one their low bits cancel. */
 function mix(word: number): number {
-  const product = Math.imul(word ^ (word >>> 15), 0x9e3779b1);
-  return product ^ (product >>> 13);
+  const once = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
+  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+  return twice ^ (twice >>> 16);
 }

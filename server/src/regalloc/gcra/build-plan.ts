@@ -4,12 +4,12 @@ import type { MachineBlock, MachineInstruction, Operand, ValueId } from '../../m
 import type { Origin } from '../../nir/shader';
 import { CopyKind } from './plan';
 import type { Copy, Plan, Temporary } from './plan';
-import { Home, isConstrained } from './value-facts';
+import { Home, isConstrained, isTied } from './value-facts';
 import type { ValueFacts } from './value-facts';
 
-/** With `sharesReloads`, a reloaded value also serves the very next instruction. */
-export function buildPlan(facts: ValueFacts, sharesReloads: boolean): Plan {
-  const planner = new Planner(facts, sharesReloads);
+/** With `sharesRegisters`, a reload also serves the next instruction, and a tuple is read where it was defined. */
+export function buildPlan(facts: ValueFacts, sharesRegisters: boolean): Plan {
+  const planner = new Planner(facts, sharesRegisters);
   const { blocks, files } = facts.program;
   for (const block of blocks) {
     if (block.id === 0 || block[files[facts.file].edges].predecessors.length > 0)
@@ -25,10 +25,12 @@ class Planner {
   private copies: Copy[] = [];
   /** The first point of the current block. */
   private entry = 0;
+  private readonly isOurs = ({ file, values }: Operand): boolean =>
+    file === this.facts.file && values.length > 0;
 
   constructor(
     private readonly facts: ValueFacts,
-    private readonly sharesReloads: boolean,
+    private readonly sharesRegisters: boolean,
   ) {
     const { values } = facts.program;
     this.lastHolder = new Int32Array(values.length).fill(NONE);
@@ -70,44 +72,64 @@ class Planner {
   }
 
   private addInstruction(block: MachineBlock, position: number): void {
-    const { file, cheap, home } = this.facts;
+    const { cheap, home } = this.facts;
     const instruction = block.instructions[position];
     const { sources, results, origin } = instruction;
-    const isOurs = (operand: Operand): boolean =>
-      operand.file === file && operand.values.length > 0;
-    if (!sources.some(isOurs) && !results.some(isOurs)) return;
+    if (!results.some(this.isOurs) && !sources.some(this.isOurs)) return;
     const first = results[0]?.values[0] ?? PADDING;
     if (first !== PADDING && cheap[first] && home[first] === Home.Remade) return;
 
     const read = this.addPoint(origin);
     const write = this.addPoint(origin);
     const firstSite = this.plan.operands.length;
-    const tiedTo = results[0]?.tiedTo ?? NONE;
-    const tied = tiedTo !== NONE && isOurs(sources[tiedTo]) ? sources[tiedTo] : null;
-    const tiedStart = tied ? this.addMerge(tied, true, read, read) : NONE;
-    for (const source of sources) {
-      if (!isOurs(source)) continue;
-      const isTied = results.some(({ tiedTo }) => tiedTo !== NONE && sources[tiedTo] === source);
-      const until = source.lateKill && !isTied ? write : read;
-      // Reading a tied value in its old place too would keep the tie's copy from being coalesced.
-      const sharesTie =
-        tied?.values.length === 1 && source.values[0] === tied.values[0] && until === read;
-      if (source === tied) this.place(source, tiedStart);
-      else if (isConstrained(instruction, source))
-        this.place(source, this.addMerge(source, isTied, read, until));
-      else this.place(source, sharesTie ? tiedStart : this.addUse(source.values[0], read, until));
-    }
+    this.addSources(instruction, read, write);
     this.flushCopies(block, position, NONE, origin);
-    for (const result of results)
-      if (isOurs(result)) this.addResult(instruction, result, write, firstSite);
+    for (const result of results) {
+      if (this.isOurs(result)) this.addResult(instruction, result, write, firstSite);
+    }
     this.flushCopies(block, position + 1, NONE, origin);
+  }
+
+  private addSources(instruction: MachineInstruction, read: number, write: number): void {
+    let tiedValue = PADDING;
+    let tiedHolder = NONE;
+    for (const { tiedTo } of instruction.results) {
+      if (tiedTo === NONE || !this.isOurs(instruction.sources[tiedTo])) continue;
+      const source = instruction.sources[tiedTo];
+      [tiedValue, tiedHolder] = [source.values[0], this.addMerge(source, true, read, read)];
+      this.place(source, tiedHolder);
+    }
+    for (const source of instruction.sources) {
+      if (!this.isOurs(source) || isTied(instruction, source)) continue;
+      const [value] = source.values;
+      const until = source.lateKill ? write : read;
+      if (this.liesInPlace(source)) {
+        for (const member of source.values) this.extend(member, until);
+        this.place(source, value);
+      } else if (isConstrained(instruction, source)) {
+        this.place(source, this.addMerge(source, false, read, until));
+      } else {
+        // Reading a tied value in its old place too would keep the tie's copy from being coalesced.
+        const sharesTie = value === tiedValue && until === read;
+        this.place(source, sharesTie ? tiedHolder : this.addUse(value, read, until));
+      }
+    }
+  }
+
+  /** A tuple that an instruction defined needs no merge to be read as it is. */
+  private liesInPlace({ values, fixed }: Operand): boolean {
+    if (values.length === 1 || fixed !== NONE || !this.sharesRegisters) return false;
+    const defined = this.facts.tupleOf[values[0]];
+    const isSame = (value: ValueId, at: number): boolean =>
+      value === defined?.[at] && this.facts.home[value] === Home.Register;
+    return defined?.length === values.length && values.every(isSame);
   }
 
   private addUse(value: ValueId, read: number, until: number): Temporary {
     let holder: Temporary = value;
     if (this.facts.home[value] !== Home.Register) {
       holder = this.lastHolder[value];
-      const since = this.sharesReloads ? Math.max(read - 2, this.entry) : read;
+      const since = this.sharesRegisters ? Math.max(read - 2, this.entry) : read;
       if (holder === NONE || (this.plan.ranges[holder] as number[])[1] <= since) {
         holder = this.lastHolder[value] = this.addTemporary(value, this.plan.sizes[value], read);
         this.addCopy(holder, value, CopyKind.Memory, read - 1);
@@ -117,20 +139,20 @@ class Planner {
     return holder;
   }
 
-  private addMerge(source: Operand, isTied: boolean, read: number, until: number): Temporary {
-    const { uses, fromTuple } = this.facts;
+  private addMerge(source: Operand, tied: boolean, read: number, until: number): Temporary {
+    const { uses, tupleOf } = this.facts;
     const size = source.size / source.values.length;
     let constrained = false;
     const members = source.values.map((value) => {
       const member = this.addTemporary(value, size, read);
       this.extend(member, until);
       if (value === PADDING) return member;
-      const sole = uses[value] === 1 && !fromTuple[value];
-      constrained ||= !sole && !isTied;
+      const sole = uses[value] === 1 && !tupleOf[value];
+      constrained ||= !sole && !tied;
       this.addCopy(
         member,
         value,
-        isTied ? CopyKind.Tie : sole ? CopyKind.SoleMember : CopyKind.Member,
+        tied ? CopyKind.Tie : sole ? CopyKind.SoleMember : CopyKind.Member,
         read - 1,
       );
       return member;

@@ -2,7 +2,7 @@
 import { computeLiveness } from '../../machine/liveness';
 import type { Liveness } from '../../machine/liveness';
 import { NONE, PADDING } from '../../machine/program';
-import type { MachineInstruction, MachineProgram, Operand } from '../../machine/program';
+import type { MachineInstruction, MachineProgram, Operand, ValueId } from '../../machine/program';
 import { canRemake } from '../../machine/transfers';
 import type { AllocationJob } from '../allocator';
 
@@ -18,7 +18,8 @@ export interface ValueFacts {
   readonly program: MachineProgram;
   readonly file: number;
   readonly uses: Int32Array;
-  readonly fromTuple: Uint8Array;
+  /** The members of the tuple that defines it, if one does. */
+  readonly tupleOf: readonly (readonly ValueId[] | undefined)[];
   /** The definition of a value that is cheap to make again. */
   readonly cheap: readonly (MachineInstruction | undefined)[];
   readonly home: Uint8Array;
@@ -28,19 +29,20 @@ export interface ValueFacts {
   readonly liveness: Liveness;
 }
 
+export function isTied({ results, sources }: MachineInstruction, source: Operand): boolean {
+  for (const { tiedTo } of results) if (tiedTo !== NONE && sources[tiedTo] === source) return true;
+  return false;
+}
+
 /** Such a source gets registers of its own, which coalescing may then share with its values. */
 export function isConstrained(instruction: MachineInstruction, source: Operand): boolean {
-  if (source.values.length > 1 || source.fixed !== NONE) return true;
-  for (const { tiedTo } of instruction.results) {
-    if (tiedTo !== NONE && instruction.sources[tiedTo] === source) return true;
-  }
-  return false;
+  return source.values.length > 1 || source.fixed !== NONE || isTied(instruction, source);
 }
 
 export function gatherFacts({ program, file, liveness }: AllocationJob): ValueFacts {
   const count = program.values.length;
   const uses = new Int32Array(count);
-  const fromTuple = new Uint8Array(count);
+  const tupleOf = new Array<readonly ValueId[] | undefined>(count).fill(undefined);
   const cheap = new Array<MachineInstruction | undefined>(count).fill(undefined);
   const home = new Uint8Array(count);
   for (const block of program.blocks) {
@@ -56,7 +58,7 @@ export function gatherFacts({ program, file, liveness }: AllocationJob): ValueFa
       }
       for (const { values } of instruction.results) {
         if (values.length > 1)
-          for (const value of values) if (value !== PADDING) fromTuple[value] = 1;
+          for (const value of values) if (value !== PADDING) tupleOf[value] = values;
       }
       if (canRemake(instruction) && instruction.results[0].file === file) {
         const [value] = instruction.results[0].values;
@@ -78,7 +80,7 @@ export function gatherFacts({ program, file, liveness }: AllocationJob): ValueFa
     program,
     file,
     uses,
-    fromTuple,
+    tupleOf,
     cheap,
     home,
     slotOwner: new Int32Array(count).fill(NONE),
