@@ -81,71 +81,45 @@ function column(settings: Settings) {
   };
 }
 
-const standard = column({});
-const headroom = column({ allocator: 'ssa', enable: ['schedule'] });
+const columns = {
+  default: column({}),
+  headroom: column({ allocator: 'ssa', enable: ['schedule'] }),
+};
+
+type Goal = [text: string, isMet: (measured: { value: number; fewer?: number }) => boolean];
+const atMost = (most: number): Goal => [`at most ${most.toFixed(2)}`, ({ value }) => value <= most];
+const nearOne: Goal = ['0.90 to 1.05', ({ value }) => value >= 0.9 && value <= 1.05];
+const mostlySame: Goal = ['at least 85%', ({ value }) => value >= 0.85];
+const noneFewer: Goal = ['none with fewer', ({ fewer }) => fewer === 0];
+
 const rows = [
-  [
-    'gm107 registers',
-    'registers',
-    '0.90 to 1.05',
-    standard.registers.value >= 0.9 && standard.registers.value <= 1.05,
-    'at most 0.80',
-    headroom.registers.value <= 0.8,
-  ],
-  [
-    'gm107 instructions',
-    'instructions',
-    'at most 1.05',
-    standard.instructions.value <= 1.05,
-    'at most 1.05',
-    headroom.instructions.value <= 1.05,
-  ],
-  [
-    'gm107 warps',
-    'warps',
-    'at least 85%',
-    standard.warps.value >= 0.85,
-    'none with fewer',
-    headroom.warps.fewer === 0,
-  ],
-  [
-    'gk104 spills plus fills',
-    'spills',
-    'at most 1.00',
-    standard.spills.value <= 1,
-    'at most 0.80',
-    headroom.spills.value <= 0.8,
-  ],
-  [
-    'the same without opensubdiv/eval-*',
-    'typicalSpills',
-    'at most 1.00',
-    standard.typicalSpills.value <= 1,
-    'at most 0.50',
-    headroom.typicalSpills.value <= 0.5,
-  ],
+  ['gm107 registers', 'registers', nearOne, atMost(0.8)],
+  ['gm107 instructions', 'instructions', atMost(1.05), atMost(1.05)],
+  ['gm107 warps', 'warps', mostlySame, noneFewer],
+  ['gk104 spills plus fills', 'spills', atMost(1), atMost(0.8)],
+  ['the same without opensubdiv/eval-*', 'typicalSpills', atMost(1), atMost(0.5)],
 ] as const;
 
-const verdict = (goal: string, met: boolean) => `${goal}: ${met ? 'met' : 'MISSED'}`;
-console.log(
-  "| Total over nouveau's total | Default | Goal | Headroom | Goal |\n| --- | --- | --- | --- | --- |",
-);
-for (const [title, key, goal, met, headroomGoal, headroomMet] of rows) {
-  console.log(
-    `| ${title} | ${standard[key].text} | ${verdict(goal, met)} | ${headroom[key].text} | ${verdict(headroomGoal, headroomMet)} |`,
-  );
-  if (!met || !headroomMet) process.exitCode = 1;
+console.log("| Total over nouveau's total | Default | Goal | Headroom | Goal |");
+console.log(`|${' --- |'.repeat(5)}`);
+for (const [title, key, ...goals] of rows) {
+  const cells = Object.values(columns).map((measured, position) => {
+    const [goal, isMet] = goals[position];
+    if (!isMet(measured[key])) process.exitCode = 1;
+    return `${measured[key].text} | ${goal}: ${isMet(measured[key]) ? 'met' : 'MISSED'}`;
+  });
+  console.log(`| ${title} | ${cells.join(' | ')} |`);
 }
 
-const failures = standard.all.filter(({ driver }) => driver.failed === 'yes');
-const successes = compiledByDriver(standard.all);
+const failures = columns.default.all.filter(({ driver }) => driver.failed === 'yes');
+const successes = compiledByDriver(columns.default.all);
 const warned = (all: Measured) => all.filter((shader) => shader.warned).length;
 console.log(
   `\ndriver-may-fail catches ${warned(failures)} of nouveau's ${failures.length} failures, with ${warned(successes)} false alarms in ${successes.length} compiles.`,
 );
 
 for (const [title, key] of rows) {
-  for (const [name, measured] of Object.entries({ default: standard, headroom })) {
+  for (const [name, measured] of Object.entries(columns)) {
     for (const { file, ours, theirs } of measured[key].worst)
       console.log(`${title}, ${name}: ${file} ${ours} against ${theirs}`);
   }
