@@ -28,7 +28,7 @@ const capabilities: Capabilities = {
 
 export const haswell: Target = {
   name: 'hsw',
-  description: 'Intel Haswell vec4: write masks',
+  description: 'Intel Haswell vec4: write masks (fragment and compute too, unlike the driver)',
   vendor: 'intel',
   defaultAllocator: 'gcra',
   occupancyUnit: 'threads',

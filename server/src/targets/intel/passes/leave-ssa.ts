@@ -11,7 +11,6 @@ import type {
   Instruction,
   IntrinsicInstruction,
   PhiInstruction,
-  Shader,
   Source,
 } from '../../../nir/shader';
 import type { Pass } from '../../../passes/pass';
