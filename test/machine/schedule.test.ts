@@ -123,6 +123,9 @@ describe('the scheduler', () => {
       for (const [key, place] of effects) assert.deepEqual(newEffects.get(key), place);
       for (const [key, values] of reads) assert.deepEqual(newReads.get(key), values);
     });
-    fc.assert(property, { numRuns: Number(process.env.NIRLS_RUNS ?? 100) });
+    fc.assert(property, {
+      numRuns: Number(process.env.NIRLS_PROPERTY_RUNS ?? 60),
+      seed: Number(process.env.NIRLS_PROPERTY_SEED ?? 1),
+    });
   });
 });

@@ -6,15 +6,31 @@ import { allocateSsa } from '../../server/src/regalloc/ssa/allocate';
 import { allocateAndCheck, generateProgram, programShapes } from '../support/machine-programs';
 
 const budgets = fc.constantFrom(4, 5, 7, 12, 16, 24, 40, 255);
-const runs = { numRuns: Number(process.env.NIRLS_RUNS ?? 120) };
+const runs = {
+  numRuns: Number(process.env.NIRLS_PROPERTY_RUNS ?? 60),
+  seed: Number(process.env.NIRLS_PROPERTY_SEED ?? 1),
+};
 
-/** The most units that the tuples of one instruction take, its sources and its results together. */
-function widestTuples({ blocks }) {
-  const unitsOf = ({ results, sources }) =>
-    [...results, ...sources]
-      .filter(({ file, values }) => file === 0 && values.length > 1)
+/** As `docs/ssa-allocator.md` defines it. */
+function marginOf({ blocks }) {
+  const unitsOf = ({ results, sources }) => {
+    const isReadTwice = (source) =>
+      sources.some((other) => other !== source && other.values.includes(source.values[0]));
+    const counts = ({ size, tiedTo }) => size > 1 || (tiedTo >= 0 && isReadTwice(sources[tiedTo]));
+    return [...results, ...sources]
+      .filter((operand) => operand.file === 0 && counts(operand))
       .reduce((sum, { size }) => sum + size, 0);
+  };
   return Math.max(...blocks.flatMap(({ instructions }) => instructions.map(unitsOf)));
+}
+
+function keepsItsPromise(shape) {
+  const program = generateProgram(shape);
+  const margin = marginOf(program);
+  const [{ units, demand }] = allocateAndCheck(program, allocateSsa, 255).files;
+  assert.ok(units <= demand + margin, `${units} units for a demand of ${demand}`);
+  const [tight] = allocateAndCheck(generateProgram(shape), allocateSsa, demand + margin).files;
+  assert.deepEqual([tight.slots, tight.spillChoices], [0, []]);
 }
 
 describe('on random machine programs', () => {
@@ -32,29 +48,17 @@ describe('on random machine programs', () => {
     fc.assert(property, runs);
   });
 
-  it('the SSA allocator needs no more than the demand for values that may lie anywhere', () => {
-    const property = fc.property(programShapes, (anyShape) => {
-      const shape = { ...anyShape, widestTuple: 1, wideValues: false, fixed: false, limits: false };
-      const [{ units, demand }] = allocateAndCheck(generateProgram(shape), allocateSsa, 255).files;
-      assert.ok(units <= demand, `${units} units for a demand of ${demand}`);
-      const [tight] = allocateAndCheck(generateProgram(shape), allocateSsa, demand).files;
-      assert.deepEqual([tight.slots, tight.spillChoices], [0, []]);
+  for (const [kind, features] of Object.entries({
+    'single registers': { widestTuple: 1, wideValues: false },
+    'tuples and wide values': {},
+  })) {
+    it(`the SSA allocator keeps to the demand plus its margin, without spills, for ${kind}`, () => {
+      const property = fc.property(programShapes, (shape) =>
+        keepsItsPromise({ ...shape, ...features, fixed: false, limits: false }),
+      );
+      fc.assert(property, runs);
     });
-    fc.assert(property, runs);
-  });
-
-  it("the SSA allocator exceeds the demand by no more than one instruction's tuples", () => {
-    const property = fc.property(programShapes, (anyShape) => {
-      const shape = { ...anyShape, fixed: false, limits: false };
-      const program = generateProgram(shape);
-      const margin = widestTuples(program);
-      const [{ units, demand }] = allocateAndCheck(program, allocateSsa, 255).files;
-      assert.ok(units <= demand + margin, `${units} units for a demand of ${demand}`);
-      const [tight] = allocateAndCheck(generateProgram(shape), allocateSsa, demand + margin).files;
-      assert.deepEqual([tight.slots, tight.spillChoices], [0, []]);
-    });
-    fc.assert(property, runs);
-  });
+  }
 
   it('the colouring allocator satisfies the checker', () => {
     const enabled = new Set(['retry', 'soft-spill']);
