@@ -156,6 +156,7 @@ function lookup(writer: Writer) {
     name = 'txl';
   // Some chips compute the level from the derivatives with arithmetic of their own.
   if (name === 'txd' && writer.exact) name = 'txl';
+  if (name === 'tg4' && writer.basicLookups) name = 'txl';
   const texture = `${writer.below(3)} (texture)`;
   if (name === 'txs') {
     return writer.addLanes(
@@ -165,7 +166,8 @@ function lookup(writer: Writer) {
     );
   }
   const fetch = name.startsWith('txf');
-  const array = dimension !== '3D' && writer.oneIn(3);
+  const mayBeArray = dimension !== '3D' && !(dimension === 'Cube' && writer.basicLookups);
+  const array = mayBeArray && writer.oneIn(3);
   const shadow =
     !fetch && dimension !== '3D' && !(dimension === 'Cube' && array) && writer.oneIn(4);
   const sources = [`${writer.vector(fetch ? 'int' : 'float', axes + Number(array))} (coord)`];

@@ -27,14 +27,13 @@ function holds(arbitrary, property) {
 /** A shader under a comment with its settings. */
 function configured(target, exact = false) {
   const switches = switchesOf(target);
-  const stages = { hsw: ['vertex'], gt200: ['fragment', 'vertex'] }[target.name];
   const settings = fc.record({
     allocator: fc.constantFrom(...allocatorNames),
     budget: fc.constantFrom(null, 24, 16),
     flipped: fc.oneof(fc.constant([]), fc.subarray(switches)),
   });
   return fc
-    .tuple(settings, shaderTexts({ stages, exact }))
+    .tuple(settings, shaderTexts({ exact, basicLookups: target.name === 'gt200' }))
     .map(([{ allocator, budget, flipped }, text]) => {
       const names = (wasOn) =>
         flipped
@@ -55,10 +54,9 @@ function configured(target, exact = false) {
     });
 }
 
-/** Null when the hardware lacks a feature, or when a handicapped allocator gives up. */
+/** Null when a handicapped allocator gives up. */
 function compileVerified(text) {
   const { result, compilation } = tryCompile(text);
-  if (result.status === 'unsupported') return null;
   if (result.failure && /disable=\S*(soft-spill|retry)/.test(text)) return null;
   assert.equal(result.status, 'ok', JSON.stringify(result.failure ?? result.diagnostics));
   const budget = /max-regs=(\d+)/.exec(text)?.[1];

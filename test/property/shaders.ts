@@ -33,11 +33,13 @@ export interface ShaderOptions {
   stages?: Writer['stage'][];
   /** Leaves out everything that a pass may round differently. */
   exact?: boolean;
+  basicLookups?: boolean;
 }
 
 export function shaderTexts({
   stages = ['fragment', 'vertex', 'compute'],
   exact = false,
+  basicLookups = false,
 }: ShaderOptions = {}) {
   return fc
     .record({
@@ -47,7 +49,7 @@ export function shaderTexts({
       body: statements(3, 30),
     })
     .map(({ stage, workgroup, body }) => {
-      const writer = new Writer(stage, exact);
+      const writer = new Writer(stage, exact, basicLookups);
       writer.startBlock();
       writeInputs(writer);
       writeStatements(writer, body);

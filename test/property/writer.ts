@@ -32,6 +32,8 @@ export class Writer {
     readonly stage: 'vertex' | 'fragment' | 'compute',
     /** Leaves out everything that a pass may round differently. */
     readonly exact: boolean,
+    /** Leaves out gathers and cube map arrays, which Tesla lacks. */
+    readonly basicLookups = false,
   ) {}
 
   /** Later decisions come from these numbers, so that dropping a statement leaves the others alike. */
