@@ -23,11 +23,14 @@ export function findPeakValues(
   const next = new Map<ValueId, NextUse>();
   for (const value of liveAtPeak(program, liveness, demand))
     next.set(value, { line: NONE, distance: Infinity, usedInLoop: false });
+  // Asking the map about every use in the program would cost more than all the rest.
+  const isLive = new Uint8Array(program.values.length);
+  for (const value of next.keys()) isLive[value] = 1;
   const loop = innermostLoop(program, demand.peakBlock);
   const distances = distancesFromPeak(program, demand);
 
   const noteUse = (value: ValueId, block: number, position: number, line: Origin): void => {
-    const use = next.get(value);
+    const use = isLive[value] ? next.get(value) : undefined;
     if (!use) return;
     const ahead = block === demand.peakBlock && position > demand.peakPosition;
     const distance = ahead ? position - demand.peakPosition : distances[block] + position + 1;

@@ -65,7 +65,8 @@ export function reportCompilation(
   const demand = shownDemand(compilation, MAIN_FILE) as Demand;
   const tracer = new Tracer(shader, program);
   let namer: Namer | undefined;
-  const name: Namer = (value) => (namer ??= nameMachineValues(shader, program, tracer))(value);
+  const name: Namer = (value) =>
+    (namer ??= nameMachineValues(shader, program, tracer, lineCount))(value);
   const pressure = reportPressure(compilation, demand, lineCount, uses && name);
   const machine = uses && code && describeMachineValues(compilation);
   return {

@@ -11,7 +11,7 @@ export interface SourceUses {
   /** By instruction id, in text order. */
   readonly instructions: readonly (Instruction | undefined)[];
   /** Four numbers a use, in text order: the value's id, its lanes as a mask, the user's id, its line. */
-  readonly uses: readonly number[];
+  readonly uses: Int32Array;
   readonly registerWrites: readonly RegisterWrite[];
 }
 
@@ -22,12 +22,20 @@ export const NO_RESULT = -1;
 
 export function recordSourceUses(shader: Shader): SourceUses {
   const instructions = new Array<Instruction | undefined>(shader.valueCount);
-  const uses: number[] = [];
+  let uses = new Int32Array(2 * numbersPerUse * (shader.valueCount + 1));
+  let length = 0;
   const registerWrites: RegisterWrite[] = [];
   const add = ({ value, swizzle }: Source, user: number, origin: Origin): void => {
     let mask = 0;
-    for (const lane of swizzle) mask |= 1 << lane;
-    uses.push(value.id, mask, user, origin);
+    for (let at = 0; at < swizzle.length; at++) mask |= 1 << swizzle[at];
+    if (length === uses.length) {
+      const full = uses;
+      (uses = new Int32Array(2 * length)).set(full);
+    }
+    uses[length++] = value.id;
+    uses[length++] = mask;
+    uses[length++] = user;
+    uses[length++] = origin;
   };
   for (const owner of shader.functions) {
     for (const block of owner.blocks) {
@@ -49,5 +57,5 @@ export function recordSourceUses(shader: Shader): SourceUses {
       }
     }
   }
-  return { instructions, uses, registerWrites };
+  return { instructions, uses: uses.subarray(0, length), registerWrites };
 }

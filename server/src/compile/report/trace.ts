@@ -10,6 +10,8 @@ export interface Traced {
   readonly values: readonly ValueId[];
 }
 
+const noValues: readonly ValueId[] = [];
+
 export class Tracer {
   /** For each NIR value, a linked list of its triples in `program.bindings`. */
   private readonly firstBinding: Int32Array;
@@ -33,7 +35,7 @@ export class Tracer {
     let lane = startLane;
     // Dead code can hold a cycle of copies, and no true chain is longer than this.
     for (let steps = this.firstBinding.length; steps > 0; steps--) {
-      const values = instruction.replacement ? [] : this.boundValues(instruction, lane);
+      const values = instruction.replacement ? noValues : this.boundValues(instruction, lane);
       if (values.length > 0) return { instruction, values };
       const name = instruction.kind === 'alu' ? instruction.operation.name : '';
       const gathers = name.startsWith('vec');
@@ -52,12 +54,12 @@ export class Tracer {
       lane = source.swizzle[gathers && !instruction.replacement ? 0 : lane] ?? 0;
       instruction = source.value;
     }
-    return { instruction, values: [] };
+    return { instruction, values: noValues };
   }
 
-  private boundValues(instruction: Instruction, lane: number): ValueId[] {
+  private boundValues(instruction: Instruction, lane: number): readonly ValueId[] {
     const { bindings, values } = this.program;
-    const found: ValueId[] = [];
+    let found = noValues;
     for (
       let at = this.firstBinding[instruction.id] ?? NONE;
       at !== NONE;
@@ -67,7 +69,8 @@ export class Tracer {
       let value = bindings[at + 2] as ValueId;
       for (let next = values[value].replacement; next !== null; next = values[value].replacement)
         value = next;
-      if (!found.includes(value)) found.push(value);
+      if (found === noValues) found = [value];
+      else if (!found.includes(value)) found = [...found, value];
     }
     return found;
   }
@@ -75,22 +78,48 @@ export class Tracer {
 
 export type Namer = (value: ValueId) => ValueReference;
 
-/** Names machine values after source values, preferring the one whose line made them. */
-export function nameMachineValues(shader: Shader, program: MachineProgram, tracer: Tracer): Namer {
-  const lines = new Int32Array(program.values.length).fill(NONE);
-  const lanes = new Int8Array(program.values.length).fill(NONE);
+/**
+ * Names a machine value after a source value of the line that made it; failing that, after the first
+ * that it holds. The second needs every value traced, so it waits until it is needed.
+ */
+export function nameMachineValues(
+  shader: Shader,
+  program: MachineProgram,
+  tracer: Tracer,
+  lineCount: number,
+): Namer {
+  const sourceAt = new Array<Instruction | undefined>(lineCount);
+  for (const source of shader.sourceValues) sourceAt[source.origin] = source;
+  let firstHolders: Map<ValueId, ValueReference> | undefined;
+  return (value) => {
+    const line = program.values[value].origin;
+    const source = sourceAt[line];
+    for (let lane = 0; source && lane < source.lanes; lane++) {
+      if (tracer.trace(source, lane).values.includes(value)) return { line, lane };
+    }
+    return (
+      (firstHolders ??= findFirstHolders(shader, program, tracer)).get(value) ?? {
+        line,
+        lane: NONE,
+      }
+    );
+  };
+}
+
+/** Only for values that another line made. */
+function findFirstHolders(
+  shader: Shader,
+  program: MachineProgram,
+  tracer: Tracer,
+): Map<ValueId, ValueReference> {
+  const holders = new Map<ValueId, ValueReference>();
   for (const source of shader.sourceValues) {
     for (let lane = 0; lane < source.lanes; lane++) {
       for (const value of tracer.trace(source, lane).values) {
-        const madeHere = program.values[value].origin === source.origin;
-        if (lines[value] !== NONE && (!madeHere || lines[value] === source.origin)) continue;
-        lines[value] = source.origin;
-        lanes[value] = lane;
+        if (program.values[value].origin !== source.origin && !holders.has(value))
+          holders.set(value, { line: source.origin, lane });
       }
     }
   }
-  return (value) => ({
-    line: lines[value] === NONE ? program.values[value].origin : lines[value],
-    lane: lanes[value],
-  });
+  return holders;
 }

@@ -101,7 +101,7 @@ class Planner {
     }
     for (const source of instruction.sources) {
       if (!this.isOurs(source) || isTied(instruction, source)) continue;
-      const [value] = source.values;
+      const value = source.values[0];
       const until = source.lateKill ? write : read;
       if (this.liesInPlace(source)) {
         for (const member of source.values) this.extend(member, until);
@@ -168,24 +168,31 @@ class Planner {
     firstSite: number,
   ): void {
     const { plan } = this;
-    const size = result.size / result.values.length;
-    const members = result.values.map((value): Temporary => {
-      if (value !== PADDING) this.open(value, write);
-      if (value !== PADDING && this.facts.home[value] === Home.Register) return value;
-      const member = this.addTemporary(value, size, write);
-      if (value === PADDING) return member;
-      this.lastHolder[value] = member;
-      if (this.facts.uses[value] > 0)
-        this.copies.push({ to: value, from: member, kind: CopyKind.Memory, remade: false });
-      return member;
-    });
-    if (members.length > 1 || result.fixed !== NONE)
-      plan.tuples.push({ members, fixed: result.fixed, constrained: false });
+    const { values, fixed } = result;
+    const size = result.size / values.length;
+    const first = this.addDefinition(values[0], size, write);
+    if (values.length > 1 || fixed !== NONE) {
+      const members = [first];
+      while (members.length < values.length)
+        members.push(this.addDefinition(values[members.length], size, write));
+      plan.tuples.push({ members, fixed, constrained: false });
+    }
     if (result.tiedTo !== NONE) {
       const site = plan.operands.indexOf(instruction.sources[result.tiedTo], firstSite);
-      plan.ties.push({ result: members[0], source: plan.operandTemporaries[site] });
+      plan.ties.push({ result: first, source: plan.operandTemporaries[site] });
     }
-    this.place(result, members[0]);
+    this.place(result, first);
+  }
+
+  /** A spilled value is written to a temporary of its own, and stored from there. */
+  private addDefinition(value: ValueId, size: number, write: number): Temporary {
+    if (value === PADDING) return this.addTemporary(value, size, write);
+    this.open(value, write);
+    if (this.facts.home[value] === Home.Register) return value;
+    const holder = (this.lastHolder[value] = this.addTemporary(value, size, write));
+    if (this.facts.uses[value] > 0)
+      this.copies.push({ to: value, from: holder, kind: CopyKind.Memory, remade: false });
+    return holder;
   }
 
   /** A phi's result is written at the end of each predecessor. Returns those results. */
