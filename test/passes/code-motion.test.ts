@@ -91,6 +91,26 @@ describe('global code motion', () => {
     assert.deepEqual(fateOf(text, '%v27 =').why, ['pressure']);
   });
 
+  it('hoists as far as the next step of occupancy, and no further', () => {
+    const held = repeated(9, (n) => `32x4 %held${n} = @load_ssbo (1, ${16 * n})`);
+    const body = repeated(
+      30,
+      (n) => `32 %v${n} = ixor %in.x, ${n + 5}\n@store_shared (%v${n}, %i)`,
+    );
+    const uses = repeated(9, (n) => `@store_ssbo (%held${n}, 2, ${16 * n})`);
+    const text = `${looping(body, { before: held })}\n${uses}\n@store_ssbo (%in, 3, 0)`;
+    const { compilation, stats } = compileText(text);
+    const kinds = new Set(compilation.shader.decisions.map(({ kind }) => kind));
+    assert.deepEqual(kinds, new Set(['hoisted', 'hoist-refused']));
+    assert.equal(stats.warps, compileText(text, { disable: ['gcm'] }).stats.warps);
+  });
+
+  it('hoists several comparisons from a small loop', () => {
+    const test = (n) => `1 %c${n} = ult %in.x, ${n + 5}\n32 %s${n} = bcsel %c${n}, %i, 9
+      @store_ssbo (%s${n}, 0, %i)`;
+    assert.deepEqual(fateOf(looping(repeated(3, test)), '%c2 =').why, ['hoisted']);
+  });
+
   it('does not hoist a load that a store may change', () => {
     const text = looping(
       '32 %word = @load_ssbo (0, 0)\n32 %more = iadd %word, 1\n@store_ssbo (%more, 0, 0) (wrmask=x)',

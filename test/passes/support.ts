@@ -34,8 +34,11 @@ export function lowered(text, { disable = [], mayHoist = true, ...changes } = {}
   const shader = build(text);
   const capabilities = { ...exactTarget, ...changes };
   const enabled = new Set(switches.filter((name) => !disable.includes(name)));
-  runPasses(shader, nirPasses, { capabilities, enabled, mayHoist }, ({ name }) =>
-    assert.deepEqual(validateShader(shader), [], `after ${name}`),
+  runPasses(
+    shader,
+    nirPasses,
+    { capabilities, enabled, mayHoist, roomAround: () => 28 },
+    ({ name }) => assert.deepEqual(validateShader(shader), [], `after ${name}`),
   );
   assert.deepEqual(checkSelectorForm(shader, capabilities), []);
   return shader;

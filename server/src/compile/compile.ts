@@ -1,7 +1,7 @@
 /** Compiles one shader. Whatever goes wrong becomes a status and a diagnostic, never an exception. */
 import { buildShader } from '../nir/build/build-shader';
 import type { Origin, Shader } from '../nir/shader';
-import { Unsupported } from '../passes/pass';
+import { TooLarge, Unsupported } from '../passes/pass';
 import type { Diagnostic, DiagnosticCode } from '../syntax/diagnostic';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 import { CompilerFault, Observer } from './observer';
@@ -51,6 +51,8 @@ export function compileKeepingState(syntax: ShaderSyntax, request: CompileReques
       compilation,
     };
   } catch (error) {
+    if (error instanceof TooLarge)
+      return stopped('invalid', [errorOnLine(syntax, error.origin, 'too-large', error.message)]);
     if (!(error instanceof Unsupported)) return stopped('failed', [internalError(syntax, error)]);
     const message = `Not supported on ${settings.target.name}: ${error.feature}`;
     return stopped('unsupported', [errorOnLine(syntax, error.origin, 'unsupported', message)]);

@@ -59,13 +59,19 @@ function copyBlocks(program: MachineProgram): MachineProgram {
 
 function transformNir(
   shader: Shader,
-  { target, enabled }: ResolvedSettings,
+  { target, enabled, maxRegisters }: ResolvedSettings,
   context: TargetContext,
   observer: Observer,
   mayHoist: boolean,
 ): void {
   const capabilities = target.capabilities(context);
-  const passContext = { capabilities, enabled, mayHoist };
+  const { budget, warps } = target.limits(context);
+  const roomAround = (registers: number): number => {
+    let room = Math.min(budget, maxRegisters ?? budget);
+    while (room > registers && warps(room) < warps(registers)) room--;
+    return room;
+  };
+  const passContext = { capabilities, enabled, mayHoist, roomAround };
   const afterPass = ({ name }: { name: string }): void => observer.afterNirPass(name, shader);
   observer.afterNirPass('input', shader);
   runPasses(shader, nirPasses, passContext, afterPass);

@@ -3,8 +3,12 @@
  * (Brandner and others, "Computing liveness sets for SSA-form programs", 2011), so the cost follows
  * the size of the answer and not blocks times values.
  */
+import { TooLarge } from '../passes/pass';
 import { PADDING } from './program';
 import type { MachineInstruction, MachineProgram, Operand, ValueId } from './program';
+
+/** Summed over blocks. Beyond it, this and what the allocators keep for each block take gigabytes. */
+const maxLiveValues = 20_000_000;
 
 export interface Liveness {
   readonly file: number;
@@ -41,6 +45,7 @@ export function computeLiveness(
   const liveIn = blocks.map((): ValueId[] => []);
   const liveOut = blocks.map((): ValueId[] => []);
   const pending: number[] = [];
+  let total = 0;
 
   // Values are traced in ascending order, so one that is already in a list is at its end.
   const markLiveOut = (block: number, value: ValueId): void => {
@@ -57,7 +62,12 @@ export function computeLiveness(
     for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
       if (block === uses.definingBlock[value] || liveIn[block].at(-1) === value) continue;
       liveIn[block].push(value);
+      total++;
       for (const predecessor of blocks[block][edges].predecessors) markLiveOut(predecessor, value);
+    }
+    if (total > maxLiveValues) {
+      const message = 'Too many values are live across too many blocks: over 20 million in all';
+      throw new TooLarge(message, blocks[uses.definingBlock[value]].origin);
     }
   }
   return { file, liveIn, liveOut };

@@ -25,6 +25,12 @@ export function jumpOf(block: Block): JumpKind | null {
   return last?.kind === 'jump' ? last.detail : null;
 }
 
+export function enclosingLoop(loop: Loop): Loop | null {
+  let { parent } = loop;
+  while (parent?.kind === 'if') parent = parent.parent;
+  return parent;
+}
+
 /** Sets the block list, and each node's parent, depths and edges. Run it after reshaping a body. */
 export function linkBlocks(owner: NirFunction): void {
   const blocks: Block[] = [];

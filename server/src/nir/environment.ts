@@ -71,8 +71,11 @@ export interface Environment {
 
   /** An attribute, a flat input or a per-vertex input; `vertex` is 0 when there is none. */
   input(lane: number, vertex: number, slot: number, component: number): number;
-  /** The two float weights that `load_barycentric_*` gives. They ignore the interpolation mode. */
-  barycentric(lane: number, point: InterpolationPoint): readonly [number, number];
+  /**
+   * The two float weights that `load_barycentric_*` gives. They ignore the interpolation mode.
+   * `offset` moves them from the pixel's centre (`sample-offsets.ts`).
+   */
+  barycentric(lane: number, point: InterpolationPoint, offset?: number): readonly [number, number];
   /** Floats p0, p10, p20: the input is ffma(j, p20, ffma(i, p10, p0)). */
   inputPlane(slot: number, component: number): readonly [number, number, number];
   /**
@@ -110,6 +113,7 @@ export interface Environment {
     data: number,
     compare: number,
   ): number;
+  /** Component 3 is the number of samples. */
   imageSize(image: number, component: number): number;
 }
 

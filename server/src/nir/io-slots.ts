@@ -41,8 +41,8 @@ export const slotsByName: ReadonlyMap<string, number> = new Map([
   ['VARYING_SLOT_PRIMITIVE_SHADING_RATE', varyings.indexOf('VARYING_SLOT_FACE')],
 ]);
 
-export const firstGenericAttribute = attributes.indexOf('VERT_ATTRIB_GENERIC0');
-export const firstGenericVarying = varyings.indexOf('VARYING_SLOT_VAR0');
+const firstGenericAttribute = attributes.indexOf('VERT_ATTRIB_GENERIC0');
+const firstGenericVarying = varyings.indexOf('VARYING_SLOT_VAR0');
 export const firstPatchVarying = varyings.indexOf('VARYING_SLOT_PATCH0');
 export const firstColourResult = results.indexOf('FRAG_RESULT_DATA0');
 

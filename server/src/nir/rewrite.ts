@@ -124,7 +124,7 @@ export function selectLanes(source: Source, positions: readonly number[]): Sourc
   return { value, swizzle: positions.map((position) => swizzle[position]) };
 }
 
-export function updateSources(instruction: Instruction): void {
+function updateSources(instruction: Instruction): void {
   const { sources } = instruction;
   for (let position = 0; position < sources.length; position++) {
     if (sources[position].value.replacement) sources[position] = currentSource(sources[position]);

@@ -8,9 +8,9 @@ const doubles = new Float64Array(scratch);
 const longs = new BigUint64Array(scratch);
 
 /** Arithmetic always gives these NaNs, since JavaScript does not promise to keep a payload. */
-export const quietNan16 = 0x7e00;
+const quietNan16 = 0x7e00;
 export const quietNan32 = 0x7fc00000;
-export const quietNan64 = 0x7ff8000000000000n;
+const quietNan64 = 0x7ff8000000000000n;
 
 export type Rounding = 'nearest-even' | 'zero' | 'up' | 'down';
 
@@ -59,7 +59,7 @@ export function floatToHalf(value: number, rounding: Rounding = 'nearest-even'):
 }
 
 /** The floor of log2 of a normal double's magnitude; -1023 for zero and denormals. */
-export function exponentOf(value: number): number {
+function exponentOf(value: number): number {
   doubles[0] = value;
   return ((words[1] >>> 20) & 0x7ff) - 1023;
 }
@@ -119,4 +119,8 @@ export function highWord(bits: Bits): number {
 
 export function joinWords(low: number, high: number): bigint {
   return (BigInt(high) << 32n) | BigInt(low);
+}
+
+export function roundUp(value: number, multiple: number): number {
+  return Math.ceil(value / multiple) * multiple;
 }

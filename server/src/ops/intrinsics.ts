@@ -10,8 +10,8 @@ import { requiredRow, tableOf } from './table';
 /** `sources` holds their names, with spaces between. */
 function giving(name: string, sources: string, effect: Effect, help: string): IntrinsicOperation {
   const names = sources === '' ? [] : sources.split(' ');
-  const vendor = name.endsWith('_amd') ? 'amd' : null;
-  return { kind: 'intrinsic', name, help, sources: names, hasResult: true, effect, vendor };
+  const vendors = name.endsWith('_amd') ? (['amd'] as const) : null;
+  return { kind: 'intrinsic', name, help, sources: names, hasResult: true, effect, vendors };
 }
 
 function doing(name: string, sources: string, help: string): IntrinsicOperation {
@@ -95,6 +95,12 @@ const atomicSuffixes = {
   comp_swap: 'cmpxchg',
   fcomp_swap: 'fcmpxchg',
 };
+
+/** The values of `atomic_op`. */
+export const atomicOperations: ReadonlySet<string> = new Set([
+  ...Object.values(atomicSuffixes),
+  'isub',
+]);
 
 const atomicPlaces = {
   ssbo: 'buffer offset',
@@ -213,6 +219,20 @@ const amd = [
   ),
 ];
 
+/** What OpenGL reaches on nouveau, and no other target selects. */
+const nvidia = [
+  giving('interp_deref_at_offset', 'deref position', 'pure', 'an input, interpolated off centre'),
+  giving('interp_deref_at_sample', 'deref index', 'pure', 'an input, interpolated at a sample'),
+  giving('load_barycentric_at_offset', 'position', 'pure', 'the interpolation weights off centre'),
+  giving('load_barycentric_at_sample', 'index', 'pure', 'the interpolation weights at a sample'),
+  ...Object.entries(imageFamilies).map(([prefix, image]) =>
+    giving(`${prefix}_samples`, image, 'pure', 'how many samples a texel of an image has'),
+  ),
+  giving('is_helper_invocation', '', 'write', 'whether the invocation is a helper by now'),
+  giving('shader_clock', '', 'write', 'a 64-bit counter that rises with time'),
+  giving('ldc_nv', 'buffer offset', 'pure', 'reads a constant bank, at a byte offset'),
+].map((row) => ({ ...row, vendors: ['nvidia'] as const }));
+
 export const intrinsicOperations: ReadonlyMap<string, IntrinsicOperation> = tableOf([
   ...variables,
   ...registers,
@@ -226,6 +246,7 @@ export const intrinsicOperations: ReadonlyMap<string, IntrinsicOperation> = tabl
   ...derivatives,
   ...[...systemValues].map(([name, help]) => giving(`load_${name}`, '', 'pure', help)),
   ...amd,
+  ...nvidia,
   ...subgroupOperations,
 ]);
 

@@ -48,8 +48,8 @@ export interface IntrinsicOperation {
   readonly sources: readonly string[];
   readonly hasResult: boolean;
   readonly effect: Effect;
-  /** On another vendor's target it is treated as unknown. */
-  readonly vendor: Vendor | null;
+  /** Whose targets select it, or null for all. On the others it is treated as unknown. */
+  readonly vendors: readonly Vendor[] | null;
 }
 
 export interface TextureOperation {

@@ -1,37 +1,73 @@
 /** The intrinsics that read other lanes of a subgroup. */
 import { floatToBits, integerToBits } from './bits';
-import type { Bits, BitSize, Effect, IntrinsicOperation } from './operation';
+import type { Bits, BitSize, Effect, IntrinsicOperation, Vendor } from './operation';
 
-/** Only AMD's target selects these. On the others they count as unknown, and so still compile. */
-function row(
-  name: string,
-  sources: string[],
-  help: string,
-  effect: Effect = 'convergent',
-): IntrinsicOperation {
-  return { kind: 'intrinsic', name, help, sources, hasResult: true, effect, vendor: 'amd' };
+type Row = Omit<IntrinsicOperation, 'vendors'>;
+
+function row(name: string, sources: string[], help: string, effect: Effect = 'convergent'): Row {
+  return { kind: 'intrinsic', name, help, sources, hasResult: true, effect };
 }
 
+function selectedBy(vendors: readonly Vendor[], rows: readonly Row[]): IntrinsicOperation[] {
+  return rows.map((each) => ({ ...each, vendors }));
+}
+
+/** For `load_subgroup_eq_mask` and its like: the mask of a lane, before it is cut to the subgroup. */
+export const laneMaskRelations: Readonly<Record<string, (ownBit: bigint) => bigint>> = {
+  eq: (own) => own,
+  lt: (own) => own - 1n,
+  le: (own) => 2n * own - 1n,
+  gt: (own) => -2n * own,
+  ge: (own) => -own,
+};
+
 export const subgroupOperations: readonly IntrinsicOperation[] = [
-  row('load_subgroup_size', [], 'how many lanes a subgroup has', 'pure'),
-  row('load_subgroup_invocation', [], "the lane's index in its subgroup", 'pure'),
-  row('elect', [], 'true in the first active lane alone'),
-  row('first_invocation', [], "the first active lane's index"),
-  row('last_invocation', [], "the last active lane's index"),
-  row('ballot', ['condition'], 'a bit for each active lane where the condition holds'),
-  row('vote_any', ['condition'], 'whether the condition holds in any active lane'),
-  row('vote_all', ['condition'], 'whether the condition holds in every active lane'),
-  row('read_invocation', ['value', 'invocation'], 'the value in one lane'),
-  row('read_first_invocation', ['value'], 'the value in the first active lane'),
-  row('reduce', ['value'], 'applies reduction_op across the active lanes'),
-  row('inclusive_scan', ['value'], 'applies reduction_op across the lanes up to this one'),
-  row('exclusive_scan', ['value'], 'applies reduction_op across the earlier lanes'),
-  row(
-    'write_invocation_amd',
-    ['value', 'replacement', 'invocation'],
-    'the value, but replaced in one lane',
+  ...selectedBy(
+    ['amd', 'nvidia'],
+    [
+      row('load_subgroup_size', [], 'how many lanes a subgroup has', 'pure'),
+      row('load_subgroup_invocation', [], "the lane's index in its subgroup", 'pure'),
+      row('ballot', ['condition'], 'a bit for each active lane where the condition holds'),
+      row('vote_any', ['condition'], 'whether the condition holds in any active lane'),
+      row('vote_all', ['condition'], 'whether the condition holds in every active lane'),
+      row('vote_ieq', ['compared'], 'whether every active lane has the same bits'),
+      row('read_invocation', ['value', 'invocation'], 'the value in one lane'),
+      row('read_first_invocation', ['value'], 'the value in the first active lane'),
+    ],
   ),
-  row('mbcnt_amd', ['mask', 'addend'], "counts the mask's bits below this lane, and adds", 'pure'),
+  ...selectedBy(
+    ['nvidia'],
+    Object.keys(laneMaskRelations).map((relation) =>
+      row(
+        `load_subgroup_${relation}_mask`,
+        [],
+        `a bit for each lane whose index is ${relation} this one's`,
+        'pure',
+      ),
+    ),
+  ),
+  ...selectedBy(
+    ['amd'],
+    [
+      row('elect', [], 'true in the first active lane alone'),
+      row('first_invocation', [], "the first active lane's index"),
+      row('last_invocation', [], "the last active lane's index"),
+      row('reduce', ['value'], 'applies reduction_op across the active lanes'),
+      row('inclusive_scan', ['value'], 'applies reduction_op across the lanes up to this one'),
+      row('exclusive_scan', ['value'], 'applies reduction_op across the earlier lanes'),
+      row(
+        'write_invocation_amd',
+        ['value', 'replacement', 'invocation'],
+        'the value, but replaced in one lane',
+      ),
+      row(
+        'mbcnt_amd',
+        ['mask', 'addend'],
+        "counts the mask's bits below this lane, and adds",
+        'pure',
+      ),
+    ],
+  ),
 ];
 
 const floatIdentities: Readonly<Record<string, number | undefined>> = {

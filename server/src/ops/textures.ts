@@ -1,5 +1,7 @@
 /** The table of texture operations, and the roles of their sources. */
-import type { TextureOperation } from './operation';
+import { aluOperation } from './alu';
+import { floatToWord, roundEven, wordToFloat } from './bits';
+import type { TextureDimension, TextureOperation } from './operation';
 import { requiredRow, tableOf } from './table';
 
 function row(name: string, help: string, ...traits: ('query' | 'derivatives')[]): TextureOperation {
@@ -53,3 +55,29 @@ export const textureRoles: ReadonlyMap<string, string> = new Map([
   ['texture_handle', 'a bindless texture'],
   ['sampler_handle', 'a bindless sampler'],
 ]);
+
+const axes: Readonly<Record<TextureDimension, number>> = {
+  '1D': 1,
+  Buf: 1,
+  '2D': 2,
+  Rect: 2,
+  '2D-MSAA': 2,
+  '3D': 3,
+  Cube: 3,
+};
+
+export function isTextureDimension(text: string): text is TextureDimension {
+  return Object.hasOwn(axes, text);
+}
+
+/** How many coordinates address a texel, leaving out the layer. */
+export function axisCount(dimension: TextureDimension): number {
+  return axes[dimension];
+}
+
+const toUnsigned = aluOperation('f2u32');
+
+/** The layer of an array that a float coordinate picks. */
+export function roundLayer(word: number): number {
+  return toUnsigned.evaluate([floatToWord(roundEven(wordToFloat(word)))], 32, 0) as number;
+}

@@ -1,10 +1,10 @@
 /**
  * Turns registers into SSA values in one walk over structured control flow. A phi is made after an
- * if for what its arms write, and at a loop's header and exit for what the loop writes. Some of
- * those are dead, and are left for dead-code removal.
+ * if for what its arms write, at a loop's header for what the loop writes, and at its exit for what
+ * is also live there. The dead ones are left for dead-code removal.
  */
 import { Builder } from '../nir/builder';
-import { firstBlock, jumpOf, lastBlock } from '../nir/control-flow';
+import { enclosingLoop, firstBlock, jumpOf, lastBlock } from '../nir/control-flow';
 import { createInstruction, identitySwizzle, laneOfSource, wholeOf } from '../nir/create';
 import {
   applyReplacements,
@@ -26,9 +26,10 @@ import type {
   Shader,
   Source,
 } from '../nir/shader';
+import { findLiveAfterLoops } from './live-after-loops';
 import { isUnreachable } from './prune';
 import { isIntrinsic, writeMaskOf } from './queries';
-import { shapeOfRegister, type RegisterShape } from './registers';
+import { shapeOfRegister, writesAll, type RegisterShape } from './registers';
 
 interface Register extends RegisterShape {
   readonly declaration: IntrinsicInstruction;
@@ -64,6 +65,7 @@ export function promoteRegisters(
 class Promotion {
   private readonly registers = new Map<Instruction, Register>();
   private readonly writtenIn = new Map<Loop, Set<Register>>();
+  private readonly liveAfter: Map<Loop, Set<number>>;
   /** The value that each write overwrote, so that an arm can be undone. */
   private readonly overwritten: [Register, Source | null][] = [];
   private readonly openLoops: OpenLoop[] = [];
@@ -76,6 +78,7 @@ class Promotion {
     declarations: readonly IntrinsicInstruction[],
   ) {
     this.builder = new Builder(shader);
+    this.liveAfter = findLiveAfterLoops(owner);
     for (const declaration of declarations) {
       const { lanes, bitSize } = shapeOfRegister(declaration);
       this.registers.set(declaration, {
@@ -120,7 +123,7 @@ class Promotion {
   }
 
   private noteWrite(register: Register, innermost: Loop | null): void {
-    for (let loop = innermost; loop; loop = firstBlock(loop.body).predecessors[0].loop) {
+    for (let loop = innermost; loop; loop = enclosingLoop(loop)) {
       const written = this.writtenIn.get(loop) ?? new Set();
       if (written.has(register)) return;
       this.writtenIn.set(loop, written.add(register));
@@ -217,7 +220,8 @@ class Promotion {
     insertAtStart(header, phis);
 
     const exits: OpenLoop['exits'] = new Map();
-    const leaving = written.filter((register) => mayBeReadFrom(following, register));
+    const live = this.liveAfter.get(loop);
+    const leaving = written.filter(({ declaration }) => live?.has(declaration.id));
     this.openLoops.push({ leaving, exits });
     this.walk(loop.body);
     this.openLoops.pop();
@@ -266,9 +270,4 @@ class Promotion {
 
 function mayBeReadFrom(block: Block, { lastRead }: Register): boolean {
   return block.loop !== null || lastRead >= block.index;
-}
-
-function writesAll(store: IntrinsicInstruction, { lanes }: RegisterShape): boolean {
-  const all = (1 << lanes) - 1;
-  return (writeMaskOf(store, store.sources[0].swizzle.length) & all) === all;
 }

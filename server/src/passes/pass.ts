@@ -32,6 +32,8 @@ export interface PassContext {
   readonly enabled: ReadonlySet<string>;
   /** False when hoisting out of loops proved to cost occupancy or a spill. */
   readonly mayHoist: boolean;
+  /** The most registers that fit the budget and give the same occupancy as this many. */
+  readonly roomAround: (registers: number) => number;
 }
 
 export interface Pass {
@@ -51,5 +53,15 @@ export class Unsupported extends Error {
     readonly origin: Origin,
   ) {
     super(feature);
+  }
+}
+
+/** Thrown where a shader within the limits on text would still take all memory or stack. */
+export class TooLarge extends Error {
+  constructor(
+    message: string,
+    readonly origin: Origin,
+  ) {
+    super(message);
   }
 }

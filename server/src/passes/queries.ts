@@ -1,5 +1,6 @@
 /** Questions about single instructions that several passes ask. */
-import type { Indices, Instruction, IntrinsicInstruction, Source } from '../nir/shader';
+import { numericIndex } from '../nir/operands';
+import type { Instruction, IntrinsicInstruction, Source } from '../nir/shader';
 import type { Bits } from '../ops/operation';
 
 export function isAlu(instruction: Instruction, name: string): boolean {
@@ -31,11 +32,6 @@ export function constantBits({ value, swizzle }: Source): Bits | undefined {
 export function constantNumber(source: Source): number | undefined {
   const bits = constantBits(source);
   return bits === undefined ? undefined : Number(bits);
-}
-
-export function numericIndex(indices: Indices, key: string, absent = 0): number {
-  const value = indices[key];
-  return typeof value === 'number' ? value : absent;
 }
 
 /** The lanes that a store of `lanes` lanes writes. */

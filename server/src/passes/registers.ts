@@ -1,9 +1,10 @@
 /** Reading and emitting NIR's register intrinsics. Passes use registers as a way into SSA. */
 import type { Builder } from '../nir/builder';
 import { wholeOf } from '../nir/create';
+import { numericIndex } from '../nir/operands';
 import type { IntrinsicInstruction, Source } from '../nir/shader';
 import type { BitSize } from '../ops/operation';
-import { numericIndex } from './queries';
+import { writeMaskOf } from './queries';
 
 export interface RegisterShape {
   readonly lanes: number;
@@ -37,4 +38,9 @@ export function storeRegister(
   wrmask = (1 << value.swizzle.length) - 1,
 ): void {
   builder.intrinsic('store_reg', [value, wholeOf(register)], { base: 0, wrmask });
+}
+
+export function writesAll(store: IntrinsicInstruction, { lanes }: RegisterShape): boolean {
+  const all = (1 << lanes) - 1;
+  return (writeMaskOf(store, store.sources[0].swizzle.length) & all) === all;
 }

@@ -1,16 +1,16 @@
 /** Scratch memory, where arrays go when they are indexed by a value. */
 import type { Builder } from '../nir/builder';
 import type { Indices, Shader, Source } from '../nir/shader';
-import { alignUp } from '../nir/variables/layout';
 import type { Offset } from '../nir/variables/offset';
 import { scratchAlignment } from '../nir/variables/places';
+import { roundUp } from '../ops/bits';
 import { alignmentOf, emitOffset } from './offsets';
 import type { RegisterShape } from './registers';
 
 /** Returns where the bytes start. */
 export function reserveScratch({ info }: Shader, bytes: number): number {
-  const start = alignUp(info.scratchBytes, scratchAlignment(bytes));
-  info.scratchBytes = start + alignUp(bytes, 4);
+  const start = roundUp(info.scratchBytes, scratchAlignment(bytes));
+  info.scratchBytes = start + roundUp(bytes, 4);
   return start;
 }
 

@@ -34,7 +34,7 @@ function mobilityOf(statement: InstructionStatement): 'free' | 'local' | 'fixed'
       return textureOperations.has(name) ? 'local' : 'fixed';
     case 'intrinsic': {
       const operation = intrinsicOperations.get(name);
-      if (!operation || operation.vendor || operation.effect === 'write' || name === 'decl_reg')
+      if (!operation || operation.vendors || operation.effect === 'write' || name === 'decl_reg')
         return 'fixed';
       return operation.effect === 'pure' ? 'free' : 'local';
     }

@@ -87,7 +87,7 @@ class BlockScheduler {
       let refused = false;
       for (const order of candidateOrders(buildGraph(original.slice(start, end), context))) {
         const instructions = original.slice(0, start);
-        for (const node of order) instructions.push(...node.instructions);
+        for (const node of order) for (const each of node.instructions) instructions.push(each);
         instructions.push(...original.slice(end));
         const pressure = this.measure(block, instructions, MAIN_FILE);
         if (compare(pressure, least) >= 0) continue;

@@ -7,6 +7,7 @@ import { parseGlslType } from '../glsl-types';
 import type { Indices, Instruction, Source } from '../shader';
 import type { BuildContext } from './context';
 import { anyWord, booleanType, integerWord, type LiteralType } from './literals';
+import { checkIndexSpelling } from './misspelt-indices';
 import { type Destination, readSource, registerWidth } from './sources';
 import { buildUnknown } from './unknown';
 
@@ -17,9 +18,10 @@ export function buildIntrinsic(
 ): Instruction {
   const { shader, line, outer } = context;
   const operation = intrinsicOperations.get(statement.opcode.text);
-  if (!operation || (operation.vendor && outer.vendor && operation.vendor !== outer.vendor)) {
+  if (!operation || (outer.vendor && operation.vendors?.includes(outer.vendor) === false)) {
     return buildUnknown(context, statement, destination);
   }
+  checkIndexSpelling(context, statement);
   const sources = statement.operands.map((operand, index) => {
     const type =
       operand.kind === 'literal'
@@ -64,6 +66,8 @@ function literalType(
       return booleanType;
     case 'address':
       return { ...integerWord, bitSize: 64 };
+    case 'position':
+      return { base: 'float', bitSize: 32, lanes: 2 };
     case 'coord':
       return { ...integerWord, lanes: 4 };
     case 'data':

@@ -1,4 +1,4 @@
-import { textureOperations, textureRoles } from '../../ops/textures';
+import { axisCount, textureOperations, textureRoles } from '../../ops/textures';
 import { quote } from '../../syntax/line/scanner';
 import type { Setting, Statement, TextureStatement } from '../../syntax/statement';
 import { closestName } from '../../syntax/suggest';
@@ -9,7 +9,6 @@ import type { BuildContext } from './context';
 import { anyWord, integerWord, type LiteralType } from './literals';
 import { type Destination, readSource } from './sources';
 import {
-  axisCount,
   coordinateCount,
   fitsOperands,
   inferShapes,
@@ -163,7 +162,8 @@ const floatRoles = new Set([
 ]);
 
 function literalType(operation: string, role: string, shape: TextureShape): LiteralType {
-  const lanes = role === 'offset' || role === 'ddx' || role === 'ddy' ? axisCount(shape) : 1;
+  const lanes =
+    role === 'offset' || role === 'ddx' || role === 'ddy' ? axisCount(shape.dimension) : 1;
   const float = floatRoles.has(role) && !operation.startsWith('txf') && operation !== 'txs';
   return { ...integerWord, base: float ? 'float' : 'int', lanes };
 }

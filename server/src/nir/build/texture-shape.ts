@@ -1,5 +1,6 @@
 /** Works out which kind of texture a lookup reads, which Mesa prints only in part. */
 import type { TextureDimension } from '../../ops/operation';
+import { axisCount } from '../../ops/textures';
 import { parseGlslType } from '../glsl-types';
 import type { Instruction, Source, TextureShape, Variable } from '../shader';
 
@@ -49,22 +50,8 @@ export function shapeNamed(text: string): TextureShape | undefined {
   return shapesByName.get(otherSpellings.get(spelling) ?? spelling);
 }
 
-const axes: Readonly<Record<TextureDimension, number>> = {
-  '1D': 1,
-  Buf: 1,
-  '2D': 2,
-  Rect: 2,
-  '2D-MSAA': 2,
-  '3D': 3,
-  Cube: 3,
-};
-
-export function axisCount({ dimension }: TextureShape): number {
-  return axes[dimension];
-}
-
 export function coordinateCount(shape: TextureShape): number {
-  return axisCount(shape) + (shape.array ? 1 : 0);
+  return axisCount(shape.dimension) + (shape.array ? 1 : 0);
 }
 
 export interface DeclaredSampler {
@@ -103,11 +90,11 @@ function lanesOf({ roles, sources }: LookupFacts, role: string): number | undefi
 /** Whether the operands have the numbers of lanes that the shape needs. */
 export function fitsOperands(shape: TextureShape, facts: LookupFacts): boolean {
   const coordinates = lanesOf(facts, 'coord') ?? (facts.roles.includes('coord') ? 1 : undefined);
-  const withoutLayer = facts.operation === 'lod' && coordinates === axisCount(shape);
+  const withoutLayer = facts.operation === 'lod' && coordinates === axisCount(shape.dimension);
   if (coordinates !== undefined && coordinates !== coordinateCount(shape) && !withoutLayer)
     return false;
   return ['offset', 'ddx', 'ddy'].every(
-    (role) => (lanesOf(facts, role) ?? axisCount(shape)) === axisCount(shape),
+    (role) => (lanesOf(facts, role) ?? axisCount(shape.dimension)) === axisCount(shape.dimension),
   );
 }
 

@@ -57,13 +57,18 @@ export function buildUnknown(
   const vendor = intrinsic ? vendorSuffixes.get(name.slice(name.lastIndexOf('_') + 1)) : undefined;
   const foreign =
     vendor !== undefined && context.outer.vendor !== null && vendor !== context.outer.vendor;
+  const known = intrinsic && intrinsicOperations.has(name);
   const suggestion =
-    foreign || reason || !context.outer.diagnostics.hasRoom ? undefined : suggestionFor(statement);
+    foreign || known || reason || !context.outer.diagnostics.hasRoom
+      ? undefined
+      : suggestionFor(statement);
   const cause =
     reason ??
     (foreign
       ? `${quote(name)} is an intrinsic for ${vendorNames[vendor]}, and the target is another vendor's`
-      : `unknown ${intrinsic ? 'intrinsic' : 'operation'} ${quote(name)}`);
+      : known
+        ? `nirls has no code for ${quote(name)} on this target`
+        : `unknown ${intrinsic ? 'intrinsic' : 'operation'} ${quote(name)}`);
   const message = `${cause}: it is kept as it stands, so the figures are approximate${didYouMean(suggestion)}`;
   context.report(opcode, { severity: 'warning', code: 'unknown-op', message, suggestion });
   context.outer.approximate = true;

@@ -11,7 +11,8 @@ import {
 import { olderAtomics } from '../../ops/intrinsics';
 import type { Bits, BitSize } from '../../ops/operation';
 import type { MemorySpace } from '../environment';
-import type { Instruction, IntrinsicInstruction, Source } from '../shader';
+import { sourceNamed } from '../operands';
+import type { Instruction, IntrinsicInstruction } from '../shader';
 import { applyAtomic } from './atomics';
 import { writes, type Invocation } from './invocation';
 
@@ -108,8 +109,11 @@ export function loadFrom(
 /** Does to a cell what a load, a store or an atomic does. */
 export function access(cell: Cell, invocation: Invocation, intrinsic: IntrinsicInstruction): void {
   const { operation, sources, detail, bitSize } = intrinsic;
-  const named = (name: string): Source | undefined => sources[operation.sources.indexOf(name)];
-  const [value, data, compare] = [named('value'), named('data'), named('compare')];
+  const [value, data, compare] = [
+    sourceNamed(intrinsic, 'value'),
+    sourceNamed(intrinsic, 'data'),
+    sourceNamed(intrinsic, 'compare'),
+  ];
   if (value) {
     for (let lane = 0; lane < value.swizzle.length; lane++) {
       if (writes(detail, lane)) cell.store(lane, value.value.bitSize, invocation.read(value, lane));

@@ -1,25 +1,21 @@
 /** Runs one instruction that is not control flow, in the lanes that have reached it. */
 import { derivativeIntrinsics, operandWidth } from '../../ops/alu';
 import { derivativeNames } from '../../ops/alu/floats';
-import { bitsToFloat, floatToBits, zeroBits } from '../../ops/bits';
+import { bitsToFloat, floatToBits, integerToBits, zeroBits } from '../../ops/bits';
 import { intrinsicOperations, systemValues } from '../../ops/intrinsics';
 import type { Bits, IntrinsicOperation, Stage } from '../../ops/operation';
 import { subgroupOperations } from '../../ops/subgroups';
 import { RunError, type InterpolationPoint } from '../environment';
 import { slotOf } from '../io-slots';
-import type {
-  AluInstruction,
-  CallInstruction,
-  Instruction,
-  IntrinsicInstruction,
-  Source,
-} from '../shader';
+import { numericIndex, sourceNamed } from '../operands';
+import type { AluInstruction, CallInstruction, Instruction, IntrinsicInstruction } from '../shader';
 import { access, loadFrom, slotCell, systemCell } from './cells';
-import { indexOf, writes, type Invocation } from './invocation';
+import { writes, type Invocation } from './invocation';
 import { addressedCell, memoryAccesses } from './memory-access';
 import { runSubgroupOperation } from './subgroups';
 import { runImageAccess, runLookup } from './textures';
 import type { Variables } from './variables';
+import { weightsFor } from './weights';
 
 export interface Surroundings {
   readonly stage: Stage;
@@ -86,17 +82,16 @@ function inEachLane(
   };
 }
 
-function sourceOf({ operation, sources }: IntrinsicInstruction, name: string): Source | undefined {
-  return sources[operation.sources.indexOf(name)];
-}
-
 const accessSlots = inEachLane((invocation, intrinsic, { stage }) => {
-  const [vertex, barycentric] = [sourceOf(intrinsic, 'vertex'), sourceOf(intrinsic, 'barycentric')];
+  const [vertex, barycentric] = [
+    sourceNamed(intrinsic, 'vertex'),
+    sourceNamed(intrinsic, 'barycentric'),
+  ];
   const cell = slotCell(invocation, {
     output: intrinsic.operation.name.endsWith('output'),
     vertex: vertex ? invocation.word(vertex) : 0,
-    slot: slotOf(intrinsic, stage) + (invocation.word(sourceOf(intrinsic, 'offset')!) | 0),
-    component: indexOf(intrinsic.detail, 'component'),
+    slot: slotOf(intrinsic, stage) + (invocation.word(sourceNamed(intrinsic, 'offset')!) | 0),
+    component: numericIndex(intrinsic.detail, 'component'),
     weights: barycentric ? invocation.wordsOf(barycentric) : null,
   });
   access(cell, invocation, intrinsic);
@@ -104,11 +99,12 @@ const accessSlots = inEachLane((invocation, intrinsic, { stage }) => {
 
 /** Outside the array, a load gives zero and a store does nothing. */
 const accessRegister = inEachLane((invocation, intrinsic) => {
-  const register = sourceOf(intrinsic, 'register')!.value as IntrinsicInstruction;
-  const [index, value] = [sourceOf(intrinsic, 'index'), sourceOf(intrinsic, 'value')];
-  const element = (indexOf(intrinsic.detail, 'base') + (index ? invocation.word(index) : 0)) >>> 0;
-  const exists = element < (indexOf(register.detail, 'num_array_elems') || 1);
-  const first = element * indexOf(register.detail, 'num_components', 1);
+  const register = sourceNamed(intrinsic, 'register')!.value as IntrinsicInstruction;
+  const [index, value] = [sourceNamed(intrinsic, 'index'), sourceNamed(intrinsic, 'value')];
+  const element =
+    (numericIndex(intrinsic.detail, 'base') + (index ? invocation.word(index) : 0)) >>> 0;
+  const exists = element < (numericIndex(register.detail, 'num_array_elems') || 1);
+  const first = element * numericIndex(register.detail, 'num_components', 1);
   const { bitSize } = value?.value ?? intrinsic;
   if (!value) {
     return invocation.define(intrinsic, (lane) =>
@@ -129,7 +125,7 @@ const discard = inEachLane((invocation, { sources }) => {
 /** RADV numbers its arguments. Each is a system value, such as `scalar_arg_1`. */
 const loadArgument = (kind: string): Handler =>
   inEachLane((invocation, intrinsic) => {
-    const name = `${kind}_arg_${indexOf(intrinsic.detail, 'base')}`;
+    const name = `${kind}_arg_${numericIndex(intrinsic.detail, 'base')}`;
     loadFrom(systemCell(invocation, name, 0), invocation, intrinsic);
   });
 
@@ -137,9 +133,18 @@ const byName: Readonly<Record<string, Handler | undefined>> = {
   decl_reg: () => {},
   load_scalar_arg_amd: loadArgument('scalar'),
   load_vector_arg_amd: loadArgument('vector'),
+  shader_clock: inEachLane((invocation, intrinsic) =>
+    loadFrom(systemCell(invocation, 'shader_clock', 0), invocation, intrinsic),
+  ),
+  is_helper_invocation: inEachLane((invocation, intrinsic) => {
+    const { environment, lane } = invocation;
+    const isHelper =
+      environment.isDiscarded(lane) || environment.systemValue(lane, 'helper_invocation', 0) !== 0;
+    invocation.write(intrinsic, 0, integerToBits(-Number(isHelper), intrinsic.bitSize));
+  }),
   copy_deref: (intrinsic, lanes, { variables }) => variables.copy(intrinsic, lanes),
   load_param: inEachLane((invocation, intrinsic, { calls }) => {
-    const argument = calls().at(-1)?.sources[indexOf(intrinsic.detail, 'param_idx')];
+    const argument = calls().at(-1)?.sources[numericIndex(intrinsic.detail, 'param_idx')];
     if (!argument) throw new RunError('load_param reads a parameter that no call gave');
     invocation.define(intrinsic, (lane) => invocation.read(argument, lane));
   }),
@@ -149,10 +154,10 @@ const byName: Readonly<Record<string, Handler | undefined>> = {
     invocation.write(intrinsic, 0, bytes ?? invocation.environment.bufferBytes('ssbo', index!));
   }),
   emit_vertex: inEachLane(({ environment, lane }, { detail }) =>
-    environment.emitVertex(lane, indexOf(detail, 'stream_id')),
+    environment.emitVertex(lane, numericIndex(detail, 'stream_id')),
   ),
   end_primitive: inEachLane(({ environment, lane }, { detail }) =>
-    environment.endPrimitive(lane, indexOf(detail, 'stream_id')),
+    environment.endPrimitive(lane, numericIndex(detail, 'stream_id')),
   ),
 };
 
@@ -186,10 +191,7 @@ function handlerFor(operation: IntrinsicOperation): Handler {
   }
   if (name.startsWith('load_barycentric_')) {
     return inEachLane((invocation, intrinsic) => {
-      const weights = invocation.environment.barycentric(
-        invocation.lane,
-        subject as InterpolationPoint,
-      );
+      const weights = weightsFor(intrinsic, invocation, subject as InterpolationPoint);
       invocation.define(intrinsic, (lane) => weights[lane]);
     });
   }

@@ -2,28 +2,25 @@
 import { highWord, joinWords, lowWord } from '../../ops/bits';
 import type { Bits, BitSize } from '../../ops/operation';
 import { RunError, type Environment } from '../environment';
+import { numericIndex, wordCount } from '../operands';
 import { forEachInstruction } from '../rewrite';
 import type { Block, Indices, Instruction, Shader, Source } from '../shader';
 
 const maxWordsInAll = 2 ** 28;
 
-export function indexOf(indices: Indices, key: string, fallback = 0): number {
-  const value = indices[key];
-  return typeof value === 'number' ? value : fallback;
-}
-
 /** Whether a store's write mask has a lane. */
 export function writes(indices: Indices, lane: number): boolean {
-  return ((indexOf(indices, 'wrmask', -1) >> lane) & 1) === 1;
+  return ((numericIndex(indices, 'wrmask', -1) >> lane) & 1) === 1;
 }
 
 function wordsFor(value: Instruction): number {
   if (value.kind === 'constant') return 0;
   if (value.kind !== 'intrinsic' || value.operation.name !== 'decl_reg') {
-    return value.lanes * (value.bitSize === 64 ? 2 : 1);
+    return wordCount(value);
   }
   const { detail } = value;
-  const lanes = indexOf(detail, 'num_components', 1) * (indexOf(detail, 'num_array_elems') || 1);
+  const lanes =
+    numericIndex(detail, 'num_components', 1) * (numericIndex(detail, 'num_array_elems') || 1);
   return lanes * (detail.bit_size === 64 ? 2 : 1);
 }
 

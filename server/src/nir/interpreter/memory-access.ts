@@ -3,9 +3,10 @@ import { highWord } from '../../ops/bits';
 import { intrinsicOperations } from '../../ops/intrinsics';
 import type { IntrinsicOperation } from '../../ops/operation';
 import type { MemorySpace } from '../environment';
+import { numericIndex } from '../operands';
 import type { IntrinsicInstruction, Source } from '../shader';
 import { memoryCell, type Cell } from './cells';
-import { indexOf, type Invocation } from './invocation';
+import { type Invocation } from './invocation';
 
 interface MemoryAccess {
   readonly space: MemorySpace;
@@ -38,7 +39,9 @@ export function addressedCell(
   if (space === 'global') buffer = highWord(invocation.read(where));
   const added = operation.name === 'load_smem_amd' ? invocation.word(sources[1]) : 0;
   const offset =
-    (invocation.word(where) << indexOf(detail, 'offset_shift')) + indexOf(detail, 'base') + added;
-  const inSlot = (indexOf(detail, 'component') * bitSize) / 8;
+    (invocation.word(where) << numericIndex(detail, 'offset_shift')) +
+    numericIndex(detail, 'base') +
+    added;
+  const inSlot = (numericIndex(detail, 'component') * bitSize) / 8;
   return memoryCell(invocation, space, buffer, offset * unit + inSlot);
 }

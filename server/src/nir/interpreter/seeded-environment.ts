@@ -110,8 +110,9 @@ class Seeded implements SeededEnvironment {
     );
   }
 
-  barycentric(lane: number, point: InterpolationPoint): readonly [number, number] {
-    const hash = hashOf(this.seed, point, lane);
+  barycentric(lane: number, point: InterpolationPoint, offset = 0): readonly [number, number] {
+    const centre = hashOf(this.seed, point, lane);
+    const hash = offset === 0 ? centre : mix(centre, offset);
     return [floatBetween(hash, 0, 1), floatBetween(mix(hash, 1), 0, 1)];
   }
 
@@ -194,7 +195,8 @@ class Seeded implements SeededEnvironment {
   }
 
   imageSize(image: number, component: number): number {
-    return 16 + (hashOf(this.seed, 'image size', image & imageIndexMask, component) % 49);
+    const hash = hashOf(this.seed, 'image size', image & imageIndexMask, component);
+    return component === 3 ? 2 << (hash % 3) : 16 + (hash % 49);
   }
 
   outcome(): RunOutcome {

@@ -97,6 +97,8 @@ export class SystemValues {
         return floatBetween(ofDraw, 1, 8);
       case 'front_face':
         return mix(ofDraw, lane >> 2) % 2;
+      case 'shader_clock':
+        return component === 0 ? 0 : ofDraw;
       case 'helper_invocation':
         return 0;
       case 'sample_mask_in':

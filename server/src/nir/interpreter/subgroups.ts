@@ -2,10 +2,11 @@
 import { aluOperation } from '../../ops/alu';
 import { integerToBits } from '../../ops/bits';
 import type { Bits } from '../../ops/operation';
-import { reductionIdentity } from '../../ops/subgroups';
+import { laneMaskRelations, reductionIdentity } from '../../ops/subgroups';
 import { RunError } from '../environment';
+import { numericIndex } from '../operands';
 import type { IntrinsicInstruction } from '../shader';
-import { indexOf, type Invocation } from './invocation';
+import { type Invocation } from './invocation';
 
 /** One active lane's view of its subgroup. */
 interface View {
@@ -36,20 +37,45 @@ function fold(view: View, counts: (other: number, own: number) => boolean): Bits
     );
 }
 
+/** The part of a mask of lanes that the asked component holds. */
+function partOf(mask: bigint, { intrinsic: { bitSize }, component, size }: View): Bits {
+  return integerToBits(BigInt.asUintN(size, mask) >> BigInt(component * bitSize), bitSize);
+}
+
+const laneMasks = Object.entries(laneMaskRelations).map(
+  ([relation, maskOf]) =>
+    [
+      `load_subgroup_${relation}_mask`,
+      (view: View) => partOf(maskOf(1n << BigInt(positionOf(view.own, view))), view),
+    ] as const,
+);
+
 const rules: Readonly<Record<string, (view: View) => Bits>> = {
+  ...Object.fromEntries(laneMasks),
   load_subgroup_size: ({ size }) => size,
   load_subgroup_invocation: (view) => positionOf(view.own, view),
   elect: ({ own, active }) => Number(own === active[0]),
   first_invocation: (view) => positionOf(view.active[0], view),
   last_invocation: (view) => positionOf(view.active.at(-1)!, view),
   ballot(view) {
-    const { sources, bitSize } = view.intrinsic;
+    const { sources } = view.intrinsic;
     const voters = view.active.filter((other) => other.read(sources[0]));
     const mask = voters.reduce((bits, other) => bits | (1n << BigInt(positionOf(other, view))), 0n);
-    return integerToBits(mask >> BigInt(view.component * bitSize), bitSize);
+    return partOf(mask, view);
   },
   vote_any: (view) => -Number(view.active.some((other) => valueIn(other, view))),
   vote_all: (view) => -Number(view.active.every((other) => valueIn(other, view))),
+  vote_ieq({
+    intrinsic: {
+      sources: [compared],
+    },
+    active,
+    own,
+  }) {
+    const agrees = (other: Invocation): boolean =>
+      compared.swizzle.every((_, lane) => other.read(compared, lane) === own.read(compared, lane));
+    return -Number(active.every(agrees));
+  },
   read_first_invocation: (view) => valueIn(view.active[0], view),
   read_invocation(view) {
     const wanted = view.active[0].word(view.intrinsic.sources[1]);
@@ -58,7 +84,7 @@ const rules: Readonly<Record<string, (view: View) => Bits>> = {
     return valueIn(other, view);
   },
   reduce(view) {
-    const cluster = indexOf(view.intrinsic.detail, 'cluster_size') || view.size;
+    const cluster = numericIndex(view.intrinsic.detail, 'cluster_size') || view.size;
     return fold(view, (other, own) => (other ^ own) < cluster);
   },
   inclusive_scan: (view) => fold(view, (other, own) => other <= own),

@@ -1,9 +1,10 @@
 /** Runs lookups and image accesses, by handing their operands to the environment. */
-import { aluOperation } from '../../ops/alu';
-import { floatToWord, roundEven, wordToFloat } from '../../ops/bits';
+import { floatToWord, wordToFloat } from '../../ops/bits';
 import type { Stage, TextureDimension } from '../../ops/operation';
+import { axisCount, roundLayer } from '../../ops/textures';
 import { RunError, type Lookup } from '../environment';
-import type { IntrinsicInstruction, Source, TextureInstruction } from '../shader';
+import { imageShapeOf, sourceNamed, sourceWithRole } from '../operands';
+import type { IntrinsicInstruction, TextureInstruction } from '../shader';
 import { atomicOperationOf } from './cells';
 import type { Invocation } from './invocation';
 import type { Variables } from './variables';
@@ -18,20 +19,10 @@ const kinds: Readonly<Record<string, Lookup['kind'] | undefined>> = {
   texture_samples: 'samples',
 };
 
-const axisCounts: Readonly<Record<string, number | undefined>> = {
-  '1D': 1,
-  Buf: 1,
-  '3D': 3,
-  Cube: 3,
-};
 const plainDimensions: Partial<Record<TextureDimension, TextureDimension>> = {
   Rect: '2D',
   Buf: '1D',
 };
-
-const toUnsigned = aluOperation('f2u32');
-const roundLayer = (word: number): number =>
-  toUnsigned.evaluate([floatToWord(roundEven(wordToFloat(word)))], 32, 0) as number;
 
 function requestOf(
   lookup: TextureInstruction,
@@ -39,17 +30,16 @@ function requestOf(
   stage: Stage,
   variables: Variables,
 ): Lookup {
-  const { detail, operation, sources } = lookup;
+  const { detail, operation } = lookup;
   const { dimension, array } = detail.shape;
   const kind = kinds[operation.name] ?? 'sample';
-  const sourceFor = (role: string): Source | undefined => sources[detail.roles.indexOf(role)];
   const words = (role: string): number[] | undefined => {
-    const source = sourceFor(role);
+    const source = sourceWithRole(lookup, role);
     return source && invocation.wordsOf(source);
   };
   const word = (role: string): number | undefined => words(role)?.[0];
   const indexOf = (resource: 'texture' | 'sampler'): number => {
-    const deref = sourceFor(`${resource}_deref`);
+    const deref = sourceWithRole(lookup, `${resource}_deref`);
     if (deref) return variables.resource(deref, invocation).index;
     return word(`${resource}_handle`) ?? detail[resource] + (word(`${resource}_offset`) ?? 0);
   };
@@ -59,7 +49,7 @@ function requestOf(
       ? value
       : floatToWord(wordToFloat(value) * Math.fround(1 / wordToFloat(projector)));
 
-  const axes = axisCounts[dimension] ?? 2;
+  const axes = axisCount(dimension);
   const coordinates = words('coord') ?? [];
   const layer = array && !operation.query ? coordinates.at(axes) : undefined;
   const comparator = word('comparator');
@@ -109,26 +99,26 @@ export function runImageAccess(
 ): void {
   const { operation, sources, detail } = intrinsic;
   const { environment, lane } = invocation;
-  const named = (name: string): Source | undefined => sources[operation.sources.indexOf(name)];
-  const declared = named('deref') && variables.resource(sources[0], invocation);
+  const declared = sourceNamed(intrinsic, 'deref') && variables.resource(sources[0], invocation);
   const image = declared?.index ?? invocation.word(sources[0]);
-  const [coord, value, data, compare] = ['coord', 'value', 'data', 'compare'].map(named);
+  const [coord, value, data, compare] = ['coord', 'value', 'data', 'compare'].map((name) =>
+    sourceNamed(intrinsic, name),
+  );
   if (intrinsic.lanes > 0 && intrinsic.bitSize !== 32) {
     throw new RunError(`a ${intrinsic.bitSize}-bit image access cannot be run`);
   }
+  if (operation.name.endsWith('_samples'))
+    return invocation.write(intrinsic, 0, environment.imageSize(image, 3));
   if (!coord) return invocation.define(intrinsic, (axis) => environment.imageSize(image, axis));
 
   const { dimension, array } =
     declared?.type.kind === 'image' && detail.image_dim === undefined
       ? declared.type
-      : {
-          dimension: String(detail.image_dim),
-          array: detail.image_array === 'true' || detail.image_array === 1,
-        };
+      : imageShapeOf(intrinsic);
   // A cube is an array of faces, so its third coordinate is already the layer.
-  const count = (axisCounts[dimension] ?? 2) + Number(array && dimension !== 'Cube');
+  const count = axisCount(dimension) + Number(array && dimension !== 'Cube');
   const texel = invocation.wordsOf(coord).slice(0, count);
-  if (dimension === '2D-MSAA') texel.push(invocation.word(named('sample')!));
+  if (dimension === '2D-MSAA') texel.push(invocation.word(sourceNamed(intrinsic, 'sample')!));
 
   if (value) {
     invocation

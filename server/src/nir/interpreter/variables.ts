@@ -4,6 +4,7 @@ import { Builder } from '../builder';
 import { createInstruction, wholeOf } from '../create';
 import { RunError, type MemorySpace } from '../environment';
 import type { GlslType, VectorType } from '../glsl-types';
+import { numericIndex } from '../operands';
 import type {
   CallInstruction,
   DerefDetail,
@@ -19,7 +20,8 @@ import type { Offset } from '../variables/offset';
 import { findChain } from '../variables/paths';
 import { interpolationOf, Places, systemValueOf, type Place } from '../variables/places';
 import { access, loadFrom, memoryCell, slotCell, systemCell, type Cell } from './cells';
-import { indexOf, type Invocation } from './invocation';
+import { type Invocation } from './invocation';
+import { weightsFor } from './weights';
 
 type Chain = readonly DerefInstruction[];
 
@@ -61,9 +63,8 @@ export class Variables {
   access(intrinsic: IntrinsicInstruction, lanes: readonly Invocation[]): void {
     const chain = this.chainOf(intrinsic.sources[0]);
     const place = this.places.placeOf(chain);
-    const { operation, sources } = intrinsic;
+    const { sources } = intrinsic;
     const { bitSize } = intrinsic.lanes > 0 ? intrinsic : sources[1].value;
-    const atCentroid = operation.name === 'interp_deref_at_centroid';
     for (const invocation of lanes) {
       if (place.mode === 'system' && place.variable) {
         const first = place.lane ? invocation.word(place.lane) : 0;
@@ -73,7 +74,7 @@ export class Variables {
           intrinsic,
         );
       } else {
-        access(this.cellOf(chain, place, bitSize, invocation, atCentroid), invocation, intrinsic);
+        access(this.cellOf(chain, place, bitSize, invocation, intrinsic), invocation, intrinsic);
       }
     }
   }
@@ -125,7 +126,7 @@ export class Variables {
     const { value } = end;
     if (value.kind === 'intrinsic' && value.operation.name === 'load_param' && depth > 0) {
       return this.chainOf(
-        this.calls()[depth - 1].sources[indexOf(value.detail, 'param_idx')],
+        this.calls()[depth - 1].sources[numericIndex(value.detail, 'param_idx')],
         depth - 1,
       );
     }
@@ -141,7 +142,7 @@ export class Variables {
     place: Place,
     bitSize: VectorType['bitSize'],
     invocation: Invocation,
-    atCentroid = false,
+    reader?: IntrinsicInstruction,
   ): Cell {
     const { variable, mode } = place;
     const offset = place.start + evaluate(place.offset, invocation);
@@ -165,7 +166,9 @@ export class Variables {
       component: variable.component + lane * (bitSize === 64 ? 2 : 1),
       weights:
         point &&
-        invocation.environment.barycentric(invocation.lane, atCentroid ? 'centroid' : point),
+        (reader
+          ? weightsFor(reader, invocation, point)
+          : invocation.environment.barycentric(invocation.lane, point)),
     });
   }
 

@@ -104,7 +104,8 @@ function checkIntrinsic(
     if (scalarSources.has(role)) {
       if (sources[index].swizzle.length !== 1)
         problems.expectLanes(instruction, index, 1, `the ${role} of ${name}`);
-    } else if (role === 'barycentric') problems.expectLanes(instruction, index, 2, name);
+    } else if (role === 'barycentric' || role === 'position')
+      problems.expectLanes(instruction, index, 2, name);
     else if (role === 'register') checkRegisterAccess(instruction, index, problems);
     else if (role === 'value') checkStoredValue(instruction, index, problems);
     else if (derefSources.has(role)) expectDeref(instruction, index, problems);

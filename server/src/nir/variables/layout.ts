@@ -1,4 +1,5 @@
 /** Where the parts of a variable lie. */
+import { roundUp } from '../../ops/bits';
 import type { BitSize } from '../../ops/operation';
 import type { GlslType } from '../glsl-types';
 import type { DerefInstruction, Source } from '../shader';
@@ -22,10 +23,6 @@ interface Position {
 /** A boolean takes a word. */
 export function bytesOf({ lanes, bitSize }: { lanes: number; bitSize: BitSize }): number {
   return lanes * (bitSize === 1 ? 4 : bitSize / 8);
-}
-
-export function alignUp(offset: number, alignment: number): number {
-  return Math.ceil(offset / alignment) * alignment;
 }
 
 export class Layout {
@@ -74,7 +71,7 @@ export class Layout {
 
   private strideOf(element: GlslType): number {
     const extent = this.extentOf(element);
-    return alignUp(extent.size, this.alignmentInAggregate(extent));
+    return roundUp(extent.size, this.alignmentInAggregate(extent));
   }
 
   private alignmentInAggregate({ alignment }: Extent): number {
@@ -87,11 +84,11 @@ export class Layout {
     let alignment = 1;
     for (const member of this.shapes.membersOf(struct)) {
       const extent = this.extentOf(this.shapes.typeOf(member.type));
-      size = alignUp(size, extent.alignment);
+      size = roundUp(size, extent.alignment);
       if (member.field === field) return { size, alignment };
       size += extent.size;
       alignment = Math.max(alignment, this.alignmentInAggregate(extent));
     }
-    return { size: alignUp(size, alignment), alignment };
+    return { size: roundUp(size, alignment), alignment };
   }
 }

@@ -1,10 +1,11 @@
 /** Where each deref points. The interpreter and the lowering both ask here, so that they agree. */
+import { roundUp } from '../../ops/bits';
 import type { Stage } from '../../ops/operation';
 import type { InterpolationPoint } from '../environment';
 import { withoutArrays, type GlslType } from '../glsl-types';
 import { slotOfVariable } from '../io-slots';
 import type { DerefInstruction, Shader, Source, Variable } from '../shader';
-import { alignUp, Layout, type Measure } from './layout';
+import { Layout, type Measure } from './layout';
 import { fixedOffset, type Offset } from './offset';
 import { isTemporary } from './paths';
 import { Shapes } from './shapes';
@@ -52,7 +53,7 @@ export class Places {
 
   /** Scratch memory goes only to the temporaries whose place has been asked for. */
   bytesIn(space: 'scratch' | 'shared'): number {
-    return alignUp(this.ends.get(space) ?? 0, 4);
+    return roundUp(this.ends.get(space) ?? 0, 4);
   }
 
   /** `wholeChain` comes from `findChain`. With `resource`, the place is a texture's or an image's. */
@@ -108,11 +109,23 @@ export class Places {
       typeof location === 'string'
         ? location !== '~0'
         : location !== null && location >= 0 && location < 0xffff;
+    if (this.isSecondBlendSource(variable)) return slot + 1;
     return isPlaced || variable.driverLocation > 0 ? slot : slot + this.take(mode, size, 1);
   }
 
+  /** Its index is not printed, so it shows only by repeating an earlier output's location. */
+  private isSecondBlendSource(variable: Variable): boolean {
+    const { info, variables } = this.shader;
+    if (info.stage !== 'fragment' || variable.location !== 'FRAG_RESULT_DATA0') return false;
+    const first = variables.find(
+      ({ location, component }) =>
+        location === variable.location && component === variable.component,
+    );
+    return first !== variable;
+  }
+
   private take(pool: string, size: number, alignment: number): number {
-    const start = alignUp(this.ends.get(pool) ?? 0, alignment);
+    const start = roundUp(this.ends.get(pool) ?? 0, alignment);
     this.ends.set(pool, start + size);
     return start;
   }

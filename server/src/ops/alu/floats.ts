@@ -48,6 +48,8 @@ const arithmetic = [
   commutative(floatRow('fmulz', 2, 'a times b, but +0 when either is zero', multiplyZero)),
   commutative(floatRow('ffma', 3, 'a times b plus c, rounded once', fusedMultiplyAdd)),
   commutative(floatRow('ffma_weak', 3, 'a times b plus c, fused or not', fusedMultiplyAdd)),
+  commutative(floatRow('ffma_old', 3, 'the older meaning of ffma: fused or not', fusedMultiplyAdd)),
+  commutative(floatRow('ffmaz_old', 3, 'the older meaning of ffmaz: fused or not', fusedZero)),
   commutative(floatRow('ffmaz', 3, 'ffma, with a product of +0 when a or b is zero', fusedZero)),
   commutative(
     floatRow(

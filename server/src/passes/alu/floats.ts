@@ -19,6 +19,8 @@ export const floatRules: Rules = {
   fmad: ({ op }, a, b, c) => op('fadd', op('fmul', a, b), c),
   ffma_weak: ({ op, selects }, a, b, c) =>
     op(selects('ffma', widthOf(a)) ? 'ffma' : 'fmad', a, b, c),
+  ffma_old: ({ op }, a, b, c) => op('ffma_weak', a, b, c),
+  ffmaz_old: ({ op }, a, b, c) => op('ffmaz', a, b, c),
   fmulz: (to, a, b) => to.op('bcsel', eitherIsZero(to, a, b), 0, to.op('fmul', a, b)),
   ffmaz(to, a, b, c) {
     const zero = eitherIsZero(to, a, b);

@@ -21,7 +21,10 @@ import { isVector } from '../queries';
 const givesBoolean = new Set([
   'load_front_face',
   'load_helper_invocation',
+  'is_helper_invocation',
   'elect',
+  'vote_any',
+  'vote_all',
   'samples_identical',
 ]);
 

@@ -1,6 +1,7 @@
 /** Replaces each call by a copy of the function's body, and leaves only the entry point. */
 import { jumpOf, lastBlock, linkBlocks } from '../../nir/control-flow';
 import { append, createBlock, wholeOf } from '../../nir/create';
+import { numericIndex } from '../../nir/operands';
 import { applyReplacements, phisOf, selectLanes } from '../../nir/rewrite';
 import type {
   Block,
@@ -14,9 +15,10 @@ import type {
   Source,
 } from '../../nir/shader';
 import { Shapes } from '../../nir/variables/shapes';
-import { type Pass, Unsupported } from '../pass';
+import { limits } from '../../syntax/limits';
+import { TooLarge, Unsupported, type Pass } from '../pass';
 import { pruneControlFlow } from '../prune';
-import { isIntrinsic, numericIndex } from '../queries';
+import { isIntrinsic } from '../queries';
 import { copyOf } from '../reshape';
 import { storeInitializers } from '../variables/whole-values';
 import { removeJumps } from './jumps';
@@ -87,6 +89,12 @@ function inlineInto(shader: Shader, owner: NirFunction): void {
     phi.detail = phi.detail.map((predecessor) => ends.get(predecessor) ?? predecessor);
   }
   linkBlocks(owner);
+  const tooDeep = owner.blocks.find(
+    ({ ifDepth, loopDepth }) => ifDepth + loopDepth > limits.nesting,
+  );
+  if (tooDeep) {
+    throw new TooLarge('With calls inlined, ifs and loops nest over 1,000 deep', tooDeep.origin);
+  }
   applyReplacements(owner);
   pruneControlFlow(shader, owner);
 }
@@ -101,7 +109,7 @@ function expandBlock(shader: Shader, block: Block): ControlNode[] {
       continue;
     }
     if (shader.valueCount > maxInstructions) {
-      throw new Unsupported('calls that expand to over a million instructions', instruction.origin);
+      throw new TooLarge('The calls expand to over a million instructions', instruction.origin);
     }
     instruction.block = null;
     appendCopy(shader, pieces, instruction);

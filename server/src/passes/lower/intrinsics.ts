@@ -1,12 +1,12 @@
 /** Rewrites the intrinsics of older releases, and other variants, in today's plainest spelling. */
-import type { Builder } from '../../nir/builder';
+import { type Builder, scalarsOf } from '../../nir/builder';
+import { numericIndex } from '../../nir/operands';
 import { rewriteInstructions, type Outcome } from '../../nir/rewrite';
-import type { Indices, IntrinsicInstruction } from '../../nir/shader';
+import type { Indices, IntrinsicInstruction, Source } from '../../nir/shader';
 import { derivativeIntrinsics } from '../../ops/alu';
 import { intrinsicOperation, olderAtomics } from '../../ops/intrinsics';
 import { adjustOffset } from '../offsets';
 import type { Pass } from '../pass';
-import { numericIndex } from '../queries';
 
 type Spelling = readonly [name: string, added?: Indices];
 
@@ -29,6 +29,7 @@ const spellings = new Map<string, Spelling>([
   ['terminate', ['demote']],
   ['terminate_if', ['demote_if']],
   ['load_global_constant', ['load_global']],
+  ['ldc_nv', ['load_ubo']],
   ['scoped_barrier', ['barrier']],
   ['control_barrier', ['barrier', { execution_scope: 'WORKGROUP', memory_scope: 'NONE' }]],
   ['memory_barrier', memoryBarrier(allMemory)],
@@ -55,11 +56,24 @@ export const canonicalizeIntrinsics: Pass = {
 };
 
 export function isCanonical({ operation: { name }, detail }: IntrinsicInstruction): boolean {
-  return !spellings.has(name) && name !== 'load_ubo_vec4' && !detail.offset_shift;
+  return (
+    !spellings.has(name) && name !== 'load_ubo_vec4' && name !== 'vote_ieq' && !detail.offset_shift
+  );
+}
+
+function voteOnEquality({ sources, bitSize }: IntrinsicInstruction, builder: Builder): Source {
+  const matches = scalarsOf(sources[0]).map((scalar) => {
+    const own = scalar.value.bitSize === 1 ? builder.alu('b2i32', scalar) : scalar;
+    const first = builder.intrinsic('read_first_invocation', [own], {}, 1, own.value.bitSize);
+    return builder.alu('ieq', own, first);
+  });
+  const matchesAll = matches.reduce((others, match) => builder.alu('iand', others, match));
+  return builder.intrinsic('vote_all', [matchesAll], {}, 1, bitSize);
 }
 
 function respell(intrinsic: IntrinsicInstruction, builder: Builder): Outcome {
   const { operation, detail, sources, bitSize } = intrinsic;
+  if (operation.name === 'vote_ieq') return voteOnEquality(intrinsic, builder);
   let outcome: Outcome;
   const spelling = spellings.get(operation.name);
   if (spelling) {

@@ -4,13 +4,14 @@
  */
 import { type Builder, lanesOfSource, scalarsOf } from '../../nir/builder';
 import { laneOfSource } from '../../nir/create';
+import { numericIndex } from '../../nir/operands';
 import { rewriteInstructions, type Outcome } from '../../nir/rewrite';
 import type { Indices, IntrinsicInstruction, Source } from '../../nir/shader';
 import { intrinsicOperations } from '../../ops/intrinsics';
 import type { BitSize, IntrinsicOperation } from '../../ops/operation';
 import { adjustOffset } from '../offsets';
 import type { Pass } from '../pass';
-import { numericIndex, writeMaskOf } from '../queries';
+import { writeMaskOf } from '../queries';
 
 /** What an access's offset counts: `uniform` slots have no `component` to start part-way in. */
 export type Addressing = 'bytes' | 'slots' | 'uniform';

@@ -1,6 +1,7 @@
 /** Stores each output once, in the last block, for stages whose outputs leave in registers. */
 import { Builder, scalarsOf } from '../../nir/builder';
 import { slotOf } from '../../nir/io-slots';
+import { numericIndex } from '../../nir/operands';
 import {
   forEachInstruction,
   insertAtEnd,
@@ -12,7 +13,7 @@ import type { BitSize } from '../../ops/operation';
 import { promoteRegisters } from '../construct-ssa';
 import type { Capabilities, Pass } from '../pass';
 import { isUnreachable } from '../prune';
-import { constantNumber, isIntrinsic, numericIndex, writeMaskOf } from '../queries';
+import { constantNumber, isIntrinsic, writeMaskOf } from '../queries';
 import { declareRegister, loadRegister, storeRegister } from '../registers';
 
 interface Output {

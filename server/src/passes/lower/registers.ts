@@ -1,12 +1,13 @@
 /** Turns registers into SSA values, and register arrays into scratch memory. */
 import type { Builder } from '../../nir/builder';
+import { numericIndex } from '../../nir/operands';
 import { forEachInstruction, rewriteInstructions, type Outcome } from '../../nir/rewrite';
 import type { Instruction, IntrinsicInstruction, Shader } from '../../nir/shader';
 import { bytesOf } from '../../nir/variables/layout';
 import { fixedOffset, plusScaled } from '../../nir/variables/offset';
 import { promoteRegisters } from '../construct-ssa';
 import type { Pass } from '../pass';
-import { isIntrinsic, numericIndex } from '../queries';
+import { isIntrinsic } from '../queries';
 import { shapeOfRegister } from '../registers';
 import { loadScratch, reserveScratch, storeScratch } from '../scratch';
 

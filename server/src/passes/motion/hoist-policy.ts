@@ -10,11 +10,11 @@ import { estimatePeaks, registersFor } from './pressure';
 /** From a loop of this many instructions, only constants and lookups leave. */
 const longLoop = 100;
 
-/** Every target has full occupancy at 32 registers; this leaves room for the estimate's error. */
-const harmlessPressure = 24;
+/** The registers that allocation may need beyond the estimate, for temporaries and tuples. */
+const estimateError = 4;
 
 /** Booleans live in a small file of their own, which the estimate does not follow. */
-const booleansPerNest = 1;
+const booleansPerNest = 3;
 
 /** What an outermost loop can still take, since all that leaves it is live throughout it. */
 interface Headroom {
@@ -71,7 +71,8 @@ export class HoistPolicy {
 
   private estimateHeadrooms(): Headroom[] {
     const peaks = estimatePeaks(this.shader, this.context.capabilities.vectors);
-    const limit = peaks.reduce((most, peak) => Math.max(most, peak), harmlessPressure);
+    const peak = peaks.reduce((most, each) => Math.max(most, each));
+    const limit = Math.max(peak, this.context.roomAround(peak) - estimateError);
     let nest: Headroom = { registers: limit, booleans: booleansPerNest };
     return this.shader.entry.blocks.map(({ loop, index }) => {
       if (loop) nest.registers = Math.min(nest.registers, limit - peaks[index]);

@@ -3,6 +3,7 @@
  * motion from hoists that plainly cost registers; the demand that users see is the machine code's.
  */
 import { lastBlock } from '../../nir/control-flow';
+import { wordCount } from '../../nir/operands';
 import { ifAfter } from '../../nir/rewrite';
 import type { Block, Instruction, Loop, Shader } from '../../nir/shader';
 import { isOperandLike } from '../queries';
@@ -10,7 +11,7 @@ import { outerLoop, preheaderOf } from './loops';
 
 export function registersFor(value: Instruction, vectors: boolean): number {
   if (value.bitSize === 1) return 0;
-  const words = value.lanes * (value.bitSize === 64 ? 2 : 1);
+  const words = wordCount(value);
   return vectors ? Math.ceil(words / 4) : words;
 }
 

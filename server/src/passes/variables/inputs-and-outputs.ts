@@ -21,7 +21,7 @@ import { intrinsicOperations } from '../../ops/intrinsics';
 import type { BitSize, Stage } from '../../ops/operation';
 import { emitOffset } from '../offsets';
 import { Unsupported } from '../pass';
-import { constantNumber, isIntrinsic } from '../queries';
+import { constantNumber } from '../queries';
 import { shapeOfAccess } from './temporaries';
 
 /** A variable as one access sees it. */
@@ -51,8 +51,7 @@ export function lowerSlotAccess(
     ...indicesOf(variable, place, stage),
     [access.lanes > 0 ? 'dest_type' : 'src_type']: `${base}${bitSize === 1 ? 32 : bitSize}`,
   };
-  let point = interpolationOf(variable, type, stage);
-  if (point && isIntrinsic(access, 'interp_deref_at_centroid')) point = 'centroid';
+  const point = interpolationOf(variable, type, stage);
   const port: Port = { access, variable, vertex, indices, point, builder };
 
   if (!lane) return accessLanes(port, offset, 0, bitSize);
@@ -163,9 +162,15 @@ function addressOf(
   };
 }
 
-function barycentric({ variable: { qualifiers }, point, builder }: Port): Source {
+function barycentric({ access, variable: { qualifiers }, point, builder }: Port): Source {
   const mode = qualifiers.find((each) => each.startsWith('INTERP_MODE_')) ?? 'INTERP_MODE_NONE';
-  return builder.intrinsic(`load_barycentric_${point}`, [], { interp_mode: mode }, 2);
+  const place = /^interp_deref_(?:at_(?=centroid))?(.*)/.exec(access.operation.name)?.[1] ?? point;
+  return builder.intrinsic(
+    `load_barycentric_${place}`,
+    access.sources.slice(1),
+    { interp_mode: mode },
+    2,
+  );
 }
 
 export function lowerSystemValue(

@@ -3,6 +3,7 @@ import { NONE } from '../../machine/program';
 import type { MachineInstruction, ValueId } from '../../machine/program';
 import { createFill, createSpill } from '../../machine/transfers';
 import type { Origin } from '../../nir/shader';
+import { roundUp } from '../../ops/bits';
 import { sequenceCopies } from '../parallel-copy';
 import type { Move } from '../parallel-copy';
 import type { Assignment } from './assignment';
@@ -161,7 +162,7 @@ export class EdgeWriter {
   }
 
   private takeSlot(size: number): number {
-    const slot = Math.ceil(this.slotCount / size) * size;
+    const slot = roundUp(this.slotCount, size);
     this.slotCount = slot + size;
     return slot;
   }

@@ -60,7 +60,9 @@ export function readVariable(scanner: Scanner, start: number): VariableStatement
   }
   // A block without an instance name prints its type alone.
   const nameless = words.length < 2 || isQualifier(words[words.length - 2]);
-  if (nameless && !scanner.at(Char.Open)) scanner.expected('a type and a name');
+  // Push constants have no place in brackets, which would show that the line is whole.
+  const isPushBlock = words[0]?.text === 'push_const' && !isQualifier(words[words.length - 1]);
+  if (nameless && !isPushBlock && !scanner.at(Char.Open)) scanner.expected('a type and a name');
   const noName = { line: 0, start: scanner.tokenEnd, end: scanner.tokenEnd, text: '' };
   const name = nameless ? noName : words.pop()!;
   const type = words.pop()?.text ?? '';

@@ -28,6 +28,8 @@ export function readLookup(
     gatherOffsets: null,
     dimension: null,
   };
+  // Older releases print a comma even when no operand stands before it.
+  scanner.accept(Char.Comma);
   do readItem(scanner, detail, operands);
   while (scanner.accept(Char.Comma) || !scanner.at(Char.End));
   return detail;

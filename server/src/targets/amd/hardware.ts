@@ -1,6 +1,7 @@
 /** Navi 21's register files, and how registers and workgroups limit the waves on a SIMD. */
 import type { RegisterFile } from '../../machine/program';
 import type { RegisterLimits, TargetContext } from '../../machine/target';
+import { roundUp } from '../../ops/bits';
 import type { Switch } from '../../passes/pass';
 
 export const VECTOR = 0;
@@ -58,8 +59,6 @@ const wavesPerSimd = 16;
 const processor = { simds: 4, sharedBytes: 128 * 1024, sharedStep: 1024, barriers: 32 };
 
 const vectorFile = { 64: { registers: 512, step: 8 }, 32: { registers: 1024, step: 16 } };
-
-const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
 
 export function registerLimits(context: TargetContext): RegisterLimits {
   const { info } = context;

@@ -1,15 +1,12 @@
 /** Resident warps and register budgets, with the granularity that the hardware allocates in. */
 import type { RegisterLimits } from '../../machine/target';
 import type { ShaderInfo } from '../../nir/shader';
+import { roundUp } from '../../ops/bits';
 import type { Chip, Multiprocessor } from './chips';
 
 export const WARP_SIZE = 32;
 
 const fewestRegistersReported = 4;
-
-export function roundUp(value: number, multiple: number): number {
-  return Math.ceil(value / multiple) * multiple;
-}
 
 /** The bound that registers alone set. */
 export function warpsByRegisters(processor: Multiprocessor, registers: number): number {

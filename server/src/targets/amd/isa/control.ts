@@ -38,7 +38,7 @@ function conditional(
 export const jump = branch('s_branch', () => true);
 /** Until the code is laid out, a conditional branch leads to its block's second linear successor. */
 export const branchIfNoLanes = conditional('execz', 'execnz', ({ exec }) => exec === 0n);
-export const branchUnlessScc = conditional('scc0', 'scc1', ({ scc }) => !scc);
+const branchUnlessScc = conditional('scc0', 'scc1', ({ scc }) => !scc);
 /** Leads from the middle of a block to the code that ends a wave with no fragments left. */
 export const branchToEarlyExit: BranchRow = { ...branchUnlessScc, effect: 'barrier' };
 

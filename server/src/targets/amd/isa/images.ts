@@ -7,6 +7,7 @@ import type { Wave } from '../../../machine/wave';
 import type { Lookup } from '../../../nir/environment';
 import { floatToWord, wordToFloat } from '../../../ops/bits';
 import type { TextureDimension } from '../../../ops/operation';
+import { axisCount } from '../../../ops/textures';
 import { atomicNames, returnText } from './memory';
 import { asNir } from './row';
 import type { Row } from './row';
@@ -32,22 +33,12 @@ export interface SampleForm {
   readonly clamp: boolean;
 }
 
-export const axesOf: Record<TextureDimension, number> = {
-  '1D': 1,
-  Buf: 1,
-  '2D': 2,
-  Rect: 2,
-  '2D-MSAA': 2,
-  '3D': 3,
-  Cube: 3,
-};
-
 /** A cube array's third address is the face plus this many times the layer. */
 export const facesPerLayer = 8;
 
 function dimensionName({ dimension, array }: ImageDetail): string {
   if (dimension === 'Cube') return 'CUBE';
-  return `${axesOf[dimension]}D${dimension === '2D-MSAA' ? '_MSAA' : ''}${array ? '_ARRAY' : ''}`;
+  return `${axisCount(dimension)}D${dimension === '2D-MSAA' ? '_MSAA' : ''}${array ? '_ARRAY' : ''}`;
 }
 
 /** Whether the addresses happen to lie side by side, which saves the words that list them. */
@@ -137,7 +128,7 @@ function lookUp({ environment }: Wave, request: Lookup, mask: number): number[] 
 const toUnsigned = asNir('f2u32');
 
 function takeSampleCoordinates(access: Access): Pick<Lookup, 'coordinates' | 'layer'> {
-  const coordinates = access.take(axesOf[access.dimension]);
+  const coordinates = access.take(axisCount(access.dimension));
   if (!access.array) return { coordinates };
   if (access.dimension !== 'Cube')
     return { coordinates, layer: Number(toUnsigned(access.take(1)[0])) };
@@ -149,7 +140,7 @@ function takeSampleCoordinates(access: Access): Pick<Lookup, 'coordinates' | 'la
 function sampleRequest(form: SampleForm, access: Access): Lookup {
   const { resource: texture, sampler, take } = access;
   const dimension = plainDimension(access);
-  const axes = axesOf[dimension];
+  const axes = axisCount(dimension);
   const one = (present: boolean): number | undefined => (present ? take(1)[0] : undefined);
   // A cube's derivatives lie in its face.
   const slope = (): number[] | undefined =>
@@ -214,7 +205,7 @@ export function fetchRow(detail: ImageDetail, hasLevel: boolean): Row {
       dimension,
       texture,
       sampler: 0,
-      coordinates: take(axesOf[dimension]),
+      coordinates: take(axisCount(dimension)),
       layer: array ? take(1)[0] : undefined,
       sampleIndex: dimension === '2D-MSAA' ? take(1)[0] : undefined,
       lod: hasLevel ? take(1)[0] : 0,
@@ -242,7 +233,7 @@ export const imageSizeRow = imageRow(
 /** A cube image is addressed as an array of its faces. */
 export function imageAddressCount({ dimension, array }: ImageDetail): number {
   if (dimension === 'Cube') return 3;
-  return axesOf[dimension] + Number(array) + Number(dimension === '2D-MSAA');
+  return axisCount(dimension) + Number(array) + Number(dimension === '2D-MSAA');
 }
 
 export function imageLoadRow(detail: ImageDetail, hasLevel: boolean): Row {

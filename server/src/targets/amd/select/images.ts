@@ -1,11 +1,10 @@
 /** Selects the loads, stores, atomics and size queries of storage images. */
 import type { Operand } from '../../../machine/program';
+import { imageShapeOf, sourceNamed } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
-import type { TextureDimension } from '../../../ops/operation';
 import { Unsupported } from '../../../passes/pass';
 import { SIZE_WORD } from '../isa/descriptors';
 import {
-  axesOf,
   imageAddressCount,
   imageAtomicRow,
   imageLoadRow,
@@ -17,17 +16,12 @@ import { off, ZERO } from './emitter';
 import type { Word } from './emitter';
 import { atomicInputs, atomicOperation } from './memory';
 import { withDescriptor } from './resources';
-import { sourceNamed } from './selection';
 import type { Selection } from './selection';
 import { emitImageLoad, padded, upToHighest } from './textures';
 
-function detailOf(selection: Selection, { detail, id }: IntrinsicInstruction): ImageDetail {
-  const printed = String(detail.image_dim);
-  const dimension = (
-    printed in axesOf ? printed : printed.endsWith('MSAA') ? '2D-MSAA' : '2D'
-  ) as TextureDimension;
-  const read = selection.readLanes[id] & 0xf || 1;
-  const array = detail.image_array === 'true' || detail.image_array === 1;
+function detailOf(selection: Selection, intrinsic: IntrinsicInstruction): ImageDetail {
+  const { dimension, array } = imageShapeOf(intrinsic);
+  const read = selection.readLanes[intrinsic.id] & 0xf || 1;
   return { dimension, array, mask: dimension === 'Buf' ? upToHighest(read) : read };
 }
 

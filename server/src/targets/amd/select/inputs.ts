@@ -1,8 +1,8 @@
 /** Selects system values, vertex attributes and fragment inputs. */
 import { slotOf } from '../../../nir/io-slots';
+import { numericIndex, sourceNamed } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { Unsupported } from '../../../passes/pass';
-import { numericIndex } from '../../../passes/queries';
 import { uniformValues } from '../analysis/operations';
 import {
   attributeLoads,
@@ -16,7 +16,6 @@ import { floatConversions } from '../isa/vector';
 import { bitsOf, constant, isConstant, ZERO } from './emitter';
 import type { Word } from './emitter';
 import { withDescriptor } from './resources';
-import { sourceNamed } from './selection';
 import type { Selection } from './selection';
 
 const attributeLimit = 32;

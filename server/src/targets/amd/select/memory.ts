@@ -2,15 +2,10 @@
 import { specialOperand } from '../../../machine/create';
 import type { Operand } from '../../../machine/program';
 import type { MemorySpace } from '../../../nir/environment';
+import { numericIndex, sourceNamed, wordsPerLane } from '../../../nir/operands';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
 import { Unsupported } from '../../../passes/pass';
-import {
-  constantNumber,
-  isAlu,
-  isReorderable,
-  numericIndex,
-  writeMaskOf,
-} from '../../../passes/queries';
+import { constantNumber, isAlu, isReorderable, writeMaskOf } from '../../../passes/queries';
 import { SIZE_WORD } from '../isa/descriptors';
 import { atomicRow, loadRow, paths, storeRow } from '../isa/memory';
 import type { MemoryDetail, Path } from '../isa/memory';
@@ -18,7 +13,6 @@ import { Special } from '../isa/row';
 import { bitsOf, constant, isConstant, off, ZERO } from './emitter';
 import type { Word } from './emitter';
 import { withDescriptor } from './resources';
-import { sourceNamed, wordsPerLane } from './selection';
 import type { Selection } from './selection';
 
 /** Where an access goes: a descriptor or a 64-bit address if it has one, plus a word and a number. */

@@ -1,8 +1,9 @@
 /** Collects a shader's outputs, and exports them at its end. */
 import { firstColourResult, slotOf, slotsByName } from '../../../nir/io-slots';
+import { numericIndex } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { Unsupported } from '../../../passes/pass';
-import { numericIndex, writeMaskOf } from '../../../passes/queries';
+import { writeMaskOf } from '../../../passes/queries';
 import { emptyExport, exportOutputs } from '../isa/stage';
 import type { ExportDetail } from '../isa/stage';
 import { bitsOf, constant, isConstant, off, ZERO } from './emitter';

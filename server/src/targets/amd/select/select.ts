@@ -4,6 +4,7 @@ import { createOpaque } from '../../../machine/opaque';
 import type { MachineProgram } from '../../../machine/program';
 import type { TargetContext } from '../../../machine/target';
 import { firstBlock, jumpOf, lastBlock } from '../../../nir/control-flow';
+import { wordCount } from '../../../nir/operands';
 import { phisOf, someInstruction } from '../../../nir/rewrite';
 import type {
   Block,
@@ -28,7 +29,7 @@ import { openIf } from './ifs';
 import { selectIntrinsic } from './intrinsics';
 import { OpenLoop } from './loops';
 import { emitExports } from './outputs';
-import { Selection, wordsPerLane } from './selection';
+import { Selection } from './selection';
 import { selectTexture } from './textures';
 
 export function select(shader: Shader, context: TargetContext): MachineProgram {
@@ -120,8 +121,6 @@ function selectLoop(selection: Selection, node: Loop): Ending {
 function endingOf(selection: Selection, nodes: readonly ControlNode[], completed: boolean): Ending {
   return completed ? phiSources(selection, lastBlock(nodes)) : null;
 }
-
-const wordCount = (value: Instruction): number => value.lanes * wordsPerLane(value);
 
 function slotsOf({ divergence }: Selection, block: Block): Slot[] {
   return phisOf(block).flatMap((phi) => {

@@ -1,14 +1,9 @@
 /** The state of one selection: the code so far, and the words that stand for each NIR value. */
 import { bindValue } from '../../../machine/create';
 import type { ValueId } from '../../../machine/program';
+import { wordsPerLane } from '../../../nir/operands';
 import { countUses, forEachInstruction } from '../../../nir/rewrite';
-import type {
-  Instruction,
-  IntrinsicInstruction,
-  Origin,
-  Shader,
-  Source,
-} from '../../../nir/shader';
+import type { Instruction, Origin, Shader, Source } from '../../../nir/shader';
 import { analyseDivergence, Spread } from '../analysis/divergence';
 import type { Divergence } from '../analysis/divergence';
 import { Structure } from '../analysis/structure';
@@ -18,16 +13,6 @@ import { Arithmetic } from './arithmetic';
 import { isConstant } from './emitter';
 import type { Word } from './emitter';
 import { Flow } from './flow';
-
-export const wordsPerLane = ({ bitSize }: Instruction): number => (bitSize === 64 ? 2 : 1);
-
-/** By the name that the intrinsic's row gives it. */
-export function sourceNamed(
-  { operation, sources }: IntrinsicInstruction,
-  name: string,
-): Source | undefined {
-  return sources[operation.sources.indexOf(name)];
-}
 
 export class Selection {
   readonly code: Arithmetic;

@@ -2,11 +2,11 @@
  * Selects the operations that read other lanes. Reductions and scans visit the running lanes one
  * at a time in a scalar loop, so they never write a VGPR of a lane that is switched off.
  */
+import { numericIndex } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { highWord, lowWord } from '../../../ops/bits';
 import { reductionIdentity } from '../../../ops/subgroups';
 import { Unsupported } from '../../../passes/pass';
-import { numericIndex } from '../../../passes/queries';
 import type { Row } from '../isa/row';
 import { withEffect } from '../isa/scalar';
 import {

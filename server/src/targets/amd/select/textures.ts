@@ -1,10 +1,12 @@
 /** Selects lookups, with their addresses in the order that the hardware reads them. */
 import type { MachineInstruction } from '../../../machine/program';
-import type { Source, TextureInstruction } from '../../../nir/shader';
+import { sourceWithRole } from '../../../nir/operands';
+import type { TextureInstruction } from '../../../nir/shader';
 import { floatToWord } from '../../../ops/bits';
+import { axisCount } from '../../../ops/textures';
 import { Unsupported } from '../../../passes/pass';
 import { SIZE_WORD } from '../isa/descriptors';
-import { axesOf, componentsIn, facesPerLayer, fetchRow, queryRow, sampleRow } from '../isa/images';
+import { componentsIn, facesPerLayer, fetchRow, queryRow, sampleRow } from '../isa/images';
 import type { ImageDetail, SampleForm } from '../isa/images';
 import type { Row } from '../isa/row';
 import { bitsOf, constant, isConstant, off, ZERO } from './emitter';
@@ -23,18 +25,14 @@ interface Descriptors {
 /** A cube array's layer is rounded and clamped before it shares an address with the face. */
 const highestCubeLayer = 512;
 
-function sourceFor({ sources, detail }: TextureInstruction, role: string): Source | undefined {
-  return sources[detail.roles.indexOf(role)];
-}
-
 export function selectTexture(selection: Selection, lookup: TextureInstruction): readonly Word[] {
   const { detail, operation, bitSize, origin } = lookup;
   if (bitSize !== 32) throw new Unsupported(`${bitSize}-bit lookups`, origin);
   const named = (what: 'texture' | 'sampler'): Omit<Resource, 'kind'> => {
-    const handle = sourceFor(lookup, `${what}_handle`);
+    const handle = sourceWithRole(lookup, `${what}_handle`);
     return handle
       ? { source: handle }
-      : { source: sourceFor(lookup, `${what}_offset`), index: detail[what] };
+      : { source: sourceWithRole(lookup, `${what}_offset`), index: detail[what] };
   };
   // Older dumps do not print the dimension, but only a buffer's descriptor has four words.
   const onBuffer =
@@ -128,7 +126,7 @@ function addressesFor(
   role: string,
   count = 1,
 ): Address[] {
-  const source = sourceFor(lookup, role);
+  const source = sourceWithRole(lookup, role);
   return source ? padded(selection.words(source), count).map((word) => [role, word]) : [];
 }
 
@@ -137,8 +135,8 @@ function coordinatesOf(
   lookup: TextureInstruction,
   { dimension, array }: ImageDetail,
 ): { position: Address[]; layer?: Word } {
-  const source = sourceFor(lookup, 'coord');
-  const axes = axesOf[dimension];
+  const source = sourceWithRole(lookup, 'coord');
+  const axes = axisCount(dimension);
   const words = padded(source ? selection.words(source) : [], axes + 1);
   const names = dimension === 'Cube' ? ['s', 't', 'face'] : ['s', 't', 'r'];
   return {
@@ -239,7 +237,7 @@ function sample(
     addressesFor(selection, lookup, role, count);
   const [bias, comparator, lod] = ['bias', 'comparator', 'lod'].map((role) => given(role));
   const slopes = ['ddx', 'ddy'].flatMap((role) =>
-    given(role, image.dimension === 'Cube' ? 2 : axesOf[image.dimension]),
+    given(role, image.dimension === 'Cube' ? 2 : axisCount(image.dimension)),
   );
   const atZero =
     lod.length > 0
@@ -276,7 +274,8 @@ function sample(
     ];
     return emitLookup(selection, lookup, sampleRow(form), detail, descriptors, addresses);
   };
-  if (!gatherOffsets) return emit(given('offset', axesOf[image.dimension]).map(([, word]) => word));
+  if (!gatherOffsets)
+    return emit(given('offset', axisCount(image.dimension)).map(([, word]) => word));
   // Each of the four is the last texel of a footprint of its own.
   const read = selection.readLanes[lookup.id];
   return padded(

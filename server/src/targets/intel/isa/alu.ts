@@ -186,7 +186,7 @@ export const MULTIPLY_SHORT = row('mul', 'imul', 'D', {
 /** Becomes `mul`, `mach` and a move from the accumulator once it has registers. */
 export const MULTIPLY_LOW = row('mul-low', 'imul', 'D', { execute: undefined });
 export const MULTIPLY_HIGH = multiplyHigh('imul_high', 'D');
-export const MULTIPLY_HIGH_UNSIGNED = multiplyHigh('umul_high', 'UD');
+const MULTIPLY_HIGH_UNSIGNED = multiplyHigh('umul_high', 'UD');
 
 const dots = ['2', '3', '4', 'h'].flatMap((size) => {
   const operation = size === 'h' ? 'fdph' : `fdot${size}`;

@@ -2,9 +2,9 @@
 import { valueOperand } from '../../../machine/create';
 import { createOpaque } from '../../../machine/opaque';
 import type { ValueId } from '../../../machine/program';
+import { numericIndex, wordCount } from '../../../nir/operands';
 import type { IntrinsicInstruction, UnknownInstruction } from '../../../nir/shader';
 import { Unsupported } from '../../../passes/pass';
-import { numericIndex } from '../../../passes/queries';
 import { DERIVATIVE_X, DERIVATIVE_Y, MOVE } from '../isa/alu';
 import { XYZW } from '../isa/operands';
 import { sends } from '../isa/send';
@@ -13,7 +13,6 @@ import { NO_VALUE } from './emitter';
 import { selectBufferSize, selectImageAccess, selectMemoryAccess } from './memory';
 import { countTo, inParts, selectSend } from './messages';
 import { isFromText } from './register-versions';
-import { wordCount } from './selection';
 import type { Selection } from './selection';
 import { selectSlotAccess } from './slots';
 import { immediateWord, maskOf, payloadWord, registerWord } from './word';

@@ -2,10 +2,12 @@
 import type { MemorySpace } from '../../../nir/environment';
 import { atomicOperationOf } from '../../../nir/interpreter/cells';
 import { memoryAccesses } from '../../../nir/interpreter/memory-access';
+import { imageShapeOf, numericIndex, sourceNamed } from '../../../nir/operands';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
+import { axisCount } from '../../../ops/textures';
 import { Unsupported } from '../../../passes/pass';
-import { numericIndex, writeMaskOf } from '../../../passes/queries';
-import { countTo, fitToWidth, selectSend, sourceNamed } from './messages';
+import { writeMaskOf } from '../../../passes/queries';
+import { countTo, fitToWidth, selectSend } from './messages';
 import type { Selection } from './selection';
 import { immediateWord } from './word';
 import type { Word } from './word';
@@ -164,18 +166,12 @@ function atomicOperands(selection: Selection, atomic: IntrinsicInstruction): Wor
   });
 }
 
-export function axesOf(dimension: string): number {
-  if (dimension === '1D' || dimension === 'Buf') return 1;
-  return dimension === '3D' || dimension === 'Cube' ? 3 : 2;
-}
-
 /** A cube is an array of faces, so its third coordinate is already the layer. */
 function texelOf(selection: Selection, access: IntrinsicInstruction, coord: Source): Word[] {
-  const dimension = String(access.detail.image_dim);
-  const isArray = access.detail.image_array === 'true' || access.detail.image_array === 1;
+  const { dimension, array } = imageShapeOf(access);
   const texel = selection
     .wordsOf(coord)
-    .slice(0, axesOf(dimension) + Number(isArray && dimension !== 'Cube'));
+    .slice(0, axisCount(dimension) + Number(array && dimension !== 'Cube'));
   if (dimension === '2D-MSAA')
     texel.push(selection.wordsOf(sourceNamed(access, 'sample') as Source)[0]);
   return texel;

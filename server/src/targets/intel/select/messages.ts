@@ -1,13 +1,13 @@
 /** Builds sends: each part of a message gets a register, and the registers lie side by side. */
 import { tupleOperand } from '../../../machine/create';
 import type { MachineInstruction, MachineOperation } from '../../../machine/program';
-import type { Instruction, IntrinsicInstruction, Source } from '../../../nir/shader';
+import { wordCount } from '../../../nir/operands';
+import type { Instruction } from '../../../nir/shader';
 import type { BitSize } from '../../../ops/operation';
 import { wordRow } from '../isa/alu';
 import { IDENTITY, XYZW } from '../isa/operands';
 import { sends } from '../isa/send';
 import type { Message } from '../isa/send';
-import { wordCount } from './selection';
 import type { Selection } from './selection';
 import { maskOf } from './word';
 import type { Channels, Word } from './word';
@@ -46,13 +46,6 @@ export function selectSend(
     masks: parts.map(maskOf),
   };
   return emitter.emit(row, results, sources, 0, message);
-}
-
-export function sourceNamed(
-  { operation, sources }: IntrinsicInstruction,
-  name: string,
-): Source | undefined {
-  return sources[operation.sources.indexOf(name)];
 }
 
 /** Four words to a register. */

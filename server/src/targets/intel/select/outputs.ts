@@ -2,9 +2,10 @@
 import { immediateOperand } from '../../../machine/create';
 import type { Operand } from '../../../machine/program';
 import { slotOf, slotsByName } from '../../../nir/io-slots';
+import { numericIndex } from '../../../nir/operands';
 import { forEachInstruction } from '../../../nir/rewrite';
 import type { Instruction, IntrinsicInstruction, Origin, Shader } from '../../../nir/shader';
-import { constantNumber, isIntrinsic, numericIndex, writeMaskOf } from '../../../passes/queries';
+import { constantNumber, isIntrinsic, writeMaskOf } from '../../../passes/queries';
 import { MOVE, wordRow, writingMessage } from '../isa/alu';
 import { channelsIn, IDENTITY, XYZW } from '../isa/operands';
 import {

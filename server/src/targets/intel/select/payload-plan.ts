@@ -5,9 +5,10 @@
 import { constantOperand, specialOperand } from '../../../machine/create';
 import type { Operand } from '../../../machine/program';
 import { slotOf } from '../../../nir/io-slots';
+import { numericIndex } from '../../../nir/operands';
 import { forEachInstruction } from '../../../nir/rewrite';
 import type { IntrinsicInstruction, Shader } from '../../../nir/shader';
-import { constantNumber, numericIndex } from '../../../passes/queries';
+import { constantNumber } from '../../../passes/queries';
 import { PAYLOAD_SHIFT } from '../isa/operands';
 import { payloadValues, PUSH_CONSTANTS, UNIFORMS } from '../isa/payload';
 

@@ -5,9 +5,10 @@
 import { addValue } from '../../../machine/create';
 import { MAIN_FILE, NONE } from '../../../machine/program';
 import type { MachineBlock, MachinePhi, MachineProgram, ValueId } from '../../../machine/program';
-import { firstBlock, lastBlock } from '../../../nir/control-flow';
+import { enclosingLoop, firstBlock, lastBlock } from '../../../nir/control-flow';
 import { forEachInstruction } from '../../../nir/rewrite';
 import type { Block, Loop, Origin, Shader } from '../../../nir/shader';
+import { findLiveAfterLoops } from '../../../passes/live-after-loops';
 import { isIntrinsic } from '../../../passes/queries';
 
 /** The registers that changed on the way to the end of a predecessor, with their values there. */
@@ -22,6 +23,8 @@ export class RegisterVersions {
   private readonly origins: Int32Array;
   /** What each loop writes that is also accessed outside it. */
   private readonly written = new Map<Loop, number[]>();
+  /** Those of them that are live after it. */
+  private readonly liveAfter = new Map<Loop, number[]>();
   /** Pairs of a register and the value that it had. */
   private readonly log: number[] = [];
 
@@ -51,6 +54,12 @@ export class RegisterVersions {
       }
       previousStore[register] = block.index;
     }
+    for (const [loop, live] of findLiveAfterLoops(shader.entry)) {
+      this.liveAfter.set(
+        loop,
+        this.written.get(loop)?.filter((register) => live.has(register)) ?? [],
+      );
+    }
   }
 
   write(register: number, value: ValueId): void {
@@ -76,7 +85,7 @@ export class RegisterVersions {
 
   /** The state at a break. */
   leaving(loop: Loop): Arrival {
-    const registers = this.written.get(loop) ?? [];
+    const registers = this.liveAfter.get(loop) ?? [];
     return new Map(registers.map((register) => [register, this.current[register] as ValueId]));
   }
 
@@ -123,10 +132,4 @@ export class RegisterVersions {
 /** The registers that passes make are always written before they are read. */
 export function isFromText(shader: Shader, register: number): boolean {
   return shader.names[register] !== undefined;
-}
-
-function enclosingLoop(loop: Loop): Loop | null {
-  let { parent } = loop;
-  while (parent?.kind === 'if') parent = parent.parent;
-  return parent;
 }

@@ -3,6 +3,7 @@ import { createProgram } from '../../../machine/create';
 import { mirrorBlocks } from '../../../machine/mirror-blocks';
 import type { MachineBlock, MachineProgram } from '../../../machine/program';
 import { firstBlock, jumpOf, lastBlock } from '../../../nir/control-flow';
+import { wordCount } from '../../../nir/operands';
 import type {
   Block,
   ConstantInstruction,
@@ -22,7 +23,7 @@ import { endThread, findFinalStores } from './outputs';
 import { planPayload } from './payload-plan';
 import { RegisterVersions } from './register-versions';
 import type { Arrival } from './register-versions';
-import { Selection, wordCount } from './selection';
+import { Selection } from './selection';
 import { selectLookup } from './textures';
 import { immediateWord } from './word';
 import type { Word } from './word';

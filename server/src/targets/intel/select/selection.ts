@@ -1,6 +1,7 @@
 /** What the parts of the selector share: the emitter, and where each NIR value is. */
 import { bindValue } from '../../../machine/create';
 import type { ValueId } from '../../../machine/program';
+import { wordCount } from '../../../nir/operands';
 import type { Instruction, Shader, Source } from '../../../nir/shader';
 import type { Emitter } from './emitter';
 import { registerWord } from './word';
@@ -45,8 +46,4 @@ export class Selection {
   bind(value: Instruction, lane: number, register: ValueId): void {
     bindValue(this.emitter.program, value.id, lane, register);
   }
-}
-
-export function wordCount({ lanes, bitSize }: Instruction): number {
-  return bitSize === 64 ? 2 * lanes : lanes;
 }

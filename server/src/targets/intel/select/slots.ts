@@ -1,12 +1,12 @@
 /** Inputs and outputs that need a message each: indexed, interpolated, or seen by other threads. */
 import { slotOf } from '../../../nir/io-slots';
+import { numericIndex, sourceNamed, wordCount } from '../../../nir/operands';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
 import { floatToHalf, wordToFloat } from '../../../ops/bits';
-import { numericIndex, writeMaskOf } from '../../../passes/queries';
+import { writeMaskOf } from '../../../passes/queries';
 import { wordRow } from '../isa/alu';
 import type { Request } from '../isa/send';
-import { countTo, fitToWidth, inParts, selectSend, sourceNamed } from './messages';
-import { wordCount } from './selection';
+import { countTo, fitToWidth, inParts, selectSend } from './messages';
 import type { Selection } from './selection';
 import { immediateWord } from './word';
 

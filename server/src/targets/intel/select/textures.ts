@@ -1,12 +1,10 @@
 /** Lookups, as sampler messages: the coordinates in one register, and the other operands after it. */
 import type { Lookup } from '../../../nir/environment';
 import type { TextureInstruction } from '../../../nir/shader';
-import { aluOperation } from '../../../ops/alu';
-import { floatToWord, roundEven, wordToFloat } from '../../../ops/bits';
 import type { TextureDimension } from '../../../ops/operation';
+import { axisCount, roundLayer } from '../../../ops/textures';
 import { sends } from '../isa/send';
 import type { Request } from '../isa/send';
-import { axesOf } from './memory';
 import { countTo, selectSend } from './messages';
 import type { Selection } from './selection';
 import { immediateWord } from './word';
@@ -124,7 +122,7 @@ function describe(
   request: Request,
 ): Lookup {
   const { dimension, array } = detail.shape;
-  const axes = axesOf(dimension);
+  const axes = axisCount(dimension);
   const words = (role: string): number[] | undefined => layout.read(role, request);
   const indexOf = (resource: 'texture' | 'sampler', position: number): number =>
     request.indices[position] +
@@ -147,12 +145,4 @@ function describe(
     ddy: words('ddy')?.slice(0, axes),
     gatherComponent: detail.gatherComponent,
   };
-}
-
-function roundLayer(word: number): number {
-  return aluOperation('f2u32').evaluate(
-    [floatToWord(roundEven(wordToFloat(word)))],
-    32,
-    0,
-  ) as number;
 }

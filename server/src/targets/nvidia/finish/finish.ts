@@ -1,8 +1,9 @@
 /** From allocated blocks to the final code and its figures. */
 import type { MachineProgram } from '../../../machine/program';
 import type { FileUsage, MachineCode, TargetContext } from '../../../machine/target';
+import { roundUp } from '../../../ops/bits';
 import type { Chip } from '../chips';
-import { WARP_SIZE, roundUp } from '../occupancy';
+import { WARP_SIZE } from '../occupancy';
 import { detailOf } from '../program-detail';
 import { GPR, PREDICATE } from '../register-files';
 import { predicateIfs } from '../switches';

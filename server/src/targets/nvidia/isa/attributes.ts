@@ -1,4 +1,6 @@
 /** Inputs, outputs and system values. */
+import { offsetOfSample } from '../../../nir/sample-offsets';
+import { laneMaskRelations } from '../../../ops/subgroups';
 import { defineOperation, registerSlot } from './instruction';
 import type { Operation, SystemValue, Varying } from './instruction';
 import { computing, forEachLane, nirFunction } from './lanes';
@@ -21,11 +23,31 @@ export const S2R = defineOperation(
   { timing: 'variable' },
   computing((lane) => {
     if (lane.fields.mode === 'SR_LANEID') return lane.index;
+    const relation = /^SR_(..)MASK$/.exec(lane.fields.mode ?? '')?.[1].toLowerCase();
+    if (relation) return Number(laneMaskRelations[relation](1n << BigInt(lane.index)));
     return lane.fields.system ? readSystem(lane) : 0;
   }),
 );
 
-export const PIXLD = defineOperation('PIXLD', { timing: 'variable' }, computing(readSystem));
+/** For the registers that change as the shader runs: the clock, and SR_THREAD_KILL. */
+export const S2R_VOLATILE = defineOperation(
+  'S2R',
+  { timing: 'variable', effect: 'barrier' },
+  computing((lane) => {
+    if (lane.fields.system) return readSystem(lane);
+    const isDiscarded = lane.wave.environment.isDiscarded(lane.invocation);
+    return isDiscarded || systemValue(lane, 'helper_invocation');
+  }),
+);
+
+/** OFFSET alone has a source: the sample whose place it gives. */
+export const PIXLD = defineOperation(
+  'PIXLD',
+  { timing: 'variable' },
+  computing((lane) =>
+    lane.fields.mode === 'OFFSET' ? offsetOfSample(lane.word(0)) : readSystem(lane),
+  ),
+);
 
 /** The slot and component of one word of an access. The first source counts further bytes. */
 function varyingOf(lane: Lane, word: number): [slot: number, component: number] {
@@ -105,7 +127,8 @@ export const OUT = defineOperation(
 );
 
 /**
- * Sources: the address, and the multiplier. PASS interpolates linearly and CONSTANT not at all.
+ * Sources: the address, the multiplier, and OFFSET's place in the pixel.
+ * PASS interpolates linearly and CONSTANT not at all.
  * MULTIPLY takes the attribute over w, which is what the hardware interpolates, times B.
  */
 export const IPA = defineOperation(
@@ -113,10 +136,10 @@ export const IPA = defineOperation(
   { type: 'float', timing: 'variable', saturates: true },
   computing((lane) => {
     const { environment } = lane.wave;
-    const { mode, system, point = 'pixel' } = lane.fields;
+    const { mode, system, atOffset, point = 'pixel' } = lane.fields;
     if (system) return readSystem(lane);
     if (mode === 'CONSTANT') return environment.input(lane.invocation, 0, ...varyingOf(lane, 0));
-    const [i, j] = environment.barycentric(lane.invocation, point);
+    const [i, j] = environment.barycentric(lane.invocation, point, atOffset ? lane.word(2) : 0);
     const [p0, p10, p20] = environment.inputPlane(...varyingOf(lane, 0));
     const value = fuse(j, p20, fuse(i, p10, p0));
     if (mode === 'PASS') return value;

@@ -1,6 +1,7 @@
 /** What the driver binds to each constant bank, and the tables in the bank that it keeps for itself. */
 import type { Wave } from '../../../machine/wave';
 import type { MemorySpace } from '../../../nir/environment';
+import { roundUp } from '../../../ops/bits';
 import { systemValues as systemValueHelp } from '../../../ops/intrinsics';
 
 /** Uniform buffers below this number have the bank of the same number. */
@@ -55,7 +56,7 @@ function bufferTable(start: number, space: 'ubo' | 'ssbo'): DriverTable {
     if (word === BufferWord.AddressLow) return 0;
     if (word === BufferWord.AddressHigh) return entry;
     const size = wave.environment.bufferBytes(space, entry);
-    return word === BufferWord.Size ? size : Math.min(Math.ceil(size / 16) * 16, 0xffffffff);
+    return word === BufferWord.Size ? size : Math.min(roundUp(size, 16), 0xffffffff);
   };
   return { start, entries: 256, entryShift: 4, read };
 }

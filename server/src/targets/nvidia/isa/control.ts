@@ -3,9 +3,10 @@
  * hold, so a run checks the reconvergence stack as it goes.
  */
 import { RunError } from '../../../nir/environment';
-import { defineOperation } from './instruction';
+import { PREDICATE } from '../register-files';
+import { defineOperation, fieldsOf, predicateSlot } from './instruction';
 import type { Operation } from './instruction';
-import { forEachLane, readWord, runningLanes, stateOf, writeWord } from './lanes';
+import { forEachLane, readPredicate, readWord, runningLanes, stateOf, writeWord } from './lanes';
 import type { Lane, StackToken } from './lanes';
 
 const leaving: Partial<Operation> = { effect: 'terminator', timing: 'control' };
@@ -82,17 +83,38 @@ export const BAR = defineOperation('BAR', { effect: 'barrier', timing: 'control'
 /** Keeps an if's predicate from being reused inside its arms, so that they can be predicated. */
 export const HOLD = defineOperation('hold', { effect: 'write', space: 'hold' });
 
-/** BFLY: reads A in the lane whose number differs by the bits of B. An idle lane gives the reader's own. */
+/**
+ * IDX reads A in lane B, and BFLY in the lane whose number differs by the bits of B. An idle lane
+ * gives the reader's own.
+ */
 export const SHFL = defineOperation(
   'SHFL',
   { effect: 'convergent', timing: 'variable' },
   (wave, instruction) => {
     const [value, selector] = instruction.sources;
     const lanes = runningLanes(wave, instruction);
+    const isIndexed = fieldsOf(instruction).mode === 'IDX';
     const words = lanes.map((lane) => {
-      const other = lane ^ readWord(wave, selector, lane);
+      const other = (isIndexed ? 0 : lane) ^ (readWord(wave, selector, lane) & 31);
       return readWord(wave, value, lanes.includes(other) ? other : lane);
     });
     lanes.forEach((lane, at) => writeWord(wave, instruction.results[0], lane, words[at]));
+  },
+);
+
+/** To a register: a bit for each lane whose predicate holds. To a predicate: whether ANY or ALL do. */
+export const VOTE = defineOperation(
+  'VOTE',
+  { effect: 'convergent', slots: [predicateSlot] },
+  (wave, instruction) => {
+    const [result] = instruction.results;
+    const lanes = runningLanes(wave, instruction);
+    const voters = lanes.filter((lane) => readPredicate(wave, instruction.sources[0], lane));
+    const needed = fieldsOf(instruction).mode === 'ALL' ? lanes.length : 1;
+    const bits =
+      result.file === PREDICATE
+        ? Number(voters.length >= needed)
+        : voters.reduce((mask, lane) => mask | (1 << lane), 0);
+    for (const lane of lanes) writeWord(wave, result, lane, bits);
   },
 );

@@ -217,21 +217,26 @@ const memorySpellings: Record<string, Spelling> = {
     operands: ({ results, sources, fields }) => [...results, ...sources, hex(fields.offset ?? 0)],
   },
   IPA: {
-    suffixes: ({ sources, fields: { mode, point = 'pixel' } }) => [
+    suffixes: ({ sources, fields: { mode, atOffset, point = 'pixel' } }) => [
       sources[0] !== 'RZ' && 'IDX',
       mode !== 'MULTIPLY' && mode,
       point !== 'pixel' && 'CENTROID',
+      atOffset && 'OFFSET',
     ],
     operands: (parts) => [
       ...parts.results,
       attribute(parts),
       parts.sources[1],
+      parts.sources[2],
       parts.sources[0] !== 'RZ' && 'PT',
     ],
   },
   ISBERD: { operands: ({ results, sources }) => [...results, `[${sources[0]}]`] },
   OUT: withMode,
-  PIXLD: { ...withMode, operands: ({ results }) => [...results, '[RZ]'] },
+  PIXLD: {
+    ...withMode,
+    operands: ({ results, sources }) => [...results, `[${sources[0] ?? 'RZ'}]`],
+  },
   S2R: { operands: ({ results, fields }) => [...results, fields.mode] },
 };
 
@@ -243,6 +248,10 @@ const controlSpellings: Record<string, Spelling> = {
   BAR: { suffixes: () => ['SYNC'], operands: () => ['0x0'] },
   MEMBAR: withMode,
   SHFL: { ...withMode, operands: ({ results, sources }) => ['PT', ...results, ...sources] },
+  VOTE: {
+    ...withMode,
+    operands: ({ results: [result], sources }) => [result, result[0] === 'R' && 'PT', ...sources],
+  },
   TEXBAR: { operands: ({ fields }) => [hex(fields.pending ?? 0)] },
 };
 

@@ -22,7 +22,7 @@ export const HIGH_HALF = 8;
 
 // Instruction flags.
 /** The last source is a predicate that says which lanes run the instruction. */
-export const GUARDED = 1;
+const GUARDED = 1;
 export const SATURATE = 2;
 
 export type Comparison = 'LT' | 'EQ' | 'LE' | 'GT' | 'NE' | 'GE' | 'NEU' | 'GEU' | 'LEU';
@@ -69,7 +69,7 @@ export interface Fields {
   readonly shiftProduct?: boolean;
   readonly merge?: boolean;
   readonly addShiftedB?: boolean;
-  /** The suffix of MUFU, RRO, SHFL, OUT, PIXLD, MEMBAR and IPA, and S2R's register. */
+  /** The suffix of MUFU, RRO, SHFL, VOTE, OUT, PIXLD, MEMBAR and IPA, and S2R's register. */
   readonly mode?: string;
   /** FSWZADD: two bits for each lane of a quad. */
   readonly pattern?: number;
@@ -92,6 +92,8 @@ export interface Fields {
   readonly patch?: boolean;
   /** IPA .CENTROID */
   readonly point?: InterpolationPoint;
+  /** IPA .OFFSET */
+  readonly atOffset?: boolean;
   /** TEXBAR: how many lookups may still be under way. */
   readonly pending?: number;
   /** Lookups, queries and image accesses. */

@@ -59,11 +59,6 @@ export interface TextureFields {
   readonly framebufferSlot?: number;
 }
 
-export function coordinateCount(dimension: TextureDimension): number {
-  if (dimension === '1D' || dimension === 'Buf') return 1;
-  return dimension === '3D' || dimension === 'Cube' ? 3 : 2;
-}
-
 export function componentsOf(mask: number): number[] {
   return [0, 1, 2, 3].filter((component) => mask & (1 << component));
 }

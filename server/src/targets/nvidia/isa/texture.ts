@@ -1,12 +1,13 @@
 /** Lookups, queries and image accesses. Each reads its operands from its groups' registers by role. */
 import type { Lookup } from '../../../nir/environment';
+import { axisCount } from '../../../ops/textures';
 import { HANDLE_TEXTURE_BITS, imageHandles, textureHandles } from './constant-banks';
 import { defineOperation } from './instruction';
 import type { Execute, Operation } from './instruction';
 import { forEachLane } from './lanes';
 import type { Lane } from './lanes';
 import { atomicData } from './memory';
-import { componentsOf, coordinateCount, coordinateRoles } from './texture-fields';
+import { componentsOf, coordinateRoles } from './texture-fields';
 import type { TextureFields, TextureRole } from './texture-fields';
 
 type Operands = Partial<Record<TextureRole, number>>;
@@ -41,7 +42,7 @@ function unpack(word: number, count: number, bits: number): number[] {
 
 function lookupOf(kind: Lookup['kind'], texture: TextureFields, operands: Operands): Lookup {
   const { dimension, level } = texture;
-  const axes = coordinateRoles.slice(0, coordinateCount(dimension));
+  const axes = coordinateRoles.slice(0, axisCount(dimension));
   const [textureIndex, sampler] = bindingOf(texture, operands);
   const shared = operands['layer+offsets'];
   const layer = operands.layer ?? shared ?? operands['layer+indices'];
@@ -111,14 +112,14 @@ export const TXQ = defineOperation(
     const { environment } = lane.wave;
     const texture = textureOf(lane);
     const operands = readOperands(lane);
+    const isSize = texture.query === 'TEX_HEADER_DIMENSION';
     const read = (component: number): number => {
       if (texture.image) {
         return environment.imageSize(
           imageOf(texture, () => operands.handle as number),
-          component,
+          isSize ? component : 3,
         );
       }
-      const isSize = texture.query === 'TEX_HEADER_DIMENSION';
       if (isSize && component < 3) {
         return environment.lookup(lookupOf('size', texture, operands), component);
       }

@@ -1,5 +1,6 @@
 /** Branches, the reconvergence stack, and exchanges between lanes. */
-import { isZero } from '../isa/instruction';
+import { NOT, isZero } from '../isa/instruction';
+import { PREDICATE } from '../register-files';
 import type { Row, Rows } from './row';
 
 /** The condition code test that always holds. Zero there would mean "never". */
@@ -37,6 +38,15 @@ export const controlRows: Rows = {
     word.opcode(0xf0a8);
     word.predicate('P', 39);
     word.put('barrier and count are immediates', 43, 2, 3);
+  },
+  VOTE: (word, { results: [result], sources: [condition], mode }) => {
+    const toPredicate = result.file === PREDICATE;
+    word.opcode(0x50d8);
+    word.register('Rd', 0, toPredicate ? undefined : result);
+    word.predicate('P', 39, condition);
+    word.flag('not P', 42, condition.modifiers & NOT);
+    word.predicate('Pd', 45, toPredicate ? result : null);
+    word.choice('mode', 48, 2, ['ALL', 'ANY'], mode);
   },
   SHFL: (word, { results, sources: [value, lane, clamp], mode }) => {
     word.opcode(0xef10);

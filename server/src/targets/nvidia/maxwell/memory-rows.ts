@@ -2,7 +2,6 @@
 import { isZero } from '../isa/instruction';
 import { putModifiers } from './forms';
 import type { Encoded, Row, Rows } from './row';
-import { RZ } from './word';
 import type { Word } from './word';
 
 const sizes = ['1', null, '2', null, '4', '8', '16'];
@@ -120,6 +119,12 @@ const systemRegisters: Readonly<Record<string, number>> = {
   'SR_CTAID.X': 0x25,
   'SR_CTAID.Y': 0x26,
   'SR_CTAID.Z': 0x27,
+  SR_EQMASK: 0x38,
+  SR_LTMASK: 0x39,
+  SR_LEMASK: 0x3a,
+  SR_GTMASK: 0x3b,
+  SR_GEMASK: 0x3c,
+  SR_CLOCKLO: 0x50,
 };
 
 const attributeRows: Rows = {
@@ -133,15 +138,16 @@ const attributeRows: Rows = {
     word.predicate('Pd', 44);
   },
   IPA: (word, encoded) => {
-    const { sources, mode, point = 'pixel' } = encoded;
+    const { sources, mode, atOffset, point = 'pixel' } = encoded;
     word.opcode(0xe000);
     putAddressAndData(word, encoded);
     word.register('multiplier', 20, sources[1]);
     word.put('offset', 28, 10, attributeOffset(encoded));
     word.flag('IDX', 38, !isZero(sources[0]));
-    word.put('sample offset', 39, 8, RZ);
+    word.register('sample offset', 39, atOffset ? sources[2] : undefined);
     word.predicate('P', 47);
     word.flag('CENTROID', 52, point !== 'pixel');
+    word.flag('OFFSET', 53, atOffset);
     word.choice('mode', 54, 2, ['PASS', 'MULTIPLY', 'CONSTANT'], mode);
     putModifiers(word, { saturate: 51 }, encoded);
   },

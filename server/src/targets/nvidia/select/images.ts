@@ -1,12 +1,14 @@
 /** Image loads, stores, atomics and sizes. The hardware converts formats and checks bounds here. */
 import { immediateOperand } from '../../../machine/create';
 import type { Operand, ValueId } from '../../../machine/program';
+import { imageShapeOf } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import type { TextureDimension } from '../../../ops/operation';
+import { axisCount } from '../../../ops/textures';
 import { Unsupported } from '../../../passes/pass';
 import { imageHandles } from '../isa/constant-banks';
 import { SUATOM, SULD, SUST, TXQ } from '../isa/texture';
-import { coordinateCount, coordinateRoles } from '../isa/texture-fields';
+import { coordinateRoles } from '../isa/texture-fields';
 import type { TextureFields, TextureRole } from '../isa/texture-fields';
 import { TableEntry, hasSource, sourceOf } from './intrinsic';
 import type { IntrinsicSelector, IntrinsicSelectors } from './intrinsic';
@@ -45,7 +47,7 @@ function texelOf(
   const isCube = shape.dimension === 'Cube';
   const dimension: TextureDimension = isCube ? '2D' : shape.dimension;
   const array = isCube || shape.array;
-  const roles: TextureRole[] = coordinateRoles.slice(0, coordinateCount(dimension));
+  const roles: TextureRole[] = coordinateRoles.slice(0, axisCount(dimension));
   if (array) roles.push('layer');
   const given = selection.wordsOf(sourceOf(intrinsic, 'coord'));
   const words = roles.map((_, position) => given[position] ?? given[0]);
@@ -58,15 +60,6 @@ function texelOf(
     coordinates: selection.readTuple(words),
     handle: handle === null ? [] : [selection.operand(handle)],
   };
-}
-
-function imageShapeOf({ detail }: IntrinsicInstruction): {
-  dimension: TextureDimension;
-  array: boolean;
-} {
-  const known: TextureDimension[] = ['1D', '3D', 'Cube', 'Buf', '2D-MSAA'];
-  const dimension = known.find((name) => name === detail.image_dim) ?? '2D';
-  return { dimension, array: detail.image_array === 'true' || detail.image_array === 1 };
 }
 
 /** SULD reads one, two or four components. */
@@ -95,26 +88,39 @@ const update: IntrinsicSelector = (selection, intrinsic) => {
   selection.define(intrinsic, value);
 };
 
-const size: IntrinsicSelector = (selection, intrinsic) => {
+function query(
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+  header: TextureFields['query'],
+  mask: number,
+): (ValueId | null)[] {
   const { index, handle } = imageOf(selection, intrinsic);
   const texture: TextureFields = {
     ...imageShapeOf(intrinsic),
     index,
-    mask: selection.usage.lanes[intrinsic.id] & 0xf || 1,
+    mask,
     groups: [handle === null ? ['lod'] : ['handle', 'lod']],
-    query: 'TEX_HEADER_DIMENSION',
+    query: header,
     image: true,
   };
   const valueOf = (role: TextureRole): ValueId =>
     role === 'handle' && handle !== null ? handle : selection.freshConstant(0);
-  const { components } = emitTexture(selection, TXQ, texture, valueOf);
+  return emitTexture(selection, TXQ, texture, valueOf).components;
+}
+
+const samples: IntrinsicSelector = (selection, intrinsic) =>
+  selection.define(intrinsic, query(selection, intrinsic, 'TEX_HEADER_TEXTURE_TYPE', 0b100)[2]);
+
+const size: IntrinsicSelector = (selection, intrinsic) => {
+  const mask = selection.usage.lanes[intrinsic.id] & 0xf || 1;
+  const components = query(selection, intrinsic, 'TEX_HEADER_DIMENSION', mask);
   for (let lane = 0; lane < intrinsic.lanes; lane++)
     selection.define(intrinsic, components[lane] ?? null);
 };
 
 export const imageSelectors: IntrinsicSelectors = Object.fromEntries(
   ['image', 'bindless_image'].flatMap((prefix) =>
-    Object.entries({ load, store, atomic: update, atomic_swap: update, size }).map(
+    Object.entries({ load, store, atomic: update, atomic_swap: update, size, samples }).map(
       ([suffix, selector]) => [`${prefix}_${suffix}`, selector],
     ),
   ),

@@ -25,6 +25,7 @@ import {
   splitAddress,
 } from './intrinsic';
 import type { IntrinsicSelector, IntrinsicSelectors } from './intrinsic';
+import { offsetFromFloats, offsetFromSample } from './sample-offsets';
 import type { Selection } from './selection';
 import { interpolateSystemValue, readSystemValue } from './system-values';
 import { fetchFramebuffer } from './textures';
@@ -148,14 +149,16 @@ function interpolate(
   intrinsic: IntrinsicInstruction,
   mode: 'PASS' | 'MULTIPLY' | 'CONSTANT',
   point: InterpolationPoint,
+  sampleOffset?: ValueId,
 ): void {
   const { index, fieldsAt } = locate(selection, intrinsic);
   const multiplier = mode === 'MULTIPLY' ? perspectiveMultiplier(selection) : null;
   const pieces = coverLanes(selection.usage.lanes[intrinsic.id], [], () => 4, false);
   defineFromPieces(selection, intrinsic, pieces, (lane) => {
     const { offset, varying } = fieldsAt(lane);
-    const fields = { offset, varying, mode, point };
+    const fields = { offset, varying, mode, point, atOffset: sampleOffset !== undefined };
     const sources = [addressFor(selection, index, fields), addressOperand(selection, multiplier)];
+    if (sampleOffset !== undefined) sources.push(selection.operand(sampleOffset));
     return [selection.compute(IPA, fields, sources)];
   });
 }
@@ -168,14 +171,31 @@ const loadInterpolated: IntrinsicSelector = (selection, intrinsic) => {
     if (selection.isApproximate) return interpolate(selection, intrinsic, 'MULTIPLY', 'pixel');
     throw new Unsupported('computed interpolation weights', intrinsic.origin);
   }
-  const point = weights.operation.name.slice(barycentricPrefix.length);
+  const offset = selection.sampleOffsets.get(weights.id);
+  const point =
+    offset === undefined ? weights.operation.name.slice(barycentricPrefix.length) : 'pixel';
   const linear = /NOPERSPECTIVE|^3$/.test(String(weights.detail.interp_mode));
-  interpolate(selection, intrinsic, linear ? 'PASS' : 'MULTIPLY', point as InterpolationPoint);
+  interpolate(
+    selection,
+    intrinsic,
+    linear ? 'PASS' : 'MULTIPLY',
+    point as InterpolationPoint,
+    offset,
+  );
 };
 
 const loadWeights: IntrinsicSelector = (selection, intrinsic) => {
   for (let lane = 0; lane < intrinsic.lanes; lane++) selection.define(intrinsic, null);
 };
+
+function loadWeightsAt(
+  offsetFrom: (selection: Selection, source: Source) => ValueId,
+): IntrinsicSelector {
+  return (selection, intrinsic) => {
+    selection.sampleOffsets.set(intrinsic.id, offsetFrom(selection, intrinsic.sources[0]));
+    loadWeights(selection, intrinsic);
+  };
+}
 
 function output(mode: 'EMIT' | 'CUT'): IntrinsicSelector {
   return (selection, intrinsic) => {
@@ -198,6 +218,8 @@ export const inputOutputSelectors: IntrinsicSelectors = {
   load_barycentric_pixel: loadWeights,
   load_barycentric_centroid: loadWeights,
   load_barycentric_sample: loadWeights,
+  load_barycentric_at_offset: loadWeightsAt(offsetFromFloats),
+  load_barycentric_at_sample: loadWeightsAt(offsetFromSample),
   load_output(selection, intrinsic) {
     (selection.stage === 'fragment' ? fetchFramebuffer : loadOutput)(selection, intrinsic);
   },

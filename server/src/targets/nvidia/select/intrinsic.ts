@@ -1,6 +1,7 @@
 /** What the selectors of intrinsics share. */
 import { constantOperand, immediateOperand } from '../../../machine/create';
 import type { Operand, ValueId } from '../../../machine/program';
+import { numericIndex, sourceNamed } from '../../../nir/operands';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
 import { DRIVER_BANK, tableOffset } from '../isa/constant-banks';
 import type { DriverTable } from '../isa/constant-banks';
@@ -13,9 +14,9 @@ export type IntrinsicSelector = (selection: Selection, intrinsic: IntrinsicInstr
 
 export type IntrinsicSelectors = Readonly<Record<string, IntrinsicSelector>>;
 
-/** By the name that the table of intrinsics gives it. */
+/** A source that the intrinsic's row is known to have. */
 export function sourceOf(intrinsic: IntrinsicInstruction, name: string): Source {
-  return intrinsic.sources[intrinsic.operation.sources.indexOf(name)];
+  return sourceNamed(intrinsic, name)!;
 }
 
 export function hasSource(intrinsic: IntrinsicInstruction, name: string): boolean {
@@ -23,7 +24,7 @@ export function hasSource(intrinsic: IntrinsicInstruction, name: string): boolea
 }
 
 export function indexOf(intrinsic: IntrinsicInstruction, name: string): number {
-  return Number(intrinsic.detail[name] ?? 0);
+  return numericIndex(intrinsic.detail, name);
 }
 
 /** A register, if there is one, plus a number that the instruction holds. */

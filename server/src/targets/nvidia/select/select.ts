@@ -4,6 +4,7 @@ import { mirrorBlocks } from '../../../machine/mirror-blocks';
 import { createOpaque } from '../../../machine/opaque';
 import type { MachineProgram } from '../../../machine/program';
 import type { TargetContext } from '../../../machine/target';
+import { wordCount } from '../../../nir/operands';
 import { ifAfter } from '../../../nir/rewrite';
 import type { Block, Instruction, Shader, UnknownInstruction } from '../../../nir/shader';
 import { highWord, lowWord } from '../../../ops/bits';
@@ -24,6 +25,7 @@ import { memorySelectors } from './memory';
 import { ALL_ONES, Selection } from './selection';
 import { systemValueSelectors } from './system-values';
 import { selectTexture } from './textures';
+import { warpSelectors } from './warps';
 
 const intrinsicSelectors = new Map(
   Object.entries({
@@ -32,6 +34,7 @@ const intrinsicSelectors = new Map(
     ...imageSelectors,
     ...systemValueSelectors,
     ...cooperationSelectors,
+    ...warpSelectors,
   }),
 );
 
@@ -103,8 +106,7 @@ function selectUnknown(selection: Selection, instruction: UnknownInstruction): v
     .flatMap((source) => selection.wordsOf(source))
     .filter((word) => word.bits === null && word.value >= 0)
     .map((word) => selection.operand(word.value));
-  const words = instruction.lanes * (instruction.bitSize === 64 ? 2 : 1);
-  const values = Array.from({ length: words }, () =>
+  const values = Array.from({ length: wordCount(instruction) }, () =>
     selection.newValue(selection.fileFor(instruction)),
   );
   const results = values.map((value) => selection.operand(value));

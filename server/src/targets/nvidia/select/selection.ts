@@ -58,6 +58,8 @@ export class Selection {
   readonly fragmentOutputs = new Map<number, (Word | undefined)[]>();
   /** What perspective interpolation multiplies by, once something has needed it. */
   perspectiveMultiplier: ValueId | null = null;
+  /** By the id of a `load_barycentric_at_*`: its place in the pixel. */
+  readonly sampleOffsets = new Map<number, ValueId>();
   /** Set by the first unknown operation. From there on a guess serves better than a refusal. */
   isApproximate = false;
 

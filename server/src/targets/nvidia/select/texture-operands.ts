@@ -1,13 +1,15 @@
 /** Builds the words that a lookup's registers hold: layers, packed offsets and handles. */
 import { immediateOperand } from '../../../machine/create';
 import type { ValueId } from '../../../machine/program';
+import { sourceWithRole } from '../../../nir/operands';
 import type { Source, TextureInstruction } from '../../../nir/shader';
+import { axisCount } from '../../../ops/textures';
 import { Unsupported } from '../../../passes/pass';
 import { HANDLE_TEXTURE_BITS, textureHandles } from '../isa/constant-banks';
 import { F2I } from '../isa/float';
 import { noFields, truePredicate } from '../isa/instruction';
 import { BFI, IADD, IMNMX, bitField } from '../isa/integer';
-import { coordinateCount, coordinateRoles } from '../isa/texture-fields';
+import { coordinateRoles } from '../isa/texture-fields';
 import type { TextureFields, TextureRole } from '../isa/texture-fields';
 import type { LookupTraits } from '../textures/forms';
 import { TableEntry } from './intrinsic';
@@ -42,7 +44,7 @@ export class LookupOperands {
   }
 
   source(role: string): Source | null {
-    return this.lookup.sources[this.lookup.detail.roles.indexOf(role)] ?? null;
+    return sourceWithRole(this.lookup, role) ?? null;
   }
 
   /** The fields that say which texture is meant. */
@@ -72,7 +74,7 @@ export class LookupOperands {
 
     const { shape } = this.lookup.detail;
     const isArrayed = shape.array && !this.lookup.operation.query;
-    const layer = isArrayed ? this.layer(plain('coord', coordinateCount(shape.dimension))) : null;
+    const layer = isArrayed ? this.layer(plain('coord', axisCount(shape.dimension))) : null;
     if (role === 'layer+offsets') return this.pack(layer, this.offsetFields('offsets', 16));
     return this.pack(layer, role === 'layer' ? [] : this.indexFields());
   }

@@ -51,7 +51,7 @@ function levelOf(selection: Selection, operands: LookupOperands, family: string)
   return family === 'TEX' && selection.stage === 'fragment' ? 'implicit' : 'LZ';
 }
 
-export function traitsOf(
+function traitsOf(
   selection: Selection,
   lookup: TextureInstruction,
   operands: LookupOperands,

@@ -1,9 +1,10 @@
 /** What GT200 lacks, or nouveau does not offer on it. */
+import { numericIndex } from '../../../nir/operands';
 import { forEachInstruction } from '../../../nir/rewrite';
 import type { IntrinsicInstruction, Shader, TextureInstruction } from '../../../nir/shader';
 import type { BitSize, Stage } from '../../../ops/operation';
 import { Unsupported } from '../../../passes/pass';
-import { constantNumber, numericIndex } from '../../../passes/queries';
+import { constantNumber } from '../../../passes/queries';
 import { maxGroupThreads, threadsOf } from './hardware';
 
 /** ALU operations that Fermi selects, and that the common passes must rewrite here. */
@@ -19,6 +20,8 @@ const missingIntrinsics: readonly (readonly [RegExp, string])[] = [
   [/image_/, 'images'],
   [/^(load_|store_)?global(_atomic|_constant|$)/, '64-bit addresses'],
   [/^load_(sample_id|sample_pos|barycentric_sample)$/, 'per-sample shading'],
+  [/^load_barycentric_at_/, 'interpolation at a chosen place'],
+  [/^(vote_|ballot|read_.*invocation|load_subgroup_)/, 'subgroup operations'],
   [/^load_sample_mask_in$/, 'coverage masks as inputs'],
   [/^load_invocation_id$/, 'instanced geometry shaders'],
 ];

@@ -3,13 +3,14 @@ import { cloneOperand, createInstruction, physicalOperand } from '../../../machi
 import type { MachineInstruction, MachineProgram, Operand } from '../../../machine/program';
 import type { FileUsage, MachineCode, TargetContext } from '../../../machine/target';
 import { COPY, FILL, SPILL } from '../../../machine/transfers';
+import { roundUp } from '../../../ops/bits';
 import { expandInstructions } from '../finish/expand';
 import type { SpillArea } from '../finish/expand';
 import { layOut } from '../finish/layout';
 import { SEL } from '../isa/compare';
 import { addGuard, create, fieldsOf, isZero, noFields, NOT } from '../isa/instruction';
 import { MOV } from '../isa/integer';
-import { roundUp, WARP_SIZE } from '../occupancy';
+import { WARP_SIZE } from '../occupancy';
 import { detailOf } from '../program-detail';
 import { GPR, PREDICATE } from '../register-files';
 import { predicateIfs } from '../switches';

@@ -2,9 +2,10 @@
 import type { RegisterFile } from '../../../machine/program';
 import type { RegisterLimits } from '../../../machine/target';
 import type { ShaderInfo } from '../../../nir/shader';
+import { roundUp } from '../../../ops/bits';
 import { gf100 } from '../chips';
 import type { Chip } from '../chips';
-import { limitsOf, roundUp, WARP_SIZE } from '../occupancy';
+import { limitsOf, WARP_SIZE } from '../occupancy';
 import { registerFilesOf } from '../register-files';
 
 export const maxGroupThreads = 512;

@@ -1,6 +1,7 @@
 /** The operand groups of a lookup in its long form. Each group is one aligned tuple. */
+import { axisCount } from '../../../ops/textures';
 import type { TextureLayout } from '../chips';
-import { coordinateCount, coordinateRoles } from '../isa/texture-fields';
+import { coordinateRoles } from '../isa/texture-fields';
 import type { TextureRole } from '../isa/texture-fields';
 import type { LookupTraits } from './forms';
 
@@ -15,7 +16,7 @@ type Groups = [first: TextureRole[], second: TextureRole[]];
 function operandsOf(traits: LookupTraits): Operands {
   const { shape, level, offsets } = traits;
   const when = (present: unknown, role: TextureRole): TextureRole[] => (present ? [role] : []);
-  const coordinates = coordinateRoles.slice(0, coordinateCount(shape.dimension));
+  const coordinates = coordinateRoles.slice(0, axisCount(shape.dimension));
   const derivatives = coordinates.flatMap((axis): TextureRole[] => [`d${axis}/dx`, `d${axis}/dy`]);
   return {
     handle: when(traits.handle, 'handle'),

@@ -9,9 +9,8 @@ import { createInstruction } from '../../../nir/create';
 import { rewriteInstructions } from '../../../nir/rewrite';
 import type { Source, TextureInstruction } from '../../../nir/shader';
 import type { TextureOperation } from '../../../ops/operation';
-import { textureOperation } from '../../../ops/textures';
+import { axisCount, textureOperation } from '../../../ops/textures';
 import type { Pass } from '../../../passes/pass';
-import { coordinateCount } from '../isa/texture-fields';
 
 /** A `txl` in every respect. Selection knows it by identity, and keeps the long form as for a `txd`. */
 export const levelFromGradients: TextureOperation = { ...textureOperation('txl') };
@@ -22,7 +21,7 @@ export const lowerGradients: Pass = {
     rewriteInstructions(shader, (lookup, builder) => {
       if (lookup.kind !== 'texture' || lookup.operation.name !== 'txd') return undefined;
       const { shape, roles } = lookup.detail;
-      if (coordinateCount(shape.dimension) < 3 && !roles.includes('comparator')) return undefined;
+      if (axisCount(shape.dimension) < 3 && !roles.includes('comparator')) return undefined;
       replaceGradients(lookup, builder);
       return 'changed';
     }),
@@ -64,7 +63,7 @@ function sizeInTexels(lookup: TextureInstruction, builder: Builder): Source[] | 
     textureOperation('txs'),
     { ...lookup.detail, roles: [...roles.filter(namesTexture), 'lod'], resultType: 'int32' },
     [...lookup.sources.filter(namesTexture), builder.integer(0)],
-    shape.dimension === 'Cube' ? 1 : coordinateCount(shape.dimension),
+    shape.dimension === 'Cube' ? 1 : axisCount(shape.dimension),
     32,
     builder.origin,
   );

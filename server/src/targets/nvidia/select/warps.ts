@@ -1,0 +1,92 @@
+/** Subgroup operations, whose subgroup is the warp, and other readings of the warp's state. */
+import { immediateOperand } from '../../../machine/create';
+import type { Operand, ValueId } from '../../../machine/program';
+import type { IntrinsicInstruction } from '../../../nir/shader';
+import { laneMaskRelations } from '../../../ops/subgroups';
+import { S2R, S2R_VOLATILE } from '../isa/attributes';
+import { SHFL, VOTE } from '../isa/control';
+import { truePredicate } from '../isa/instruction';
+import { BFE, FLO } from '../isa/integer';
+import { PREDICATE } from '../register-files';
+import { settleBoolean } from './booleans';
+import type { IntrinsicSelector, IntrinsicSelectors } from './intrinsic';
+import type { Selection } from './selection';
+
+const warpSize = 32;
+
+/** A mask of any width has all of a warp's lanes in its first word. */
+function defineMask(selection: Selection, intrinsic: IntrinsicInstruction, mask: ValueId): void {
+  selection.define(intrinsic, mask);
+  const words = intrinsic.lanes * (intrinsic.bitSize === 64 ? 2 : 1);
+  for (let word = 1; word < words; word++) selection.defineConstant(intrinsic, 0);
+}
+
+function fromRegister(mode: string): IntrinsicSelector {
+  return (selection, intrinsic) =>
+    defineMask(selection, intrinsic, selection.compute(S2R, { mode }, []));
+}
+
+function vote(mode: 'ALL' | 'ANY'): IntrinsicSelector {
+  return (selection, intrinsic) => {
+    const condition = selection.readPredicate(intrinsic.sources[0]);
+    selection.define(intrinsic, selection.compute(VOTE, { mode }, [condition], PREDICATE));
+  };
+}
+
+function firstActiveLane(selection: Selection): ValueId {
+  const active = selection.temporary(VOTE, { mode: 'ANY' }, [truePredicate()]);
+  const wholeWord = immediateOperand(warpSize << 8);
+  const reversed = selection.temporary(BFE, { reverse: true }, [active, wholeWord]);
+  return selection.compute(FLO, { fromTop: true }, [reversed]);
+}
+
+const readLane: IntrinsicSelector = (selection, intrinsic) => {
+  const [value, index] = intrinsic.sources;
+  const known = index ? selection.constantOf(index) : null;
+  const register =
+    known !== null
+      ? null
+      : index
+        ? selection.inRegister(selection.word(index))
+        : firstActiveLane(selection);
+  const lane = (): Operand =>
+    register === null ? immediateOperand(known! % warpSize) : selection.operand(register);
+  for (const word of selection.wordsOf(value)) {
+    const own = selection.operand(selection.inRegister(word));
+    const sources = [own, lane(), immediateOperand(warpSize - 1)];
+    const read = selection.compute(SHFL, { mode: 'IDX' }, sources);
+    selection.define(intrinsic, settleBoolean(selection, read, selection.fileFor(intrinsic)));
+  }
+};
+
+export const warpSelectors: IntrinsicSelectors = {
+  load_subgroup_size: (selection, intrinsic) => selection.defineConstant(intrinsic, warpSize),
+  load_subgroup_invocation: fromRegister('SR_LANEID'),
+  ...Object.fromEntries(
+    Object.keys(laneMaskRelations).map((relation) => [
+      `load_subgroup_${relation}_mask`,
+      fromRegister(`SR_${relation.toUpperCase()}MASK`),
+    ]),
+  ),
+  vote_all: vote('ALL'),
+  vote_any: vote('ANY'),
+  ballot(selection, intrinsic) {
+    const condition = selection.readPredicate(intrinsic.sources[0]);
+    defineMask(selection, intrinsic, selection.compute(VOTE, { mode: 'ANY' }, [condition]));
+  },
+  read_invocation: readLane,
+  read_first_invocation: readLane,
+  is_helper_invocation(selection, intrinsic) {
+    const killed = selection.compute(S2R_VOLATILE, { mode: 'SR_THREAD_KILL' }, []);
+    selection.define(intrinsic, settleBoolean(selection, killed, PREDICATE));
+  },
+  // Like nouveau, this puts the 32-bit counter in the high word, so that it wraps as 64 bits would.
+  shader_clock(selection, intrinsic) {
+    const system = { name: 'shader_clock', component: 1 };
+    selection.defineConstant(intrinsic, 0);
+    selection.define(
+      intrinsic,
+      selection.compute(S2R_VOLATILE, { mode: 'SR_CLOCKLO', system }, []),
+    );
+  },
+};
