@@ -69,6 +69,7 @@ const pieces = [
     '//',
     '> ',
     '-',
+    '+',
     '=',
     '0.5',
     'x',
@@ -189,8 +190,8 @@ describe('for any text', () => {
       `log\r\n${damage.crlf(damage.dmesg(oldDump))}\n${oldDump}`,
     );
     fc.assert(
-      fc.property(logs, edits, (text, changes) => {
-        const document = parseDocument(text);
+      fc.property(logs, edits, fc.constantFrom(0, Infinity), (text, changes, linesKeptParsed) => {
+        const document = parseDocument(text, linesKeptParsed);
         const final = apply(text, changes, document);
         assert.deepEqual(stateOf(document), stateOf(parseDocument(final)));
       }),

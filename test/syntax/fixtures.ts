@@ -120,5 +120,6 @@ export const damage = {
   journal: prefixed((index) => `Mar  4 05:06:${10 + (index % 50)} box gnome-shell[812]: `),
   'GitLab job': prefixed((index) => `2026-03-04T05:06:07.${100 + index}Z 01O `),
   compose: prefixed(() => 'piglit-1  | '),
+  'a diff that adds it': prefixed(() => '+'),
   'line numbers': prefixed((index) => `${String(index + 1).padStart(6)}\t`),
 };

@@ -23,6 +23,10 @@ describe('the formatter', () => {
     assert.equal(formatText(typed), tidy);
   });
 
+  it('keeps a byte order mark, line endings and a missing last one', () => {
+    assert.equal(formatText('\ufeff loop{\r\nbreak\n}'), '\ufeffloop {\r\n    break\n}');
+  });
+
   it('leaves a line with a mistake alone', () => {
     assert.equal(
       formatText('loop {\n32 %a=fneg  ,\nbreak\n}'),

@@ -31,6 +31,11 @@ describe('a damaged dump', () => {
     assert.equal(printed(text), printed(dump));
   });
 
+  it('knows line numbers without a header', () => {
+    const text = 'impl main {\nloop {\nbreak\n}\n}';
+    assert.equal(printed(eachLine(text, (line, index) => `${index + 1} ${line}`)), printed(text));
+  });
+
   it('joins an initializer whose last line is a number and a brace', () => {
     const text = 'decl_var uniform vec2 half (0, 0, 0) = { 0.500000,\n0.500000 }\n@demote';
     assert.equal(printed(text), printed(text.replace('\n', ' ')));
@@ -75,6 +80,68 @@ describe('a damaged dump', () => {
       );
     }
     assert.equal(findings(`${dump}1 additional errors:\n${message}\n`)[0].credit, 'Mesa');
+  });
+});
+
+describe('a diff', () => {
+  const marked = (mark) => eachLine(dump, (line) => (line.includes('break') ? mark : ' ') + line);
+
+  it('has the lines that it adds', () => {
+    assert.equal(printed(marked('+')), printed(dump));
+  });
+
+  it('names a line that it removes', () => {
+    assert.deepEqual(summary(marked('-')), [['syntax', '-']]);
+    assert.match(findings(marked('-'))[0].message, /a diff removes this line/);
+  });
+
+  it('is a fragment when it is only a hunk', () => {
+    const [{ code }, ...rest] = findings('@@ -4,1 +4,2 @@\n 32 %1 = fneg %0\n+32 %2 = fabs %1');
+    assert.deepEqual([code, rest], ['fragment', []]);
+  });
+});
+
+describe('a slip in typing', () => {
+  for (const key of ['shadr: ', 'Shader: ', 'shader ']) {
+    it(`does not lose the stage to "${key}"`, () => {
+      assert.deepEqual(summary(oldDump.replace('shader: ', key)), [['syntax', key]]);
+    });
+  }
+
+  it('costs a mistyped label one error', () => {
+    for (const [label] of dump.matchAll(/block b\d+:/g)) {
+      const text = dump.replace(label, label.replace('block', 'blok'));
+      assert.deepEqual(summary(text), [['syntax', 'blok']]);
+    }
+  });
+
+  it('is blamed on the construct that lacks its brace', () => {
+    const text = dump.replace('    block b5', '    if true {\n$&');
+    assert.deepEqual(summary(text), [['syntax', 'if true {']]);
+  });
+
+  it('does not cost a settings comment its effect', () => {
+    for (const comment of [
+      'nirls target=gk104 stage=vertex',
+      'nirls: target=gk104, stage=vertex;',
+    ]) {
+      const [{ settings }] = parseDocument(`// ${comment}\n@demote`).shaders;
+      assert.deepEqual(
+        settings.entries.map(({ value }) => value.text),
+        ['gk104', 'vertex'],
+      );
+    }
+  });
+
+  it('is reported when a settings comment holds for no shader', () => {
+    const text = `// nirls: target=gk104\n// nirls: max-regs=9\n@demote\n// nirls: disable=gcm`;
+    assert.deepEqual(
+      parseDocument(text).diagnostics.map(({ code, span }) => [code, span.line]),
+      [
+        ['setting', 0],
+        ['setting', 3],
+      ],
+    );
   });
 });
 

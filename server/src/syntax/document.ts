@@ -6,18 +6,16 @@ import { lengthWithoutEnding, offsetIn, splitLines } from './physical-lines';
 import { PlacedShader, type RecentStatements, ShaderPool } from './placed-shader';
 import { type KnownStatements, Section } from './section';
 import type { NirDocument, Position, ShaderSyntax } from './shader-syntax';
-import type { Setting, Statement } from './statement';
+import { type Setting, spanAt, type Statement } from './statement';
 
 export type { NirDocument } from './shader-syntax';
 
-export function parseDocument(text: string): NirDocument {
-  const document = new EditableDocument();
+/** Past `linesKeptParsed` in one go, sections keep their outline and are parsed again on demand. */
+export function parseDocument(text: string, linesKeptParsed = 300_000): NirDocument {
+  const document = new EditableDocument(linesKeptParsed);
   document.setText(text);
   return document;
 }
-
-/** Past this many lines in one go, sections keep their outline and are parsed again on demand. */
-const linesKeptParsed = 300_000;
 
 function isTooLarge(text: string): boolean {
   return text.length * 3 > limits.fileBytes && Buffer.byteLength(text) > limits.fileBytes;
@@ -37,6 +35,8 @@ class EditableDocument implements NirDocument {
   /** The text, while it is past a limit and so has no sections. */
   private unread: string | null = null;
   private readonly recent: RecentStatements = { extent: null, statements: [] };
+
+  constructor(private readonly linesKeptParsed: number) {}
 
   text(): string {
     return this.unread ?? this.sections.map((section) => section.lines.join('')).join('');
@@ -175,7 +175,7 @@ class EditableDocument implements NirDocument {
         reusable ? known.slice(start, end) : [],
       );
       this.parsedLineCount += section.parsedLineCount;
-      if (start > linesKeptParsed) section.release();
+      if (start > this.linesKeptParsed) section.release();
       return section;
     });
   }
@@ -222,6 +222,22 @@ class EditableDocument implements NirDocument {
     }
     this.lineCount = start;
     this.retired = new Set();
+    this.reportIdleComments();
+  }
+
+  /** A comment that another replaces, or that follows the last shader, would do nothing unnoticed. */
+  private reportIdleComments(): void {
+    if (this.shaders.length === 0) return;
+    const inForce = new Set(this.shaders.map(({ settings }) => settings?.entries));
+    const message =
+      'these settings hold for no shader: each takes only the last such comment before its end';
+    this.sections.forEach((section, index) => {
+      for (const { line, entries } of section.settingsLines) {
+        if (inForce.has(entries) || entries.length === 0) continue;
+        const span = spanAt(this.sectionStarts[index] + line, entries[0].key);
+        this.diagnostics.push({ span, severity: 'warning', code: 'setting', message });
+      }
+    });
   }
 }
 

@@ -68,9 +68,10 @@ function formatLine(
   if (statement.kind === 'header' || statement.kind === 'elision') return pasted;
   const code = pasted.slice(start, statement.end);
   const rest = pasted.slice(statement.end);
+  const byteOrderMark = leading.startsWith('\ufeff') ? '\ufeff' : '';
   const keepsIndent = aligned && statement.kind === 'instruction' && !statement.definition;
   return (
-    (keepsIndent ? leading : margin) +
+    (keepsIndent ? leading : byteOrderMark + margin) +
     (code.includes('/*') ? code : spaceCode(code, statement)) +
     rest
   );

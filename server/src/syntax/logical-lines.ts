@@ -104,6 +104,8 @@ class Joiner {
       statement = parsePlainLine(pasted.text, this.prefix);
       this.effort -= pasted.text.length;
       if (statement.fault || statement.kind === 'foreign') continue;
+      // Nearly any text passes for a header line, which must not hide a mistake.
+      if (statement.kind === 'header' && this.alone[first].kind !== 'header') continue;
       pasted.restoreSpans(statement);
       best = { statement, last: line, filler: wrapped };
     }

@@ -57,6 +57,8 @@ class Outliner {
   private tooLarge = false;
   /** The last line that holds a statement of this shader's own. */
   private lastCode = 0;
+  /** The first construct whose `}` stands left of it, and so was probably another's. */
+  private outdented: Construct | null = null;
 
   constructor(private readonly text: ShaderText) {}
 
@@ -179,8 +181,18 @@ class Outliner {
   }
 
   private close(line: number): void {
-    if (this.open.at(-1)?.braced) this.open.pop()!.endLine = line;
-    else if (this.gaps.length === 0) this.gaps.push({ line, message: "this '}' closes nothing" });
+    const construct = this.open.at(-1);
+    if (construct?.braced) {
+      this.open.pop();
+      construct.endLine = line;
+      if (this.columnOf(line) < this.columnOf(construct.line)) this.outdented ??= construct;
+    } else if (this.gaps.length === 0) {
+      this.gaps.push({ line, message: "this '}' closes nothing" });
+    }
+  }
+
+  private columnOf(line: number): number {
+    return this.text.statements[line].start;
   }
 
   private readHeader({ key, value }: HeaderStatement, line: number): void {
@@ -226,6 +238,13 @@ class Outliner {
       return this.error('syntax', this.lastCode, 'the shader ends before its first instruction');
     }
     if (!unclosed) return;
+    const endsLikeFunction =
+      this.text.statements[this.lastCode].kind === 'close' &&
+      this.columnOf(this.lastCode) <= this.columnOf(this.constructs[0].line);
+    if (this.outdented && endsLikeFunction) {
+      const { kind, line } = this.outdented;
+      return this.error('syntax', line, `this ${kind} has no '}', to judge by the indentation`);
+    }
     const what =
       unclosed.kind === 'function' ? `function ${unclosed.name}` : `an open ${unclosed.kind}`;
     const cut = unfinishedStatements.has(this.text.statements[this.lastCode]);

@@ -9,7 +9,7 @@ import type { Block, Instruction, NirFunction, Shader, Variable } from '../shade
 import type { DeclaredSampler } from './texture-shape';
 
 /** Values and registers by name. Most names are small numbers, which need no hashing. */
-export class Scope {
+class Scope {
   private readonly numbered: (Instruction | undefined)[] = [];
   private readonly named = new Map<string, Instruction>();
 

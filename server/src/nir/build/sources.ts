@@ -174,7 +174,7 @@ export interface Destination {
   readonly register?: { readonly handle: Instruction; readonly written: readonly number[] };
 }
 
-export const noDestination: Destination = { lanes: 0, bitSize: 32 };
+const noDestination: Destination = { lanes: 0, bitSize: 32 };
 
 /** Null when it is a register that cannot be written. */
 export function destinationOf(

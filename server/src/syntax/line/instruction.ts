@@ -11,7 +11,7 @@ import { Char, isNamePart, quote, type Scanner } from './scanner';
 export const jumpNames = ['break', 'continue', 'return', 'halt'];
 
 /** The opcodes that have a syntax of their own, and so no row in a table. */
-export const keywordOpcodes = ['load_const', 'undefined', 'phi', 'intrinsic', ...derefSteps.keys()];
+const keywordOpcodes = ['load_const', 'undefined', 'phi', 'intrinsic', ...derefSteps.keys()];
 
 type Draft = { -readonly [Key in keyof InstructionStatement]: InstructionStatement[Key] };
 

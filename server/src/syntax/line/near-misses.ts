@@ -23,7 +23,7 @@ const prose = /(?:^|\s)[a-z']+,?\s+[a-z']+,?\s+[a-z']+(?:[\s.,?!]|$)|[?!]$|[a-z]
 
 export function readNearMiss(text: string, start: number): Statement {
   const end = trimmedEnd(text);
-  const [sample] = text.slice(start, Math.min(end, start + sampleLength)).split(/\s\/\//);
+  const [sample] = text.slice(start, Math.min(end, start + sampleLength)).split(/\s\/\/|\/\/\s/);
   const definition = definitionShape.exec(sample);
   if (definition) return readWithoutWidth(text, start, start + definition.index);
 
@@ -43,6 +43,10 @@ export function readNearMiss(text: string, start: number): Statement {
   } else {
     return foreign;
   }
+  if (meant === 'block') {
+    const label = scanner.name("a block's label");
+    return { kind: 'block', ...common(scanner, start), label };
+  }
   // A line that opens a brace still does, or one typo would unbalance the rest.
   if (!opens) return { kind: 'unreadable', ...common(scanner, start) };
   if (meant === 'loop') return { kind: 'loop', ...common(scanner, start) };
@@ -51,6 +55,16 @@ export function readNearMiss(text: string, start: number): Statement {
     return { kind: 'impl', ...common(scanner, start), name };
   }
   return { kind: 'if', ...common(scanner, start), condition: null };
+}
+
+/** Passed over, this line would leave a fragment shader whatever stage it names. */
+export function readMistypedStage(text: string, start: number): Statement | null {
+  const match = /^(\w+) ?:? ?MESA_SHADER_\w+\s*$/.exec(text.slice(start, start + sampleLength));
+  if (!match || (match[1] !== 'shader' && !closestName(match[1], ['shader']))) return null;
+  const end = text.lastIndexOf('MESA_SHADER_');
+  const message = "the header starts with 'shader:'";
+  const fault = { line: 0, start, end, message, suggestion: 'shader: ' };
+  return { ...foreign, kind: 'unreadable', start, end: trimmedEnd(text), fault };
 }
 
 function isBareIntrinsic(word: string, rest: string): boolean {

@@ -146,7 +146,7 @@ export function isBitSize(bits: number): bits is BitSize {
   return bits === 32 || bits === 1 || bits === 64 || bits === 16 || bits === 8;
 }
 
-export function isLaneCount(lanes: number): boolean {
+function isLaneCount(lanes: number): boolean {
   return (lanes >= 1 && lanes <= 5) || lanes === 8 || lanes === 16;
 }
 

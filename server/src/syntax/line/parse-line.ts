@@ -4,7 +4,7 @@ import type { Divergence, Statement } from '../statement';
 import { readBlock, readClose, readIf, readImpl, readLoop } from './control';
 import { readFunction, readHeader, readRegister, readVariable } from './declarations';
 import { jumpNames, readInstruction } from './instruction';
-import { readNearMiss } from './near-misses';
+import { readMistypedStage, readNearMiss } from './near-misses';
 import {
   atOperand,
   atRegister,
@@ -57,6 +57,7 @@ export function parsePlainLine(line: string, prefix: string): Statement {
 
 const mostPrefixParts = 24;
 const headerKey = /[a-z][\w.[\] -]{0,60}:(?=\s|$)/y;
+const mentionsNir = /%|ssa_\d| (?:b|block_)\d+:\s*(?:$|\/[/*])/;
 
 function readAfterPrefix(text: string, start: number): Statement {
   let position = start;
@@ -70,15 +71,28 @@ function readAfterPrefix(text: string, start: number): Statement {
     if (next < 0) break;
     position = next;
   }
+  const mistake = readRemovedLine(text, position) ?? readMistypedStage(text, start);
+  if (mistake) return mistake;
   headerKey.lastIndex = start;
   // A key is also a prefix, so a header line is one with no NIR after its key.
-  if (headerKey.test(text) && !/%|ssa_\d/.test(text)) {
+  if (headerKey.test(text) && !mentionsNir.test(text)) {
     const scanner = new Scanner(text, start);
     const header = readHeader(scanner, headerKey.lastIndex - 1);
     if (scanner.unfinished) unfinishedStatements.add(header);
     return header;
   }
   return position < text.length ? readNearMiss(text, position) : foreign;
+}
+
+/** Whether the old or the new side of a diff is meant is for the user to say. */
+function readRemovedLine(text: string, start: number): Statement | null {
+  const statement = text[start] === '-' ? readKnown(text, skipSpaces(text, start + 1)) : null;
+  if (!statement || statement.fault || statement.end === 0 || statement.kind === 'header') {
+    return null;
+  }
+  const message = "a diff removes this line: delete the line, or its '-' to keep it";
+  const fault = { line: 0, start, end: start + 1, message };
+  return { ...blank, kind: 'unreadable', start, end: statement.end, fault };
 }
 
 function readKnown(text: string, start: number): Statement | null {
@@ -97,6 +111,7 @@ function readStatement(scanner: Scanner): Statement | null {
   if (isDigit(scanner.next)) return readAssignment(scanner, start, null);
   if (scanner.accept(Char.CloseBrace)) return readClose(scanner, start);
   if (scanner.at(Char.At)) {
+    if (scanner.text.startsWith('@@ -', start)) return elisionAt(start, trimmedEnd(scanner.text));
     const mention = /^@[^\s_(]*(?:[,:]|\s+[a-z])/i.test(scanner.text.slice(start, start + 60));
     return mention ? null : readInstruction(scanner, start, null);
   }
@@ -190,5 +205,9 @@ function readMarker(text: string, start: number): Statement | null {
   const content = text.slice(start, end);
   if (/^(?:```|~~~)\w*$|^<\/?(?:pre|code)>$/.test(content)) return fence;
   if (ruler.test(content) || edgeList.test(content)) return blank;
-  return elision.test(content) ? { ...blank, kind: 'elision', start, end } : null;
+  return elision.test(content) ? elisionAt(start, end) : null;
+}
+
+function elisionAt(start: number, end: number): Statement {
+  return { ...blank, kind: 'elision', start, end };
 }

@@ -30,6 +30,8 @@ export function prefixPattern(prefix: string): string {
 const commonParts = [
   // Mail quoting.
   />/,
+  // A line that a diff adds.
+  /\+(?!\+)/,
   // dmesg, test runners, thread names.
   /\[[^\]]{0,100}\]:?/,
   // logcat, in its two usual formats.
@@ -48,7 +50,7 @@ const commonParts = [
   // A tag: `MESA:`, `radv[12]:`, `file.c:40:`.
   /[\w(<][\w.:/()[\]<>-]{0,100}:(?=\s|$)/,
   // A listing's line number.
-  /\d{1,7}(?=\t|\s{1,80}(?:\d|con\b|div\b|vec\d|block\b|if\b|loop\b|[@}/]))/,
+  /\d{1,7}(?=\t|\s{1,80}(?:\d|con\b|div\b|vec\d|(?:block|if|loop|impl|break|continue|intrinsic)\b|decl_|[@}/]))/,
 ];
 
 const commonPart = new RegExp(commonParts.map((part) => part.source).join('|'), 'y');

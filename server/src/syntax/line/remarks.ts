@@ -3,15 +3,15 @@ import type { Setting, Word } from '../statement';
 import { isSpace, trimmedEnd } from './scanner';
 
 const longestComment = 2000;
-const entryShape = /([^\s=]+)(?:\s*=(?:\s*(?![\w-]+=)((?:,\s+(?![\w-]+=)|\S)+))?)?/dg;
+const entryShape = /([^\s=,;]+)(?:\s*=(?:\s*(?![\w-]+=)((?:,\s+(?![\w-]+=)|\S)+))?)?/dg;
 
 function wordAt(text: string, start: number, end: number): Word {
   return { line: 0, start, end, text: text.slice(start, end) };
 }
 
 export function findSettings(text: string): Setting[] | null {
-  if (!text.includes('nirls:')) return null;
-  const opening = /\/[/*]\s{0,8}nirls:/.exec(text);
+  if (!text.includes('nirls')) return null;
+  const opening = /\/[/*]\s{0,8}nirls(?: ?:| (?=[\w-]+=))/.exec(text);
   if (!opening) return null;
   const offset = opening.index + opening[0].length;
   const [comment] = text.slice(offset, offset + longestComment).split(/\*\/|\/\//);
@@ -23,7 +23,9 @@ export function findSettings(text: string): Setting[] | null {
     if (last?.key.text === 'dim' && whole[1] === keyRange[1]) {
       settings[settings.length - 1] = { ...last, value: wordAt(text, last.value.start, key.end) };
     } else {
-      settings.push({ key, value: wordAt(text, offset + valueRange[0], offset + valueRange[1]) });
+      const [start, end] = [offset + valueRange[0], offset + valueRange[1]];
+      const hasSeparator = end > start && /[,;]/.test(text[end - 1]);
+      settings.push({ key, value: wordAt(text, start, hasSeparator ? end - 1 : end) });
     }
   }
   return settings;
