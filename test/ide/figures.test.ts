@@ -203,6 +203,17 @@ describe('the outline', () => {
       [undefined, undefined, 'peak 13 -> 10'],
     );
   });
+
+  it('does not compare the peaks of two programs that share a name', () => {
+    const dump = (hash: string, count: number) =>
+      `nir_opt_cse\n${withHeader('a', crowded(count)).replace('\n', `\nsource_blake3: {${hash}}\n`)}`;
+    assert.deepEqual(
+      outline(dump('0x1', 12) + dump('0x2', 6) + dump('0x1', 9)).map(
+        ({ detail }) => /^peak \d+ -> \d+/.exec(detail)?.[0],
+      ),
+      [undefined, undefined, 'peak 13 -> 10'],
+    );
+  });
 });
 
 describe('semantic tokens', () => {

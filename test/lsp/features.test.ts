@@ -170,6 +170,19 @@ describe('the server', () => {
       assert.match((await editor.lensTitles())[0], /demand 10 /);
     });
 
+    it('nothing in a long shader until it is asked', async () => {
+      const editor = server.client.open(
+        branching.replace('fcos %', `fcoss %`).replace('32 %gain', `${'\n'.repeat(5000)}$&`),
+      );
+      const start = editor.at('fcoss');
+      const context = { diagnostics: [], triggerKind: 2 };
+      assert.deepEqual(
+        await editor.ask('codeAction', { range: { start, end: start }, context }),
+        [],
+      );
+      assert.match((await editor.fixes(start))[0].title, /^Change to fcos/);
+    });
+
     it('nothing where no fix helps', async () => {
       const editor = server.client.open(branching);
       assert.deepEqual(await editor.fixes(editor.at('%gain =')), []);

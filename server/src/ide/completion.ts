@@ -132,7 +132,7 @@ function completeSetting(typed: string, cursor: number): Completions {
   };
 }
 
-export function settingValues(key: string): { label: string; help?: string }[] {
+function settingValues(key: string): { label: string; help?: string }[] {
   switch (key) {
     case 'target':
       return targets.map(({ name, description }) => ({ label: name, help: description }));

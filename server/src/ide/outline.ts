@@ -24,7 +24,7 @@ export function outlineOf(
   const lastPeaks = new Map<string, number | undefined>();
   return document.shaders.map((syntax) => {
     const result = resultOf(syntax);
-    const identity = `${syntax.stage} ${syntax.name}`;
+    const identity = identityOf(syntax);
     const [before, peak] = [lastPeaks.get(identity), result?.pressure?.peak];
     lastPeaks.set(identity, peak);
     const changed =
@@ -42,6 +42,12 @@ export function outlineOf(
       children: constructEntries(syntax, result),
     };
   });
+}
+
+/** Names repeat from program to program. Mesa prints the source's hash under the `shader:` line. */
+function identityOf(syntax: ShaderSyntax): string {
+  const hash = /source_(?:sha1|blake3):.*/.exec(syntax.lineText(1))?.[0] ?? '';
+  return `${syntax.stage} ${syntax.name} ${hash}`;
 }
 
 function constructEntries(syntax: ShaderSyntax, result: CompileResult | undefined): OutlineEntry[] {

@@ -6,6 +6,7 @@ import { resolveSettings } from '../compile/settings';
 import { compareCosts, costsOf, titleOf } from '../ide/fixes/fix';
 import type { Proposal } from '../ide/fixes/fix';
 import { proposeFixes } from '../ide/fixes/propose';
+import { shaderNear } from '../ide/structure';
 import { Inquiry, Overtaken } from './inquiry';
 import type { Session } from './session';
 import { toDiagnostic } from './to-protocol';
@@ -13,16 +14,21 @@ import { toDiagnostic } from './to-protocol';
 /** Editors ask again at every move of the cursor, so the last answer's compiles are kept. */
 const measurements = new WeakMap<CompileResult, Map<string, CompileResult>>();
 
+/** In a longer shader, a compile for each fix is too much work for a mere move of the cursor. */
+const MOST_LINES_UNASKED = 5_000;
+
 export function serveCodeActions(session: Session): void {
   session.connection.onCodeAction(
     session.aboutFile(async (file, { range, context }, token) => {
       if (context.only?.some((kind) => kind === CodeActionKind.QuickFix) === false) return [];
+      const invoked = context.triggerKind !== CodeActionTriggerKind.Automatic;
+      const lineCount = shaderNear(file.document, range.start.line)?.lineCount ?? 0;
+      if (!invoked && lineCount > MOST_LINES_UNASKED) return [];
       const { version } = file;
       const subject = await session.subjectNear(file, range.start.line, token);
       // The range means nothing in a later text.
       if (!subject || file.version !== version) return [];
       try {
-        const invoked = context.triggerKind !== CodeActionTriggerKind.Automatic;
         return await measuredActions(
           session,
           new Inquiry(session, file, subject, token),

@@ -7,6 +7,7 @@
  */
 import type { Location, Range, TextEdit } from 'vscode-languageserver';
 import type { Stats, Status } from '../compile/result';
+import type { PressureSeries } from '../ide/views/chart';
 
 /** The `nirls` section of the editor's settings. */
 export interface EditorSettings {
@@ -50,9 +51,6 @@ export const commands = {
   showSpills: 'nirls.showSpills',
   goToPeak: 'nirls.goToPeak',
 } as const;
-
-/** Beside the standard ones. A dead value also has the standard `deprecated`. */
-export const tokenModifiers = { spilled: 'spilled', dead: 'dead' } as const;
 
 /** The shader that holds a line; between shaders the next one, and after them all the last. */
 export interface ShaderParams {
@@ -113,22 +111,8 @@ export interface SettingsEditParams extends ShaderParams {
   change: { [Key in SettingKey]?: Choices[Key] | null };
 }
 
-export interface ChartData {
+export interface ChartData extends PressureSeries {
   figures: ShaderFigures;
-  /** Parallel arrays over the lines that have a demand, in order. */
-  lines: number[];
-  demand: number[];
-  /** Null on a target without scalar registers. */
-  scalarDemand: number[] | null;
-  budget: number;
-  peak: { line: number; demand: number };
-  /** The most registers that give each occupancy, from the best occupancy down. */
-  occupancySteps: { registers: number; warps: number }[];
-  /** `value` is a name from the user's file. */
-  stores: { line: number; value: string }[];
-  reloads: { line: number; value: string }[];
-  /** An outermost loop has depth 1. */
-  loops: { firstLine: number; lastLine: number; depth: number }[];
 }
 
 export interface BudgetSweep {

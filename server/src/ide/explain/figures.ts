@@ -42,7 +42,7 @@ export function describeBudget({ target }: CompileResult, pressure: Pressure): s
 }
 
 /** The nearest occupancy above the shader's own, or null when it has the best. */
-export function nextOccupancyStep(
+function nextOccupancyStep(
   result: CompileResult,
 ): { readonly shed: number; readonly registers: number; readonly warps: number } | null {
   const { stats, pressure } = result;
