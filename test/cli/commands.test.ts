@@ -18,6 +18,15 @@ describe('the command line', () => {
   };
   after(() => rmSync(cwd, { recursive: true }));
 
+  it('formats a file in place, and keeps its byte order mark and line endings', () => {
+    write('windows.txt', '\uFEFFloop{\r\nbreak // done\r\n}');
+    assert.equal(nirls(['fmt', '--write', 'windows.txt'], { cwd }).status, 0);
+    assert.equal(
+      readFileSync(join(cwd, 'windows.txt'), 'utf8'),
+      '\uFEFFloop {\r\n    break // done\r\n}',
+    );
+  });
+
   it('prints the JSON of its contract, and lets flags beat comments', () => {
     const { status, stderr, records } = nirls(
       ['compile', '-', '--json', '--verify', '--max-regs', '10'],

@@ -67,6 +67,16 @@ describe('report', () => {
     assert.doesNotMatch(text, /cached|NaN|Infinity/);
   });
 
+  it('matches the shaders of a log in JSON and in plain lines, when one did not compile', () => {
+    const record = (index, stats) => JSON.stringify({ file: 'a', index, stage: 'vertex', stats });
+    const { lost, gained, statistics } = compare(
+      'a#0 - type: 0, gpr: 4\na#1 - type: 0, gpr: 8',
+      `${record(0, undefined)}\n${record(1, { gpr: 7 })}`,
+    );
+    assert.deepEqual([lost, gained], [['a#0 (vertex)'], []]);
+    assert.deepEqual(statistics[0].helped, [{ name: 'a#1 (vertex)', before: 8, after: 7 }]);
+  });
+
   it('prints the short table', () => {
     const line = (gpr, inst) => `a - type: 0, local: 16, gpr: ${gpr}, inst: ${inst}, bytes: 64`;
     const expected = [

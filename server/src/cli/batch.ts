@@ -6,18 +6,14 @@ import { FileCompiler } from '../worker/stats-compiler';
 import type { FileOutcome } from '../worker/stats-compiler';
 import type { FileJob, ShaderOutcome } from '../worker/stats-messages';
 import { CommandError, ExitStatus, reportCommandError } from './exit';
-import { FileTooLarge, readText } from './files';
+import { encodingProblem, FileTooLarge, readText } from './files';
 import type { SharedOptions } from './options';
 import { formatDiagnostics, noteErrors } from './output';
 
 export type BatchJob = Pick<FileJob, 'request' | 'explain' | 'chart'>;
 
 /** Returns what goes to standard output for one shader. */
-export type ShaderPrinter = (
-  file: string,
-  shader: ShaderOutcome,
-  shaderCount: number,
-) => string | Promise<string>;
+export type ShaderPrinter = (file: string, shader: ShaderOutcome, shaderCount: number) => string;
 
 export async function compileFiles(
   files: readonly string[],
@@ -31,16 +27,15 @@ export async function compileFiles(
     gracefulExit: false,
   });
   const bar = files.length > 1 ? progress.create(files.length, 0) : null;
-  let printed = Promise.resolve();
   const finished: (FileOutcome | CommandError | undefined)[] = [];
   let [started, shown] = [0, 0];
 
-  const showFinished = async (): Promise<void> => {
+  const showFinished = (): void => {
     for (let outcome = finished[shown]; outcome; outcome = finished[++shown]) {
       finished[shown] = undefined;
       // The bar shares the terminal, so it is wiped first and redraws itself afterwards.
       if (bar && process.stderr.isTTY) process.stderr.write('\r\x1b[K');
-      await printFile(files[shown], outcome, options, print);
+      printFile(files[shown], outcome, options, print);
     }
   };
   const work = async (): Promise<void> => {
@@ -54,12 +49,11 @@ export async function compileFiles(
         options.shader ?? null,
       );
       bar?.increment();
-      printed = printed.then(showFinished);
+      showFinished();
     }
     await compiler.close();
   };
   await Promise.all(Array.from({ length: Math.min(files.length, availableParallelism()) }, work));
-  await printed;
   if (bar) progress.stop();
 }
 
@@ -84,7 +78,7 @@ async function compileFile(
   }
 }
 
-export function tooLarge({ message }: FileTooLarge): Diagnostic {
+function tooLarge({ message }: FileTooLarge): Diagnostic {
   return { span: { line: 0, start: 0, end: 0 }, severity: 'error', code: 'too-large', message };
 }
 
@@ -96,18 +90,17 @@ export function missingShader(
 ): CommandError {
   if (shaderCount > 0)
     return new CommandError(`${file} has no shader ${wanted}: the last is ${shaderCount - 1}`);
-  const cause = text.includes('\0')
-    ? ': it holds NUL bytes, so it is binary or UTF-16, and only UTF-8 is read'
-    : '';
+  const problem = encodingProblem(text);
+  const cause = problem ? `: ${problem}` : '';
   return new CommandError(`no shader found in ${file}${cause}`, ExitStatus.ShaderError);
 }
 
-async function printFile(
+function printFile(
   file: string,
   outcome: FileOutcome | CommandError,
   options: SharedOptions,
   print: ShaderPrinter,
-): Promise<void> {
+): void {
   if (outcome instanceof CommandError) return reportCommandError(outcome);
   noteErrors(outcome.diagnostics);
   process.stderr.write(
@@ -115,7 +108,7 @@ async function printFile(
   );
   for (const shader of outcome.shaders) {
     noteErrors(shader.diagnostics);
-    process.stdout.write(await print(file, shader, outcome.shaderCount));
+    process.stdout.write(print(file, shader, outcome.shaderCount));
     if (!options.json)
       process.stderr.write(
         formatDiagnostics(file, shader.firstLine, shader.diagnostics, options.quiet),

@@ -4,9 +4,8 @@ import { readdir, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
+import { limits } from '../syntax/limits';
 import { CommandError } from './exit';
-
-const mostBytes = 128 * 1024 * 1024;
 
 export class FileTooLarge extends CommandError {}
 
@@ -18,18 +17,25 @@ function describeFailure(verb: string, path: string, error: unknown): CommandErr
 }
 
 /** `-` is standard input. Reads no further than one byte past the limit. */
-export async function readText(path: string): Promise<string> {
+export async function readText(path: string, { keepsByteOrderMark = false } = {}): Promise<string> {
   const stream = createReadStream(path, {
     fd: path === '-' ? 0 : undefined,
-    end: mostBytes,
+    end: limits.fileBytes,
     highWaterMark: 1 << 20,
   });
   const bytes = await buffer(stream).catch((error: unknown) => {
     throw describeFailure('read', path, error);
   });
-  if (bytes.length > mostBytes)
+  if (bytes.length > limits.fileBytes)
     throw new FileTooLarge(`${path} is larger than the limit of 128 MiB`);
-  return new TextDecoder().decode(bytes);
+  return new TextDecoder('utf-8', { ignoreBOM: keepsByteOrderMark }).decode(bytes);
+}
+
+/** Why nothing was found in a file, where that is its encoding. */
+export function encodingProblem(text: string): string | null {
+  return text.includes('\0')
+    ? 'it holds NUL bytes, so it is binary or UTF-16, and only UTF-8 is read'
+    : null;
 }
 
 export async function writeOutput(path: string, contents: string | Uint8Array): Promise<void> {

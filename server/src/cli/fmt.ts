@@ -18,7 +18,7 @@ export function formatCommand(): Command {
 }
 
 async function format(file: string, { write }: FormatOptions): Promise<void> {
-  const text = await readText(file);
+  const text = await readText(file, { keepsByteOrderMark: true });
   const formatted = formatText(text);
   if (!write || file === '-') {
     process.stdout.write(formatted);

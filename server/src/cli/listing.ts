@@ -1,5 +1,6 @@
 /** The listing: assembly, with the demand and the source line in comments, so that it still assembles. */
 import type { Stats } from '../compile/result';
+import { occupancy } from '../ide/explain/figures';
 import { count } from '../ide/explain/prose';
 import type { ShaderOutcome } from '../worker/stats-messages';
 import { plainText } from './output';
@@ -9,7 +10,7 @@ const sourceWidth = 72;
 
 export function formatListing(file: string, shader: ShaderOutcome): string {
   const { result, index, title } = shader;
-  const name = [result.name, title && `after ${title}`].filter(Boolean).join(', ');
+  const name = [title, result.name].filter(Boolean).join(': ');
   const heading = `// ${file}, shader ${index}${name && ` (${name})`}: ${result.stage}, ${result.target}, ${result.allocator}`;
   const lines = result.stats
     ? [heading, ...figures(shader, result.stats), ...body(shader)]
@@ -20,12 +21,11 @@ export function formatListing(file: string, shader: ShaderOutcome): string {
 function figures({ result }: ShaderOutcome, stats: Stats): string[] {
   const scalar =
     stats.sgpr === undefined ? '' : `, ${stats.sgpr} scalar registers (demand ${stats.sgprDemand})`;
-  const occupancy = `${result.stage === 'compute' ? '' : 'at most '}${stats.warps} ${result.occupancyUnit}`;
   return [
     ...(result.status === 'approximate'
       ? ['// approximate: the shader has operations that nirls does not know']
       : []),
-    `// ${stats.gpr} registers (demand ${stats.demand}, budget ${result.pressure?.budget})${scalar}, ${occupancy}`,
+    `// ${count(stats.gpr, 'register')} (demand ${stats.demand}, budget ${result.pressure?.budget})${scalar}, ${occupancy(result, stats.warps)}`,
     `// ${count(stats.inst, 'instruction')}, ${stats.bytes} bytes, ${count(stats.spills, 'spill')}, ${count(stats.fills, 'fill')}, ${stats.local} bytes of local memory`,
     `${''.padEnd(codeWidth)} // demand   line  source`,
   ];

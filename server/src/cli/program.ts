@@ -14,10 +14,12 @@ export async function runCommandLine(
   startServer: () => Promise<void>,
 ): Promise<void> {
   // A reader such as `head` may leave early, which is no error.
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error;
-    process.exit();
-  });
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') throw error;
+      process.exit();
+    });
+  }
   try {
     await createProgram(startServer).parseAsync(argv);
   } catch (error) {

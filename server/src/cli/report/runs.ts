@@ -2,6 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { stages } from '../../ops/operation';
 import { CommandError } from '../exit';
+import { encodingProblem } from '../files';
 
 export type Figures = ReadonlyMap<string, number>;
 
@@ -9,31 +10,34 @@ export type Figures = ReadonlyMap<string, number>;
 export type Run = ReadonlyMap<string, Figures>;
 
 export function parseRun(file: string, text: string): Run {
+  const shaders = stripVTControlCharacters(text)
+    .split(/\r\n?|\n/)
+    .flatMap((line, index) => {
+      const parse = line.startsWith('{') ? parseJsonLine : parseLine;
+      return parse(line, `${file}:${index + 1}`) ?? [];
+    });
+  const logs = new Set(shaders.filter(({ index }) => index).map(({ name }) => name));
   const run = new Map<string, Figures>();
   const occurrences = new Map<string, number>();
-  stripVTControlCharacters(text)
-    .split(/\r\n?|\n/)
-    .forEach((line, index) => {
-      const shader = line.startsWith('{')
-        ? parseJsonLine(line, `${file}:${index + 1}`)
-        : parseLine(line, `${file}:${index + 1}`);
-      if (!shader) return;
-      const type = shader.figures.get('type');
-      const name =
-        type === undefined ? shader.name : `${shader.name} (${stages[type] ?? `type ${type}`})`;
-      const occurrence = (occurrences.get(name) ?? 0) + 1;
-      occurrences.set(name, occurrence);
-      run.set(occurrence > 1 ? `${name} #${occurrence}` : name, shader.figures);
-    });
+  for (const shader of shaders) {
+    if (shader.figures.size === 0) continue;
+    const path = logs.has(shader.name) ? `${shader.name}#${shader.index}` : shader.name;
+    const type = shader.figures.get('type');
+    const name = type === undefined ? path : `${path} (${stages[type] ?? `type ${type}`})`;
+    const occurrence = (occurrences.get(name) ?? 0) + 1;
+    occurrences.set(name, occurrence);
+    run.set(occurrence > 1 ? `${name} #${occurrence}` : name, shader.figures);
+  }
   if (run.size > 0) return run;
-  const cause = text.includes('\0')
-    ? 'it holds NUL bytes, so it is binary or UTF-16, and only UTF-8 is read'
-    : 'expected lines such as "NAME - type: 1, gpr: 4, inst: 7"';
+  const cause = encodingProblem(text) ?? 'expected lines such as "NAME - type: 1, gpr: 4, inst: 7"';
   throw new CommandError(`no shader statistics in ${file}: ${cause}`);
 }
 
 interface ShaderLine {
   readonly name: string;
+  /** Only JSON has it apart. A plain line has it in the name, where the file is a log. */
+  readonly index?: number;
+  /** Empty for a shader that did not compile. */
   readonly figures: Figures;
 }
 
@@ -55,17 +59,18 @@ function parseLine(line: string, where: string): ShaderLine | null {
   return { name: spaced.slice(0, dash).trim(), figures };
 }
 
-function parseJsonLine(line: string, where: string): ShaderLine | null {
+function parseJsonLine(line: string, where: string): ShaderLine {
   try {
-    const { file, stage, status, stats } = JSON.parse(line) as {
+    const { file, index, stage, status, stats } = JSON.parse(line) as {
       file: string;
+      index: number;
       stage: string;
       status: string;
       stats?: Record<string, number>;
     };
     const type = stages.findIndex((name) => name === stage);
     const figures = { type, ...stats, approximate: Number(status === 'approximate') };
-    return stats ? { name: file, figures: new Map(Object.entries(figures)) } : null;
+    return { name: file, index, figures: new Map(stats ? Object.entries(figures) : []) };
   } catch {
     throw new CommandError(`${where}: the line starts like JSON, but is not`);
   }
