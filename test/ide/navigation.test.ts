@@ -81,6 +81,10 @@ vec1 32 ssa_1 = fneg r0.x
     assert.match(renamed(at(branching, '%low'), 'a b'), /cannot name/);
   });
 
+  it('renames to any name that the parser reads', () => {
+    assert.equal(renamed(at(branching, '%low'), 'höhe'), branching.replaceAll('%low', '%höhe'));
+  });
+
   it('folds each arm of an if and leaves the braces', () => {
     const lines = branching.split('\n');
     const folds = foldsOf(fixture(branching).syntax).map(({ first, last }) => [

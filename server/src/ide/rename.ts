@@ -32,5 +32,10 @@ function spellingOf({ kind, name }: Occurrence): {
   if (/^r\d+$/.test(name)) {
     return { pattern: /^r\d+$/, example: 'a register such as r7', prefix: '' };
   }
-  return { pattern: /^(%\w+|ssa_\d+)$/, example: 'a name such as %luma', prefix: '%' };
+  // The parser's letters start at U+00C0.
+  return {
+    pattern: /^(%(\w|(?![ªµº])\p{L})+|ssa_\d+)$/u,
+    example: 'a name such as %luma',
+    prefix: '%',
+  };
 }

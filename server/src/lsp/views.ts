@@ -33,32 +33,23 @@ type ShaderMethod = {
   [Method in keyof Requests]: Requests[Method]['params'] extends ShaderParams ? Method : never;
 }[keyof Requests];
 
-export function serveViews(session: Session): void {
-  const serve = <Method extends keyof Requests>(
-    method: Method,
-    answer: (
-      params: Requests[Method]['params'],
-      token: CancellationToken,
-    ) => Answer<Method> | null | Promise<null | Requests[Method]['result']>,
-  ): void => {
-    session.connection.onRequest<unknown, void>(method, session.guard(answer));
-  };
-  const aboutShader = <Method extends ShaderMethod>(
-    method: Method,
-    answer: (inquiry: Inquiry, params: Requests[Method]['params']) => Answer<Method>,
-  ): void =>
-    serve(method, (params, token) => {
-      const file = session.files.get(params.uri);
-      return file
-        ? Inquiry.about(session, file, params.line, token, (inquiry) => answer(inquiry, params))
-        : null;
-    });
-  const dumpsOf = keepingLastDumps();
+function serve<Method extends keyof Requests>(
+  session: Session,
+  method: Method,
+  answer: (
+    params: Requests[Method]['params'],
+    token: CancellationToken,
+  ) => Answer<Method> | null | Promise<null | Requests[Method]['result']>,
+): void {
+  session.connection.onRequest<unknown, void>(method, session.guard(answer));
+}
 
-  serve('nirls/catalogue', catalogue);
-  serve('nirls/looksLikeNir', ({ text }) => looksLikeNir(text));
-  serve('nirls/compare', ({ left, right }, token) => compare(session, left, right, token));
+export function serveViews(session: Session): void {
+  serve(session, 'nirls/catalogue', catalogue);
+  serve(session, 'nirls/looksLikeNir', ({ text }) => looksLikeNir(text));
+  serve(session, 'nirls/compare', ({ left, right }, token) => compare(session, left, right, token));
   serve(
+    session,
     'nirls/marks',
     session.aboutFile(async (file, _, token) => {
       await session.queue.compiled(
@@ -70,6 +61,7 @@ export function serveViews(session: Session): void {
     }),
   );
   serve(
+    session,
     'nirls/settingsEdit',
     session.aboutFile(({ document }, { line, change }) => {
       checkedChoices(change);
@@ -81,6 +73,21 @@ export function serveViews(session: Session): void {
       );
     }),
   );
+  serveShaderViews(session);
+}
+
+function serveShaderViews(session: Session): void {
+  const aboutShader = <Method extends ShaderMethod>(
+    method: Method,
+    answer: (inquiry: Inquiry, params: Requests[Method]['params']) => Answer<Method>,
+  ): void =>
+    serve(session, method, (params, token) => {
+      const file = session.files.get(params.uri);
+      return file
+        ? Inquiry.about(session, file, params.line, token, (inquiry) => answer(inquiry, params))
+        : null;
+    });
+  const dumpsOf = keepingLastDumps();
 
   aboutShader('nirls/figures', (inquiry) => figures(session, inquiry));
   aboutShader('nirls/budgetSweep', sweep);

@@ -28,15 +28,8 @@ export function buildLookup(
   const operation = textureOperations.get(statement.opcode.text);
   if (!operation) return buildUnknown(context, statement, destination);
   const roles = operands.map((operand) => operand.label!.text);
-  const strange = operands.find((operand) => !textureRoles.has(operand.label!.text))?.label;
-  if (strange || roles.includes('backend1')) {
-    const meant = strange ? closestName(strange.text, textureRoles.keys()) : undefined;
-    const reason = strange
-      ? `unknown role ${quote(strange.text)}`
-      : "the lookup's operands are packed by a driver";
-    if (meant) context.error(strange!, reason, meant);
-    return buildUnknown(context, statement, destination, reason);
-  }
+  const reason = checkRoles(context, statement);
+  if (reason) return buildUnknown(context, statement, destination, reason);
 
   const { lanes, bitSize } = destination;
   const texture = printed.texture ?? 0;
@@ -88,6 +81,20 @@ export function buildLookup(
       context.line,
     ),
   );
+}
+
+/** Returns why the operands cannot be understood. A role that looks misspelt is an error too. */
+function checkRoles(context: BuildContext, { operands }: TextureStatement): string | null {
+  const labels = operands.map((operand) => operand.label!);
+  const strange = labels.find(({ text }) => !textureRoles.has(text));
+  if (!strange) {
+    const isPacked = labels.some(({ text }) => text === 'backend1');
+    return isPacked ? "the lookup's operands are packed by a driver" : null;
+  }
+  const reason = `unknown role ${quote(strange.text)}`;
+  const meant = closestName(strange.text, textureRoles.keys());
+  if (meant) context.error(strange, reason, meant);
+  return reason;
 }
 
 /** Old dumps print no type, or one without its width. */

@@ -41,7 +41,9 @@ export function readInstruction(
   const operands: Operand[] = [];
   if (definition) scanner.expect(Char.Equals);
   readOperation(scanner, draft, operands);
-  scanner.expectEnd(operands.length > 0 && draft.form === 'alu' ? "','" : undefined);
+  scanner.expectEnd(
+    operands.length > 0 && draft.form === 'alu' ? "',' or the end of the line" : undefined,
+  );
   // A copy has no spare capacity, which would be most of a statement's memory.
   if (operands.length > 0) draft.operands = operands.slice();
   draft.end = scanner.tokenEnd;
