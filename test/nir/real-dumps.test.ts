@@ -1,7 +1,7 @@
 /** Forms that Mesa prints for less common GLSL, and slips in the indices of an intrinsic. */
 import assert from 'node:assert/strict';
 import { assertSameOutcome } from '../passes/support';
-import { compileAndCompare } from '../support/compile';
+import { compileAndCompare, tryCompile } from '../support/compile';
 import { findings } from '../syntax/fixtures';
 
 const oldShader = (declarations, body) => `shader: MESA_SHADER_FRAGMENT
@@ -43,6 +43,16 @@ describe('a dump from an older release', () => {
     );
     assertSameOutcome(text);
     compileAndCompare(text);
+  });
+});
+
+describe('a geometry shader on navi21', () => {
+  const statusOf = (body) =>
+    tryCompile(`// nirls: stage=geometry target=navi21\n${body}`).result.status;
+
+  it('has figures once RADV has lowered it', () => {
+    assert.equal(statusOf('@emit_vertex'), 'unsupported');
+    assert.equal(statusOf('32 %x = @load_scalar_arg_amd (base=2)\n@store_shared (%x, 0)'), 'ok');
   });
 });
 

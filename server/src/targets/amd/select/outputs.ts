@@ -18,8 +18,9 @@ export function selectOutput(selection: Selection, store: IntrinsicInstruction):
   const { sources, detail, origin } = store;
   const offset = selection.word(sources[1]);
   if (shader.info.stage === 'compute') throw new Unsupported('outputs of compute shaders', origin);
-  if (!isConstant(offset) || store.block !== shader.entry.blocks.at(-1))
-    throw new Unsupported('outputs with a variable index', origin);
+  if (!isConstant(offset)) throw new Unsupported('outputs with a variable index', origin);
+  if (store.block !== shader.entry.blocks.at(-1))
+    throw new Unsupported('outputs that are stored under a condition in this stage', origin);
   const { bitSize } = sources[0].value;
   selection.words(sources[0]).forEach((given, lane, words) => {
     if (!((writeMaskOf(store, words.length) >> lane) & 1)) return;

@@ -35,8 +35,15 @@ import { selectTexture } from './textures';
 export function select(shader: Shader, context: TargetContext): MachineProgram {
   const { stage, scratchBytes } = shader.info;
   const { body, origin } = shader.entry;
-  if (stage === 'geometry') throw new Unsupported('geometry shaders', origin);
-  if (stage.startsWith('tess')) throw new Unsupported('tessellation shaders', origin);
+  // The hardware has no such stages: RADV rewrites them to use arguments, memory and exports.
+  const needsLowering = stage === 'geometry' || stage.startsWith('tess');
+  if (
+    needsLowering &&
+    !someInstruction(shader, (each) => isIntrinsic(each, 'load_scalar_arg_amd'))
+  ) {
+    const kind = stage === 'geometry' ? stage : 'tessellation';
+    throw new Unsupported(`${kind} shaders that RADV has not lowered`, origin);
+  }
 
   const selection = new Selection(shader, waveSizeOf(context));
   const { code, flow } = selection;
