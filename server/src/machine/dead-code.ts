@@ -1,7 +1,8 @@
 import { PADDING } from './program';
 import type { MachineInstruction, MachinePhi, MachineProgram, ValueId } from './program';
 
-function mustStay({ operation: { effect } }: MachineInstruction): boolean {
+/** Whether it is needed even when nothing reads its results. */
+export function mustStay({ operation: { effect } }: MachineInstruction): boolean {
   return effect === 'write' || effect === 'barrier' || effect === 'terminator';
 }
 

@@ -25,10 +25,13 @@ export function jumpOf(block: Block): JumpKind | null {
   return last?.kind === 'jump' ? last.detail : null;
 }
 
-export function enclosingLoop(loop: Loop): Loop | null {
-  let { parent } = loop;
-  while (parent?.kind === 'if') parent = parent.parent;
-  return parent;
+/** The block before the loop. The function must have been pruned, so that it leads into the loop. */
+export function preheaderOf(loop: Loop): Block {
+  return firstBlock(loop.body).predecessors[0];
+}
+
+export function outerLoop(loop: Loop): Loop | null {
+  return preheaderOf(loop).loop;
 }
 
 /** Sets the block list, and each node's parent, depths and edges. Run it after reshaping a body. */

@@ -4,7 +4,7 @@
  * is also live there. The dead ones are left for dead-code removal.
  */
 import { Builder } from '../nir/builder';
-import { enclosingLoop, firstBlock, jumpOf, lastBlock } from '../nir/control-flow';
+import { firstBlock, jumpOf, lastBlock, outerLoop } from '../nir/control-flow';
 import { createInstruction, identitySwizzle, laneOfSource, wholeOf } from '../nir/create';
 import {
   applyReplacements,
@@ -123,7 +123,7 @@ class Promotion {
   }
 
   private noteWrite(register: Register, innermost: Loop | null): void {
-    for (let loop = innermost; loop; loop = enclosingLoop(loop)) {
+    for (let loop = innermost; loop; loop = outerLoop(loop)) {
       const written = this.writtenIn.get(loop) ?? new Set();
       if (written.has(register)) return;
       this.writtenIn.set(loop, written.add(register));

@@ -1,5 +1,5 @@
 /** Which registers need a phi at a loop's exit, where a needless one costs a source for every break. */
-import { enclosingLoop } from '../nir/control-flow';
+import { outerLoop } from '../nir/control-flow';
 import type { Block, Instruction, IntrinsicInstruction, Loop, NirFunction } from '../nir/shader';
 import { isIntrinsic } from './queries';
 import { shapeOfRegister, writesAll } from './registers';
@@ -59,7 +59,7 @@ function findAccesses(blocks: readonly Block[]): Map<Instruction, Accesses> {
         readIn.push(block);
       }
       if (!isStore) continue;
-      for (let { loop } = block; loop && !writtenIn.has(loop); loop = enclosingLoop(loop)) {
+      for (let { loop } = block; loop && !writtenIn.has(loop); loop = outerLoop(loop)) {
         writtenIn.add(loop);
       }
     }

@@ -15,7 +15,7 @@ export interface Capabilities {
   readonly vectors: boolean;
   /**
    * Whether it selects an ALU operation whose unsized operands have this width (for an operation
-   * with none, its first source's width). `docs/architecture.md` lists those that every target must.
+   * with none, its first source's width). `alu/selectable.ts` lists those that every target must.
    */
   readonly selects: (operation: string, bitSize: BitSize) => boolean;
   /** Without it, 64-bit floats are `unsupported`. 64-bit integers are always split. */

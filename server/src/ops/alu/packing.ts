@@ -24,7 +24,7 @@ function field(packed: Bits, index: number, width: BitSize): number {
   return Number(BigInt.asUintN(width, BigInt(packed) >> BigInt(index * width)));
 }
 
-export const integerPackings = [
+const integerPackings = [
   { count: 2, width: 32 },
   { count: 4, width: 16 },
   { count: 2, width: 16 },

@@ -59,7 +59,7 @@ export function floatRow(
   });
 }
 
-export function readInteger(bits: Bits, type: OperandType, bitSize: BitSize): bigint {
+function readInteger(bits: Bits, type: OperandType, bitSize: BitSize): bigint {
   const value = BigInt(bits);
   return type.base === 'int' ? BigInt.asIntN(type.bitSize || bitSize, value) : value;
 }

@@ -4,14 +4,14 @@
  * everything else keeps its place. Control flow is structured, so the earliest block is the last of
  * the sources' blocks in text order, and the latest lies in the innermost arm around all the uses.
  */
-import { firstBlock, lastBlock } from '../../nir/control-flow';
+import { firstBlock, jumpOf, lastBlock, outerLoop, preheaderOf } from '../../nir/control-flow';
 import { currentSource, ifAfter, insertAtEnd } from '../../nir/rewrite';
 import { wholeOf } from '../../nir/create';
 import type { Block, If, Instruction, Loop, PassDecision, Shader } from '../../nir/shader';
 import type { Pass, PassContext } from '../pass';
+import { isUnreachable } from '../prune';
 import { isIntrinsic, isOperandLike, isReorderable, isVector } from '../queries';
 import { HoistPolicy } from './hoist-policy';
-import { outerLoop, preheaderOf, runsOnce } from './loops';
 
 export const globalCodeMotion: Pass = {
   name: 'gcm',
@@ -211,4 +211,9 @@ function insertBeforeUses(block: Block, constants: readonly Instruction[]): void
     block.instructions.push(instruction);
   }
   insertAtEnd(block, [...waiting]);
+}
+
+function runsOnce(loop: Loop): boolean {
+  const last = lastBlock(loop.body);
+  return jumpOf(last) === 'break' || isUnreachable(last);
 }

@@ -1,10 +1,9 @@
 /** Whether an invariant may leave a loop: Mesa's rule, and then ours about register pressure. */
-import { lastBlock } from '../../nir/control-flow';
+import { lastBlock, preheaderOf } from '../../nir/control-flow';
 import { countUses } from '../../nir/rewrite';
 import type { Instruction, Loop, Shader } from '../../nir/shader';
 import type { PassContext } from '../pass';
 import { isOperandLike } from '../queries';
-import { preheaderOf } from './loops';
 import { estimatePeaks, registersFor } from './pressure';
 
 /** From a loop of this many instructions, only constants and lookups leave. */

@@ -2,12 +2,11 @@
  * A quick estimate of register pressure, from each value's span in text order. It only keeps code
  * motion from hoists that plainly cost registers; the demand that users see is the machine code's.
  */
-import { lastBlock } from '../../nir/control-flow';
+import { lastBlock, outerLoop, preheaderOf } from '../../nir/control-flow';
 import { wordCount } from '../../nir/operands';
 import { ifAfter } from '../../nir/rewrite';
 import type { Block, Instruction, Loop, Shader } from '../../nir/shader';
 import { isOperandLike } from '../queries';
-import { outerLoop, preheaderOf } from './loops';
 
 export function registersFor(value: Instruction, vectors: boolean): number {
   if (value.bitSize === 1) return 0;

@@ -15,7 +15,7 @@ export const texPad: Switch = {
 
 export const localConstants: Switch = {
   name: 'local-constants',
-  help: 'Make a constant that its own block reads again in each other block, as nouveau does.',
+  help: 'Make a constant anew in each block that reads it, if its own block does too.',
   onByDefault: true,
 };
 

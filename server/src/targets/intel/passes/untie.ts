@@ -2,7 +2,7 @@
  * Unties each masked write from the old value when nothing reads the channels that it would keep,
  * and removes what is then dead. Otherwise a register would be live from the shader's start.
  */
-import { removeDeadCode } from '../../../machine/dead-code';
+import { mustStay, removeDeadCode } from '../../../machine/dead-code';
 import { NONE } from '../../../machine/program';
 import type {
   MachineInstruction,
@@ -49,9 +49,7 @@ function findNeededChannels(program: MachineProgram): Uint8Array {
     for (const instruction of block.instructions) {
       for (const { values } of instruction.results)
         for (const value of values) definitions[value] = instruction;
-      const { effect } = instruction.operation;
-      if (effect === 'write' || effect === 'barrier' || effect === 'terminator')
-        visitReads(instruction, need);
+      if (mustStay(instruction)) visitReads(instruction, need);
     }
   }
   for (let value = pending.pop(); value !== undefined; value = pending.pop()) {

@@ -5,7 +5,7 @@
 import { addValue } from '../../../machine/create';
 import { MAIN_FILE, NONE } from '../../../machine/program';
 import type { MachineBlock, MachinePhi, MachineProgram, ValueId } from '../../../machine/program';
-import { enclosingLoop, firstBlock, lastBlock } from '../../../nir/control-flow';
+import { firstBlock, lastBlock, outerLoop } from '../../../nir/control-flow';
 import { forEachInstruction } from '../../../nir/rewrite';
 import type { Block, Loop, Origin, Shader } from '../../../nir/shader';
 import { findLiveAfterLoops } from '../../../passes/live-after-loops';
@@ -46,7 +46,7 @@ export class RegisterVersions {
     });
     const previousStore = unset();
     for (const [register, block] of stores) {
-      for (let loop = block.loop; loop; loop = enclosingLoop(loop)) {
+      for (let loop = block.loop; loop; loop = outerLoop(loop)) {
         const escapes =
           this.isCarried(register, loop) || this.last[register] > lastBlock(loop.body).index;
         if (!escapes || previousStore[register] >= firstBlock(loop.body).index) break;

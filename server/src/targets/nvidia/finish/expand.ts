@@ -18,16 +18,7 @@ import type { Fields, Operation } from '../isa/instruction';
 import { ADD_ADDRESS, IADD, LOP, MOV } from '../isa/integer';
 import { LDL, STL } from '../isa/memory';
 import { GPR, PREDICATE, PREDICATES_PER_REGISTER } from '../register-files';
-
-/** Where spilled values go, and how many instructions move them. */
-export interface SpillArea {
-  /** The offset of the first slot in local memory, past the arrays. */
-  readonly start: number;
-  /** The first register that is set aside for predicates. */
-  readonly predicateRegister: number;
-  spills: number;
-  fills: number;
-}
+import type { SpillArea } from './spill-area';
 
 type Emit = (
   operation: Operation,

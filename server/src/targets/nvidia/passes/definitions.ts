@@ -2,6 +2,7 @@
  * Each value's definition and number of uses. They are found once, after selection, and the machine
  * passes keep them up to date, so that none has to search for what it left dead.
  */
+import { mustStay } from '../../../machine/dead-code';
 import { PADDING } from '../../../machine/program';
 import type {
   MachineInstruction,
@@ -72,14 +73,8 @@ export class Definitions {
   }
 
   private record(instruction: MachineInstruction): void {
-    const { operation, results, sources } = instruction;
-    const { effect } = operation;
-    if (
-      (effect === 'none' || effect === 'read' || effect === 'convergent') &&
-      !this.isRead(results)
-    ) {
-      return this.mark(instruction);
-    }
+    const { results, sources } = instruction;
+    if (!mustStay(instruction) && !this.isRead(results)) return this.mark(instruction);
     this.define(instruction);
     this.count(sources, 1);
   }

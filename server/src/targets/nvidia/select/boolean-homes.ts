@@ -2,7 +2,7 @@
  * Decides which booleans live in registers, as 0 or all ones, because the predicates would run short.
  * It is a linear scan over the layout: when too many are live, the one that lives longest gives way.
  */
-import { lastBlock } from '../../../nir/control-flow';
+import { lastBlock, outerLoop } from '../../../nir/control-flow';
 import { ifAfter } from '../../../nir/rewrite';
 import type { Block, Instruction, Loop, Shader, Source } from '../../../nir/shader';
 import { PREDICATE_COUNT } from '../register-files';
@@ -61,7 +61,6 @@ function findIntervals(shader: Shader): Intervals {
   }
   const endOf = (block: Block): number => blockStarts[block.index + 1] - 1;
   const startOfLoop = (loop: Loop): number => blockStarts[(loop.body[0] as Block).index];
-  const outerLoop = (loop: Loop): Loop | null => blocks[(loop.body[0] as Block).index - 1].loop;
 
   const use = (value: Instruction, position: number, block: Block): void => {
     if (value.bitSize !== 1) return;

@@ -3,10 +3,9 @@ import { cloneOperand, createInstruction, physicalOperand } from '../../../machi
 import type { MachineInstruction, MachineProgram, Operand } from '../../../machine/program';
 import type { FileUsage, MachineCode, TargetContext } from '../../../machine/target';
 import { COPY, FILL, SPILL } from '../../../machine/transfers';
-import { roundUp } from '../../../ops/bits';
 import { expandInstructions } from '../finish/expand';
-import type { SpillArea } from '../finish/expand';
 import { layOut } from '../finish/layout';
+import { createSpillArea, type SpillArea, spillFigures } from '../finish/spill-area';
 import { SEL } from '../isa/compare';
 import { addGuard, create, fieldsOf, isZero, noFields, NOT } from '../isa/instruction';
 import { MOV } from '../isa/integer';
@@ -18,20 +17,13 @@ import { codeBytes } from './encoding-size';
 import { filesInWords, HALVES } from './hardware';
 import { FLAG_MOVE } from './rows';
 
-const localAlignment = 16;
-
 export function finishTesla(
   program: MachineProgram,
   usage: readonly FileUsage[],
   { enabled }: TargetContext,
 ): MachineCode {
   const { body, mirrors } = detailOf(program);
-  const area: SpillArea = {
-    start: roundUp(program.arrayBytes, localAlignment),
-    predicateRegister: usage[PREDICATE].slotBase / HALVES,
-    spills: 0,
-    fills: 0,
-  };
+  const area = createSpillArea(program, usage[PREDICATE].slotBase / HALVES);
   const blocks = mirrors.map((mirror) => {
     if (!mirror) return null;
     const own = program.blocks[mirror.id].instructions.flatMap((instruction) =>
@@ -44,17 +36,13 @@ export function finishTesla(
     predicates: enabled.has(predicateIfs.name),
     mayGuard,
   });
-  const spillBytes = roundUp(program.files[GPR].bytesPerUnit * usage[GPR].slots, localAlignment);
   return {
     files: filesInWords,
     instructions,
     waveSize: WARP_SIZE,
     instructionCount: instructions.length,
     bytes: codeBytes(instructions),
-    spills: area.spills,
-    fills: area.fills,
-    spillBytes,
-    localBytes: area.start + spillBytes,
+    ...spillFigures(area, program, usage),
     detail: null,
   };
 }
