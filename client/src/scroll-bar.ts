@@ -17,7 +17,7 @@ function editorsOf(uri: string): vscode.TextEditor[] {
 }
 
 export function markScrollBars(server: Server): vscode.Disposable {
-  const peak = mark('charts.purple', vscode.OverviewRulerLane.Full);
+  const peak = mark('charts.purple', vscode.OverviewRulerLane.Left);
   const spill = mark('charts.orange', vscode.OverviewRulerLane.Center);
   const update = async (uri: string): Promise<void> => {
     const marks = editorsOf(uri).length > 0 ? await server.request('nirls/marks', { uri }) : null;

@@ -64,6 +64,22 @@ describe("a source value's fate", () => {
       [0, 1],
     ));
 
+  it('is remade, for a constant that several blocks make', () => {
+    const store = (buffer) => `@store_ssbo (%seven, ${buffer}, 0) (wrmask=x)`;
+    const blocks = [
+      '32 %seven = load_const (0x00000007)',
+      store(0),
+      '1 %front = @load_front_face',
+      'if %front {',
+      store(1),
+      '}',
+    ];
+    assert.deepEqual(
+      rowsOf(blocks.join('\n'), '%seven').map(({ fate }) => fate),
+      ['Remade'],
+    );
+  });
+
   it('is known for an old register, and for both halves of a wide value', () => {
     const old = `impl main {
       decl_reg vec2 32 r0
@@ -137,6 +153,11 @@ describe('the figures', () => {
       tryCompile('@store_output (0.5, 0) (wrmask=x)', { maxRegisters: 3 }).result.status,
       'failed',
     );
+  });
+
+  it('are refused for a workgroup that cannot launch', () => {
+    const text = 'shader: MESA_SHADER_COMPUTE\nworkgroup_size: 64, 32, 1\nimpl main {\n}';
+    assert.equal(tryCompile(text).result.status, 'unsupported');
   });
 
   it('lose no occupancy to a hoist', () => {

@@ -5,6 +5,7 @@ import type { MachineProgram } from '../machine/program';
 import { scheduleProgram, scheduleSwitch } from '../machine/schedule/schedule';
 import type { MachineCode, RegisterLimits, TargetContext } from '../machine/target';
 import type { Shader } from '../nir/shader';
+import { Unsupported } from '../passes/pass';
 import { runPasses } from '../passes/run-passes';
 import { checkSelectorForm } from '../passes/selector-form';
 import { allocateProgram, analyseFiles } from './allocate';
@@ -35,6 +36,7 @@ export function runPipeline(
   mayHoist: boolean,
 ): Compilation {
   const context = { info: shader.info, enabled: settings.enabled };
+  refuseHugeWorkgroup(shader);
   const limits = settings.target.limits(context);
   transformNir(shader, settings, context, observer, mayHoist);
   const program = selectInstructions(shader, settings, context, observer);
@@ -47,6 +49,15 @@ export function runPipeline(
       : settings.target.finish(copyBlocks(program), allocation.files, context);
   if (code) observer.check('finish', () => settings.target.verify?.(code) ?? []);
   return { settings, shader, limits, unallocated, analyses, program, allocation, code };
+}
+
+/** No target can launch more, so no budget or occupancy would mean anything. */
+const mostInvocations = 1024;
+
+function refuseHugeWorkgroup({ info: { stage, workgroupSize }, entry }: Shader): void {
+  const [x, y, z] = (stage === 'compute' && workgroupSize) || [1, 1, 1];
+  if (x * y * z <= mostInvocations) return;
+  throw new Unsupported(`workgroups of more than ${mostInvocations} invocations`, entry.origin);
 }
 
 /** Lets a later stage rearrange instructions while the report still sees them as they were. */

@@ -26,13 +26,16 @@ export function buildValueTable(
   lineCount: number,
 ): ValueTable {
   const rows: Row[] = [];
+  const isHeld = (value: ValueId): boolean => machine.fate[value] !== Fate.Dead;
   const addRows = (source: Instruction, lane: number, { instruction, values }: Traced): void => {
-    const before = rows.length;
+    const held = values.every(isHeld) ? values : values.filter(isHeld);
+    // Selection makes a constant anew in each block that needs it, so no one register is its own.
+    const isRepeated =
+      instruction.kind === 'constant' && held.length > Math.ceil(instruction.bitSize / 32);
     const related =
       instruction.origin === source.origin || isRegister(source) ? NONE : instruction.origin;
-    for (const value of values) {
-      const fate = machine.fate[value] as Fate;
-      if (fate === Fate.Dead) continue;
+    for (const value of isRepeated ? held.slice(0, 1) : held) {
+      const fate = isRepeated ? Fate.Remade : (machine.fate[value] as Fate);
       rows.push({
         source,
         lane,
@@ -41,7 +44,7 @@ export function buildValueTable(
         value,
       });
     }
-    if (rows.length > before || isRegister(source)) return;
+    if (held.length > 0 || isRegister(source)) return;
     const isConstant =
       instruction.kind === 'constant' && instruction !== source && source.kind !== 'constant';
     rows.push({
@@ -62,9 +65,9 @@ export function buildValueTable(
       if (mask & (1 << lane)) addRows(register, lane, tracer.trace(value.value, from));
     });
   }
-  const held = new Set(uses.registerWrites.length > 0 ? rows.map((row) => row.source) : []);
+  const written = new Set(uses.registerWrites.length > 0 ? rows.map((row) => row.source) : []);
   for (const source of shader.sourceValues) {
-    if (isRegister(source) && !held.has(source))
+    if (isRegister(source) && !written.has(source))
       rows.push({ source, lane: 0, fate: Fate.Dead, related: NONE, value: null });
   }
   markFolded(rows, uses);

@@ -21,7 +21,8 @@ export function markdown(passages: readonly Passage[], place: Place): string {
         return passage.items.map((item) => `- ${write(item)}`).join('\n');
       case 'table':
         return [
-          row(passage.head.map(escape)),
+          // VS Code leaves no room between a hover's columns.
+          row(passage.head.map((title) => `${escape(title)}&emsp;&emsp;`)),
           row(passage.head.map(() => ':--')),
           ...passage.rows.map((cells) => row(cells.map(cell))),
         ].join('\n');
