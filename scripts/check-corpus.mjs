@@ -27,7 +27,11 @@ const { status } = spawnSync(
   ['mocha', '--no-config', '--timeout', '0', ...jobs, ...mochaOptions, `${outdir}/*.js`],
   {
     stdio: 'inherit',
-    env: { ...process.env, NIRLS_CORPUS: resolve(folder) },
+    env: {
+      ...process.env,
+      NIRLS_CORPUS: resolve(folder),
+      NODE_OPTIONS: '--max-semi-space-size=64',
+    },
   },
 );
 rmSync(outdir, { recursive: true });

@@ -9,18 +9,23 @@ export function corpusPath(...parts: string[]) {
   return join(folder, ...parts);
 }
 
+const parsed = new Map<string, ReturnType<typeof readShaders>>();
+
 /** The first shader of each `.nir` file below one of the corpus's folders, by its path in there. */
 export function shadersIn(folder: string) {
+  if (!parsed.has(folder)) parsed.set(folder, readShaders(folder));
+  return parsed.get(folder)!;
+}
+
+function readShaders(folder: string) {
   const files = readdirSync(corpusPath(folder), { recursive: true, encoding: 'utf8' }).filter(
     (file) => file.endsWith('.nir'),
   );
   assert.ok(files.length > 0, `no shaders in ${folder}`);
-  return files
-    .sort()
-    .map((file) => ({
-      file,
-      syntax: parseDocument(readFileSync(corpusPath(folder, file), 'utf8')).shaders[0],
-    }));
+  return files.sort().map((file) => ({
+    file,
+    syntax: parseDocument(readFileSync(corpusPath(folder, file), 'utf8')).shaders[0],
+  }));
 }
 
 export function baselineOf(folder: string): Record<string, string>[] {
