@@ -108,7 +108,7 @@ export function loadFrom(
 
 /** Does to a cell what a load, a store or an atomic does. */
 export function access(cell: Cell, invocation: Invocation, intrinsic: IntrinsicInstruction): void {
-  const { operation, sources, detail, bitSize } = intrinsic;
+  const { detail, bitSize } = intrinsic;
   const [value, data, compare] = [
     sourceNamed(intrinsic, 'value'),
     sourceNamed(intrinsic, 'data'),
