@@ -12,10 +12,17 @@ export interface Traced {
 
 const noValues: readonly ValueId[] = [];
 
+/** A walk longer than this is remembered, so that the members of one long chain of copies share it. */
+const shortWalk = 8;
+
+const keyOf = ({ id }: Instruction, lane: number): number => 16 * id + lane;
+
 export class Tracer {
   /** For each NIR value, a linked list of its triples in `program.bindings`. */
   private readonly firstBinding: Int32Array;
   private readonly nextBinding: Int32Array;
+  private readonly longWalks = new Map<number, Traced>();
+  private steps = 0;
 
   constructor(
     shader: Shader,
@@ -30,11 +37,21 @@ export class Tracer {
     }
   }
 
-  trace(start: Instruction, startLane: number): Traced {
+  trace(start: Instruction, lane: number): Traced {
+    const before = this.steps;
+    const traced = this.walk(start, lane);
+    if (this.steps - before > shortWalk) this.longWalks.set(keyOf(start, lane), traced);
+    return traced;
+  }
+
+  private walk(start: Instruction, startLane: number): Traced {
     let instruction = start;
     let lane = startLane;
     // Dead code can hold a cycle of copies, and no true chain is longer than this.
     for (let steps = this.firstBinding.length; steps > 0; steps--) {
+      const known = this.longWalks.size > 0 && this.longWalks.get(keyOf(instruction, lane));
+      if (known) return known;
+      this.steps++;
       const values = instruction.replacement ? noValues : this.boundValues(instruction, lane);
       if (values.length > 0) return { instruction, values };
       const name = instruction.kind === 'alu' ? instruction.operation.name : '';
