@@ -52,7 +52,7 @@ function compareSizes() {
         JSON.parse(
           execFileSync(
             process.execPath,
-            [process.argv[1], '--size', `${shape},${allocator},${size}`],
+            [...process.execArgv, process.argv[1], '--size', `${shape},${allocator},${size}`],
             { encoding: 'utf8' },
           ),
         ),

@@ -13,4 +13,8 @@ await build({
   platform: 'node',
   logLevel: 'warning',
 });
-process.exit(spawnSync(process.execPath, [outfile, ...rest], { stdio: 'inherit' }).status ?? 1);
+// The same young generation as the command line's compile threads have.
+const nursery = '--max-semi-space-size=64';
+process.exit(
+  spawnSync(process.execPath, [nursery, outfile, ...rest], { stdio: 'inherit' }).status ?? 1,
+);

@@ -49,13 +49,22 @@ export function findPeakValues(
         for (const value of source.values) noteUse(value, block.id, position, origin);
     });
   }
-  return [...next].map(([value, { line, distance, usedInLoop }]) => ({
-    ...name(value),
-    size: program.values[value].size / program.files[MAIN_FILE].unitsPerRegister,
-    nextUse: line,
-    distance: line === NONE ? NONE : distance,
-    passesThrough: loop !== null && !usedInLoop && liveness.liveIn[loop.first].includes(value),
-  }));
+  const liveIntoLoop = new Set(loop ? liveness.liveIn[loop.first] : []);
+  const peakValues: PeakValue[] = [];
+  next.forEach(({ line: nextUse, distance, usedInLoop }, value) => {
+    const { line, lane } = name(value);
+    const size = program.values[value].size / program.files[MAIN_FILE].unitsPerRegister;
+    const passesThrough = !usedInLoop && liveIntoLoop.has(value);
+    peakValues.push({
+      line,
+      lane,
+      size,
+      nextUse,
+      distance: nextUse === NONE ? NONE : distance,
+      passesThrough,
+    });
+  });
+  return peakValues;
 }
 
 function liveAtPeak(

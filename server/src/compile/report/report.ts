@@ -109,19 +109,21 @@ function reportStats(compilation: Compilation, demand: number): Stats | null {
   };
 }
 
-const fileReports = new WeakMap<RegisterFile, FileReport>();
+/** Naming every register costs as much as compiling a small shader, so it is done once a file. */
+const fileReports = new Map<string, FileReport>();
 
 function reportFile(file: RegisterFile): FileReport {
   const { name, units, unitsPerRegister, format } = file;
   const names = (nameOf: (unit: number) => string): string[] =>
     Array.from({ length: units }, (_, unit) => nameOf(unit));
-  const report = fileReports.get(file) ?? {
+  const key = `${name} ${units} ${units > 0 ? format(units - 1, 1) : ''}`;
+  const report = fileReports.get(key) ?? {
     name,
     unitsPerRegister,
     registerNames: names((unit) => format(unit - (unit % unitsPerRegister), unitsPerRegister)),
     unitNames: names((unit) => format(unit, 1)),
   };
-  fileReports.set(file, report);
+  fileReports.set(key, report);
   return report;
 }
 

@@ -20,13 +20,11 @@ import { gatherFacts } from './value-facts';
 import type { ValueFacts } from './value-facts';
 import type { Web } from './webs';
 
-interface Round extends Coalesced, Simplified {
+interface Round extends Omit<Coalesced, 'remaining'>, Omit<Simplified, 'stack'> {
   readonly failed: readonly Web[];
 }
 
 export function allocateByColouring(job: AllocationJob): Allocation | AllocationFailure {
-  const oversized = findOversizedInstruction(job);
-  if (oversized) return oversized;
   const { budget, demand, enabled } = job;
   const facts = gatherFacts(job);
   const spills = new Spills(facts);
@@ -45,8 +43,11 @@ export function allocateByColouring(job: AllocationJob): Allocation | Allocation
 
   if (demand.peak <= budget) {
     const bold = colour(facts, budget, Caution.Bold, false);
-    if (bold.stuck.length === 0 && bold.failed.length === 0) return finish(bold, 1, false);
+    const placed = bold.stuck.length === 0 && bold.failed.length === 0;
+    if (placed && bold.registers.unitsUsed <= budget) return finish(bold, 1, false);
   }
+  const oversized = findOversizedInstruction(job);
+  if (oversized) return oversized;
   thinOut(job, facts, spills);
   let caution = Caution.Careful;
   let usedLastResort = false;
@@ -73,9 +74,10 @@ function colour(
 ): Round {
   const plan = buildPlan(facts, caution !== Caution.Strict);
   const coalesced = coalesce(plan, facts, budget, caution);
-  const simplified = simplify(coalesced.webs.all(), plan, facts, mayUseLastResort);
-  const failed = simplified.stuck.length > 0 ? [] : select(simplified.stack, coalesced);
-  return { ...coalesced, ...simplified, failed };
+  const { webs, registers } = coalesced;
+  const { stack, choices, stuck } = simplify(webs.all(), plan, facts, mayUseLastResort);
+  const failed = stuck.length > 0 ? [] : select(stack, coalesced);
+  return { webs, registers, choices, stuck, failed };
 }
 
 function thinOut(

@@ -25,8 +25,6 @@ class Planner {
   private copies: Copy[] = [];
   /** The first point of the current block. */
   private entry = 0;
-  private readonly isOurs = ({ file, values }: Operand): boolean =>
-    file === this.facts.file && values.length > 0;
 
   constructor(
     private readonly facts: ValueFacts,
@@ -75,7 +73,7 @@ class Planner {
     const { cheap, home } = this.facts;
     const instruction = block.instructions[position];
     const { sources, results, origin } = instruction;
-    if (!results.some(this.isOurs) && !sources.some(this.isOurs)) return;
+    if (!this.hasOurs(results) && !this.hasOurs(sources)) return;
     const first = results[0]?.values[0] ?? PADDING;
     if (first !== PADDING && cheap[first] && home[first] === Home.Remade) return;
 
@@ -88,6 +86,15 @@ class Planner {
       if (this.isOurs(result)) this.addResult(instruction, result, write, firstSite);
     }
     this.flushCopies(block, position + 1, NONE, origin);
+  }
+
+  private isOurs({ file, values }: Operand): boolean {
+    return file === this.facts.file && values.length > 0;
+  }
+
+  private hasOurs(operands: readonly Operand[]): boolean {
+    for (let at = 0; at < operands.length; at++) if (this.isOurs(operands[at])) return true;
+    return false;
   }
 
   private addSources(instruction: MachineInstruction, read: number, write: number): void {
@@ -199,9 +206,9 @@ class Planner {
   private addPhiCopies(block: MachineBlock, position: number): ValueId[] {
     const { program, file, home, cheap, slotOwner } = this.facts;
     const edges = program.files[file].edges;
+    if (block[edges].successors.every((id) => program.blocks[id].phis.length === 0)) return [];
     const moves = block[edges].successors.flatMap((id) => {
       const successor = program.blocks[id];
-      if (successor.phis.length === 0) return [];
       const edge = successor[edges].predecessors.indexOf(block.id);
       const ours = successor.phis.filter(({ result }) => program.values[result].file === file);
       return ours.map(({ result, sources, origin }) => ({ result, source: sources[edge], origin }));
