@@ -31,7 +31,7 @@ function compareWithNouveau() {
   printRow('The shader with the median ratio', ours[middle], theirs[middle], 'ms', 1);
 }
 
-/** Runs in a process of its own, so that the peak memory is this size's alone. */
+/** Runs in a process of its own, for its own peak memory, and with the server's smaller young generation. */
 export async function measureSize(shape: Shape, allocator: 'gcra' | 'ssa', instructions: number) {
   const before = process.resourceUsage().maxRSS;
   const [syntax] = parseDocument(generateShader(instructions, shape).join('\n')).shaders;
@@ -52,7 +52,7 @@ function compareSizes() {
         JSON.parse(
           execFileSync(
             process.execPath,
-            [...process.execArgv, process.argv[1], '--size', `${shape},${allocator},${size}`],
+            [process.argv[1], '--size', `${shape},${allocator},${size}`],
             { encoding: 'utf8' },
           ),
         ),

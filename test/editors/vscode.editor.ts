@@ -117,6 +117,10 @@ describe('in VS Code', () => {
   it('charts the pressure, follows edits, and goes to a clicked line', async () => {
     await code.command('NIR: Show Pressure Chart');
     await code.webview.locator('#sweep:not([data-points="0"]) canvas').waitFor();
+    await code.command('View: Increase Editor Width');
+    await code.command('View: Increase Editor Width');
+    await code.page.mouse.move(400, 600);
+    await code.webview.locator('#pressure canvas').waitFor();
     await code.screenshot('chart');
     await code.goTo(1, 21);
     await code.page.keyboard.type('0');

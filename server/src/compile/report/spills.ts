@@ -3,7 +3,7 @@ import { MAIN_FILE, NONE } from '../../machine/program';
 import type { MachineProgram, ValueId } from '../../machine/program';
 import { FILL, SPILL, transferredValues } from '../../machine/transfers';
 import type { FileAllocation } from '../allocate';
-import type { SpillReport, SpillSite } from '../result';
+import type { SpillReport, SpillSite, ValueReference } from '../result';
 import type { Namer } from './trace';
 
 interface Traffic {
@@ -26,10 +26,16 @@ export function reportSpills(
     if (!sites) return [];
     const { file } = program.values[value];
     const slot = file === MAIN_FILE ? sites.slot * program.files[file].bytesPerUnit : sites.slot;
-    const rival = runnerUp && { ...name(runnerUp.value), score: runnerUp.score };
-    return { ...name(value), ...sites, file, slot, measure, score, runnerUp: rival, lastResort };
+    const rival = runnerUp && scored(name(runnerUp.value), runnerUp.score);
+    const { line, lane } = name(value);
+    const { stores, reloads } = sites;
+    return { line, lane, file, slot, stores, reloads, measure, score, runnerUp: rival, lastResort };
   });
   return reports.sort((first, second) => first.line - second.line || first.lane - second.lane);
+}
+
+function scored({ line, lane }: ValueReference, score: number): SpillReport['runnerUp'] {
+  return { line, lane, score };
 }
 
 function findTraffic(program: MachineProgram): Map<ValueId, Traffic> {
