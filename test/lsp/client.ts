@@ -18,7 +18,7 @@ import type {
   Range,
   TextEdit,
 } from 'vscode-languageserver';
-import { parseDocument } from '../../server/src/syntax/document';
+import { TextDocument } from 'vscode-languageserver-textdocument';
 import { positionOf } from '../ide/fixture';
 
 export const dist = resolve(process.env.NIRLS_DIST ?? 'dist');
@@ -118,6 +118,7 @@ export class Client {
 
 export class Editor {
   version = 1;
+  /** The protocol's reference model of the text, so that the server's own is checked against it. */
   private readonly document;
 
   constructor(
@@ -125,18 +126,18 @@ export class Editor {
     readonly uri: string,
     text: string,
   ) {
-    this.document = parseDocument(text);
+    this.document = TextDocument.create(uri, 'nir', 1, text);
     void client.notify('textDocument/didOpen', {
       textDocument: { uri, languageId: 'nir', version: 1, text },
     });
   }
 
   get text() {
-    return this.document.text();
+    return this.document.getText();
   }
 
   edit(range: Range, text: string) {
-    this.document.edit(range, text);
+    TextDocument.update(this.document, [{ range, text }], this.version + 1);
     const textDocument = { uri: this.uri, version: ++this.version };
     void this.client.notify('textDocument/didChange', {
       textDocument,
