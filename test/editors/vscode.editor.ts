@@ -117,10 +117,7 @@ describe('in VS Code', () => {
   it('charts the pressure, follows edits, and goes to a clicked line', async () => {
     await code.command('NIR: Show Pressure Chart');
     await code.webview.locator('#sweep:not([data-points="0"]) canvas').waitFor();
-    await code.command('View: Increase Editor Width');
-    await code.command('View: Increase Editor Width');
     await code.page.mouse.move(400, 600);
-    await code.webview.locator('#pressure canvas').waitFor();
     await code.screenshot('chart');
     await code.goTo(1, 21);
     await code.page.keyboard.type('0');
@@ -140,7 +137,10 @@ describe('in VS Code', () => {
     const marked = (name: string) =>
       code.editor(name).locator('.view-overlays [class*="TextEditorDecorationType"]').first();
     await code.goTo(lineOf('%ground ='));
-    await marked('.nirasm').waitFor({ state: 'attached' });
+    const topOf = async (place) => (await place.boundingBox())?.y;
+    const lookup = textIn('.nirasm', /TEXS.*0x9/);
+    while ((await topOf(marked('.nirasm'))) !== (await topOf(lookup)))
+      await code.page.waitForTimeout(100);
     await code.screenshot('machine-code');
     await textIn('.nirasm', /FMNMX/).click();
     await marked('spill.nir').waitFor({ state: 'attached' });
