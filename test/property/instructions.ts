@@ -7,7 +7,7 @@ const letters: Record<string, Type> = { f: 'float', i: 'int', b: 'bool' };
 /** By the types of the result and the sources. No float is read as bits, so no NaN's bits show. */
 const operations = {
   'f ff': 'fadd fmul fadd fmul fsub fmin fmax slt sge',
-  'f f': 'fneg fabs fsat ffloor fceil ftrunc fround_even ffract fsign frcp fexp2 fsin fcos',
+  'f f': 'fneg fabs fsat ffloor fceil ftrunc fround_even ffract fsign frcp fexp2',
   'f i': 'i2f32 u2f32',
   'f b': 'b2f32',
   'f bff': 'bcsel',
@@ -33,7 +33,7 @@ const rarerOperations = {
 const roundingOperations = {
   'f fff': 'ffma ffma flrp',
   'f ff': 'fdiv fmod',
-  'f f': 'fsqrt frsq flog2',
+  'f f': 'fsqrt frsq flog2 fsin fcos',
 };
 
 const floats = [1, 0.5, 2, -1, 0, 0.25, 3.14159, 255, -0.001];

@@ -40,7 +40,7 @@ const capabilities: ServerCapabilities = {
 /** The transport comes from the command line: `--stdio` or `--node-ipc`. */
 export function startServer(): void {
   // Left alone, a heap grows to four times what is live, and every compile leaves garbage to fill it.
-  setFlagsFromString('--heap-growing-percent=90');
+  setFlagsFromString('--heap-growing-percent=60');
   const connection = createConnection();
   const session = new Session(connection);
   const settings = new SettingsFollower(session);
