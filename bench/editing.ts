@@ -10,11 +10,12 @@ import { printRow } from './table';
 const ours = [process.execPath, `${process.env.NIRLS_DIST ?? 'dist'}/nirls.js`, '--stdio'];
 const peer = [process.env.MLIR_LSP_SERVER ?? 'mlir-lsp-server-19', '--log=error'];
 
-async function measurePeer(operations: number) {
+async function openPeer(operations: number) {
   const lines = generateMlir(operations);
   const session = await openSession(peer, 'mlir', lines);
   const line = operations >> 1;
-  const edit = await typical(() => {
+  const position = { line, character: lines[line].indexOf('arith') };
+  const edit = () => {
     const send = session.prepareEdit(
       line,
       lines[line].replace(/addf|mulf/, (name) => (name === 'addf' ? 'mulf' : 'addf')),
@@ -24,13 +25,26 @@ async function measurePeer(operations: number) {
       send();
       assert.deepEqual(await published, []);
     });
+  };
+  const hover = () => time(async () => assert.ok(await session.request('hover', { position })));
+  return { edit, hover, close: session.close };
+}
+
+/** The two take turns, so that a machine whose speed drifts slows both alike. */
+async function compare(
+  figure: string,
+  measure: () => Promise<number>,
+  measurePeer: () => Promise<number>,
+  goal: number,
+) {
+  const peerTimes: number[] = [];
+  const taken = await typical(async () => {
+    // Lets our garbage collector finish, which would otherwise slow the peer.
+    await pause(30);
+    peerTimes.push(await measurePeer());
+    return measure();
   });
-  const position = { line, character: lines[line].indexOf('arith') };
-  const hover = await typical(() =>
-    time(async () => assert.ok(await session.request('hover', { position }))),
-  );
-  session.close();
-  return { edit, hover };
+  printRow(figure, taken, median(peerTimes.slice(peerTimes.length / 2)), 'ms', goal);
 }
 
 /** Each edit gives a text that the server has not seen, and different machine code. */
@@ -54,36 +68,37 @@ function editor(session: Session, lines: string[], line: number) {
 }
 
 async function compareWithPeer(instructions: number) {
-  const theirs = await measurePeer(instructions);
+  const theirs = await openPeer(instructions);
   const lines = generateShader(instructions);
   const session = await openSession(ours, 'nir', lines);
   const line = lines.length >> 1;
   const { prepare, inlays, toInlays } = editor(session, lines, line);
-  const size = `${instructions.toLocaleString('en')} instructions`;
-  printRow(`Edit to fresh inlays, ${size}`, await typical(toInlays), theirs.edit, 'ms', 2);
-  if (instructions > 1000) {
-    const toError = await typical(async () => {
-      await toInlays();
-      const send = prepare('fadd (');
-      const published = session.diagnostics((all) => all.some(({ code }) => code === 'syntax'));
-      return time(() => (send(), published));
-    });
-    printRow(`Edit to a syntax error, ${size}`, toError, theirs.edit, 'ms', 0.25);
+  const position = { line: line + 1, character: lines[line + 1].lastIndexOf('%') + 1 };
+  const toError = async () => {
+    await toInlays();
+    const send = prepare('fadd (');
+    const published = session.diagnostics((all) => all.some(({ code }) => code === 'syntax'));
+    return time(() => (send(), published));
+  };
+  const toDefinition = async () => {
+    prepare()();
+    const compiled = inlays();
+    await pause(10);
+    const taken = await time(async () =>
+      assert.ok(await session.request('definition', { position })),
+    );
+    await compiled;
+    return taken;
+  };
 
-    const position = { line: line + 1, character: lines[line + 1].lastIndexOf('%') + 1 };
-    const toDefinition = await typical(async () => {
-      prepare()();
-      const compiled = inlays();
-      await pause(10);
-      const taken = await time(async () =>
-        assert.ok(await session.request('definition', { position })),
-      );
-      await compiled;
-      return taken;
-    });
-    printRow(`Go to definition during a compile, ${size}`, toDefinition, theirs.hover, 'ms', 1);
+  const size = `${instructions.toLocaleString('en')} instructions`;
+  await compare(`Edit to fresh inlays, ${size}`, toInlays, theirs.edit, 2);
+  if (instructions > 1000) {
+    await compare(`Edit to a syntax error, ${size}`, toError, theirs.edit, 0.25);
+    await compare(`Go to definition during a compile, ${size}`, toDefinition, theirs.hover, 1);
   }
   session.close();
+  theirs.close();
 }
 
 async function compareLogWithShader() {
