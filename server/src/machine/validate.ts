@@ -2,7 +2,7 @@
 import type { Origin } from '../nir/shader';
 import { computeLiveness } from './liveness';
 import { printInstruction } from './print';
-import { NONE, PADDING } from './program';
+import { isReached, NONE, PADDING } from './program';
 import type {
   EdgeKind,
   MachineBlock,
@@ -86,7 +86,7 @@ function findProblem(
     ) {
       return 'an operand does not match the file or size of its values';
     }
-    if (block.id !== 0 && block[program.files[operand.file].edges].predecessors.length === 0) {
+    if (!isReached(block, program.files[operand.file].edges)) {
       return 'its file does not reach this block';
     }
   }

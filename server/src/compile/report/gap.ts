@@ -7,6 +7,7 @@ import { LiveSet } from '../../machine/demand';
 import type { Liveness } from '../../machine/liveness';
 import { MAIN_FILE, NONE, PADDING } from '../../machine/program';
 import type { MachineInstruction, MachineProgram, Operand } from '../../machine/program';
+import { roundUp } from '../../ops/bits';
 import { registersIn } from '../allocate';
 import type { Compilation } from '../pipeline';
 import type { Gap } from '../result';
@@ -43,9 +44,7 @@ export function itemiseGap(
   const tupleCopies = charge(levels.withCopies);
   const texturePadding = charge(levels.withPadding);
   const fixedOutputs = charge(levels.fixedEnd);
-  const alignment = charge(
-    Math.ceil((level * file.unitsPerRegister) / levels.topAlignment) * levels.topAlignment,
-  );
+  const alignment = charge(roundUp(level * file.unitsPerRegister, levels.topAlignment));
   const colouring = charge(units);
   const { slotRegisters: spillRegisters, registers } = allocation;
   const minimum = registers - used - spillRegisters - limits.reserved;

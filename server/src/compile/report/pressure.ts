@@ -1,7 +1,7 @@
 /** Demand by line, the peak, and the budget and occupancy to hold it against. */
 import { computeDemand } from '../../machine/demand';
 import type { Demand } from '../../machine/demand';
-import { MAIN_FILE, NONE } from '../../machine/program';
+import { isReached, MAIN_FILE, NONE } from '../../machine/program';
 import type { MachineProgram } from '../../machine/program';
 import type { RegisterLimits } from '../../machine/target';
 import { budgetOf, registersIn } from '../allocate';
@@ -69,7 +69,7 @@ function byLine(program: MachineProgram, demand: Demand, lineCount: number): Int
     lines[line] = Math.max(lines[line], registersIn(units, file));
   };
   for (const block of program.blocks) {
-    if (block.id !== 0 && block[file.edges].predecessors.length === 0) continue;
+    if (!isReached(block, file.edges)) continue;
     const { instructions, phis, id } = block;
     for (const phi of phis) raise(phi.origin, demand.atEntry[id]);
     for (let position = 0; position < instructions.length; position++)

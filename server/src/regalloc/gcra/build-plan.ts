@@ -1,5 +1,5 @@
 /** Walks the program once, adding constraint copies and spill code and recording live ranges. */
-import { NONE, PADDING } from '../../machine/program';
+import { isReached, NONE, PADDING } from '../../machine/program';
 import type { MachineBlock, MachineInstruction, Operand, ValueId } from '../../machine/program';
 import type { Origin } from '../../nir/shader';
 import { CopyKind } from './plan';
@@ -12,8 +12,7 @@ export function buildPlan(facts: ValueFacts, sharesRegisters: boolean): Plan {
   const planner = new Planner(facts, sharesRegisters);
   const { blocks, files } = facts.program;
   for (const block of blocks) {
-    if (block.id === 0 || block[files[facts.file].edges].predecessors.length > 0)
-      planner.addBlock(block);
+    if (isReached(block, files[facts.file].edges)) planner.addBlock(block);
   }
   return planner.plan;
 }

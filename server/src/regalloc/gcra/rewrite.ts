@@ -1,6 +1,7 @@
 /** Writes a successful colouring into the program. */
 import { NONE } from '../../machine/program';
 import type { MachineInstruction } from '../../machine/program';
+import { roundUp } from '../../ops/bits';
 import { appendWidened } from '../widen-transfers';
 import type { CopyGroup, Temporary } from './plan';
 import { sequence } from './sequence';
@@ -28,7 +29,7 @@ export function rewriteProgram(
   const codeFor = ({ copies, scratch, origin }: CopyGroup): MachineInstruction[] => {
     let nextSpare = firstSpare;
     const spareSlot = (size: number): number => {
-      const slot = Math.ceil(nextSpare / size) * size;
+      const slot = roundUp(nextSpare, size);
       nextSpare = slot + size;
       slots = Math.max(slots, nextSpare);
       return slot;

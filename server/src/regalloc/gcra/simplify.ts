@@ -3,6 +3,7 @@
  * block all of its places is removed, one-register webs before wider ones; when there is none, a
  * spill candidate is.
  */
+import { roundUp } from '../../ops/bits';
 import { Candidates, Tier } from './candidates';
 import { boundOverlaps, buildGraph, extentOf } from './interference';
 import type { Plan, Ranges } from './plan';
@@ -33,7 +34,7 @@ export function simplify(
   const extents = webs.map((web) => extentOf(web, plan));
   const bounds = boundOverlaps(
     extents,
-    webs.map(({ width }) => Math.ceil(width / narrow) * narrow),
+    webs.map(({ width }) => roundUp(width, narrow)),
     plan.origins.length,
   );
   const outcome: Simplified = { stack: [], choices: new Map(), stuck: [] };
@@ -59,7 +60,7 @@ export function simplify(
 function relativeDegree(neighbour: Web, web: Web): number {
   const bothAligned = neighbour.alignment >= neighbour.width && web.alignment >= web.width;
   const reach = bothAligned ? neighbour.width : neighbour.width + web.width - 1;
-  return web.alignment === 1 ? reach : Math.ceil(reach / web.alignment) * web.alignment;
+  return web.alignment === 1 ? reach : roundUp(reach, web.alignment);
 }
 
 function degreeLimit({ lastStart, alignment }: Web): number {

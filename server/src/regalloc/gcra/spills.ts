@@ -2,6 +2,7 @@
 import FlatQueue from 'flatqueue';
 import { NONE } from '../../machine/program';
 import type { ValueId } from '../../machine/program';
+import { roundUp } from '../../ops/bits';
 import type { SpillChoice } from '../allocator';
 import { spillableValues } from './candidates';
 import type { Plan } from './plan';
@@ -70,7 +71,7 @@ export class Spills {
       const slot =
         (byEnd.peekValue() ?? Infinity) <= start
           ? (byEnd.pop() as number)
-          : Math.ceil(slots / alignment) * alignment;
+          : roundUp(slots, alignment);
       byEnd.push(slot, end);
       slots = Math.max(slots, slot + width);
       for (const { value, offset } of members) slotOf[value] = slot + offset;
