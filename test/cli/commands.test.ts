@@ -58,6 +58,16 @@ describe('the command line', () => {
     ]);
   });
 
+  it('warns of settings that nothing reads, with --json and in run too', () => {
+    for (const args of [
+      ['stats', '-', '--json'],
+      ['run', '-'],
+    ]) {
+      const { stderr } = nirls(args, { input: '# nirls: target=gk104\n@demote' });
+      assert.match(stderr, /^-:1:1: warning: these settings are ignored.*\[setting\]\n$/);
+    }
+  });
+
   it('prints a listing, and diagnostics on standard error', () => {
     const { stdout, stderr } = nirls(['compile', 'examples/spill.nir']);
     assert.match(stdout, /TEXS R\d+.*\/\/ +\d+ +7 {2}32x4 %snow/);
@@ -108,7 +118,7 @@ describe('the command line', () => {
     ).records();
     assert.equal(readFileSync(join(cwd, 'a.bin')).length, Math.ceil(stats.bytes / 32) * 32);
     const chart = readFileSync(join(cwd, 'a.svg'), 'utf8');
-    assert.match(chart, /&lt;script&gt;&amp; on gm107[^]*$/);
+    assert.match(chart, /&lt;script&gt;&amp; on gm107/);
     assert.match(chart, /budget 12/);
   });
 

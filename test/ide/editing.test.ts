@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { settingKeys } from '../../server/src/compile/settings';
 import { complete } from '../../server/src/ide/completion';
 import { operationHelps } from '../../server/src/ide/operations';
 import { editSettings } from '../../server/src/ide/settings-comment';
@@ -37,7 +38,10 @@ describe('completion', () => {
   });
 
   it('offers the keys and values of a settings comment', () => {
-    assert.ok(offered('// nirls: ‸').includes('max-regs='));
+    assert.deepEqual(
+      offered('// NIRLS: ‸').sort(),
+      [...settingKeys, 'dim'].map((key) => `${key}=`).sort(),
+    );
     assert.ok(offered('// nirls: max-regs=8 target=g‸').includes('gk104'));
     assert.ok(offered('// nirls: disable=gcm,‸').includes('soft-spill'));
     assert.deepEqual(offered('32 %a = fadd 1.0, 2.0 // a note ‸'), []);
@@ -89,6 +93,10 @@ describe('editing a settings comment', () => {
       changed(comment, { target: 'gm107', maxRegisters: null, allocator: 'ssa' }),
       '// nirls: stage=vertex target=gm107 allocator=ssa\n',
     );
+  });
+
+  it('keeps what it adds inside a comment that has no entries', () => {
+    assert.equal(changed('/* nirls: */\n', { target: 'gk104' }), '/* nirls: target=gk104 */\n');
   });
 
   it('moves a switch from one list to the other', () => {

@@ -124,12 +124,44 @@ describe('a slip in typing', () => {
     for (const comment of [
       'nirls target=gk104 stage=vertex',
       'nirls: target=gk104, stage=vertex;',
+      'NIRLS: target=gk104 stage=vertex',
+      'Nirls  : target=gk104 stage=vertex',
+      'nirls target = gk104 stage = vertex',
     ]) {
       const [{ settings }] = parseDocument(`// ${comment}\n@demote`).shaders;
       assert.deepEqual(
         settings.entries.map(({ value }) => value.text),
         ['gk104', 'vertex'],
       );
+    }
+  });
+
+  const aboutSettings = (line) =>
+    parseDocument(`${line}\n@demote`).diagnostics.map(({ code, message }) => `${code}: ${message}`);
+
+  it('is reported when settings stand in no settings comment', () => {
+    for (const line of [
+      '# nirls: target=gk104',
+      'nirls: target=gk104',
+      '// nirsl: target=gk104',
+      '// nirls - max-regs=9',
+      '// nirls --target gk104',
+      '// slow here, nirls: disable=gcm',
+      '// target=gk104 max-regs=9',
+      '32x4 %a = tex %b (coord), 0 (texture) // dim=1D array',
+    ]) {
+      assert.match(aboutSettings(line).join(), /^setting: .*write them as '\/\/ nirls: /, line);
+    }
+  });
+
+  it('is not seen in prose about settings', () => {
+    for (const line of [
+      '// disable=gcm makes this spill',
+      '// nirls compile --target gk104 a.nir',
+      'NIR stage=vertex',
+      '/* image_dim=2D */',
+    ]) {
+      assert.deepEqual(aboutSettings(line), [], line);
     }
   });
 

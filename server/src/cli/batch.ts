@@ -103,9 +103,8 @@ function printFile(
 ): void {
   if (outcome instanceof CommandError) return reportCommandError(outcome);
   noteErrors(outcome.diagnostics);
-  process.stderr.write(
-    formatDiagnostics(file, 0, outcome.diagnostics, options.quiet || options.json),
-  );
+  // These belong to no shader, so JSON has no record for them.
+  process.stderr.write(formatDiagnostics(file, 0, outcome.diagnostics, options.quiet));
   for (const shader of outcome.shaders) {
     noteErrors(shader.diagnostics);
     process.stdout.write(print(file, shader, outcome.shaderCount));

@@ -42,7 +42,7 @@ export function runCommand(): Command {
 
 async function run(file: string, options: RunOptions): Promise<void> {
   const inputs = options.input === undefined ? [{}] : await readCase(options.input);
-  const syntax = pickShader(file, await readText(file), options.shader);
+  const syntax = pickShader(file, await readText(file), options);
   const { runner, diagnostics } = prepare(syntax, options);
   process.stderr.write(formatDiagnostics(file, syntax.firstLine, diagnostics, runner !== null));
   if (!runner) throw new CommandError(`${file} cannot be run`, ExitStatus.ShaderError);
@@ -69,9 +69,13 @@ async function readCase(path: string): Promise<RunInput[]> {
   return explaining(path, ExitStatus.WrongCall, () => parseCase(text));
 }
 
-function pickShader(file: string, text: string, index: number | undefined): ShaderSyntax {
+function pickShader(
+  file: string,
+  text: string,
+  { shader: index, quiet }: RunOptions,
+): ShaderSyntax {
   const { shaders, diagnostics } = parseDocument(text);
-  process.stderr.write(formatDiagnostics(file, 0, diagnostics, true));
+  process.stderr.write(formatDiagnostics(file, 0, diagnostics, quiet));
   if (index === undefined && shaders.length > 1)
     throw new CommandError(`${file} holds ${shaders.length} shaders: pick one with --shader`);
   const syntax = shaders.at(index ?? 0);

@@ -2,6 +2,7 @@
 import { allocatorNames, switches, targets } from '../compile/catalogue';
 import { stages } from '../ops/operation';
 import { textureRoles } from '../ops/textures';
+import { settingsOpening } from '../syntax/line/remarks';
 import type { NirDocument, Position, ShaderSyntax } from '../syntax/shader-syntax';
 import { operationHelps } from './operations';
 import { allocatorHelp, settingHelp } from './settings-comment';
@@ -37,8 +38,7 @@ const textureShapes = ['1D', '2D', '3D', 'Cube', 'Rect', 'Buf', '2D-MSAA'].conca
 
 export function complete(document: NirDocument, { line, character }: Position): Completions {
   const before = document.lineText(line).slice(0, character);
-  const comment = /\/\/\s*nirls:(.*)$/.exec(before);
-  if (comment) return completeSetting(comment[1], before.length);
+  if (settingsOpening.test(before)) return completeSetting(before);
 
   const start = wordStart(before, /[\w%@]/);
   const word = before.slice(start);
@@ -119,7 +119,7 @@ function valuesInScope(syntax: ShaderSyntax, cursorLine: number, word: string): 
   return items;
 }
 
-function completeSetting(typed: string, cursor: number): Completions {
+function completeSetting(typed: string): Completions {
   const start = wordStart(typed, /[\w-]/);
   const key = /([\w-]+)=([\w-]+,)*$/.exec(typed.slice(0, start))?.[1];
   const choices = key
@@ -127,7 +127,7 @@ function completeSetting(typed: string, cursor: number): Completions {
     : Object.entries(settingHelp).map(([name, help]) => ({ label: `${name}=`, help }));
   return {
     items: choices.map((choice) => ({ kind: 'setting', ...choice })),
-    start: cursor - (typed.length - start),
+    start,
     incomplete: false,
   };
 }

@@ -4,12 +4,14 @@ import type { Settings } from '../compile/options';
 import { readSettingsComment } from '../compile/settings';
 import type { ResolvedSettings } from '../compile/settings';
 import type { AllocatorName } from '../machine/target';
+import { settingsOpening } from '../syntax/line/remarks';
+import type { commentKeys } from '../syntax/line/remarks';
 import type { NirDocument, SettingsComment, ShaderSyntax } from '../syntax/shader-syntax';
 import { spanAt } from '../syntax/statement';
 import { insertLines, replaceSpan } from './text';
 import type { TextEdit } from './text';
 
-export const settingHelp: Readonly<Record<string, string>> = {
+export const settingHelp: Readonly<Record<(typeof commentKeys)[number], string>> = {
   target: 'The hardware to compile for',
   'max-regs': 'Lowers the budget of the main register file',
   allocator: 'The register allocator',
@@ -118,9 +120,15 @@ function editComment(
   const last = entries.at(-1);
   const end = last
     ? Math.max(last.key.end, last.value.end)
-    : document.lineText(syntax.firstLine + line).length;
+    : openingEnd(document.lineText(syntax.firstLine + line));
   return [
     ...edits,
     replaceSpan(syntax, { line: line + (last?.key.line ?? 0), start: end, end }, ` ${added}`),
   ];
+}
+
+/** A comment that is wrapped before its colon goes on at the end of its first line. */
+function openingEnd(text: string): number {
+  const opening = settingsOpening.exec(text);
+  return opening ? opening.index + opening[0].length : text.length;
 }

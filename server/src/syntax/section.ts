@@ -9,7 +9,7 @@ import { overlongLine, parseLine } from './line/parse-line';
 import { foreign } from './line/plain';
 import { joinLines } from './logical-lines';
 import { type Outline, outlineShader } from './outline';
-import type { Setting, Statement } from './statement';
+import { type Setting, spanAt, type Statement } from './statement';
 import { findTitle } from './titles';
 
 export interface Extent extends LineRange {
@@ -31,7 +31,7 @@ export type KnownStatements = readonly (Statement | undefined)[];
 export class Section {
   readonly extents: Extent[] = [];
   readonly settingsLines: SettingsLine[] = [];
-  /** About lines outside any shader. */
+  /** About lines outside any shader, and stray settings anywhere. */
   readonly diagnostics: Diagnostic[] = [];
   /** The title that its last lines give to the next section's shader. */
   readonly nextTitle: string | null;
@@ -61,12 +61,7 @@ export class Section {
     });
     this.checkOutside(statements, outside, lines.length);
     this.nextTitle = findTitle(lines, statements, outside, lines.length, prefix ?? '');
-    for (let line = 0; line < statements.length; line++) {
-      const settings = statements[line].remarks?.settings;
-      if (!settings) continue;
-      const entries = settings.filter((entry) => entry.key.text !== 'dim');
-      if (entries.length > 0 || settings.length === 0) this.settingsLines.push({ line, entries });
-    }
+    this.findSettings(statements);
   }
 
   /** Frees the statements, which take ten times the memory of their text. */
@@ -99,6 +94,21 @@ export class Section {
       }
     }
     return statements;
+  }
+
+  private findSettings(statements: readonly Statement[]): void {
+    for (let line = 0; line < statements.length; line++) {
+      const { remarks } = statements[line];
+      if (remarks?.straySettings) {
+        const span = spanAt(line, remarks.straySettings);
+        const message = "these settings are ignored: write them as '// nirls: key=value'";
+        this.diagnostics.push({ span, severity: 'warning', code: 'setting', message });
+      }
+      if (!remarks?.settings) continue;
+      const entries = remarks.settings.filter(({ key }) => key.text !== 'dim');
+      const onlyPinsTexture = entries.length === 0 && remarks.settings.length > 0;
+      if (!onlyPinsTexture) this.settingsLines.push({ line, entries });
+    }
   }
 
   private addExtent(

@@ -68,7 +68,7 @@ export interface Position {
 /** A file or a log. Lines end at LF, CRLF or a lone CR. */
 export interface NirDocument {
   readonly shaders: readonly ShaderSyntax[];
-  /** About text outside any shader, with the document's line numbers. */
+  /** About text outside any shader and settings that hold for none, with the document's line numbers. */
   readonly diagnostics: readonly Diagnostic[];
   readonly lineCount: number;
   /** How many lines the last edit parsed; before any, how many opening the text did. */

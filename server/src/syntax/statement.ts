@@ -26,6 +26,8 @@ export interface SyntaxFault extends Span {
 export interface Remarks {
   /** From a `// nirls:` comment. */
   readonly settings: readonly Setting[] | null;
+  /** What looks like such a comment, and is not one. */
+  readonly straySettings: Word | null;
   /** A message of Mesa's validator, without its `error:`. */
   readonly mesaError: Word | null;
   /** The line leaves a block comment open. */

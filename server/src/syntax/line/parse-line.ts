@@ -19,7 +19,7 @@ import {
 import { hasColour, PastedText } from './pasted-text';
 import { blank, common, fence, foreign } from './plain';
 import { afterCommonPart, afterLearnedPrefix } from './prefix';
-import { errorMark, findMesaError, findSettings } from './remarks';
+import { errorMark, findMesaError, findSettings, findStraySettings } from './remarks';
 import { Char, isDigit, Scanner, skipSpaces, trimmedEnd } from './scanner';
 
 /** Statements whose only fault is that they stop early. */
@@ -49,9 +49,11 @@ export function parsePlainLine(line: string, prefix: string): Statement {
   const mesaError = findMesaError(line, start);
   const text = mesaError ? line.slice(0, mesaError.start - errorMark.length) : line;
   const statement = readAfterPrefix(text, skipSpaces(text, start));
-  const settings = statement === foreign ? null : findSettings(text);
-  if (!settings && !mesaError) return statement;
-  const remarks = { settings, mesaError, opensComment: statement.remarks !== null };
+  const mayComment = statement.kind !== 'instruction' || text.includes('/');
+  const settings = mayComment && statement !== foreign ? findSettings(text) : null;
+  const straySettings = mayComment && !settings ? findStraySettings(text) : null;
+  if (!settings && !straySettings && !mesaError) return statement;
+  const remarks = { settings, straySettings, mesaError, opensComment: statement.remarks !== null };
   return { ...(statement === foreign ? blank : statement), remarks };
 }
 
@@ -99,7 +101,8 @@ function readKnown(text: string, start: number): Statement | null {
   const scanner = new Scanner(text, start);
   const statement = readStatement(scanner);
   if (statement && scanner.openComment >= 0) {
-    return { ...statement, remarks: { settings: null, mesaError: null, opensComment: true } };
+    const remarks = { settings: null, straySettings: null, mesaError: null, opensComment: true };
+    return { ...statement, remarks };
   }
   if (statement && scanner.unfinished) unfinishedStatements.add(statement);
   return statement;

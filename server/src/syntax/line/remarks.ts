@@ -2,6 +2,31 @@
 import type { Setting, Word } from '../statement';
 import { isSpace, trimmedEnd } from './scanner';
 
+/** What a comment can set. `compile/settings.ts` reads the values. */
+export const commentKeys = [
+  'target',
+  'max-regs',
+  'allocator',
+  'enable',
+  'disable',
+  'stage',
+  'dim',
+] as const;
+
+/** The colon may be left out before a first entry. */
+export const settingsOpening = /\/[/*][*!]?\s{0,8}nirls(?:\s{0,8}:|\s(?=\s{0,8}[\w-]+\s?=))/i;
+
+const key = `(?:${commentKeys.join('|')})`;
+const straySettings = new RegExp(
+  [
+    // After another kind of comment or a near spelling of the name, as entries or as flags.
+    String.raw`(?:\bnirls|(?:\/[/*]|#)\W{0,8}nir[\w-]{0,3})\W{1,8}${key}(?:\s?=|(?<=--${key}))`,
+    // With no name, in a comment that holds nothing else.
+    String.raw`\/[/*]\s{0,8}${key}=\S{1,99}(?:\s{1,8}(?:${key}=\S{1,99}|array|\*\/)){0,8}\s*$`,
+  ].join('|'),
+  'i',
+);
+
 const longestComment = 2000;
 const entryShape = /([^\s=,;]+)(?:\s*=(?:\s*(?![\w-]+=)((?:,\s+(?![\w-]+=)|\S)+))?)?/dg;
 
@@ -10,8 +35,7 @@ function wordAt(text: string, start: number, end: number): Word {
 }
 
 export function findSettings(text: string): Setting[] | null {
-  if (!text.includes('nirls')) return null;
-  const opening = /\/[/*]\s{0,8}nirls(?: ?:| (?=[\w-]+=))/.exec(text);
+  const opening = settingsOpening.exec(text);
   if (!opening) return null;
   const offset = opening.index + opening[0].length;
   const [comment] = text.slice(offset, offset + longestComment).split(/\*\/|\/\//);
@@ -29,6 +53,12 @@ export function findSettings(text: string): Setting[] | null {
     }
   }
   return settings;
+}
+
+/** Text that was surely meant as settings, and is not spelt as `findSettings` needs. */
+export function findStraySettings(text: string): Word | null {
+  const found = straySettings.exec(text);
+  return found && wordAt(text, found.index, trimmedEnd(text));
 }
 
 export const errorMark = 'error: ';
