@@ -200,6 +200,9 @@ describe('a fragment', () => {
       '32 %1 = fneg %0',
       'iff true {\n@demote\n}',
       'if true\n@demote\n}',
+      '@demote\nif true\n@demote',
+      '@demote\nloop',
+      'shader: MESA_SHADER_FRAGMENT\nimpl main {\nif\n@demote\n}',
       'if true {\n@demote\n} els {\n}',
       dump.replace('break', '...'),
     ]) {

@@ -85,7 +85,8 @@ class Outliner {
     for (const construct of this.open) construct.endLine = lines.length - 1;
     const hasHeader = this.stageText !== null;
     const broken = unclosed !== undefined || this.gaps.length > 0;
-    const fragment = !hasHeader && broken && !this.tooLarge;
+    const isPart = this.gaps.length > 0 || (broken && !this.hasMistypedOpening());
+    const fragment = !hasHeader && isPart && !this.tooLarge;
     if (fragment) this.reportFragment();
     else if (!this.tooLarge) this.reportBreaks(unclosed);
     if (!this.tooLarge) this.addFault(statements.length - 1);
@@ -218,6 +219,17 @@ class Outliner {
     }
   }
 
+  /**
+   * An `if` that is still being typed has no `}` yet, and its own error says all there is to say.
+   * On the last line of a dump it is the dump that is cut off.
+   */
+  private hasMistypedOpening(): boolean {
+    const cutAt = this.stageText === null ? -1 : this.lastCode;
+    return this.constructs.some(
+      ({ line, braced }) => braced && line !== cutAt && this.text.statements[line].fault,
+    );
+  }
+
   private reportFragment(): void {
     const cause = this.gaps.some(({ line }) => this.text.statements[line].kind === 'elision')
       ? 'lines are left out'
@@ -237,7 +249,7 @@ class Outliner {
       if (this.diagnostics.hasErrors) return;
       return this.error('syntax', this.lastCode, 'the shader ends before its first instruction');
     }
-    if (!unclosed) return;
+    if (!unclosed || this.hasMistypedOpening()) return;
     const endsLikeFunction =
       this.text.statements[this.lastCode].kind === 'close' &&
       this.columnOf(this.lastCode) <= this.columnOf(this.constructs[0].line);
