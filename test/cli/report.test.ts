@@ -94,6 +94,13 @@ describe('report', () => {
     );
   });
 
+  it('refuses a JSON figure that is not a number', () => {
+    for (const gpr of [null, 'n/a', '4']) {
+      const record = ` ${JSON.stringify({ file: 'a', index: 0, stats: { gpr } })}`;
+      assert.throws(() => parseRun('run.json', record), /run\.json:1: "gpr" is .*, not a number/);
+    }
+  });
+
   it('names a damaged line, and a file with no statistics', () => {
     assert.throws(
       () => parseRun('run.txt', 'a - type: 0, gpr: 4\nb - type: 0, gpr: '),

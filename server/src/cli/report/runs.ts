@@ -13,7 +13,7 @@ export function parseRun(file: string, text: string): Run {
   const shaders = stripVTControlCharacters(text)
     .split(/\r\n?|\n/)
     .flatMap((line, index) => {
-      const parse = line.startsWith('{') ? parseJsonLine : parseLine;
+      const parse = line.trimStart().startsWith('{') ? parseJsonLine : parseLine;
       return parse(line, `${file}:${index + 1}`) ?? [];
     });
   const logs = new Set(shaders.filter(({ index }) => index).map(({ name }) => name));
@@ -48,10 +48,8 @@ function parseLine(line: string, where: string): ShaderLine | null {
   const list = spaced.slice(dash + 3);
   if (dash < 0 || !/\b(type|inst|gpr) ?:/.test(list) || !/^\w+ ?: ?\d/.test(list)) return null;
   const figures = new Map<string, number>();
-  for (const field of list
-    .split(',')
-    .map((text) => text.trim())
-    .filter(Boolean)) {
+  const fields = list.split(',').map((text) => text.trim());
+  for (const field of fields.filter(Boolean)) {
     const match = /^(\w+) ?: ?(\d+(?:\.\d+)?)$/.exec(field);
     if (!match) throw new CommandError(`${where}: expected "name: number", but found "${field}"`);
     figures.set(match[1], Number(match[2]));
@@ -59,19 +57,30 @@ function parseLine(line: string, where: string): ShaderLine | null {
   return { name: spaced.slice(0, dash).trim(), figures };
 }
 
+interface JsonRecord {
+  readonly file?: unknown;
+  readonly index?: number;
+  readonly stage?: unknown;
+  readonly status?: unknown;
+  readonly stats?: Readonly<Record<string, number>>;
+}
+
 function parseJsonLine(line: string, where: string): ShaderLine {
+  const { file, index, stage, status, stats } = parseJson(line, where);
+  if (typeof file !== 'string') throw new CommandError(`${where}: the record has no "file"`);
+  for (const [field, value] of Object.entries(stats ?? {})) {
+    if (typeof value === 'number') continue;
+    throw new CommandError(`${where}: "${field}" is ${JSON.stringify(value)}, not a number`);
+  }
+  const type = stages.findIndex((name) => name === stage);
+  const figures = { type, ...stats, approximate: Number(status === 'approximate') };
+  return { name: file, index, figures: new Map(stats ? Object.entries(figures) : []) };
+}
+
+function parseJson(line: string, where: string): JsonRecord {
   try {
-    const { file, index, stage, status, stats } = JSON.parse(line) as {
-      file: string;
-      index: number;
-      stage: string;
-      status: string;
-      stats?: Record<string, number>;
-    };
-    const type = stages.findIndex((name) => name === stage);
-    const figures = { type, ...stats, approximate: Number(status === 'approximate') };
-    return { name: file, index, figures: new Map(stats ? Object.entries(figures) : []) };
+    return JSON.parse(line);
   } catch {
-    throw new CommandError(`${where}: the line starts like JSON, but is not`);
+    throw new CommandError(`${where}: the line starts like JSON, but is not one whole record`);
   }
 }
