@@ -21,7 +21,7 @@ export async function changeSettings(
     return changeEditorSettings(choices, catalogue);
   const edits = await server.request('nirls/settingsEdit', {
     ...params,
-    change: choices.maxRegs === 0 ? { maxRegs: null } : choices,
+    change: choices,
   });
   const edit = new vscode.WorkspaceEdit();
   edit.set(document.uri, await server.client.protocol2CodeConverter.asTextEdits(edits ?? []));

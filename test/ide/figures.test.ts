@@ -4,7 +4,7 @@ import { diagnosticsOf } from '../../server/src/ide/diagnostics';
 import { inlaysOf } from '../../server/src/ide/inlays';
 import { lensesOf } from '../../server/src/ide/lenses';
 import { outlineOf } from '../../server/src/ide/outline';
-import { emitTokens, tokenModifiers } from '../../server/src/ide/semantic-tokens';
+import { emitTokens, tokenModifiers, tokenTypes } from '../../server/src/ide/semantic-tokens';
 import { rangeOf } from '../../server/src/ide/text';
 import { normalisedSource } from '../../server/src/ide/views/comparison';
 import { example } from '../support/compile';
@@ -217,6 +217,16 @@ describe('the outline', () => {
 });
 
 describe('semantic tokens', () => {
+  it('marks the keyword after a divergence mark', () => {
+    const { syntax } = fixture('con block b0:\ndiv loop {\n  break\n}');
+    const keywords = [];
+    emitTokens(syntax, undefined, everyLine, (line, start, length, type) => {
+      if (tokenTypes[type] === 'keyword')
+        keywords.push(syntax.lineText(line).slice(start, start + length));
+    });
+    assert.deepEqual(keywords, ['block', 'loop', 'break']);
+  });
+
   it('marks spilled values wherever they occur, and dead ones', () => {
     const text = crowded(24).replace('32 %s0', '32 %unused = fneg %in.x\n$&');
     const { syntax, result } = compiled(text, { maxRegisters: 16 });

@@ -109,6 +109,14 @@ describe('fixes that shorten a live range', () => {
     );
   });
 
+  it("keep a file's tabs and line endings", () => {
+    const windows = (text: string) => text.replaceAll('    ', '\t').replaceAll('\n', '\r\n');
+    assert.equal(
+      proposed(proposeMove, at(windows(hazards), '%pure =')),
+      windows(proposed(proposeMove, at(hazards, '%pure ='))!),
+    );
+  });
+
   it('never change what a shader computes', () => {
     let tried = 0;
     for (const text of [

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import type { CompileResult } from '../../server/src/compile/result';
 import { markdown } from '../../server/src/ide/explain/markdown';
 import { plainText } from '../../server/src/ide/explain/plain-text';
-import { code, paragraph } from '../../server/src/ide/explain/prose';
+import { code, paragraph, table } from '../../server/src/ide/explain/prose';
 import { explainShader } from '../../server/src/ide/explain/shader';
 import { hoverAt } from '../../server/src/ide/hover';
 import { example } from '../support/compile';
@@ -171,6 +171,19 @@ describe('Markdown', () => {
       String.raw`\[x\](command:run) \<b\>\*a\*\</b\> \$(bug) https\://a.example`,
     );
     assert.equal(markdown([paragraph([code('a` [x](y) ``b')])], place), '``` a` [x](y) ``b ```');
+  });
+
+  it('pads the cells of a table by what is shown of them', () => {
+    const rows = [
+      [[code('%luma', 2)], ['4']],
+      [['%a'], ['16']],
+    ];
+    assert.deepEqual(markdown([table(['A', 'B'], rows)], { uri: 'u', firstLine: 0 }).split('\n'), [
+      '| A&emsp;&emsp;   | B&emsp;&emsp; |',
+      '| :---- | :-- |',
+      '| [`%luma`](u#L3) | 4   |',
+      '| %a    | 16  |',
+    ]);
   });
 
   it('links a name to its line in the file', () => {

@@ -83,6 +83,7 @@ vec1 32 ssa_1 = fneg r0.x
 
   it('renames to any name that the parser reads', () => {
     assert.equal(renamed(at(branching, '%low'), 'höhe'), branching.replaceAll('%low', '%höhe'));
+    assert.equal(renamed(at(branching, 'b1:'), 'dark'), branching.replaceAll('b1:', 'dark:'));
   });
 
   it('folds each arm of an if and leaves the braces', () => {

@@ -283,6 +283,11 @@ describe('the server', () => {
         ['worse', 'same', 'better'],
       );
       assert.match(roomy.left.title, / · target=gm107 max-regs=16 allocator=gcra$/);
+      const { right: own } = await compare({ ...left, choices: { maxRegs: 0 } });
+      assert.deepEqual(
+        [own.stats, own.title],
+        [roomy.right.stats, 'fragment shader · target=gm107 allocator=gcra'],
+      );
       const renumbered = await compare({ text: spilling.replaceAll('%v', '%1') });
       assert.deepEqual(renumbered.right, renumbered.left);
       assert.doesNotMatch(renumbered.left.code, /\bR\d/);

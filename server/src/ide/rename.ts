@@ -23,9 +23,6 @@ function spellingOf({ kind, name }: Occurrence): {
   example: string;
   prefix: string;
 } {
-  if (kind === 'block') {
-    return { pattern: /^(b|block_)\d+$/, example: 'a label such as b7', prefix: '' };
-  }
   if (kind !== 'value') {
     return { pattern: /^[A-Za-z_]\w*$/, example: 'letters, digits and underscores', prefix: '' };
   }

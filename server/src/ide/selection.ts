@@ -2,7 +2,7 @@ import type { Position, ShaderSyntax } from '../syntax/shader-syntax';
 import { spanAt } from '../syntax/statement';
 import { nameAt } from './names';
 import { instructionAt, lastLineOf } from './statements';
-import { armOf, constructAround, statementLine } from './structure';
+import { armOf, constructAround, enclosing, statementLine } from './structure';
 import { linesRange, rangeOf, touches } from './text';
 import type { Range } from './text';
 
@@ -21,11 +21,7 @@ export function selectionsAt(syntax: ShaderSyntax, cursorLine: number, character
   ranges.push(linesRange(syntax, line, lastLineOf(syntax, line)));
 
   const opened = syntax.constructs.findLast((construct) => construct.line === line);
-  for (
-    let construct = opened ?? constructAround(syntax, line);
-    construct;
-    construct = construct.parent
-  ) {
+  for (const construct of enclosing(opened ?? constructAround(syntax, line))) {
     const { first, last } = armOf(construct, line);
     if (first < line && line < last && construct.kind !== 'function')
       ranges.push(linesRange(syntax, first + 1, last - 1));

@@ -51,12 +51,8 @@ const typeOfName: Readonly<Record<NameKind, TokenType>> = {
   function: 'function',
 };
 
-const leadingKeywords: Partial<Record<Statement['kind'], string>> = {
-  if: 'if',
-  loop: 'loop',
-  block: 'block',
-  impl: 'impl',
-};
+/** These statements are named for their keyword. A `con` or `div` may stand before it. */
+const keywordKinds: ReadonlySet<Statement['kind']> = new Set(['if', 'loop', 'block', 'impl']);
 
 /** Emits in order. `lines` count in the document. */
 export function emitTokens(
@@ -74,7 +70,7 @@ export function emitTokens(
       scope = scopeOf(syntax, line);
       if (result) marked = markedValues(syntax, result, scope);
     }
-    for (const { span, type, modifiers } of tokensOf(statements[line], marked)) {
+    for (const { span, type, modifiers } of tokensOf(syntax, line, marked)) {
       emit(
         firstLine + line + span.line,
         span.start,
@@ -102,11 +98,17 @@ function markedValues(
   return marked;
 }
 
-function tokensOf(statement: Statement, marked: ReadonlyMap<string, number>): Token[] {
+function tokensOf(
+  syntax: ShaderSyntax,
+  line: number,
+  marked: ReadonlyMap<string, number>,
+): Token[] {
+  const statement = syntax.statements[line];
   const tokens = statement.kind === 'instruction' ? instructionTokens(statement) : [];
-  const keyword = leadingKeywords[statement.kind];
-  if (keyword) {
-    const span = { line: 0, start: statement.start, end: statement.start + keyword.length };
+  const { kind: keyword, start, end } = statement;
+  const column = keywordKinds.has(keyword) ? syntax.lineText(line).indexOf(keyword, start) : -1;
+  if (column >= 0 && column < end) {
+    const span = { line: 0, start: column, end: column + keyword.length };
     tokens.push({ span, type: 'keyword', modifiers: 0 });
   }
   visitNames(statement, (word, kind, role) => {

@@ -8,7 +8,7 @@ import { settingsOpening } from '../syntax/line/remarks';
 import type { commentKeys } from '../syntax/line/remarks';
 import type { NirDocument, SettingsComment, ShaderSyntax } from '../syntax/shader-syntax';
 import { spanAt } from '../syntax/statement';
-import { insertLines, replaceSpan } from './text';
+import { insertLine, replaceSpan } from './text';
 import type { TextEdit } from './text';
 
 export const settingHelp: Readonly<Record<(typeof commentKeys)[number], string>> = {
@@ -75,7 +75,7 @@ export function describeSettings({
   return describeSettingsChange({
     target: target.name,
     allocator,
-    maxRegisters,
+    maxRegisters: maxRegisters === Infinity ? null : maxRegisters,
     enable: turned(true),
     disable: turned(false),
   });
@@ -90,7 +90,7 @@ export function editSettings(
   const entries = entriesFor(change, readSettingsComment(syntax).settings);
   if (syntax.settings) return editComment(document, syntax, syntax.settings, entries);
   const text = spell(entries);
-  return text ? [insertLines(syntax, 0, [`// nirls: ${text}`])] : [];
+  return text ? [insertLine(syntax, 0, `// nirls: ${text}`)] : [];
 }
 
 function editComment(

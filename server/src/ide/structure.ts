@@ -40,6 +40,13 @@ export function constructAround(syntax: ShaderSyntax, line: number): Construct |
   );
 }
 
+/** A construct and those around it, from the inside out. */
+export function enclosing(construct: Construct | null): Construct[] {
+  const chain: Construct[] = [];
+  for (let outer = construct; outer; outer = outer.parent) chain.push(outer);
+  return chain;
+}
+
 /** The lines of a construct on the same side of its `else` as the given one. */
 export function armOf(construct: Construct, line: number): Lines {
   const { middleLine, endLine } = construct;

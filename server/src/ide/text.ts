@@ -30,12 +30,8 @@ export function replaceSpan(syntax: ShaderSyntax, span: Span, newText: string): 
   return { range: rangeOf(syntax, span), newText };
 }
 
-export function insertLines(
-  syntax: ShaderSyntax,
-  before: number,
-  lines: readonly string[],
-): TextEdit {
-  return replaceSpan(syntax, { line: before, start: 0, end: 0 }, `${lines.join('\n')}\n`);
+export function insertLine(syntax: ShaderSyntax, before: number, text: string): TextEdit {
+  return replaceSpan(syntax, { line: before, start: 0, end: 0 }, text + syntax.lineEnding);
 }
 
 /** A cursor just after a word still counts as on it. */

@@ -36,7 +36,9 @@ async function compileSide(
   shader: ComparedShader,
   token: CancellationToken,
 ): Promise<Compiled | null> {
-  const overrides = checkedChoices(shader.choices);
+  // A budget of 0 is the target's own, whatever the comment or the editor's settings say.
+  const lifted = shader.choices?.maxRegs === 0 && { maxRegisters: Infinity };
+  const overrides = { ...checkedChoices(shader.choices), ...lifted };
   const describe = async (inquiry: Inquiry): Promise<Compiled> => {
     const { syntax } = inquiry.subject;
     const result = await inquiry.compile({ overrides, listing: true });

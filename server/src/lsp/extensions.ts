@@ -62,6 +62,7 @@ export interface ShaderParams {
 export interface Choices {
   target?: string;
   allocator?: 'gcra' | 'ssa';
+  /** 0 is the target's own budget. */
   maxRegs?: number;
   enable?: string[];
   disable?: string[];

@@ -66,6 +66,11 @@ export class PlacedShader implements ShaderSyntax {
     return statements;
   }
 
+  get lineEnding(): string {
+    const [first] = this.extent.lines;
+    return first.slice(lengthWithoutEnding(first)) || '\n';
+  }
+
   lineText(line: number): string {
     const text = this.extent.lines[line] ?? '';
     return text.slice(0, lengthWithoutEnding(text));

@@ -55,6 +55,8 @@ export interface ShaderSyntax {
   readonly constructs: readonly Construct[];
   /** What the text alone shows: syntax, skipped lines, Mesa's messages, `fragment` and limits. */
   readonly diagnostics: readonly Diagnostic[];
+  /** What ends its first line, for the lines that an edit adds. */
+  readonly lineEnding: string;
   /** As pasted, without the line's ending. */
   lineText(line: number): string;
 }

@@ -1,4 +1,5 @@
 import type { Origin } from '../../nir/shader';
+import { columnWidths, phraseText } from './plain-text';
 import type { Inline, Passage, Phrase } from './prose';
 
 /** Where a shader's lines are: its file, and its first line in that file. */
@@ -8,27 +9,47 @@ export interface Place {
 }
 
 export function markdown(passages: readonly Passage[], place: Place): string {
-  const write = (text: Phrase): string => text.map((part) => inline(part, place)).join('');
-  const row = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
-  const cell = (text: Phrase): string =>
-    write(text.map((part) => (isCode(part) && part.text.includes('|') ? part.text : part)));
-
   const pieces = passages.map((passage) => {
     switch (passage.kind) {
       case 'paragraph':
-        return write(passage.text);
+        return write(passage.text, place);
       case 'list':
-        return passage.items.map((item) => `- ${write(item)}`).join('\n');
+        return passage.items.map((item) => `- ${write(item, place)}`).join('\n');
       case 'table':
-        return [
-          // VS Code leaves no room between a hover's columns.
-          row(passage.head.map((title) => `${escape(title)}&emsp;&emsp;`)),
-          row(passage.head.map(() => ':--')),
-          ...passage.rows.map((cells) => row(cells.map(cell))),
-        ].join('\n');
+        return table(passage.head, passage.rows, place);
     }
   });
   return pieces.join('\n\n');
+}
+
+function write(text: Phrase, place: Place): string {
+  return text.map((part) => inline(part, place)).join('');
+}
+
+/** Helix and Neovim show a table as its text, so the cells are padded to line up. */
+function table(
+  head: readonly string[],
+  rows: readonly (readonly Phrase[])[],
+  place: Place,
+): string {
+  const shown = rows.map((cells) => cells.map((cell) => phraseText(cell, place.firstLine)));
+  const widths = columnWidths([head.map((title) => `${title}  `), ...shown]);
+  const padding = (column: number, length: number): string => ' '.repeat(widths[column] - length);
+  // VS Code leaves no room between a hover's columns.
+  const titles = head.map(
+    (title, column) => `${escape(title)}&emsp;&emsp;${padding(column, title.length + 2)}`,
+  );
+  const body = rows.map((cells, row) =>
+    cells.map((cell, column) => {
+      // A bar would end the cell even inside a code span.
+      const parts = cell.map((part) =>
+        isCode(part) && part.text.includes('|') ? part.text : part,
+      );
+      return write(parts, place) + padding(column, shown[row][column].length);
+    }),
+  );
+  const rule = widths.map((width) => ':'.padEnd(width, '-'));
+  return [titles, rule, ...body].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
 function isCode(part: Inline): part is Extract<Inline, { kind: 'code' }> {

@@ -25,10 +25,14 @@ export function plainText(passages: readonly Passage[], firstLine: number): stri
   return pieces.join('\n');
 }
 
-function alignColumns(rows: readonly (readonly string[])[]): string {
-  const widths = rows[0].map((_, column) =>
+export function columnWidths(rows: readonly (readonly string[])[]): number[] {
+  return rows[0].map((_, column) =>
     rows.reduce((widest, row) => Math.max(widest, row[column].length), 0),
   );
+}
+
+function alignColumns(rows: readonly (readonly string[])[]): string {
+  const widths = columnWidths(rows);
   return rows
     .map((row) =>
       `  ${row.map((cell, column) => cell.padEnd(widths[column])).join('  ')}`.trimEnd(),

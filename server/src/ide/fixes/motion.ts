@@ -6,17 +6,15 @@
 import { aluOperations, derivativeIntrinsics } from '../../ops/alu';
 import { intrinsicOperations } from '../../ops/intrinsics';
 import { textureOperations } from '../../ops/textures';
-import type { Construct, ShaderSyntax } from '../../syntax/shader-syntax';
+import type { ShaderSyntax } from '../../syntax/shader-syntax';
 import { usesOf } from '../../syntax/statement';
 import type { InstructionStatement, Statement } from '../../syntax/statement';
 import { occurrencesOf } from '../names';
 import type { Occurrence } from '../names';
 import { instructionAt, lastLineOf } from '../statements';
-import { armOf, constructAround } from '../structure';
-import { insertLines, replaceSpan } from '../text';
+import { armOf, constructAround, enclosing } from '../structure';
+import { insertLine, replaceSpan } from '../text';
 import type { Proposal } from './fix';
-
-const INDENT = 4;
 
 /** `free` has the same value anywhere; `local` only in its block and before the next write. */
 function mobilityOf(statement: InstructionStatement): 'free' | 'local' | 'fixed' {
@@ -87,15 +85,11 @@ export function proposeMove(syntax: ShaderSyntax, line: number): Proposal | null
 
   const start = { line: syntax.firstLine + line, character: 0 };
   const removal = { range: { start, end: { line: start.line + 1, character: 0 } }, newText: '' };
+  const moved = indentedFor(syntax, value, syntax.lineText(line), destination);
   return {
     action: `Move ${value.name} down to its first use`,
     kind: 'optimisation',
-    edits: [
-      removal,
-      insertLines(syntax, destination, [
-        indentedFor(syntax, value, syntax.lineText(line), destination),
-      ]),
-    ],
+    edits: [removal, insertLine(syntax, destination, moved)],
   };
 }
 
@@ -124,7 +118,7 @@ export function proposeRemake(syntax: ShaderSyntax, line: number): Proposal | nu
     action: `Remake ${value.name} at its use on line ${syntax.firstLine + destination + 1}`,
     kind: 'optimisation',
     edits: [
-      insertLines(syntax, destination, [copy]),
+      insertLine(syntax, destination, copy),
       ...served.map(({ span }) => replaceSpan(syntax, span, name)),
     ],
   };
@@ -159,25 +153,16 @@ function freshName(syntax: ShaderSyntax, { name, line }: Movable): string {
   }
 }
 
+/** The line keeps its log prefix, and gains a level for each construct that it enters. */
 function indentedFor(
   syntax: ShaderSyntax,
   { line, statement }: Movable,
   text: string,
   destination: number,
 ): string {
-  const deeper =
-    depthOf(constructAround(syntax, destination)) - depthOf(constructAround(syntax, line));
+  const depthAt = (at: number): number => enclosing(constructAround(syntax, at)).length;
+  const deeper = Math.max(0, depthAt(destination) - depthAt(line));
   const lead = text.slice(0, statement.start);
-  const indent = lead.length - lead.trimEnd().length;
-  return (
-    lead.trimEnd() +
-    ' '.repeat(Math.max(indent + deeper * INDENT, Math.min(indent, 1))) +
-    text.slice(statement.start)
-  );
-}
-
-function depthOf(construct: Construct | null): number {
-  let depth = 0;
-  for (let outer = construct; outer; outer = outer.parent) depth++;
-  return depth;
+  const margin = lead.endsWith('\t') ? lead + '\t'.repeat(deeper) : lead + ' '.repeat(4 * deeper);
+  return margin + text.slice(statement.start);
 }

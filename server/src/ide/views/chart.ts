@@ -1,8 +1,9 @@
 /** The numbers behind the pressure chart, in the document's lines. */
-import type { Construct } from '../../syntax/shader-syntax';
+import type { CompileResult } from '../../compile/result';
 import { phraseText } from '../explain/plain-text';
 import { nameSpilled, spilledValues } from '../explain/spill';
 import type { Subject } from '../explain/subject';
+import { enclosing } from '../structure';
 
 export interface PressureSeries {
   /** Parallel arrays over the lines that have a demand, in order. */
@@ -47,21 +48,13 @@ export function pressureSeries(subject: Subject): PressureSeries | null {
       .map((loop) => ({
         firstLine: firstLine + loop.line,
         lastLine: firstLine + loop.endLine,
-        depth: loopDepth(loop),
+        depth: enclosing(loop).filter(({ kind }) => kind === 'loop').length,
       })),
   };
 }
 
-function loopDepth(construct: Construct): number {
-  let depth = 0;
-  for (let outer: Construct | null = construct; outer; outer = outer.parent) {
-    if (outer.kind === 'loop') depth++;
-  }
-  return depth;
-}
-
 /** The budgets at which to compile a sweep: an even spread, every occupancy step, and its own. */
-export function sweepBudgets(ownBudget: number, unlimited: Subject['result']): number[] {
+export function sweepBudgets(ownBudget: number, unlimited: CompileResult): number[] {
   const { pressure, stats } = unlimited;
   if (!pressure) return [];
   const highest = Math.min(pressure.budget, Math.max(stats?.gpr ?? pressure.budget, 8) + 4);
