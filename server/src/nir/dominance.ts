@@ -1,62 +1,85 @@
 /** Which blocks every path from the entry to a block must pass through. */
 import type { Block, NirFunction } from './shader';
 
+const UNREACHED = -1;
+
+/**
+ * Dominance over blocks by number, for NIR and the machine IR alike: Cooper, Harvey and Kennedy's
+ * "A simple, fast dominance algorithm". Control flow is structured, so a block comes after all of
+ * its predecessors but those on back edges, and one sweep is enough.
+ */
+export class DominatorTree {
+  /** By block: its immediate dominator. The first block is its own. */
+  readonly parent: Int32Array;
+  private readonly depth: Int32Array;
+  /**
+   * A higher ancestor, chosen so that any other is a logarithmic number of steps away (Myers, "An
+   * applicative random-access stack", 1983).
+   */
+  private readonly jump: Int32Array;
+
+  constructor(count: number, predecessorsOf: (block: number) => readonly number[]) {
+    this.parent = new Int32Array(count).fill(UNREACHED, 1);
+    this.depth = new Int32Array(count);
+    this.jump = new Int32Array(count);
+    for (let block = 1; block < count; block++) {
+      let common = UNREACHED;
+      for (const other of predecessorsOf(block)) {
+        if (!this.reaches(other)) continue;
+        common = common === UNREACHED ? other : this.commonDominator(common, other);
+      }
+      if (common !== UNREACHED) this.attach(block, common);
+    }
+  }
+
+  reaches(block: number): boolean {
+    return this.parent[block] !== UNREACHED;
+  }
+
+  /** A dominator comes before its blocks, so the later of two is the one to climb. */
+  commonDominator(one: number, other: number): number {
+    while (one !== other) {
+      if (one > other) one = this.climbTowards(one, other);
+      else other = this.climbTowards(other, one);
+    }
+    return one;
+  }
+
+  /** False when either block is not reached. */
+  dominates(above: number, below: number): boolean {
+    if (!this.reaches(below)) return false;
+    while (below > above) below = this.climbTowards(below, above);
+    return below === above;
+  }
+
+  private climbTowards(block: number, earlier: number): number {
+    return this.jump[block] >= earlier ? this.jump[block] : this.parent[block];
+  }
+
+  private attach(block: number, parent: number): void {
+    const { depth, jump } = this;
+    const far = jump[parent];
+    this.parent[block] = parent;
+    depth[block] = depth[parent] + 1;
+    jump[block] = depth[parent] - depth[far] === depth[far] - depth[jump[far]] ? jump[far] : parent;
+  }
+}
+
 export interface Dominance {
   /** A block dominates itself. No path reaches an unreachable block, so every block dominates it. */
   dominates(above: Block, below: Block): boolean;
-  isReachable(block: Block): boolean;
   /** Null for the entry and for an unreachable block. */
   immediateDominator(block: Block): Block | null;
 }
 
-const unreachable = -1;
-
-/**
- * Cooper, Harvey and Kennedy's "A Simple, Fast Dominance Algorithm". Control flow is structured, so
- * text order puts a block after all but its back edges, and one sweep is enough.
- */
-export function computeDominance(owner: NirFunction): Dominance {
-  const { blocks } = owner;
-  const parent = new Int32Array(blocks.length).fill(unreachable);
-  parent[0] = 0;
-  for (let index = 1; index < blocks.length; index++) {
-    const { predecessors } = blocks[index];
-    let common = unreachable;
-    // From the last, so that the many exits of one loop share a single walk up the tree.
-    for (let edge = predecessors.length - 1; edge >= 0; edge--) {
-      let other = predecessors[edge].index;
-      if (other >= index || parent[other] === unreachable) continue;
-      if (common === unreachable) common = other;
-      while (common !== other) {
-        if (common > other) common = parent[common];
-        else other = parent[other];
-      }
-    }
-    parent[index] = common;
-  }
-
-  // A block's subtree takes the `size` places from its own in a walk of the tree.
-  const size = new Int32Array(blocks.length).fill(1);
-  for (let index = blocks.length - 1; index > 0; index--) {
-    if (parent[index] !== unreachable) size[parent[index]] += size[index];
-  }
-  const place = new Int32Array(blocks.length);
-  const taken = new Int32Array(blocks.length).fill(1);
-  for (let index = 1; index < blocks.length; index++) {
-    const above = parent[index];
-    if (above === unreachable) continue;
-    place[index] = place[above] + taken[above];
-    taken[above] += size[index];
-  }
-
+export function computeDominance({ blocks }: NirFunction): Dominance {
+  const tree = new DominatorTree(blocks.length, (block) =>
+    blocks[block].predecessors.map(({ index }) => index),
+  );
   return {
-    dominates({ index: above }, { index: below }) {
-      if (parent[below] === unreachable) return true;
-      const offset = place[below] - place[above];
-      return parent[above] !== unreachable && offset >= 0 && offset < size[above];
-    },
-    isReachable: ({ index }) => parent[index] !== unreachable,
+    dominates: (above, below) =>
+      !tree.reaches(below.index) || tree.dominates(above.index, below.index),
     immediateDominator: ({ index }) =>
-      index === 0 || parent[index] === unreachable ? null : blocks[parent[index]],
+      index > 0 && tree.reaches(index) ? blocks[tree.parent[index]] : null,
   };
 }
