@@ -4,7 +4,7 @@
  * the size of the answer and not blocks times values.
  */
 import { TooLarge } from '../passes/pass';
-import { PADDING } from './program';
+import { NONE, PADDING } from './program';
 import type { MachineInstruction, MachineProgram, Operand, ValueId } from './program';
 
 /** Summed over blocks. Beyond it, this and what the allocators keep for each block take gigabytes. */
@@ -40,45 +40,57 @@ export function computeLiveness(
   ignores?: UseFilter,
 ): Liveness {
   const { blocks } = program;
-  const edges = program.files[file].edges;
   const uses = findDistantUses(program, file, ignores);
-  const liveIn = blocks.map((): ValueId[] => []);
-  const liveOut = blocks.map((): ValueId[] => []);
+  const predecessors = blocks.map((block) => block[program.files[file].edges].predecessors);
+  const [liveIn, liveOut] = [new SetsByBlock(blocks.length), new SetsByBlock(blocks.length)];
   const pending: number[] = [];
-  let total = 0;
-
-  // Values are traced in ascending order, so one that is already in a list is at its end.
-  const markLiveOut = (block: number, value: ValueId): void => {
-    if (liveOut[block].at(-1) === value) return;
-    liveOut[block].push(value);
-    pending.push(block);
-  };
   for (let value = 0 as ValueId; value < program.values.length; value++) {
-    for (let use = uses.first[value]; use >= 0; use = uses.next[use]) {
+    const definingBlock = uses.definingBlock[value];
+    for (let use = uses.first[value]; use !== NONE; use = uses.next[use]) {
       const block = uses.block[use];
-      if (block < 0) markLiveOut(~block, value);
-      else pending.push(block);
+      if (block >= 0) pending.push(block);
+      else if (liveOut.add(~block, value)) pending.push(~block);
     }
     for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
-      if (block === uses.definingBlock[value] || liveIn[block].at(-1) === value) continue;
-      liveIn[block].push(value);
-      total++;
-      for (const predecessor of blocks[block][edges].predecessors) markLiveOut(predecessor, value);
+      if (block === definingBlock || !liveIn.add(block, value)) continue;
+      for (const other of predecessors[block]) if (liveOut.add(other, value)) pending.push(other);
     }
-    if (total > maxLiveValues) {
+    if (liveIn.total > maxLiveValues) {
       const message = 'Too many values are live across too many blocks: over 20 million in all';
-      throw new TooLarge(message, blocks[uses.definingBlock[value]].origin);
+      throw new TooLarge(message, blocks[definingBlock].origin);
     }
   }
-  return { file, liveIn, liveOut };
+  return { file, liveIn: liveIn.sets, liveOut: liveOut.sets };
+}
+
+/** Values must be added in ascending order, so that only the latest can be a repeat. */
+class SetsByBlock {
+  readonly sets: ValueId[][];
+  total = 0;
+  /** Kept apart from the sets, because looking at the end of each would miss the cache. */
+  private readonly latest: Int32Array;
+
+  constructor(blocks: number) {
+    this.sets = Array.from({ length: blocks }, () => []);
+    this.latest = new Int32Array(blocks).fill(NONE);
+  }
+
+  /** Returns whether the value is new to the block. */
+  add(block: number, value: ValueId): boolean {
+    if (this.latest[block] === value) return false;
+    this.latest[block] = value;
+    this.sets[block].push(value);
+    this.total++;
+    return true;
+  }
 }
 
 function findDistantUses(program: MachineProgram, file: number, ignores?: UseFilter): DistantUses {
   const count = program.values.length;
   const edges = program.files[file].edges;
   const uses: DistantUses = {
-    definingBlock: new Int32Array(count).fill(-1),
-    first: new Int32Array(count).fill(-1),
+    definingBlock: new Int32Array(count).fill(NONE),
+    first: new Int32Array(count).fill(NONE),
     next: [],
     block: [],
   };
