@@ -73,11 +73,11 @@ export function allocateAndCheck(program, allocate, budget, enabled = new Set())
   const files = [];
   for (let file = program.files.length - 1; file >= 0; file--) {
     const liveness = computeLiveness(program, file);
-    const demand = computeDemand(program, liveness, true);
+    const peakDemand = computeDemand(program, liveness, true).peak;
     const job = { program, file, budget: file === 0 ? budget : program.files[file].units };
-    const outcome = allocate({ ...job, liveness, demand, enabled });
+    const outcome = allocate({ ...job, liveness, peakDemand, enabled });
     if (outcome.kind === 'failed') return { failure: { ...outcome, file }, files: null };
-    files[file] = { ...outcome, budget: job.budget, demand: demand.peak };
+    files[file] = { ...outcome, budget: job.budget, demand: peakDemand };
   }
   const faults = checkAllocation(program, snapshot, files);
   if (faults.length > 0) assert.fail(`${faults[0].message}\n${printProgram(program)}`);

@@ -123,16 +123,7 @@ function allocateFile(
       usedLastResort: false,
     };
   }
-  const { liveness } = analysis;
-  // Another file's transfers and remakes move the instructions that demand is indexed by.
-  const demand = hasMoved(program, analysis.demand)
-    ? computeDemand(program, liveness, true)
-    : analysis.demand;
-  return allocators[allocator]({ program, file: liveness.file, budget, liveness, demand, enabled });
-}
-
-function hasMoved(program: MachineProgram, demand: Demand): boolean {
-  return program.blocks.some(
-    (block) => block.instructions.length !== demand.atInstruction[block.id].length,
-  );
+  const { liveness, demand } = analysis;
+  const { file, peak: peakDemand } = demand;
+  return allocators[allocator]({ program, file, budget, liveness, peakDemand, enabled });
 }

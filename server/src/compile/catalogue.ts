@@ -1,7 +1,7 @@
 /** The names that settings can use: targets, allocators, switches and passes. */
-import { scheduleSwitch } from '../machine/schedule/schedule';
-import type { AllocatorName, Target } from '../machine/target';
-import type { Switch } from '../passes/pass';
+import { schedule } from '../machine/schedule/schedule';
+import type { AllocatorName, MachinePass, Target } from '../machine/target';
+import type { Pass, Switch } from '../passes/pass';
 import { passesOf } from '../passes/run-passes';
 import { retry, softSpill } from '../regalloc/gcra/switches';
 import { targets } from '../targets';
@@ -23,14 +23,20 @@ export function findTarget(name: string): Target | undefined {
   return targets.find((target) => target.name === name);
 }
 
+function nirPassesOf(target: Target): Pass[] {
+  return [...passesOf(nirPasses), ...target.nirPasses];
+}
+
+export function machinePassesOf(target: Target): MachinePass[] {
+  return [...target.machinePasses, schedule];
+}
+
 /** The switches that mean something on a target, in the order in which they take effect. */
 export function switchesOf(target: Target): Switch[] {
-  const passes = [...passesOf(nirPasses), ...target.nirPasses, ...target.machinePasses];
-  const ofPasses = passes.flatMap((pass) => pass.switch ?? []);
   return uniqueByName([
-    ...ofPasses,
+    ...nirPassesOf(target).flatMap((pass) => pass.switch ?? []),
     ...target.switches,
-    scheduleSwitch,
+    ...machinePassesOf(target).flatMap((pass) => pass.switch ?? []),
     tiedDemand,
     softSpill,
     retry,
@@ -41,10 +47,10 @@ export function switchesOf(target: Target): Switch[] {
 export const switches: readonly Switch[] = uniqueByName(targets.flatMap(switchesOf));
 
 /** What `--print-after` takes on a target, in order. */
-export function passNamesOf(target: Target): string[] {
-  const nir = [...passesOf(nirPasses), ...target.nirPasses].map((pass) => pass.name);
-  const machine = target.machinePasses.map((pass) => pass.name);
-  return [...new Set(['input', ...nir, 'select', ...machine, 'schedule', 'allocate'])];
+function passNamesOf(target: Target): string[] {
+  const nir = nirPassesOf(target).map((pass) => pass.name);
+  const machine = machinePassesOf(target).map((pass) => pass.name);
+  return ['input', ...nir, 'select', ...machine, 'allocate'];
 }
 
 export const passNames: readonly string[] = [...new Set(targets.flatMap(passNamesOf))];

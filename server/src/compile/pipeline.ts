@@ -2,7 +2,6 @@
 import { checkAllocation, snapshotProgram } from '../machine/checker/check';
 import { printProgram } from '../machine/print';
 import type { MachineProgram } from '../machine/program';
-import { scheduleProgram, scheduleSwitch } from '../machine/schedule/schedule';
 import type { MachineCode, RegisterLimits, TargetContext } from '../machine/target';
 import type { Shader } from '../nir/shader';
 import { Unsupported } from '../passes/pass';
@@ -10,6 +9,7 @@ import { runPasses } from '../passes/run-passes';
 import { checkSelectorForm } from '../passes/selector-form';
 import { allocateProgram, analyseFiles } from './allocate';
 import type { FileAnalysis, ProgramAllocation } from './allocate';
+import { machinePassesOf } from './catalogue';
 import { nirPasses } from './nir-pipeline';
 import type { Observer } from './observer';
 import type { ResolvedSettings } from './settings';
@@ -98,10 +98,7 @@ function selectInstructions(
 ): MachineProgram {
   const program = target.select(shader, context);
   observer.afterMachinePass('select', program);
-  for (const pass of [
-    ...target.machinePasses,
-    { name: 'schedule', switch: scheduleSwitch, run: scheduleProgram },
-  ]) {
+  for (const pass of machinePassesOf(target)) {
     if (pass.switch && !enabled.has(pass.switch.name)) continue;
     pass.run(program, context);
     observer.afterMachinePass(pass.name, program);

@@ -13,14 +13,8 @@ const EXITED = 0x7fffffff;
 export function interpretCode(code: MachineCode, environment: Environment, maxSteps: number): void {
   let waves: RunningWave[] = [];
   for (let first = 0; first < environment.laneCount; first += code.waveSize) {
-    waves.push(
-      new RunningWave(
-        code,
-        environment,
-        first,
-        Math.min(code.waveSize, environment.laneCount - first),
-      ),
-    );
+    const laneCount = Math.min(code.waveSize, environment.laneCount - first);
+    waves.push(new RunningWave(code, environment, first, laneCount));
   }
   let steps = 0;
   while (waves.length > 0) {

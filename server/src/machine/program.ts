@@ -198,8 +198,3 @@ export interface MachineProgram {
   /** The target's own. */
   detail: unknown;
 }
-
-/** Whether edges of this kind lead to a block, so that it can hold values of a file that follows them. */
-export function isReached(block: MachineBlock, edges: EdgeKind): boolean {
-  return block.id === 0 || block[edges].predecessors.length > 0;
-}

@@ -1,8 +1,10 @@
 /** Checks the invariants of `program.ts` on a program that is still in SSA. */
 import type { Origin } from '../nir/shader';
+import { isReached, phiPredecessors } from './control-flow';
 import { computeLiveness } from './liveness';
+import { memberSizeOf, valuesOf } from './operands';
 import { printInstruction } from './print';
-import { isReached, NONE, PADDING } from './program';
+import { NONE, PADDING } from './program';
 import type {
   EdgeKind,
   MachineBlock,
@@ -19,9 +21,9 @@ export function validateProgram(program: MachineProgram): Fault[] {
   const faults: Fault[] = [];
   const report: Report = (message, origin) => faults.push({ message, origin });
   const seenOperands = new Set<Operand>();
+  const edgeKinds = new Set(program.files.map((file) => file.edges));
   for (const block of program.blocks) {
-    for (const kind of new Set(program.files.map((file) => file.edges)))
-      checkEdges(program, block, kind, report);
+    for (const kind of edgeKinds) checkEdges(program, block, kind, report);
     checkPhis(program, block, report);
     for (const instruction of block.instructions) {
       const problem = findProblem(program, block, instruction, seenOperands);
@@ -50,9 +52,10 @@ function checkEdges(
 }
 
 function checkPhis(program: MachineProgram, block: MachineBlock, report: Report): void {
-  for (const { result, sources, origin } of block.phis) {
+  for (const phi of block.phis) {
+    const { result, sources, origin } = phi;
     const { file, size } = program.values[result];
-    const expected = block[program.files[file].edges].predecessors.length;
+    const expected = phiPredecessors(program, block, phi).length;
     if (sources.length !== expected)
       report(`phi $${result} has ${sources.length} sources for ${expected} predecessors`, origin);
     if (!sources.every((source) => isOfKind(program, source, file, size)))
@@ -78,14 +81,10 @@ function findProblem(
     if (operand.values.length === 0) continue;
     if (seenOperands.has(operand)) return 'an operand is shared with another place';
     seenOperands.add(operand);
-    const size = operand.size / operand.values.length;
-    if (
-      !operand.values.every(
-        (value) => value === PADDING || isOfKind(program, value, operand.file, size),
-      )
-    ) {
+    const fits = (value: ValueId): boolean =>
+      value === PADDING || isOfKind(program, value, operand.file, memberSizeOf(operand));
+    if (!operand.values.every(fits))
       return 'an operand does not match the file or size of its values';
-    }
     if (!isReached(block, program.files[operand.file].edges)) {
       return 'its file does not reach this block';
     }
@@ -124,16 +123,15 @@ function findTerminatorProblem(
 function checkDefinitions(program: MachineProgram, report: Report): void {
   const defined = new Uint8Array(program.values.length);
   const define = (value: ValueId, origin: Origin): void => {
-    if (value !== PADDING && defined[value]++ > 0) report(`$${value} is defined twice`, origin);
+    if (defined[value]++ > 0) report(`$${value} is defined twice`, origin);
   };
   for (const block of program.blocks) {
     for (const phi of block.phis) define(phi.result, phi.origin);
     for (const { results, sources, origin } of block.instructions) {
-      for (const value of sources.flatMap((source) => source.values)) {
-        if (value !== PADDING && !defined[value])
-          report(`$${value} is used before its definition`, origin);
+      for (const value of valuesOf(sources)) {
+        if (!defined[value]) report(`$${value} is used before its definition`, origin);
       }
-      for (const result of results) for (const value of result.values) define(value, origin);
+      for (const value of valuesOf(results)) define(value, origin);
     }
   }
   program.files.forEach((_, file) => {

@@ -3,9 +3,10 @@
  * `register` on that file's operands and inserts transfers, ignoring all else in the program. Phis
  * stay where they are, as the checker's record of what the copies on each edge were for.
  */
-import type { Demand } from '../machine/demand';
 import type { Liveness } from '../machine/liveness';
-import type { MachineProgram, ValueId } from '../machine/program';
+import { valuesOf } from '../machine/operands';
+import { NONE } from '../machine/program';
+import type { MachineInstruction, MachineProgram, ValueId } from '../machine/program';
 import type { Origin } from '../nir/shader';
 
 export interface AllocationJob {
@@ -14,8 +15,8 @@ export interface AllocationJob {
   /** In units. */
   readonly budget: number;
   readonly liveness: Liveness;
-  /** With ties counted. Its positions hold only until another file's transfers are inserted. */
-  readonly demand: Demand;
+  /** In units, with ties counted. */
+  readonly peakDemand: number;
   readonly enabled: ReadonlySet<string>;
 }
 
@@ -57,3 +58,17 @@ export interface AllocationFailure {
 }
 
 export type Allocator = (job: AllocationJob) => Allocation | AllocationFailure;
+
+/** What a failure of one instruction names: each of its values in a file, once. */
+export function stuckOperands(
+  { sources, results }: MachineInstruction,
+  file: number,
+): AllocationFailure['stuck'] {
+  const reasons = new Map<ValueId, StuckReason>();
+  for (const operand of [...sources, ...results]) {
+    if (operand.file !== file) continue;
+    const reason = operand.fixed === NONE ? 'operand' : 'fixed';
+    for (const value of valuesOf([operand])) reasons.set(value, reason);
+  }
+  return Array.from(reasons, ([value, reason]) => ({ value, reason }));
+}

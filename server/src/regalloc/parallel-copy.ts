@@ -1,4 +1,8 @@
-/** Turns copies that happen all at once into copies and swaps that run one after another. */
+/**
+ * Turns copies that happen all at once into copies and swaps that run one after another: first the
+ * leaves of the graph of moves, then its cycles, as in Hack's "Register allocation for programs in
+ * SSA form" (2007).
+ */
 import type { MachineInstruction } from '../machine/program';
 import { createCopy, createSwap } from '../machine/transfers';
 import type { Origin } from '../nir/shader';
@@ -69,6 +73,7 @@ function copyUnblocked(
     for (const half of halves) writer[half.to] = half;
     halves.forEach(release);
     drain();
+    // That may have freed half of a move below this one.
     unit = -1;
   }
   return writer.filter((move, unit): move is Move => move?.to === unit);

@@ -33,19 +33,9 @@ function join(
     first.size === second.size &&
     second.register === first.register + first.size &&
     first.register % file.alignment(size) === 0;
-  if (
-    size > file.widestSpill ||
-    !continues(to, high.results[0]) ||
-    !continues(from, high.sources[0])
-  )
-    return null;
+  const areAdjacent = continues(to, high.results[0]) && continues(from, high.sources[0]);
+  if (size > file.widestSpill || !areAdjacent) return null;
   const values = [...transferredValues(low), ...transferredValues(high)];
-  return (operation === SPILL ? createSpill : createFill)(
-    to.file,
-    to.register,
-    from.register,
-    size,
-    values,
-    origin,
-  );
+  const create = operation === SPILL ? createSpill : createFill;
+  return create(to.file, to.register, from.register, size, values, origin);
 }

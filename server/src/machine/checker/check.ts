@@ -3,6 +3,7 @@
  * as regalloc2's checker does, and shares no analysis with the allocators: it knows nothing of
  * liveness or interference, only what each place holds on every path.
  */
+import { isReached } from '../control-flow';
 import { printInstruction } from '../print';
 import type { MachineBlock, MachineInstruction, MachineProgram } from '../program';
 import type { Fault } from '../target';
@@ -49,7 +50,7 @@ function faultAt(program: MachineProgram, instruction: MachineInstruction, probl
 function checkConstraints(program: MachineProgram, file: number, bounds: FileBounds): Fault[] {
   const faults: Fault[] = [];
   for (const block of program.blocks) {
-    const reached = block.id === 0 || block[program.files[file].edges].predecessors.length > 0;
+    const reached = isReached(block, program.files[file].edges);
     for (const instruction of block.instructions) {
       const stray =
         !reached && instruction.results.some((result) => isPlaceOf(result, file, instruction));

@@ -1,4 +1,3 @@
-import { PADDING } from '../program';
 import type { MachineInstruction, MachinePhi, MachineProgram, ValueId } from '../program';
 import type { Fault } from '../target';
 import { canRemake, isTransfer } from '../transfers';
@@ -80,7 +79,7 @@ function remadeFrom(
   remake: MachineInstruction,
   snapshot: ProgramSnapshot,
 ): MachineInstruction | undefined {
-  const original = snapshot.cheapDefinitions.get(remake.results[0].values[0] ?? PADDING);
+  const original = snapshot.cheapDefinitions.get(remake.results[0].values[0]);
   return original?.operation === remake.operation && original.detail === remake.detail
     ? original
     : undefined;

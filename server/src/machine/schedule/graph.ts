@@ -1,6 +1,7 @@
 /** What a block's instructions depend on, and which values each one reads or defines. */
-import { MAIN_FILE, NONE, PADDING } from '../program';
-import type { MachineInstruction, MachineProgram, ValueId } from '../program';
+import { valuesOf } from '../operands';
+import { MAIN_FILE, NONE } from '../program';
+import type { MachineInstruction, MachineProgram, Operand, ValueId } from '../program';
 
 export interface Node {
   /** Its place in the original order. */
@@ -84,20 +85,12 @@ export function buildGraph(
   return { nodes, values: [...tracked.values()] };
 }
 
-export function valuesOf(operands: MachineInstruction['sources']): ValueId[] {
-  const values: ValueId[] = [];
-  for (const operand of operands) {
-    for (const value of operand.values) if (value !== PADDING) values.push(value);
-  }
-  return values;
-}
-
 /** Whether it reads or writes state that no value stands for, such as a carry flag. */
 export function touchesState(
   { files }: MachineProgram,
   { results, sources }: MachineInstruction,
 ): boolean {
-  const isState = ({ kind, file }: (typeof results)[number]): boolean =>
+  const isState = ({ kind, file }: Operand): boolean =>
     kind === 'register' && files[file].units === 0;
   return results.some(isState) || sources.some(isState);
 }

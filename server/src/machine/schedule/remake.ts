@@ -4,14 +4,22 @@
  */
 import { addValue } from '../create';
 import type { Demand } from '../demand';
+import { isPinned, valuesOf } from '../operands';
 import { MAIN_FILE, NONE } from '../program';
 import type { MachineInstruction, MachineProgram, Operand, ValueId } from '../program';
 import { canRemake, createRemake } from '../transfers';
 import type { BlockTree } from './block-tree';
-import { valuesOf } from './graph';
 
 /** A value is not kept for longer than this many instructions just to save one. */
-const LONGEST_WAIT = 1000;
+const longestWait = 1000;
+
+/** The stretch of code over which an earlier copy must be kept, if it is to stand in for `value`. */
+interface Wait {
+  readonly value: ValueId;
+  readonly earlier: ValueId;
+  readonly from: number;
+  readonly to: number;
+}
 
 export class Remakes {
   /** By value: the one that it is a copy of. An original that has copies maps to itself. */
@@ -26,6 +34,7 @@ export class Remakes {
     this.valueCount = program.values.length;
   }
 
+  /** Gives each reader a copy of its own, and drops the originals that lose all readers. */
   split(): void {
     const { program, tree } = this;
     const cheap = new Map<ValueId, { instruction: MachineInstruction; block: number }>();
@@ -41,7 +50,7 @@ export class Remakes {
           if (definition === undefined) return value;
           // A member of a tuple would be copied into place anyway. Any other value is not made
           // inside a loop that it was outside of, where it would cost on every trip.
-          const inTuple = operand.values.length > 1 || operand.fixed !== NONE;
+          const inTuple = isPinned(operand);
           if (!inTuple && !tree.isWithin(definition.block, tree.loop[block.id])) {
             kept.add(value);
             return value;
@@ -64,12 +73,12 @@ export class Remakes {
   /** Lets copies share a register wherever the demand then stays within `limit`. */
   merge(demand: Demand, limit: number): void {
     const { program } = this;
-    const pressure = Int32Array.from(demand.atInstruction.flatMap((block) => [...block]));
+    const demands = Int32Array.from(demand.atInstruction.flatMap((block) => [...block]));
     const standIn = new Map<ValueId, ValueId>();
     const waits = this.findWaits().sort((a, b) => a.to - a.from - (b.to - b.from));
     for (const { value, earlier, from, to } of waits) {
       const { size } = program.values[value];
-      const span = pressure.subarray(from, to);
+      const span = demands.subarray(from, to);
       if (span.some((units) => units + size > limit)) continue;
       for (let index = 0; index < span.length; index++) span[index] += size;
       standIn.set(value, earlier);
@@ -109,10 +118,9 @@ export class Remakes {
     return copy;
   }
 
-  /** For each copy, the stretch of code over which the one before it would have to be kept. */
-  private findWaits(): { value: ValueId; earlier: ValueId; from: number; to: number }[] {
+  private findWaits(): Wait[] {
     const { program, tree, originals } = this;
-    const waits = [];
+    const waits: Wait[] = [];
     const latest = new Map<ValueId, { value: ValueId; block: number; position: number }>();
     let position = 0;
     for (const { id, instructions } of program.blocks) {
@@ -128,7 +136,7 @@ export class Remakes {
           const mayShare =
             earlier !== undefined &&
             value !== original &&
-            position - earlier.position <= LONGEST_WAIT &&
+            position - earlier.position <= longestWait &&
             tree.loop[earlier.block] === tree.loop[id] &&
             tree.dominates(earlier.block, id);
           if (mayShare)

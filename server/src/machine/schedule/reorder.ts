@@ -1,16 +1,19 @@
 /** Gives the blocks with the highest demand the best of a few list schedules. */
+import { endOfBody } from '../control-flow';
 import { LiveSet } from '../demand';
 import { computeLiveness } from '../liveness';
 import type { Liveness } from '../liveness';
-import { MAIN_FILE, NONE } from '../program';
+import { fixesResults, valuesOf } from '../operands';
+import { MAIN_FILE } from '../program';
 import type { MachineBlock, MachineInstruction, MachineProgram, ValueId } from '../program';
 import { depthFirst } from './depth-first';
-import { buildGraph, valuesOf } from './graph';
+import { buildGraph } from './graph';
 import type { Graph, Node } from './graph';
 import { sweep } from './sweep';
 import type { Direction } from './sweep';
 
-interface Pressure {
+/** The demand of one order of a block. */
+interface Measure {
   readonly peak: number;
   /** The sum over the instructions of what does not fit in the file, and of the demand squared. */
   readonly excess: number;
@@ -23,7 +26,7 @@ interface FileView {
 }
 
 /** Values of other files are free at first, and weigh more each time that they run out. */
-const OTHER_WEIGHTS = [0, 1, 8];
+const otherWeights = [0, 1, 8];
 
 export function reorderBlocks(program: MachineProgram): void {
   const scheduler = new BlockScheduler(program);
@@ -55,11 +58,7 @@ class BlockScheduler {
     this.outlives = new Int32Array(program.values.length);
   }
 
-  measure(
-    block: MachineBlock,
-    instructions: readonly MachineInstruction[],
-    file: number,
-  ): Pressure {
+  measure(block: MachineBlock, instructions: readonly MachineInstruction[], file: number): Measure {
     const { live, liveness } = this.files[file] as FileView;
     const { units } = this.program.files[file];
     live.reset(liveness.liveOut[block.id]);
@@ -76,22 +75,22 @@ class BlockScheduler {
   /** Returns the block's peak afterwards. */
   reorder(block: MachineBlock): number {
     const original = block.instructions;
-    const start = original[0]?.results.some(({ fixed }) => fixed !== NONE) ? 1 : 0;
-    const end = original.length - (original.at(-1)?.operation.effect === 'terminator' ? 1 : 0);
+    const start = original.length > 0 && fixesResults(original[0]) ? 1 : 0;
+    const end = endOfBody(block);
     const before = this.measure(block, original, MAIN_FILE);
     const fitsOtherFiles = this.otherFileGuard(block);
     let [best, least] = [original, before];
     const isLiveOut = this.liveOutTest(block, original.slice(end));
-    for (const otherWeight of OTHER_WEIGHTS) {
+    for (const otherWeight of otherWeights) {
       const context = { program: this.program, readers: this.readers, isLiveOut, otherWeight };
       let refused = false;
       for (const order of candidateOrders(buildGraph(original.slice(start, end), context))) {
         const instructions = original.slice(0, start);
         for (const node of order) for (const each of node.instructions) instructions.push(each);
         instructions.push(...original.slice(end));
-        const pressure = this.measure(block, instructions, MAIN_FILE);
-        if (compare(pressure, least) >= 0) continue;
-        if (fitsOtherFiles(instructions)) [best, least] = [instructions, pressure];
+        const measured = this.measure(block, instructions, MAIN_FILE);
+        if (compare(measured, least) >= 0) continue;
+        if (fitsOtherFiles(instructions)) [best, least] = [instructions, measured];
         else refused = true;
       }
       if (!refused) break;
@@ -143,7 +142,7 @@ function candidateOrders(graph: Graph): Node[][] {
   ];
 }
 
-function compare(a: Pressure, b: Pressure): number {
+function compare(a: Measure, b: Measure): number {
   return a.excess - b.excess || a.peak - b.peak || a.bulk - b.bulk;
 }
 

@@ -1,19 +1,23 @@
 /** Reorders a program in SSA to lower the demand on its main file, at the cost of latency hiding. */
-import type { Switch } from '../../passes/pass';
 import { computeDemand } from '../demand';
 import type { Demand } from '../demand';
 import { computeLiveness } from '../liveness';
 import { MAIN_FILE } from '../program';
 import type { MachineProgram } from '../program';
+import type { MachinePass } from '../target';
 import { BlockTree } from './block-tree';
 import { Remakes } from './remake';
 import { reorderBlocks } from './reorder';
 import { sinkInstructions } from './sink';
 
-export const scheduleSwitch: Switch = {
+export const schedule: MachinePass = {
   name: 'schedule',
-  help: 'Reorder, sink and remake instructions to lower demand, at the cost of latency hiding',
-  onByDefault: false,
+  switch: {
+    name: 'schedule',
+    help: 'Reorder, sink and remake instructions to lower demand, at the cost of latency hiding',
+    onByDefault: false,
+  },
+  run: scheduleProgram,
 };
 
 type Outcome = 'better' | 'same' | 'harmful';

@@ -1,12 +1,17 @@
 /** Moves instructions down to the block that needs them, where that shortens more than it stretches. */
+import { phiPredecessors } from '../control-flow';
+import { fixesResults, valuesOf } from '../operands';
 import { MAIN_FILE, NONE } from '../program';
 import type { MachineBlock, MachineInstruction, MachineProgram, ValueId } from '../program';
 import { BlockTree } from './block-tree';
-import { touchesState, valuesOf } from './graph';
+import { touchesState } from './graph';
 
 /** How many levels of sources are expected to follow an instruction down. */
-const LOOK_AHEAD = 6;
-const MOST_FOLLOWERS = 24;
+const lookAhead = 6;
+const mostFollowers = 24;
+
+/** A file with fewer units, such as the predicates, has no room for longer lives. */
+const roomyFileUnits = 16;
 
 export function sinkInstructions(program: MachineProgram, tree: BlockTree): void {
   if (program.blocks.length > 1) new Sinker(program, tree).run();
@@ -63,17 +68,14 @@ class Sinker {
   }
 
   private survey(block: MachineBlock): void {
-    const { files, values } = this.program;
-    for (const { result, sources } of block.phis) {
-      const { predecessors } = block[files[values[result].file].edges];
-      sources.forEach((value, edge) => this.noteReader(value, predecessors[edge]));
+    for (const phi of block.phis) {
+      const predecessors = phiPredecessors(this.program, block, phi);
+      phi.sources.forEach((value, edge) => this.noteReader(value, predecessors[edge]));
     }
     for (const instruction of block.instructions) {
       const { effect, space } = instruction.operation;
       if (effect === 'write') this.writtenSpaces.add(space);
-      if (effect === 'barrier' && !instruction.results.some(({ fixed }) => fixed !== NONE)) {
-        this.hasBarrier = true;
-      }
+      if (effect === 'barrier' && !fixesResults(instruction)) this.hasBarrier = true;
       for (const value of valuesOf(instruction.sources)) this.unvisited[value]++;
       for (const value of valuesOf(instruction.results)) {
         this.definitions[value] = { instruction, block: block.id };
@@ -115,8 +117,8 @@ class Sinker {
     }
     if (target <= home || !this.isMovable(instruction)) return home;
     if (!this.linearTree.dominates(home, target)) return home;
-    const budget = { followers: MOST_FOLLOWERS };
-    const stretched = this.stretched(instruction, target, LOOK_AHEAD, budget);
+    const allowance = { followers: mostFollowers };
+    const stretched = this.stretched(instruction, target, lookAhead, allowance);
     return stretched <= this.unitsOf(results) ? target : home;
   }
 
@@ -125,14 +127,12 @@ class Sinker {
     { sources }: MachineInstruction,
     target: number,
     depth: number,
-    budget: { followers: number },
+    allowance: { followers: number },
   ): number {
     let units = 0;
     for (const value of new Set(valuesOf(sources))) {
       if (this.lastBlock[value] >= target) continue;
-      const { file, size } = this.program.values[value];
-      // A small file such as the predicates has no room for longer lives.
-      const own = file === MAIN_FILE ? size : this.program.files[file].units < 16 ? Infinity : 0;
+      const own = this.costOfKeeping(value);
       const definition = this.definitions[value];
       const follows =
         definition !== undefined &&
@@ -142,12 +142,18 @@ class Sinker {
         valuesOf(definition.instruction.results).length === 1 &&
         this.tree.loop[definition.block] === this.tree.loop[target] &&
         this.isMovable(definition.instruction) &&
-        budget.followers-- > 0;
+        allowance.followers-- > 0;
       units += follows
-        ? Math.min(own, this.stretched(definition.instruction, target, depth - 1, budget))
+        ? Math.min(own, this.stretched(definition.instruction, target, depth - 1, allowance))
         : own;
     }
     return units;
+  }
+
+  private costOfKeeping(value: ValueId): number {
+    const { file, size } = this.program.values[value];
+    if (file === MAIN_FILE) return size;
+    return this.program.files[file].units < roomyFileUnits ? Infinity : 0;
   }
 
   private unitsOf(values: readonly ValueId[]): number {

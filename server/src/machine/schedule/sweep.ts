@@ -1,5 +1,5 @@
 /**
- * List scheduling for pressure, from either end of a block. Seen from either end, a value opens at
+ * List scheduling for low demand, from either end of a block. Seen from either end, a value opens at
  * the first instruction that touches it and closes at the last, so one routine does both.
  */
 import type { Graph, Node, Tracked } from './graph';
@@ -7,7 +7,7 @@ import type { Graph, Node, Tracked } from './graph';
 export type Direction = 'down' | 'up';
 
 /** How many ready instructions a choice by merit looks at, which keeps it linear. */
-const WINDOW = 48;
+const mostConsidered = 48;
 
 /**
  * An instruction that opens no more than it closes goes as soon as it is ready. When there is
@@ -76,7 +76,7 @@ class Sweep {
 
   private mostDeserving(fallback: Node): Node {
     const { recent, waiting } = this;
-    const start = Math.max(0, recent.length - WINDOW);
+    const start = Math.max(0, recent.length - mostConsidered);
     let best = fallback;
     let least = this.burden(fallback);
     let kept = start;

@@ -15,7 +15,7 @@ import { simplify } from './simplify';
 import type { Simplified } from './simplify';
 import { Spills } from './spills';
 import { driverRounds, retry, softSpill } from './switches';
-import { findExcess, tolerableDemand } from './thin-out';
+import { thinOut } from './thin-out';
 import { gatherFacts } from './value-facts';
 import type { ValueFacts } from './value-facts';
 import type { Web } from './webs';
@@ -25,7 +25,7 @@ interface Round extends Omit<Coalesced, 'remaining'>, Omit<Simplified, 'stack'> 
 }
 
 export function allocateByColouring(job: AllocationJob): Allocation | AllocationFailure {
-  const { budget, demand, enabled } = job;
+  const { budget, peakDemand, enabled } = job;
   const facts = gatherFacts(job);
   const spills = new Spills(facts);
   const finish = (
@@ -41,7 +41,7 @@ export function allocateByColouring(job: AllocationJob): Allocation | Allocation
     usedLastResort,
   });
 
-  if (demand.peak <= budget) {
+  if (peakDemand <= budget) {
     const bold = colour(facts, budget, Caution.Bold, false);
     const placed = bold.stuck.length === 0 && bold.failed.length === 0;
     if (placed && bold.registers.unitsUsed <= budget) return finish(bold, 1, false);
@@ -80,27 +80,14 @@ function colour(
   return { webs, registers, choices, stuck, failed };
 }
 
-function thinOut(
-  { program, budget, demand }: AllocationJob,
-  facts: ValueFacts,
-  spills: Spills,
-): void {
-  const tolerable = tolerableDemand(budget, program.values.length);
-  if (demand.peak <= tolerable) return;
-  const { webs } = coalesce(buildPlan(facts, true), facts, budget, Caution.Careful);
-  for (const web of findExcess(webs, facts, tolerable)) spills.add(web, webs, undefined);
-}
-
 function spillFailed({ failed, webs, choices }: Round, spills: Spills): boolean {
   return failed.filter((web) => spills.add(web, webs, choices.get(web))).length > 0;
 }
 
 /** Simplify never offers a value that arrives in a fixed register, yet it can be in the way. */
 function spillFixedNeighbours(round: Round, spills: Spills): boolean {
-  return (
-    withNeighbours(round).filter((web) => web.fixed && spills.add(web, round.webs, undefined))
-      .length > 0
-  );
+  const fixed = withNeighbours(round).filter((web) => web.fixed);
+  return fixed.filter((web) => spills.add(web, round.webs)).length > 0;
 }
 
 /** The first web that failed, with those that are live beside it. */

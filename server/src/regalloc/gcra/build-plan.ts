@@ -1,10 +1,12 @@
 /** Walks the program once, adding constraint copies and spill code and recording live ranges. */
-import { isReached, NONE, PADDING } from '../../machine/program';
+import { endOfBody, isReached, phiSourceIndices } from '../../machine/control-flow';
+import { holdsValuesOf, isPinned, memberSizeOf, resultTiedTo } from '../../machine/operands';
+import { NONE, PADDING } from '../../machine/program';
 import type { MachineBlock, MachineInstruction, Operand, ValueId } from '../../machine/program';
 import type { Origin } from '../../nir/shader';
 import { CopyKind } from './plan';
 import type { Copy, Plan, Temporary } from './plan';
-import { Home, isConstrained, isTied } from './value-facts';
+import { Home, isConstrained } from './value-facts';
 import type { ValueFacts } from './value-facts';
 
 /** With `sharesRegisters`, a reload also serves the next instruction, and a tuple is read where it was defined. */
@@ -17,10 +19,17 @@ export function buildPlan(facts: ValueFacts, sharesRegisters: boolean): Plan {
   return planner.plan;
 }
 
+interface PhiMove {
+  readonly result: ValueId;
+  readonly source: ValueId;
+  readonly origin: Origin;
+}
+
 class Planner {
   readonly plan: Plan;
   /** By spilled value: the temporary that last held it. */
   private readonly lastHolder: Int32Array;
+  private readonly phiSourceIndices: Int32Array;
   private copies: Copy[] = [];
   /** The first point of the current block. */
   private entry = 0;
@@ -29,7 +38,8 @@ class Planner {
     private readonly facts: ValueFacts,
     private readonly sharesRegisters: boolean,
   ) {
-    const { values } = facts.program;
+    const { values, files } = facts.program;
+    this.phiSourceIndices = phiSourceIndices(facts.program, files[facts.file].edges);
     this.lastHolder = new Int32Array(values.length).fill(NONE);
     this.plan = {
       values: values.map((_, value) => value as ValueId),
@@ -53,12 +63,10 @@ class Planner {
     for (const { result } of block.phis)
       if (program.values[result].file === file) this.open(result, entry);
 
-    const { instructions } = block;
-    const body =
-      instructions.length - (instructions.at(-1)?.operation.effect === 'terminator' ? 1 : 0);
+    const body = endOfBody(block);
     for (let position = 0; position < body; position++) this.addInstruction(block, position);
     const phiResults = this.addPhiCopies(block, body);
-    if (body < instructions.length) this.addInstruction(block, body);
+    if (body < block.instructions.length) this.addInstruction(block, body);
 
     const last = this.plan.origins.length - 1;
     for (const result of phiResults) this.extend(result, last);
@@ -87,8 +95,8 @@ class Planner {
     this.flushCopies(block, position + 1, NONE, origin);
   }
 
-  private isOurs({ file, values }: Operand): boolean {
-    return file === this.facts.file && values.length > 0;
+  private isOurs(operand: Operand): boolean {
+    return holdsValuesOf(operand, this.facts.file);
   }
 
   private hasOurs(operands: readonly Operand[]): boolean {
@@ -106,7 +114,7 @@ class Planner {
       this.place(source, tiedHolder);
     }
     for (const source of instruction.sources) {
-      if (!this.isOurs(source) || isTied(instruction, source)) continue;
+      if (!this.isOurs(source) || resultTiedTo(instruction, source)) continue;
       const value = source.values[0];
       const until = source.lateKill ? write : read;
       if (this.liesInPlace(source)) {
@@ -135,6 +143,7 @@ class Planner {
     let holder: Temporary = value;
     if (this.facts.home[value] !== Home.Register) {
       holder = this.lastHolder[value];
+      // The instruction before this one read two points earlier.
       const since = this.sharesRegisters ? Math.max(read - 2, this.entry) : read;
       if (holder === NONE || (this.plan.ranges[holder] as number[])[1] <= since) {
         holder = this.lastHolder[value] = this.addTemporary(value, this.plan.sizes[value], read);
@@ -147,7 +156,7 @@ class Planner {
 
   private addMerge(source: Operand, tied: boolean, read: number, until: number): Temporary {
     const { uses, tupleOf } = this.facts;
-    const size = source.size / source.values.length;
+    const size = memberSizeOf(source);
     let constrained = false;
     const members = source.values.map((value) => {
       const member = this.addTemporary(value, size, read);
@@ -155,12 +164,8 @@ class Planner {
       if (value === PADDING) return member;
       const sole = uses[value] === 1 && !tupleOf[value];
       constrained ||= !sole && !tied;
-      this.addCopy(
-        member,
-        value,
-        tied ? CopyKind.Tie : sole ? CopyKind.SoleMember : CopyKind.Member,
-        read - 1,
-      );
+      const memberKind = sole ? CopyKind.SoleMember : CopyKind.Member;
+      this.addCopy(member, value, tied ? CopyKind.Tie : memberKind, read - 1);
       return member;
     });
     this.plan.tuples.push({ members, fixed: source.fixed, constrained });
@@ -175,9 +180,9 @@ class Planner {
   ): void {
     const { plan } = this;
     const { values, fixed } = result;
-    const size = result.size / values.length;
+    const size = memberSizeOf(result);
     const first = this.addDefinition(values[0], size, write);
-    if (values.length > 1 || fixed !== NONE) {
+    if (isPinned(result)) {
       const members = [first];
       while (members.length < values.length)
         members.push(this.addDefinition(values[members.length], size, write));
@@ -203,41 +208,44 @@ class Planner {
 
   /** A phi's result is written at the end of each predecessor. Returns those results. */
   private addPhiCopies(block: MachineBlock, position: number): ValueId[] {
-    const { program, file, home, cheap, slotOwner } = this.facts;
-    const edges = program.files[file].edges;
-    if (block[edges].successors.every((id) => program.blocks[id].phis.length === 0)) return [];
-    const moves = block[edges].successors.flatMap((id) => {
-      const successor = program.blocks[id];
-      const edge = successor[edges].predecessors.indexOf(block.id);
-      const ours = successor.phis.filter(({ result }) => program.values[result].file === file);
-      return ours.map(({ result, sources, origin }) => ({ result, source: sources[edge], origin }));
-    });
+    const moves = this.phiMovesFrom(block);
     if (moves.length === 0) return [];
     const origin = block.instructions.at(position - 1)?.origin ?? moves[0].origin;
     const read = this.addPoint(origin);
     const write = this.addPoint(origin);
     for (const { result, source } of moves) this.addCopy(result, source, CopyKind.Phi, read);
     for (const { result } of moves) this.open(result, write);
+    this.flushCopies(block, position, this.addScratch(moves, read, write), origin);
+    return moves.map(({ result }) => result);
+  }
 
+  private phiMovesFrom(block: MachineBlock): PhiMove[] {
+    const { program, file } = this.facts;
+    const edge = this.phiSourceIndices[block.id];
+    const moves: PhiMove[] = [];
+    for (const successor of block[program.files[file].edges].successors) {
+      for (const { result, sources, origin } of program.blocks[successor].phis) {
+        if (program.values[result].file !== file) continue;
+        moves.push({ result, source: sources[edge], origin });
+      }
+    }
+    return moves;
+  }
+
+  /** A register for the moves that reach a slot from anywhere but a register, or `NONE`. */
+  private addScratch(moves: readonly PhiMove[], read: number, write: number): Temporary {
+    const { home, cheap, slotOwner } = this.facts;
     const real = moves.filter(
       ({ result, source }) => home[result] !== Home.Slot || slotOwner[result] !== slotOwner[source],
     );
-    const stores = real.filter(({ result }) => home[result] === Home.Slot);
-    // A load beside a store may form a cycle through memory, and breaking that takes a register too.
-    const needsScratch =
-      stores.some(({ source }) => cheap[source]) ||
-      (stores.length > 0 && real.some(({ source }) => home[source] === Home.Slot));
-    let scratch = NONE;
-    if (needsScratch) {
-      scratch = this.addTemporary(
-        PADDING,
-        stores.reduce((most, { result }) => Math.max(most, this.plan.sizes[result]), 1),
-        read,
-      );
-      this.extend(scratch, write);
-    }
-    this.flushCopies(block, position, scratch, origin);
-    return moves.map(({ result }) => result);
+    const spills = real.filter(({ result }) => home[result] === Home.Slot);
+    // A fill beside a spill may form a cycle through memory, and breaking that takes a register too.
+    const mayCycle = spills.length > 0 && real.some(({ source }) => home[source] === Home.Slot);
+    if (!mayCycle && !spills.some(({ source }) => cheap[source])) return NONE;
+    const size = spills.reduce((most, { result }) => Math.max(most, this.plan.sizes[result]), 1);
+    const scratch = this.addTemporary(PADDING, size, read);
+    this.extend(scratch, write);
+    return scratch;
   }
 
   /** `point` is the last before the copy happens. */

@@ -15,6 +15,12 @@ export enum Caution {
   Strict,
 }
 
+const lastKindJoined = {
+  [Caution.Bold]: CopyKind.Member,
+  [Caution.Careful]: CopyKind.SoleMember,
+  [Caution.Strict]: CopyKind.Phi,
+};
+
 export interface Coalesced {
   readonly webs: Webs;
   /** With the fixed webs in it. */
@@ -38,22 +44,21 @@ export function coalesce(
     if (web.fixed) registers.assign(web, web.register);
   }
 
-  const byKind: Copy[][] = [[], [], [], [], []];
-  for (const group of plan.groups) for (const copy of group.copies) byKind[copy.kind].push(copy);
-  const lastKind = [CopyKind.Member, CopyKind.SoleMember, CopyKind.Phi][caution];
   const join = ({ to, from }: Copy): boolean => {
     if (!webs.of(to).fixed && !webs.of(from).fixed) return webs.tryJoin(to, from);
     const [anchor, other] = webs.of(to).fixed ? [to, from] : [from, to];
     return tryFix(webs.of(other), webs.registerOf(anchor) - webs.offsetOf(other), registers);
   };
-  const remaining = byKind
-    .slice(0, CopyKind.Memory)
-    .flat()
-    .filter((copy) => {
-      const joined = copy.kind <= lastKind && join(copy);
-      if (!joined && copy.kind === CopyKind.Tie) webs.of(copy.to).constrained = true;
-      return !joined;
-    });
+  const copies: Copy[] = [];
+  for (const group of plan.groups) {
+    for (const copy of group.copies) if (copy.kind !== CopyKind.Memory) copies.push(copy);
+  }
+  const remaining: Copy[] = [];
+  for (const copy of copies.sort((first, second) => first.kind - second.kind)) {
+    if (copy.kind <= lastKindJoined[caution] && join(copy)) continue;
+    if (copy.kind === CopyKind.Tie) webs.of(copy.to).constrained = true;
+    remaining.push(copy);
+  }
   return { webs, registers, remaining };
 }
 

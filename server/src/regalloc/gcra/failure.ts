@@ -1,6 +1,8 @@
 /** Says where a colouring got stuck, and what is stuck there. */
+import { holdsValuesOf } from '../../machine/operands';
 import { NONE, PADDING } from '../../machine/program';
-import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
+import type { MachineInstruction, Operand } from '../../machine/program';
+import { stuckOperands } from '../allocator';
 import type { AllocationFailure, AllocationJob, StuckReason } from '../allocator';
 import { covers } from './plan';
 import type { Ranges, Temporary } from './plan';
@@ -18,30 +20,23 @@ export function findOversizedInstruction({
     for (const instruction of block.instructions) {
       const needed = mayExceed(instruction, budget) ? unitsNeeded(instruction, file) : 0;
       if (needed <= budget) continue;
-      const operands = [...instruction.sources, ...instruction.results].filter(
-        (operand) => operand.file === file,
-      );
-      const reasons = new Map<ValueId, StuckReason>();
-      for (const { values, fixed } of operands) {
-        for (const value of values)
-          if (value !== PADDING) reasons.set(value, fixed === NONE ? 'operand' : 'fixed');
-      }
-      const stuck = [...reasons].map(([value, reason]) => ({ value, reason }));
+      const stuck = stuckOperands(instruction, file);
       return { kind: 'failed', cause: 'instruction', origin: instruction.origin, needed, stuck };
     }
   }
   return null;
 }
 
+/** A cheap bound on `unitsNeeded`, which nearly every instruction passes. */
 function mayExceed({ sources, results }: MachineInstruction, budget: number): boolean {
   let units = 0;
-  for (const { size, fixed } of sources) units += size + fixed + 1;
-  for (const { size, fixed } of results) units += size + fixed + 1;
+  for (const { size, fixed } of sources) units += size + Math.max(fixed, 0);
+  for (const { size, fixed } of results) units += size + Math.max(fixed, 0);
   return units > budget;
 }
 
 function unitsNeeded(instruction: MachineInstruction, file: number): number {
-  const isOurs = (operand: Operand): boolean => operand.file === file && operand.values.length > 0;
+  const isOurs = (operand: Operand): boolean => holdsValuesOf(operand, file);
   const isRepeat = (source: Operand, position: number, all: Operand[]): boolean =>
     !isConstrained(instruction, source) &&
     all.slice(0, position).some((earlier) => earlier.values.includes(source.values[0]));

@@ -12,7 +12,7 @@ export interface PlacedCopy {
   /** Or the instruction that makes the value again. */
   from: Place | MachineInstruction;
   readonly size: number;
-  /** What a load reads and what a store writes: a phi's source and its result. */
+  /** What a fill reads and what a spill writes: a phi's source and its result. */
   readonly source: ValueId;
   readonly result: ValueId;
 }
@@ -44,16 +44,16 @@ export function sequence(
   for (;;) {
     pending = emitUnblocked(pending, around, code);
     // Only cycles are left. Swaps undo those among registers; one through memory needs a spare slot.
-    const store = pending.find(
+    const spill = pending.find(
       (copy) => isSlot(copy.to) && typeof copy.from === 'number' && !saved.has(copy),
     );
-    if (!store) break;
-    const spare = ~around.spareSlot(store.size);
-    emit({ ...store, to: spare, result: store.source }, around, code);
-    store.from = spare;
-    saved.add(store);
+    if (!spill) break;
+    const spare = ~around.spareSlot(spill.size);
+    emit({ ...spill, to: spare, result: spill.source }, around, code);
+    spill.from = spare;
+    saved.add(spill);
   }
-  // With values of two sizes, a load or a remake can wait on such a cycle without being in it.
+  // With values of two sizes, a fill or a remake can wait on such a cycle without being in it.
   const moves = pending.flatMap(({ to, from, size }) =>
     typeof from === 'number' && from >= 0 && to >= 0 ? { to, from, size } : [],
   );

@@ -1,11 +1,12 @@
 /**
- * Orders the webs for colouring (Chaitin, with Briggs's optimism). A web whose neighbours cannot
- * block all of its places is removed, one-register webs before wider ones; when there is none, a
- * spill candidate is.
+ * Orders the webs for colouring (Chaitin, 1982, with the optimism of Briggs and others, 1994). A web
+ * whose neighbours cannot block all of its places is removed, one-register webs before wider ones;
+ * when there is none, a spill candidate is.
  */
 import { roundUp } from '../../ops/bits';
 import { Candidates, Tier } from './candidates';
 import { boundOverlaps, buildGraph, extentOf } from './interference';
+import type { Graph } from './interference';
 import type { Plan, Ranges } from './plan';
 import type { ValueFacts } from './value-facts';
 import type { Web } from './webs';
@@ -52,7 +53,8 @@ export function simplify(
       contestedExtents.push(extents[node]);
     }
   }
-  removeContested(contested, contestedExtents, facts, mayUseLastResort, outcome);
+  if (contested.length > 0)
+    removeContested(contested, contestedExtents, facts, mayUseLastResort, outcome);
   return outcome;
 }
 
@@ -67,6 +69,65 @@ function degreeLimit({ lastStart, alignment }: Web): number {
   return (Math.floor(lastStart / alignment) + 1) * alignment;
 }
 
+/** The graph while its nodes are removed. A node is an index into `webs`; fixed ones stay. */
+class ShrinkingGraph {
+  readonly degrees: Int32Array;
+  /** By node: whether its neighbours can still block all of its places. */
+  readonly waiting: Uint8Array;
+  private readonly graph: Graph;
+  private readonly limits: Int32Array;
+  /** The nodes that no longer wait, in the order in which they came to that. */
+  private readonly narrowReady = { nodes: [] as number[], next: 0 };
+  private readonly wideReady = { nodes: [] as number[], next: 0 };
+
+  constructor(
+    private readonly webs: readonly Web[],
+    extents: readonly Ranges[],
+    private readonly narrow: number,
+  ) {
+    const { neighbours, first, count } = (this.graph = buildGraph(extents));
+    this.limits = Int32Array.from(webs.map(degreeLimit));
+    this.degrees = new Int32Array(webs.length);
+    this.waiting = new Uint8Array(webs.length);
+    webs.forEach((web, node) => {
+      if (web.fixed) return;
+      for (let at = first[node], end = at + count[node]; at < end; at++)
+        this.degrees[node] += relativeDegree(webs[neighbours[at]], web);
+      if (this.degrees[node] < this.limits[node]) this.release(node);
+      else this.waiting[node] = 1;
+    });
+  }
+
+  /** Removes nodes onto `stack` until all that are left are waiting. */
+  removeReady(stack: Web[]): void {
+    const { narrowReady, wideReady } = this;
+    for (;;) {
+      const ready = narrowReady.next < narrowReady.nodes.length ? narrowReady : wideReady;
+      if (ready.next === ready.nodes.length) return;
+      this.remove(ready.nodes[ready.next++], stack);
+    }
+  }
+
+  remove(node: number, stack: Web[]): void {
+    const { webs, waiting, degrees, limits } = this;
+    const { neighbours, first, count } = this.graph;
+    const web = webs[node];
+    waiting[node] = 0;
+    stack.push(web);
+    for (let at = first[node], end = at + count[node]; at < end; at++) {
+      const other = neighbours[at];
+      if (!waiting[other]) continue;
+      degrees[other] -= relativeDegree(web, webs[other]);
+      if (degrees[other] < limits[other]) this.release(other);
+    }
+  }
+
+  private release(node: number): void {
+    this.waiting[node] = 0;
+    (this.webs[node].width <= this.narrow ? this.narrowReady : this.wideReady).nodes.push(node);
+  }
+}
+
 function removeContested(
   webs: readonly Web[],
   extents: readonly Ranges[],
@@ -74,58 +135,20 @@ function removeContested(
   mayUseLastResort: boolean,
   outcome: Simplified,
 ): void {
-  const narrow = facts.program.files[facts.file].unitsPerRegister;
-  const { neighbours, first, count } = buildGraph(extents);
-  const degrees = new Int32Array(webs.length);
-  const limits = Int32Array.from(webs.map(degreeLimit));
-  const waiting = new Uint8Array(webs.length);
-  const ready = [
-    { nodes: [] as number[], next: 0 },
-    { nodes: [] as number[], next: 0 },
-  ];
-  const release = (node: number): void => {
-    waiting[node] = 0;
-    ready[webs[node].width <= narrow ? 0 : 1].nodes.push(node);
-  };
-  const remove = (node: number): void => {
-    const web = webs[node];
-    outcome.stack.push(web);
-    for (let at = first[node], end = at + count[node]; at < end; at++) {
-      const other = neighbours[at];
-      if (waiting[other] && (degrees[other] -= relativeDegree(web, webs[other])) < limits[other])
-        release(other);
-    }
-  };
-  webs.forEach((web, node) => {
-    if (web.fixed) return;
-    for (let at = first[node], end = at + count[node]; at < end; at++)
-      degrees[node] += relativeDegree(webs[neighbours[at]], web);
-    if (degrees[node] < limits[node]) release(node);
-    else waiting[node] = 1;
-  });
-
-  let candidates: Candidates | undefined;
-  for (;;) {
-    const queue = ready.find(({ nodes, next }) => next < nodes.length);
-    if (queue) {
-      remove(queue.nodes[queue.next++]);
-      continue;
-    }
-    candidates ??= new Candidates(webs, extents, facts, degrees, (node) => waiting[node] === 1);
-    const candidate = candidates.take();
-    if (!candidate) return;
+  const graph = new ShrinkingGraph(webs, extents, facts.program.files[facts.file].unitsPerRegister);
+  const isWaiting = (node: number): boolean => graph.waiting[node] === 1;
+  graph.removeReady(outcome.stack);
+  const candidates = new Candidates(webs, extents, facts, graph.degrees, isWaiting);
+  for (let candidate = candidates.take(); candidate; candidate = candidates.take()) {
     const { node, tier, score, runnerUp } = candidate;
-    if (tier === Tier.LastResort && !mayUseLastResort) {
-      outcome.stuck = webs.filter((web, other) => waiting[other] || web.fixed);
+    const lastResort = tier === Tier.LastResort;
+    if (lastResort && !mayUseLastResort) {
+      outcome.stuck = webs.filter((web, other) => isWaiting(other) || web.fixed);
       return;
     }
     const rival = runnerUp && { web: webs[runnerUp.node], score: runnerUp.score };
-    outcome.choices.set(webs[node], {
-      score,
-      runnerUp: rival,
-      lastResort: tier === Tier.LastResort,
-    });
-    waiting[node] = 0;
-    remove(node);
+    outcome.choices.set(webs[node], { score, runnerUp: rival, lastResort });
+    graph.remove(node, outcome.stack);
+    graph.removeReady(outcome.stack);
   }
 }

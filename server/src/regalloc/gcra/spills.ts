@@ -17,6 +17,12 @@ interface SlotGroup {
   readonly width: number;
 }
 
+export interface SlotLayout {
+  /** By value. */
+  readonly slotOf: Int32Array;
+  readonly slots: number;
+}
+
 export class Spills {
   readonly choices: SpillChoice[] = [];
   private readonly groups: SlotGroup[] = [];
@@ -24,7 +30,7 @@ export class Spills {
   constructor(private readonly facts: ValueFacts) {}
 
   /** Returns whether the web held anything to spill. */
-  add(web: Web, webs: Webs, choice: Choice | undefined): boolean {
+  add(web: Web, webs: Webs, choice?: Choice): boolean {
     const { home, cheap, slotOwner, program } = this.facts;
     const values = spillableValues(web, this.facts);
     const { score = 0, lastResort = false, runnerUp: rival } = choice ?? {};
@@ -55,8 +61,8 @@ export class Spills {
     return values.length > 0;
   }
 
-  /** By value. A slot is used again once the group in it is dead for good. */
-  assignSlots(plan: Plan): { slotOf: Int32Array; slots: number } {
+  /** A slot is used again once the group in it is dead for good. */
+  assignSlots(plan: Plan): SlotLayout {
     const { program, file } = this.facts;
     const slotOf = new Int32Array(program.values.length).fill(NONE);
     const lives = this.groups.map((group) => ({ ...group, ...lifeOf(group, plan) }));

@@ -3,19 +3,31 @@
  * webs that reach furthest are spilled before any graph is built.
  */
 import FlatQueue from 'flatqueue';
+import type { AllocationJob } from '../allocator';
+import { buildPlan } from './build-plan';
 import { spillableValues } from './candidates';
+import { Caution, coalesce } from './coalesce';
 import { extentOf } from './interference';
+import type { Spills } from './spills';
 import type { ValueFacts } from './value-facts';
 import type { Web, Webs } from './webs';
 
 const mostEdges = 8_000_000;
 
-/** The demand up to which the graph is built as it is. Above twice the budget, most must spill anyway. */
-export function tolerableDemand(budget: number, valueCount: number): number {
-  return Math.max(2 * budget, mostEdges / valueCount);
+export function thinOut(
+  { program, budget, peakDemand }: AllocationJob,
+  facts: ValueFacts,
+  spills: Spills,
+): void {
+  // Above twice the budget, most must spill anyway.
+  const tolerable = Math.max(2 * budget, mostEdges / program.values.length);
+  if (peakDemand <= tolerable) return;
+  const { webs } = coalesce(buildPlan(facts, true), facts, budget, Caution.Careful);
+  for (const web of findExcess(webs, facts, tolerable)) spills.add(web, webs);
 }
 
-export function findExcess(webs: Webs, facts: ValueFacts, tolerable: number): Web[] {
+/** As linear scan chooses (Poletto and Sarkar, 1999): what ends last leaves. */
+function findExcess(webs: Webs, facts: ValueFacts, tolerable: number): Web[] {
   const byEarliestEnd = new FlatQueue<Web>();
   const byLatestEnd = new FlatQueue<Web>();
   const live = new Set<Web>();

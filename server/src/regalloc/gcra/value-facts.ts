@@ -1,6 +1,7 @@
 /** What is known of each value before the first round, and where each lives after the spills so far. */
 import { computeLiveness } from '../../machine/liveness';
-import type { Liveness } from '../../machine/liveness';
+import type { Liveness, UseFilter } from '../../machine/liveness';
+import { isPinned, resultTiedTo } from '../../machine/operands';
 import { NONE, PADDING } from '../../machine/program';
 import type { MachineInstruction, MachineProgram, Operand, ValueId } from '../../machine/program';
 import { canRemake } from '../../machine/transfers';
@@ -29,14 +30,9 @@ export interface ValueFacts {
   readonly liveness: Liveness;
 }
 
-export function isTied({ results, sources }: MachineInstruction, source: Operand): boolean {
-  for (const { tiedTo } of results) if (tiedTo !== NONE && sources[tiedTo] === source) return true;
-  return false;
-}
-
 /** Such a source gets registers of its own, which coalescing may then share with its values. */
 export function isConstrained(instruction: MachineInstruction, source: Operand): boolean {
-  return source.values.length > 1 || source.fixed !== NONE || isTied(instruction, source);
+  return isPinned(source) || resultTiedTo(instruction, source) !== null;
 }
 
 export function gatherFacts({ program, file, liveness }: AllocationJob): ValueFacts {
@@ -67,15 +63,6 @@ export function gatherFacts({ program, file, liveness }: AllocationJob): ValueFa
       }
     }
   }
-  const crossesBlocks = liveness.liveIn.some((live) => live.some((value) => cheap[value]));
-  const withoutRemakes = (): Liveness =>
-    computeLiveness(
-      program,
-      file,
-      (value, instruction, source) =>
-        cheap[value] !== undefined &&
-        (!instruction || !source || isConstrained(instruction, source)),
-    );
   return {
     program,
     file,
@@ -84,6 +71,17 @@ export function gatherFacts({ program, file, liveness }: AllocationJob): ValueFa
     cheap,
     home,
     slotOwner: new Int32Array(count).fill(NONE),
-    liveness: crossesBlocks ? withoutRemakes() : liveness,
+    liveness: withoutRemadeUses(program, liveness, cheap),
   };
+}
+
+function withoutRemadeUses(
+  program: MachineProgram,
+  liveness: Liveness,
+  cheap: ValueFacts['cheap'],
+): Liveness {
+  if (!liveness.liveIn.some((live) => live.some((value) => cheap[value]))) return liveness;
+  const isRemade: UseFilter = (value, instruction, source) =>
+    cheap[value] !== undefined && (!instruction || !source || isConstrained(instruction, source));
+  return computeLiveness(program, liveness.file, isRemade);
 }

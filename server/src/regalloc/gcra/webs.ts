@@ -69,7 +69,7 @@ export class Webs {
     const all: Web[] = [];
     for (const temporary of this.plan.inRegisters) {
       const web = this.webs[temporary];
-      if (!listed[web.temporaries[0]]++) all.push(web);
+      if (!listed[web.temporaries[0]]) all.push(web);
       listed[web.temporaries[0]] = 1;
     }
     return all;
@@ -97,13 +97,8 @@ export class Webs {
     const wider = one.width - other.width || one.temporaries.length - other.temporaries.length;
     if (wider < 0) return this.tryJoin(second, first);
     const offset = this.offsets[first] - this.offsets[second];
-    if (
-      offset < 0 ||
-      offset + other.width > one.width ||
-      offset % other.alignment !== 0 ||
-      other.lastStart < offset
-    )
-      return false;
+    const liesInside = offset >= 0 && offset + other.width <= one.width;
+    if (!liesInside || offset % other.alignment !== 0 || other.lastStart < offset) return false;
     const lanes = this.lanesOf(one);
     if (this.lanesOf(other).some((lane, unit) => overlap(lane, lanes[offset + unit]))) return false;
     this.absorb(one, other, offset);

@@ -1,7 +1,8 @@
 /** The reasons for values to lie together: tuples, fixed operands, ties and phis. */
+import { isPinned } from '../../machine/operands';
 import { NONE, PADDING } from '../../machine/program';
 import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
-import { isPinned } from './steps';
+import { readTime, writeTime } from './flow';
 import type { Steps } from './steps';
 
 /** An operand that is a tuple or fixed. */
@@ -38,7 +39,7 @@ export class Affinities {
       for (const { result, sources } of flow.phis[block]) {
         if (!steps.isRead(result)) continue;
         flow.predecessors(block).forEach((from, edge) => {
-          if (flow.reachable[from]) this.pair(result, sources[edge], 2 * flow.exit(from));
+          if (flow.reachable[from]) this.pair(result, sources[edge], readTime(flow.exit(from)));
         });
       }
     }
@@ -47,13 +48,16 @@ export class Affinities {
   private addInstruction({ results, sources }: MachineInstruction, position: number): void {
     for (const result of results) {
       if (!this.steps.owns(result)) continue;
-      this.addTuple(result, 2 * position + 1);
+      this.addTuple(result, writeTime(position));
       if (result.tiedTo === NONE) continue;
       const overwritten = sources[result.tiedTo].values;
       if (overwritten.length !== result.values.length) continue;
-      result.values.forEach((value, member) => this.pair(value, overwritten[member], 2 * position));
+      result.values.forEach((value, member) =>
+        this.pair(value, overwritten[member], readTime(position)),
+      );
     }
-    for (const source of sources) if (this.steps.owns(source)) this.addTuple(source, 2 * position);
+    for (const source of sources)
+      if (this.steps.owns(source)) this.addTuple(source, readTime(position));
   }
 
   private addTuple(operand: Operand, time: number): void {

@@ -2,6 +2,7 @@
  * The SSA allocator. It decides what to spill first, then assigns registers in layout order, which
  * is a dominance order, and resolves phis last. `docs/ssa-allocator.md` states what it promises.
  */
+import { endOfBody } from '../../machine/control-flow';
 import { NONE } from '../../machine/program';
 import type { MachineBlock, MachineInstruction } from '../../machine/program';
 import type { Allocator } from '../allocator';
@@ -78,7 +79,7 @@ function resolveEdges(assignment: Assignment, code: MachineInstruction[][]): num
       code[edge.to] = added.concat(code[edge.to]);
       continue;
     }
-    const end = code[edge.from].length - (steps.flow.terminator(edge.from) === null ? 0 : 1);
+    const end = endOfBody({ instructions: code[edge.from] });
     code[edge.from] = code[edge.from].slice(0, end).concat(added, code[edge.from].slice(end));
   }
   return slotCount;

@@ -6,7 +6,7 @@
  * served hardest first, each at its cheapest place; what one displaces becomes a request in turn.
  */
 import { NONE, PADDING } from '../../machine/program';
-import type { Operand, ValueId } from '../../machine/program';
+import type { ValueId } from '../../machine/program';
 import type { Homes } from './homes';
 import { FREE } from './registers';
 import type { Registers } from './registers';
@@ -45,11 +45,14 @@ interface Strategy {
 }
 
 /** The fewest copies; failing that, results on top of dying sources; failing that, from unit 0 up. */
-const STRATEGIES: readonly Strategy[] = [
+const strategies: readonly Strategy[] = [
   { waste: 0, copy: 1 },
   { waste: 64, copy: 1 },
   { waste: 64, copy: 0 },
 ];
+
+/** In copies. A little over one, so that a request rather moves itself than another value. */
+const displacing = 1.1;
 
 const WRITTEN = -2 as ValueId;
 
@@ -60,7 +63,7 @@ export class Arranger {
   private sitting: ValueId[] = [];
   private pending: Request[] = [];
   private vacated: ValueId[] = [];
-  private strategy = STRATEGIES[0];
+  private strategy = strategies[0];
   private problem!: Problem;
   private bound = 0;
 
@@ -73,9 +76,9 @@ export class Arranger {
   /** Changes nothing in the registers. */
   arrange(problem: Problem, bound: number): Arrangement | Deadlock {
     [this.problem, this.bound] = [problem, bound];
-    let outcome = this.attempt(STRATEGIES[0]);
-    for (let next = 1; outcome.kind === 'stuck' && next < STRATEGIES.length; next++) {
-      outcome = this.attempt(STRATEGIES[next]);
+    let outcome = this.attempt(strategies[0]);
+    for (let next = 1; outcome.kind === 'stuck' && next < strategies.length; next++) {
+      outcome = this.attempt(strategies[next]);
     }
     return outcome;
   }
@@ -122,9 +125,7 @@ export class Arranger {
     for (let index = 1; index < pending.length; index++) {
       if (pending[index].rank > pending[hardest].rank) hardest = index;
     }
-    const request = pending[hardest];
-    pending.copyWithin(hardest, hardest + 1).pop();
-    return request;
+    return pending.splice(hardest, 1)[0];
   }
 
   private cheapestStart(request: Request): number {
@@ -163,7 +164,7 @@ export class Arranger {
       if (this.isInTheWay(sitter, read, write)) {
         const rank = rankOfValue(this.steps, sitter, this.problem.lifetime(sitter));
         if (rank >= request.rank) return Infinity;
-        copies += 1.1 / this.steps.size[sitter];
+        copies += displacing / this.steps.size[sitter];
       }
       if (read !== FREE && reads[unit] !== read && this.registers.held[unit] !== read) {
         copies += 1 / this.steps.size[read];
@@ -230,7 +231,7 @@ export function adopt({ vacated, placed }: Arrangement, registers: Registers): v
   for (const value of vacated) registers.release(value);
   for (const { request, start } of placed) {
     if (request.operands.length === 0) registers.occupy(request.read[0], start);
-    request.operands.forEach((operand: Operand) => (operand.register = start));
+    for (const operand of request.operands) operand.register = start;
     registers.touch(start + request.size);
   }
 }

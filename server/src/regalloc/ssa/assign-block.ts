@@ -1,7 +1,9 @@
 /** Gives a block's operands their registers, and inserts the copies and spill code for that. */
+import { isPinned, resultTiedTo } from '../../machine/operands';
 import { NONE, PADDING } from '../../machine/program';
 import type { MachineBlock, MachineInstruction, ValueId } from '../../machine/program';
 import type { Origin } from '../../nir/shader';
+import { stuckOperands } from '../allocator';
 import type { AllocationFailure } from '../allocator';
 import { sequenceCopies } from '../parallel-copy';
 import type { Move } from '../parallel-copy';
@@ -10,13 +12,13 @@ import type { Arrangement, Problem } from './arrange';
 import { occupyResult, readInPlace, writeInPlace } from './assign-in-place';
 import { dismiss, squeeze } from './assignment';
 import type { Assignment } from './assignment';
+import { readTime, writeTime } from './flow';
 import { FREE } from './registers';
 import { claimsOf } from './requests';
-import { isPinned, tiedResult } from './steps';
 import type { Step } from './steps';
 
 /** How far past the budget a failure looks for the number of units that would have done. */
-const FAILURE_SEARCH = 64;
+const failureSearch = 64;
 
 export class BlockAssigner {
   private code: MachineInstruction[] = [];
@@ -40,7 +42,7 @@ export class BlockAssigner {
     const { steps, registers, nextUse, atExit } = this.assignment;
     const { instructions } = block;
     const code: MachineInstruction[] = (this.code = []);
-    for (const { result, origin } of steps.flow.phis[block.id]) this.storeIfPlanned(result, origin);
+    for (const { result, origin } of steps.flow.phis[block.id]) this.spillIfPlanned(result, origin);
     registers.forgetCopies();
     const firstPosition = steps.flow.entry(block.id) + 1;
     let copied = 0;
@@ -85,7 +87,8 @@ export class BlockAssigner {
 
   private markLateReads({ position }: Step, instruction: MachineInstruction): void {
     for (const { lateKill, values } of instruction.sources) {
-      if (lateKill) for (const value of values) if (value >= 0) this.readLateAt[value] = position;
+      if (!lateKill) continue;
+      for (const value of values) if (value !== PADDING) this.readLateAt[value] = position;
     }
   }
 
@@ -94,25 +97,25 @@ export class BlockAssigner {
   }
 
   private evict(value: ValueId, { position }: Step, origin: Origin): void {
-    this.store(value, origin);
+    this.spill(value, origin);
     if (this.readAt[value] === position) this.leavesAt[value] = position;
     else dismiss(this.assignment, value);
   }
 
-  private store(value: ValueId, origin: Origin): void {
+  private spill(value: ValueId, origin: Origin): void {
     const { steps, registers, spillCode } = this.assignment;
     if (registers.of[value] === NONE || registers.stored[value] || steps.cheap[value]) return;
     registers.stored[value] = 1;
-    this.code.push(spillCode.store(value, registers.of[value], origin));
+    this.code.push(spillCode.spill(value, registers.of[value], origin));
   }
 
-  private storeIfPlanned(value: ValueId, origin: Origin): void {
-    if (this.assignment.plan.storeEarly[value]) this.store(value, origin);
+  private spillIfPlanned(value: ValueId, origin: Origin): void {
+    if (this.assignment.plan.spillEarly[value]) this.spill(value, origin);
   }
 
-  private reload(value: ValueId, register: number, origin: Origin): void {
+  private restore(value: ValueId, register: number, origin: Origin): void {
     this.assignment.registers.stored[value] = 1;
-    this.code.push(this.assignment.spillCode.reload(value, register, origin));
+    this.code.push(this.assignment.spillCode.restore(value, register, origin));
   }
 
   private tryInPlace(step: Step, instruction: MachineInstruction): boolean {
@@ -122,17 +125,17 @@ export class BlockAssigner {
     for (let use = firstUse; use < endUse; use++) {
       const value = steps.used[use];
       if (registers.of[value] !== NONE) continue;
-      const register = step.constrained ? NONE : registers.choose(value, 2 * position);
+      const register = step.constrained ? NONE : registers.choose(value, readTime(position));
       if (register === NONE) return false;
       registers.occupy(value, register);
-      this.reload(value, register, instruction.origin);
+      this.restore(value, register, instruction.origin);
     }
     if (!readInPlace(assignment, instruction)) return false;
     for (let use = firstUse; use < endUse; use++) {
       released[use - firstUse] = registers.of[steps.used[use]];
       if (this.isDying(steps.used[use], position)) registers.release(steps.used[use]);
     }
-    if (writeInPlace(assignment, instruction, 2 * position + 1)) return true;
+    if (writeInPlace(assignment, instruction, writeTime(position))) return true;
     for (let use = firstUse; use < endUse; use++) {
       registers.occupy(steps.used[use], released[use - firstUse]);
     }
@@ -156,12 +159,12 @@ export class BlockAssigner {
     if (arrangement === null) return false;
     this.bringSources(arrangement, instruction.origin);
     adopt(arrangement, registers);
-    instruction.sources.forEach((source, index) => {
-      if (!steps.owns(source) || isPinned(source) || tiedResult(instruction, index)) return;
+    for (const source of instruction.sources) {
+      if (!steps.owns(source) || isPinned(source) || resultTiedTo(instruction, source)) continue;
       const [value] = source.values;
       const own = registers.of[value];
       source.register = own === NONE ? arrangement.reads.indexOf(value) : own;
-    });
+    }
     for (const value of this.sourcesOf(step)) {
       if (this.leavesAt[value] === position) registers.release(value);
     }
@@ -181,7 +184,7 @@ export class BlockAssigner {
       claims: claimsOf(steps, instruction),
       arrivals: this.sourcesOf(step).filter((value) => registers.of[value] === NONE),
       lifetime: (value) => (this.isDying(value, step.position) ? 'dying' : 'lasting'),
-      time: 2 * step.position + 1,
+      time: writeTime(step.position),
     };
   }
 
@@ -200,7 +203,7 @@ export class BlockAssigner {
       unit += size - 1;
     }
     for (const copy of sequenceCopies(steps.file, moves, origin)) this.code.push(copy);
-    for (const unit of missing) this.reload(reads[unit], unit, origin);
+    for (const unit of missing) this.restore(reads[unit], unit, origin);
   }
 
   private finishStep(step: Step, instruction: MachineInstruction): void {
@@ -221,7 +224,7 @@ export class BlockAssigner {
       for (const value of result.values) {
         if (value === PADDING) continue;
         if (!steps.isRead(value)) registers.release(value);
-        else this.storeIfPlanned(value, instruction.origin);
+        else this.spillIfPlanned(value, instruction.origin);
       }
     }
   }
@@ -232,20 +235,13 @@ export class BlockAssigner {
     const problem = this.problemOf(step, instruction);
     const fits = (units: number): boolean => arranger.arrange(problem, units).kind === 'arranged';
     let needed = budget + 1;
-    while (needed < Math.max(budget, steps.reach) + FAILURE_SEARCH && !fits(needed)) needed++;
-    const stuck = new Map<ValueId, 'fixed' | 'operand'>();
-    for (const operand of [...instruction.sources, ...instruction.results]) {
-      if (!steps.owns(operand)) continue;
-      for (const value of operand.values) {
-        if (value !== PADDING) stuck.set(value, operand.fixed === NONE ? 'operand' : 'fixed');
-      }
-    }
+    while (needed < Math.max(budget, steps.reach) + failureSearch && !fits(needed)) needed++;
     return {
       kind: 'failed',
       cause: fits(needed) ? 'instruction' : 'no-candidates',
       origin: instruction.origin,
       needed: fits(needed) ? needed : budget,
-      stuck: Array.from(stuck, ([value, reason]) => ({ value, reason })),
+      stuck: stuckOperands(instruction, steps.file),
     };
   }
 }

@@ -4,9 +4,10 @@ import type { MachinePhi, ValueId } from '../../machine/program';
 import { adopt } from './arrange';
 import { dismiss, squeeze } from './assignment';
 import type { Assignment } from './assignment';
+import { readTime } from './flow';
 
 /** How many of a phi's sources suggest a register for it. */
-const MOST_SUGGESTIONS = 4;
+const mostSuggestions = 4;
 
 export class EntryAssigner {
   /** By value: the block, plus one, at whose entry it was last wanted in a register. */
@@ -80,6 +81,7 @@ export class EntryAssigner {
   /** Puts each phi where the most of its sources are, and returns those whose places were taken. */
   private placePhis(block: number, phis: readonly MachinePhi[]): ValueId[] {
     const { steps, registers, homes } = this.assignment;
+    // A loop's later sources will aim for the home, so there it outweighs one source.
     const homeWeight = steps.flow.latch[block] === NONE ? 0.5 : 1.5;
     const suggestions = this.registersOfSources(block, phis);
     const unplaced: ValueId[] = [];
@@ -102,8 +104,8 @@ export class EntryAssigner {
     const { steps, atExit } = this.assignment;
     const suggestions = phis.map((): number[] => []);
     if (phis.length === 0) return suggestions;
-    for (const from of steps.flow.earlierPredecessors(block).slice(0, MOST_SUGGESTIONS)) {
-      const edge = steps.flow.edgeIndex(from, block);
+    for (const from of steps.flow.earlierPredecessors(block).slice(0, mostSuggestions)) {
+      const edge = steps.flow.phiSource[from];
       for (const { value, register } of atExit[from]) this.scratch[value] = register;
       phis.forEach(({ sources }, index) => suggestions[index].push(this.scratch[sources[edge]]));
       for (const { value } of atExit[from]) this.scratch[value] = NONE;
@@ -114,7 +116,7 @@ export class EntryAssigner {
   private admit(block: number, arrivals: readonly ValueId[]): void {
     const { assignment } = this;
     const { steps, registers } = assignment;
-    const time = 2 * steps.flow.entry(block);
+    const time = readTime(steps.flow.entry(block));
     let waiting = arrivals.filter((value) => {
       const register = registers.choose(value, time);
       if (register !== NONE) registers.occupy(value, register);

@@ -3,13 +3,13 @@ import { NONE } from '../../machine/program';
 import type { ValueId } from '../../machine/program';
 import { Arranger } from './arrange';
 import type { Arrangement, Problem } from './arrange';
+import { NEVER, positionAt } from './flow';
 import { Homes } from './homes';
 import { Registers } from './registers';
 import type { Resident } from './registers';
 import { SpillCode } from './spill-code';
 import { spillChoice } from './spill-plan';
 import type { SpillPlan } from './spill-plan';
-import { NEVER } from './steps';
 import type { Steps } from './steps';
 
 export interface Assignment {
@@ -72,7 +72,7 @@ export function squeeze(assignment: Assignment, job: Squeeze): Arrangement | nul
     const limited = outcome.ceiling <= bound;
     const victim =
       limited || !canGrow
-        ? chooseVictim(assignment, job.victims(), outcome.ceiling, problem.time >> 1)
+        ? chooseVictim(assignment, job.victims(), outcome.ceiling, positionAt(problem.time))
         : undefined;
     if (victim !== undefined) job.evict(victim);
     else if (canGrow) registers.bound++;
@@ -94,7 +94,7 @@ function chooseVictim(
   if (candidates === undefined) return undefined;
   // A value with no use further down is read again at the top of a loop.
   const distance = (value: ValueId): number =>
-    (nextUse[value] === NEVER ? steps.ranges.end[value] >> 1 : nextUse[value]) - position;
+    (nextUse[value] === NEVER ? positionAt(steps.ranges.end[value]) : nextUse[value]) - position;
   const [victim, runnerUp] = candidates.toSorted((a, b) => distance(b) - distance(a));
   if (plan.firstEviction[victim] === NEVER && !forcedOut.has(victim)) {
     plan.choices.push(spillChoice(steps, victim, runnerUp, distance));

@@ -1,7 +1,9 @@
 /** Gathers values that would need no copies if they kept certain distances from each other. */
+import { memberSizeOf } from '../../machine/operands';
 import { NONE, PADDING } from '../../machine/program';
 import type { ValueId } from '../../machine/program';
 import type { Affinities, Tuple } from './affinities';
+import { positionAt, writeTime } from './flow';
 import type { Steps } from './steps';
 
 export interface Piece {
@@ -28,7 +30,7 @@ export interface Cluster {
 }
 
 /** A longer chain goes on in another cluster, which keeps the comparisons of pieces linear. */
-const MOST_PIECES = 32;
+const mostPieces = 32;
 
 export class ClusterBuilder {
   private cluster = emptyCluster();
@@ -62,7 +64,7 @@ export class ClusterBuilder {
       const { value, offset, size } = piece;
       const until = this.leaves(value);
       for (let wish = this.affinities.of[value]; wish !== null; wish = wish.next) {
-        if (pieces.length >= MOST_PIECES) return this.cluster;
+        if (pieces.length >= mostPieces) return this.cluster;
         const { tuple, partner, time } = wish;
         if (time > until) continue;
         if (tuple === null) this.addPartner(partner, offset, time);
@@ -83,8 +85,8 @@ export class ClusterBuilder {
 
   private addTuple(tuple: Tuple, start: number): void {
     const { operand, time } = tuple;
-    const size = operand.size / operand.values.length;
-    const isResult = time % 2 === 1;
+    const size = memberSizeOf(operand);
+    const isResult = time === writeTime(positionAt(time));
     const hasRoom = operand.values.every(
       (value, member) =>
         (value === PADDING && !isResult) || this.isVacant(start + member * size, size, time, value),

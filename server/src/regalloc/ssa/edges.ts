@@ -63,7 +63,7 @@ export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Ed
   return edges;
 }
 
-/** Writes one edge's code: stores first, then copies between registers, then reloads. */
+/** Writes one edge's code: spills first, then copies between registers, then fills. */
 export class EdgeWriter {
   /** The slots in use, with those that this edge takes for a moment. */
   slotCount: number;
@@ -82,10 +82,10 @@ export class EdgeWriter {
   }
 
   write(): MachineInstruction[] {
-    const { steps, spillCode } = this.assignment;
+    const { steps } = this.assignment;
     const { transfers } = this.edge;
-    const stores = transfers.filter((transfer) => this.writesSlot(transfer));
-    if (stores.length > 0) this.writeSlots(stores);
+    const spills = transfers.filter((transfer) => this.writesSlot(transfer));
+    if (spills.length > 0) this.writeSlots(spills);
     const moves: Move[] = [];
     for (const { source, from, to } of transfers) {
       if (from && to)
@@ -93,9 +93,7 @@ export class EdgeWriter {
     }
     for (const copy of sequenceCopies(steps.file, moves, this.origin)) this.code.push(copy);
     for (const { source, from, to } of transfers) {
-      if (to === undefined || from !== undefined) continue;
-      if (steps.cheap[source]) this.code.push(spillCode.reload(source, to.register, this.origin));
-      else this.load(source, to.register);
+      if (to && !from) this.restore(source, to.register);
     }
     return this.code;
   }
@@ -106,38 +104,35 @@ export class EdgeWriter {
     return !inSlot || this.slots.of[source] !== this.slots.of[target];
   }
 
-  private writeSlots(stores: readonly Transfer[]): void {
-    const { steps, spillCode } = this.assignment;
+  private writeSlots(spills: readonly Transfer[]): void {
+    const { steps } = this.assignment;
     const { of } = this.slots;
-    const written = new Set(stores.map(({ target }) => of[target]));
-    const endangered = this.edge.transfers
-      .filter(({ source, from }) => !from && !steps.cheap[source] && written.has(of[source]))
-      .map(({ source }) => source);
-    const indirect = stores.filter(({ from }) => from === undefined);
-    this.withScratch(endangered, (value, scratch) => {
+    const written = new Set(spills.map(({ target }) => of[target]));
+    const endangered = this.edge.transfers.filter(
+      ({ source, from }) => !from && !steps.cheap[source] && written.has(of[source]),
+    );
+    const indirect = spills.filter(({ from }) => from === undefined);
+    this.withScratch(endangered, ({ source: value }, scratch) => {
       if (this.saved.has(of[value])) return;
       const slot = this.takeSlot(steps.size[value]);
-      this.load(value, scratch);
-      this.store(value, slot, scratch);
+      this.fill(value, scratch);
+      this.spill(value, slot, scratch);
       this.saved.set(of[value], slot);
     });
-    for (const { target, from } of stores) if (from) this.store(target, of[target], from.register);
-    let next = 0;
-    const sources = indirect.map(({ source }) => source);
-    this.withScratch(sources, (source, scratch) => {
-      const { target } = indirect[next++];
-      if (steps.cheap[source]) this.code.push(spillCode.reload(source, scratch, this.origin));
-      else this.load(source, scratch);
-      this.store(target, of[target], scratch);
+    for (const { target, from } of spills) if (from) this.spill(target, of[target], from.register);
+    this.withScratch(indirect, ({ source, target }, scratch) => {
+      this.restore(source, scratch);
+      this.spill(target, of[target], scratch);
     });
   }
 
-  /** Lends a register to each value in turn. If none is free, the first is saved and restored. */
+  /** Lends a register to each transfer in turn. If none is free, the first is saved and restored. */
   private withScratch(
-    values: readonly ValueId[],
-    use: (value: ValueId, scratch: number) => void,
+    transfers: readonly Transfer[],
+    use: (transfer: Transfer, scratch: number) => void,
   ): void {
-    if (values.length === 0) return;
+    if (transfers.length === 0) return;
+    const values = transfers.map(({ source }) => source);
     const { steps, registers } = this.assignment;
     const size = values.some((value) => steps.size[value] > 1) ? 2 : 1;
     const ceiling = values.reduce((low, value) => Math.min(low, steps.ceiling[value]), Infinity);
@@ -149,7 +144,7 @@ export class EdgeWriter {
     const lenders = needed.filter(({ register }) => register < size).map(({ value }) => value);
     registers.touch(scratch + size);
     if (slot !== NONE) this.code.push(createSpill(steps.file, slot, 0, size, lenders, this.origin));
-    for (const value of values) use(value, scratch);
+    for (const transfer of transfers) use(transfer, scratch);
     if (slot !== NONE) this.code.push(createFill(steps.file, 0, slot, size, lenders, this.origin));
   }
 
@@ -167,13 +162,19 @@ export class EdgeWriter {
     return slot;
   }
 
-  private load(value: ValueId, register: number): void {
+  private restore(value: ValueId, register: number): void {
+    const { steps, spillCode } = this.assignment;
+    if (steps.cheap[value]) this.code.push(spillCode.restore(value, register, this.origin));
+    else this.fill(value, register);
+  }
+
+  private fill(value: ValueId, register: number): void {
     const { file, size } = this.assignment.steps;
     const slot = this.saved.get(this.slots.of[value]) ?? this.slots.of[value];
     this.code.push(createFill(file, register, slot, size[value], [value], this.origin));
   }
 
-  private store(value: ValueId, slot: number, register: number): void {
+  private spill(value: ValueId, slot: number, register: number): void {
     const { file, size } = this.assignment.steps;
     this.code.push(createSpill(file, slot, register, size[value], [value], this.origin));
   }

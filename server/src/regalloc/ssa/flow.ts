@@ -1,12 +1,19 @@
-/** The control flow that one file's values follow, with a position for every instruction. */
+/**
+ * The control flow that one file's values follow, with a position for every instruction.
+ *
+ * A position counts instructions in layout order, with one more for each block's entry and exit.
+ * Time is twice as fine: each position reads at one time and writes at the next.
+ */
+import { phiSourceIndices } from '../../machine/control-flow';
 import { NONE } from '../../machine/program';
-import type {
-  BlockId,
-  EdgeKind,
-  MachineInstruction,
-  MachinePhi,
-  MachineProgram,
-} from '../../machine/program';
+import type { BlockId, EdgeKind, MachinePhi, MachineProgram } from '../../machine/program';
+
+/** A position or a time after all others. */
+export const NEVER = 0x3fffffff;
+
+export const readTime = (position: number): number => 2 * position;
+export const writeTime = (position: number): number => 2 * position + 1;
+export const positionAt = (time: number): number => time >> 1;
 
 export class Flow {
   readonly reachable: Uint8Array;
@@ -18,6 +25,8 @@ export class Flow {
   readonly loop: Int32Array;
   /** By header: the header of the loop around its own, or `NONE`. */
   readonly outerLoop: Int32Array;
+  /** By block: which source the phis of its successors take from it. */
+  readonly phiSource: Int32Array;
   private readonly starts: Int32Array;
   private readonly edges: EdgeKind;
 
@@ -27,6 +36,7 @@ export class Flow {
   ) {
     const { blocks, values } = program;
     this.edges = program.files[file].edges;
+    this.phiSource = phiSourceIndices(program, this.edges);
     this.reachable = new Uint8Array(blocks.length).fill(1, 0, 1);
     this.latch = new Int32Array(blocks.length).fill(NONE);
     this.loop = new Int32Array(blocks.length);
@@ -72,10 +82,6 @@ export class Flow {
     return this.predecessors(block).filter((other) => other < block && this.reachable[other]);
   }
 
-  edgeIndex(from: number, to: number): number {
-    return this.predecessors(to).indexOf(from as BlockId);
-  }
-
   /** Whether a block's registers are its own choice, rather than what its predecessor left. */
   isJoin(block: number): boolean {
     return this.phis[block].length > 0 || this.predecessors(block).length > 1;
@@ -84,11 +90,6 @@ export class Flow {
   /** The code for the only edge into a block goes into the block, as its predecessor may branch. */
   hasOneWayIn(block: number): boolean {
     return this.predecessors(block).length === 1;
-  }
-
-  terminator(block: number): MachineInstruction | null {
-    const last = this.program.blocks[block].instructions.at(-1);
-    return last?.operation.effect === 'terminator' ? last : null;
   }
 
   private nestLoops(): void {

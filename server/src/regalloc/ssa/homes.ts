@@ -5,25 +5,28 @@
  */
 import { NONE, PADDING } from '../../machine/program';
 import type { ValueId } from '../../machine/program';
+import { Timeline } from '../timeline';
 import { Affinities } from './affinities';
 import type { Tuple } from './affinities';
 import { ClusterBuilder, lowestBase } from './clusters';
 import type { Cluster, Piece } from './clusters';
+import { NEVER, readTime } from './flow';
 import type { SpillPlan } from './spill-plan';
-import { NEVER } from './steps';
 import type { Steps } from './steps';
-import { Timeline } from './timeline';
 
 /** What a choice of register may cost later, in copies. */
-const AWAY_FROM_HOME = 0.9;
-const IN_THE_WAY = 0.5;
-/** Breaks ties in favour of the tightest fit in time. */
-const LOOSE_FIT = 0.1;
+const awayFromHome = 0.9;
+const inTheWay = 0.5;
+/** Breaks ties in favour of the tightest fit in time. A gap of `halfLoose` costs half of it. */
+const looseFit = 0.1;
+const halfLoose = 64;
 
 export class Homes {
   /** By value: a unit, or `NONE`. */
   readonly of: Int32Array;
   private readonly timeline: Timeline;
+  /** By unit: the last answer of `nextPromise`, which holds until that time has passed. */
+  private readonly upcoming: Int32Array;
   private readonly affinities: Affinities;
 
   constructor(
@@ -33,6 +36,7 @@ export class Homes {
   ) {
     this.of = new Int32Array(steps.program.values.length).fill(NONE);
     this.timeline = new Timeline(bound, 2 * steps.flow.positions);
+    this.upcoming = new Int32Array(bound).fill(NONE);
     const affinities = (this.affinities = new Affinities(steps));
     const leaves = (value: ValueId): number => this.leaves(value);
     const builder = new ClusterBuilder(steps, affinities, leaves, this.of, bound);
@@ -56,16 +60,20 @@ export class Homes {
     if (size[value] > 1) promised = Math.min(promised, this.nextPromise(unit + 1, time));
     const leaves = this.leaves(value);
     const gap = promised - (leaves < time ? time : Math.min(leaves, ranges.end[value]));
-    const looseness = LOOSE_FIT * (1 - 64 / (64 + Math.abs(gap)));
-    return (home === NONE ? 0 : AWAY_FROM_HOME) + (gap > 0 ? 0 : IN_THE_WAY) + looseness;
+    const looseness = looseFit * (1 - halfLoose / (halfLoose + Math.abs(gap)));
+    return (home === NONE ? 0 : awayFromHome) + (gap > 0 ? 0 : inTheWay) + looseness;
   }
 
+  /** The times asked about must not go back. */
   private nextPromise(unit: number, time: number): number {
-    return unit < this.bound ? this.timeline.nextPromise(unit, time) : NEVER;
+    if (unit >= this.bound) return NEVER;
+    if (this.upcoming[unit] < time)
+      this.upcoming[unit] = this.timeline.nextTaken(unit, time) ?? NEVER;
+    return this.upcoming[unit];
   }
 
   private leaves(value: ValueId): number {
-    return 2 * this.plan.firstEviction[value];
+    return readTime(this.plan.firstEviction[value]);
   }
 
   private place(cluster: Cluster): void {
@@ -94,7 +102,7 @@ export class Homes {
   private promise(piece: Piece, unit: number): void {
     if (piece.kind === 'life') this.of[piece.value] = unit;
     this.everyInterval(piece, (from, to) => {
-      for (let part = 0; part < piece.size; part++) this.timeline.promise(unit + part, from, to);
+      for (let part = 0; part < piece.size; part++) this.timeline.take(unit + part, from, to);
       return true;
     });
   }

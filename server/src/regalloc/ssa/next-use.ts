@@ -1,12 +1,12 @@
 /** How many instructions lie between a block's boundaries and each live value's next use. */
 import { NONE } from '../../machine/program';
 import type { ValueId } from '../../machine/program';
+import { NEVER } from './flow';
 import type { Flow } from './flow';
-import { NEVER } from './steps';
 import type { Steps } from './steps';
 
 /** Leaving a loop counts as this many more trips, so a use inside it is nearer than one after. */
-const LOOP_TRIPS = 10;
+const loopTrips = 10;
 
 export class NextUses {
   /** By value, for the block last given to `load`: the distance from its exit. */
@@ -60,5 +60,5 @@ export class NextUses {
 function edgeLength(flow: Flow, from: number, to: number): number {
   const header = flow.loop[from];
   if (header === NONE || to <= flow.latch[header]) return 0;
-  return LOOP_TRIPS * (flow.exit(flow.latch[header]) - flow.entry(header));
+  return loopTrips * (flow.exit(flow.latch[header]) - flow.entry(header));
 }

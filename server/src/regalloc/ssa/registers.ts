@@ -14,7 +14,7 @@ export interface Resident {
 }
 
 /** Keeps pairs of free units whole for the values that need them. */
-const BREAKS_A_PAIR = 0.05;
+const breaksAPair = 0.05;
 
 export class Registers {
   /** By unit. */
@@ -97,7 +97,7 @@ export class Registers {
     for (let unit = 0; unit <= last; unit += size) {
       if (content[unit] !== FREE || content[unit + size - 1] !== FREE) continue;
       let cost = homes.misfit(value, unit, time);
-      if (sparesPairs && this.isFree(unit ^ 1, 1)) cost += BREAKS_A_PAIR;
+      if (sparesPairs && this.isFree(unit ^ 1, 1)) cost += breaksAPair;
       if (cost >= least) continue;
       best = unit;
       least = cost;

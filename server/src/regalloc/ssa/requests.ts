@@ -1,7 +1,8 @@
 /** What an instruction asks of the register file, in the form that `arrange.ts` works on. */
+import { isPinned, resultTiedTo } from '../../machine/operands';
 import { NONE, PADDING } from '../../machine/program';
 import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
-import { NEVER, isPinned, tiedResult } from './steps';
+import { NEVER } from './flow';
 import type { Steps } from './steps';
 
 /** Whether a value's register is free by the time that the instruction writes. */
@@ -28,17 +29,18 @@ export interface Request {
 const noValues: readonly ValueId[] = [];
 const noOperands: readonly Operand[] = [];
 
-const FIXED_RANK = 1 << 24;
-const TUPLE_RANK = 1 << 20;
-const LIMITED_RANK = 1 << 16;
+/** Fixed operands go first, then tuples, then values with a limit, the lowest limit first. */
+const fixedRank = 1 << 24;
+const tupleRank = 1 << 20;
+const limitedRank = 1 << 16;
 
 export function claimsOf(steps: Steps, instruction: MachineInstruction): Request[] {
   const claims: Request[] = [];
-  instruction.sources.forEach((source, index) => {
-    if (!steps.owns(source)) return;
-    const result = tiedResult(instruction, index) ?? null;
+  for (const source of instruction.sources) {
+    if (!steps.owns(source)) continue;
+    const result = resultTiedTo(instruction, source);
     if (result !== null || isPinned(source)) claims.push(claim(steps, source, result));
-  });
+  }
   for (const result of instruction.results) {
     if (steps.owns(result) && result.tiedTo === NONE) claims.push(claim(steps, null, result));
   }
@@ -56,7 +58,7 @@ function claim(steps: Steps, source: Operand | null, result: Operand | null): Re
   }
   const keeps = result === null && source?.lateKill === true;
   const moments = keeps || operands.length === 2 ? 2 : source === null ? 0 : 1;
-  const base = fixed !== NONE ? FIXED_RANK : operands.some(isPinned) ? TUPLE_RANK : 0;
+  const base = fixed !== NONE ? fixedRank : operands.some(isPinned) ? tupleRank : 0;
   return {
     operands,
     read: source?.values ?? noValues,
@@ -94,8 +96,9 @@ export function rankOfValue(steps: Steps, value: ValueId, lifetime: Lifetime): n
   return rankOf(steps.size[value], steps.ceiling[value], lifetime === 'lasting' ? 2 : 1);
 }
 
+/** `moments` is 2 for what is needed at both reading and writing, 1 for a source, 0 for a result. */
 function rankOf(size: number, ceiling: number, moments: number): number {
-  return (ceiling === NEVER ? 0 : LIMITED_RANK - 128 * ceiling) + 4 * size + moments;
+  return (ceiling === NEVER ? 0 : limitedRank - 128 * ceiling) + 4 * size + moments;
 }
 
 /** The unit that an operand must end at or below, for each of its members to keep its limit. */

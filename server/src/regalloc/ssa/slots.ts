@@ -1,9 +1,11 @@
 /**
- * Gives spilled values their slots, by a linear scan that reuses the slots of dead values. A phi
- * shares a slot with its sources where it can, because a move between slots is a load and a store.
+ * Gives spilled values their slots, by a linear scan (Poletto and Sarkar, 1999) that reuses the slots
+ * of dead values. A phi shares a slot with its sources where it can, because a move between slots
+ * is a fill and a spill.
  */
 import { NONE } from '../../machine/program';
 import type { ValueId } from '../../machine/program';
+import { writeTime } from './flow';
 import type { Steps } from './steps';
 
 export interface Slots {
@@ -22,7 +24,7 @@ interface Web {
 }
 
 /** Beyond this a web stops growing, which keeps the cost linear. */
-const MOST_INTERVALS = 256;
+const mostIntervals = 256;
 
 export function assignSlots(steps: Steps, spilled: ReadonlySet<ValueId>): Slots {
   const of = new Int32Array(spilled.size === 0 ? 0 : steps.program.values.length).fill(NONE);
@@ -64,7 +66,7 @@ function buildWebs(steps: Steps, spilled: ReadonlySet<ValueId>): Map<ValueId, We
     for (const { result } of phis) {
       const web = webs.get(result);
       if (web === undefined) continue;
-      const writes = flow.predecessors(block).map((from) => 2 * flow.exit(from) + 1);
+      const writes = flow.predecessors(block).map((from) => writeTime(flow.exit(from)));
       web.intervals = inOrder([...web.intervals, ...writes.map((time): Interval => [time, time])]);
     }
   });
@@ -76,7 +78,7 @@ function buildWebs(steps: Steps, spilled: ReadonlySet<ValueId>): Map<ValueId, We
 
 function join(webs: Map<ValueId, Web>, web: Web | undefined, other: Web | undefined): void {
   if (web === undefined || other === undefined || web === other) return;
-  if (web.intervals.length + other.intervals.length > MOST_INTERVALS) return;
+  if (web.intervals.length + other.intervals.length > mostIntervals) return;
   const intervals = inOrder([...web.intervals, ...other.intervals]);
   if (intervals.some(([from], index) => index > 0 && from <= intervals[index - 1][1])) return;
   web.intervals = intervals;

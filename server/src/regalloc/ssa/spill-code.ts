@@ -1,4 +1,4 @@
-/** Makes stores, reloads and remakes. Their slots are filled in once all of them are known. */
+/** Makes spills, fills and remakes. Their slots are filled in once all of them are known. */
 import { NONE } from '../../machine/program';
 import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
 import { createFill, createRemake, createSpill } from '../../machine/transfers';
@@ -12,14 +12,15 @@ export class SpillCode {
 
   constructor(private readonly steps: Steps) {}
 
-  store(value: ValueId, register: number, origin: Origin): MachineInstruction {
+  spill(value: ValueId, register: number, origin: Origin): MachineInstruction {
     const { file, size } = this.steps;
-    const store = createSpill(file, NONE, register, size[value], [value], origin);
-    this.refer(value, store.results[0]);
-    return store;
+    const spill = createSpill(file, NONE, register, size[value], [value], origin);
+    this.refer(value, spill.results[0]);
+    return spill;
   }
 
-  reload(value: ValueId, register: number, origin: Origin): MachineInstruction {
+  /** Brings a value back into a register: a fill, or for a cheap one a remake. */
+  restore(value: ValueId, register: number, origin: Origin): MachineInstruction {
     const { file, size, cheap, remakes } = this.steps;
     if (cheap[value])
       return createRemake(remakes.get(value) as MachineInstruction, register, origin);

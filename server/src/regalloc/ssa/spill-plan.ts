@@ -9,8 +9,8 @@
 import { NONE, PADDING } from '../../machine/program';
 import type { MachineInstruction, ValueId } from '../../machine/program';
 import type { SpillChoice } from '../allocator';
+import { NEVER } from './flow';
 import { NextUses } from './next-use';
-import { NEVER } from './steps';
 import type { Step, Steps } from './steps';
 
 export interface SpillPlan {
@@ -21,13 +21,13 @@ export interface SpillPlan {
   /** By value: the position at which it first leaves, or `NEVER`. */
   readonly firstEviction: Int32Array;
   /** By value: one store at its definition runs no more often than stores where it leaves. */
-  readonly storeEarly: Uint8Array;
+  readonly spillEarly: Uint8Array;
   readonly choices: SpillChoice[];
 }
 
 /** A value that needs no store looks this much further away, and one that needs no load too. */
-const STORED_WEIGHT = 2;
-const CHEAP_WEIGHT = 4;
+const storedWeight = 2;
+const cheapWeight = 4;
 
 export function planSpills(steps: Steps, budget: number): SpillPlan {
   const count = steps.program.values.length;
@@ -35,7 +35,7 @@ export function planSpills(steps: Steps, budget: number): SpillPlan {
     evictions: [],
     atEntry: [],
     firstEviction: new Int32Array(count).fill(NEVER),
-    storeEarly: new Uint8Array(count),
+    spillEarly: new Uint8Array(count),
     choices: [],
   };
   if (steps.need.some((need) => need > budget)) new Planner(steps, budget, plan).run();
@@ -116,7 +116,9 @@ class Planner {
     const everywhere = (value: ValueId): boolean => votes[value] === predecessors.length;
     let chosen = liveIn.filter(everywhere);
     if (flow.isJoin(block)) {
-      const phis = flow.phis[block].map(({ result }) => result).filter((v) => this.steps.isRead(v));
+      const phis = flow.phis[block]
+        .map(({ result }) => result)
+        .filter((value) => this.steps.isRead(value));
       const offered = [...phis, ...chosen];
       chosen =
         flow.latch[block] === NONE
@@ -223,7 +225,7 @@ class Planner {
     const { plan, steps } = this;
     const { blocks } = steps.program;
     if (blocks[block].loopDepth >= blocks[steps.definingBlock[value]].loopDepth) {
-      plan.storeEarly[value] = 1;
+      plan.spillEarly[value] = 1;
     }
     if (plan.firstEviction[value] !== NEVER) return;
     plan.firstEviction[value] = this.position;
@@ -238,7 +240,7 @@ class Planner {
 
   private priority(value: ValueId): number {
     const stored = this.plan.firstEviction[value] !== NEVER;
-    const weight = this.steps.cheap[value] ? CHEAP_WEIGHT : stored ? STORED_WEIGHT : 1;
+    const weight = this.steps.cheap[value] ? cheapWeight : stored ? storedWeight : 1;
     return this.distance(value) * weight;
   }
 

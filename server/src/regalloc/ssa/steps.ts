@@ -1,11 +1,9 @@
 /**
  * One file's view of the program, from a single walk backwards: the instructions that touch it,
  * where each value is used next, and where it is live.
- *
- * A position counts instructions in layout order, with one more for each block's entry and exit.
- * Time is twice as fine: position `p` reads at `2p` and writes at `2p + 1`.
  */
 import type { Liveness } from '../../machine/liveness';
+import { holdsValuesOf, isPinned, memberSizeOf, resultTiedTo } from '../../machine/operands';
 import { NONE, PADDING } from '../../machine/program';
 import type {
   MachineBlock,
@@ -15,11 +13,8 @@ import type {
   ValueId,
 } from '../../machine/program';
 import { canRemake } from '../../machine/transfers';
-import { Flow } from './flow';
+import { Flow, NEVER, readTime, writeTime } from './flow';
 import { LiveRanges } from './live-ranges';
-
-/** A position or a time after all others. */
-export const NEVER = 0x3fffffff;
 
 export interface Step {
   /** Null for a block's exit, where the successor's phis read their sources. */
@@ -97,12 +92,11 @@ export class Steps {
 
   /** Whether an operand is one of this file's. */
   owns(operand: Operand): boolean {
-    return operand.file === this.file && operand.values.length > 0;
+    return holdsValuesOf(operand, this.file);
   }
 
   alignmentOf(operand: Operand): number {
-    const memberSize = operand.size / operand.values.length;
-    return Math.max(memberSize, this.program.files[this.file].alignment(operand.size));
+    return Math.max(memberSizeOf(operand), this.program.files[this.file].alignment(operand.size));
   }
 
   private walkBlock(block: MachineBlock): Step[] {
@@ -113,7 +107,8 @@ export class Steps {
     this.liveUnits = 0;
     for (const successor of flow.successors(block.id)) {
       for (const value of this.liveness.liveIn[successor]) {
-        if (ranges.extend(value, 2 * entry, 2 * exit + 1)) this.liveUnits += this.size[value];
+        if (ranges.extend(value, readTime(entry), writeTime(exit)))
+          this.liveUnits += this.size[value];
       }
     }
     this.walkExit(block, steps);
@@ -123,7 +118,7 @@ export class Steps {
     }
     this.need[block.id] = Math.max(this.need[block.id], this.liveUnits);
     for (const { result } of flow.phis[block.id]) {
-      ranges.define(result, 2 * entry, 2 * exit + 1);
+      ranges.define(result, readTime(entry), writeTime(exit));
       this.definingBlock[result] = block.id;
     }
     return steps.reverse();
@@ -133,20 +128,18 @@ export class Steps {
     const { flow } = this;
     const position = flow.exit(block.id);
     const firstUse = this.used.length;
+    const edge = flow.phiSource[block.id];
     for (const successor of flow.successors(block.id)) {
-      if (flow.phis[successor].length === 0) continue;
-      const edge = flow.edgeIndex(block.id, successor);
       for (const { sources } of flow.phis[successor]) this.use(sources[edge], block.id, position);
     }
     const endUse = this.used.length;
     if (endUse === firstUse) return;
-    const constrained = false;
     steps.push({
       instruction: null,
       position,
       firstUse,
       endUse,
-      constrained,
+      constrained: false,
       copies: 0,
       written: 0,
     });
@@ -189,14 +182,18 @@ export class Steps {
   }
 
   private define(value: ValueId, block: number, position: number): void {
-    const wasLive = this.ranges.define(value, 2 * position + 1, 2 * this.flow.exit(block) + 1);
+    const wasLive = this.ranges.define(
+      value,
+      writeTime(position),
+      writeTime(this.flow.exit(block)),
+    );
     if (wasLive) this.liveUnits -= this.size[value];
     this.definingBlock[value] = block;
   }
 
   private use(value: ValueId, block: number, position: number): void {
     if (this.firstUse[value] === position) return;
-    const dies = this.ranges.extend(value, 2 * this.flow.entry(block), 2 * position);
+    const dies = this.ranges.extend(value, readTime(this.flow.entry(block)), readTime(position));
     if (dies) this.liveUnits += this.size[value];
     this.used.push(value);
     this.usedNext.push(this.firstUse[value]);
@@ -209,9 +206,9 @@ export class Steps {
     let copies = 0;
     sources.forEach((source, index) => {
       if (!this.owns(source)) return;
-      const tied = tiedResult(instruction, index) !== undefined;
+      const tied = resultTiedTo(instruction, source) !== null;
       if (!tied && (!isPinned(source) || repeatsEarlier(sources, index))) return;
-      const memberSize = source.size / source.values.length;
+      const memberSize = memberSizeOf(source);
       for (const value of source.values) {
         if (value === PADDING) continue;
         const survivesTie = tied && !this.dies[this.used.indexOf(value, firstUse)];
@@ -227,7 +224,7 @@ export class Steps {
     for (const source of sources) {
       if (!source.lateKill || !this.owns(source)) continue;
       for (const value of source.values) {
-        if (value !== PADDING && this.ranges.prolong(value, 2 * position))
+        if (value !== PADDING && this.ranges.prolong(value, readTime(position)))
           units += this.size[value];
       }
     }
@@ -248,15 +245,6 @@ export class Steps {
       for (const { sources } of this.flow.phis[id]) this.cheap[sources[0]] = 0;
     }
   }
-}
-
-/** Whether an operand's values cannot be read or written just anywhere. */
-export function isPinned(operand: Operand): boolean {
-  return operand.values.length > 1 || operand.fixed !== NONE;
-}
-
-export function tiedResult(instruction: MachineInstruction, source: number): Operand | undefined {
-  return instruction.results.find((result) => result.tiedTo === source);
 }
 
 /** Two sources with the same members can share their registers. */
