@@ -1,4 +1,6 @@
 /** The values that are live at the peak, each with its next use. */
+import FlatQueue from 'flatqueue';
+import { phiPredecessors } from '../../machine/control-flow';
 import { LiveSet } from '../../machine/demand';
 import type { Demand } from '../../machine/demand';
 import type { Liveness } from '../../machine/liveness';
@@ -6,12 +8,18 @@ import { MAIN_FILE, NONE, PADDING } from '../../machine/program';
 import type { MachineProgram, ValueId } from '../../machine/program';
 import type { Origin } from '../../nir/shader';
 import type { PeakValue } from '../result';
-import type { Namer } from './trace';
+import type { Namer } from './names';
 
 interface NextUse {
   line: Origin;
   distance: number;
   usedInLoop: boolean;
+}
+
+/** Its first and last block. */
+interface Loop {
+  readonly first: number;
+  readonly last: number;
 }
 
 export function findPeakValues(
@@ -20,28 +28,47 @@ export function findPeakValues(
   demand: Demand,
   name: Namer,
 ): PeakValue[] {
-  const next = new Map<ValueId, NextUse>();
-  for (const value of liveAtPeak(program, liveness, demand))
-    next.set(value, { line: NONE, distance: Infinity, usedInLoop: false });
-  // Asking the map about every use in the program would cost more than all the rest.
-  const isLive = new Uint8Array(program.values.length);
-  for (const value of next.keys()) isLive[value] = 1;
+  const values = liveAtPeak(program, liveness, demand);
   const loop = innermostLoop(program, demand.peakBlock);
-  const distances = distancesFromPeak(program, demand);
+  const nextUses = findNextUses(program, demand, values, loop);
+  const liveIntoLoop = new Set(loop ? liveness.liveIn[loop.first] : []);
+  return values.map((value, index) => {
+    const { line, lane } = name(value);
+    const use = nextUses[index];
+    return {
+      line,
+      lane,
+      size: program.values[value].size / program.files[MAIN_FILE].unitsPerRegister,
+      nextUse: use.line,
+      distance: use.line === NONE ? NONE : use.distance,
+      passesThrough: !use.usedInLoop && liveIntoLoop.has(value),
+    };
+  });
+}
 
+/** In the order of `values`. */
+function findNextUses(
+  program: MachineProgram,
+  demand: Demand,
+  values: readonly ValueId[],
+  loop: Loop | null,
+): NextUse[] {
+  const nextUses = values.map(() => ({ line: NONE, distance: Infinity, usedInLoop: false }));
+  const indices = new Int32Array(program.values.length).fill(NONE);
+  values.forEach((value, index) => (indices[value] = index));
+  const distances = distancesFromPeak(program, demand);
   const noteUse = (value: ValueId, block: number, position: number, line: Origin): void => {
-    const use = isLive[value] ? next.get(value) : undefined;
-    if (!use) return;
+    if (value === PADDING || indices[value] === NONE) return;
+    const use = nextUses[indices[value]];
     const ahead = block === demand.peakBlock && position > demand.peakPosition;
     const distance = ahead ? position - demand.peakPosition : distances[block] + position + 1;
     if (distance < use.distance) [use.distance, use.line] = [distance, line];
     use.usedInLoop ||= loop !== null && block >= loop.first && block <= loop.last;
   };
   for (const block of program.blocks) {
-    for (const { result, sources, origin } of block.phis) {
-      if (program.values[result].file !== MAIN_FILE) continue;
-      block.logical.predecessors.forEach((from, at) =>
-        noteUse(sources[at], from, program.blocks[from].instructions.length, origin),
+    for (const phi of block.phis) {
+      phiPredecessors(program, block, phi).forEach((from, edge) =>
+        noteUse(phi.sources[edge], from, program.blocks[from].instructions.length, phi.origin),
       );
     }
     block.instructions.forEach(({ sources, origin }, position) => {
@@ -49,22 +76,7 @@ export function findPeakValues(
         for (const value of source.values) noteUse(value, block.id, position, origin);
     });
   }
-  const liveIntoLoop = new Set(loop ? liveness.liveIn[loop.first] : []);
-  const peakValues: PeakValue[] = [];
-  next.forEach(({ line: nextUse, distance, usedInLoop }, value) => {
-    const { line, lane } = name(value);
-    const size = program.values[value].size / program.files[MAIN_FILE].unitsPerRegister;
-    const passesThrough = !usedInLoop && liveIntoLoop.has(value);
-    peakValues.push({
-      line,
-      lane,
-      size,
-      nextUse,
-      distance: nextUse === NONE ? NONE : distance,
-      passesThrough,
-    });
-  });
-  return peakValues;
+  return nextUses;
 }
 
 function liveAtPeak(
@@ -96,10 +108,7 @@ function liveAtPeak(
   return values;
 }
 
-function innermostLoop(
-  { blocks }: MachineProgram,
-  inside: number,
-): { first: number; last: number } | null {
+function innermostLoop({ blocks }: MachineProgram, inside: number): Loop | null {
   for (let last = inside; last < blocks.length; last++) {
     const first = blocks[last].logical.successors.find((id) => id <= inside);
     if (first !== undefined) return { first, last };
@@ -107,21 +116,23 @@ function innermostLoop(
   return null;
 }
 
-/** The fewest instructions from the peak to the start of each block. */
+/** The fewest instructions from the peak to the start of each block, by Dijkstra's algorithm. */
 function distancesFromPeak(
   { blocks }: MachineProgram,
   { peakBlock, peakPosition }: Demand,
 ): Float64Array {
   const distances = new Float64Array(blocks.length).fill(Infinity);
-  const pending = [peakBlock];
-  for (const id of pending) {
-    const length = blocks[id].instructions.length;
-    const atEnd = id === peakBlock ? length - peakPosition - 1 : distances[id] + length;
-    for (const successor of blocks[id].logical.successors) {
-      if (atEnd >= distances[successor]) continue;
-      distances[successor] = atEnd;
-      pending.push(successor);
+  const pending = new FlatQueue<number>();
+  const leave = (block: number, distance: number): void => {
+    for (const successor of blocks[block].logical.successors) {
+      if (distance >= distances[successor]) continue;
+      distances[successor] = distance;
+      pending.push(successor, distance);
     }
+  };
+  leave(peakBlock, blocks[peakBlock].instructions.length - peakPosition - 1);
+  for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
+    leave(block, distances[block] + blocks[block].instructions.length);
   }
   return distances;
 }

@@ -9,8 +9,8 @@ import { budgetOf, registersIn } from '../allocate';
 import { tiedDemand } from '../catalogue';
 import type { Compilation } from '../pipeline';
 import type { Pressure } from '../result';
+import type { Namer } from './names';
 import { findPeakValues } from './peak-values';
-import type { Namer } from './trace';
 
 /** Allocation always counts ties. The switch only changes the figure that is shown. */
 export function shownDemand(
@@ -86,8 +86,10 @@ function findOccupancySteps({
 }: RegisterLimits): Pressure['occupancySteps'] {
   const steps: { registers: number; warps: number }[] = [];
   for (let registers = minimum; registers <= budget; registers++) {
-    if (registers === budget || warps(registers + 1) !== warps(registers))
-      steps.push({ registers, warps: warps(registers) });
+    const occupancy = warps(registers);
+    const last = steps.at(-1);
+    if (last?.warps === occupancy) last.registers = registers;
+    else steps.push({ registers, warps: occupancy });
   }
   return steps;
 }

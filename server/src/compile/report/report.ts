@@ -14,12 +14,13 @@ import { itemiseGap } from './gap';
 import { reportListing } from './listing';
 import { describeMachineValues } from './machine-values';
 import type { MachineValues } from './machine-values';
+import { nameMachineValues } from './names';
+import type { Namer } from './names';
 import { reportPressure, shownDemand } from './pressure';
 import type { SourceUses } from './source-uses';
 import { reportSpills } from './spills';
 import { reportTextures } from './textures';
-import { nameMachineValues, Tracer } from './trace';
-import type { Namer } from './trace';
+import { Tracer } from './trace';
 import { buildValueTable } from './value-table';
 
 /** The result for a shader of which nothing is known yet. */
@@ -151,7 +152,7 @@ function reportLimits(program: MachineProgram, machine: MachineValues, name: Nam
   const reports: LimitReport[] = [];
   program.values.forEach(({ limit, file, size }, value) => {
     if (!limit || machine.fate[value] === Fate.Dead) return;
-    const last = limit.units - size - ((limit.units - size) % size);
+    const last = (Math.floor(limit.units / size) - 1) * size;
     reports.push({
       ...name(value as ValueId),
       lastRegister: program.files[file].format(last, size),

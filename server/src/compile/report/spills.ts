@@ -1,13 +1,13 @@
 /** Where each spilled value is stored and reloaded, and why it was chosen. */
-import { MAIN_FILE, NONE } from '../../machine/program';
+import { MAIN_FILE } from '../../machine/program';
 import type { MachineProgram, ValueId } from '../../machine/program';
 import { FILL, SPILL, transferredValues } from '../../machine/transfers';
 import type { FileAllocation } from '../allocate';
-import type { SpillReport, SpillSite, ValueReference } from '../result';
-import type { Namer } from './trace';
+import type { SpillReport, SpillSite } from '../result';
+import type { Namer } from './names';
 
 interface Traffic {
-  slot: number;
+  readonly slot: number;
   readonly stores: SpillSite[];
   readonly reloads: SpillSite[];
 }
@@ -26,16 +26,12 @@ export function reportSpills(
     if (!sites) return [];
     const { file } = program.values[value];
     const slot = file === MAIN_FILE ? sites.slot * program.files[file].bytesPerUnit : sites.slot;
-    const rival = runnerUp && scored(name(runnerUp.value), runnerUp.score);
+    const rival = runnerUp && { ...name(runnerUp.value), score: runnerUp.score };
     const { line, lane } = name(value);
     const { stores, reloads } = sites;
     return { line, lane, file, slot, stores, reloads, measure, score, runnerUp: rival, lastResort };
   });
   return reports.sort((first, second) => first.line - second.line || first.lane - second.lane);
-}
-
-function scored({ line, lane }: ValueReference, score: number): SpillReport['runnerUp'] {
-  return { line, lane, score };
 }
 
 function findTraffic(program: MachineProgram): Map<ValueId, Traffic> {
@@ -46,8 +42,8 @@ function findTraffic(program: MachineProgram): Map<ValueId, Traffic> {
       if (!stores && instruction.operation !== FILL) continue;
       const { register, size } = stores ? instruction.results[0] : instruction.sources[0];
       transferredValues(instruction).forEach((value, position, all) => {
-        const sites = traffic.get(value) ?? { slot: NONE, stores: [], reloads: [] };
-        if (sites.slot === NONE) sites.slot = register + Math.floor((position * size) / all.length);
+        const slot = register + Math.floor((position * size) / all.length);
+        const sites = traffic.get(value) ?? { slot, stores: [], reloads: [] };
         (stores ? sites.stores : sites.reloads).push({ line: instruction.origin, loopDepth });
         traffic.set(value, sites);
       });

@@ -1,8 +1,7 @@
 /** Follows a lane of a source value through the passes to the machine values that hold it. */
 import { NONE } from '../../machine/program';
 import type { MachineProgram, ValueId } from '../../machine/program';
-import type { Instruction, Shader } from '../../nir/shader';
-import type { ValueReference } from '../result';
+import type { Instruction, Shader, Source } from '../../nir/shader';
 
 export interface Traced {
   /** The NIR value that the lane came to be. */
@@ -54,89 +53,46 @@ export class Tracer {
       this.steps++;
       const values = instruction.replacement ? noValues : this.boundValues(instruction, lane);
       if (values.length > 0) return { instruction, values };
-      const name = instruction.kind === 'alu' ? instruction.operation.name : '';
-      const gathers = name.startsWith('vec');
-      const source =
-        instruction.replacement ??
-        (name === 'mov' || gathers ? instruction.sources[gathers ? lane : 0] : null);
-      if (name === 'pack_64_2x32_split' && !source) {
-        return {
-          instruction,
-          values: instruction.sources.flatMap(
-            ({ value, swizzle }) => this.trace(value, swizzle[lane]).values,
-          ),
-        };
-      }
-      if (!source) break;
-      lane = source.swizzle[gathers && !instruction.replacement ? 0 : lane] ?? 0;
+      const gathers = !instruction.replacement && aluName(instruction).startsWith('vec');
+      const source = gathers ? instruction.sources[lane] : copiedSource(instruction);
+      if (!source) return { instruction, values: this.packedHalves(instruction, lane) };
+      lane = source.swizzle[gathers ? 0 : lane] ?? 0;
       instruction = source.value;
     }
     return { instruction, values: noValues };
   }
 
-  private boundValues(instruction: Instruction, lane: number): readonly ValueId[] {
-    const { bindings, values } = this.program;
-    let found = noValues;
-    for (
-      let at = this.firstBinding[instruction.id] ?? NONE;
-      at !== NONE;
-      at = this.nextBinding[at]
-    ) {
-      if (bindings[at + 1] !== lane) continue;
-      let value = bindings[at + 2] as ValueId;
-      for (let next = values[value].replacement; next !== null; next = values[value].replacement)
-        value = next;
-      if (found === noValues) found = [value];
-      else if (!found.includes(value)) found = [...found, value];
-    }
-    return found;
-  }
-}
-
-export type Namer = (value: ValueId) => ValueReference;
-
-/**
- * Names a machine value after a source value of the line that made it; failing that, after the first
- * that it holds. The second needs every value traced, so it waits until it is needed.
- */
-export function nameMachineValues(
-  shader: Shader,
-  program: MachineProgram,
-  tracer: Tracer,
-  lineCount: number,
-): Namer {
-  const sourceAt = new Array<Instruction | undefined>(lineCount);
-  for (const source of shader.sourceValues) sourceAt[source.origin] = source;
-  let firstHolders: Map<ValueId, ValueReference> | undefined;
-  return (value) => {
-    const line = program.values[value].origin;
-    const source = sourceAt[line];
-    for (let lane = 0; source && lane < source.lanes; lane++) {
-      if (tracer.trace(source, lane).values.includes(value)) return { line, lane };
-    }
-    return (
-      (firstHolders ??= findFirstHolders(shader, program, tracer)).get(value) ?? {
-        line,
-        lane: NONE,
-      }
+  private packedHalves(instruction: Instruction, lane: number): readonly ValueId[] {
+    if (aluName(instruction) !== 'pack_64_2x32_split') return noValues;
+    return instruction.sources.flatMap(
+      ({ value, swizzle }) => this.trace(value, swizzle[lane]).values,
     );
-  };
+  }
+
+  /** Each once. A constant can have one for every block. */
+  private boundValues({ id }: Instruction, lane: number): readonly ValueId[] {
+    const { bindings } = this.program;
+    const found: ValueId[] = [];
+    for (let at = this.firstBinding[id] ?? NONE; at !== NONE; at = this.nextBinding[at]) {
+      if (bindings[at + 1] === lane) found.push(this.survivorOf(bindings[at + 2] as ValueId));
+    }
+    return found.length > 1 ? [...new Set(found)] : found;
+  }
+
+  private survivorOf(value: ValueId): ValueId {
+    const { values } = this.program;
+    for (let next = values[value].replacement; next !== null; next = values[value].replacement)
+      value = next;
+    return value;
+  }
 }
 
-/** Only for values that another line made. */
-function findFirstHolders(
-  shader: Shader,
-  program: MachineProgram,
-  tracer: Tracer,
-): Map<ValueId, ValueReference> {
-  const holders = new Map<ValueId, ValueReference>();
-  for (const source of shader.sourceValues) {
-    for (let lane = 0; lane < source.lanes; lane++) {
-      for (const value of tracer.trace(source, lane).values) {
-        if (program.values[value].origin !== source.origin && !holders.has(value))
-          holders.set(value, { line: source.origin, lane });
-      }
-    }
-  }
-  return holders;
+function aluName(instruction: Instruction): string {
+  return instruction.kind === 'alu' ? instruction.operation.name : '';
+}
+
+function copiedSource(instruction: Instruction): Source | null {
+  return (
+    instruction.replacement ?? (aluName(instruction) === 'mov' ? instruction.sources[0] : null)
+  );
 }
