@@ -86,7 +86,8 @@ export class Candidates {
   }
 
   private scoreOf(node: number): number {
-    return this.weights[node] / this.degrees[node];
+    // A web that is wider than the budget waits even when it has no neighbours.
+    return this.weights[node] / Math.max(1, this.degrees[node]);
   }
 
   /** Degrees only fall, so scores only rise, and an entry can be corrected when it comes to the top. */
