@@ -52,14 +52,10 @@ function switchList(text: string): string[] {
     .map((name) => oneOf('switch', name, known));
 }
 
+const targetNames = targets.map(({ name }) => name);
+
 const readers = {
-  target: (text) => ({
-    target: oneOf(
-      'target',
-      text,
-      targets.map(({ name }) => name),
-    ),
-  }),
+  target: (text) => ({ target: oneOf('target', text, targetNames) }),
   allocator: (text) => ({ allocator: oneOf('allocator', text, allocatorNames) }),
   'max-regs': (text) => ({ maxRegisters: registerCount(text) }),
   enable: (text) => ({ enable: switchList(text) }),
@@ -71,7 +67,7 @@ const readers = {
   },
 } satisfies Record<string, (text: string) => Settings>;
 
-export const settingKeys = Object.keys(readers) as (keyof typeof readers)[];
+const settingKeys = Object.keys(readers) as (keyof typeof readers)[];
 
 /** Adds one `key=value`, spelled as in a comment or a flag. Throws `SettingError`. */
 export function addSetting(settings: Settings, key: string, text: string): Settings {
@@ -102,7 +98,7 @@ export function readSettingsComment(syntax: ShaderSyntax): {
       settings = addSetting(settings, key.text, value?.text ?? '');
     } catch (error) {
       if (!(error instanceof SettingError)) throw error;
-      const culprit = value && key.text in readers ? value : key;
+      const culprit = value && Object.hasOwn(readers, key.text) ? value : key;
       // A suggestion replaces the whole span, which would drop the rest of a list.
       const suggestion = culprit.text.includes(',') ? undefined : error.suggestion;
       diagnostics.push({
