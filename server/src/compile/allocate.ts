@@ -71,18 +71,8 @@ export function allocateProgram(
 ): ProgramAllocation {
   const main = program.files[MAIN_FILE];
   const budget = budgetOf(program, limits, settings.maxRegisters);
-  if (budget < limits.minimum) {
-    const needed = limits.minimum * main.unitsPerRegister;
-    return {
-      kind: 'failed',
-      cause: 'instruction',
-      file: MAIN_FILE,
-      origin: program.blocks[0].origin,
-      needed,
-      stuck: [],
-    };
-  }
-  const allocations: (Allocation & { budget: number; slotsAfter: number })[] = [];
+  if (budget < limits.minimum) return belowMinimum(program, limits);
+  const allocations: (Allocation & { budget: number; slotRegistersBelow: number })[] = [];
   let slotRegisters = 0;
   for (let file = program.files.length - 1; file >= MAIN_FILE; file--) {
     const { units, slotsPerMainRegister } = program.files[file];
@@ -90,7 +80,7 @@ export function allocateProgram(
     const fileBudget = file === MAIN_FILE ? Math.min(units, left) : units;
     const outcome = allocateFile(program, analyses[file], fileBudget, settings);
     if (outcome.kind === 'failed') return { ...outcome, file };
-    allocations[file] = { ...outcome, budget: fileBudget, slotsAfter: slotRegisters };
+    allocations[file] = { ...outcome, budget: fileBudget, slotRegistersBelow: slotRegisters };
     if (file !== MAIN_FILE && outcome.slots > 0)
       slotRegisters += Math.ceil(outcome.slots / slotsPerMainRegister);
   }
@@ -99,12 +89,31 @@ export function allocateProgram(
     kind: 'allocated',
     files: allocations.map((file) => ({
       ...file,
-      slotBase: (used + file.slotsAfter) * main.unitsPerRegister,
+      slotBase: (used + file.slotRegistersBelow) * main.unitsPerRegister,
     })),
     registers: Math.max(limits.minimum, used + slotRegisters + limits.reserved),
     slotRegisters,
   };
 }
+
+function belowMinimum(
+  { files, blocks }: MachineProgram,
+  { minimum }: RegisterLimits,
+): ProgramAllocation {
+  const needed = minimum * files[MAIN_FILE].unitsPerRegister;
+  const { origin } = blocks[0];
+  return { kind: 'failed', cause: 'instruction', file: MAIN_FILE, origin, needed, stuck: [] };
+}
+
+const nothingAllocated: Allocation = {
+  kind: 'allocated',
+  units: 0,
+  slots: 0,
+  spillChoices: [],
+  phiRegisters: new Int32Array(0),
+  rounds: 1,
+  usedLastResort: false,
+};
 
 function allocateFile(
   program: MachineProgram,
@@ -112,17 +121,7 @@ function allocateFile(
   budget: number,
   { allocator, enabled }: ResolvedSettings,
 ): Allocation | AllocationFailure {
-  if (!analysis) {
-    return {
-      kind: 'allocated',
-      units: 0,
-      slots: 0,
-      spillChoices: [],
-      phiRegisters: new Int32Array(0),
-      rounds: 1,
-      usedLastResort: false,
-    };
-  }
+  if (!analysis) return nothingAllocated;
   const { liveness, demand } = analysis;
   const { file, peak: peakDemand } = demand;
   return allocators[allocator]({ program, file, budget, liveness, peakDemand, enabled });

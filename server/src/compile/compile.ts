@@ -1,19 +1,19 @@
-/** Compiles one shader. Whatever goes wrong becomes a status and a diagnostic, never an exception. */
+/**
+ * Compiles one shader. Whatever goes wrong becomes a status and a diagnostic, never an exception,
+ * provided that the request's settings came through `addSetting`.
+ */
 import { buildShader } from '../nir/build/build-shader';
 import type { Origin, Shader } from '../nir/shader';
 import { TooLarge, Unsupported } from '../passes/pass';
 import type { Diagnostic, DiagnosticCode } from '../syntax/diagnostic';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
-import { CompilerFault, Observer } from './observer';
+import { bestAttempt } from './attempts';
+import { CompilerFault } from './observer';
 import type { CompileRequest } from './options';
-import { runPipeline } from './pipeline';
 import type { Compilation } from './pipeline';
 import { emptyResult, reportCompilation } from './report/report';
-import { recordSourceUses } from './report/source-uses';
-import type { SourceUses } from './report/source-uses';
 import type { CompileResult, Status } from './result';
 import { resolveSettings } from './settings';
-import type { ResolvedSettings } from './settings';
 
 export interface Compiled {
   readonly result: CompileResult;
@@ -38,12 +38,8 @@ export function compileKeepingState(syntax: ShaderSyntax, request: CompileReques
     const built = build();
     diagnostics = built.diagnostics;
     if (!built.shader) return stopped(statusWithoutShader(syntax, diagnostics));
-    let best = attempt(built.shader, settings, request, true);
-    if (hoistsMayHaveCost(best.compilation)) {
-      const unhoisted = attempt(build().shader as Shader, settings, request, false);
-      if (isBetter(unhoisted.compilation, best.compilation)) best = unhoisted;
-    }
-    const { compilation, uses, observer } = best;
+    const rebuild = (): Shader => build().shader as Shader;
+    const { compilation, uses, observer } = bestAttempt(built.shader, rebuild, settings, request);
     const status = !compilation.code ? 'failed' : built.approximate ? 'approximate' : 'ok';
     const report = reportCompilation(compilation, uses, syntax.lineCount, request);
     return {
@@ -66,41 +62,6 @@ function statusWithoutShader(
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   if (errors.length === 0) return fragment ? 'fragment' : 'invalid';
   return errors.every(({ code }) => code === 'unsupported') ? 'unsupported' : 'invalid';
-}
-
-interface Attempt {
-  readonly compilation: Compilation;
-  readonly uses: SourceUses | null;
-  readonly observer: Observer;
-}
-
-function attempt(
-  shader: Shader,
-  settings: ResolvedSettings,
-  request: CompileRequest,
-  mayHoist: boolean,
-): Attempt {
-  const uses = request.figuresOnly ? null : recordSourceUses(shader);
-  const observer = new Observer(request);
-  return { compilation: runPipeline(shader, settings, observer, mayHoist), uses, observer };
-}
-
-/** What a hoist may not make worse. */
-function costOf({ allocation, code, limits }: Compilation): { warps: number; spills: number } {
-  if (allocation.kind === 'failed' || !code) return { warps: -1, spills: Infinity };
-  const slots = allocation.files.reduce((sum, file) => sum + file.slots, 0);
-  return { warps: limits.warps(allocation.registers), spills: code.spills + slots };
-}
-
-function hoistsMayHaveCost(compilation: Compilation): boolean {
-  if (!compilation.shader.hasHoists) return false;
-  const { warps, spills } = costOf(compilation);
-  return spills > 0 || warps < compilation.limits.warps(compilation.limits.minimum);
-}
-
-function isBetter(candidate: Compilation, other: Compilation): boolean {
-  const [ours, theirs] = [costOf(candidate), costOf(other)];
-  return ours.warps > theirs.warps || ours.spills < theirs.spills;
 }
 
 function internalError(syntax: ShaderSyntax, error: unknown): Diagnostic {

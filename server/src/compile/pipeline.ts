@@ -38,7 +38,7 @@ export function runPipeline(
   const context = { info: shader.info, enabled: settings.enabled };
   refuseHugeWorkgroup(shader);
   const limits = settings.target.limits(context);
-  transformNir(shader, settings, context, observer, mayHoist);
+  transformNir(shader, settings, context, limits, observer, mayHoist);
   const program = selectInstructions(shader, settings, context, observer);
   const analyses = analyseFiles(program);
   const unallocated = copyBlocks(program);
@@ -72,11 +72,12 @@ function transformNir(
   shader: Shader,
   { target, enabled, maxRegisters }: ResolvedSettings,
   context: TargetContext,
+  { budget, warps }: RegisterLimits,
   observer: Observer,
   mayHoist: boolean,
 ): void {
   const capabilities = target.capabilities(context);
-  const { budget, warps } = target.limits(context);
+
   const roomAround = (registers: number): number => {
     let room = Math.min(budget, maxRegisters ?? budget);
     while (room > registers && warps(room) < warps(registers)) room--;

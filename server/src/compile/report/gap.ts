@@ -5,6 +5,7 @@
  */
 import { LiveSet } from '../../machine/demand';
 import type { Liveness } from '../../machine/liveness';
+import { holdsValuesOf, isPinned } from '../../machine/operands';
 import { MAIN_FILE, NONE, PADDING } from '../../machine/program';
 import type { MachineInstruction, MachineProgram, Operand } from '../../machine/program';
 import { roundUp } from '../../ops/bits';
@@ -70,46 +71,51 @@ function measureLevels(
   const levels = { withCopies: 0, withPadding: 0, topAlignment: 1, fixedEnd: 0 };
   const live = new LiveSet(program, MAIN_FILE);
   const { alignment } = program.files[MAIN_FILE];
+  const notePlace = ({ register, size, fixed }: Operand): void => {
+    if (fixed !== NONE) levels.fixedEnd = Math.max(levels.fixedEnd, fixed + size);
+    else if (register + alignment(size) >= units)
+      levels.topAlignment = Math.max(levels.topAlignment, alignment(size));
+  };
   for (const { id, instructions } of program.blocks) {
+    const first = instructions.findIndex(hasPinnedOperand);
+    if (first < 0) continue;
     live.reset(liveness.liveOut[id]);
-    for (let position = instructions.length - 1; position >= 0; position--) {
+    for (let position = instructions.length - 1; position >= first; position--) {
       const instruction = instructions[position];
-      const constrained =
-        instruction.sources.some(isConstrained) || instruction.results.some(isConstrained);
-      const copies = constrained ? copiedUnits(instruction, live, machine) : 0;
-      live.stepBack(instruction, false);
-      if (!constrained) continue;
-      levels.withCopies = Math.max(levels.withCopies, live.units + copies);
-      levels.withPadding = Math.max(
-        levels.withPadding,
-        live.units + copies + paddingUnits(instruction),
-      );
-      for (const { register, size, fixed } of [
-        ...instruction.sources,
-        ...instruction.results,
-      ].filter(isConstrained)) {
-        if (fixed !== NONE) levels.fixedEnd = Math.max(levels.fixedEnd, fixed + size);
-        else if (register + alignment(size) >= units)
-          levels.topAlignment = Math.max(levels.topAlignment, alignment(size));
+      if (!hasPinnedOperand(instruction)) {
+        live.stepBack(instruction, false);
+        continue;
       }
+      const sources = instruction.sources.filter(isPinnedInMain);
+      const copies = copiedUnits(sources, live, machine);
+      live.stepBack(instruction, false);
+      const withCopies = live.units + copies;
+      levels.withCopies = Math.max(levels.withCopies, withCopies);
+      levels.withPadding = Math.max(levels.withPadding, withCopies + paddingUnits(sources));
+      sources.forEach(notePlace);
+      instruction.results.filter(isPinnedInMain).forEach(notePlace);
     }
   }
   return levels;
 }
 
-function isConstrained({ file, values, fixed }: Operand): boolean {
-  return file === MAIN_FILE && (values.length > 1 || (values.length > 0 && fixed !== NONE));
+function isPinnedInMain(operand: Operand): boolean {
+  return holdsValuesOf(operand, MAIN_FILE) && isPinned(operand);
+}
+
+function hasPinnedOperand({ sources, results }: MachineInstruction): boolean {
+  return sources.some(isPinnedInMain) || results.some(isPinnedInMain);
 }
 
 /** Members that are in the tuple and somewhere else as well. */
 function copiedUnits(
-  { sources }: MachineInstruction,
+  sources: readonly Operand[],
   liveAfter: LiveSet,
   machine: MachineValues,
 ): number {
   const seen: number[] = [];
   let units = 0;
-  for (const { values, size, register } of sources.filter(isConstrained)) {
+  for (const { values, size, register } of sources) {
     const memberSize = size / values.length;
     values.forEach((value, position) => {
       if (value === PADDING) return;
@@ -121,8 +127,8 @@ function copiedUnits(
   return units;
 }
 
-function paddingUnits({ sources }: MachineInstruction): number {
+function paddingUnits(sources: readonly Operand[]): number {
   const padding = ({ values, size }: Operand): number =>
     (values.filter((value) => value === PADDING).length * size) / values.length;
-  return sources.filter(isConstrained).reduce((sum, source) => sum + padding(source), 0);
+  return sources.reduce((sum, source) => sum + padding(source), 0);
 }

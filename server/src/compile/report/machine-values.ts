@@ -1,4 +1,5 @@
 /** Where each machine value ended up, and over which lines it is live. */
+import { phiPredecessors } from '../../machine/control-flow';
 import { NONE, PADDING } from '../../machine/program';
 import type { MachineBlock, ValueId } from '../../machine/program';
 import type { Origin } from '../../nir/shader';
@@ -24,13 +25,12 @@ export function describeMachineValues(compilation: Compilation): MachineValues {
     liveTo: new Int32Array(count).fill(NONE),
   };
   findLiveRanges(compilation, values);
-  if (compilation.allocation.kind === 'allocated') {
-    findRegisters(compilation, compilation.allocation.files, values);
-    for (const { value, remade } of compilation.allocation.files.flatMap(
-      (file) => file.spillChoices,
-    )) {
+  const { allocation } = compilation;
+  if (allocation.kind === 'failed') return values;
+  findRegisters(compilation, allocation.files, values);
+  for (const { spillChoices } of allocation.files) {
+    for (const { value, remade } of spillChoices)
       values.fate[value] = remade ? Fate.Remade : Fate.Spilled;
-    }
   }
   return values;
 }
@@ -54,10 +54,10 @@ function findLiveRanges(
   };
   const lastLines = program.blocks.map(lastLineOf);
   for (const block of program.blocks) {
-    for (const { result, sources, origin } of block.phis) {
-      const { predecessors } = block[program.files[program.values[result].file].edges];
-      touch(result, origin);
-      sources.forEach((source, position) => use(source, lastLines[predecessors[position]]));
+    for (const phi of block.phis) {
+      const predecessors = phiPredecessors(program, block, phi);
+      touch(phi.result, phi.origin);
+      phi.sources.forEach((source, edge) => use(source, lastLines[predecessors[edge]]));
     }
     for (const { results, sources, origin } of block.instructions) {
       for (const result of results) for (const value of result.values) touch(value, origin);

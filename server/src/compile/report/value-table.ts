@@ -26,52 +26,62 @@ export function buildValueTable(
   lineCount: number,
 ): ValueTable {
   const rows: Row[] = [];
-  const isHeld = (value: ValueId): boolean => machine.fate[value] !== Fate.Dead;
-  const addRows = (source: Instruction, lane: number, { instruction, values }: Traced): void => {
-    const held = values.every(isHeld) ? values : values.filter(isHeld);
+  for (const source of shader.sourceValues) {
+    if (isRegister(source)) continue;
+    for (let lane = 0; lane < source.lanes; lane++)
+      addRows(rows, source, lane, tracer.trace(source, lane), machine);
+  }
+  const registerRows: Row[] = [];
+  for (const { register, value, mask } of uses.registerWrites) {
+    value.swizzle.forEach((from, lane) => {
+      if (mask & (1 << lane))
+        addRows(registerRows, register, lane, tracer.trace(value.value, from), machine);
+    });
+  }
+  const held = new Set(registerRows.map(({ source }) => source));
+  for (const source of shader.sourceValues) {
+    if (isRegister(source) && !held.has(source))
+      registerRows.push(rowWithoutValue(source, 0, Fate.Dead));
+  }
+  const all = rows.concat(registerRows);
+  markFolded(all, uses);
+  return packRows(all, program, machine, lineCount);
+}
+
+/** A row for each machine value that holds a lane, or one that says why none does. */
+function addRows(
+  rows: Row[],
+  source: Instruction,
+  lane: number,
+  { instruction, values }: Traced,
+  machine: MachineValues,
+): void {
+  const held = values.filter((value) => machine.fate[value] !== Fate.Dead);
+  const isConstant = instruction.kind === 'constant';
+  const related =
+    instruction.origin === source.origin || isRegister(source) ? NONE : instruction.origin;
+  if (held.length === 0) {
+    const fate = isConstant && source.kind !== 'constant' ? Fate.Constant : Fate.Dead;
+    if (!isRegister(source)) rows.push(rowWithoutValue(source, lane, fate));
+  } else if (isConstant && held.length > Math.ceil(instruction.bitSize / 32)) {
     // Selection makes a constant anew in each block that needs it, so no one register is its own.
-    const isRepeated =
-      instruction.kind === 'constant' && held.length > Math.ceil(instruction.bitSize / 32);
-    const related =
-      instruction.origin === source.origin || isRegister(source) ? NONE : instruction.origin;
-    for (const value of isRepeated ? held.slice(0, 1) : held) {
-      const fate = isRepeated ? Fate.Remade : (machine.fate[value] as Fate);
+    rows.push({ source, lane, fate: Fate.Remade, related, value: held[0] });
+  } else {
+    for (const value of held) {
+      const isMerged = machine.fate[value] === Fate.InRegister && related !== NONE;
       rows.push({
         source,
         lane,
-        fate: fate === Fate.InRegister && related !== NONE ? Fate.Merged : fate,
+        fate: isMerged ? Fate.Merged : machine.fate[value],
         related,
         value,
       });
     }
-    if (held.length > 0 || isRegister(source)) return;
-    const isConstant =
-      instruction.kind === 'constant' && instruction !== source && source.kind !== 'constant';
-    rows.push({
-      source,
-      lane,
-      fate: isConstant ? Fate.Constant : Fate.Dead,
-      related: NONE,
-      value: null,
-    });
-  };
-  for (const source of shader.sourceValues) {
-    if (isRegister(source)) continue;
-    for (let lane = 0; lane < source.lanes; lane++)
-      addRows(source, lane, tracer.trace(source, lane));
   }
-  for (const { register, value, mask } of uses.registerWrites) {
-    value.swizzle.forEach((from, lane) => {
-      if (mask & (1 << lane)) addRows(register, lane, tracer.trace(value.value, from));
-    });
-  }
-  const written = new Set(uses.registerWrites.length > 0 ? rows.map((row) => row.source) : []);
-  for (const source of shader.sourceValues) {
-    if (isRegister(source) && !written.has(source))
-      rows.push({ source, lane: 0, fate: Fate.Dead, related: NONE, value: null });
-  }
-  markFolded(rows, uses);
-  return packRows(rows, program, machine, lineCount);
+}
+
+function rowWithoutValue(source: Instruction, lane: number, fate: Fate): Row {
+  return { source, lane, fate, related: NONE, value: null };
 }
 
 function isRegister(value: Instruction): boolean {
