@@ -1,7 +1,7 @@
 // The comparison of the two interpreters is evidence only if wrong code makes it fail.
 import assert from 'node:assert/strict';
-import { compareInterpreters } from '../../server/src/compile/run';
 import { parseDocument } from '../../server/src/syntax/document';
+import { compareInterpreters } from '../support/compare-interpreters';
 import { compileAndCompare, example } from '../support/compile';
 
 function verdictAfter(text, plant) {

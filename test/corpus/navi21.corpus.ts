@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { compileKeepingState } from '../../server/src/compile/compile';
 import type { Settings } from '../../server/src/compile/options';
-import { compareInterpreters } from '../../server/src/compile/run';
+import { compareInterpreters } from '../support/compare-interpreters';
 import { baselineOf, shadersIn } from './corpus';
 
 describe('navi21 against ACO', () => {

@@ -2,10 +2,11 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { allocatorNames, switchesOf, targets } from '../../server/src/compile/catalogue';
-import { compareInterpreters, nirRunner } from '../../server/src/compile/run';
+import { nirRunner } from '../../server/src/compile/run';
 import { firstDifference } from '../../server/src/nir/interpreter/outcome';
 import { printShader } from '../../server/src/nir/print';
 import { parseDocument } from '../../server/src/syntax/document';
+import { compareInterpreters } from '../support/compare-interpreters';
 import { tryCompile } from '../support/compile';
 import { shaderFrom } from '../support/nir';
 import { shaderTexts } from './shaders';

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { compileKeepingState } from '../../server/src/compile/compile';
 import type { Settings } from '../../server/src/compile/options';
-import { compareInterpreters } from '../../server/src/compile/run';
 import { parseDocument } from '../../server/src/syntax/document';
+import { compareInterpreters } from './compare-interpreters';
 
 /** Compiles the first shader of a text under `--verify`, whatever comes of it. */
 export function tryCompile(text: string, overrides: Settings = {}) {

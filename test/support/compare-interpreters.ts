@@ -1,0 +1,44 @@
+import type { Compilation } from '../../server/src/compile/pipeline';
+import { defaultMaxSteps, machineRunner, nirRunner } from '../../server/src/compile/run';
+import { buildShader } from '../../server/src/nir/build/build-shader';
+import { RunError, StepLimitError } from '../../server/src/nir/environment';
+import type { RunInput } from '../../server/src/nir/interpreter/case';
+import { firstDifference } from '../../server/src/nir/interpreter/outcome';
+import type { RunOutcome } from '../../server/src/nir/interpreter/outcome';
+import type { ShaderSyntax } from '../../server/src/syntax/shader-syntax';
+
+export type Verdict =
+  | { kind: 'same'; outcome: RunOutcome }
+  | { kind: 'different'; difference: string }
+  /** The NIR hit the step limit. */
+  | { kind: 'untested' };
+
+/** Selection, spill code and branches can make this many instructions of one in NIR. */
+const machineStepsPerStep = 50;
+
+/** The machine code must give exactly what the NIR gives after all passes. */
+export function compareInterpreters(
+  syntax: ShaderSyntax,
+  compilation: Compilation,
+  input: RunInput = {},
+  seed = 1,
+  maxSteps = defaultMaxSteps,
+): Verdict {
+  const written = buildShader(syntax, null).shader!;
+  const runNir = nirRunner(written, compilation.shader, compilation.code?.waveSize);
+  const runCode = machineRunner(written, compilation);
+  let outcome: RunOutcome | undefined;
+  try {
+    outcome = runNir(input, seed, maxSteps);
+    const difference = firstDifference(
+      outcome,
+      runCode(input, seed, maxSteps * machineStepsPerStep),
+    );
+    return difference === null ? { kind: 'same', outcome } : { kind: 'different', difference };
+  } catch (error) {
+    if (!outcome && error instanceof StepLimitError) return { kind: 'untested' };
+    if (outcome && error instanceof RunError)
+      return { kind: 'different', difference: `only the machine code fails: ${error.message}` };
+    throw error;
+  }
+}
