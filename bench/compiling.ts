@@ -6,10 +6,10 @@ import { compileShader } from '../server/src/compile/compile';
 import type { Settings } from '../server/src/compile/options';
 import { parseDocument } from '../server/src/syntax/document';
 import { nouveauBaseline, shadersIn } from '../test/corpus/corpus';
-import { typical } from './session';
 import { generateShader, spillingBudget } from './shaders';
 import type { Shape } from './shaders';
 import { printRow } from './table';
+import { typical } from './timing';
 
 function timeCompile(syntax: Parameters<typeof compileShader>[0], overrides: Settings = {}) {
   const start = performance.now();

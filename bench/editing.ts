@@ -2,10 +2,11 @@
 import assert from 'node:assert/strict';
 import { setTimeout as pause } from 'node:timers/promises';
 import { median } from 'simple-statistics';
-import { openSession, time, typical } from './session';
+import { openSession } from './session';
 import type { Session } from './session';
 import { generateMlir, generateShader } from './shaders';
 import { printRow } from './table';
+import { time, typical } from './timing';
 
 const ours = [process.execPath, `${process.env.NIRLS_DIST ?? 'dist'}/nirls.js`, '--stdio'];
 const peer = [process.env.MLIR_LSP_SERVER ?? 'mlir-lsp-server-19', '--log=error'];

@@ -1,7 +1,6 @@
 // One open document in a language server that runs as a child process.
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { median } from 'simple-statistics';
 import { createMessageConnection } from 'vscode-jsonrpc/node';
 
 export async function openSession(
@@ -66,16 +65,3 @@ export async function openSession(
 }
 
 export type Session = Awaited<ReturnType<typeof openSession>>;
-
-export async function time(work: () => unknown) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-/** The median of `rounds` measurements, after as many again to warm up. */
-export async function typical(measure: () => Promise<number>, rounds = 30) {
-  const times: number[] = [];
-  for (let round = 0; round < 2 * rounds; round++) times.push(await measure());
-  return median(times.slice(rounds));
-}

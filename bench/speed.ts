@@ -1,6 +1,7 @@
 // Speed and memory, each as a ratio to something measured in the same run.
 // usage: npm run bench -- [CORPUS] [--only latency,log,memory,corpus,scaling]
 import { parseArgs } from 'node:util';
+import { oneOf } from '../server/src/compile/settings';
 import { compilingBenchmarks, measureSize } from './compiling';
 import { editingBenchmarks } from './editing';
 import { printHeader } from './table';
@@ -15,12 +16,14 @@ async function main() {
     return measureSize(shape as never, allocator as never, Number(instructions));
   }
   process.env.NIRLS_CORPUS = positionals[0] ?? process.env.NIRLS_CORPUS ?? '';
+  const benchmarks = { ...editingBenchmarks, ...compilingBenchmarks };
+  const names = Object.keys(benchmarks);
+  const chosen = flags.only?.split(',').map((name) => oneOf('benchmark', name, names)) ?? names;
   printHeader();
-  for (const [name, run] of Object.entries({ ...editingBenchmarks, ...compilingBenchmarks })) {
-    if (flags.only && !flags.only.split(',').includes(name)) continue;
+  for (const name of chosen) {
     if (name === 'corpus' && !process.env.NIRLS_CORPUS)
       console.error('No corpus folder given, so its rows are left out.');
-    else await run();
+    else await benchmarks[name]();
   }
 }
 

@@ -6,9 +6,12 @@ import { compileAndCompare, example } from '../support/compile';
 
 function verdictAfter(text, plant) {
   const { compilation } = compileAndCompare(text);
-  plant(compilation.code!.instructions, (name) =>
-    compilation.code!.instructions.findIndex(({ operation }) => operation.name === name),
-  );
+  const { instructions } = compilation.code!;
+  plant(instructions, (name) => {
+    const index = instructions.findIndex(({ operation }) => operation.name === name);
+    assert.ok(index >= 0, `the code has no ${name}`);
+    return index;
+  });
   return compareInterpreters(parseDocument(text).shaders[0], compilation).kind;
 }
 
@@ -41,9 +44,13 @@ describe('the interpreters disagree on', () => {
     );
   });
 
-  it('a lost reload', () => {
+  it('a lost fill', () => {
     assert.equal(
-      verdictAfter(example('spill'), (code, find) => code.splice(find('LDL'), 1)),
+      verdictAfter(example('spill'), (code, find) => {
+        // Taking it out would shift the targets of branches, which is another fault.
+        const fill = code[find('LDL')];
+        fill.operation = { ...fill.operation, execute() {} };
+      }),
       'different',
     );
   });

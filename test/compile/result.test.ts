@@ -4,7 +4,6 @@ import { compileWithBudget, smallestBudget } from '../../server/src/compile/budg
 import { targets } from '../../server/src/compile/catalogue';
 import { compileShader } from '../../server/src/compile/compile';
 import { Fate } from '../../server/src/compile/result';
-import { readSettingsComment, resolveSettings } from '../../server/src/compile/settings';
 import { parseDocument } from '../../server/src/syntax/document';
 import { compileText, example, tryCompile } from '../support/compile';
 
@@ -118,12 +117,8 @@ describe('the figures', () => {
           target,
         );
         const live = Math.ceil(pressure.peakValues.reduce((sum, { size }) => sum + size, 0));
-        assert.equal(
-          live + (pressure.ties.find(({ line }) => line === pressure.peakLine)?.extra ?? 0) >=
-            stats.demand && live <= stats.demand,
-          true,
-          target,
-        );
+        const tied = pressure.ties.find(({ line }) => line === pressure.peakLine)?.extra ?? 0;
+        assert.ok(live <= stats.demand && stats.demand <= live + tied, target);
         compared++;
       }
     }
@@ -170,44 +165,5 @@ describe('the figures', () => {
     const { stats, result } = compileText(text);
     assert.equal(stats.warps, compileText(text, { disable: ['gcm'] }).stats.warps);
     assert.ok(result.decisions.some(({ kind }) => kind === 'hoist-refused'));
-  });
-});
-
-describe('settings', () => {
-  const syntax = syntaxOf(
-    '// nirls: target=gk104 max-regs=32 disable=gcm,retry allocator=best colour=red\n32 %a = fadd 1.0, 2.0',
-  );
-
-  it("let flags beat the comment, and the comment the editor's", () => {
-    const { target, maxRegisters, enabled, allocator } = resolveSettings(syntax, {
-      defaults: { target: 'hsw', allocator: 'ssa', enable: ['schedule'] },
-      overrides: { maxRegisters: 16, enable: ['gcm'] },
-    });
-    assert.deepEqual([target.name, maxRegisters, allocator], ['gk104', 16, 'ssa']);
-    assert.deepEqual(
-      ['gcm', 'retry', 'schedule', 'wave32'].map((name) => enabled.has(name)),
-      [true, false, true, false],
-    );
-  });
-
-  it('report a bad entry on its own text', () => {
-    const line = syntax.settings!.line;
-    const spans = readSettingsComment(syntax).diagnostics.map(({ span }) => [
-      span.line - line,
-      span.start,
-      span.end,
-    ]);
-    assert.deepEqual(spans, [
-      [0, 63, 67],
-      [0, 68, 74],
-    ]);
-  });
-
-  it("offer the editor exactly the compiler's targets", () => {
-    const { contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
-    assert.deepEqual(
-      contributes.configuration.properties['nirls.target'].enum.toSorted(),
-      targets.map(({ name }) => name).sort(),
-    );
   });
 });

@@ -10,7 +10,7 @@ describe('the other targets', () => {
       { target: 'gt200', allocator },
       { runs, mayBeUnsupported: (file) => tesla.get(file)?.same_nir !== 'yes' },
     );
-    checkFolder('nouveau', { target: 'gf100', allocator }, { runs, mayBeUnsupported: () => true });
+    checkFolder('nouveau', { target: 'gf100', allocator }, { runs });
     checkFolder('nouveau', { target: 'gv100', allocator }, { runs });
     checkFolder('navi21', { target: 'navi21', allocator });
     checkFolder('hsw', { target: 'hsw', allocator }, { runs: true });

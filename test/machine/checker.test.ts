@@ -17,23 +17,11 @@ import {
   createSpill,
   createSwap,
 } from '../../server/src/machine/transfers';
-
-const file = {
-  name: 'registers',
-  units: 8,
-  unitsPerRegister: 1,
-  bytesPerUnit: 4,
-  wordsPerUnit: 1,
-  edges: 'logical' as const,
-  slotsPerMainRegister: 0,
-  widestSpill: 4,
-  alignment: (units) => (units > 2 ? 4 : units),
-  format: (first) => `R${first}`,
-};
+import { toyFile } from '../support/toy-target';
 
 /** A correctly allocated loop that swaps two phis, with a tuple, a tie, a spill and a remake. */
 function allocatedLoop() {
-  const program = createProgram([file]);
+  const program = createProgram([toyFile('Registers', 8)]);
   const [entry, header, latch, exit] = [0, 1, 1, 0].map((depth) => addBlock(program, depth, 0));
   for (const [from, to] of [
     [entry, header],

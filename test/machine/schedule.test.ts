@@ -5,8 +5,10 @@ import { computeLiveness } from '../../server/src/machine/liveness';
 import { printProgram } from '../../server/src/machine/print';
 import { scheduleProgram } from '../../server/src/machine/schedule/schedule';
 import { validateProgram } from '../../server/src/machine/validate';
-import { generateProgram, programShapes, toy } from '../support/machine-programs';
+import { generateProgram, programShapes } from '../support/machine-programs';
+import { propertyRuns } from '../support/property-runs';
 import { ToyProgram } from '../support/toy-programs';
+import { toy } from '../support/toy-target';
 
 const peakOf = (program, file = 0) =>
   computeDemand(program, computeLiveness(program, file), true).peak;
@@ -123,9 +125,6 @@ describe('the scheduler', () => {
       for (const [key, place] of effects) assert.deepEqual(newEffects.get(key), place);
       for (const [key, values] of reads) assert.deepEqual(newReads.get(key), values);
     });
-    fc.assert(property, {
-      numRuns: Number(process.env.NIRLS_PROPERTY_RUNS ?? 60),
-      seed: Number(process.env.NIRLS_PROPERTY_SEED ?? 1),
-    });
+    fc.assert(property, propertyRuns(60));
   });
 });

@@ -1,4 +1,3 @@
-/** Seeded and quick by default. NIRLS_PROPERTY_RUNS and NIRLS_PROPERTY_SEED make a longer run. */
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { allocatorNames, switchesOf, targets } from '../../server/src/compile/catalogue';
@@ -9,10 +8,10 @@ import { parseDocument } from '../../server/src/syntax/document';
 import { compareInterpreters } from '../support/compare-interpreters';
 import { tryCompile } from '../support/compile';
 import { shaderFrom } from '../support/nir';
+import { propertyRuns } from '../support/property-runs';
 import { shaderTexts } from './shaders';
 
-const numRuns = Number(process.env.NIRLS_PROPERTY_RUNS ?? 6);
-const seed = Number(process.env.NIRLS_PROPERTY_SEED ?? 1);
+const { numRuns, seed } = propertyRuns(6);
 
 const maxShrinkSteps = 400;
 

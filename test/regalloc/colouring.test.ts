@@ -1,10 +1,20 @@
 import assert from 'node:assert/strict';
+import { tupleOperand } from '../../server/src/machine/create';
+import { computeLiveness } from '../../server/src/machine/liveness';
+import { PADDING } from '../../server/src/machine/program';
+import { allocateByColouring } from '../../server/src/regalloc/gcra/allocate';
+import { Spills } from '../../server/src/regalloc/gcra/spills';
+import { thinOut } from '../../server/src/regalloc/gcra/thin-out';
+import { gatherFacts } from '../../server/src/regalloc/gcra/value-facts';
 import { compileAndCompare, compileText, example, tryCompile } from '../support/compile';
+import { ToyProgram } from '../support/toy-programs';
+import { allocateAndCheck, toy } from '../support/toy-target';
 
 const range = (count) => Array.from({ length: count }, (_, index) => index);
 const compute = (...lines) =>
   [
     '// nirls: stage=compute',
+    'block entry:',
     '32x3 %id = @load_local_invocation_id',
     '32 %at = ishl %id.x, 2',
     ...lines,
@@ -14,7 +24,6 @@ const store = (value, index) => `@store_shared (${value}, %at) (base=${4096 * in
 /** A loop whose phis pass their values round in a ring, so that each edge is one long cycle. */
 function ring(count) {
   return compute(
-    'block entry:',
     ...range(count).map((index) => `32 %start${index} = iadd %id.x, ${index + 1}`),
     'loop {',
     'block head:',
@@ -30,9 +39,7 @@ function ring(count) {
     '32 %next = iadd %round, 1',
     '}',
     ...range(count).map((index) => `@store_ssbo (%v${index}, ${index % 4}, %at) (wrmask=x)`),
-  )
-    .replace('block entry:\n', '')
-    .replace('32x3', 'block entry:\n32x3');
+  );
 }
 
 describe('the colouring allocator', () => {
@@ -103,7 +110,32 @@ describe('the colouring allocator', () => {
     );
     assert.deepEqual(
       [result.status, result.failure?.cause, result.failure?.line, result.failure?.needed],
-      ['failed', 'instruction', 3, 5],
+      ['failed', 'instruction', 4, 5],
+    );
+  });
+
+  it('names a tuple that is wider than the budget only by its padding', () => {
+    const code = new ToyProgram();
+    const [unread] = code.emit(toy.store, []);
+    code.block.instructions[0].results = [tupleOperand(code.program, [unread, PADDING, PADDING])];
+    const { failure } = allocateAndCheck(code.program, allocateByColouring, 2);
+    assert.deepEqual([failure.cause, failure.needed], ['instruction', 3]);
+  });
+
+  it('spills what reaches furthest without a graph, when that would have too many edges', () => {
+    const code = new ToyProgram();
+    const values = code.loads(3000);
+    for (const value of values.toReversed()) code.store(value);
+    const peakDemand = values.length;
+    const liveness = computeLiveness(code.program, 0);
+    const job = { program: code.program, file: 0, budget: 8, liveness, peakDemand };
+    const facts = gatherFacts(job);
+    const spills = new Spills(facts);
+    thinOut(job, facts, spills);
+    const tolerated = Math.floor(8_000_000 / values.length);
+    assert.deepEqual(
+      spills.choices.map(({ value }) => value),
+      values.slice(0, values.length - tolerated),
     );
   });
 });

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { SWAP } from '../../server/src/machine/transfers';
 import { sequenceCopies } from '../../server/src/regalloc/parallel-copy';
+import { propertyRuns } from '../support/property-runs';
 
 const UNITS = 8;
 
@@ -35,7 +36,7 @@ describe('parallel copies', () => {
       }
       assert.deepEqual(run(moves), expected);
     });
-    fc.assert(property, { numRuns: 2000 });
+    fc.assert(property, propertyRuns(2000));
   });
 
   it('swap only in a cycle', () => {

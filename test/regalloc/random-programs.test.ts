@@ -3,13 +3,12 @@ import fc from 'fast-check';
 import { validateProgram } from '../../server/src/machine/validate';
 import { allocateByColouring } from '../../server/src/regalloc/gcra/allocate';
 import { allocateSsa } from '../../server/src/regalloc/ssa/allocate';
-import { allocateAndCheck, generateProgram, programShapes } from '../support/machine-programs';
+import { generateProgram, programShapes } from '../support/machine-programs';
+import { propertyRuns } from '../support/property-runs';
+import { allocateAndCheck } from '../support/toy-target';
 
 const budgets = fc.constantFrom(4, 5, 7, 12, 16, 24, 40, 255);
-const runs = {
-  numRuns: Number(process.env.NIRLS_PROPERTY_RUNS ?? 60),
-  seed: Number(process.env.NIRLS_PROPERTY_SEED ?? 1),
-};
+const runs = propertyRuns(60);
 
 /** As `docs/ssa-allocator.md` defines it. */
 function marginOf({ blocks }) {
@@ -62,15 +61,21 @@ describe('on random machine programs', () => {
 
   it('the colouring allocator satisfies the checker', () => {
     const enabled = new Set(['retry', 'soft-spill']);
+    let spilling = 0;
     const property = fc.property(programShapes, budgets, (shape, budget) => {
-      const { failure } = allocateAndCheck(
+      const { failure, files } = allocateAndCheck(
         generateProgram(shape),
         allocateByColouring,
         budget,
         enabled,
       );
       assert.ok(failure === null || budget < 255 || shape.limits, JSON.stringify(failure));
+      if (files?.[0].slots > 0) spilling++;
     });
     fc.assert(property, runs);
+    assert.ok(
+      spilling >= runs.numRuns / 10,
+      `only ${spilling} allocations with spills were checked`,
+    );
   });
 });

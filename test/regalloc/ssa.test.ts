@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { allocateSsa } from '../../server/src/regalloc/ssa/allocate';
-import { allocateAndCheck, toy } from '../support/machine-programs';
 import { ToyProgram } from '../support/toy-programs';
+import { allocateAndCheck, toy } from '../support/toy-target';
 
 function allocate(code, budget = 255) {
   const { failure, files } = allocateAndCheck(code.program, allocateSsa, budget);

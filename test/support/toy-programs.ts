@@ -1,4 +1,4 @@
-/** Writes small machine programs over the toy target of `machine-programs.ts`. */
+/** Writes small machine programs over the toy target. */
 import {
   addBlock,
   addEdge,
@@ -8,7 +8,7 @@ import {
   immediateOperand,
   tupleOperand,
 } from '../../server/src/machine/create';
-import { toy, toyFile } from './machine-programs';
+import { toy, toyFile } from './toy-target';
 
 export class ToyProgram {
   program = createProgram([toyFile('registers', 255), toyFile('predicates', 2)]);

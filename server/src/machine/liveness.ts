@@ -34,10 +34,12 @@ export type UseFilter = (
   source?: Operand,
 ) => boolean;
 
+/** Throws `TooLarge` when the live-in sets hold more than `limit` values in all. */
 export function computeLiveness(
   program: MachineProgram,
   file: number,
   ignores?: UseFilter,
+  limit = maxLiveValues,
 ): Liveness {
   const { blocks } = program;
   const uses = findDistantUses(program, file, ignores);
@@ -55,8 +57,8 @@ export function computeLiveness(
       if (block === definingBlock || !liveIn.add(block, value)) continue;
       for (const other of predecessors[block]) if (liveOut.add(other, value)) pending.push(other);
     }
-    if (liveIn.total > maxLiveValues) {
-      const message = 'Too many values are live across too many blocks: over 20 million in all';
+    if (liveIn.total > limit) {
+      const message = `Too many values are live across too many blocks: over ${limit / 1e6} million in all`;
       throw new TooLarge(message, blocks[definingBlock].origin);
     }
   }
