@@ -1,12 +1,12 @@
 /** Compiles files on all cores and hands their shaders back in the order given. */
 import { availableParallelism } from 'node:os';
 import { MultiBar } from 'cli-progress';
-import type { Diagnostic } from '../syntax/diagnostic';
+import { fileError, isError } from '../syntax/diagnostic';
 import { FileCompiler } from '../worker/stats-compiler';
 import type { FileOutcome } from '../worker/stats-compiler';
 import type { FileJob, ShaderOutcome } from '../worker/stats-messages';
-import { CommandError, ExitStatus, reportCommandError } from './exit';
-import { encodingProblem, FileTooLarge, readText } from './files';
+import { CommandError, reportCommandError } from './exit';
+import { FileTooLarge, missingShader, readText } from './files';
 import type { SharedOptions } from './options';
 import { formatDiagnostics, noteErrors } from './output';
 
@@ -66,33 +66,15 @@ async function compileFile(
   try {
     const text = await readText(file);
     const outcome = await compiler.compile({ ...job, text, only });
-    const hasError = outcome.diagnostics.some(({ severity }) => severity === 'error');
-    return outcome.shaders.length > 0 || hasError
+    return outcome.shaders.length > 0 || outcome.diagnostics.some(isError)
       ? outcome
       : missingShader(file, text, outcome.shaderCount, only);
   } catch (error) {
     if (error instanceof FileTooLarge)
-      return { shaderCount: 0, shaders: [], diagnostics: [tooLarge(error)] };
+      return { shaderCount: 0, shaders: [], diagnostics: [fileError('too-large', error.message)] };
     if (error instanceof CommandError) return error;
     throw error;
   }
-}
-
-function tooLarge({ message }: FileTooLarge): Diagnostic {
-  return { span: { line: 0, start: 0, end: 0 }, severity: 'error', code: 'too-large', message };
-}
-
-export function missingShader(
-  file: string,
-  text: string,
-  shaderCount: number,
-  wanted: number | null,
-): CommandError {
-  if (shaderCount > 0)
-    return new CommandError(`${file} has no shader ${wanted}: the last is ${shaderCount - 1}`);
-  const problem = encodingProblem(text);
-  const cause = problem ? `: ${problem}` : '';
-  return new CommandError(`no shader found in ${file}${cause}`, ExitStatus.ShaderError);
 }
 
 function printFile(

@@ -6,7 +6,7 @@ import { writeOutput } from './files';
 import { formatListing } from './listing';
 import { addSharedOptions, examples, requestOf } from './options';
 import type { SharedOptions } from './options';
-import { formatDumps, formatJson, plainText } from './output';
+import { formatDumps, formatJson, printable } from './output';
 
 interface CompileOptions extends SharedOptions {
   readonly output?: string;
@@ -56,7 +56,7 @@ function formatText(file: string, shader: ShaderOutcome, { printAfter }: Compile
     );
   }
   const explanation =
-    shader.explanation === null ? '' : `\n${plainText(shader.explanation).trimEnd()}\n`;
+    shader.explanation === null ? '' : `\n${printable(shader.explanation).trimEnd()}\n`;
   return (
     (printAfter === undefined ? formatListing(file, shader) : formatDumps(shader)) + explanation
   );

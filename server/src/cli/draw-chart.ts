@@ -13,7 +13,7 @@ import { SVGRenderer } from 'echarts/renderers';
 import type { PressureSeries } from '../ide/views/chart';
 import { pressureChart } from '../ide/views/pressure-chart';
 import type { CompileResult } from '../compile/result';
-import { plainText } from './output';
+import { printable } from './output';
 
 const palette = {
   text: '#24292f',
@@ -45,7 +45,7 @@ export function drawChart(
     ? `${stats.gpr} registers${status === 'approximate' ? ' (approximate)' : ''}`
     : 'allocation failed';
   const title = {
-    text: plainText(`${name || stage} on ${target}: ${outcome}`),
+    text: printable(`${name || stage} on ${target}: ${outcome}`),
     left: 8,
     top: 4,
     textStyle: { color: palette.text, fontSize: 14, width: 640, overflow: 'truncate' },

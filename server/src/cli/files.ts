@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
 import { limits } from '../syntax/limits';
-import { CommandError } from './exit';
+import { CommandError, ExitStatus } from './exit';
 
 export class FileTooLarge extends CommandError {}
 
@@ -36,6 +36,19 @@ export function encodingProblem(text: string): string | null {
   return text.includes('\0')
     ? 'it holds NUL bytes, so it is binary or UTF-16, and only UTF-8 is read'
     : null;
+}
+
+export function missingShader(
+  file: string,
+  text: string,
+  shaderCount: number,
+  wanted: number | null,
+): CommandError {
+  if (shaderCount > 0)
+    return new CommandError(`${file} has no shader ${wanted}: the last is ${shaderCount - 1}`);
+  const problem = encodingProblem(text);
+  const cause = problem ? `: ${problem}` : '';
+  return new CommandError(`no shader found in ${file}${cause}`, ExitStatus.ShaderError);
 }
 
 export async function writeOutput(path: string, contents: string | Uint8Array): Promise<void> {

@@ -3,7 +3,7 @@ import type { Stats } from '../compile/result';
 import { occupancy } from '../ide/explain/figures';
 import { count } from '../ide/explain/prose';
 import type { ShaderOutcome } from '../worker/stats-messages';
-import { plainText } from './output';
+import { printable } from './output';
 
 const codeWidth = 52;
 const sourceWidth = 72;
@@ -15,7 +15,7 @@ export function formatListing(file: string, shader: ShaderOutcome): string {
   const lines = result.stats
     ? [heading, ...figures(shader, result.stats), ...body(shader)]
     : [`${heading}: ${result.status}`];
-  return plainText(`${lines.join('\n')}\n`);
+  return printable(`${lines.join('\n')}\n`);
 }
 
 function figures({ result }: ShaderOutcome, stats: Stats): string[] {
@@ -38,7 +38,7 @@ function body({ result, lines, firstLine }: ShaderOutcome): string[] {
     if (line === previous) return `    ${text}`;
     previous = line;
     const demand = result.pressure?.demandByLine[line] ?? -1;
-    const source = plainText(lines[line] ?? '')
+    const source = printable(lines[line] ?? '')
       .trim()
       .replace(/\s+/g, ' ');
     const shortened =

@@ -1,22 +1,18 @@
 /** Diagnostics and JSON, as every command prints them. */
 import { stripVTControlCharacters } from 'node:util';
 import { describeRefusal } from '../ide/explain/texture';
+import { isError } from '../syntax/diagnostic';
 import type { Diagnostic } from '../syntax/diagnostic';
 import type { ShaderOutcome } from '../worker/stats-messages';
 import { ExitStatus, raiseExitStatus } from './exit';
 
 /** Keeps text from a user's file from acting on their terminal. */
-export function plainText(text: string): string {
+export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, ' ');
 }
 
-function messageOf({ credit, message }: Diagnostic): string {
-  return credit && !message.includes(credit) ? `${credit}: ${message}` : message;
-}
-
 export function noteErrors(diagnostics: readonly Diagnostic[]): void {
-  if (diagnostics.some(({ severity }) => severity === 'error'))
-    raiseExitStatus(ExitStatus.ShaderError);
+  if (diagnostics.some(isError)) raiseExitStatus(ExitStatus.ShaderError);
 }
 
 export function formatDiagnostics(
@@ -26,13 +22,12 @@ export function formatDiagnostics(
   errorsOnly = false,
 ): string {
   const lines = diagnostics
-    .filter(({ severity }) => !errorsOnly || severity === 'error')
-    .map((diagnostic) => {
-      const { span, severity, code } = diagnostic;
-      const message = messageOf(diagnostic).replace(/\s*\n\s*/g, ' ');
-      return `${file}:${firstLine + span.line + 1}:${span.start + 1}: ${severity}: ${message} [${code}]\n`;
+    .filter((diagnostic) => !errorsOnly || isError(diagnostic))
+    .map(({ span, severity, code, message }) => {
+      const place = `${file}:${firstLine + span.line + 1}:${span.start + 1}`;
+      return `${place}: ${severity}: ${message.replace(/\s*\n\s*/g, ' ')} [${code}]\n`;
     });
-  return plainText(lines.join(''));
+  return printable(lines.join(''));
 }
 
 export function formatJson(
@@ -56,16 +51,13 @@ export function formatJson(
       scalar,
       reason: refusal && describeRefusal(refusal),
     })),
-    diagnostics: diagnostics.map((diagnostic) => {
-      const { span, severity, code } = diagnostic;
-      return {
-        line: lineOf(span.line),
-        column: span.start + 1,
-        severity,
-        code,
-        message: messageOf(diagnostic),
-      };
-    }),
+    diagnostics: diagnostics.map(({ span, severity, code, message }) => ({
+      line: lineOf(span.line),
+      column: span.start + 1,
+      severity,
+      code,
+      message,
+    })),
     line: lineOf(0),
     title: title ?? undefined,
     listing: listing?.map(({ text, line }) => ({ text, line: line < 0 ? null : lineOf(line) })),
@@ -76,7 +68,7 @@ export function formatJson(
 }
 
 export function formatDumps({ result }: Pick<ShaderOutcome, 'result'>): string {
-  return plainText(
+  return printable(
     result.dumps.map(({ pass, text }) => `// after ${pass}\n${text.trimEnd()}\n\n`).join(''),
   );
 }

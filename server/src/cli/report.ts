@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { ExitStatus, raiseExitStatus } from './exit';
 import { readText } from './files';
 import { examples } from './options';
-import { plainText } from './output';
+import { printable } from './output';
 import { compareRuns } from './report/compare';
 import { formatReport, formatSummary } from './report/format';
 import { parseRun } from './report/runs';
@@ -39,7 +39,7 @@ async function report(
     parseRun(before, await readText(before)),
     parseRun(after, await readText(after)),
   );
-  process.stdout.write(plainText(summary ? formatSummary(comparison) : formatReport(comparison)));
+  process.stdout.write(printable(summary ? formatSummary(comparison) : formatReport(comparison)));
   if (comparison.statistics.length === 0)
     process.stderr.write('nirls: no shader has the same name in both runs\n');
   const worse =

@@ -1,5 +1,4 @@
-import type { ShaderSyntax } from '../syntax/shader-syntax';
-import type { Lines } from './structure';
+import type { Lines, ShaderSyntax } from '../syntax/shader-syntax';
 
 /** The shader, its header, and each arm of each construct, in the document's lines. */
 export function foldsOf(syntax: ShaderSyntax): Lines[] {

@@ -1,11 +1,10 @@
 /** The figures that stand beside the code. Labels are short, because the hover has the details. */
 import { Fate } from '../compile/result';
 import type { CompileResult, Pressure } from '../compile/result';
-import type { Position, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Lines, Position, ShaderSyntax } from '../syntax/shader-syntax';
 import type { Word } from '../syntax/statement';
 import type { Subject } from './explain/subject';
 import { instructionAt, laneLetters, lastLineOf } from './statements';
-import type { Lines } from './structure';
 import { placesOf, registerName } from './value-places';
 import type { Place } from './value-places';
 

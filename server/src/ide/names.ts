@@ -3,11 +3,10 @@
  * function's statements costs less than building one would after every edit.
  */
 import type { Span } from '../syntax/diagnostic';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
+import type { Lines, ShaderSyntax } from '../syntax/shader-syntax';
 import { spanAt, usesOf } from '../syntax/statement';
 import type { InstructionStatement, Statement, Word } from '../syntax/statement';
 import { scopeOf, statementLine } from './structure';
-import type { Lines } from './structure';
 import { touches } from './text';
 
 export type NameKind = 'value' | 'block' | 'variable' | 'function';

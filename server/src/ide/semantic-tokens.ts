@@ -1,13 +1,12 @@
 /** Colours for editors that have no grammar for NIR, and marks on spilled and dead values. */
 import type { CompileResult } from '../compile/result';
 import type { Span } from '../syntax/diagnostic';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
+import type { Lines, ShaderSyntax } from '../syntax/shader-syntax';
 import type { InstructionStatement, Statement } from '../syntax/statement';
 import { visitNames } from './names';
 import type { NameKind } from './names';
 import { definitionAt } from './statements';
 import { scopeOf } from './structure';
-import type { Lines } from './structure';
 import { standingOf } from './value-places';
 
 export const tokenTypes = [

@@ -1,10 +1,5 @@
 /** Which shader, function, if or loop a line belongs to. */
-import type { Construct, NirDocument, ShaderSyntax } from '../syntax/shader-syntax';
-
-export interface Lines {
-  readonly first: number;
-  readonly last: number;
-}
+import type { Construct, Lines, NirDocument, ShaderSyntax } from '../syntax/shader-syntax';
 
 /** The shader that holds a line; between shaders the next one, and after them all the last. */
 export function shaderNear(document: NirDocument, line: number): ShaderSyntax | null {

@@ -1,5 +1,6 @@
 /** Keeps diagnostics on screen while their shader is compiled again. */
 import type { Diagnostic, Range } from 'vscode-languageserver';
+import { isError } from '../syntax/diagnostic';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 import type { Change } from '../worker/messages';
 import type { OpenFile } from '../worker/open-file';
@@ -17,7 +18,7 @@ const ofSyntax: ReadonlySet<unknown> = new Set([
 ]);
 
 export function hasSyntaxError({ diagnostics }: ShaderSyntax): boolean {
-  return diagnostics.some(({ severity }) => severity === 'error');
+  return diagnostics.some(isError);
 }
 
 /** The findings of earlier compiles in shaders that await a new one, on lines that no edit touched. */

@@ -3,6 +3,7 @@ import { knownHeaderKeys } from './line/parse-line';
 import { withoutColour } from './line/pasted-text';
 import { prefixPattern } from './line/prefix';
 import { limits } from './limits';
+import type { Lines } from './shader-syntax';
 import type { Statement } from './statement';
 
 const shaderLine = /(?<!\w)shader:\s{0,8}MESA_SHADER_\w*\s*(?:$|\/[/*])/;
@@ -15,12 +16,6 @@ export function prefixOfShaderLine(pasted: string): string | null {
   const match = shaderLine.exec(text.slice(0, longestPrefix + 100));
   if (!match || /^\s*\/[/*]/.test(text)) return null;
   return prefixPattern(text.slice(0, match.index));
-}
-
-/** Both ends are included. */
-export interface LineRange {
-  readonly first: number;
-  readonly last: number;
 }
 
 /** Only NIR looks like this, so it starts a shader even without a header. */
@@ -59,8 +54,8 @@ function isCode(statement: Statement): boolean {
  * `statements` run from one `shader:` line to the next, or are those before the first, and then
  * `headed` is false. After the headed shader there may be others, and fragments, without a header.
  */
-export function findShaders(statements: readonly Statement[], headed: boolean): LineRange[] {
-  const ranges: LineRange[] = [];
+export function findShaders(statements: readonly Statement[], headed: boolean): Lines[] {
+  const ranges: Lines[] = [];
   let first = headed ? 0 : nextStart(statements, 0, true);
   while (first < statements.length) {
     const last = lastLineOf(statements, first, headed && first === 0);

@@ -43,3 +43,12 @@ export interface Diagnostic {
   /** Text that probably belongs in the span instead: the answer to "did you mean". */
   readonly suggestion?: string;
 }
+
+export function isError({ severity }: Diagnostic): boolean {
+  return severity === 'error';
+}
+
+/** An error about a whole file, which stands at its start. */
+export function fileError(code: DiagnosticCode, message: string): Diagnostic {
+  return { span: { line: 0, start: 0, end: 0 }, severity: 'error', code, message };
+}

@@ -1,14 +1,14 @@
 /** A file or a log, kept parsed while it is edited. */
 import { prefixOfShaderLine } from './boundaries';
-import type { Diagnostic } from './diagnostic';
+import { type Diagnostic, fileError } from './diagnostic';
 import { limits } from './limits';
 import { lengthWithoutEnding, offsetIn, splitLines } from './physical-lines';
-import { PlacedShader, type RecentStatements, ShaderPool } from './placed-shader';
+import { type PlacedShader, type RecentStatements, ShaderPool } from './placed-shader';
+import { placeShaders } from './placement';
+import { lastStartingBy } from './search';
 import { type KnownStatements, Section } from './section';
 import type { NirDocument, Position, ShaderSyntax } from './shader-syntax';
-import { type Setting, spanAt, type Statement } from './statement';
-
-export type { NirDocument } from './shader-syntax';
+import type { Statement } from './statement';
 
 /** Past `linesKeptParsed` in one go, sections keep their outline and are parsed again on demand. */
 export function parseDocument(text: string, linesKeptParsed = 300_000): NirDocument {
@@ -30,8 +30,6 @@ class EditableDocument implements NirDocument {
   private sections = [new Section([''], null, [])];
   private sectionStarts = [0];
   private length = 0;
-  /** The sections that the last edit replaced. */
-  private retired = new Set<Section>();
   /** The text, while it is past a limit and so has no sections. */
   private unread: string | null = null;
   private readonly recent: RecentStatements = { extent: null, statements: [] };
@@ -48,8 +46,11 @@ class EditableDocument implements NirDocument {
   }
 
   shaderAt(line: number): ShaderSyntax | null {
-    const shader = this.shaders.findLast((candidate) => candidate.firstLine <= line);
-    return shader && line < shader.firstLine + shader.lineCount ? shader : null;
+    const shader = this.shaders.at(
+      lastStartingBy(this.shaders, line, ({ firstLine }) => firstLine),
+    );
+    if (!shader || line < shader.firstLine) return null;
+    return line < shader.firstLine + shader.lineCount ? shader : null;
   }
 
   setText(text: string): void {
@@ -59,8 +60,7 @@ class EditableDocument implements NirDocument {
     this.unread = lines ? null : text;
     if (lines) return;
     const message = 'the file is past the limit of 128 MiB or 8,000,000 lines, and is not read';
-    const span = { line: 0, start: 0, end: 0 };
-    this.diagnostics = [{ span, severity: 'error', code: 'too-large', message }];
+    this.diagnostics = [fileError('too-large', message)];
   }
 
   edit({ start, end }: { start: Position; end: Position }, text: string): void {
@@ -93,13 +93,7 @@ class EditableDocument implements NirDocument {
   }
 
   private sectionAt(line: number): number {
-    let [low, high] = [0, this.sections.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.sectionStarts[middle] <= line) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+    return lastStartingBy(this.sectionStarts, line, (start) => start);
   }
 
   private lineWithEnding(line: number): string {
@@ -114,45 +108,57 @@ class EditableDocument implements NirDocument {
     while (head < tail && first < end && lines[tail - 1] === this.lineWithEnding(end - 1))
       [tail, end] = [tail - 1, end - 1];
     this.parsedLineCount = 0;
-    if (head < tail || first < end) this.rebuildSections(first, end, lines.slice(head, tail));
-    this.placeShaders();
+    const changes = head < tail || first < end;
+    const retired = changes ? this.rebuildSections(first, end, lines.slice(head, tail)) : [];
+    const pool = new ShaderPool(this.shaders, new Set(retired), this.recent);
+    const placement = placeShaders(this.sections, pool);
+    this.shaders = placement.shaders;
+    this.diagnostics = placement.diagnostics;
+    this.sectionStarts = placement.sectionStarts;
+    this.lineCount = placement.lineCount;
   }
 
-  /** Rebuilds the sections that hold the lines, and the one above if it gains lines. */
-  private rebuildSections(first: number, end: number, inserted: readonly string[]): void {
-    let low = this.sectionAt(first);
-    const startsSection = inserted.length > 0 && prefixOfShaderLine(inserted[0]) !== null;
-    const atStart = low > 0 && this.sectionStarts[low] === first;
-    if (atStart && !startsSection) low--;
-    const high = Math.max(
-      low,
-      atStart && first === end && !startsSection ? low : this.sectionAt(Math.max(first, end - 1)),
-    );
+  /** Puts `inserted` in place of the lines from `first` to before `end`. Returns the old sections. */
+  private rebuildSections(first: number, end: number, inserted: readonly string[]): Section[] {
+    const [low, high] = this.sectionsTouched(first, end, inserted);
     const old = this.sections.slice(low, high + 1);
+    // From here on, lines count from the first of those sections.
     const offset = this.sectionStarts[low];
+    const [from, to] = [first - offset, end - offset];
     const splice = <Item>(items: readonly Item[], middle: readonly Item[]): Item[] =>
-      items.slice(0, first - offset).concat(middle, items.slice(end - offset));
+      items.slice(0, from).concat(middle, items.slice(to));
     const lines = splice(joinAll(old.map((section) => section.lines)), inserted);
     const known = splice<Statement | undefined>(
       joinAll(old.map(reusableStatements)),
       new Array(inserted.length),
     );
 
-    const shift = inserted.length - (end - first);
-    const oldStarts = this.sectionStarts.slice(low, high + 1).map((start) => start - offset);
-    const starts = oldStarts.filter(
-      (start, index) => old[index].prefix !== null && start < first - offset,
-    );
+    const shaderLines = this.sectionStarts
+      .slice(Math.max(low, 1), high + 1)
+      .map((start) => start - offset);
+    const starts = shaderLines.filter((line) => line < from);
     inserted.forEach((text, line) => {
-      if (prefixOfShaderLine(text) !== null) starts.push(first - offset + line);
+      if (prefixOfShaderLine(text) !== null) starts.push(from + line);
     });
-    oldStarts.forEach((start, index) => {
-      if (old[index].prefix !== null && start >= end - offset) starts.push(start + shift);
-    });
+    const shift = inserted.length - (to - from);
+    for (const line of shaderLines) if (line >= to) starts.push(line + shift);
 
-    this.retired = new Set(old);
     const built = this.buildSections(lines, known, starts, low === 0, old);
     this.sections = this.sections.slice(0, low).concat(built, this.sections.slice(high + 1));
+    return old;
+  }
+
+  /** Lines put before a `shader:` line, or in place of it, join the section above. */
+  private sectionsTouched(
+    first: number,
+    end: number,
+    inserted: readonly string[],
+  ): [low: number, high: number] {
+    const holder = this.sectionAt(first);
+    const startsSection = inserted.length > 0 && prefixOfShaderLine(inserted[0]) !== null;
+    const joinsAbove = holder > 0 && this.sectionStarts[holder] === first && !startsSection;
+    const low = joinsAbove ? holder - 1 : holder;
+    return [low, end > first ? this.sectionAt(end - 1) : low];
   }
 
   private buildSections(
@@ -177,66 +183,6 @@ class EditableDocument implements NirDocument {
       this.parsedLineCount += section.parsedLineCount;
       if (start > this.linesKeptParsed) section.release();
       return section;
-    });
-  }
-
-  /** Numbers the lines and the shaders, and hands each shader its title and settings. */
-  private placeShaders(): void {
-    const earlier = new ShaderPool(this.shaders, this.retired);
-    this.shaders = [];
-    this.diagnostics = [];
-    this.sectionStarts = [];
-    let start = 0;
-    let title: string | null = null;
-    let settings: { line: number; entries: readonly Setting[] } | undefined;
-    for (const section of this.sections) {
-      let comment = 0;
-      const passComments = (last: number): void => {
-        for (; section.settingsLines[comment]?.line <= last; comment++) {
-          const { line, entries } = section.settingsLines[comment];
-          settings = { line: start + line, entries };
-        }
-      };
-      for (const extent of section.extents) {
-        passComments(extent.last);
-        const shader =
-          earlier.take(section, extent, settings?.entries) ??
-          new PlacedShader(section, extent, settings?.entries, this.recent);
-        shader.index = this.shaders.push(shader) - 1;
-        shader.firstLine = start + extent.first;
-        shader.title = extent.first === 0 ? title : extent.title;
-        shader.settings = settings
-          ? { line: settings.line - shader.firstLine, entries: settings.entries }
-          : null;
-      }
-      passComments(Infinity);
-      for (const diagnostic of section.diagnostics) {
-        this.diagnostics.push({
-          ...diagnostic,
-          span: { ...diagnostic.span, line: start + diagnostic.span.line },
-        });
-      }
-      title = section.nextTitle;
-      this.sectionStarts.push(start);
-      start += section.lines.length;
-    }
-    this.lineCount = start;
-    this.retired = new Set();
-    this.reportIdleComments();
-  }
-
-  /** A comment that another replaces, or that follows the last shader, would do nothing unnoticed. */
-  private reportIdleComments(): void {
-    if (this.shaders.length === 0) return;
-    const inForce = new Set(this.shaders.map(({ settings }) => settings?.entries));
-    const message =
-      'these settings hold for no shader: each takes only the last such comment before its end';
-    this.sections.forEach((section, index) => {
-      for (const { line, entries } of section.settingsLines) {
-        if (inForce.has(entries) || entries.length === 0) continue;
-        const span = spanAt(this.sectionStarts[index] + line, entries[0].key);
-        this.diagnostics.push({ span, severity: 'warning', code: 'setting', message });
-      }
     });
   }
 }

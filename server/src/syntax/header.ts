@@ -1,18 +1,21 @@
 /** What the header lines and the `stage=` setting say. */
 import { type Stage, stages } from '../ops/operation';
+import type { Diagnostic } from './diagnostic';
+import { quote } from './line/scanner';
 import type { Setting } from './statement';
+import { closestName, didYouMean } from './suggest';
 
 export function printedStage(stage: Stage): string {
   return `MESA_SHADER_${stage.toUpperCase()}`;
 }
 
-export const printedStages: ReadonlyMap<string, Stage> = new Map([
+const printedStages: ReadonlyMap<string, Stage> = new Map([
   ...stages.map((stage): [string, Stage] => [printedStage(stage), stage]),
   ['MESA_SHADER_KERNEL', 'compute'],
 ]);
 
 /** Stages that Mesa has, and that no target here compiles. */
-export const otherStages =
+const otherStages =
   /^MESA_SHADER_(?:TASK|MESH|RAYGEN|ANY_HIT|CLOSEST_HIT|MISS|INTERSECTION|CALLABLE)$/;
 
 export function stageNamed(text: string): Stage | undefined {
@@ -31,4 +34,28 @@ export function parseWorkgroupSize(text: string): [number, number, number] | nul
   const match =
     /^(\d{1,6})(?:\s*[,x]\s*(\d{1,6}))?(?:\s*[,x]\s*(\d{1,6}))?(?: \(variable\))?$/.exec(text);
   return match && [Number(match[1]), Number(match[2] ?? 1), Number(match[3] ?? 1)];
+}
+
+type Problem = Pick<Diagnostic, 'code' | 'message' | 'suggestion'>;
+
+/** What is wrong with the value of a header line, or null. */
+export function headerProblem(key: string, value: string): Problem | null {
+  if (key === 'shader') return stageProblem(value);
+  if (workgroupKeys.includes(key) && !parseWorkgroupSize(value)) {
+    return { code: 'syntax', message: "expected three sizes, such as '8, 8, 1'" };
+  }
+  if ([...sharedKeys, 'scratch'].includes(key) && !/^\d{1,10}$/.test(value)) {
+    return { code: 'syntax', message: 'expected a size in bytes' };
+  }
+  return null;
+}
+
+function stageProblem(text: string): Problem | null {
+  if (stageNamed(text)) return null;
+  if (otherStages.test(text)) {
+    return { code: 'unsupported', message: `no target compiles ${text} shaders` };
+  }
+  const suggestion = closestName(text, printedStages.keys());
+  const advice = didYouMean(suggestion) || '; expected one such as MESA_SHADER_FRAGMENT';
+  return { code: 'syntax', message: `unknown stage ${quote(text)}${advice}`, suggestion };
 }

@@ -1,4 +1,10 @@
-import type { Diagnostic, DiagnosticCode, Severity, Span } from './diagnostic';
+import {
+  type Diagnostic,
+  type DiagnosticCode,
+  isError,
+  type Severity,
+  type Span,
+} from './diagnostic';
 
 /** More would only cost memory: no one reads them. Errors are counted apart from the rest. */
 const mostOfAKind = 10_000;
@@ -24,7 +30,7 @@ export class LineDiagnostics {
   /** `line` is the first line of the statement, where that differs from the span's. */
   add(diagnostic: Diagnostic, line = diagnostic.span.line): void {
     const errors = this.linesWithErrors.size;
-    if (diagnostic.severity === 'error') {
+    if (isError(diagnostic)) {
       if (this.linesWithErrors.has(line) || errors >= mostOfAKind) return;
       this.linesWithErrors.add(line);
     } else if (!this.hasRoom) {

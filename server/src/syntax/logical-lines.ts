@@ -8,6 +8,7 @@ import { lengthWithoutEnding } from './physical-lines';
 import type { Statement } from './statement';
 
 const mostWrappedLines = 200;
+const mostLinesAfterComment = 8;
 const longestJoin = 20_000;
 const narrowestTerminal = 60;
 const usualTerminal = 80;
@@ -51,6 +52,7 @@ function mayContinue(statement: Statement | undefined): boolean {
 
 interface Widest {
   readonly length: number;
+  /** A line of that length stops in the middle of a statement. */
   readonly cuts: boolean;
 }
 
@@ -84,21 +86,11 @@ class Joiner {
     let statement = this.alone[first];
     let best: Joined | null = null;
     let pasted: PastedText | null = null;
-    for (
-      let line = first + 1;
-      line < this.lines.length && line - first < mostWrappedLines;
-      line++
-    ) {
-      const goesOn = cutByTerminal
-        ? this.fillsTerminal(line - 1) &&
-          (statement.fault || (mayContinue(this.alone[line]) && this.alone[line].kind !== 'header'))
-        : this.wantsMore(statement, line);
-      if (
-        !goesOn ||
-        this.lines[line].length + (pasted?.text ?? this.lines[first]).length > longestJoin
-      )
-        break;
-      if (this.effort < 0) break;
+    const end = Math.min(this.lines.length, first + mostWrappedLines);
+    for (let line = first + 1; line < end && this.effort >= 0; line++) {
+      const goesOn = cutByTerminal ? this.wasCut(statement, line) : this.wantsMore(statement, line);
+      const length = (pasted?.text ?? this.lines[first]).length + this.lines[line].length;
+      if (!goesOn || length > longestJoin) break;
       pasted ??= this.startText(first, cutByTerminal);
       this.addLine(pasted, line, first, cutByTerminal);
       statement = parsePlainLine(pasted.text, this.prefix);
@@ -112,6 +104,14 @@ class Joiner {
     return best;
   }
 
+  /** Whether `line` is the rest of a statement that reached the terminal's edge. */
+  private wasCut(statement: Statement, line: number): boolean {
+    if (!this.fillsTerminal(line - 1)) return false;
+    const next = this.alone[line];
+    return statement.fault !== null || (mayContinue(next) && next.kind !== 'header');
+  }
+
+  /** Whether `line` is the rest of a statement that was broken at a space. */
   private wantsMore(statement: Statement, line: number): boolean {
     const next = this.alone[line];
     const plain = withoutColour(this.lines[line]);
@@ -180,9 +180,9 @@ class Joiner {
     const pasted = this.startText(first, false);
     this.addLine(pasted, last, first, false);
     let statement = parsePlainLine(pasted.text, this.prefix);
-    for (let more = 0; more < 8 && last + 1 < this.lines.length; more++) {
-      if (!statement.remarks?.opensComment && !this.wantsMore(statement, last + 1)) break;
-      if (!statement.remarks?.opensComment && !statement.fault) break;
+    for (let more = 0; more < mostLinesAfterComment && last + 1 < this.lines.length; more++) {
+      const isUnfinished = statement.fault !== null && this.wantsMore(statement, last + 1);
+      if (!statement.remarks?.opensComment && !isUnfinished) break;
       this.addLine(pasted, ++last, first, false);
       statement = parsePlainLine(pasted.text, this.prefix);
     }

@@ -1,21 +1,13 @@
 /** Matches the braces of one shader, and reports what its text alone shows to be wrong. */
 import type { DiagnosticCode, Span } from './diagnostic';
-import {
-  otherStages,
-  parseWorkgroupSize,
-  printedStages,
-  sharedKeys,
-  stageNamed,
-  workgroupKeys,
-} from './header';
+import { headerProblem } from './header';
 import { limits } from './limits';
 import { LineDiagnostics } from './line-diagnostics';
 import { overlongLine, unfinishedStatements } from './line/parse-line';
 import { contentStart } from './line/prefix';
-import { quote, trimmedEnd } from './line/scanner';
+import { trimmedEnd } from './line/scanner';
 import type { Construct, ShaderSyntax } from './shader-syntax';
-import { type HeaderStatement, spanAt, type Statement, type Word } from './statement';
-import { closestName, didYouMean } from './suggest';
+import { type Draft, type HeaderStatement, spanAt, type Statement, type Word } from './statement';
 
 export interface Outline extends Pick<
   ShaderSyntax,
@@ -33,7 +25,7 @@ export interface ShaderText {
   readonly trailingErrors: readonly string[];
 }
 
-type OpenConstruct = { -readonly [Key in keyof Construct]: Construct[Key] } & { braced: boolean };
+type OpenConstruct = Draft<Construct> & { braced: boolean };
 
 /** A mistake in a whole shader, which in a fragment is only a sign of being one. */
 interface Gap {
@@ -72,10 +64,7 @@ class Outliner {
       if (statement.kind !== 'foreign') {
         this.lastCode = line;
         if (statement.kind !== 'instruction' && ++others > limits.otherStatements) {
-          this.exceed(
-            line,
-            `the shader has over ${limits.otherStatements} labels and declarations`,
-          );
+          this.exceed(line, 'the shader has over 750,000 labels and declarations');
         }
       }
       this.visit(statement, line);
@@ -197,26 +186,11 @@ class Outliner {
   }
 
   private readHeader({ key, value }: HeaderStatement, line: number): void {
-    const reject = (code: DiagnosticCode, message: string, suggestion?: string): void => {
-      const span = spanAt(line, value.text ? value : key);
-      this.diagnostics.add({ span, severity: 'error', code, message, suggestion });
-    };
-    if (key.text === 'name') {
-      this.name = value.text;
-    } else if (key.text === 'shader') {
-      this.stageText = value.text;
-      if (otherStages.test(value.text)) {
-        reject('unsupported', `no target compiles ${value.text} shaders`);
-      } else if (!stageNamed(value.text)) {
-        const meant = closestName(value.text, printedStages.keys());
-        const advice = didYouMean(meant) || '; expected one such as MESA_SHADER_FRAGMENT';
-        reject('syntax', `unknown stage ${quote(value.text)}${advice}`, meant);
-      }
-    } else if (workgroupKeys.includes(key.text) && !parseWorkgroupSize(value.text)) {
-      reject('syntax', "expected three sizes, such as '8, 8, 1'");
-    } else if ([...sharedKeys, 'scratch'].includes(key.text) && !/^\d{1,10}$/.test(value.text)) {
-      reject('syntax', 'expected a size in bytes');
-    }
+    if (key.text === 'name') this.name = value.text;
+    if (key.text === 'shader') this.stageText = value.text;
+    const problem = headerProblem(key.text, value.text);
+    const span = spanAt(line, value.text ? value : key);
+    if (problem) this.diagnostics.add({ span, severity: 'error', ...problem });
   }
 
   /**

@@ -103,14 +103,29 @@ export class ShaderPool {
   private readonly touched: PlacedShader[] = [];
   private next = 0;
 
-  constructor(shaders: readonly PlacedShader[], retired: ReadonlySet<Section>) {
+  constructor(
+    shaders: readonly PlacedShader[],
+    retired: ReadonlySet<Section>,
+    private readonly recent: RecentStatements,
+  ) {
     for (const shader of shaders) {
       (retired.has(shader.section) ? this.touched : this.untouched).push(shader);
     }
     this.touched.reverse();
   }
 
-  take(
+  /** The old shader where there is one, so that its result is kept. */
+  shaderFor(
+    section: Section,
+    extent: Extent,
+    entries: readonly Setting[] | undefined,
+  ): PlacedShader {
+    return (
+      this.take(section, extent, entries) ?? new PlacedShader(section, extent, entries, this.recent)
+    );
+  }
+
+  private take(
     section: Section,
     extent: Extent,
     entries: readonly Setting[] | undefined,
@@ -120,11 +135,8 @@ export class ShaderPool {
       return shader.matches(section, extent, entries) ? shader : null;
     }
     const { touched } = this;
-    for (
-      let index = touched.length - 1;
-      index >= Math.max(0, touched.length - mostCandidates);
-      index--
-    ) {
+    const lowest = Math.max(0, touched.length - mostCandidates);
+    for (let index = touched.length - 1; index >= lowest; index--) {
       const shader = touched[index];
       if (!shader.matches(section, extent, entries)) continue;
       touched.length = index;

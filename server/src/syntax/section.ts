@@ -2,17 +2,18 @@
  * The lines from one `shader:` line to the next, or those before the first. A section is read
  * without looking at any other, which is why an edit costs no more in a long log than in one shader.
  */
-import { findShaders, type LineRange } from './boundaries';
+import { findShaders } from './boundaries';
 import type { Diagnostic } from './diagnostic';
 import { limits } from './limits';
 import { overlongLine, parseLine } from './line/parse-line';
 import { foreign } from './line/plain';
 import { joinLines } from './logical-lines';
 import { type Outline, outlineShader } from './outline';
-import { type Setting, spanAt, type Statement } from './statement';
+import type { Lines, SettingsComment } from './shader-syntax';
+import { spanAt, type Statement } from './statement';
 import { findTitle } from './titles';
 
-export interface Extent extends LineRange {
+export interface Extent extends Lines {
   readonly outline: Outline;
   readonly lines: readonly string[];
   readonly trailingErrors: readonly string[];
@@ -20,17 +21,13 @@ export interface Extent extends LineRange {
   readonly title: string | null;
 }
 
-export interface SettingsLine {
-  readonly line: number;
-  readonly entries: readonly Setting[];
-}
-
 /** Lines that are already parsed, by position; a hole is a line that is not. */
 export type KnownStatements = readonly (Statement | undefined)[];
 
 export class Section {
   readonly extents: Extent[] = [];
-  readonly settingsLines: SettingsLine[] = [];
+  /** Their lines count from the section's first. */
+  readonly settingsComments: SettingsComment[] = [];
   /** About lines outside any shader, and stray settings anywhere. */
   readonly diagnostics: Diagnostic[] = [];
   /** The title that its last lines give to the next section's shader. */
@@ -107,16 +104,11 @@ export class Section {
       if (!remarks?.settings) continue;
       const entries = remarks.settings.filter(({ key }) => key.text !== 'dim');
       const onlyPinsTexture = entries.length === 0 && remarks.settings.length > 0;
-      if (!onlyPinsTexture) this.settingsLines.push({ line, entries });
+      if (!onlyPinsTexture) this.settingsComments.push({ line, entries });
     }
   }
 
-  private addExtent(
-    all: readonly Statement[],
-    range: LineRange,
-    above: number,
-    below: number,
-  ): void {
+  private addExtent(all: readonly Statement[], range: Lines, above: number, below: number): void {
     const lines = this.lines.slice(range.first, range.last + 1);
     const statements = all.slice(range.first, range.last + 1);
     const trailingErrors: string[] = [];

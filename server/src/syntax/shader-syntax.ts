@@ -61,6 +61,12 @@ export interface ShaderSyntax {
   lineText(line: number): string;
 }
 
+/** Both ends are included. */
+export interface Lines {
+  readonly first: number;
+  readonly last: number;
+}
+
 /** As in the Language Server Protocol: from 0, in UTF-16 units. */
 export interface Position {
   readonly line: number;

@@ -6,6 +6,9 @@
 import type { BitSize } from '../ops/operation';
 import type { Span } from './diagnostic';
 
+/** Something that is still being filled in. */
+export type Draft<Finished> = { -readonly [Key in keyof Finished]: Finished[Key] };
+
 export interface Word extends Span {
   readonly text: string;
 }

@@ -1,8 +1,7 @@
 import type { CompileResult } from '../compile/result';
 import type { SavedFigures } from '../ide/lenses';
 import { shaderLabel } from '../ide/structure';
-import type { Lines } from '../ide/structure';
-import type { NirDocument, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Lines, NirDocument, ShaderSyntax } from '../syntax/shader-syntax';
 import type { Change } from './messages';
 import { SharedText } from './shared-text';
 

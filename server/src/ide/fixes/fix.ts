@@ -1,8 +1,9 @@
 /** A fix is proposed from the text alone, and gets its title from compiling the edited text. */
 import type { CompileResult, Stats } from '../../compile/result';
+import { isError } from '../../syntax/diagnostic';
 import type { Diagnostic } from '../../syntax/diagnostic';
-import { count } from '../explain/prose';
 import { describeChange } from '../explain/figures';
+import { count } from '../explain/prose';
 import type { TextEdit } from '../text';
 
 export interface Proposal {
@@ -50,7 +51,7 @@ function helps(before: Stats | null, after: Stats | null): boolean {
 
 function describeEffect(before: CompileResult, after: CompileResult): string[] {
   if (!after.stats) {
-    const errors = after.diagnostics.filter(({ severity }) => severity === 'error').length;
+    const errors = after.diagnostics.filter(isError).length;
     if (after.failure) return ['allocation fails'];
     return [errors > 0 ? `${count(errors, 'error')} left` : 'no errors left'];
   }

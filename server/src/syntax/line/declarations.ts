@@ -18,7 +18,7 @@ import {
   widthProblem,
 } from './operands';
 import { common } from './plain';
-import { Char, isDigit, quote, type Scanner, trimmedEnd } from './scanner';
+import { Char, emptyWord, isDigit, quote, type Scanner, trimmedEnd } from './scanner';
 
 /** Where the code stops: at a comment, or at the end. */
 function codeEnd({ text, position }: Scanner): number {
@@ -63,8 +63,7 @@ export function readVariable(scanner: Scanner, start: number): VariableStatement
   // Push constants have no place in brackets, which would show that the line is whole.
   const isPushBlock = words[0]?.text === 'push_const' && !isQualifier(words[words.length - 1]);
   if (nameless && !isPushBlock && !scanner.at(Char.Open)) scanner.expected('a type and a name');
-  const noName = { line: 0, start: scanner.tokenEnd, end: scanner.tokenEnd, text: '' };
-  const name = nameless ? noName : words.pop()!;
+  const name = nameless ? emptyWord(scanner.tokenEnd) : words.pop()!;
   const type = words.pop()?.text ?? '';
   const mode = modeAmong(scanner, words);
   const qualifiers = words.map((word) => word.text).filter((text) => text !== mode);

@@ -1,7 +1,7 @@
 /** What follows the opcode of a deref instruction. */
 import type { DerefSyntax, Operand, Word } from '../statement';
-import { readOperand } from './operands';
-import { Char, type Scanner } from './scanner';
+import { addOperand } from './operands';
+import { Char, emptyWord, type Scanner } from './scanner';
 
 export const derefSteps: ReadonlyMap<string, DerefSyntax['step']> = new Map([
   ['deref_var', 'var'],
@@ -19,34 +19,28 @@ export function readDeref(
   printedStep: DerefSyntax['step'],
   operands: Operand[],
 ): DerefSyntax {
-  const addOperand = (): void => {
-    const operand = readOperand(scanner);
-    if (operand) operands.push(operand);
-  };
   let step = printedStep;
   let name: Word | null = null;
   if (step === 'cast') {
     scanner.group(Char.Open, Char.Close);
-    addOperand();
+    addOperand(scanner, operands);
   } else if (step === 'var') {
     scanner.expect(Char.Ampersand);
-    const { position } = scanner;
-    const nameless = scanner.at(Char.Open);
-    name = nameless
-      ? { line: 0, start: position, end: position, text: '' }
+    name = scanner.at(Char.Open)
+      ? emptyWord(scanner.position)
       : scanner.take(scanner.runEnd(), "a variable's name");
   } else {
     scanner.expect(Char.Ampersand);
     const bracketed = scanner.accept(Char.Open);
     scanner.accept(Char.Star);
-    addOperand();
+    addOperand(scanner, operands);
     if (bracketed) scanner.expect(Char.Close);
     if (step === 'struct') {
       name = readField(scanner);
     } else {
       scanner.expect(Char.OpenSquare);
       if (scanner.accept(Char.Star)) step = 'wildcard';
-      else addOperand();
+      else addOperand(scanner, operands);
       scanner.expect(Char.CloseSquare);
     }
   }

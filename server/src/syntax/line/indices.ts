@@ -4,11 +4,10 @@ import { quote } from './scanner';
 
 export const noIndices: IndexList = Object.freeze({});
 
-const numericKeys = new Set(
-  'base component slots align_mul align_offset offset_shift param_idx stream_id num_components num_array_elems bit_size'.split(
-    ' ',
-  ),
-);
+const numericKeys = new Set([
+  ...'base component slots align_mul align_offset offset_shift param_idx stream_id'.split(' '),
+  ...'num_components num_array_elems bit_size'.split(' '),
+]);
 
 const olderKeys = new Map([
   ['write_mask', 'wrmask'],

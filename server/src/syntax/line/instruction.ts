@@ -1,29 +1,34 @@
 /** An instruction, from its opcode on. */
 import { textureOperations } from '../../ops/textures';
-import type { Definition, IndexList, InstructionStatement, Operand, Word } from '../statement';
+import type {
+  Definition,
+  Draft,
+  IndexList,
+  InstructionStatement,
+  Operand,
+  Word,
+} from '../statement';
 import { closestName } from '../suggest';
 import { derefSteps, readDeref } from './deref';
 import { noIndices, parseIndices } from './indices';
 import { readLookup } from './lookup';
-import { atOperand, atRegister, atValue, readLiteral, readOperand } from './operands';
-import { Char, isNamePart, quote, type Scanner } from './scanner';
+import { addOperand, atOperand, atRegister, atValue, readLiteral } from './operands';
+import { Char, emptyWord, isNamePart, quote, type Scanner } from './scanner';
 
 export const jumpNames = ['break', 'continue', 'return', 'halt'];
 
 /** The opcodes that have a syntax of their own, and so no row in a table. */
 const keywordOpcodes = ['load_const', 'undefined', 'phi', 'intrinsic', ...derefSteps.keys()];
 
-type Draft = { -readonly [Key in keyof InstructionStatement]: InstructionStatement[Key] };
-
 const noOperands: readonly Operand[] = Object.freeze([]);
-const noOpcode: Word = { line: 0, start: 0, end: 0, text: '' };
+const noOpcode = emptyWord(0);
 
 export function readInstruction(
   scanner: Scanner,
   start: number,
   definition: Definition | null,
 ): InstructionStatement {
-  const draft: Draft = {
+  const draft: Draft<InstructionStatement> = {
     kind: 'instruction',
     line: 0,
     start,
@@ -51,7 +56,11 @@ export function readInstruction(
   return draft as InstructionStatement;
 }
 
-function readOperation(scanner: Scanner, draft: Draft, operands: Operand[]): void {
+function readOperation(
+  scanner: Scanner,
+  draft: Draft<InstructionStatement>,
+  operands: Operand[],
+): void {
   if (scanner.accept(Char.At) || scanner.acceptKeyword('intrinsic')) {
     draft.form = 'intrinsic';
     draft.opcode = scanner.name("an intrinsic's name");
@@ -92,14 +101,9 @@ function readOperation(scanner: Scanner, draft: Draft, operands: Operand[]): voi
   }
 }
 
-function addOperand(scanner: Scanner, operands: Operand[], label: Word | null = null): void {
-  const operand = readOperand(scanner, label);
-  if (operand) operands.push(operand);
-}
-
 const exactComment = /^\s*\/\/\s*(?:exact|no-contract|no-reassoc|no-transform)\s*(?:,|\/\/|$)/;
 
-function readAlu(scanner: Scanner, draft: Draft, operands: Operand[]): void {
+function readAlu(scanner: Scanner, draft: Draft<InstructionStatement>, operands: Operand[]): void {
   draft.exact = scanner.accept(Char.Bang);
   while (scanner.touches(Char.Dot)) {
     scanner.accept(Char.Dot);

@@ -1,11 +1,9 @@
 /** What follows the opcode of a texture instruction. */
 import { textureRoles } from '../../ops/textures';
-import type { Operand, TextureSyntax } from '../statement';
+import type { Draft, Operand, TextureSyntax } from '../statement';
 import { closestName } from '../suggest';
 import { atOperand, readOperand } from './operands';
 import { Char, quote, type Scanner } from './scanner';
-
-type Draft = { -readonly [Key in keyof TextureSyntax]: TextureSyntax[Key] };
 
 const numberedRoles = new Map<string, 'texture' | 'sampler' | 'gatherComponent'>([
   ['texture', 'texture'],
@@ -20,7 +18,7 @@ export function readLookup(
   resultType: string | null,
   operands: Operand[],
 ): TextureSyntax {
-  const detail: Draft = {
+  const detail: Draft<TextureSyntax> = {
     resultType,
     texture: null,
     sampler: null,
@@ -35,14 +33,14 @@ export function readLookup(
   return detail;
 }
 
-function readItem(scanner: Scanner, detail: Draft, operands: Operand[]): void {
+function readItem(scanner: Scanner, detail: Draft<TextureSyntax>, operands: Operand[]): void {
   if (operands.length > textureRoles.size) scanner.expected('the end of the lookup');
   dimensionShape.lastIndex = scanner.position;
   if (!scanner.at(Char.End) && dimensionShape.test(scanner.text)) {
     detail.dimension = scanner.take(dimensionShape.lastIndex, 'a dimension');
   } else if (scanner.at(Char.OpenBrace)) {
     detail.gatherOffsets = readGatherOffsets(scanner);
-  } else if (atOperand(scanner) || operands.length + (detail.texture === null ? 0 : 1) === 0) {
+  } else if (atOperand(scanner) || (operands.length === 0 && detail.texture === null)) {
     readSource(scanner, detail, operands);
   } else {
     skipFlag(scanner);
@@ -55,7 +53,7 @@ function skipFlag(scanner: Scanner): void {
   if (scanner.touches(Char.Minus)) scanner.accept(Char.Minus);
 }
 
-function readSource(scanner: Scanner, detail: Draft, operands: Operand[]): void {
+function readSource(scanner: Scanner, detail: Draft<TextureSyntax>, operands: Operand[]): void {
   const operand = readOperand(scanner);
   if (!operand) return;
   const position = operands.push(operand) - 1;

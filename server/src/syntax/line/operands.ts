@@ -72,6 +72,11 @@ export function readOperand(scanner: Scanner, label: Word | null = null): Operan
   return scanner.touches(Char.Dot) ? { ...operand, suffix: readSuffix(scanner) } : operand;
 }
 
+export function addOperand(scanner: Scanner, operands: Operand[], label: Word | null = null): void {
+  const operand = readOperand(scanner, label);
+  if (operand) operands.push(operand);
+}
+
 function readNamed(
   scanner: Scanner,
   label: Word | null,

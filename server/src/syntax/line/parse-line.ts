@@ -168,10 +168,9 @@ function readByKeyword(scanner: Scanner, start: number): Statement | null {
     case 'if': {
       const hasCondition = atOperand(scanner);
       const statement = readIf(scanner, start);
-      return hasCondition &&
-        !/[a-z] [a-z]+ [a-z]/.test(text.slice(start + word.length).split('/')[0])
-        ? statement
-        : unlessProse(statement, scanner);
+      const [code] = text.slice(start + word.length).split('/');
+      const isSentence = !hasCondition || /[a-z] [a-z]+ [a-z]/.test(code);
+      return isSentence ? unlessProse(statement, scanner) : statement;
     }
     case 'impl':
       return unlessProse(readImpl(scanner, start), scanner);

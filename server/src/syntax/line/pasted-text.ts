@@ -1,5 +1,6 @@
 /** Text put together from parts of the pasted lines, and the way back to their columns. */
 import type { Span } from '../diagnostic';
+import { lastStartingBy } from '../search';
 
 /** A run of the text that starts at `offset`, and came from `column` of `line`. */
 interface Piece {
@@ -68,12 +69,6 @@ export class PastedText {
   }
 
   private pieceAt(offset: number): number {
-    let [low, high] = [0, this.pieces.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.pieces[middle].offset <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+    return lastStartingBy(this.pieces, offset, (piece) => piece.offset);
   }
 }

@@ -54,6 +54,11 @@ export function trimmedEnd(text: string, end = text.length): number {
   return end;
 }
 
+/** Stands where a name is missing. */
+export function emptyWord(position: number): Word {
+  return { line: 0, start: position, end: position, text: '' };
+}
+
 const longestQuote = 40;
 
 /** Users' text, shortened for a message, with invisible characters spelt out. */
@@ -178,7 +183,7 @@ export class Scanner {
     const start = this.position;
     if (this.next === Char.End || end <= start) {
       this.expected(what);
-      return { line: 0, start: this.tokenEnd, end: this.tokenEnd, text: '' };
+      return emptyWord(this.tokenEnd);
     }
     this.moveTo(end);
     return { line: 0, start, end, text: this.text.slice(start, end) };
