@@ -28,7 +28,7 @@ const bundles = [
     entryPoints: {
       nirls: 'server/src/main.ts',
       worker: 'server/src/worker/main.ts',
-      'stats-worker': 'server/src/worker/stats-main.ts',
+      'batch-worker': 'server/src/worker/batch/main.ts',
       'draw-chart': 'server/src/cli/draw-chart.ts',
       extension: 'client/src/extension.ts',
     },

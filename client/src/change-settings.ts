@@ -35,23 +35,15 @@ async function changeEditorSettings(
   const settings = vscode.workspace.getConfiguration('nirls');
   const values: Record<string, unknown> = { ...plain };
   if (enable && disable) {
+    const wasOn = settings.get<string[]>('enable', []).filter((name) => !disable.includes(name));
+    const wasOff = settings.get<string[]>('disable', []).filter((name) => !enable.includes(name));
     // Each list holds only the switches that differ from their defaults.
-    const merged = (
-      key: string,
-      added: string[],
-      removed: string[],
-      byDefault: boolean,
-    ): string[] =>
+    const among = (names: string[], byDefault: boolean): string[] =>
       switches
-        .filter(
-          ({ name, onByDefault }) =>
-            onByDefault === byDefault &&
-            !removed.includes(name) &&
-            [...settings.get<string[]>(key, []), ...added].includes(name),
-        )
+        .filter(({ name, onByDefault }) => onByDefault === byDefault && names.includes(name))
         .map(({ name }) => name);
-    values.enable = merged('enable', enable, disable, false);
-    values.disable = merged('disable', disable, enable, true);
+    values.enable = among([...wasOn, ...enable], false);
+    values.disable = among([...wasOff, ...disable], true);
   }
   for (const [key, value] of Object.entries(values)) {
     const inWorkspace = settings.inspect(key)?.workspaceValue !== undefined;

@@ -1,12 +1,8 @@
 /** The shader under the cursor of the NIR editor that was last active. Every view follows it. */
 import * as vscode from 'vscode';
 import type { ShaderFigures, ShaderParams } from '../../server/src/lsp/extensions';
-import { nirDocuments } from './server';
+import { isNir } from './nir-documents';
 import type { Server } from './server';
-
-export function isNir(document: vscode.TextDocument): boolean {
-  return vscode.languages.match(nirDocuments, document) > 0;
-}
 
 export class CurrentShader implements vscode.Disposable {
   document: vscode.TextDocument | null = null;

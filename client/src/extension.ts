@@ -5,7 +5,7 @@ import { CurrentShader } from './current-shader';
 import { goToNextSpill, runServerCommand } from './locations';
 import { offerLanguage } from './offer-language';
 import { pickAllocator, pickAny, pickBudget, pickSwitches, pickTarget } from './pickers';
-import { markScrollBars, reportVisibleLines } from './scroll-bar';
+import { markScrollBars } from './scroll-bar';
 import { Server } from './server';
 import { showStatusBar } from './status-bar';
 import { ChartView } from './views/chart';
@@ -13,6 +13,7 @@ import { ComparisonView } from './views/compare';
 import { MachineCodeView } from './views/machine-code';
 import { showPassDiff } from './views/pass-diff';
 import { Texts } from './views/texts';
+import { reportVisibleLines } from './visible-lines';
 
 let running: Server | undefined;
 

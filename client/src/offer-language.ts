@@ -17,12 +17,9 @@ export function offerLanguage(server: Server): vscode.Disposable {
     const text = document.getText(
       new vscode.Range(new vscode.Position(0, 0), document.positionAt(charactersRead)),
     );
-    if (
-      !mayBeNir.test(text) ||
-      !(await server.request('nirls/looksLikeNir', { text })) ||
-      asked.has(document)
-    )
-      return;
+    const isNir = mayBeNir.test(text) && (await server.request('nirls/looksLikeNir', { text }));
+    // Another call may have asked while this one waited.
+    if (!isNir || asked.has(document)) return;
     asked.add(document);
     const answer = await vscode.window.showInformationMessage(
       'This text looks like NIR from Mesa.',

@@ -5,7 +5,7 @@ import type { Catalogue, Choices, ShaderFigures } from '../../server/src/lsp/ext
 type InForce = ShaderFigures['settings'];
 
 /** Undefined when the user backs out. A budget of 0 is the target's own. */
-type Picker = (catalogue: Catalogue, inForce: InForce) => Promise<Choices | undefined>;
+export type Picker = (catalogue: Catalogue, inForce: InForce) => Promise<Choices | undefined>;
 
 async function pickOne<Name extends string>(
   title: string,
@@ -78,5 +78,3 @@ export const pickAny: Picker = async (catalogue, inForce) => {
     inForce,
   );
 };
-
-export type { Picker };

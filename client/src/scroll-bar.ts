@@ -1,6 +1,7 @@
-/** Marks peaks and spills in the scroll bar, and tells the server which lines are on screen. */
+/** Marks peaks and spills in the scroll bar. */
 import * as vscode from 'vscode';
-import { isNir } from './current-shader';
+import type { Range } from 'vscode-languageclient/node';
+import { editorsOf } from './nir-documents';
 import type { Server } from './server';
 
 function mark(colour: string, lane: vscode.OverviewRulerLane): vscode.TextEditorDecorationType {
@@ -10,30 +11,18 @@ function mark(colour: string, lane: vscode.OverviewRulerLane): vscode.TextEditor
   });
 }
 
-function editorsOf(uri: string): vscode.TextEditor[] {
-  return vscode.window.visibleTextEditors.filter(
-    ({ document }) => isNir(document) && document.uri.toString() === uri,
-  );
-}
-
 export function markScrollBars(server: Server): vscode.Disposable {
   const peak = mark('charts.purple', vscode.OverviewRulerLane.Left);
   const spill = mark('charts.orange', vscode.OverviewRulerLane.Center);
   const update = async (uri: string): Promise<void> => {
     const marks = editorsOf(uri).length > 0 ? await server.request('nirls/marks', { uri }) : null;
     if (!marks) return;
-    const convert = server.client.protocol2CodeConverter;
-    for (const editor of editorsOf(uri).filter(
-      ({ document }) => document.version === marks.version,
-    )) {
-      editor.setDecorations(
-        peak,
-        marks.peaks.map(({ range }) => convert.asRange(range)),
-      );
-      editor.setDecorations(
-        spill,
-        marks.spills.map(({ range }) => convert.asRange(range)),
-      );
+    const rangesOf = (marked: readonly { range: Range }[]): vscode.Range[] =>
+      marked.map(({ range }) => server.client.protocol2CodeConverter.asRange(range));
+    for (const editor of editorsOf(uri)) {
+      if (editor.document.version !== marks.version) continue;
+      editor.setDecorations(peak, rangesOf(marks.peaks));
+      editor.setDecorations(spill, rangesOf(marks.spills));
     }
   };
   const updateAll = (): void =>
@@ -45,22 +34,5 @@ export function markScrollBars(server: Server): vscode.Disposable {
     spill,
     server.onFiguresChanged(update),
     vscode.window.onDidChangeVisibleTextEditors(updateAll),
-  );
-}
-
-export function reportVisibleLines(server: Server): vscode.Disposable {
-  const report = ({ document }: vscode.TextEditor): void => {
-    if (!isNir(document)) return;
-    const uri = document.uri.toString();
-    const visible = editorsOf(uri).flatMap((editor) => editor.visibleRanges);
-    server.notify('nirls/visibleRanges', {
-      uri,
-      ranges: visible.map(({ start, end }) => ({ firstLine: start.line, lastLine: end.line })),
-    });
-  };
-  vscode.window.visibleTextEditors.forEach(report);
-  return vscode.Disposable.from(
-    vscode.window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => report(textEditor)),
-    vscode.window.onDidChangeVisibleTextEditors((editors) => editors.forEach(report)),
   );
 }

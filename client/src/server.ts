@@ -3,12 +3,7 @@ import * as vscode from 'vscode';
 import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
 import type { Middleware } from 'vscode-languageclient/node';
 import type { ClientOptions, Notifications, Requests } from '../../server/src/lsp/extensions';
-
-/** Leaves out the views of our own scheme, which hold NIR that is not the user's. */
-export const nirDocuments = [
-  { language: 'nir', scheme: 'file' },
-  { language: 'nir', scheme: 'untitled' },
-];
+import { nirDocuments } from './nir-documents';
 
 export class Server implements vscode.Disposable {
   readonly client: LanguageClient;
@@ -41,7 +36,7 @@ export class Server implements vscode.Disposable {
     );
   }
 
-  start(): Promise<void> {
+  private start(): Promise<void> {
     return (this.started ??= this.client.start());
   }
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { ShaderFigures } from '../../server/src/lsp/extensions';
-import { isNir } from './current-shader';
 import type { CurrentShader } from './current-shader';
+import { isNir } from './nir-documents';
 
 /** `gm107 · 35 regs · 48 warps`, which opens the pickers. */
 export function showStatusBar(current: CurrentShader): vscode.Disposable {

@@ -11,8 +11,8 @@ import {
 } from 'echarts/components';
 import { init, use } from 'echarts/core';
 import { CanvasRenderer } from 'echarts/renderers';
+import type { Palette } from '../../server/src/ide/views/chart-frame';
 import { pressureChart } from '../../server/src/ide/views/pressure-chart';
-import type { Palette } from '../../server/src/ide/views/pressure-chart';
 import type { BudgetSweep, ChartData } from '../../server/src/lsp/extensions';
 import type { FromChart, ToChart } from '../src/views/chart-messages';
 import { sweepChart } from './sweep-chart';
@@ -40,22 +40,15 @@ let sweep: BudgetSweep | null = null;
 function themePalette(): Palette {
   const style = getComputedStyle(document.documentElement);
   const colour = (name: string): string => style.getPropertyValue(`--vscode-${name}`);
-  const [blue, green, orange, purple, red] = [
-    'charts-blue',
-    'charts-green',
-    'editorWarning-foreground',
-    'charts-purple',
-    'charts-red',
-  ].map(colour);
   return {
     text: colour('foreground'),
     faint: colour('charts-lines'),
     background: colour('editor-background'),
-    blue,
-    green,
-    orange,
-    purple,
-    red,
+    blue: colour('charts-blue'),
+    green: colour('charts-green'),
+    orange: colour('editorWarning-foreground'),
+    purple: colour('charts-purple'),
+    red: colour('charts-red'),
   };
 }
 

@@ -1,7 +1,7 @@
 /** Spills and occupancy against the budget. */
 import type { EChartsCoreOption } from 'echarts/core';
-import { frameOf } from '../../server/src/ide/views/pressure-chart';
-import type { Palette } from '../../server/src/ide/views/pressure-chart';
+import { frameOf } from '../../server/src/ide/views/chart-frame';
+import type { Palette } from '../../server/src/ide/views/chart-frame';
 import type { BudgetSweep } from '../../server/src/lsp/extensions';
 
 export function sweepChart(
@@ -9,7 +9,7 @@ export function sweepChart(
   budget: number,
   palette: Palette,
 ): EChartsCoreOption {
-  const { common, axis } = frameOf(palette);
+  const { common, axis, xAxis } = frameOf(palette);
   const compiled = points.flatMap(({ budget, stats }) => (stats ? { budget, ...stats } : []));
   const failed = points.filter(({ stats }) => !stats).map((point) => [point.budget, 0]);
   const current = {
@@ -19,12 +19,7 @@ export function sweepChart(
   };
   return {
     ...common,
-    xAxis: {
-      ...axis('budget'),
-      min: 'dataMin',
-      max: 'dataMax',
-      axisPointer: { label: { formatter: ({ value }: { value: number }) => `budget ${value}` } },
-    },
+    xAxis: xAxis('budget'),
     yAxis: [{ ...axis('spills + fills'), nameGap: 38 }, axis(occupancyUnit)],
     series: [
       {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { FileCompiler } from '../../server/src/worker/stats-compiler';
+import { FileCompiler } from '../../server/src/worker/batch/file-compiler';
 import { builtCommand, nirls } from '../support/command';
 import { example } from '../support/compile';
 
@@ -154,7 +154,7 @@ describe('the command line', () => {
   });
 
   it('loses one shader, and no more, to a worker that crashes or runs away', async () => {
-    const real = JSON.stringify(join(dirname(builtCommand), 'stats-worker.js'));
+    const real = JSON.stringify(join(dirname(builtCommand), 'batch-worker.js'));
     write(
       'faulty.js',
       `
@@ -167,7 +167,10 @@ describe('the command line', () => {
       };
       require(${real});`,
     );
-    const compiler = new FileCompiler({ script: join(cwd, 'faulty.js'), secondsPerShader: 4 });
+    const compiler = new FileCompiler({
+      script: join(cwd, 'faulty.js'),
+      millisecondsPerShader: 4000,
+    });
     const { shaders } = await compiler.compile({
       text: ['crashes', 'hangs', 'fine'].map(named).join(''),
       request: {},
@@ -180,7 +183,7 @@ describe('the command line', () => {
     );
     assert.match(
       shaders.map(({ diagnostics }) => diagnostics[0]?.message).join(),
-      /planted.*over 4 seconds/,
+      /crashed \(planted\).*stopped after 4 seconds/,
     );
   });
 });

@@ -16,7 +16,7 @@ import { emitTokens } from '../../server/src/ide/semantic-tokens';
 import { signatureAt } from '../../server/src/ide/signature-help';
 import { rangeOf } from '../../server/src/ide/text';
 import type { Range } from '../../server/src/ide/text';
-import { normalisedSource } from '../../server/src/ide/views/comparison';
+import { normalisedSource } from '../../server/src/ide/views/normalised';
 import { parseDocument } from '../../server/src/syntax/document';
 import type { Position } from '../../server/src/syntax/shader-syntax';
 

@@ -6,7 +6,7 @@ import { lensesOf } from '../../server/src/ide/lenses';
 import { outlineOf } from '../../server/src/ide/outline';
 import { emitTokens, tokenModifiers, tokenTypes } from '../../server/src/ide/semantic-tokens';
 import { rangeOf } from '../../server/src/ide/text';
-import { normalisedSource } from '../../server/src/ide/views/comparison';
+import { normalisedSource } from '../../server/src/ide/views/normalised';
 import { example } from '../support/compile';
 import { compiled, fixture, positionOf, textIn } from './fixture';
 import { branching, crowded, lookup, plainLookup, unstatedLookup, withHeader } from './shaders';

@@ -2,8 +2,8 @@
 import escapeHtml from 'escape-html';
 import * as vscode from 'vscode';
 import type { ComparedShader, ComparedSide, Comparison } from '../../../server/src/lsp/extensions';
-import { isNir } from '../current-shader';
 import type { CurrentShader } from '../current-shader';
+import { isNir } from '../nir-documents';
 import { pickAny } from '../pickers';
 import type { Server } from '../server';
 import { pageOf } from './page';
@@ -100,12 +100,13 @@ export class ComparisonView {
 function tableOf({ left, right, rows }: Comparison): string {
   const heading = ({ title, status }: ComparedSide): string =>
     `<th>${escapeHtml(status === 'ok' ? title : `${title} (${status})`)}</th>`;
-  const body = rows.map(({ figure, left: before, right: after, verdict }) => {
-    const change =
-      before === null || after === null || before === after
-        ? ''
-        : `${after > before ? '+' : ''}${after - before} ${verdict}`;
-    return `<tr><th>${escapeHtml(figure)}</th><td>${before ?? '–'}</td><td>${after ?? '–'}</td><td class="${verdict}">${change}</td></tr>`;
-  });
-  return `<table><thead><tr><th></th>${heading(left)}${heading(right)}<th>Change</th></tr></thead><tbody>${body.join('')}</tbody></table>`;
+  const head = `<tr><th></th>${heading(left)}${heading(right)}<th>Change</th></tr>`;
+  return `<table><thead>${head}</thead><tbody>${rows.map(rowOf).join('')}</tbody></table>`;
+}
+
+function rowOf({ figure, left, right, verdict }: Comparison['rows'][number]): string {
+  const difference = left === null || right === null ? 0 : right - left;
+  const change = difference === 0 ? '' : `${difference > 0 ? '+' : ''}${difference} ${verdict}`;
+  const figures = `<td>${left ?? '–'}</td><td>${right ?? '–'}</td>`;
+  return `<tr><th>${escapeHtml(figure)}</th>${figures}<td class="${verdict}">${change}</td></tr>`;
 }

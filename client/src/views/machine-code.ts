@@ -74,14 +74,9 @@ export class MachineCodeView implements vscode.Disposable {
 
   private link(moved: vscode.TextEditor | undefined): void {
     const [source, code] = [this.current.editor, this.editor];
+    if (!source || !code || (moved !== source && moved !== code)) return;
     // An edit of the listing moves its selection too, and only the user's own moves should count.
-    if (
-      !source ||
-      !code ||
-      moved !== vscode.window.activeTextEditor ||
-      (moved !== source && moved !== code)
-    )
-      return;
+    if (moved !== vscode.window.activeTextEditor) return;
     const { start, end } = moved.selection;
     const isSelected = (line: number): boolean => line >= start.line && line <= end.line;
     const linked =

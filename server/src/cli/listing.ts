@@ -2,7 +2,7 @@
 import type { Stats } from '../compile/result';
 import { occupancy } from '../ide/explain/figures';
 import { count } from '../ide/explain/prose';
-import type { ShaderOutcome } from '../worker/stats-messages';
+import type { ShaderOutcome } from '../worker/batch/messages';
 import { printable } from './output';
 
 const codeWidth = 52;
@@ -11,7 +11,8 @@ const sourceWidth = 72;
 export function formatListing(file: string, shader: ShaderOutcome): string {
   const { result, index, title } = shader;
   const name = [title, result.name].filter(Boolean).join(': ');
-  const heading = `// ${file}, shader ${index}${name && ` (${name})`}: ${result.stage}, ${result.target}, ${result.allocator}`;
+  const place = `${file}, shader ${index}${name && ` (${name})`}`;
+  const heading = `// ${place}: ${result.stage}, ${result.target}, ${result.allocator}`;
   const lines = result.stats
     ? [heading, ...figures(shader, result.stats), ...body(shader)]
     : [`${heading}: ${result.status}`];
@@ -19,15 +20,26 @@ export function formatListing(file: string, shader: ShaderOutcome): string {
 }
 
 function figures({ result }: ShaderOutcome, stats: Stats): string[] {
-  const scalar =
-    stats.sgpr === undefined ? '' : `, ${stats.sgpr} scalar registers (demand ${stats.sgprDemand})`;
+  const { gpr, demand, sgpr, sgprDemand, warps, inst, bytes, spills, fills, local } = stats;
+  const registers = [
+    `${count(gpr, 'register')} (demand ${demand}, budget ${result.pressure?.budget})`,
+    ...(sgpr === undefined ? [] : [`${sgpr} scalar registers (demand ${sgprDemand})`]),
+    occupancy(result, warps),
+  ];
+  const code = [
+    count(inst, 'instruction'),
+    `${bytes} bytes`,
+    count(spills, 'spill'),
+    count(fills, 'fill'),
+    `${local} bytes of local memory`,
+  ];
   return [
     ...(result.status === 'approximate'
       ? ['// approximate: the shader has operations that nirls does not know']
       : []),
-    `// ${count(stats.gpr, 'register')} (demand ${stats.demand}, budget ${result.pressure?.budget})${scalar}, ${occupancy(result, stats.warps)}`,
-    `// ${count(stats.inst, 'instruction')}, ${stats.bytes} bytes, ${count(stats.spills, 'spill')}, ${count(stats.fills, 'fill')}, ${stats.local} bytes of local memory`,
-    `${''.padEnd(codeWidth)} // demand   line  source`,
+    `// ${registers.join(', ')}`,
+    `// ${code.join(', ')}`,
+    annotated('', 'demand', 'line', 'source'),
   ];
 }
 
@@ -38,12 +50,16 @@ function body({ result, lines, firstLine }: ShaderOutcome): string[] {
     if (line === previous) return `    ${text}`;
     previous = line;
     const demand = result.pressure?.demandByLine[line] ?? -1;
-    const source = printable(lines[line] ?? '')
-      .trim()
-      .replace(/\s+/g, ' ');
-    const shortened =
-      source.length > sourceWidth ? `${source.slice(0, sourceWidth - 3)}...` : source;
-    const note = `${String(demand < 0 ? '' : demand).padStart(6)} ${String(firstLine + line + 1).padStart(6)}  ${shortened}`;
-    return `${`    ${text}`.padEnd(codeWidth)} // ${note}`;
+    const source = shortened(lines[line] ?? '');
+    return annotated(text, demand < 0 ? '' : String(demand), String(firstLine + line + 1), source);
   });
+}
+
+function annotated(code: string, demand: string, line: string, source: string): string {
+  return `${`    ${code}`.padEnd(codeWidth)} // ${demand.padStart(6)} ${line.padStart(6)}  ${source}`;
+}
+
+function shortened(pasted: string): string {
+  const source = printable(pasted).trim().replace(/\s+/g, ' ');
+  return source.length > sourceWidth ? `${source.slice(0, sourceWidth - 3)}...` : source;
 }

@@ -1,5 +1,5 @@
 /** The options that the compiling commands share. */
-import { InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import type { Command } from 'commander';
 import {
   allocatorNames,
@@ -35,30 +35,24 @@ function asArgument<Value>(read: () => Value): Value {
 
 export function addSharedOptions(command: Command): Command {
   // These flags are the keys of a settings comment, and are read by the same code.
-  const setting = (key: string, argument: string, description: string): Option =>
-    new Option(`--${key} <${argument}>`, description).argParser((text) => {
-      const settings = asArgument(() =>
-        addSetting(command.getOptionValue('settings') ?? {}, key, text),
-      );
+  const addSettingFlag = (key: string, argument: string, description: string): void => {
+    command.option(`--${key} <${argument}>`, description, (text) => {
+      const earlier: Settings = command.getOptionValue('settings') ?? {};
+      const settings = asArgument(() => addSetting(earlier, key, text));
       command.setOptionValue('settings', settings);
       return text;
     });
+  };
+  const targetNames = targets.map(({ name }) => name).join(', ');
+  addSettingFlag('target', 'name', `${targetNames} (default: ${defaultTargetName})`);
+  addSettingFlag('allocator', 'name', `${allocatorNames.join(' or ')} (default: the target's)`);
+  addSettingFlag('max-regs', 'n', 'lower the budget of the main register file');
+  addSettingFlag('enable', 'a,b', `switch on: ${switchNames(false)}`);
+  addSettingFlag('disable', 'a,b', `switch off: ${switchNames(true)}`);
+
   const pass = (text: string): string =>
     asArgument(() => oneOf('pass', text, ['all', ...passNames]));
   return command
-    .addOption(
-      setting(
-        'target',
-        'name',
-        `${targets.map(({ name }) => name).join(', ')} (default: ${defaultTargetName})`,
-      ),
-    )
-    .addOption(
-      setting('allocator', 'name', `${allocatorNames.join(' or ')} (default: the target's)`),
-    )
-    .addOption(setting('max-regs', 'n', 'lower the budget of the main register file'))
-    .addOption(setting('enable', 'a,b', `switch on: ${switchNames(false)}`))
-    .addOption(setting('disable', 'a,b', `switch off: ${switchNames(true)}`))
     .option('--print-after <pass>', 'print the shader after a pass, or after "all"', pass)
     .option('--verify', 'validate after every pass and check the allocation')
     .option('--json', 'print one JSON object a line')
@@ -78,5 +72,6 @@ export function requestOf({ settings, verify, printAfter }: SharedOptions): Comp
 }
 
 export function examples(...lines: string[]): string {
-  return `\n${lines.length > 1 ? 'Examples' : 'Example'}:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+  const heading = lines.length > 1 ? 'Examples' : 'Example';
+  return `\n${heading}:\n  ${lines.join('\n  ')}`;
 }

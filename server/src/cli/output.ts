@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { describeRefusal } from '../ide/explain/texture';
 import { isError } from '../syntax/diagnostic';
 import type { Diagnostic } from '../syntax/diagnostic';
-import type { ShaderOutcome } from '../worker/stats-messages';
+import type { ShaderOutcome } from '../worker/batch/messages';
 import { ExitStatus, raiseExitStatus } from './exit';
 
 /** Keeps text from a user's file from acting on their terminal. */

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { stages } from '../ops/operation';
-import type { ShaderOutcome } from '../worker/stats-messages';
+import type { ShaderOutcome } from '../worker/batch/messages';
 import { compileFiles } from './batch';
 import { CommandError, ExitStatus, reportCommandError } from './exit';
 import { expandPath } from './files';
@@ -49,7 +49,6 @@ function formatLine(name: string, { result }: ShaderOutcome): string {
     ...ours,
     ...(result.status === 'approximate' && { approximate: 1 }),
   };
-  return `${name} - ${Object.entries(fields)
-    .map(([key, value]) => `${key}: ${value}`)
-    .join(', ')}\n`;
+  const list = Object.entries(fields).map(([key, value]) => `${key}: ${value}`);
+  return `${name} - ${list.join(', ')}\n`;
 }

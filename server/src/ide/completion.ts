@@ -4,9 +4,10 @@ import { stages } from '../ops/operation';
 import { textureRoles } from '../ops/textures';
 import { settingsOpening } from '../syntax/line/remarks';
 import type { NirDocument, Position, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Statement } from '../syntax/statement';
 import { operationHelps } from './operations';
 import { allocatorHelp, settingHelp } from './settings-comment';
-import { instructionAt } from './statements';
+import { codeText, instructionAt } from './statements';
 import { scopeOf } from './structure';
 
 export interface Completion {
@@ -104,20 +105,21 @@ function valuesInScope(syntax: ShaderSyntax, cursorLine: number, word: string): 
   const items: Completion[] = [];
   for (let line = isPhi ? last : Math.min(cursorLine - 1, last); line >= first; line--) {
     line = armStarts.get(line) ?? line;
-    const statement = statements[line];
-    const definition = statement.kind === 'instruction' ? statement.definition : null;
-    const name =
-      statement.kind === 'register'
-        ? statement.name
-        : definition?.kind === 'value'
-          ? definition
-          : null;
-    if (!name?.text.includes(wanted)) continue;
-    const detail = syntax.lineText(line).slice(statement.start, statement.end).replace(/\s+/g, ' ');
-    if (items.push({ kind: 'value', label: name.text, detail }) === MOST_VALUES) break;
+    const label = valueDefinedBy(statements[line]);
+    if (!label?.includes(wanted)) continue;
+    items.push({ kind: 'value', label, detail: codeText(syntax, line) });
+    if (items.length === MOST_VALUES) break;
   }
   return items;
 }
+
+function valueDefinedBy(statement: Statement): string | null {
+  if (statement.kind === 'register') return statement.name.text;
+  const definition = statement.kind === 'instruction' ? statement.definition : null;
+  return definition?.kind === 'value' ? definition.text : null;
+}
+
+type Choice = Pick<Completion, 'label' | 'help'>;
 
 function completeSetting(typed: string): Completions {
   const start = wordStart(typed, /[\w-]/);
@@ -132,20 +134,16 @@ function completeSetting(typed: string): Completions {
   };
 }
 
-function settingValues(key: string): { label: string; help?: string }[] {
+function settingValues(key: string): Choice[] {
   switch (key) {
     case 'target':
       return targets.map(({ name, description }) => ({ label: name, help: description }));
     case 'allocator':
       return allocatorNames.map((label) => ({ label, help: allocatorHelp[label] }));
     case 'enable':
+      return [...switchesThatAre(false), ...switchesThatAre(true)];
     case 'disable':
-      return switches
-        .toSorted(
-          (first, second) =>
-            (key === 'enable' ? 1 : -1) * (+first.onByDefault - +second.onByDefault),
-        )
-        .map(({ name, help }) => ({ label: name, help }));
+      return [...switchesThatAre(true), ...switchesThatAre(false)];
     case 'stage':
       return stages.map((label) => ({ label }));
     case 'dim':
@@ -153,4 +151,10 @@ function settingValues(key: string): { label: string; help?: string }[] {
     default:
       return [];
   }
+}
+
+function switchesThatAre(onByDefault: boolean): Choice[] {
+  return switches
+    .filter((entry) => entry.onByDefault === onByDefault)
+    .map(({ name, help }) => ({ label: name, help }));
 }

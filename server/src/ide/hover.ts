@@ -1,11 +1,10 @@
 /** What the cursor is on, and what there is to say about it with or without a compile. */
-import { stripVTControlCharacters } from 'node:util';
 import type { CompileResult } from '../compile/result';
 import { textureRoles } from '../ops/textures';
 import type { Span } from '../syntax/diagnostic';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 import { spanAt } from '../syntax/statement';
-import type { InstructionStatement } from '../syntax/statement';
+import type { InstructionStatement, Statement } from '../syntax/statement';
 import { describeLine } from './explain/decisions';
 import { explainFailure } from './explain/failure';
 import { explainGap } from './explain/gap';
@@ -20,8 +19,7 @@ import { describePlaces } from './explain/value';
 import { definitionOf, nameAt, occurrencesOf } from './names';
 import type { Occurrence } from './names';
 import { helpFor } from './operations';
-import { codeSpan, instructionAt, operationSpan } from './statements';
-import { statementLine } from './structure';
+import { codeSpan, codeText, instructionAt, operationSpan, statementLine } from './statements';
 import { touches } from './text';
 
 export interface Hover {
@@ -45,11 +43,7 @@ export function hoverAt(
     return { span: named.span, passages: aboutName(subject, named, extras) };
 
   const line = statementLine(syntax, cursorLine);
-  const statement = syntax.statements[line];
-  if (
-    statement.kind === 'impl' ||
-    (statement.kind === 'header' && /^(shader|name)$/.test(statement.key.text))
-  ) {
+  if (namesShader(syntax.statements[line])) {
     return {
       span: codeSpan(syntax, line),
       passages: explainOverview(subject, extras, MOST_LISTED),
@@ -75,11 +69,14 @@ export function hoverAt(
 /** Whether the hover on a line explains a failure, for which `Extras` are worth finding. */
 export function explainsFailure({ syntax, result }: Subject, cursorLine: number): boolean {
   const line = statementLine(syntax, cursorLine);
-  const { kind } = syntax.statements[line];
-  return (
-    result.failure !== null &&
-    (line === result.failure.line || kind === 'impl' || kind === 'header')
-  );
+  if (!result.failure) return false;
+  return line === result.failure.line || namesShader(syntax.statements[line]);
+}
+
+/** The hover of such a line is about the whole shader. */
+function namesShader(statement: Statement): boolean {
+  if (statement.kind === 'header') return ['shader', 'name'].includes(statement.key.text);
+  return statement.kind === 'impl';
 }
 
 function roleAt(
@@ -182,11 +179,7 @@ function aboutName(subject: Subject, named: Occurrence, extras: Extras): Passage
 }
 
 function quote(syntax: ShaderSyntax, line: number): string {
-  const { start, end } = syntax.statements[line];
-  const text = stripVTControlCharacters(syntax.lineText(line).slice(start, end)).replace(
-    /\s+/g,
-    ' ',
-  );
+  const text = codeText(syntax, line);
   return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text;
 }
 
@@ -204,11 +197,8 @@ function describeUses(syntax: ShaderSyntax, named: Occurrence): Phrase[] {
 function describeDivergence(syntax: ShaderSyntax, line: number): Phrase[] {
   const divergence = instructionAt(syntax, line)?.definition?.divergence;
   if (!divergence) return [];
-  return [
-    [
-      `Mesa marks it ${divergence === 'div' ? 'divergent: lanes may differ' : 'convergent: the same in every lane'}.`,
-    ],
-  ];
+  const meaning = { div: 'divergent: lanes may differ', con: 'convergent: the same in every lane' };
+  return [phrase`Mesa marks it ${meaning[divergence]}.`];
 }
 
 function caveat(result: CompileResult): Passage[] {

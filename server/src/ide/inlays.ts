@@ -92,8 +92,8 @@ function lanesLabel(result: CompileResult, places: readonly Place[]): string {
   const runs = joinRuns(places);
   const labels = [...new Set(runs.map((place) => placeLabel(result, place)))];
   if (labels.length === 1) return labels[0];
+  if (!runs.some(isHeld)) return labels[0] === fateLabels[Fate.Dead] ? labels[1] : labels[0];
   const ofLanes = runs.map((place) => (isHeld(place) ? placeLabel(result, place) : '_'));
-  if (!runs.some(isHeld)) return labels[0] === 'dead' ? labels[1] : labels[0];
   const isVector = runs.some((place) => place.lanes[0] !== runs[0].lanes[0]);
   const parts = isVector ? ofLanes : labels;
   return parts.slice(0, MOST_PLACES).join(' ') + (parts.length > MOST_PLACES ? ' …' : '');
@@ -104,16 +104,10 @@ function joinRuns(places: readonly Place[]): Place[] {
   const runs: Place[] = [];
   for (const place of places) {
     const last = runs.at(-1);
-    if (
-      last &&
-      isHeld(last) &&
-      isHeld(place) &&
-      last.file === place.file &&
-      last.end === place.first
-    ) {
-      last.end = place.end;
-    } else if (!isHeld(place)) {
+    if (!isHeld(place)) {
       for (const lane of place.lanes) runs.push({ ...place, lanes: [lane] });
+    } else if (last && isHeld(last) && last.file === place.file && last.end === place.first) {
+      last.end = place.end;
     } else {
       runs.push(place);
     }

@@ -6,7 +6,8 @@ import type { Span } from '../syntax/diagnostic';
 import type { Lines, ShaderSyntax } from '../syntax/shader-syntax';
 import { spanAt, usesOf } from '../syntax/statement';
 import type { InstructionStatement, Statement, Word } from '../syntax/statement';
-import { scopeOf, statementLine } from './structure';
+import { statementLine } from './statements';
+import { scopeOf } from './structure';
 import { touches } from './text';
 
 export type NameKind = 'value' | 'block' | 'variable' | 'function';

@@ -1,8 +1,8 @@
 import type { Position, ShaderSyntax } from '../syntax/shader-syntax';
 import { spanAt } from '../syntax/statement';
 import { nameAt } from './names';
-import { instructionAt, lastLineOf } from './statements';
-import { armOf, constructAround, enclosing, statementLine } from './structure';
+import { instructionAt, lastLineOf, statementLine } from './statements';
+import { armOf, constructAround, enclosing } from './structure';
 import { linesRange, rangeOf, touches } from './text';
 import type { Range } from './text';
 

@@ -1,5 +1,7 @@
 /** Finds the parts of a shader's text that a line of a compile's result refers to. */
+import { stripVTControlCharacters } from 'node:util';
 import type { Span } from '../syntax/diagnostic';
+import { longLanes, shortLanes } from '../syntax/line/indices';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 import { spanAt } from '../syntax/statement';
 import type { InstructionStatement, Statement, Word } from '../syntax/statement';
@@ -42,6 +44,16 @@ export function codeSpan(syntax: ShaderSyntax, line: number): Span {
   return spanAt(within, syntax.statements[within]);
 }
 
+/** The same as text, without colours or the spaces that align a dump. */
+export function codeText(syntax: ShaderSyntax, line: number): string {
+  const { start, end } = syntax.statements[line];
+  return tidied(syntax.lineText(line).slice(start, end));
+}
+
+export function tidied(code: string): string {
+  return stripVTControlCharacters(code).replace(/\s+/g, ' ');
+}
+
 /** The name that a line defines, or else its operation. */
 export function nameSpan(syntax: ShaderSyntax, line: number): Span {
   const defined = definitionAt(syntax, line);
@@ -54,6 +66,14 @@ export function operationSpan(syntax: ShaderSyntax, line: number): Span {
   return opcode?.text ? spanAt(line, opcode) : codeSpan(syntax, line);
 }
 
+/** The line on which the statement that covers a line starts. */
+export function statementLine(syntax: ShaderSyntax, line: number): number {
+  const { statements } = syntax;
+  let first = line;
+  while (first > 0 && statements[first].kind === 'wrapped') first--;
+  return first;
+}
+
 /** The last line of the statement that starts on a line. */
 export function lastLineOf(syntax: ShaderSyntax, line: number): number {
   const { statements } = syntax;
@@ -64,6 +84,10 @@ export function lastLineOf(syntax: ShaderSyntax, line: number): number {
 
 /** A swizzle as Mesa prints it: `xyzw` up to four lanes, and `a` to `p` beyond. */
 export function laneLetters(lanes: readonly number[], width: number): string {
-  const letters = width > 4 ? 'abcdefghijklmnop' : 'xyzw';
+  const letters = width > 4 ? longLanes : shortLanes;
   return lanes.map((lane) => letters[lane]).join('');
+}
+
+export function maskLetters(mask: number): string {
+  return [...shortLanes].filter((_, lane) => mask & (1 << lane)).join('');
 }

@@ -61,11 +61,3 @@ export function scopeOf(syntax: ShaderSyntax, line: number): Lines {
     last: (bodies[Math.max(index, 0) + 1]?.line ?? syntax.lineCount) - 1,
   };
 }
-
-/** The line on which the statement that covers a line starts. */
-export function statementLine(syntax: ShaderSyntax, line: number): number {
-  const { statements } = syntax;
-  let first = line;
-  while (first > 0 && statements[first].kind === 'wrapped') first--;
-  return first;
-}

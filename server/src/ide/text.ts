@@ -12,6 +12,12 @@ export interface TextEdit {
   readonly newText: string;
 }
 
+/** Where a shader's lines are: its file, and its first line in that file. */
+export interface Anchor {
+  readonly uri: string;
+  readonly firstLine: number;
+}
+
 /** Places a span whose line counts from `firstLine`. */
 export function rangeOf({ firstLine }: { readonly firstLine: number }, span: Span): Range {
   const line = firstLine + span.line;

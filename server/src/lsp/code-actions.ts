@@ -28,13 +28,9 @@ export function serveCodeActions(session: Session): void {
       const subject = await session.subjectNear(file, range.start.line, token);
       // The range means nothing in a later text.
       if (!subject || file.version !== version) return [];
+      const inquiry = new Inquiry(session, file, subject, token);
       try {
-        return await measuredActions(
-          session,
-          new Inquiry(session, file, subject, token),
-          range,
-          invoked,
-        );
+        return await measuredActions(session, inquiry, range, invoked);
       } catch (error) {
         if (error instanceof Overtaken) return [];
         throw error;
@@ -51,9 +47,9 @@ async function measuredActions(
 ): Promise<CodeAction[]> {
   const { file, subject } = inquiry;
   const { syntax, result } = subject;
-  const failureLine = syntax.firstLine + (result.failure?.line ?? NaN);
-  const extras =
-    range.start.line <= failureLine && failureLine <= range.end.line ? await inquiry.extras() : {};
+  const covers = (line: number): boolean => range.start.line <= line && line <= range.end.line;
+  const atFailure = result.failure && covers(syntax.firstLine + result.failure.line);
+  const extras = atFailure ? await inquiry.extras() : {};
   const settings = resolveSettings(syntax, { defaults: session.queue.settings });
   const proposals = proposeFixes(
     { ...subject, document: file.document, settings, extras, invoked },
@@ -74,13 +70,13 @@ async function measuredActions(
   }
   if (measured.size > 0) measurements.set(result, measured);
 
-  const place = { uri: file.uri, firstLine: syntax.firstLine };
+  const anchor = { uri: file.uri, firstLine: syntax.firstLine };
   return offers
     .sort((first, second) => compareCosts(first.costs, second.costs))
     .map(({ proposal: { edits, diagnostic }, title }) => ({
       title,
       kind: CodeActionKind.QuickFix,
-      diagnostics: diagnostic && [toDiagnostic(place, diagnostic)],
+      diagnostics: diagnostic && [toDiagnostic(anchor, diagnostic)],
       edit: { changes: { [file.uri]: [...edits] } },
     }));
 }

@@ -8,6 +8,7 @@
 import type { Location, Range, TextEdit } from 'vscode-languageserver';
 import type { Stats, Status } from '../compile/result';
 import type { PressureSeries } from '../ide/views/chart';
+import type { FigureRow } from '../ide/views/figure-table';
 
 /** The `nirls` section of the editor's settings. */
 export interface EditorSettings {
@@ -172,11 +173,8 @@ export interface Comparison {
   left: ComparedSide;
   right: ComparedSide;
   /** The table of figures. A side that did not compile has null. */
-  rows: { figure: string; left: number | null; right: number | null; verdict: Verdict }[];
+  rows: FigureRow[];
 }
-
-/** How the right side does against the left. */
-export type Verdict = 'better' | 'worse' | 'same';
 
 /** From the client. */
 export interface Requests {

@@ -4,7 +4,7 @@ import type { CompileRequest } from '../compile/options';
 import type { CompileResult } from '../compile/result';
 import type { Extras, Subject } from '../ide/explain/subject';
 import type { TextEdit } from '../ide/text';
-import { brokenResult } from '../worker/broken-result';
+import { brokenResult } from '../worker/breakdown';
 import type { Answers, Job } from '../worker/messages';
 import type { OpenFile } from '../worker/open-file';
 import type { Outcome } from '../worker/thread';

@@ -2,7 +2,8 @@
 import { ErrorCodes, ResponseError } from 'vscode-languageserver';
 import type { CodeLens, Location } from 'vscode-languageserver';
 import type { Subject } from '../ide/explain/subject';
-import { lensesOf, lensLine, peakSpan, spillSites } from '../ide/lenses';
+import { lensesOf } from '../ide/lenses';
+import { peakSpan, spillSites } from '../ide/marks';
 import { codeSpan } from '../ide/statements';
 import { rangeOf } from '../ide/text';
 import type { Span } from '../syntax/diagnostic';
@@ -52,8 +53,8 @@ export function serveLenses(session: Session): void {
       const file = session.files.get(params.uri);
       const subject = file && (await session.subjectNear(file, params.line ?? 0, token));
       if (!subject) return [];
-      const place = { uri: file.uri, firstLine: subject.syntax.firstLine };
-      const locations = find(subject).map((span) => toLocation(place, span));
+      const anchor = { uri: file.uri, firstLine: subject.syntax.firstLine };
+      const locations = find(subject).map((span) => toLocation(anchor, span));
       if (locations.length > 0) reveal(session, locations[0]);
       return locations;
     }),
@@ -62,7 +63,7 @@ export function serveLenses(session: Session): void {
 
 /** A shader that has yet to be compiled gets one lens, without a command. */
 function codeLenses(file: OpenFile, syntax: ShaderSyntax): CodeLens[] {
-  const range = rangeOf(syntax, codeSpan(syntax, lensLine(syntax)));
+  const range = rangeOf(syntax, codeSpan(syntax, 0));
   const params: ShaderParams = { uri: file.uri, line: range.start.line };
   const result = file.resultOf(syntax);
   if (!result) return [{ range, data: params }];

@@ -115,9 +115,9 @@ export class Publisher {
     const { firstLine } = syntax;
     const known = this.placed.get(result);
     if (known?.firstLine === firstLine) return known.diagnostics;
-    const place = { uri: file.uri, firstLine };
+    const anchor = { uri: file.uri, firstLine };
     const diagnostics = compileDiagnostics(syntax, result).map((found) =>
-      toDiagnostic(place, found),
+      toDiagnostic(anchor, found),
     );
     this.placed.set(result, { firstLine, diagnostics });
     return diagnostics;

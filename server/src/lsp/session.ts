@@ -90,13 +90,8 @@ export class Session {
     const deadline = performance.now() + PATIENCE_MILLISECONDS;
     await this.queue.compiled(file, select, (left) => {
       if (token.isCancellationRequested) return true;
-      if (
-        !feature ||
-        !this.canRefresh(feature) ||
-        left <= FEW_SHADERS ||
-        performance.now() < deadline
-      )
-        return false;
+      const isSlow = left > FEW_SHADERS && performance.now() >= deadline;
+      if (!isSlow || !feature || !this.canRefresh(feature)) return false;
       this.owed.add(feature);
       return true;
     });

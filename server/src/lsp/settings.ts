@@ -18,7 +18,7 @@ const ANSWER_MILLISECONDS = 1_000;
 
 type Section = Readonly<Record<string, unknown>>;
 
-const commentKeys = {
+const keysInComment = {
   target: 'target',
   allocator: 'allocator',
   maxRegs: 'max-regs',
@@ -33,7 +33,7 @@ function asSection(value: unknown): Section {
 /** A bad value is described in `problems` and left out. */
 function readChoices(section: Section, problems: string[]): Settings {
   let settings: Settings = {};
-  for (const [name, key] of Object.entries(commentKeys)) {
+  for (const [name, key] of Object.entries(keysInComment)) {
     const value = section[name] ?? '';
     const isUnset =
       value === '' ||
@@ -41,12 +41,9 @@ function readChoices(section: Section, problems: string[]): Settings {
       (name === 'maxRegs' && value === 0);
     // Each switch stands alone, so that one bad name does not cost the others.
     for (const item of isUnset ? [] : [value].flat()) {
+      const text = typeof item === 'string' ? item : JSON.stringify(item);
       try {
-        settings = addSetting(
-          settings,
-          key,
-          typeof item === 'string' ? item : JSON.stringify(item),
-        );
+        settings = addSetting(settings, key, text);
       } catch (error) {
         if (!(error instanceof SettingError)) throw error;
         problems.push(`nirls.${name}: ${error.message}`);

@@ -1,7 +1,7 @@
 import { DiagnosticSeverity } from 'vscode-languageserver';
 import type { Diagnostic as ProtocolDiagnostic, Location } from 'vscode-languageserver';
-import type { Place } from '../ide/explain/markdown';
 import { rangeOf } from '../ide/text';
+import type { Anchor } from '../ide/text';
 import type { Diagnostic, Severity, Span } from '../syntax/diagnostic';
 
 const severities: Readonly<Record<Severity, DiagnosticSeverity>> = {
@@ -11,20 +11,20 @@ const severities: Readonly<Record<Severity, DiagnosticSeverity>> = {
   hint: DiagnosticSeverity.Hint,
 };
 
-export function toLocation(place: Place, span: Span): Location {
-  return { uri: place.uri, range: rangeOf(place, span) };
+export function toLocation(anchor: Anchor, span: Span): Location {
+  return { uri: anchor.uri, range: rangeOf(anchor, span) };
 }
 
-export function toDiagnostic(place: Place, diagnostic: Diagnostic): ProtocolDiagnostic {
+export function toDiagnostic(anchor: Anchor, diagnostic: Diagnostic): ProtocolDiagnostic {
   const { span, severity, code, message, credit, related } = diagnostic;
   return {
-    range: rangeOf(place, span),
+    range: rangeOf(anchor, span),
     severity: severities[severity],
     code,
     source: credit ?? 'nirls',
     message,
     relatedInformation: related?.map((note) => ({
-      location: toLocation(place, note.span),
+      location: toLocation(anchor, note.span),
       message: note.message,
     })),
   };

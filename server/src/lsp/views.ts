@@ -4,7 +4,7 @@ import { allocatorNames, passNames, switches, targets } from '../compile/catalog
 import type { CompileResult } from '../compile/result';
 import { readSettingsComment, resolveSettings } from '../compile/settings';
 import { figureParts } from '../ide/explain/figures';
-import { peakSpan, spillMarks } from '../ide/lenses';
+import { peakSpan, spillMarks } from '../ide/marks';
 import { allocatorHelp, editSettings } from '../ide/settings-comment';
 import { shaderLabel, shaderNear } from '../ide/structure';
 import { rangeOf } from '../ide/text';

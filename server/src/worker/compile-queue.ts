@@ -2,7 +2,7 @@
 import type { Settings } from '../compile/options';
 import { shadersIn } from '../ide/structure';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
-import { brokenResult } from './broken-result';
+import { brokenResult } from './breakdown';
 import type { OpenFile } from './open-file';
 import { CompileThread } from './thread';
 import type { ThreadLimits } from './thread';

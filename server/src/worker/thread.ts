@@ -1,6 +1,7 @@
 /** One compile thread, which runs one job at a time and is replaced when it breaks. */
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { causeOfError, causeOfTimeout } from './breakdown';
 import type { Answers, Job, Order, ThreadData } from './messages';
 import type { SharedText } from './shared-text';
 
@@ -65,8 +66,7 @@ export class CompileThread {
     const allowed =
       this.limits.milliseconds(lineCount) * (job.kind === 'compile' ? 1 : SEARCH_COMPILES);
     return new Promise((settle) => {
-      const cause = `was stopped after ${Math.round(allowed / 1000)} seconds`;
-      const deadline = setTimeout(() => this.stop(cause), allowed);
+      const deadline = setTimeout(() => this.stop(causeOfTimeout(allowed)), allowed);
       this.running = { isWanted, settle: settle as Running['settle'], deadline };
     });
   }
@@ -98,23 +98,11 @@ export class CompileThread {
       stdout: true,
     });
     worker.stdout.pipe(process.stderr, { end: false });
-    const whileCurrent =
-      <Event>(handle: (event: Event) => void) =>
-      (event: Event) => {
-        if (this.worker === worker) handle(event);
-      };
-    worker.on(
-      'message',
-      whileCurrent((answer: unknown) => this.finish({ kind: 'done', answer })),
-    );
-    worker.on(
-      'error',
-      whileCurrent((error: NodeJS.ErrnoException) => this.stop(describeError(error))),
-    );
-    worker.on(
-      'exit',
-      whileCurrent((status: number) => this.stop(`ended with status ${status}`)),
-    );
+    // A worker that has been replaced may still be heard from.
+    const isCurrent = (): boolean => this.worker === worker;
+    worker.on('message', (answer) => isCurrent() && this.finish({ kind: 'done', answer }));
+    worker.on('error', (error) => isCurrent() && this.stop(causeOfError(error)));
+    worker.on('exit', (status) => isCurrent() && this.stop(`ended with status ${status}`));
     this.worker = worker;
     return worker;
   }
@@ -138,10 +126,4 @@ export class CompileThread {
     clearTimeout(running.deadline);
     running.settle(this.isAbandoned() ? { kind: 'abandoned' } : outcome);
   }
-}
-
-function describeError(error: NodeJS.ErrnoException): string {
-  return error.code === 'ERR_WORKER_OUT_OF_MEMORY'
-    ? 'ran out of memory'
-    : `crashed (${error.message})`;
 }

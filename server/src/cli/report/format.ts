@@ -31,7 +31,7 @@ export function formatReport(comparison: Comparison): string {
     ...statistics.map(worstShaders),
     [...lost.map((name) => `LOST:   ${name}`), ...gained.map((name) => `GAINED: ${name}`)],
     ...statistics.map(describe),
-    [`LOST:   ${lost.length}`, `GAINED: ${gained.length}`],
+    lostAndGained(comparison),
     approximation(comparison),
   ];
   return joinParagraphs(paragraphs);
@@ -58,8 +58,7 @@ export function formatSummary(comparison: Comparison): string {
     row('helped', ({ helped }) => helped.length),
     row('hurt', ({ hurt }) => hurt.length),
   ];
-  const missing =
-    lost.length + gained.length > 0 ? [`LOST:   ${lost.length}`, `GAINED: ${gained.length}`] : [];
+  const missing = lost.length + gained.length > 0 ? lostAndGained(comparison) : [];
   return joinParagraphs([totals, table, missing, approximation(comparison)]);
 }
 
@@ -68,6 +67,10 @@ function joinParagraphs(paragraphs: readonly (readonly string[])[]): string {
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n')}\n`;
+}
+
+function lostAndGained({ lost, gained }: Comparison): string[] {
+  return [`LOST:   ${lost.length}`, `GAINED: ${gained.length}`];
 }
 
 function approximation({ approximate }: Comparison): string[] {
@@ -116,9 +119,9 @@ function spread(verdict: string, changes: readonly Change[]): string[] {
     if (signed.length === 0) return [];
     const values = signed.map(Math.abs);
     const [least, most] = extent(values);
-    return [
-      `${`${verdict} stats (${kind})`.padEnd(18)} min: ${show(least)} max: ${show(most)} x̄: ${showMean(mean(values))} x̃: ${show(median(values))}`,
-    ];
+    const title = `${verdict} stats (${kind})`.padEnd(18);
+    const averages = `x̄: ${showMean(mean(values))} x̃: ${show(median(values))}`;
+    return [`${title} min: ${show(least)} max: ${show(most)} ${averages}`];
   };
   return [
     ...line('abs', differences(changes), String, (value) => value.toFixed(2)),
@@ -126,8 +129,10 @@ function spread(verdict: string, changes: readonly Change[]): string[] {
   ];
 }
 
+type Interval = readonly [low: number, high: number];
+
 /** The 95% interval for the mean, by Student's t. */
-function interval(values: number[]): [number, number] {
+function interval(values: number[]): Interval {
   const margin =
     (jStat.studentt.inv(0.975, values.length - 1) * sampleStandardDeviation(values)) /
     Math.sqrt(values.length);
@@ -138,27 +143,26 @@ function confidence({ field, higherIsBetter }: Statistic, affected: readonly Cha
   const label = labelOf(field);
   const value = interval(differences(affected));
   const relative = fractions(affected).length > 1 ? interval(fractions(affected)) : null;
-  const lines = [
-    `95% mean confidence interval for ${label} value: ${value.map((bound) => bound.toFixed(2)).join(' ')}`,
-  ];
-  if (relative)
-    lines.push(
-      `95% mean confidence interval for ${label} %-change: ${relative.map(percent).join(' ')}`,
-    );
-
-  const includesZero = ([low, high]: [number, number]): boolean => low <= 0 && high >= 0;
-  const falls = value[1] < 0;
-  if (includesZero(value))
-    return [...lines, 'Inconclusive result (value mean confidence interval includes 0).'];
-  if (relative && includesZero(relative))
-    return [...lines, 'Inconclusive result (%-change mean confidence interval includes 0).'];
-  if (relative && relative[1] < 0 !== falls)
-    return [
-      ...lines,
-      'Inconclusive result (the value and %-change mean confidence intervals disagree).',
-    ];
+  const lead = `95% mean confidence interval for ${label}`;
+  const verdict = sideOfZero(value) === (higherIsBetter ? 1 : -1) ? 'helped' : 'HURT';
+  const doubt = doubtAbout(value, relative);
   return [
-    ...lines,
-    `${label[0].toUpperCase()}${label.slice(1)} are ${falls === higherIsBetter ? 'HURT' : 'helped'}.`,
+    `${lead} value: ${value.map((bound) => bound.toFixed(2)).join(' ')}`,
+    ...(relative ? [`${lead} %-change: ${relative.map(percent).join(' ')}`] : []),
+    doubt
+      ? `Inconclusive result (${doubt}).`
+      : `${label[0].toUpperCase()}${label.slice(1)} are ${verdict}.`,
   ];
+}
+
+function doubtAbout(value: Interval, relative: Interval | null): string | null {
+  if (sideOfZero(value) === 0) return 'value mean confidence interval includes 0';
+  if (!relative || sideOfZero(relative) === sideOfZero(value)) return null;
+  return sideOfZero(relative) === 0
+    ? '%-change mean confidence interval includes 0'
+    : 'the value and %-change mean confidence intervals disagree';
+}
+
+function sideOfZero([low, high]: Interval): number {
+  return low > 0 ? 1 : high < 0 ? -1 : 0;
 }

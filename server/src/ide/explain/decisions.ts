@@ -1,23 +1,24 @@
 /** What passes and the target's rules did to one line: code motion, folding, limits and ties. */
 import type { LimitReport } from '../../compile/result';
 import type { Origin, PassDecision, VecRefusal } from '../../nir/shader';
+import { maskLetters } from '../statements';
+import { distinctBy } from './grouping';
 import { code, count, lineLink, phrase } from './prose';
 import type { Phrase } from './prose';
-import { groupBy, nameLanes } from './subject';
+import { nameLanes } from './subject';
 import type { Subject } from './subject';
-import { maskLetters } from './texture';
 
 export function describeLine(subject: Subject, line: Origin): Phrase[] {
   const { decisions, limits, pressure } = subject.result;
   const own = decisions.filter(({ origin }) => origin === line);
   // A vector instruction has one decision for each lane, and they mostly agree.
   const distinct = (all: PassDecision[]): PassDecision[] =>
-    groupBy(all, (decision) => JSON.stringify(decision)).map(([first]) => first);
+    distinctBy(all, (decision) => JSON.stringify(decision));
   const ofSources = decisions.filter(
     (decision) =>
       'vecOrigin' in decision && decision.vecOrigin === line && decision.origin !== line,
   );
-  const limited = groupBy(
+  const limited = distinctBy(
     limits.filter((limit) => limit.line === line),
     ({ reason, causeLine }) => `${reason} ${causeLine}`,
   );
@@ -27,7 +28,7 @@ export function describeLine(subject: Subject, line: Origin): Phrase[] {
       (decision) =>
         phrase`${nameLanes(subject, decision.origin, [0, 1, 2, 3])} is ${describeDecision(decision)}.`,
     ),
-    ...limited.map(([limit]) => describeLimit(limit)),
+    ...limited.map(describeLimit),
     ...(pressure?.ties ?? [])
       .filter((tie) => tie.line === line)
       .map(({ extra }) => describeTie(extra)),

@@ -3,9 +3,10 @@ import type { CompileResult, FailureReport } from '../../compile/result';
 import { MAIN_FILE } from '../../machine/program';
 import type { StuckReason } from '../../regalloc/allocator';
 import { describeBudget } from './figures';
+import { groupBy } from './grouping';
 import { lineLink, list, paragraph, phrase, series, strong } from './prose';
 import type { Passage, Phrase } from './prose';
-import { groupBy, nameLanes } from './subject';
+import { nameLanes } from './subject';
 import type { Extras, Subject } from './subject';
 
 export const stuckReasons: Readonly<Record<StuckReason, string>> = {

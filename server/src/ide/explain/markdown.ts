@@ -1,38 +1,33 @@
 import type { Origin } from '../../nir/shader';
+import type { Anchor } from '../text';
 import { columnWidths, phraseText } from './plain-text';
 import type { Inline, Passage, Phrase } from './prose';
 
-/** Where a shader's lines are: its file, and its first line in that file. */
-export interface Place {
-  readonly uri: string;
-  readonly firstLine: number;
-}
-
-export function markdown(passages: readonly Passage[], place: Place): string {
+export function markdown(passages: readonly Passage[], anchor: Anchor): string {
   const pieces = passages.map((passage) => {
     switch (passage.kind) {
       case 'paragraph':
-        return write(passage.text, place);
+        return write(passage.text, anchor);
       case 'list':
-        return passage.items.map((item) => `- ${write(item, place)}`).join('\n');
+        return passage.items.map((item) => `- ${write(item, anchor)}`).join('\n');
       case 'table':
-        return table(passage.head, passage.rows, place);
+        return table(passage.head, passage.rows, anchor);
     }
   });
   return pieces.join('\n\n');
 }
 
-function write(text: Phrase, place: Place): string {
-  return text.map((part) => inline(part, place)).join('');
+function write(text: Phrase, anchor: Anchor): string {
+  return text.map((part) => inline(part, anchor)).join('');
 }
 
 /** Helix and Neovim show a table as its text, so the cells are padded to line up. */
 function table(
   head: readonly string[],
   rows: readonly (readonly Phrase[])[],
-  place: Place,
+  anchor: Anchor,
 ): string {
-  const shown = rows.map((cells) => cells.map((cell) => phraseText(cell, place.firstLine)));
+  const shown = rows.map((cells) => cells.map((cell) => phraseText(cell, anchor.firstLine)));
   const widths = columnWidths([head.map((title) => `${title}  `), ...shown]);
   const padding = (column: number, length: number): string => ' '.repeat(widths[column] - length);
   // VS Code leaves no room between a hover's columns.
@@ -45,7 +40,7 @@ function table(
       const parts = cell.map((part) =>
         isCode(part) && part.text.includes('|') ? part.text : part,
       );
-      return write(parts, place) + padding(column, shown[row][column].length);
+      return write(parts, anchor) + padding(column, shown[row][column].length);
     }),
   );
   const rule = widths.map((width) => ':'.padEnd(width, '-'));
@@ -56,7 +51,7 @@ function isCode(part: Inline): part is Extract<Inline, { kind: 'code' }> {
   return typeof part !== 'string' && part.kind === 'code';
 }
 
-function inline(part: Inline, place: Place): string {
+function inline(part: Inline, anchor: Anchor): string {
   if (typeof part === 'string') return escape(part);
   switch (part.kind) {
     case 'strong':
@@ -64,13 +59,13 @@ function inline(part: Inline, place: Place): string {
     case 'code':
       return part.line === undefined
         ? codeSpan(part.text)
-        : link(codeSpan(part.text), part.line, place);
+        : link(codeSpan(part.text), part.line, anchor);
     case 'line':
-      return link(`line ${place.firstLine + part.line + 1}`, part.line, place);
+      return link(`line ${anchor.firstLine + part.line + 1}`, part.line, anchor);
   }
 }
 
-function link(label: string, line: Origin, { uri, firstLine }: Place): string {
+function link(label: string, line: Origin, { uri, firstLine }: Anchor): string {
   const target = uri.replace(/[()<> ]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
   return `[${label}](${target}#L${firstLine + line + 1})`;
 }

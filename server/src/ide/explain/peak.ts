@@ -1,9 +1,10 @@
 /** What is live where demand is highest. */
 import type { PeakValue } from '../../compile/result';
 import { describeBudget, describeNextStep } from './figures';
+import { groupBy } from './grouping';
 import { count, lineLink, paragraph, phrase, series, strong, table } from './prose';
 import type { Passage, Phrase } from './prose';
-import { groupBy, nameLanes } from './subject';
+import { nameLanes } from './subject';
 import type { Subject } from './subject';
 
 /** The lanes of one value that are live at the peak, with the earliest of their next uses. */

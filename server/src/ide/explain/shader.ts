@@ -5,12 +5,12 @@ import { describeDecision } from './decisions';
 import { describeDriverRisk, explainFailure } from './failure';
 import { figureParts } from './figures';
 import { explainGap } from './gap';
+import { distinctBy } from './grouping';
 import { explainPeak } from './peak';
 import { phraseText, plainText } from './plain-text';
 import { lineLink, list, paragraph, phrase, strong } from './prose';
 import type { Passage, Phrase } from './prose';
 import { explainLocalMemory, explainSpill, spilledValues } from './spill';
-import { groupBy } from './subject';
 import type { Extras, Subject } from './subject';
 import { describeRefusal, isActionable } from './texture';
 
@@ -64,5 +64,5 @@ function passDecisions({ decisions }: CompileResult): Phrase[] {
   const items = decisions
     .toSorted((first, second) => first.origin - second.origin)
     .map((decision) => phrase`${lineLink(decision.origin)}: ${describeDecision(decision)}`);
-  return groupBy(items, (item) => phraseText(item, 0)).map(([first]) => first);
+  return distinctBy(items, (item) => phraseText(item, 0));
 }

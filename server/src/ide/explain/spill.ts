@@ -1,9 +1,10 @@
 /** Where a spilled value is stored and reloaded, and why the allocator chose it. */
 import type { CompileResult, SpillReport, SpillSite } from '../../compile/result';
 import { MAIN_FILE } from '../../machine/program';
+import { distinctBy, groupBy } from './grouping';
 import { count, lineLink, list, paragraph, phrase, series, strong } from './prose';
 import type { Passage, Phrase } from './prose';
-import { groupBy, nameLanes, nameValue } from './subject';
+import { nameLanes, nameValue } from './subject';
 import type { Subject } from './subject';
 
 /** The spilled lanes of the value from one line, with the temporaries of that line. */
@@ -27,9 +28,7 @@ export function spilledValues({ spills }: CompileResult): SpilledValue[] {
 }
 
 function distinctSites(sites: readonly SpillSite[]): SpillSite[] {
-  return groupBy(sites, ({ line }) => line)
-    .map(([first]) => first)
-    .sort((first, second) => first.line - second.line);
+  return distinctBy(sites, ({ line }) => line).sort((first, second) => first.line - second.line);
 }
 
 export function nameSpilled(subject: Subject, { line, lanes }: SpilledValue): Phrase {

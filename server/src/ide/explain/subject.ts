@@ -35,17 +35,3 @@ export function nameLanes(
 export function nameValue(subject: Subject, { line, lane }: ValueReference): Phrase {
   return nameLanes(subject, line, [lane]);
 }
-
-/** Groups items by a key, in the order in which each key first appears. */
-export function groupBy<Item>(
-  items: readonly Item[],
-  key: (item: Item) => string | number,
-): Item[][] {
-  const groups = new Map<string | number, Item[]>();
-  for (const item of items) {
-    const group = groups.get(key(item));
-    if (group) group.push(item);
-    else groups.set(key(item), [item]);
-  }
-  return [...groups.values()];
-}

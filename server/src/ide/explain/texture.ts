@@ -3,20 +3,13 @@ import type { TextureReport } from '../../compile/result';
 import type { ScalarRefusal } from '../../machine/program';
 import type { Encoding } from '../../machine/target';
 import type { TextureShape } from '../../nir/shader';
-import { laneLetters } from '../statements';
+import { maskLetters } from '../statements';
 import { code, list, paragraph, phrase, series, strong } from './prose';
 import type { Passage, Phrase } from './prose';
 
 /** As a `dim=` comment spells it. */
 export function shapeName({ dimension, array }: TextureShape): string {
   return array ? `${dimension} array` : dimension;
-}
-
-export function maskLetters(mask: number): string {
-  return laneLetters(
-    [0, 1, 2, 3].filter((lane) => mask & (1 << lane)),
-    4,
-  );
 }
 
 const handleCauses = {

@@ -1,15 +1,14 @@
 /** The entry point of a thread that compiles whole files for the command line. */
 import { parentPort } from 'node:worker_threads';
-import { smallestBudget } from '../compile/budget-search';
-import { compileShader } from '../compile/compile';
-import { emptyResult } from '../compile/report/report';
-import { resolveSettings } from '../compile/settings';
-import { diagnosticsOf } from '../ide/diagnostics';
-import { explainShader } from '../ide/explain/shader';
-import { pressureSeries } from '../ide/views/chart';
-import { parseDocument } from '../syntax/document';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
-import type { FileJob, ShaderOutcome, WorkerMessage } from './stats-messages';
+import { smallestBudget } from '../../compile/budget-search';
+import { compileShader } from '../../compile/compile';
+import { diagnosticsOf } from '../../ide/diagnostics';
+import { explainShader } from '../../ide/explain/shader';
+import { pressureSeries } from '../../ide/views/chart';
+import { parseDocument } from '../../syntax/document';
+import type { ShaderSyntax } from '../../syntax/shader-syntax';
+import { failedResult } from '../breakdown';
+import type { FileJob, ShaderOutcome, WorkerMessage } from './messages';
 
 function post(message: WorkerMessage): void {
   parentPort?.postMessage(message);
@@ -17,10 +16,7 @@ function post(message: WorkerMessage): void {
 
 function pendingOutcome(syntax: ShaderSyntax, { request }: FileJob): ShaderOutcome {
   const { index, firstLine, title } = syntax;
-  const result = {
-    ...emptyResult(syntax, resolveSettings(syntax, request)),
-    status: 'failed' as const,
-  };
+  const result = failedResult(syntax, request);
   return {
     index,
     firstLine,

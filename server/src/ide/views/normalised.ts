@@ -1,49 +1,10 @@
-/** Two compiles side by side: a table of figures, and texts whose diff ignores renumbering. */
+/** A shader's source and machine code as texts whose diff ignores renumbering. */
 import { createHash } from 'node:crypto';
-import { stripVTControlCharacters } from 'node:util';
-import type { CompileResult, Stats } from '../../compile/result';
+import type { CompileResult } from '../../compile/result';
 import type { ShaderSyntax } from '../../syntax/shader-syntax';
 import type { InstructionStatement, Statement, Word } from '../../syntax/statement';
 import { visitNames } from '../names';
-
-export interface FigureRow {
-  figure: string;
-  left: number | null;
-  right: number | null;
-  /** How the right side does against the left. */
-  verdict: 'better' | 'worse' | 'same';
-}
-
-export function compareFigures(left: CompileResult, right: CompileResult): FigureRow[] {
-  const units = new Set([left.occupancyUnit, right.occupancyUnit]);
-  const figures: readonly (readonly [keyof Stats, string])[] = [
-    ['gpr', 'registers'],
-    ['demand', 'demand'],
-    ['sgpr', 'SGPRs'],
-    ['sgprDemand', 'SGPR demand'],
-    ['warps', [...units].join(' / ')],
-    ['inst', 'instructions'],
-    ['bytes', 'code bytes'],
-    ['spills', 'spills'],
-    ['fills', 'fills'],
-    ['spillBytes', 'spilled bytes'],
-    ['local', 'local bytes'],
-  ];
-  return figures.flatMap(([key, figure]): FigureRow[] => {
-    const [before, after] = [left.stats?.[key] ?? null, right.stats?.[key] ?? null];
-    if (before === null && after === null) return [];
-    const gain =
-      before === null || after === null ? 0 : (key === 'warps' ? -1 : 1) * (before - after);
-    return [
-      {
-        figure,
-        left: before,
-        right: after,
-        verdict: gain > 0 ? 'better' : gain < 0 ? 'worse' : 'same',
-      },
-    ];
-  });
-}
+import { tidied } from '../statements';
 
 /**
  * The code alone, with each value named after what defines it. Numbering values in order would let
@@ -123,7 +84,7 @@ function renamedCode(
     code += text.slice(column, word.start) + name;
     column = word.end;
   }
-  return stripVTControlCharacters(code + text.slice(column, statement.end)).replace(/\s+/g, ' ');
+  return tidied(code + text.slice(column, statement.end));
 }
 
 /** The listing without register and label numbers, which any small change shuffles. */

@@ -1,8 +1,8 @@
 /** What the command line and its workers say to each other. */
-import type { CompileRequest } from '../compile/options';
-import type { CompileResult } from '../compile/result';
-import type { PressureSeries } from '../ide/views/chart';
-import type { Diagnostic } from '../syntax/diagnostic';
+import type { CompileRequest } from '../../compile/options';
+import type { CompileResult } from '../../compile/result';
+import type { PressureSeries } from '../../ide/views/chart';
+import type { Diagnostic } from '../../syntax/diagnostic';
 
 export interface FileJob {
   readonly text: string;

@@ -1,8 +1,9 @@
 /** Compiles files on a thread of its own, so that a crash or a runaway costs one shader. */
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import type { Diagnostic } from '../syntax/diagnostic';
-import type { FileJob, ShaderOutcome, WorkerMessage } from './stats-messages';
+import type { Diagnostic } from '../../syntax/diagnostic';
+import { breakdownError, causeOfError, causeOfTimeout } from '../breakdown';
+import type { FileJob, ShaderOutcome, WorkerMessage } from './messages';
 
 export interface FileOutcome {
   shaderCount: number;
@@ -13,14 +14,20 @@ export interface FileOutcome {
 
 export interface WorkerLimits {
   readonly script: string;
-  readonly secondsPerShader: number;
-  readonly heapMegabytes: number;
+  readonly millisecondsPerShader: number;
+  readonly heapMiB: number;
+}
+
+interface Accident {
+  readonly cause: string;
+  /** Null when no shader was being compiled. */
+  readonly during: ShaderOutcome | null;
 }
 
 const defaultLimits: WorkerLimits = {
-  script: join(__dirname, 'stats-worker.js'),
-  secondsPerShader: 300,
-  heapMegabytes: 4096,
+  script: join(__dirname, 'batch-worker.js'),
+  millisecondsPerShader: 300_000,
+  heapMiB: 4096,
 };
 
 export class FileCompiler {
@@ -37,15 +44,7 @@ export class FileCompiler {
       const accident = await this.run({ ...job, from }, outcome);
       if (!accident) return outcome;
       await this.close();
-      const message = `The compiler stopped: ${accident.cause}`;
-      const diagnostics = [
-        {
-          span: { line: 0, start: 0, end: 0 },
-          severity: 'error',
-          code: 'internal-error',
-          message,
-        } as const,
-      ];
+      const diagnostics = [breakdownError(accident.cause)];
       if (!accident.during) return { ...outcome, diagnostics };
       outcome.shaders.push({ ...accident.during, diagnostics });
       from = accident.during.index + 1;
@@ -58,13 +57,10 @@ export class FileCompiler {
   }
 
   /** Resolves to null once the file is finished, or to what stopped the worker. */
-  private run(
-    job: FileJob,
-    outcome: FileOutcome,
-  ): Promise<{ cause: string; during: ShaderOutcome | null } | null> {
-    const { script, secondsPerShader, heapMegabytes } = this.limits;
+  private run(job: FileJob, outcome: FileOutcome): Promise<Accident | null> {
+    const { script, millisecondsPerShader, heapMiB } = this.limits;
     // A young generation this large spares most of a compile's short-lived objects a copy.
-    const resourceLimits = { maxOldGenerationSizeMb: heapMegabytes, maxYoungGenerationSizeMb: 192 };
+    const resourceLimits = { maxOldGenerationSizeMb: heapMiB, maxYoungGenerationSizeMb: 192 };
     const worker = (this.worker ??= new Worker(script, { resourceLimits }));
     return new Promise((resolve) => {
       let during: ShaderOutcome | null = null;
@@ -74,15 +70,17 @@ export class FileCompiler {
         resolve(cause === null ? null : { cause, during });
       };
       const watchdog = setTimeout(
-        () => stop(`it took over ${secondsPerShader} seconds`),
-        secondsPerShader * 1000,
+        () => stop(causeOfTimeout(millisecondsPerShader)),
+        millisecondsPerShader,
       );
-      const onError = (error: Error): void => stop(error.message);
+      const onError = (error: Error): void => stop(causeOfError(error));
       const onMessage = (message: WorkerMessage): void => {
         watchdog.refresh();
         during = message.kind === 'started' ? message.outcome : null;
-        if (message.kind === 'parsed')
-          [outcome.shaderCount, outcome.diagnostics] = [message.shaderCount, message.diagnostics];
+        if (message.kind === 'parsed') {
+          outcome.shaderCount = message.shaderCount;
+          outcome.diagnostics = message.diagnostics;
+        }
         if (message.kind === 'compiled') outcome.shaders.push(message.outcome);
         if (message.kind === 'finished') stop(null);
       };

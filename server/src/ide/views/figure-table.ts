@@ -1,0 +1,42 @@
+/** The figures of two compiles, side by side. */
+import type { CompileResult, Stats } from '../../compile/result';
+
+export interface FigureRow {
+  figure: string;
+  left: number | null;
+  right: number | null;
+  /** How the right side does against the left. */
+  verdict: 'better' | 'worse' | 'same';
+}
+
+export function compareFigures(left: CompileResult, right: CompileResult): FigureRow[] {
+  const units = new Set([left.occupancyUnit, right.occupancyUnit]);
+  const figures: readonly (readonly [keyof Stats, string])[] = [
+    ['gpr', 'registers'],
+    ['demand', 'demand'],
+    ['sgpr', 'SGPRs'],
+    ['sgprDemand', 'SGPR demand'],
+    ['warps', [...units].join(' / ')],
+    ['inst', 'instructions'],
+    ['bytes', 'code bytes'],
+    ['spills', 'spills'],
+    ['fills', 'fills'],
+    ['spillBytes', 'spilled bytes'],
+    ['local', 'local bytes'],
+  ];
+  return figures.flatMap(([key, figure]): FigureRow[] => {
+    const [before, after] = [left.stats?.[key] ?? null, right.stats?.[key] ?? null];
+    if (before === null && after === null) return [];
+    return [{ figure, left: before, right: after, verdict: verdictOn(key, before, after) }];
+  });
+}
+
+function verdictOn(
+  key: keyof Stats,
+  before: number | null,
+  after: number | null,
+): FigureRow['verdict'] {
+  if (before === null || after === null || before === after) return 'same';
+  const improves = key === 'warps' ? after > before : after < before;
+  return improves ? 'better' : 'worse';
+}
