@@ -112,10 +112,12 @@ describe('the command line', () => {
   }
 
   it('writes a binary of whole bundles, and a chart in which a name stays text', () => {
-    const [{ stats }] = nirls(
+    const { stderr, records } = nirls(
       ['compile', '-', '--json', '--max-regs', '12', '-o', 'a.bin', '--chart', 'a.svg'],
       { input: named('<script>&'), cwd },
-    ).records();
+    );
+    const [{ stats }] = records();
+    assert.equal(stderr, '');
     assert.equal(readFileSync(join(cwd, 'a.bin')).length, Math.ceil(stats.bytes / 32) * 32);
     const chart = readFileSync(join(cwd, 'a.svg'), 'utf8');
     assert.match(chart, /&lt;script&gt;&amp; on gm107/);

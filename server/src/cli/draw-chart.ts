@@ -10,9 +10,9 @@ import {
 } from 'echarts/components';
 import { init, use } from 'echarts/core';
 import { SVGRenderer } from 'echarts/renderers';
+import type { CompileResult } from '../compile/result';
 import type { PressureSeries } from '../ide/views/chart';
 import { pressureChart } from '../ide/views/pressure-chart';
-import type { CompileResult } from '../compile/result';
 import { printable } from './output';
 
 const palette = {
@@ -51,12 +51,10 @@ export function drawChart(
     textStyle: { color: palette.text, fontSize: 14, width: 640, overflow: 'truncate' },
   };
   const chart = init(null, null, { renderer: 'svg', ssr: true, width: 960, height: 420 });
-  chart.setOption({
-    ...pressureChart(series, occupancyUnit, palette),
-    title,
-    tooltip: undefined,
-    legend: { top: 6, right: 8 },
-  });
+  const option = pressureChart(series, occupancyUnit, palette);
+  // The library complains of even the key, since a picture is drawn without that component.
+  delete option.tooltip;
+  chart.setOption({ ...option, title, legend: { top: 6, right: 8 } });
   const svg = chart.renderToSVGString();
   chart.dispose();
   return svg;
