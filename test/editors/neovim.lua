@@ -1,14 +1,11 @@
--- usage: nvim --clean --headless -l neovim.lua FILE SERVER COMMAND...
+-- usage: nvim --clean --headless -l neovim.lua INIT.lua FILE
 -- Prints what a user would see, as JSON.
 local function await(what, test)
   assert(vim.wait(60000, test, 10), 'timed out waiting for ' .. what)
 end
 
-vim.filetype.add({ extension = { nir = 'nir' } })
-vim.lsp.config('nirls', { cmd = { unpack(_G.arg, 2) }, filetypes = { 'nir' } })
-vim.lsp.enable('nirls')
-vim.lsp.inlay_hint.enable(true)
-vim.cmd.edit(_G.arg[1])
+dofile(_G.arg[1])
+vim.cmd.edit(_G.arg[2])
 local buffer = vim.api.nvim_get_current_buf()
 local seen = {}
 

@@ -34,6 +34,6 @@ describe('every feature', () => {
       }, clean);
       assert.deepEqual(exerciseFeatures(text), []);
     });
-    fc.assert(property, { seed: 3, numRuns: Number(process.env.NIRLS_RUNS ?? 30) });
+    fc.assert(property, { seed: 3, numRuns: Number(process.env.NIRLS_PROPERTY_RUNS ?? 30) });
   });
 });

@@ -1,7 +1,7 @@
 // Each way to install, tried outside the checkout: compile an example and start the server.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
-import { existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createMessageConnection } from 'vscode-jsonrpc/node';
@@ -40,7 +40,7 @@ async function checkInstalled([command, ...args]: string[], root: string) {
       uri: 'file:///a.nir',
       languageId: 'nir',
       version: 1,
-      text: run('cat', ['examples/spill.nir'], root),
+      text: readFileSync(join(root, 'examples/spill.nir'), 'utf8'),
     };
     await connection.sendNotification('textDocument/didOpen', { textDocument });
     assert.match(

@@ -1,7 +1,7 @@
 /** A small editor that drives the built server over standard input and output. */
 import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
-import { join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
 import {
   createMessageConnection,
   StreamMessageReader,
@@ -20,8 +20,9 @@ import type {
 } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { positionOf } from '../ide/fixture';
+import { builtCommand } from '../support/command';
 
-export const dist = resolve(process.env.NIRLS_DIST ?? 'dist');
+export const dist = dirname(builtCommand);
 
 export const wholeFile = { start: { line: 0, character: 0 }, end: { line: 1e6, character: 0 } };
 

@@ -59,7 +59,7 @@ describe('typing', () => {
         assert.deepEqual(await stateOf(editor), await stateOf(server.client.open(editor.text)));
       },
     );
-    await fc.assert(property, { seed: 7, numRuns: Number(process.env.NIRLS_RUNS ?? 40) });
+    await fc.assert(property, { seed: 7, numRuns: Number(process.env.NIRLS_PROPERTY_RUNS ?? 40) });
   });
 
   it('keeps diagnostics up while a valid edit compiles, and merges a burst', async () => {

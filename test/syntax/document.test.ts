@@ -48,54 +48,19 @@ describe('editing', () => {
   });
 });
 
+const lines = [
+  ...['...', '```', 'break', 'loop {', 'if %4 {', '} else {', '} continue {'],
+  ...['impl main {', 'call main', 'block b1:', 'nir_pass'],
+];
 const pieces = [
-  ...[
-    '',
-    '\n',
-    '\r',
-    '\r\n',
-    ' ',
-    '}',
-    '{',
-    '(',
-    ')',
-    ',',
-    '.',
-    '%',
-    '%3',
-    'r0',
-    '/*',
-    '*/',
-    '//',
-    '> ',
-    '-',
-    '+',
-    '=',
-    '0.5',
-    'x',
-    '@',
-    '[',
-    '\x1b[0m',
-  ],
-  ...[
-    '...',
-    '```',
-    'break',
-    'loop {',
-    'if %4 {',
-    '} else {',
-    '} continue {',
-    'impl main {',
-    'call main',
-    'block b1:',
-    'nir_pass',
-  ].map((line) => `\n${line}\n`),
-  ...[
-    'shader: MESA_SHADER_COMPUTE\n',
-    '[1] shader: MESA_SHADER_VERTEX\n',
-    '// nirls: stage=vertex\n',
-    'error: no (a.c:1)\n',
-  ],
+  ...['', '\n', '\r', '\r\n', ' ', '> ', '\x1b[0m'],
+  ...'} { ( ) , . % %3 r0 /* */ // - + = 0.5 x @ ['.split(' '),
+  ...lines.map((line) => `\n${line}\n`),
+  'shader: MESA_SHADER_COMPUTE\n',
+  '[1] shader: MESA_SHADER_VERTEX\n',
+  '// nirls: stage=vertex\n',
+  '# nirls: target=gk104\n',
+  'error: no (a.c:1)\n',
 ];
 const edits = fc.array(
   fc.record({
@@ -126,38 +91,16 @@ function apply(text, changes, document = null) {
   return text;
 }
 
+const shaderFields = [
+  ...'index firstLine lineCount name stage title fragment settings'.split(' '),
+  ...'statements constructs diagnostics'.split(' '),
+];
+
 const stateOf = (document) => [
   document.text(),
   document.lineCount,
   document.diagnostics,
-  document.shaders.map(
-    ({
-      index,
-      firstLine,
-      lineCount,
-      name,
-      stage,
-      title,
-      fragment,
-      settings,
-      statements,
-      constructs,
-      diagnostics,
-    }) =>
-      JSON.stringify([
-        index,
-        firstLine,
-        lineCount,
-        name,
-        stage,
-        title,
-        fragment,
-        settings,
-        statements,
-        constructs,
-        diagnostics,
-      ]),
-  ),
+  document.shaders.map((shader) => JSON.stringify(shaderFields.map((field) => shader[field]))),
 ];
 
 function checkAnswers(text) {
