@@ -17,8 +17,9 @@ export async function changeSettings(
   if (!choices) return;
 
   const overridden = figures.settings.comment?.keys ?? [];
-  if (!Object.keys(choices).some((key) => overridden.includes(key as SettingKey)))
+  if (!Object.keys(choices).some((key) => overridden.includes(key as SettingKey))) {
     return changeEditorSettings(choices, catalogue);
+  }
   const edits = await server.request('nirls/settingsEdit', {
     ...params,
     change: choices,

@@ -51,8 +51,9 @@ export function activate(context: vscode.ExtensionContext): void {
     compareDump: () => comparison.withOtherDump(),
     openExample: () => openExample(extensionUri),
   };
-  for (const [name, run] of Object.entries(commands))
+  for (const [name, run] of Object.entries(commands)) {
     subscriptions.push(vscode.commands.registerCommand(`nirls.${name}`, run));
+  }
 }
 
 export async function deactivate(): Promise<void> {

@@ -31,8 +31,9 @@ export function offerLanguage(server: Server): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.workspace.onDidOpenTextDocument(consider),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (contentChanges.some(({ text }) => text.includes('\n') && mayBeNir.test(text)))
+      if (contentChanges.some(({ text }) => text.includes('\n') && mayBeNir.test(text))) {
         void consider(document);
+      }
     }),
   );
 }

@@ -52,8 +52,9 @@ export class Server implements vscode.Disposable {
         ? this.client.sendRequest(method, params, token)
         : this.client.sendRequest(method, params));
     } catch (error) {
-      if (!token?.isCancellationRequested)
+      if (!token?.isCancellationRequested) {
         this.client.warn(`${method} was not answered`, error, false);
+      }
       return null;
     }
   }

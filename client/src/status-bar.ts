@@ -12,8 +12,13 @@ export function showStatusBar(current: CurrentShader): vscode.Disposable {
     const { figures } = current;
     const active = vscode.window.activeTextEditor?.document;
     // A chart or one of our own views may have the focus while the source stays in sight.
-    if (!figures || !current.editor || (active && !isNir(active) && active.uri.scheme !== 'nirls'))
+    if (
+      !figures ||
+      !current.editor ||
+      (active && !isNir(active) && active.uri.scheme !== 'nirls')
+    ) {
       return item.hide();
+    }
     item.text = describe(figures);
     item.tooltip = `${figures.summary}\nClick to change the target, budget, allocator or switches.`;
     const troubled = figures.status === 'failed' || (figures.stats?.spills ?? 0) > 0;

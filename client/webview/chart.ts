@@ -71,9 +71,9 @@ function drawSweep(): void {
   const { text: textColor, background: maskColor, blue: color } = themePalette();
   if (sweep && chart) views.sweep.setOption(sweepChart(sweep, chart.budget, themePalette()), true);
   else views.sweep.clear();
-  if (chart && !sweep)
+  if (chart && !sweep) {
     views.sweep.showLoading({ text: 'Compiling at other budgets', textColor, maskColor, color });
-  else views.sweep.hideLoading();
+  } else views.sweep.hideLoading();
 }
 
 window.addEventListener('message', ({ data }: MessageEvent<ToChart>) => {
@@ -97,8 +97,9 @@ views.pressure.getZr().on('click', ({ offsetX, offsetY }) => {
   });
 });
 
-for (const view of Object.values(views))
+for (const view of Object.values(views)) {
   new ResizeObserver(() => view.resize()).observe(view.getDom());
+}
 // VS Code changes the theme by rewriting the variables on the root element.
 new MutationObserver(() => [drawPressure(), drawSweep()]).observe(document.documentElement, {
   attributeFilter: ['style'],

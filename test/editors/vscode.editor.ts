@@ -41,8 +41,9 @@ describe('in VS Code', () => {
     await code.command('View: Toggle Primary Side Bar Visibility');
   });
   afterEach(async function () {
-    if (this.currentTest?.state === 'failed')
+    if (this.currentTest?.state === 'failed') {
       await code.screenshot(`failed-${this.currentTest.title.replace(/\W+/g, '-')}`);
+    }
   });
   after(() => code?.close());
 
@@ -139,8 +140,9 @@ describe('in VS Code', () => {
     await code.goTo(lineOf('%ground ='));
     const topOf = async (place) => (await place.boundingBox())?.y;
     const lookup = textIn('.nirasm', /TEXS.*0x9/);
-    while ((await topOf(marked('.nirasm'))) !== (await topOf(lookup)))
+    while ((await topOf(marked('.nirasm'))) !== (await topOf(lookup))) {
       await code.page.waitForTimeout(100);
+    }
     await code.screenshot('machine-code');
     await textIn('.nirasm', /FMNMX/).click();
     await marked('spill.nir').waitFor({ state: 'attached' });

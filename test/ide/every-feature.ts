@@ -66,10 +66,12 @@ export function exerciseFeatures(text: string, defaults: Settings = {}) {
     };
     reads('explanation', explainShader(syntax, result));
     normalisedSource(syntax);
-    for (const { first, last } of foldsOf(syntax))
+    for (const { first, last } of foldsOf(syntax)) {
       check(first < last && last < document.lineCount, 'fold', first);
-    for (const { span } of diagnosticsOf(syntax, result))
+    }
+    for (const { span } of diagnosticsOf(syntax, result)) {
       inText('diagnostic', rangeOf(syntax, span));
+    }
     for (const { position, label } of inlaysOf(subject, everyLine, allKinds)) {
       inText('inlay', { start: position, end: position });
       check(!/undefined|NaN/.test(label), 'inlay', { position, label });
@@ -82,18 +84,20 @@ export function exerciseFeatures(text: string, defaults: Settings = {}) {
 
     for (let line = 0; line < syntax.lineCount; line++) {
       const start = { line: syntax.firstLine + line, character: 0 };
-      for (const { edits } of proposeFixes(context, { start, end: start }))
+      for (const { edits } of proposeFixes(context, { start, end: start })) {
         edits.forEach(({ range }) => inText('fix', range));
+      }
       for (const { index: character } of syntax
         .lineText(line)
         .slice(0, 60)
         .matchAll(/(?<!\S)\S|$/g)) {
         const hover = hoverAt(subject, line, character);
-        if (hover)
+        if (hover) {
           reads(
             `hover on line ${start.line + 1}`,
             plainText(hover.passages.slice(1), syntax.firstLine),
           );
+        }
         complete(document, { ...start, character });
         signatureAt(syntax, line, character);
         const ranges = selectionsAt(syntax, line, character);

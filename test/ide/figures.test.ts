@@ -78,8 +78,9 @@ describe('diagnostics', () => {
 
   it('names the readings of an ambiguous texture', () => {
     const [{ message }] = diagnosed(lookup(unstatedLookup)).withCode('ambiguous-texture');
-    for (const reading of ['Cube (TEXS.CUBE.LL)', '3D (', '2D array ('])
+    for (const reading of ['Cube (TEXS.CUBE.LL)', '3D (', '2D array (']) {
       assert.ok(message.includes(reading), message);
+    }
   });
 
   it('tells a lack of candidates from one instruction that is too wide', () => {
@@ -133,8 +134,9 @@ describe('inlays', () => {
     const marks = { registers: /«R\d/, fates: /«dead»/, demand: /«demand/, textures: /«TEXS/ };
     for (const off of Object.keys(marks)) {
       const page = shown(text, {}, { ...allKinds, [off]: false });
-      for (const [kind, mark] of Object.entries(marks))
+      for (const [kind, mark] of Object.entries(marks)) {
         assert.equal(mark.test(page), kind !== off, `${kind} without ${off}`);
+      }
     }
   });
 
@@ -221,8 +223,9 @@ describe('semantic tokens', () => {
     const { syntax } = fixture('con block b0:\ndiv loop {\n  break\n}');
     const keywords = [];
     emitTokens(syntax, undefined, everyLine, (line, start, length, type) => {
-      if (tokenTypes[type] === 'keyword')
+      if (tokenTypes[type] === 'keyword') {
         keywords.push(syntax.lineText(line).slice(start, start + length));
+      }
     });
     assert.deepEqual(keywords, ['block', 'loop', 'break']);
   });

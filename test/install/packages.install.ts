@@ -12,8 +12,9 @@ const run = (command: string, args: string[], cwd = '.') =>
 
 async function checkInstalled([command, ...args]: string[], root: string) {
   const files = readdirSync(root, { recursive: true, encoding: 'utf8' });
-  for (const wanted of ['syntaxes/nir.tmLanguage.json', 'dist/THIRD-PARTY-NOTICES.txt'])
+  for (const wanted of ['syntaxes/nir.tmLanguage.json', 'dist/THIRD-PARTY-NOTICES.txt']) {
     assert.ok(files.includes(wanted), wanted);
+  }
   assert.ok(files.some((file) => file.startsWith('LICENSE')));
   assert.deepEqual(
     files.filter((file) => /^(node_modules|server|test|\.tools)\b/.test(file)),

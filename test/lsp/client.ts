@@ -88,8 +88,9 @@ export class Client {
     const [status] = await once(this.child, 'exit');
     this.connection.dispose();
     const logged = this.all('window/logMessage');
-    if (status !== 0 || logged.length > 0)
+    if (status !== 0 || logged.length > 0) {
       throw new Error(`status ${status}: ${JSON.stringify(logged)}`);
+    }
   }
 
   request<Result>(method: string, params: object) {

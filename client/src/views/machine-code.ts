@@ -87,7 +87,8 @@ export class MachineCodeView implements vscode.Disposable {
     const other = moved === source ? code : source;
     moved.setDecorations(this.highlight, []);
     other.setDecorations(this.highlight, ranges);
-    if (ranges.length > 0)
+    if (ranges.length > 0) {
       other.revealRange(ranges[0], vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+    }
   }
 }

@@ -70,8 +70,9 @@ async function compileFile(
       ? outcome
       : missingShader(file, text, outcome.shaderCount, only);
   } catch (error) {
-    if (error instanceof FileTooLarge)
+    if (error instanceof FileTooLarge) {
       return { shaderCount: 0, shaders: [], diagnostics: [fileError('too-large', error.message)] };
+    }
     if (error instanceof CommandError) return error;
     throw error;
   }
@@ -90,9 +91,10 @@ function printFile(
   for (const shader of outcome.shaders) {
     noteErrors(shader.diagnostics);
     process.stdout.write(print(file, shader, outcome.shaderCount));
-    if (!options.json)
+    if (!options.json) {
       process.stderr.write(
         formatDiagnostics(file, shader.firstLine, shader.diagnostics, options.quiet),
       );
+    }
   }
 }

@@ -64,34 +64,38 @@ function formatText(file: string, shader: ShaderOutcome, { printAfter }: Compile
 
 /** Null when there is nothing to write, for a reason that has been reported already. */
 function onlyShader(flag: string, shaders: readonly ShaderOutcome[]): ShaderOutcome | null {
-  if (shaders.length > 1)
+  if (shaders.length > 1) {
     throw new CommandError(
       `${flag} takes one shader, not ${shaders.length}: pick it with --shader`,
     );
+  }
   return shaders.at(0) ?? null;
 }
 
 async function writeBinary(path: string, shaders: readonly ShaderOutcome[]): Promise<void> {
   const result = onlyShader('-o', shaders)?.result;
   if (!result?.stats) return;
-  if (result.status === 'approximate')
+  if (result.status === 'approximate') {
     throw new CommandError(
       'no binary written: unknown operations have no encoding',
       ExitStatus.ShaderError,
     );
-  if (!result.binary)
+  }
+  if (!result.binary) {
     throw new CommandError(`-o needs --target gm107: there is no encoder for ${result.target}`);
+  }
   await writeOutput(path, result.binary);
 }
 
 async function writeChart(path: string, shaders: readonly ShaderOutcome[]): Promise<void> {
   const shader = onlyShader('--chart', shaders);
   if (!shader) return;
-  if (!shader.chart)
+  if (!shader.chart) {
     throw new CommandError(
       `no chart drawn: the status is ${shader.result.status}`,
       ExitStatus.ShaderError,
     );
+  }
   const { drawChart } = await import('./draw-chart.js');
   await writeOutput(path, drawChart(shader.chart, shader.result));
 }

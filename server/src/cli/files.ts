@@ -26,8 +26,9 @@ export async function readText(path: string, { keepsByteOrderMark = false } = {}
   const bytes = await buffer(stream).catch((error: unknown) => {
     throw describeFailure('read', path, error);
   });
-  if (bytes.length > limits.fileBytes)
+  if (bytes.length > limits.fileBytes) {
     throw new FileTooLarge(`${path} is larger than the limit of 128 MiB`);
+  }
   return new TextDecoder('utf-8', { ignoreBOM: keepsByteOrderMark }).decode(bytes);
 }
 
@@ -44,8 +45,9 @@ export function missingShader(
   shaderCount: number,
   wanted: number | null,
 ): CommandError {
-  if (shaderCount > 0)
+  if (shaderCount > 0) {
     return new CommandError(`${file} has no shader ${wanted}: the last is ${shaderCount - 1}`);
+  }
   const problem = encodingProblem(text);
   const cause = problem ? `: ${problem}` : '';
   return new CommandError(`no shader found in ${file}${cause}`, ExitStatus.ShaderError);

@@ -59,8 +59,9 @@ function createProgram(startServer: () => Promise<void>): Command {
     .allowExcessArguments()
     .action(async ({ stdio, nodeIpc }: { stdio?: boolean; nodeIpc?: boolean }) => {
       if (stdio || nodeIpc) return startServer();
-      if (program.args.length > 0)
+      if (program.args.length > 0) {
         throw new CommandError(`unknown command "${program.args[0]}"; see nirls --help`);
+      }
       program.help({ error: true });
     });
 }

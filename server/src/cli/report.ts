@@ -40,8 +40,9 @@ async function report(
     parseRun(after, await readText(after)),
   );
   process.stdout.write(printable(summary ? formatSummary(comparison) : formatReport(comparison)));
-  if (comparison.statistics.length === 0)
+  if (comparison.statistics.length === 0) {
     process.stderr.write('nirls: no shader has the same name in both runs\n');
+  }
   const worse =
     comparison.lost.length > 0 || comparison.statistics.some(({ hurt }) => hurt.length > 0);
   if (failOnHurt && worse) raiseExitStatus(ExitStatus.ShaderError);

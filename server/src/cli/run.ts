@@ -75,8 +75,9 @@ function pickShader(
 ): ShaderSyntax {
   const { shaders, diagnostics } = parseDocument(text);
   process.stderr.write(formatDiagnostics(file, 0, diagnostics, quiet));
-  if (index === undefined && shaders.length > 1)
+  if (index === undefined && shaders.length > 1) {
     throw new CommandError(`${file} holds ${shaders.length} shaders: pick one with --shader`);
+  }
   const syntax = shaders.at(index ?? 0);
   if (!syntax) throw missingShader(file, text, shaders.length, index ?? 0);
   return syntax;
@@ -88,8 +89,9 @@ function prepare(
   options: RunOptions,
 ): { runner: Runner | null; diagnostics: readonly Diagnostic[] } {
   const { shader, diagnostics } = buildShader(syntax, null);
-  if (!shader || !(options.settings ?? options.printAfter))
+  if (!shader || !(options.settings ?? options.printAfter)) {
     return { runner: shader && nirRunner(shader), diagnostics };
+  }
   const { result, compilation } = compileKeepingState(syntax, requestOf(options));
   process.stderr.write(formatDumps({ result }));
   return {

@@ -20,8 +20,9 @@ export function statsCommand(): Command {
 async function stats(paths: string[], options: SharedOptions): Promise<void> {
   const found = await Promise.all(paths.map(expandPath));
   paths.forEach((path, position) => {
-    if (found[position].length === 0)
+    if (found[position].length === 0) {
       reportCommandError(new CommandError(`no .nir files in ${path}`, ExitStatus.ShaderError));
+    }
   });
   const request = { ...requestOf(options), figuresOnly: options.quiet && !options.json };
   await compileFiles(found.flat(), { request }, options, (file, shader, shaderCount) =>

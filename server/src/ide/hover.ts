@@ -39,8 +39,9 @@ export function hoverAt(
 ): Hover | null {
   const { syntax, result } = subject;
   const named = nameAt(syntax, cursorLine, character);
-  if (named && named.kind !== 'function')
+  if (named && named.kind !== 'function') {
     return { span: named.span, passages: aboutName(subject, named, extras) };
+  }
 
   const line = statementLine(syntax, cursorLine);
   if (namesShader(syntax.statements[line])) {

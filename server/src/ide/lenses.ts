@@ -22,8 +22,9 @@ export function lensesOf(result: CompileResult, saved: SavedFigures | undefined)
   if (spilled > 0) lenses.push({ title: `Show spills (${spilled})`, action: 'spills' });
   if (result.stats && saved?.target === result.target) {
     const changes = describeChange(saved.stats, result.stats, result.occupancyUnit);
-    if (changes.length > 0)
+    if (changes.length > 0) {
       lenses.push({ title: `since saved: ${changes.join(', ')}`, action: 'peak' });
+    }
   }
   return lenses;
 }

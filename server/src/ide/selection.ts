@@ -23,16 +23,18 @@ export function selectionsAt(syntax: ShaderSyntax, cursorLine: number, character
   const opened = syntax.constructs.findLast((construct) => construct.line === line);
   for (const construct of enclosing(opened ?? constructAround(syntax, line))) {
     const { first, last } = armOf(construct, line);
-    if (first < line && line < last && construct.kind !== 'function')
+    if (first < line && line < last && construct.kind !== 'function') {
       ranges.push(linesRange(syntax, first + 1, last - 1));
+    }
     ranges.push(linesRange(syntax, construct.line, construct.endLine));
   }
   ranges.push(linesRange(syntax, 0, syntax.lineCount - 1));
 
   // In damaged text a construct need not hold all that lies in it.
   const widening = ranges.slice(0, 1);
-  for (const range of ranges)
+  for (const range of ranges) {
     if (isWider(range, widening[widening.length - 1])) widening.push(range);
+  }
   return widening;
 }
 

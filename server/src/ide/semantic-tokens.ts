@@ -132,8 +132,9 @@ function instructionTokens(statement: InstructionStatement): Token[] {
   const tokens = [token(statement.opcode, statement.form === 'jump' ? 'keyword' : 'function')];
   for (const operand of statement.operands) {
     if (operand.kind === 'literal') tokens.push(token(operand, 'number'));
-    if (operand.label && statement.form === 'texture')
+    if (operand.label && statement.form === 'texture') {
       tokens.push(token(operand.label, 'parameter'));
+    }
   }
   if (statement.form === 'constant') {
     for (const literal of statement.detail) tokens.push(token(literal, 'number'));

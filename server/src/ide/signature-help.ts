@@ -15,8 +15,9 @@ export function signatureAt(
 ): Signature | null {
   const statement = instructionAt(syntax, line);
   const operation = statement && helpFor(statement);
-  if (!operation || operation.parameters.length === 0 || character <= statement.opcode.end)
+  if (!operation || operation.parameters.length === 0 || character <= statement.opcode.end) {
     return null;
+  }
   const typed = syntax.lineText(line).slice(statement.opcode.end, character);
   if (typed.includes('//')) return null;
 

@@ -31,8 +31,9 @@ export function serveEditing(session: Session): void {
     session.aboutFile((file, { position, newName }) =>
       onName(file, position, (syntax, named) => {
         const renaming = rename(syntax, named, newName);
-        if ('refusal' in renaming)
+        if ('refusal' in renaming) {
           throw new ResponseError(LSPErrorCodes.RequestFailed, renaming.refusal);
+        }
         return { changes: { [file.uri]: renaming.edits } };
       }),
     ),

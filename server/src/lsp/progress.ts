@@ -21,8 +21,9 @@ export class Progress {
     const percentage = Math.floor((100 * done) / total);
     const message = `${done} of ${total} shaders`;
     if (!shown) {
-      if (file.pending.size <= FEW_SHADERS || !this.session.capabilities.window?.workDoneProgress)
+      if (file.pending.size <= FEW_SHADERS || !this.session.capabilities.window?.workDoneProgress) {
         return;
+      }
       const reporter = this.session.connection.window.createWorkDoneProgress().catch(() => null);
       void reporter.then((progress) => progress?.begin('Compiling NIR', percentage, message));
       this.shown.set(file, { reporter, percentage });

@@ -48,8 +48,9 @@ export class Publisher {
     this.cancel(state);
     state.hasNewFigures ||= file.pending.size === 0;
     if (file.pending.size === 0 || [...file.pending].some(hasSyntaxError)) this.sendSoon(file);
-    else if (state.faulty.some((syntax) => file.document.shaders[syntax.index] !== syntax))
+    else if (state.faulty.some((syntax) => file.document.shaders[syntax.index] !== syntax)) {
       this.sendLater(file);
+    }
   }
 
   compiled(file: OpenFile): void {

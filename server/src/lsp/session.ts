@@ -120,6 +120,7 @@ export class Session {
 }
 
 export function throwIfCancelled(token: CancellationToken): void {
-  if (token.isCancellationRequested)
+  if (token.isCancellationRequested) {
     throw new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled');
+  }
 }

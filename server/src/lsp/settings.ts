@@ -66,8 +66,9 @@ function readInlays(section: Section, problems: string[]): EditorSettings['inlay
   for (const kind of Object.keys(inlays) as (keyof typeof inlays)[]) {
     const value = section[kind] ?? inlays[kind];
     if (typeof value === 'boolean') inlays[kind] = value;
-    else
+    else {
       problems.push(`nirls.inlays.${kind}: expected true or false, not ${JSON.stringify(value)}`);
+    }
   }
   return inlays;
 }

@@ -193,8 +193,9 @@ function marks(file: OpenFile): Marks {
     if (!peak || !result.pressure) continue;
     const { peak: demand, budget } = result.pressure;
     found.peaks.push({ range: rangeOf(syntax, peak), demand, overBudget: demand > budget });
-    for (const { span, kind } of spillMarks({ syntax, result }))
+    for (const { span, kind } of spillMarks({ syntax, result })) {
       found.spills.push({ range: rangeOf(syntax, span), kind });
+    }
   }
   return found;
 }

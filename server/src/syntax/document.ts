@@ -103,10 +103,12 @@ class EditableDocument implements NirDocument {
 
   private replaceLines(first: number, end: number, lines: string[]): void {
     let [head, tail] = [0, lines.length];
-    while (head < tail && first < end && lines[head] === this.lineWithEnding(first))
+    while (head < tail && first < end && lines[head] === this.lineWithEnding(first)) {
       [head, first] = [head + 1, first + 1];
-    while (head < tail && first < end && lines[tail - 1] === this.lineWithEnding(end - 1))
+    }
+    while (head < tail && first < end && lines[tail - 1] === this.lineWithEnding(end - 1)) {
       [tail, end] = [tail - 1, end - 1];
+    }
     this.parsedLineCount = 0;
     const changes = head < tail || first < end;
     const retired = changes ? this.rebuildSections(first, end, lines.slice(head, tail)) : [];

@@ -122,8 +122,9 @@ class Joiner {
     if (!mayContinue(next) && !values) return false;
     if (unfinishedStatements.has(statement)) return true;
     const before = this.lines[line - 1];
-    if (statement.fault)
+    if (statement.fault) {
       return statement.kind === 'unreadable' && statement === this.alone[line - 1];
+    }
     if (before.includes('//')) return before.endsWith('//', trimmedEnd(before));
     return statement.kind !== 'header' && /^[(=,]|^compact\b/.test(content);
   }

@@ -78,8 +78,9 @@ export class PlacedShader implements ShaderSyntax {
 
   /** Whether a result for this shader holds for that text under those settings. */
   matches(section: Section, extent: Extent, entries: readonly Setting[] | undefined): boolean {
-    if (entries !== this.entries && settingsKey(entries) !== settingsKey(this.entries))
+    if (entries !== this.entries && settingsKey(entries) !== settingsKey(this.entries)) {
       return false;
+    }
     if (extent === this.extent) return true;
     const last = extent.lines.length - 1;
     return (

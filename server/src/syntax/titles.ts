@@ -25,8 +25,9 @@ export function findTitle(
       const title = text.slice(start).replace(/:$/, '');
       const next = afterCommonPart(text, start);
       const innermost = next < 0 || next === text.length;
-      if (innermost && (passName.test(title) || banner.test(title)))
+      if (innermost && (passName.test(title) || banner.test(title))) {
         return title.slice(0, longestTitle);
+      }
       start = next;
     }
     // The validator counts its errors between its banner and the shader.

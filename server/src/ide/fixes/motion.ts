@@ -32,8 +32,9 @@ function mobilityOf(statement: InstructionStatement): 'free' | 'local' | 'fixed'
       return textureOperations.has(name) ? 'local' : 'fixed';
     case 'intrinsic': {
       const operation = intrinsicOperations.get(name);
-      if (!operation || operation.vendors || operation.effect === 'write' || name === 'decl_reg')
+      if (!operation || operation.vendors || operation.effect === 'write' || name === 'decl_reg') {
         return 'fixed';
+      }
       return operation.effect === 'pure' ? 'free' : 'local';
     }
     default:
@@ -43,8 +44,9 @@ function mobilityOf(statement: InstructionStatement): 'free' | 'local' | 'fixed'
 
 /** Whether a `local` instruction can pass this statement. */
 function isHarmless(statement: Statement): boolean {
-  if (statement.kind !== 'instruction')
+  if (statement.kind !== 'instruction') {
     return statement.kind === 'blank' || statement.kind === 'wrapped';
+  }
   return (
     statement.form === 'deref' ||
     statement.form === 'undefined' ||
@@ -66,8 +68,9 @@ function movableAt(syntax: ShaderSyntax, line: number): Movable | null {
     !statement?.definition ||
     mobilityOf(statement) === 'fixed' ||
     lastLineOf(syntax, line) > line
-  )
+  ) {
     return null;
+  }
   const name = statement.definition.text;
   const uses = occurrencesOf(syntax, { kind: 'value', name, line }).filter(
     (use) => use.line > line,
@@ -148,8 +151,9 @@ function freshName(syntax: ShaderSyntax, { name, line }: Movable): string {
   const stem = `%${name.replace(/^(%|ssa_)/, '')}`;
   for (let copy = 2; ; copy++) {
     const candidate = `${stem}_${copy}`;
-    if (occurrencesOf(syntax, { kind: 'value', name: candidate, line }).length === 0)
+    if (occurrencesOf(syntax, { kind: 'value', name: candidate, line }).length === 0) {
       return candidate;
+    }
   }
 }
 

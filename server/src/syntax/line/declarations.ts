@@ -88,8 +88,9 @@ function modeAmong(scanner: Scanner, words: readonly Word[]): string | null {
 type Place = Pick<VariableStatement, 'location' | 'component' | 'driverLocation' | 'binding'>;
 
 function readPlace(scanner: Scanner): Place {
-  if (!scanner.at(Char.Open))
+  if (!scanner.at(Char.Open)) {
     return { location: null, component: 0, driverLocation: 0, binding: 0 };
+  }
   const start = scanner.position;
   const parts = scanner.group(Char.Open, Char.Close).split(',');
   const [location, lanes = 'x'] = parts[0].trim().split('.');

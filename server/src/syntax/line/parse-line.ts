@@ -161,8 +161,9 @@ function readByKeyword(scanner: Scanner, start: number): Statement | null {
     return unlessProse(readInstruction(scanner, start, null), scanner);
   }
   const colon = text.indexOf(':', start);
-  if (colon > 0 && knownHeaderKeys.test(text.slice(start, colon)))
+  if (colon > 0 && knownHeaderKeys.test(text.slice(start, colon))) {
     return readHeader(scanner, colon);
+  }
   scanner.moveTo(start + word.length);
   switch (word) {
     case 'if': {
