@@ -68,6 +68,11 @@ describe('the command line', () => {
     }
   });
 
+  it('warns of a bad setting in run', () => {
+    const { stderr } = nirls(['run', '-'], { input: '// nirls: stage=vertx\n@demote' });
+    assert.match(stderr, /^-:1:17: warning: .*did you mean vertex\? \[setting\]\n$/);
+  });
+
   it('prints a listing, and diagnostics on standard error', () => {
     const { stdout, stderr } = nirls(['compile', 'examples/spill.nir']);
     assert.match(stdout, /TEXS R\d+.*\/\/ +\d+ +7 {2}32x4 %snow/);

@@ -2,7 +2,8 @@ import { Command } from 'commander';
 import { compileKeepingState } from '../compile/compile';
 import { defaultMaxSteps, machineRunner, nirRunner } from '../compile/run';
 import type { Runner } from '../compile/run';
-import { diagnosticsOf } from '../ide/diagnostics';
+import { readSettingsComment } from '../compile/settings';
+import { compileDiagnostics } from '../ide/diagnostics';
 import { buildShader } from '../nir/build/build-shader';
 import { RunError } from '../nir/environment';
 import { parseCase } from '../nir/interpreter/case';
@@ -42,8 +43,12 @@ export function runCommand(): Command {
 async function run(file: string, options: RunOptions): Promise<void> {
   const inputs = options.input === undefined ? [{}] : await readCase(options.input);
   const syntax = pickShader(file, await readText(file), options);
+  const show = (found: readonly Diagnostic[], errorsOnly?: boolean): void =>
+    void process.stderr.write(formatDiagnostics(file, syntax.firstLine, found, errorsOnly));
+  show(readSettingsComment(syntax).diagnostics, options.quiet);
   const { runner, diagnostics } = prepare(syntax, options);
-  process.stderr.write(formatDiagnostics(file, syntax.firstLine, diagnostics, runner !== null));
+  // Spills and the like do not bear on what a run gives.
+  show(diagnostics, runner !== null || options.quiet);
   if (!runner) throw new CommandError(`${file} cannot be run`, ExitStatus.ShaderError);
   const outcomes = inputs.map((input, index) =>
     explaining(`${file}, run ${index + 1}`, ExitStatus.ShaderError, () =>
@@ -96,6 +101,6 @@ function prepare(
   process.stderr.write(formatDumps({ result }));
   return {
     runner: compilation?.code ? machineRunner(shader, compilation) : null,
-    diagnostics: diagnosticsOf(syntax, result),
+    diagnostics: compileDiagnostics(syntax, result),
   };
 }

@@ -22,7 +22,7 @@ export interface EditorSettings {
   inlays: {
     /** Each value's registers. */
     registers: boolean;
-    /** What became of a value that has no register: folded, merged, dead. */
+    /** What became of a value that has no register: folded, constant, dead. */
     fates: boolean;
     /** Each line's demand. */
     demand: boolean;
