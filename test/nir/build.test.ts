@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readSettingsComment } from '../../server/src/compile/settings';
-import { shapeName } from '../../server/src/nir/build/texture-shape';
 import { computeDominance } from '../../server/src/nir/dominance';
+import { shapeName } from '../../server/src/nir/texture-shapes';
 import { parseDocument } from '../../server/src/syntax/document';
 import { shaderFrom } from '../support/nir';
 import { dump, findings, oldDump, printed } from '../syntax/fixtures';

@@ -10,7 +10,8 @@ import {
   operandWidth,
 } from '../../server/src/ops/alu';
 import { bitsToFloat, floatToBits, integerToBits } from '../../server/src/ops/bits';
-import { isSelectable, lowerAlu } from '../../server/src/passes/alu/lower-alu';
+import { lowerAlu } from '../../server/src/passes/alu/lower-alu';
+import { isSelectable } from '../../server/src/passes/alu/selectable';
 import { Unsupported } from '../../server/src/passes/pass';
 
 const rounds = Number(process.env.NIRLS_PROPERTY_RUNS ?? 40);

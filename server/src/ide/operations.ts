@@ -1,6 +1,7 @@
 /** The signature and help of every operation, from the tables and for the forms that have none. */
 import { aluOperations } from '../ops/alu';
-import { intrinsicOperations, olderAtomics } from '../ops/intrinsics';
+import { intrinsicOperations } from '../ops/intrinsics';
+import { olderAtomics } from '../ops/intrinsics/atomics';
 import type {
   AluOperation,
   IntrinsicOperation,

@@ -1,16 +1,27 @@
 /** Emits NIR into a list, giving each instruction the origin and exactness of what it replaces. */
 import { aluOperation } from '../ops/alu';
+import { floatToWord, integerToBits } from '../ops/bits';
 import { intrinsicOperation } from '../ops/intrinsics';
-import type { AluOperation, Bits, BitSize } from '../ops/operation';
-import { createConstant, createInstruction, laneOfSource, wholeOf } from './create';
+import {
+  type AluOperation,
+  type Bits,
+  type BitSize,
+  maxLanes,
+  vectorSizes,
+} from '../ops/operation';
+import {
+  createConstant,
+  createInstruction,
+  createUndefined,
+  laneOfSource,
+  wholeOf,
+} from './create';
 import type { Indices, Instruction, Origin, Shader, Source } from './shader';
 
 /** A number stands for a constant's bits, at the width that its place calls for. */
 export type Operand = Source | number;
 
 const noIndices: Indices = {};
-const floatView = new Float32Array(1);
-const wordView = new Uint32Array(floatView.buffer);
 
 export class Builder {
   origin: Origin = 0;
@@ -38,19 +49,15 @@ export class Builder {
 
   /** A negative value is taken in two's complement. */
   integer(value: number | bigint, bitSize: BitSize = 32): Source {
-    return this.constant([truncate(value, bitSize)], bitSize);
+    return this.constant([integerToBits(value, bitSize)], bitSize);
   }
 
   float32(value: number): Source {
-    floatView[0] = value;
-    return this.constant([wordView[0]], 32);
+    return this.constant([floatToWord(value)], 32);
   }
 
   undefined(lanes: number, bitSize: BitSize): Source {
-    const { shader, origin } = this;
-    return this.emit(
-      createInstruction(shader, 'undefined', null, null, [], lanes, bitSize, origin),
-    );
+    return this.emit(createUndefined(this.shader, { lanes, bitSize }, this.origin));
   }
 
   /** The result's width and lanes follow from the operands. A scalar beside a vector is spread. */
@@ -84,7 +91,7 @@ export class Builder {
   /** Gathers scalars into one value. A single scalar is returned as it is. */
   vector(scalars: readonly Source[]): Source {
     if (scalars.length === 1) return scalars[0];
-    const size = scalars.length <= 5 ? scalars.length : scalars.length <= 8 ? 8 : 16;
+    const size = vectorSizes.find((lanes) => lanes >= scalars.length) ?? maxLanes;
     // NIR has no vec6, vec7 or vec9 to vec15, so those are the first lanes of a wider vector.
     const sources = Array.from({ length: size }, (_, lane) => scalars[lane] ?? scalars[0]);
     const whole = this.sizedAlu(
@@ -127,10 +134,4 @@ export function lanesOfSource(source: Source, first: number, count: number): Sou
 function spread(source: Source, lanes: number): Source {
   if (lanes === 1 || source.swizzle.length !== 1) return source;
   return { value: source.value, swizzle: new Array<number>(lanes).fill(source.swizzle[0]) };
-}
-
-function truncate(value: number | bigint, bitSize: BitSize): Bits {
-  if (bitSize === 64) return BigInt.asUintN(64, BigInt(value));
-  const word = typeof value === 'bigint' ? Number(BigInt.asUintN(32, value)) : value;
-  return bitSize === 32 ? word >>> 0 : word & ((1 << bitSize) - 1);
 }

@@ -1,5 +1,5 @@
-/** Derives the control-flow graph from the structure of ifs and loops. */
-import type { Block, ControlNode, If, JumpKind, Loop, NirFunction } from './shader';
+/** The control-flow graph, which follows from the structure of ifs and loops. */
+import type { Block, ControlNode, If, JumpKind, Loop, NirFunction, PhiInstruction } from './shader';
 
 interface Surroundings {
   readonly parent: If | Loop | null;
@@ -23,6 +23,25 @@ export function lastBlock(nodes: readonly ControlNode[]): Block {
 export function jumpOf(block: Block): JumpKind | null {
   const last = block.instructions.at(-1);
   return last?.kind === 'jump' ? last.detail : null;
+}
+
+/** The if whose condition is read at the end of this block. */
+export function ifAfter(block: Block): If | null {
+  return block.successors.length === 2 ? (block.successors[0].parent as If) : null;
+}
+
+export function phisOf(block: Block): PhiInstruction[] {
+  const phis = [];
+  for (const instruction of block.instructions) {
+    if (instruction.kind !== 'phi') break;
+    phis.push(instruction);
+  }
+  return phis;
+}
+
+/** Finds every unreachable block once a function has been pruned, and at least one before. */
+export function isUnreachable(block: Block): boolean {
+  return block.index > 0 && block.predecessors.length === 0;
 }
 
 /** The block before the loop. The function must have been pruned, so that it leads into the loop. */

@@ -1,8 +1,17 @@
 /** Constructors for NIR. An instruction belongs to no block until it is appended to one. */
-import type { Bits, BitSize } from '../ops/operation';
-import type { Block, ConstantInstruction, Instruction, Origin, Shader, Source } from './shader';
+import { type Bits, type BitSize, maxLanes } from '../ops/operation';
+import type {
+  Block,
+  ConstantInstruction,
+  Instruction,
+  Origin,
+  PhiInstruction,
+  Shader,
+  Source,
+  UndefinedInstruction,
+  Width,
+} from './shader';
 
-const maxLanes = 16;
 const lanesBelow = (count: number): number[] => Array.from({ length: count }, (_, lane) => lane);
 const identitySwizzles = lanesBelow(maxLanes + 1).map(lanesBelow);
 const laneSwizzles = lanesBelow(maxLanes).map((lane) =>
@@ -26,7 +35,7 @@ export function laneOfSource(source: Source, position: number): Source {
   return laneOf(source.value, source.swizzle[position]);
 }
 
-type OfKind<Kind> = Extract<Instruction, { kind: Kind }>;
+export type OfKind<Kind> = Extract<Instruction, { kind: Kind }>;
 
 export function createInstruction<Kind extends Instruction['kind']>(
   shader: Shader,
@@ -61,6 +70,32 @@ export function createConstant(
   origin: Origin,
 ): ConstantInstruction {
   return createInstruction(shader, 'constant', null, values, [], values.length, bitSize, origin);
+}
+
+export function createUndefined(
+  shader: Shader,
+  { lanes, bitSize }: Width,
+  origin: Origin,
+): UndefinedInstruction {
+  return createInstruction(shader, 'undefined', null, null, [], lanes, bitSize, origin);
+}
+
+/** `sources` and `predecessors` go in pairs. */
+export function createPhi(
+  shader: Shader,
+  { lanes, bitSize }: Width,
+  origin: Origin,
+  sources: Source[] = [],
+  predecessors: Block[] = [],
+): PhiInstruction {
+  return createInstruction(shader, 'phi', null, predecessors, sources, lanes, bitSize, origin);
+}
+
+export function copyOf(shader: Shader, original: Instruction, sources: Source[]): Instruction {
+  const { kind, operation, detail, lanes, bitSize, origin } = original;
+  const copy = createInstruction(shader, kind, operation, detail, sources, lanes, bitSize, origin);
+  copy.exact = original.exact;
+  return copy;
 }
 
 export function createBlock(origin: Origin): Block {

@@ -7,21 +7,14 @@
  * running the same instruction takes its own value for the partner's. A slot is Mesa's number for
  * an I/O location (`io-slots.ts`).
  */
-import type { TextureDimension } from '../ops/operation';
-
-/**
- * `scratch` and `spill` are private to a lane. `uniform` holds `load_uniform`'s data, 16 bytes a
- * slot. For `global`, the buffer is the address's high word.
- */
-export type MemorySpace =
-  'ubo' | 'ssbo' | 'uniform' | 'push' | 'constant' | 'global' | 'shared' | 'scratch' | 'spill';
+import type { LookupKind, MemorySpace, TextureDimension } from '../ops/operation';
 
 export type InterpolationPoint = 'pixel' | 'centroid' | 'sample';
 
 /** A lookup's operands by role. The result is a function of all of them. */
 export interface Lookup {
-  readonly kind: 'sample' | 'fetch' | 'gather' | 'lod' | 'size' | 'levels' | 'samples';
-  /** `Rect` counts as `2D` and `Buf` as `1D`, since instructions do not tell them apart. */
+  readonly kind: LookupKind;
+  /** As `plainDimension` gives it. */
   readonly dimension: TextureDimension;
   /** The index plus any dynamic offset; for a bindless texture, its handle's first word. */
   readonly texture: number;

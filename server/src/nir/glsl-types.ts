@@ -1,5 +1,5 @@
 /** GLSL types, read from the names that Mesa prints. */
-import type { BaseType, BitSize, TextureDimension } from '../ops/operation';
+import { type BaseType, type BitSize, type TextureDimension, vectorSizes } from '../ops/operation';
 
 /** A scalar has one lane. A boolean is 1 bit wide. */
 export interface VectorType {
@@ -45,7 +45,7 @@ function numericTypes([name, prefix, base, bitSize]: (typeof scalars)[number]): 
 ][] {
   const vector = (lanes: number): VectorType => ({ kind: 'vector', base, bitSize, lanes });
   const types: [string, GlslType][] = [[name, vector(1)]];
-  for (const lanes of [2, 3, 4, 5, 8, 16]) types.push([`${prefix}vec${lanes}`, vector(lanes)]);
+  for (const lanes of vectorSizes) types.push([`${prefix}vec${lanes}`, vector(lanes)]);
   for (const length of base === 'float' ? [2, 3, 4] : []) {
     types.push([`${prefix}mat${length}`, { kind: 'matrix', length, element: vector(length) }]);
     for (const rows of [2, 3, 4]) {

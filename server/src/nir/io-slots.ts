@@ -1,8 +1,6 @@
 /** Mesa's numbers for I/O locations. Older dumps print the number, and newer ones the name. */
-import type { Stage } from '../ops/operation';
+import type { Direction, Stage } from '../ops/operation';
 import type { IntrinsicInstruction, Variable } from './shader';
-
-export type Direction = 'input' | 'output';
 
 const numbered = (stem: string, count: number, suffix = ''): string[] =>
   Array.from({ length: count }, (_, index) => `${stem}${index}${suffix}`);
@@ -72,8 +70,7 @@ function slotAt(
 /** The first slot of an I/O intrinsic. Its `offset` source counts slots from there. */
 export function slotOf(intrinsic: IntrinsicInstruction, stage: Stage): number {
   const { location, base } = intrinsic.detail;
-  const direction = intrinsic.operation.name.endsWith('output') ? 'output' : 'input';
-  const slot = slotAt(location, Number(base ?? 0), stage, direction);
+  const slot = slotAt(location, Number(base ?? 0), stage, intrinsic.operation.slots!);
   // The second source of blending shares the first one's location.
   return 'dualsrc' in intrinsic.detail ? slot + 1 : slot;
 }

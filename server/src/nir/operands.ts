@@ -1,12 +1,16 @@
 /** An instruction's sources and indices by name, and the words that its value takes. */
-import { isTextureDimension } from '../ops/textures';
+import { ALL_ONES, highWord, lowWord } from '../ops/bits';
+import { olderAtomics } from '../ops/intrinsics/atomics';
+import { axisCount, isTextureDimension } from '../ops/textures';
 import type {
+  ConstantInstruction,
   Indices,
-  Instruction,
   IntrinsicInstruction,
   Source,
   TextureInstruction,
   TextureShape,
+  UndefinedInstruction,
+  Width,
 } from './shader';
 
 /** By the name that the intrinsic's row gives it. */
@@ -15,6 +19,11 @@ export function sourceNamed(
   name: string,
 ): Source | undefined {
   return sources[operation.sources.indexOf(name)];
+}
+
+/** For a source that the intrinsic's row is known to have. */
+export function requiredSource(intrinsic: IntrinsicInstruction, name: string): Source {
+  return sourceNamed(intrinsic, name)!;
 }
 
 export function sourceWithRole(
@@ -29,6 +38,17 @@ export function numericIndex(indices: Indices, key: string, absent = 0): number 
   return typeof value === 'number' ? value : absent;
 }
 
+/** The lanes that a store of `lanes` lanes writes. */
+export function writeMaskOf(store: IntrinsicInstruction, lanes: number): number {
+  const all = (1 << lanes) - 1;
+  return numericIndex(store.detail, 'wrmask', all) & all;
+}
+
+export function atomicOperationOf({ operation, detail }: IntrinsicInstruction): string {
+  const fallback = operation.sources.includes('compare') ? 'cmpxchg' : 'iadd';
+  return String(olderAtomics.get(operation.name)?.atomicOp ?? detail.atomic_op ?? fallback);
+}
+
 /** A subpass input or an external image is addressed as a 2D one. */
 export function imageShapeOf({ detail }: IntrinsicInstruction): TextureShape {
   const printed = String(detail.image_dim);
@@ -39,10 +59,25 @@ export function imageShapeOf({ detail }: IntrinsicInstruction): TextureShape {
   };
 }
 
-export function wordsPerLane({ bitSize }: Instruction): number {
+/** With the layer, but not the sample. A cube's third coordinate already counts faces and layers. */
+export function imageCoordinateCount({ dimension, array }: TextureShape): number {
+  return axisCount(dimension) + Number(array && dimension !== 'Cube');
+}
+
+export function wordsPerLane({ bitSize }: Width): number {
   return bitSize === 64 ? 2 : 1;
 }
 
-export function wordCount(value: Instruction): number {
+export function wordCount(value: Width): number {
   return value.lanes * wordsPerLane(value);
+}
+
+/** What registers hold for a constant: the low word of 64 bits first, and all ones for true. */
+export function constantWords(
+  value: ConstantInstruction | UndefinedInstruction,
+): readonly number[] {
+  if (value.kind === 'undefined') return new Array<number>(wordCount(value)).fill(0);
+  const { detail, bitSize } = value;
+  if (bitSize === 64) return detail.flatMap((bits) => [lowWord(bits), highWord(bits)]);
+  return bitSize === 1 ? detail.map((bits) => (bits ? ALL_ONES : 0)) : (detail as number[]);
 }

@@ -1,10 +1,9 @@
 /** Prints a shader in today's syntax, in a form that reads back as the same shader. */
-import type { Bits, BitSize } from '../ops/operation';
 import { bitsToFloat } from '../ops/bits';
+import type { Bits, BitSize } from '../ops/operation';
 import { textureOperations } from '../ops/textures';
 import { printedStage, sharedKeys, workgroupKeys } from '../syntax/header';
 import { longLanes, shortLanes } from '../syntax/line/indices';
-import { shapeName } from './build/texture-shape';
 import type {
   ControlNode,
   DerefInstruction,
@@ -17,6 +16,7 @@ import type {
   TextureInstruction,
   Variable,
 } from './shader';
+import { shapeName } from './texture-shapes';
 
 const indent = '    ';
 

@@ -3,8 +3,9 @@
  * sources that name it are brought up to date as a walk reaches them.
  */
 import { Builder } from './builder';
+import { ifAfter, phisOf } from './control-flow';
 import { identitySwizzle, laneOf } from './create';
-import type { Block, If, Instruction, NirFunction, Shader, Source } from './shader';
+import type { Block, Instruction, NirFunction, Shader, Source } from './shader';
 
 /**
  * What becomes of an instruction: a source replaces it, `removed` deletes it, `changed` keeps it
@@ -142,46 +143,6 @@ function updatePhisAndConditions(owner: NirFunction): void {
   }
 }
 
-/** The if whose condition is read at the end of this block. */
-export function ifAfter(block: Block): If | null {
-  return block.successors.length === 2 ? (block.successors[0].parent as If) : null;
-}
-
-/** How many sources and conditions name each value, by id. */
-export function countUses(shader: Shader): Int32Array {
-  const uses = new Int32Array(shader.valueCount);
-  for (const owner of shader.functions) {
-    for (const block of owner.blocks) {
-      for (const instruction of block.instructions) {
-        for (const source of instruction.sources) uses[source.value.id]++;
-      }
-      const branch = ifAfter(block);
-      if (branch) uses[branch.condition.value.id]++;
-    }
-  }
-  return uses;
-}
-
-export function someInstruction(
-  shader: Shader,
-  test: (instruction: Instruction) => boolean,
-): boolean {
-  return shader.functions.some((owner) =>
-    owner.blocks.some((block) => block.instructions.some(test)),
-  );
-}
-
-export function forEachInstruction(
-  shader: Shader,
-  visit: (instruction: Instruction, block: Block) => void,
-): void {
-  for (const owner of shader.functions) {
-    for (const block of owner.blocks) {
-      for (const instruction of block.instructions) visit(instruction, block);
-    }
-  }
-}
-
 /** Places instructions at the end of a block, before its jump. */
 export function insertAtEnd(block: Block, added: readonly Instruction[]): void {
   const { instructions } = block;
@@ -201,11 +162,8 @@ export function insertAtStart(block: Block, added: readonly Instruction[]): void
   block.instructions = (phis as Instruction[]).concat(added, block.instructions.slice(phis.length));
 }
 
-export function phisOf(block: Block): Extract<Instruction, { kind: 'phi' }>[] {
-  const phis = [];
-  for (const instruction of block.instructions) {
-    if (instruction.kind !== 'phi') break;
-    phis.push(instruction);
-  }
-  return phis;
+/** Gives a block these instructions in place of its own. */
+export function setInstructions(block: Block, instructions: Instruction[]): void {
+  for (const instruction of instructions) instruction.block = block;
+  block.instructions = instructions;
 }

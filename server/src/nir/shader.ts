@@ -18,6 +18,12 @@ import type {
 /** The line that something came from, counted from the shader's first line. */
 export type Origin = number;
 
+/** How many lanes a value or a register has, and how wide each is. */
+export interface Width {
+  readonly lanes: number;
+  readonly bitSize: BitSize;
+}
+
 export interface Source {
   value: Instruction;
   /** The lanes of `value` that are read, in order. Arrays are shared, so never edit one. */
@@ -185,7 +191,7 @@ export interface NirFunction {
 export interface ShaderInfo {
   readonly name: string;
   readonly stage: Stage;
-  /** Null when the text does not give one. */
+  /** Null when the text does not give one, or it is only known at dispatch. */
   readonly workgroupSize: readonly [number, number, number] | null;
   sharedBytes: number;
   /** The size of the indexed arrays that `load_scratch` and `store_scratch` reach. */

@@ -6,7 +6,7 @@ import { derivativeNames, floatOperations } from './alu/floats';
 import { integerOperations } from './alu/integers';
 import { packingOperations } from './alu/packing';
 import { vectorOperations } from './alu/vectors';
-import type { AluOperation, BitSize } from './operation';
+import type { AluOperation, Bits, BitSize } from './operation';
 import { requiredRow, tableOf } from './table';
 
 export const aluOperations: ReadonlyMap<string, AluOperation> = tableOf([
@@ -41,4 +41,12 @@ export function operandWidth(
     if (inputs[index].bitSize === 0) return sources[index].value.bitSize;
   }
   return sources[0].value.bitSize;
+}
+
+export type Compute = (...inputs: Bits[]) => Bits;
+
+/** An operation as a function. Machine instructions compute with these, so they give NIR's bits. */
+export function nirFunction(name: string, bitSize: BitSize = 32, lane = 0): Compute {
+  const { evaluate } = aluOperation(name);
+  return (...inputs) => evaluate(inputs, bitSize, lane);
 }

@@ -12,6 +12,10 @@ const quietNan16 = 0x7e00;
 export const quietNan32 = 0x7fc00000;
 const quietNan64 = 0x7ff8000000000000n;
 
+export const ALL_ONES = 0xffffffff;
+export const SIGN_BIT = 0x80000000;
+export const FLOAT_ONE = 0x3f800000;
+
 export type Rounding = 'nearest-even' | 'zero' | 'up' | 'down';
 
 export function wordToFloat(word: number): number {
@@ -123,4 +127,19 @@ export function joinWords(low: number, high: number): bigint {
 
 export function roundUp(value: number, multiple: number): number {
   return Math.ceil(value / multiple) * multiple;
+}
+
+/** Which of a vector's first four components a mask has. */
+export function componentsOf(mask: number): number[] {
+  return [0, 1, 2, 3].filter((component) => mask & (1 << component));
+}
+
+/** The source modifiers of a 32-bit float. The magnitude is taken first. */
+export function modifyFloat(word: number, absolute: boolean, negate: boolean): number {
+  return ((absolute ? word & ~SIGN_BIT : word) ^ (negate ? SIGN_BIT : 0)) >>> 0;
+}
+
+export function modifyInteger(word: number, absolute: boolean, negate: boolean): number {
+  const magnitude = absolute ? Math.abs(word | 0) : word;
+  return (negate ? -magnitude : magnitude) >>> 0;
 }

@@ -5,6 +5,9 @@ export type Bits = number | bigint;
 
 export type BitSize = 1 | 8 | 16 | 32 | 64;
 
+export const vectorSizes = [2, 3, 4, 5, 8, 16] as const;
+export const maxLanes = 16;
+
 export type BaseType = 'float' | 'int' | 'uint' | 'bool';
 
 export interface OperandType {
@@ -40,6 +43,21 @@ export type Vendor = 'nvidia' | 'amd' | 'intel';
  */
 export type Effect = 'pure' | 'read' | 'convergent' | 'write';
 
+/**
+ * `scratch` and `spill` are private to a lane. `uniform` holds `load_uniform`'s data, 16 bytes a
+ * slot. For `global`, the buffer is the address's high word.
+ */
+export type MemorySpace =
+  'ubo' | 'ssbo' | 'uniform' | 'push' | 'constant' | 'global' | 'shared' | 'scratch' | 'spill';
+
+export interface MemoryAccess {
+  readonly space: MemorySpace;
+  /** How many bytes its offset and `base` count in. */
+  readonly unit: number;
+}
+
+export type Direction = 'input' | 'output';
+
 export interface IntrinsicOperation {
   readonly kind: 'intrinsic';
   readonly name: string;
@@ -50,12 +68,19 @@ export interface IntrinsicOperation {
   readonly effect: Effect;
   /** Whose targets select it, or null for all. On the others it is treated as unknown. */
   readonly vendors: readonly Vendor[] | null;
+  /** The memory that its offset or address points into, if it has one. */
+  readonly memory: MemoryAccess | null;
+  /** The I/O slots that it reads or writes, if any. */
+  readonly slots: Direction | null;
 }
+
+export type LookupKind = 'sample' | 'fetch' | 'gather' | 'lod' | 'size' | 'levels' | 'samples';
 
 export interface TextureOperation {
   readonly kind: 'texture';
   readonly name: string;
   readonly help: string;
+  readonly reads: LookupKind;
   /** Asks about the texture rather than reading texels. */
   readonly query: boolean;
   readonly implicitDerivatives: boolean;

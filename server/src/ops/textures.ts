@@ -1,32 +1,33 @@
 /** The table of texture operations, and the roles of their sources. */
 import { aluOperation } from './alu';
 import { floatToWord, roundEven, wordToFloat } from './bits';
-import type { TextureDimension, TextureOperation } from './operation';
+import type { LookupKind, TextureDimension, TextureOperation } from './operation';
 import { requiredRow, tableOf } from './table';
 
-function row(name: string, help: string, ...traits: ('query' | 'derivatives')[]): TextureOperation {
-  const query = traits.includes('query');
-  return {
-    kind: 'texture',
-    name,
-    help,
-    query,
-    implicitDerivatives: traits.includes('derivatives'),
-  };
+function row(
+  name: string,
+  reads: LookupKind,
+  help: string,
+  implicitDerivatives = false,
+): TextureOperation {
+  const query = reads !== 'sample' && reads !== 'fetch' && reads !== 'gather';
+  return { kind: 'texture', name, help, reads, query, implicitDerivatives };
 }
 
+const withDerivatives = true;
+
 export const textureOperations: ReadonlyMap<string, TextureOperation> = tableOf([
-  row('tex', 'samples at the level that the derivatives choose', 'derivatives'),
-  row('txb', 'samples with a bias added to the level', 'derivatives'),
-  row('txl', 'samples at a given level'),
-  row('txd', 'samples with given derivatives'),
-  row('txf', 'fetches one texel, at integer coordinates'),
-  row('txf_ms', 'fetches one sample of a multisampled texel'),
-  row('tg4', 'gathers one component of the four texels that filtering would read'),
-  row('txs', 'the size of a level', 'query'),
-  row('lod', 'the level that sampling would choose', 'query', 'derivatives'),
-  row('query_levels', 'how many levels the texture has', 'query'),
-  row('texture_samples', 'how many samples a texel has', 'query'),
+  row('tex', 'sample', 'samples at the level that the derivatives choose', withDerivatives),
+  row('txb', 'sample', 'samples with a bias added to the level', withDerivatives),
+  row('txl', 'sample', 'samples at a given level'),
+  row('txd', 'sample', 'samples with given derivatives'),
+  row('txf', 'fetch', 'fetches one texel, at integer coordinates'),
+  row('txf_ms', 'fetch', 'fetches one sample of a multisampled texel'),
+  row('tg4', 'gather', 'gathers one component of the four texels that filtering would read'),
+  row('txs', 'size', 'the size of a level'),
+  row('lod', 'lod', 'the level that sampling would choose', withDerivatives),
+  row('query_levels', 'levels', 'how many levels the texture has'),
+  row('texture_samples', 'samples', 'how many samples a texel has'),
 ]);
 
 export function textureOperation(name: string): TextureOperation {
@@ -80,4 +81,10 @@ const toUnsigned = aluOperation('f2u32');
 /** The layer of an array that a float coordinate picks. */
 export function roundLayer(word: number): number {
   return toUnsigned.evaluate([floatToWord(roundEven(wordToFloat(word)))], 32, 0) as number;
+}
+
+/** Instructions do not tell a rectangle from a 2D texture, or a buffer from a 1D one. */
+export function plainDimension(dimension: TextureDimension): TextureDimension {
+  if (dimension === 'Rect') return '2D';
+  return dimension === 'Buf' ? '1D' : dimension;
 }

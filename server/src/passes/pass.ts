@@ -27,6 +27,11 @@ export interface Capabilities {
   readonly outputsAtEnd: boolean;
 }
 
+/** The most lanes that an ALU instruction or a phi may keep. */
+export function widestVector({ vectors }: Capabilities): number {
+  return vectors ? 4 : 1;
+}
+
 export interface PassContext {
   readonly capabilities: Capabilities;
   readonly enabled: ReadonlySet<string>;

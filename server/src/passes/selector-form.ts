@@ -1,5 +1,6 @@
 /** Checks that a shader has the form that selectors rely on. `docs/passes.md` describes it. */
-import { ifAfter } from '../nir/rewrite';
+import { ifAfter, isUnreachable } from '../nir/control-flow';
+import { isVector } from '../nir/queries';
 import type {
   AluInstruction,
   Block,
@@ -8,14 +9,12 @@ import type {
   Origin,
   Shader,
 } from '../nir/shader';
-import { isSelectable } from './alu/lower-alu';
+import { isSelectable } from './alu/selectable';
 import { isCanonical } from './lower/intrinsics';
 import { needsSplitting } from './lower/memory';
 import { keepsOutputsToEnd, storesOutputsOnceAtEnd } from './lower/outputs';
 import { findNeeded } from './optimize/dead-code';
-import type { Capabilities } from './pass';
-import { isUnreachable } from './prune';
-import { isVector } from './queries';
+import { type Capabilities, widestVector } from './pass';
 
 export interface FormProblem {
   readonly message: string;
@@ -52,7 +51,7 @@ function faultOfBlock(block: Block): string | null {
 }
 
 function faultOf(instruction: Instruction, capabilities: Capabilities): string | null {
-  const maxLanes = capabilities.vectors ? 4 : 1;
+  const widest = widestVector(capabilities);
   switch (instruction.kind) {
     case 'call':
     case 'deref':
@@ -60,9 +59,9 @@ function faultOf(instruction: Instruction, capabilities: Capabilities): string |
     case 'jump':
       return instruction.detail === 'break' ? null : `a ${instruction.detail}`;
     case 'phi':
-      return instruction.lanes > maxLanes || instruction.bitSize === 64 ? 'a wide phi' : null;
+      return instruction.lanes > widest || instruction.bitSize === 64 ? 'a wide phi' : null;
     case 'alu':
-      return faultOfAlu(instruction, maxLanes, capabilities);
+      return faultOfAlu(instruction, widest, capabilities);
     case 'intrinsic':
       return faultOfIntrinsic(instruction, capabilities);
     case 'texture': {
@@ -76,13 +75,13 @@ function faultOf(instruction: Instruction, capabilities: Capabilities): string |
 
 function faultOfAlu(
   alu: AluInstruction,
-  maxLanes: number,
+  widest: number,
   capabilities: Capabilities,
 ): string | null {
   const { name, inputs } = alu.operation;
   if (name === 'mov' || isVector(alu)) return null;
   if (!isSelectable(alu, capabilities)) return `${name}, which the target lacks,`;
-  if (alu.lanes > maxLanes && alu.operation.output.lanes === 0) return `a vector ${name}`;
+  if (alu.lanes > widest && alu.operation.output.lanes === 0) return `a vector ${name}`;
   const readsWideBoolean = alu.sources.some(
     ({ value }, position) => inputs[position].base === 'bool' && value.bitSize !== 1,
   );

@@ -2,23 +2,13 @@ import { aluOperations } from '../../ops/alu';
 import { intrinsicOperations } from '../../ops/intrinsics';
 import type { AluOperation, BitSize } from '../../ops/operation';
 import type { AluStatement } from '../../syntax/statement';
-import { createInstruction, wholeOf } from '../create';
+import { wholeOf } from '../create';
 import type { Instruction, Source } from '../shader';
 import type { BuildContext } from './context';
+import type { Destination } from './definitions';
 import { anyWord, type LiteralType } from './literals';
-import { applyUnary, bitSizeOf, type Destination, readSource } from './sources';
+import { applyUnary, bitSizeOf, readSource } from './sources';
 import { buildUnknown } from './unknown';
-
-const olderNames = new Map(
-  Object.entries({
-    imov: 'mov',
-    fmov: 'mov',
-    fne: 'fneu',
-    fne32: 'fneu32',
-    b2f: 'b2f32',
-    b2i: 'b2i32',
-  }),
-);
 
 /** These only move bits, so a literal in them may be of any type. */
 const untyped = /^(?:mov|fmov|vec\d+|b\d*csel)$/;
@@ -46,18 +36,12 @@ export function buildAlu(
     const type = typed ? operandType(context, statement, operation, index, destination) : anyWord;
     sources[index] = readSource(context, operand, type);
   }
-  const result = createInstruction(
-    context.shader,
-    'alu',
-    operation,
-    null,
-    sources,
+  const result = context.emit('alu', operation, null, sources, {
     lanes,
-    destination.bitSize,
-    context.line,
-  );
+    bitSize: destination.bitSize,
+  });
   result.exact = statement.exact;
-  context.emit(result);
+
   return statement.saturate ? applyUnary(context, 'fsat', wholeOf(result)) : result;
 }
 
@@ -67,8 +51,7 @@ function operationOf(
   destination: Destination,
 ): AluOperation | undefined {
   const { opcode, operands, definition } = statement;
-  const operation =
-    aluOperations.get(opcode.text) ?? aluOperations.get(olderNames.get(opcode.text) ?? '');
+  const operation = aluOperations.get(opcode.text);
   if (!operation || definition?.text.startsWith('%')) return operation;
   // Before Mesa 19, every boolean was 32 bits wide, and no name said so.
   if (operation.output.bitSize === 1 && destination.bitSize === 32) {

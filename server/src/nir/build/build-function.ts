@@ -11,10 +11,11 @@ import { linkBlocks } from '../control-flow';
 import { createBlock, wholeOf } from '../create';
 import type { ControlNode, If, Loop, NirFunction, PhiInstruction } from '../shader';
 import { BuildContext, type ShaderContext } from './context';
+import { defineRegister } from './definitions';
 import { buildInstruction } from './instructions';
 import { booleanType } from './literals';
 import { completePhi, Labels } from './phis';
-import { declareRegister, readSource } from './sources';
+import { readSource } from './sources';
 import { createVariable } from './variables';
 
 export function buildFunction(outer: ShaderContext, owner: NirFunction, extent: Construct): void {
@@ -74,7 +75,7 @@ class FunctionBuilder {
       case 'close':
         return this.close();
       case 'register':
-        return declareRegister(context, statement);
+        return defineRegister(context, statement);
       case 'variable':
         if (statement.mode === null || statement.mode === 'function_temp') {
           const variable = createVariable(statement, 'function_temp', context.line);

@@ -9,8 +9,8 @@ import type { NirFunction, Shader, ShaderInfo, Variable } from '../shader';
 import { type Problem, validateShader } from '../validate';
 import { buildFunction } from './build-function';
 import { nameSpan, type ShaderContext } from './context';
+import { declaredSampler } from './infer-shape';
 import { pinOf } from './lookups';
-import { declaredSampler } from './texture-shape';
 import { createVariable } from './variables';
 
 export interface Built {

@@ -1,51 +1,13 @@
 /** What the parts of the builder share while they work through one function. */
-import type { BitSize, Vendor } from '../../ops/operation';
+import type { Bits, BitSize, Vendor } from '../../ops/operation';
 import type { Diagnostic, DiagnosticCode, Span } from '../../syntax/diagnostic';
 import type { LineDiagnostics } from '../../syntax/line-diagnostics';
 import { type Definition, spanAt, type Statement } from '../../syntax/statement';
 import { didYouMean } from '../../syntax/suggest';
-import { append, createInstruction } from '../create';
-import type { Block, Instruction, NirFunction, Shader, Variable } from '../shader';
-import type { DeclaredSampler } from './texture-shape';
-
-/** Values and registers by name. Most names are small numbers, which need no hashing. */
-class Scope {
-  private readonly numbered: (Instruction | undefined)[] = [];
-  private readonly named = new Map<string, Instruction>();
-
-  constructor(private readonly mostNumbered: number) {}
-
-  get(name: string): Instruction | undefined {
-    const number = this.numberOf(name);
-    if (number < 0) return this.named.get(name);
-    return number < this.numbered.length ? this.numbered[number] : undefined;
-  }
-
-  set(name: string, value: Instruction): void {
-    const number = this.numberOf(name);
-    if (number < 0) {
-      this.named.set(name, value);
-      return;
-    }
-    while (this.numbered.length < number) this.numbered.push(undefined);
-    this.numbered[number] = value;
-  }
-
-  names(): Iterable<string> {
-    return this.named.keys();
-  }
-
-  private numberOf(name: string): number {
-    if (name.charCodeAt(0) !== 37 || (name.length > 2 && name.charCodeAt(1) === 48)) return -1;
-    let number = 0;
-    for (let index = 1; index < name.length; index++) {
-      const digit = name.charCodeAt(index) - 48;
-      if (digit < 0 || digit > 9) return -1;
-      number = number * 10 + digit;
-    }
-    return number <= this.mostNumbered ? number : -1;
-  }
-}
+import { append, createInstruction, type OfKind } from '../create';
+import type { Block, Instruction, NirFunction, Shader, Source, Variable, Width } from '../shader';
+import type { DeclaredSampler } from './infer-shape';
+import { Scope } from './scope';
 
 export interface ShaderContext {
   readonly shader: Shader;
@@ -80,15 +42,28 @@ export class BuildContext {
     this.scope = new Scope(lineCount * 16 + 256);
   }
 
-  emit<Emitted extends Instruction>(instruction: Emitted): Emitted {
-    return append(this.block, instruction);
+  /** Appends an instruction of the current line to the current block. */
+  emit<Kind extends Instruction['kind']>(
+    kind: Kind,
+    operation: OfKind<Kind>['operation'],
+    detail: OfKind<Kind>['detail'],
+    sources: Source[],
+    { lanes, bitSize }: Width,
+  ): OfKind<Kind> {
+    const { shader, block, line } = this;
+    return append(
+      block,
+      createInstruction(shader, kind, operation, detail, sources, lanes, bitSize, line),
+    );
+  }
+
+  constant(bits: Bits, bitSize: BitSize): Instruction {
+    return this.emit('constant', null, [bits], [], { lanes: 1, bitSize });
   }
 
   /** Stands in for what could not be built, so that the rest can still be checked. */
   placeholder(lanes: number, bitSize: BitSize = 32): Instruction {
-    return this.emit(
-      createInstruction(this.shader, 'undefined', null, null, [], lanes, bitSize, this.line),
-    );
+    return this.emit('undefined', null, null, [], { lanes, bitSize });
   }
 
   /** Null for a register, whose name has no debug name to tell from a swizzle. */

@@ -2,14 +2,14 @@
 import { quote } from '../../syntax/line/scanner';
 import type { CallStatement, DerefStatement, InstructionStatement } from '../../syntax/statement';
 import { closestName } from '../../syntax/suggest';
-import { createInstruction } from '../create';
 import type { Instruction, JumpKind, Variable } from '../shader';
 import { buildAlu } from './alu';
 import type { BuildContext } from './context';
+import { define, type Destination, destinationOf, noDestination } from './definitions';
 import { buildIntrinsic } from './intrinsics';
 import { anyWord, integerWord, literalBits } from './literals';
 import { buildLookup } from './lookups';
-import { define, type Destination, destinationOf, readSource } from './sources';
+import { readSource } from './sources';
 import { buildUnknown } from './unknown';
 
 /** A phi is left without sources, since they may be defined further down. */
@@ -45,7 +45,6 @@ function buildOperation(
   statement: InstructionStatement,
   destination: Destination,
 ): Instruction {
-  const { shader, line } = context;
   const { lanes, bitSize } = destination;
   switch (statement.form) {
     case 'alu':
@@ -58,23 +57,19 @@ function buildOperation(
       const values = statement.detail.map((literal) =>
         literalBits(context, literal, null, bitSize),
       );
-      return context.emit(
-        createInstruction(shader, 'constant', null, values, [], lanes, bitSize, line),
-      );
+      return context.emit('constant', null, values, [], destination);
     }
     case 'undefined':
       return context.placeholder(lanes, bitSize);
     case 'phi':
       if (destination.register) context.error(statement.opcode, 'a phi cannot write a register');
-      return context.emit(createInstruction(shader, 'phi', null, [], [], lanes, bitSize, line));
+      return context.emit('phi', null, [], [], destination);
     case 'deref':
       return buildDeref(context, statement, destination);
     case 'call':
       return buildCall(context, statement, destination);
-    case 'jump': {
-      const jump = statement.opcode.text as JumpKind;
-      return context.emit(createInstruction(shader, 'jump', null, jump, [], 0, bitSize, line));
-    }
+    case 'jump':
+      return context.emit('jump', null, statement.opcode.text as JumpKind, [], noDestination);
   }
 }
 
@@ -88,7 +83,7 @@ function suggest(name: string, candidates: Iterable<string>, count: number): str
 function buildDeref(
   context: BuildContext,
   statement: DerefStatement,
-  { lanes, bitSize }: Destination,
+  destination: Destination,
 ): Instruction {
   const { step, name, mode, type } = statement.detail;
   let variable: Variable | null = null;
@@ -110,9 +105,7 @@ function buildDeref(
     mode,
     type,
   };
-  return context.emit(
-    createInstruction(context.shader, 'deref', null, detail, sources, lanes, bitSize, context.line),
-  );
+  return context.emit('deref', null, detail, sources, destination);
 }
 
 function buildCall(
@@ -130,7 +123,5 @@ function buildCall(
   if (!callee)
     return buildUnknown(context, statement, destination, `${quote(name.text)} has no impl`);
   const sources = statement.operands.map((operand) => readSource(context, operand, anyWord));
-  return context.emit(
-    createInstruction(context.shader, 'call', null, callee, sources, 0, 32, context.line),
-  );
+  return context.emit('call', null, callee, sources, noDestination);
 }

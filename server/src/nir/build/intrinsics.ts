@@ -1,14 +1,16 @@
 import { intrinsicOperations } from '../../ops/intrinsics';
-import type { BaseType, IntrinsicOperation } from '../../ops/operation';
+import { type BaseType, type IntrinsicOperation, maxLanes } from '../../ops/operation';
 import { isBitSize } from '../../syntax/line/operands';
 import type { IntrinsicStatement } from '../../syntax/statement';
-import { createConstant, createInstruction, wholeOf } from '../create';
+import { wholeOf } from '../create';
 import { parseGlslType } from '../glsl-types';
+import { widthOfRegister } from '../registers';
 import type { Indices, Instruction, Source } from '../shader';
 import type { BuildContext } from './context';
+import type { Destination } from './definitions';
 import { anyWord, booleanType, integerWord, type LiteralType } from './literals';
 import { checkIndexSpelling } from './misspelt-indices';
-import { type Destination, readSource, registerWidth } from './sources';
+import { readSource } from './sources';
 import { buildUnknown } from './unknown';
 
 export function buildIntrinsic(
@@ -16,7 +18,7 @@ export function buildIntrinsic(
   statement: IntrinsicStatement,
   destination: Destination,
 ): Instruction {
-  const { shader, line, outer } = context;
+  const { outer } = context;
   const operation = intrinsicOperations.get(statement.opcode.text);
   if (!operation || (outer.vendor && operation.vendors?.includes(outer.vendor) === false)) {
     return buildUnknown(context, statement, destination);
@@ -31,13 +33,10 @@ export function buildIntrinsic(
   });
   // Older releases had no level on image intrinsics.
   if (sources.length === operation.sources.length - 1 && operation.sources.at(-1) === 'lod') {
-    sources.push(wholeOf(context.emit(createConstant(shader, [0], 32, line))));
+    sources.push(wholeOf(context.constant(0, 32)));
   }
   const indices = withDefaults(operation, statement.detail, sources);
-  const { lanes, bitSize } = destination;
-  return context.emit(
-    createInstruction(shader, 'intrinsic', operation, indices, sources, lanes, bitSize, line),
-  );
+  return context.emit('intrinsic', operation, indices, sources, destination);
 }
 
 /** An index that is left out counts as 0, except for these. */
@@ -93,12 +92,12 @@ function storedType(
   if (place?.kind === 'deref') {
     const type = parseGlslType(place.detail.type);
     if (type.kind === 'vector') return type;
-  } else if (place && opcode.text.startsWith('store_reg')) {
-    return { base: null, ...registerWidth(place) };
+  } else if (place?.kind === 'intrinsic' && opcode.text.startsWith('store_reg')) {
+    return { base: null, ...widthOfRegister(place) };
   }
   const [, base = null, bits = 32] =
     /^(float|int|uint|bool)(\d+)$/.exec(String(detail.src_type)) ?? [];
   const bitSize = Number(bits);
-  const lanes = Math.min(16, Math.max(1, 32 - Math.clz32(Number(detail.wrmask ?? 1))));
+  const lanes = Math.min(maxLanes, Math.max(1, 32 - Math.clz32(Number(detail.wrmask ?? 1))));
   return { base: base as BaseType | null, bitSize: isBitSize(bitSize) ? bitSize : 32, lanes };
 }

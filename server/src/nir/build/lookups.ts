@@ -2,21 +2,14 @@ import { axisCount, textureOperations, textureRoles } from '../../ops/textures';
 import { quote } from '../../syntax/line/scanner';
 import type { Setting, Statement, TextureStatement } from '../../syntax/statement';
 import { closestName } from '../../syntax/suggest';
-import { createInstruction } from '../create';
 import type { Instruction, TextureDetail, TextureShape } from '../shader';
+import { coordinateCount, shapeName, shapeNamed, textureShapes } from '../texture-shapes';
 import { counted } from '../validate/problem';
 import type { BuildContext } from './context';
+import type { Destination } from './definitions';
+import { fitsOperands, inferShapes, type LookupFacts } from './infer-shape';
 import { anyWord, integerWord, type LiteralType } from './literals';
-import { type Destination, readSource } from './sources';
-import {
-  coordinateCount,
-  fitsOperands,
-  inferShapes,
-  type LookupFacts,
-  shapeName,
-  shapeNamed,
-  textureShapes,
-} from './texture-shape';
+import { readSource } from './sources';
 import { buildUnknown } from './unknown';
 
 export function buildLookup(
@@ -63,24 +56,13 @@ export function buildLookup(
       operation.query && !operation.implicitDerivatives,
     ),
     texture,
-    sampler: printed.sampler ?? (operation.query || operation.name.startsWith('txf') ? 0 : texture),
+    sampler: printed.sampler ?? (operation.query || operation.reads === 'fetch' ? 0 : texture),
     gatherComponent: printed.gatherComponent,
     gatherOffsets: printed.gatherOffsets,
   };
   if (detail.gatherComponent > 3)
     context.error(statement.opcode, 'gather_component is 0, 1, 2 or 3');
-  return context.emit(
-    createInstruction(
-      context.shader,
-      'texture',
-      operation,
-      detail,
-      sources,
-      lanes,
-      bitSize,
-      context.line,
-    ),
-  );
+  return context.emit('texture', operation, detail, sources, destination);
 }
 
 /** Returns why the operands cannot be understood. A role that looks misspelt is an error too. */

@@ -1,31 +1,25 @@
 /** Drivers add indices of their own, so an unknown one is let pass unless it looks like a typo. */
-import { atomicOperations } from '../../ops/intrinsics';
+import { atomicOpNames } from '../../ops/intrinsics/atomics';
 import { quote } from '../../syntax/line/scanner';
 import type { IntrinsicStatement } from '../../syntax/statement';
 import { closestName, didYouMean } from '../../syntax/suggest';
 import { slotsByName } from '../io-slots';
+import { rememberingClosest } from './closest';
 import type { BuildContext } from './context';
 
 /** Those that change the result when they are lost. */
-const decisiveIndices = new Set(
-  'base component wrmask location atomic_op image_dim image_array stream_id reduction_op'.split(
-    ' ',
-  ),
-);
-
-/** By index. Searching is slow, and a dump has the same few on every line. */
-const indicesMeant = new Map<string, string | null>();
-const mostRemembered = 2000;
-
-function indexMeant(key: string): string | null {
-  let meant = indicesMeant.get(key);
-  if (meant === undefined) {
-    if (indicesMeant.size >= mostRemembered) indicesMeant.clear();
-    meant = decisiveIndices.has(key) ? null : (closestName(key, decisiveIndices) ?? null);
-    indicesMeant.set(key, meant);
-  }
-  return meant;
-}
+const decisiveIndices = [
+  'base',
+  'component',
+  'wrmask',
+  'location',
+  'atomic_op',
+  'image_dim',
+  'image_array',
+  'stream_id',
+  'reduction_op',
+];
+const closestIndex = rememberingClosest(decisiveIndices);
 
 export function checkIndexSpelling(
   context: BuildContext,
@@ -36,7 +30,7 @@ export function checkIndexSpelling(
     context.report(opcode, { severity: 'warning', code: 'syntax', message });
   };
   for (const key in detail) {
-    const meant = indexMeant(key);
+    const meant = decisiveIndices.includes(key) ? undefined : closestIndex(key);
     if (meant && !(meant in detail)) warn('index', key, meant);
   }
   const { location, atomic_op: atomic } = detail;
@@ -44,8 +38,8 @@ export function checkIndexSpelling(
     const meant = closestName(location, slotsByName.keys());
     if (meant) warn('location', location, meant);
   }
-  if (typeof atomic === 'string' && !atomicOperations.has(atomic)) {
-    const meant = closestName(atomic, atomicOperations);
+  if (typeof atomic === 'string' && !atomicOpNames.has(atomic)) {
+    const meant = closestName(atomic, atomicOpNames);
     const message = `unknown atomic_op ${quote(atomic)}${didYouMean(meant)}`;
     if (meant) context.report(opcode, { severity: 'error', code: 'invalid-ir', message });
   }

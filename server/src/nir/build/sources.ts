@@ -1,19 +1,13 @@
-/** Turns operands into sources, and a result into a named value or a write to a register. */
+/** Turns operands into sources. */
 import { aluOperation } from '../../ops/alu';
 import { intrinsicOperation } from '../../ops/intrinsics';
-import type { BitSize } from '../../ops/operation';
-import { longLanes, maskOf, shortLanes } from '../../syntax/line/indices';
+import { type BitSize, maxLanes } from '../../ops/operation';
+import { longLanes, shortLanes } from '../../syntax/line/indices';
 import { quote } from '../../syntax/line/scanner';
-import {
-  type Definition,
-  type Operand,
-  type RegisterStatement,
-  type Subscript,
-  swizzleOf,
-  type Word,
-} from '../../syntax/statement';
-import { createConstant, createInstruction, laneOf, wholeOf } from '../create';
-import type { Indices, Instruction, IntrinsicInstruction, Source } from '../shader';
+import { type Operand, type Subscript, swizzleOf, type Word } from '../../syntax/statement';
+import { laneOf, wholeOf } from '../create';
+import { widthOfRegister } from '../registers';
+import type { Instruction, Source, Width } from '../shader';
 import { counted } from '../validate/problem';
 import type { BuildContext } from './context';
 import { integerWord, literalBits, type LiteralType } from './literals';
@@ -21,7 +15,7 @@ import { integerWord, literalBits, type LiteralType } from './literals';
 export function readSource(context: BuildContext, operand: Operand, type: LiteralType): Source {
   if (operand.kind === 'literal') {
     const bits = literalBits(context, operand, type.base, type.bitSize);
-    const value = context.emit(createConstant(context.shader, [bits], type.bitSize, context.line));
+    const value = context.constant(bits, type.bitSize);
     return type.lanes === 1
       ? wholeOf(value)
       : { value, swizzle: new Array<number>(type.lanes).fill(0) };
@@ -31,7 +25,7 @@ export function readSource(context: BuildContext, operand: Operand, type: Litera
   const { modifiers } = operand;
   const value =
     operand.kind === 'register'
-      ? loadRegister(context, named, modifiers?.subscript ?? null)
+      ? readRegister(context, named, modifiers?.subscript ?? null)
       : named;
   let source = operand.suffix ? swizzled(context, operand, value) : wholeOf(value);
   if (modifiers?.absolute)
@@ -63,25 +57,11 @@ export function bitSizeOf(context: BuildContext, operand: Operand): BitSize | nu
 }
 
 export function applyUnary(context: BuildContext, name: string, source: Source): Instruction {
-  const { shader, line } = context;
-  const { swizzle, value } = source;
-  return context.emit(
-    createInstruction(
-      shader,
-      'alu',
-      aluOperation(name),
-      null,
-      [source],
-      swizzle.length,
-      value.bitSize,
-      line,
-    ),
-  );
+  const width = { lanes: source.swizzle.length, bitSize: source.value.bitSize };
+  return context.emit('alu', aluOperation(name), null, [source], width);
 }
 
-const mostLanes = 16;
-
-export function swizzled(context: BuildContext, operand: Operand, value: Instruction): Source {
+function swizzled(context: BuildContext, operand: Operand, value: Instruction): Source {
   const letters = swizzleOf(operand, operand.kind === 'value' ? context.definitionOf(value) : null);
   if (!letters) return wholeOf(value);
   const { text } = letters;
@@ -90,7 +70,7 @@ export function swizzled(context: BuildContext, operand: Operand, value: Instruc
   const swizzle: number[] = [];
   for (let position = 0; position < text.length; position++) {
     const lane = alphabet.indexOf(text[position]);
-    if (lane < 0 || lane >= value.lanes || position >= mostLanes) {
+    if (lane < 0 || lane >= value.lanes || position >= maxLanes) {
       const has = `${operand.text} has ${counted(value.lanes, 'lane')} (${alphabet.slice(0, value.lanes)})`;
       context.error(letters, `${has}, so ${quote(text)} is not a swizzle of it`);
       return wholeOf(value);
@@ -101,52 +81,12 @@ export function swizzled(context: BuildContext, operand: Operand, value: Instruc
   return { value, swizzle };
 }
 
-function emitIntrinsic(
-  context: BuildContext,
-  name: string,
-  indices: Indices,
-  sources: Source[],
-  lanes: number,
-  bitSize: BitSize,
-): IntrinsicInstruction {
-  const operation = intrinsicOperation(name);
-  return context.emit(
-    createInstruction(
-      context.shader,
-      'intrinsic',
-      operation,
-      indices,
-      sources,
-      lanes,
-      bitSize,
-      context.line,
-    ),
-  );
+/** A declaration that could not be read has a placeholder for its handle. */
+export function registerWidth(handle: Instruction): Width {
+  return handle.kind === 'intrinsic' ? widthOfRegister(handle) : { lanes: 1, bitSize: 32 };
 }
 
-export function declareRegister(context: BuildContext, statement: RegisterStatement): void {
-  const indices = {
-    num_components: statement.lanes,
-    num_array_elems: statement.elements,
-    bit_size: statement.bitSize,
-    divergent: statement.divergence === 'con' ? 0 : 1,
-  };
-  const handle =
-    statement.lanes > 0
-      ? emitIntrinsic(context, 'decl_reg', indices, [], 1, 32)
-      : context.placeholder(0);
-  bindName(context, statement.name, handle);
-}
-
-export function registerWidth(handle: Instruction): { lanes: number; bitSize: BitSize } {
-  const indices = handle.kind === 'intrinsic' ? handle.detail : {};
-  return {
-    lanes: Number(indices.num_components ?? 1),
-    bitSize: Number(indices.bit_size ?? 32) as BitSize,
-  };
-}
-
-function elementSources(
+export function elementSources(
   context: BuildContext,
   handle: Instruction,
   subscript: Subscript | null,
@@ -155,106 +95,18 @@ function elementSources(
   return index ? [wholeOf(handle), readSource(context, index, integerWord)] : [wholeOf(handle)];
 }
 
-function loadRegister(
+function readRegister(
   context: BuildContext,
   handle: Instruction,
   subscript: Subscript | null,
 ): Instruction {
-  const { lanes, bitSize } = registerWidth(handle);
-  const name = subscript?.indirect ? 'load_reg_indirect' : 'load_reg';
+  const operation = intrinsicOperation(subscript?.indirect ? 'load_reg_indirect' : 'load_reg');
   const sources = elementSources(context, handle, subscript);
-  return emitIntrinsic(context, name, { base: subscript?.base ?? 0 }, sources, lanes, bitSize);
-}
-
-/** Where a line puts its result. */
-export interface Destination {
-  /** How many lanes are written. */
-  readonly lanes: number;
-  readonly bitSize: BitSize;
-  readonly register?: { readonly handle: Instruction; readonly written: readonly number[] };
-}
-
-const noDestination: Destination = { lanes: 0, bitSize: 32 };
-
-/** Null when it is a register that cannot be written. */
-export function destinationOf(
-  context: BuildContext,
-  definition: Definition | null,
-): Destination | null {
-  if (!definition) return noDestination;
-  if (definition.kind === 'value') return definition;
-  const handle = lookUp(context, definition);
-  if (!handle) return null;
-  const { lanes, bitSize } = registerWidth(handle);
-  const { suffix } = definition;
-  const mask = suffix ? maskOf(suffix.text) : 2 ** lanes - 1;
-  const written = Array.from({ length: lanes }, (_, lane) => lane).filter(
-    (lane) => (mask ?? 0) & (1 << lane),
-  );
-  if (suffix && written.length !== suffix.text.length) {
-    const has = `${definition.text} has ${counted(lanes, 'lane')}`;
-    context.error(suffix, `${has}, so ${quote(suffix.text)} is not a write mask for it`);
-    return null;
-  }
-  return { lanes: written.length, bitSize, register: { handle, written } };
-}
-
-export function define(
-  context: BuildContext,
-  definition: Definition,
-  destination: Destination,
-  value: Instruction,
-): void {
-  if (!destination.register) return bindName(context, definition, value);
-  const { handle, written } = destination.register;
-  const { subscript } = definition;
-  // A lane-by-lane operation computed only the written lanes, so they are spread out again.
-  const packed = value.lanes === written.length;
-  const swizzle = Array.from({ length: registerWidth(handle).lanes }, (_, lane) =>
-    packed ? Math.max(0, written.indexOf(lane)) : written.includes(lane) ? lane : 0,
-  );
-  const indices = {
-    base: subscript?.base ?? 0,
-    wrmask: written.reduce((mask, lane) => mask | (1 << lane), 0),
-  };
-  const sources = [{ value, swizzle }, ...elementSources(context, handle, subscript)];
-  emitIntrinsic(
-    context,
-    subscript?.indirect ? 'store_reg_indirect' : 'store_reg',
-    indices,
+  return context.emit(
+    'intrinsic',
+    operation,
+    { base: subscript?.base ?? 0 },
     sources,
-    0,
-    32,
+    registerWidth(handle),
   );
-  recordName(context, definition.text, value);
-}
-
-function bindName(context: BuildContext, name: Word, value: Instruction): void {
-  const earlier = context.scope.get(name.text);
-  if (earlier) {
-    context.errorAbout(
-      name,
-      `${name.text} is already defined`,
-      earlier.origin,
-      'first defined here',
-    );
-    // Which of the two a later use means is not known.
-    context.scope.set(
-      name.text,
-      earlier.lanes === value.lanes &&
-        earlier.bitSize === value.bitSize &&
-        earlier.block === value.block
-        ? earlier
-        : context.placeholder(0),
-    );
-    return;
-  }
-  context.scope.set(name.text, value);
-  recordName(context, name.text, value);
-}
-
-function recordName({ shader }: BuildContext, name: string, value: Instruction): void {
-  while (shader.names.length < value.id) shader.names.push(undefined);
-  shader.names[value.id] = name;
-  shader.sourceValues.push(value);
 }

@@ -5,12 +5,13 @@ import type { Vendor } from '../../ops/operation';
 import { textureOperations } from '../../ops/textures';
 import { quote } from '../../syntax/line/scanner';
 import type { InstructionStatement } from '../../syntax/statement';
-import { closestName, didYouMean } from '../../syntax/suggest';
-import { createInstruction } from '../create';
+import { didYouMean } from '../../syntax/suggest';
 import type { Instruction } from '../shader';
-import type { BuildContext } from './context';
+import { rememberingClosest } from './closest';
+import type { BuildContext, ShaderContext } from './context';
+import type { Destination } from './definitions';
 import { anyWord } from './literals';
-import { type Destination, readSource } from './sources';
+import { readSource } from './sources';
 
 const vendorNames: Readonly<Record<Vendor, string>> = {
   amd: 'AMD',
@@ -23,52 +24,48 @@ const vendorSuffixes = new Map<string, Vendor>([
   ['intel', 'intel'],
 ]);
 
-/** Searching a table is slow, and the same names come up at every keystroke. */
-const suggestions = new Map<string, string | undefined>();
-const mostSuggestions = 2000;
+const closestAlu = rememberingClosest([...aluOperations.keys()]);
+const closestIntrinsic = rememberingClosest([...intrinsicOperations.keys()]);
+const closestLookup = rememberingClosest([...textureOperations.keys()]);
 
 function suggestionFor({ form, opcode: { text } }: InstructionStatement): string | undefined {
-  if (form === 'alu' && intrinsicOperations.has(text)) return undefined;
-  const key = `${form} ${text}`;
-  if (!suggestions.has(key)) {
-    if (suggestions.size >= mostSuggestions) suggestions.clear();
-    const table =
-      form === 'intrinsic'
-        ? intrinsicOperations
-        : form === 'texture'
-          ? textureOperations
-          : aluOperations;
-    suggestions.set(key, closestName(text, table.keys()));
+  if (form === 'intrinsic') return closestIntrinsic(text);
+  if (form === 'texture') return closestLookup(text);
+  return intrinsicOperations.has(text) ? undefined : closestAlu(text);
+}
+
+function explain(
+  { vendor, diagnostics }: ShaderContext,
+  statement: InstructionStatement,
+): { cause: string; suggestion?: string } {
+  const name = statement.opcode.text;
+  const isIntrinsic = statement.form === 'intrinsic';
+  const owner = isIntrinsic && vendorSuffixes.get(name.slice(name.lastIndexOf('_') + 1));
+  if (owner && vendor !== null && owner !== vendor) {
+    return {
+      cause: `${quote(name)} is an intrinsic for ${vendorNames[owner]}, and the target is another vendor's`,
+    };
   }
-  return suggestions.get(key);
+  if (isIntrinsic && intrinsicOperations.has(name))
+    return { cause: `nirls has no code for ${quote(name)} on this target` };
+  return {
+    cause: `unknown ${isIntrinsic ? 'intrinsic' : 'operation'} ${quote(name)}`,
+    suggestion: diagnostics.hasRoom ? suggestionFor(statement) : undefined,
+  };
 }
 
 /** `reason` replaces the usual start of the message. */
 export function buildUnknown(
   context: BuildContext,
   statement: InstructionStatement,
-  { lanes, bitSize }: Destination,
+  destination: Destination,
   reason?: string,
 ): Instruction {
   const { opcode, operands } = statement;
   const intrinsic = statement.form === 'intrinsic';
   const name = statement.form === 'call' ? statement.detail.text : opcode.text;
   const sources = operands.map((operand) => readSource(context, operand, anyWord));
-  const vendor = intrinsic ? vendorSuffixes.get(name.slice(name.lastIndexOf('_') + 1)) : undefined;
-  const foreign =
-    vendor !== undefined && context.outer.vendor !== null && vendor !== context.outer.vendor;
-  const known = intrinsic && intrinsicOperations.has(name);
-  const suggestion =
-    foreign || known || reason || !context.outer.diagnostics.hasRoom
-      ? undefined
-      : suggestionFor(statement);
-  const cause =
-    reason ??
-    (foreign
-      ? `${quote(name)} is an intrinsic for ${vendorNames[vendor]}, and the target is another vendor's`
-      : known
-        ? `nirls has no code for ${quote(name)} on this target`
-        : `unknown ${intrinsic ? 'intrinsic' : 'operation'} ${quote(name)}`);
+  const { cause, suggestion } = reason ? { cause: reason } : explain(context.outer, statement);
   const message = `${cause}: it is kept as it stands, so the figures are approximate${didYouMean(suggestion)}`;
   context.report(opcode, { severity: 'warning', code: 'unknown-op', message, suggestion });
   context.outer.approximate = true;
@@ -77,16 +74,5 @@ export function buildUnknown(
     intrinsic,
     indices: statement.form === 'intrinsic' ? statement.detail : {},
   };
-  return context.emit(
-    createInstruction(
-      context.shader,
-      'unknown',
-      null,
-      detail,
-      sources,
-      lanes,
-      bitSize,
-      context.line,
-    ),
-  );
+  return context.emit('unknown', null, detail, sources, destination);
 }

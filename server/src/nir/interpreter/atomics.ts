@@ -3,7 +3,7 @@ import { integerToBits, zeroBits } from '../../ops/bits';
 import type { Bits, BitSize } from '../../ops/operation';
 import { RunError } from '../environment';
 
-const arithmetic = new Set('iadd imin umin imax umax iand ior ixor fadd fmin fmax'.split(' '));
+const arithmetic = new Set('iadd isub imin umin imax umax iand ior ixor fadd fmin fmax'.split(' '));
 
 /** What an atomic with this `atomic_op` leaves in memory. */
 export function applyAtomic(

@@ -1,5 +1,5 @@
 /** The inputs that a case file gives. Whatever it leaves out comes from the seed. */
-import { systemValues } from '../../ops/intrinsics';
+import { systemValues } from '../../ops/intrinsics/system-values';
 import { RunError } from '../environment';
 import { slotsByName } from '../io-slots';
 

@@ -1,6 +1,7 @@
 /** Places that hold a vector, in memory or in I/O slots, whatever instruction names them. */
 import { aluOperation } from '../../ops/alu';
 import {
+  ALL_ONES,
   floatToHalf,
   highWord,
   integerToBits,
@@ -8,13 +9,11 @@ import {
   lowWord,
   wordToFloat,
 } from '../../ops/bits';
-import { olderAtomics } from '../../ops/intrinsics';
-import type { Bits, BitSize } from '../../ops/operation';
-import type { MemorySpace } from '../environment';
-import { sourceNamed } from '../operands';
-import type { Instruction, IntrinsicInstruction } from '../shader';
+import type { Bits, BitSize, MemorySpace } from '../../ops/operation';
+import { atomicOperationOf, numericIndex, sourceNamed } from '../operands';
+import type { Instruction, IntrinsicInstruction, Source } from '../shader';
 import { applyAtomic } from './atomics';
-import { writes, type Invocation } from './invocation';
+import { type Invocation, writes } from './invocation';
 
 export interface Cell {
   load(lane: number, bitSize: BitSize): Bits;
@@ -34,7 +33,7 @@ function cellOf(
       return bitSize === 1 ? Number(word !== 0) : integerToBits(word, bitSize);
     },
     store(lane, bitSize, bits) {
-      if (bitSize === 1) return store(lane, 4, bits ? 0xffffffff : 0);
+      if (bitSize === 1) return store(lane, 4, bits ? ALL_ONES : 0);
       if (bitSize !== 64) return store(lane, bytesIn(bitSize), bits as number);
       store(2 * lane, 4, lowWord(bits));
       store(2 * lane + 1, 4, highWord(bits));
@@ -53,6 +52,24 @@ export function memoryCell(
     (unit, bytes, word) =>
       environment.store(space, buffer, offset + unit * bytes, bytes, lane, word),
   );
+}
+
+/** Where an intrinsic that has a `memory` points. */
+export function addressedCell(invocation: Invocation, intrinsic: IntrinsicInstruction): Cell {
+  const { operation, detail, bitSize } = intrinsic;
+  const { space, unit } = operation.memory!;
+  const [address, descriptor, given] = ['address', 'buffer', 'offset'].map((name) =>
+    sourceNamed(intrinsic, name),
+  );
+  const wordOf = (source: Source | undefined): number => (source ? invocation.word(source) : 0);
+  // A descriptor's first word stands for the buffer.
+  const buffer = address ? highWord(invocation.read(address)) : wordOf(descriptor);
+  const offset =
+    wordOf(address) +
+    (wordOf(given) << numericIndex(detail, 'offset_shift')) +
+    numericIndex(detail, 'base');
+  const inSlot = (numericIndex(detail, 'component') * bitSize) / 8;
+  return memoryCell(invocation, space, buffer, offset * unit + inSlot);
 }
 
 export interface SlotAddress {
@@ -108,15 +125,14 @@ export function loadFrom(
 
 /** Does to a cell what a load, a store or an atomic does. */
 export function access(cell: Cell, invocation: Invocation, intrinsic: IntrinsicInstruction): void {
-  const { detail, bitSize } = intrinsic;
-  const [value, data, compare] = [
-    sourceNamed(intrinsic, 'value'),
-    sourceNamed(intrinsic, 'data'),
-    sourceNamed(intrinsic, 'compare'),
-  ];
+  const { bitSize } = intrinsic;
+  const value = sourceNamed(intrinsic, 'value');
+  const data = sourceNamed(intrinsic, 'data');
+  const compare = sourceNamed(intrinsic, 'compare');
   if (value) {
     for (let lane = 0; lane < value.swizzle.length; lane++) {
-      if (writes(detail, lane)) cell.store(lane, value.value.bitSize, invocation.read(value, lane));
+      if (writes(intrinsic, lane))
+        cell.store(lane, value.value.bitSize, invocation.read(value, lane));
     }
     return;
   }
@@ -125,9 +141,4 @@ export function access(cell: Cell, invocation: Invocation, intrinsic: IntrinsicI
   const operands = [invocation.read(data), invocation.read(compare ?? data)] as const;
   cell.store(0, bitSize, applyAtomic(atomicOperationOf(intrinsic), old, ...operands, bitSize));
   invocation.write(intrinsic, 0, old);
-}
-
-export function atomicOperationOf({ operation, detail }: IntrinsicInstruction): string {
-  const fallback = operation.sources.includes('compare') ? 'cmpxchg' : 'iadd';
-  return String(olderAtomics.get(operation.name)?.atomicOp ?? detail.atomic_op ?? fallback);
 }

@@ -3,12 +3,14 @@
  * repeats a loop waits at its end, so lanes meet again wherever structured control flow joins.
  */
 import type { Bits } from '../../ops/operation';
-import { firstBlock, jumpOf, lastBlock } from '../control-flow';
-import { RunError, StepLimitError, type Environment, type RunLimits } from '../environment';
-import { ifAfter, phisOf } from '../rewrite';
+import { firstBlock, ifAfter, jumpOf, lastBlock, phisOf } from '../control-flow';
+import { type Environment, RunError, type RunLimits, StepLimitError } from '../environment';
+import { hasScope } from '../queries';
 import type { Block, CallInstruction, Instruction, NirFunction, Shader } from '../shader';
-import { execute, type Surroundings } from './execute';
+import { runAlu } from './alu';
+import { runIntrinsic, type Surroundings } from './intrinsics';
 import { createInvocations, type Invocation } from './invocation';
+import { runLookup } from './textures';
 import { Variables } from './variables';
 
 const maxCallDepth = 256;
@@ -25,10 +27,10 @@ export function interpretShader(shader: Shader, environment: Environment, limits
   };
   around.variables.initialize(shader.variables, invocations);
 
-  const budget = { steps: limits.maxSteps, maxSteps: limits.maxSteps };
+  const steps = { left: limits.maxSteps, most: limits.maxSteps };
   let waves: { wave: Wave; run: Iterator<void> }[] = [];
   for (let first = 0; first < invocations.length; first += limits.waveSize) {
-    const wave = new Wave(invocations.slice(first, first + limits.waveSize), around, budget);
+    const wave = new Wave(invocations.slice(first, first + limits.waveSize), around, steps);
     waves.push({ wave, run: wave.run(shader.entry) });
   }
   while (waves.length > 0) {
@@ -45,7 +47,7 @@ class Wave {
   constructor(
     private readonly lanes: readonly Invocation[],
     private readonly around: Surroundings,
-    private readonly budget: { steps: number; readonly maxSteps: number },
+    private readonly steps: { left: number; readonly most: number },
   ) {}
 
   /** Pauses at each barrier. */
@@ -58,8 +60,8 @@ class Wave {
     for (let active = furthestBehind(lanes); active.length > 0; active = furthestBehind(lanes)) {
       if (this.lanes.every(({ environment, lane }) => environment.isDiscarded(lane))) return;
       const block = active[0].next!;
-      this.budget.steps -= block.instructions.length || 1;
-      if (this.budget.steps < 0) throw new StepLimitError(this.budget.maxSteps);
+      this.steps.left -= block.instructions.length || 1;
+      if (this.steps.left < 0) throw new StepLimitError(this.steps.most);
       runPhis(block, active);
       for (const instruction of block.instructions) {
         if (instruction.kind === 'call') active = yield* this.call(instruction, active);
@@ -83,11 +85,28 @@ class Wave {
   }
 }
 
+/** Runs one instruction that is not control flow, in the lanes that have reached it. */
+function execute(
+  instruction: Instruction,
+  lanes: readonly Invocation[],
+  around: Surroundings,
+): void {
+  switch (instruction.kind) {
+    case 'alu':
+      return runAlu(instruction, lanes);
+    case 'intrinsic':
+      return runIntrinsic(instruction, lanes, around);
+    case 'texture':
+      return lanes.forEach((lane) => runLookup(instruction, lane, around.stage, around.variables));
+    case 'unknown':
+      throw new RunError(`${instruction.detail.name} is an unknown operation, so it cannot be run`);
+  }
+}
+
 function waitsForWorkgroup(instruction: Instruction): boolean {
   if (instruction.kind !== 'intrinsic' || instruction.operation.hasResult) return false;
-  const scope = instruction.detail.execution_scope;
   return (
-    instruction.operation.name === 'control_barrier' || (scope !== undefined && scope !== 'NONE')
+    instruction.operation.name === 'control_barrier' || hasScope(instruction, 'execution_scope')
   );
 }
 

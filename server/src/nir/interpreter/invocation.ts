@@ -1,27 +1,24 @@
 /** One lane's values and registers. */
 import { highWord, joinWords, lowWord } from '../../ops/bits';
-import type { Bits, BitSize } from '../../ops/operation';
-import { RunError, type Environment } from '../environment';
-import { numericIndex, wordCount } from '../operands';
-import { forEachInstruction } from '../rewrite';
-import type { Block, Indices, Instruction, Shader, Source } from '../shader';
+import { type Bits, type BitSize, maxLanes } from '../../ops/operation';
+import { type Environment, RunError } from '../environment';
+import { wordCount, writeMaskOf } from '../operands';
+import { isIntrinsic } from '../queries';
+import { elementsOf, widthOfRegister } from '../registers';
+import type { Block, Instruction, IntrinsicInstruction, Shader, Source } from '../shader';
+import { forEachInstruction } from '../walk';
 
 const maxWordsInAll = 2 ** 28;
 
 /** Whether a store's write mask has a lane. */
-export function writes(indices: Indices, lane: number): boolean {
-  return ((numericIndex(indices, 'wrmask', -1) >> lane) & 1) === 1;
+export function writes(store: IntrinsicInstruction, lane: number): boolean {
+  return ((writeMaskOf(store, maxLanes) >> lane) & 1) === 1;
 }
 
 function wordsFor(value: Instruction): number {
   if (value.kind === 'constant') return 0;
-  if (value.kind !== 'intrinsic' || value.operation.name !== 'decl_reg') {
-    return wordCount(value);
-  }
-  const { detail } = value;
-  const lanes =
-    numericIndex(detail, 'num_components', 1) * (numericIndex(detail, 'num_array_elems') || 1);
-  return lanes * (detail.bit_size === 64 ? 2 : 1);
+  if (!isIntrinsic(value, 'decl_reg')) return wordCount(value);
+  return wordCount(widthOfRegister(value)) * (elementsOf(value) || 1);
 }
 
 export function createInvocations(shader: Shader, environment: Environment): Invocation[] {

@@ -1,6 +1,6 @@
 /** An environment whose contents come from a case and, where that is silent, from a seed. */
-import { RunError } from '../environment';
-import type { Environment, InterpolationPoint, Lookup, MemorySpace } from '../environment';
+import type { MemorySpace } from '../../ops/operation';
+import { type Environment, type InterpolationPoint, type Lookup, RunError } from '../environment';
 import { slotName } from '../io-slots';
 import type { ShaderInfo } from '../shader';
 import { applyAtomic } from './atomics';

@@ -8,7 +8,7 @@ const graphicsLanes = 8;
 export const maxPatchVertices = 32;
 
 function workgroupSizeOf({ workgroupSize }: ShaderInfo): readonly number[] {
-  return workgroupSize?.every((size) => size > 0) ? workgroupSize : [4, 1, 1];
+  return workgroupSize ?? [4, 1, 1];
 }
 
 export function laneCountOf(info: ShaderInfo): number {

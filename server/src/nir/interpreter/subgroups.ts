@@ -1,12 +1,12 @@
 /** Runs the intrinsics that read other lanes. A subgroup is a wave. */
 import { aluOperation } from '../../ops/alu';
 import { integerToBits } from '../../ops/bits';
+import { laneMaskRelations, reductionIdentity } from '../../ops/intrinsics/subgroups';
 import type { Bits } from '../../ops/operation';
-import { laneMaskRelations, reductionIdentity } from '../../ops/subgroups';
 import { RunError } from '../environment';
 import { numericIndex } from '../operands';
 import type { IntrinsicInstruction } from '../shader';
-import { type Invocation } from './invocation';
+import type { Invocation } from './invocation';
 
 /** One active lane's view of its subgroup. */
 interface View {

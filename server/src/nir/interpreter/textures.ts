@@ -1,28 +1,19 @@
 /** Runs lookups and image accesses, by handing their operands to the environment. */
 import { floatToWord, wordToFloat } from '../../ops/bits';
-import type { Stage, TextureDimension } from '../../ops/operation';
-import { axisCount, roundLayer } from '../../ops/textures';
-import { RunError, type Lookup } from '../environment';
-import { imageShapeOf, sourceNamed, sourceWithRole } from '../operands';
+import type { Stage } from '../../ops/operation';
+import { axisCount, plainDimension, roundLayer } from '../../ops/textures';
+import { type Lookup, RunError } from '../environment';
+import {
+  atomicOperationOf,
+  imageCoordinateCount,
+  imageShapeOf,
+  requiredSource,
+  sourceNamed,
+  sourceWithRole,
+} from '../operands';
 import type { IntrinsicInstruction, TextureInstruction } from '../shader';
-import { atomicOperationOf } from './cells';
 import type { Invocation } from './invocation';
 import type { Variables } from './variables';
-
-const kinds: Readonly<Record<string, Lookup['kind'] | undefined>> = {
-  txf: 'fetch',
-  txf_ms: 'fetch',
-  tg4: 'gather',
-  lod: 'lod',
-  txs: 'size',
-  query_levels: 'levels',
-  texture_samples: 'samples',
-};
-
-const plainDimensions: Partial<Record<TextureDimension, TextureDimension>> = {
-  Rect: '2D',
-  Buf: '1D',
-};
 
 function requestOf(
   lookup: TextureInstruction,
@@ -32,7 +23,7 @@ function requestOf(
 ): Lookup {
   const { detail, operation } = lookup;
   const { dimension, array } = detail.shape;
-  const kind = kinds[operation.name] ?? 'sample';
+  const kind = operation.reads;
   const words = (role: string): number[] | undefined => {
     const source = sourceWithRole(lookup, role);
     return source && invocation.wordsOf(source);
@@ -56,7 +47,7 @@ function requestOf(
   const atLevelZero = kind === 'fetch' || (operation.name === 'tex' && stage !== 'fragment');
   return {
     kind,
-    dimension: plainDimensions[dimension] ?? dimension,
+    dimension: plainDimension(dimension),
     texture: indexOf('texture'),
     sampler: indexOf('sampler'),
     coordinates: coordinates.slice(0, axes).map(project),
@@ -111,14 +102,13 @@ export function runImageAccess(
     return invocation.write(intrinsic, 0, environment.imageSize(image, 3));
   if (!coord) return invocation.define(intrinsic, (axis) => environment.imageSize(image, axis));
 
-  const { dimension, array } =
+  const shape =
     declared?.type.kind === 'image' && detail.image_dim === undefined
       ? declared.type
       : imageShapeOf(intrinsic);
-  // A cube is an array of faces, so its third coordinate is already the layer.
-  const count = axisCount(dimension) + Number(array && dimension !== 'Cube');
-  const texel = invocation.wordsOf(coord).slice(0, count);
-  if (dimension === '2D-MSAA') texel.push(invocation.word(sourceNamed(intrinsic, 'sample')!));
+  const texel = invocation.wordsOf(coord).slice(0, imageCoordinateCount(shape));
+  if (shape.dimension === '2D-MSAA')
+    texel.push(invocation.word(requiredSource(intrinsic, 'sample')));
 
   if (value) {
     invocation

@@ -1,10 +1,11 @@
 /** Runs accesses to variables where they stand, without lowering them. */
 import { highWord, lowWord, zeroBits } from '../../ops/bits';
-import { Builder } from '../builder';
-import { createInstruction, wholeOf } from '../create';
-import { RunError, type MemorySpace } from '../environment';
+import type { MemorySpace } from '../../ops/operation';
+import { createConstant, createInstruction, wholeOf } from '../create';
+import { RunError } from '../environment';
 import type { GlslType, VectorType } from '../glsl-types';
 import { numericIndex } from '../operands';
+import { isIntrinsic } from '../queries';
 import type {
   CallInstruction,
   DerefDetail,
@@ -18,9 +19,9 @@ import { initialLanes } from '../variables/initializer';
 import { bytesOf } from '../variables/layout';
 import type { Offset } from '../variables/offset';
 import { findChain } from '../variables/paths';
-import { interpolationOf, Places, systemValueOf, type Place } from '../variables/places';
-import { access, loadFrom, memoryCell, slotCell, systemCell, type Cell } from './cells';
-import { type Invocation } from './invocation';
+import { interpolationOf, type Place, Places, systemValueOf } from '../variables/places';
+import { access, type Cell, loadFrom, memoryCell, slotCell, systemCell } from './cells';
+import type { Invocation } from './invocation';
 import { weightsFor } from './weights';
 
 type Chain = readonly DerefInstruction[];
@@ -35,8 +36,6 @@ const spaces: Readonly<Record<string, MemorySpace | undefined>> = {
   constant: 'constant',
 };
 
-const maxElements = 65536;
-
 function evaluate({ constant, terms }: Offset, invocation: Invocation): number {
   return (
     terms.reduce(
@@ -48,8 +47,8 @@ function evaluate({ constant, terms }: Offset, invocation: Invocation): number {
 
 export class Variables {
   private readonly places: Places;
-  /** Makes the derefs that a copy implies. It has a copy of the shader, so no ids are used up. */
-  private readonly builder: Builder;
+  /** A copy to make derefs in, so that they use up none of the real ids. */
+  private readonly scratchShader: Shader;
 
   constructor(
     private readonly shader: Shader,
@@ -57,7 +56,7 @@ export class Variables {
     private readonly calls: () => readonly CallInstruction[],
   ) {
     this.places = new Places(shader);
-    this.builder = new Builder({ ...shader });
+    this.scratchShader = { ...shader };
   }
 
   access(intrinsic: IntrinsicInstruction, lanes: readonly Invocation[]): void {
@@ -80,11 +79,11 @@ export class Variables {
   }
 
   copy({ sources }: IntrinsicInstruction, lanes: readonly Invocation[]): void {
-    const [targets, origins] = sources.map((end) => this.vectorsIn(this.chainOf(end)));
-    origins.slice(0, targets.length).forEach((origin, position) => {
-      const { lanes: count, bitSize } = this.typeOf(origin) as VectorType;
+    const [targets, copied] = sources.map((end) => this.vectorsIn(this.chainOf(end)));
+    copied.slice(0, targets.length).forEach((vector, position) => {
+      const { lanes: count, bitSize } = this.typeOf(vector) as VectorType;
       for (const invocation of lanes) {
-        const [from, to] = [origin, targets[position]].map((chain) =>
+        const [from, to] = [vector, targets[position]].map((chain) =>
           this.cellOf(chain, this.places.placeOf(chain), bitSize, invocation),
         );
         for (let lane = 0; lane < count; lane++) to.store(lane, bitSize, from.load(lane, bitSize));
@@ -98,9 +97,8 @@ export class Variables {
       if (!initial) continue;
       const { mode, type } = variable;
       let next = 0;
-      for (const chain of this.vectorsIn([
-        this.deref({ step: 'var', variable, field: null, mode, type }, []),
-      ])) {
+      const root = this.deref({ step: 'var', variable, field: null, mode, type }, []);
+      for (const chain of this.vectorsIn([root])) {
         const { lanes: count, bitSize } = this.typeOf(chain) as VectorType;
         const values = Array.from({ length: count }, () => initial[next++] ?? zeroBits(bitSize));
         for (const invocation of lanes) {
@@ -124,7 +122,7 @@ export class Variables {
   /** Follows a pointer that was passed as a parameter back through the callers. */
   private chainOf(end: Source, depth = this.calls().length): Chain {
     const { value } = end;
-    if (value.kind === 'intrinsic' && value.operation.name === 'load_param' && depth > 0) {
+    if (isIntrinsic(value, 'load_param') && depth > 0) {
       return this.chainOf(
         this.calls()[depth - 1].sources[numericIndex(value.detail, 'param_idx')],
         depth - 1,
@@ -133,7 +131,7 @@ export class Variables {
     const chain = findChain(end);
     if (!chain) throw new RunError('pointers that are chosen at run time cannot be run');
     const root = chain[0].sources.at(0)?.value;
-    if (root?.kind !== 'intrinsic' || root.operation.name !== 'load_param') return chain;
+    if (!root || !isIntrinsic(root, 'load_param')) return chain;
     return [...this.chainOf(wholeOf(root), depth), ...chain.slice(1)];
   }
 
@@ -187,33 +185,17 @@ export class Variables {
 
   private partsOf(chain: Chain): DerefInstruction[] {
     const parent = chain[chain.length - 1];
-    const type = this.typeOf(chain);
-    const common = { variable: null, field: null, mode: parent.detail.mode };
-    if (type.kind === 'struct') {
-      const members = this.places.shapes.membersOf(type.name);
-      return members.map((member) =>
-        this.deref({ ...common, step: 'struct', ...member }, [wholeOf(parent)]),
-      );
-    }
-    if (type.kind !== 'array' && type.kind !== 'matrix') return [];
-    if ((type.length ?? 0) > maxElements) throw new RunError('an array is too long to copy');
-    const text = parent.detail.type;
-    const element =
-      type.kind === 'array'
-        ? text.replace(/\[[^\]]*\]/, '')
-        : text.replace(/mat.*/, `vec${type.element.lanes}`);
-    const parts = Array.from({ length: type.length ?? 0 }, (_, index) =>
-      this.deref({ ...common, step: 'array', type: element }, [
-        wholeOf(parent),
-        this.builder.integer(index),
-      ]),
-    );
-    this.builder.take();
-    return parts;
+    const parts = this.places.shapes.partsOf(parent.detail);
+    if (!parts) throw new RunError('an array is too long to copy');
+    return parts.map(({ detail, index }) => {
+      const indices =
+        index === null ? [] : [wholeOf(createConstant(this.scratchShader, [index], 32, 0))];
+      return this.deref(detail, [wholeOf(parent), ...indices]);
+    });
   }
 
   private deref(detail: DerefDetail, sources: Source[]): DerefInstruction {
-    return createInstruction(this.builder.shader, 'deref', null, detail, sources, 1, 32, 0);
+    return createInstruction(this.scratchShader, 'deref', null, detail, sources, 1, 32, 0);
   }
 }
 

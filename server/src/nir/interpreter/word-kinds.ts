@@ -2,18 +2,18 @@
  * Guesses from its uses what each input word is, so that a seed gives a loop a small bound and a
  * matrix ordinary floats. Guess before the passes, and give both interpreters the same guess.
  */
-import type { MemorySpace } from '../environment';
+import { maxLanes, type MemoryAccess } from '../../ops/operation';
 import { slotOf } from '../io-slots';
+import { sourceNamed } from '../operands';
+import { constantNumber } from '../queries';
 import type { AluInstruction, Instruction, IntrinsicInstruction, Shader, Source } from '../shader';
 import { findChain } from '../variables/paths';
 import { Places } from '../variables/places';
-import { memoryAccesses } from './memory-access';
 import type { WordKind } from './seeds';
 
 /** A later kind wins over an earlier one. */
 const kindsByRank: readonly WordKind[] = ['float', 'bits', 'float', 'count'];
 const [BITS, FLOAT, COUNT] = [1, 2, 3];
-const maxLanes = 16;
 
 export class WordKinds {
   private readonly ranks = new Map<string, number>();
@@ -44,9 +44,9 @@ export function guessWordKinds(shader: Shader): WordKinds {
   const kinds = new WordKinds();
   const places = new Places(shader);
   for (const instruction of instructions) {
-    const origin = originOf(instruction, shader, places);
-    if (!origin) continue;
-    const { holder, position, components } = origin;
+    const place = placeReadBy(instruction, shader, places);
+    if (!place) continue;
+    const { holder, position, components } = place;
     for (let lane = 0; lane < instruction.lanes; lane++) {
       for (const first of components) {
         const at = position === null ? null : position + ((first + lane) >> 2);
@@ -112,7 +112,7 @@ class Uses {
   }
 }
 
-interface WordOrigin {
+interface InputPlace {
   readonly holder: string;
   readonly position: number | null;
   /** Where in a position the first lane may lie. */
@@ -120,29 +120,28 @@ interface WordOrigin {
 }
 
 function constantIn(source: Source | undefined): number | null {
-  return source?.value.kind === 'constant' ? Number(source.value.detail[source.swizzle[0]]) : null;
+  return (source && constantNumber(source)) ?? null;
 }
 
-function originOf(load: Instruction, shader: Shader, places: Places): WordOrigin | null {
+function placeReadBy(load: Instruction, shader: Shader, places: Places): InputPlace | null {
   if (load.kind === 'texture')
     return { holder: 'texture', position: load.detail.texture, components: [0] };
   if (load.kind !== 'intrinsic' || load.lanes === 0) return null;
   const { operation, sources, detail } = load;
-  if (operation.name === 'load_deref') return originOfVariable(sources[0], places);
+  if (operation.name === 'load_deref') return placeOfVariable(sources[0], places);
   if (operation.name.includes('image'))
     return { holder: 'image', position: constantIn(sources[0]), components: [0] };
-  if (operation.name.endsWith('_input')) {
+  if (operation.slots === 'input') {
     const position = slotOf(load, shader.info.stage) + (constantIn(sources.at(-1)) ?? 0);
     return { holder: 'input', position, components: [Number(detail.component ?? 0)] };
   }
-  const access = memoryAccesses.get(operation);
-  return access ? originInMemory(load, access.space, access.unit) : null;
+  return operation.memory && placeInMemory(load, operation.memory);
 }
 
-function originInMemory(load: IntrinsicInstruction, space: MemorySpace, unit: number): WordOrigin {
-  const { operation, sources, detail } = load;
-  const holder = `${space} ${constantIn(sources[operation.sources.indexOf('buffer')]) ?? 0}`;
-  const offset = constantIn(sources[operation.sources.indexOf('offset')]);
+function placeInMemory(load: IntrinsicInstruction, { space, unit }: MemoryAccess): InputPlace {
+  const { detail } = load;
+  const holder = `${space} ${constantIn(sourceNamed(load, 'buffer')) ?? 0}`;
+  const offset = constantIn(sourceNamed(load, 'offset'));
   if (offset !== null) {
     const byte = (offset + Number(detail.base ?? 0)) * unit;
     return { holder, position: byte >>> 4, components: [(byte >> 2) & 3] };
@@ -153,7 +152,7 @@ function originInMemory(load: IntrinsicInstruction, space: MemorySpace, unit: nu
   return { holder, position: null, components: [0, 1, 2, 3].filter(fits) };
 }
 
-function originOfVariable(deref: Source, places: Places): WordOrigin | null {
+function placeOfVariable(deref: Source, places: Places): InputPlace | null {
   const chain = findChain(deref);
   const variable = chain?.[0].detail.variable;
   if (variable?.mode !== 'uniform' && variable?.mode !== 'shader_in') return null;

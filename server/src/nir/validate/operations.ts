@@ -1,4 +1,6 @@
 /** Checks one instruction against its row: the number of sources, and their widths and lanes. */
+import { vectorSizes } from '../../ops/operation';
+import { isBitSize } from '../../syntax/line/operands';
 import type {
   AluInstruction,
   Instruction,
@@ -146,10 +148,7 @@ function checkRegisterDeclaration(instruction: IntrinsicInstruction, problems: P
     bit_size: bits,
     num_array_elems: elements = 0,
   } = instruction.detail;
-  if (
-    ![1, 2, 3, 4, 5, 8, 16].includes(Number(lanes)) ||
-    ![1, 8, 16, 32, 64].includes(Number(bits))
-  ) {
+  if (![1, ...vectorSizes].includes(Number(lanes)) || !isBitSize(Number(bits))) {
     problems.add(instruction, 'opcode', `no register has ${lanes} lanes of ${bits} bits`);
   } else if (Number(elements) < 0 || Number(elements) > mostRegisterElements) {
     problems.add(

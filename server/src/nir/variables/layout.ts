@@ -1,8 +1,7 @@
 /** Where the parts of a variable lie. */
 import { roundUp } from '../../ops/bits';
-import type { BitSize } from '../../ops/operation';
 import type { GlslType } from '../glsl-types';
-import type { DerefInstruction, Source } from '../shader';
+import type { DerefInstruction, Source, Width } from '../shader';
 import { fixedOffset, type Offset, plusConstant, plusScaled } from './offset';
 import type { Shapes } from './shapes';
 
@@ -21,7 +20,7 @@ interface Position {
 }
 
 /** A boolean takes a word. */
-export function bytesOf({ lanes, bitSize }: { lanes: number; bitSize: BitSize }): number {
+export function bytesOf({ lanes, bitSize }: Width): number {
   return lanes * (bitSize === 1 ? 4 : bitSize / 8);
 }
 

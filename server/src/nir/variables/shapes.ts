@@ -1,12 +1,22 @@
 /** The shapes of variables. Mesa prints no struct's members, so they are learnt from their uses. */
-import { parseGlslType, withoutArrays, type GlslType } from '../glsl-types';
-import { forEachInstruction } from '../rewrite';
-import type { Shader } from '../shader';
+import { type GlslType, parseGlslType, type VectorType, withoutArrays } from '../glsl-types';
+import type { DerefDetail, Shader } from '../shader';
+import { forEachInstruction } from '../walk';
 
 export interface Member {
   readonly field: string;
   readonly type: string;
 }
+
+/** One step from an aggregate to a part of it. */
+export interface Part {
+  readonly detail: DerefDetail;
+  /** Null for a struct's member. */
+  readonly index: number | null;
+}
+
+/** The longest array that is copied or initialised element by element. */
+export const maxElements = 65536;
 
 export class Shapes {
   private readonly types = new Map<string, GlslType>();
@@ -36,6 +46,24 @@ export class Shapes {
     return this.members.get(struct) ?? [];
   }
 
+  /** None for a vector, and null for an array of over `maxElements`. */
+  partsOf({ mode, type: text }: DerefDetail): Part[] | null {
+    const type = this.typeOf(text);
+    const common = { variable: null, field: null, mode };
+    if (type.kind === 'struct') {
+      return this.membersOf(type.name).map((member) => ({
+        detail: { ...common, step: 'struct', ...member },
+        index: null,
+      }));
+    }
+    if (type.kind !== 'array' && type.kind !== 'matrix') return [];
+    if ((type.length ?? 0) > maxElements) return null;
+    const element =
+      type.kind === 'array' ? text.replace(/\[[^\]]*\]/, '') : columnName(type.element);
+    const detail: DerefDetail = { ...common, step: 'array', type: element };
+    return Array.from({ length: type.length ?? 0 }, (_, index) => ({ detail, index }));
+  }
+
   /** Keeps a mistyped struct from containing itself. */
   private holds(text: string, struct: string): boolean {
     const type = withoutArrays(this.typeOf(text));
@@ -45,4 +73,8 @@ export class Shapes {
       this.membersOf(type.name).some((each) => this.holds(each.type, struct))
     );
   }
+}
+
+function columnName({ bitSize, lanes }: VectorType): string {
+  return `${bitSize === 64 ? 'd' : bitSize === 16 ? 'f16' : ''}vec${lanes}`;
 }

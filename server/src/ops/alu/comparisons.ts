@@ -1,7 +1,13 @@
 /** Comparisons and selections, in each of NIR's spellings of a boolean. */
 import { bitsToFloat, bitsToSigned, booleanToBits, floatToBits } from '../bits';
-import type { AluOperation, Bits, BitSize, OperandType } from '../operation';
-import { booleanSizes, float, float32, int, int32, operand, row, uint, vectorSizes } from './row';
+import {
+  type AluOperation,
+  type Bits,
+  type BitSize,
+  type OperandType,
+  vectorSizes,
+} from '../operation';
+import { booleanSizes, float, float32, int, int32, operand, row, uint } from './row';
 
 type Test = (a: Bits, b: Bits, bitSize: BitSize) => boolean;
 

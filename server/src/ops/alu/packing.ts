@@ -8,7 +8,7 @@ import {
   roundEven,
   wordToFloat,
 } from '../bits';
-import type { AluOperation, Bits, BitSize } from '../operation';
+import type { AluOperation, Bits, BitSize, OperandType } from '../operation';
 import { maximum, minimum } from './floats';
 import { float32, operand, repeated, row, uint32 } from './row';
 
@@ -136,7 +136,7 @@ const halves = [
   ),
 ];
 
-const words = (count: number): ReturnType<typeof operand> => operand('uint', 32, count);
+const words = (count: number): OperandType => operand('uint', 32, count);
 
 const cutWords = [
   row('pack_uvec2_to_uint', 'joins the low 16 bits of two words', [words(2)], word, (inputs) =>

@@ -2,8 +2,6 @@
 import { bitsToFloat, floatToBits, integerToBits } from '../bits';
 import type { AluOperation, BaseType, Bits, BitSize, OperandType } from '../operation';
 
-export type Evaluate = AluOperation['evaluate'];
-
 export function operand(base: BaseType, bitSize: BitSize | 0 = 0, lanes = 0): OperandType {
   return { base, bitSize, lanes };
 }
@@ -15,7 +13,6 @@ export const float32 = operand('float', 32);
 export const int32 = operand('int', 32);
 export const uint32 = operand('uint', 32);
 
-export const vectorSizes = [2, 3, 4, 5, 8, 16] as const;
 export const booleanSizes = [1, 8, 16, 32] as const;
 
 export function repeated(type: OperandType, count: number): OperandType[] {
@@ -27,7 +24,7 @@ export function row(
   help: string,
   inputs: readonly OperandType[],
   output: OperandType,
-  evaluate: Evaluate,
+  evaluate: AluOperation['evaluate'],
 ): AluOperation {
   const flags = { commutative: false, replicated: false };
   return { kind: 'alu', name, help, inputs, output, ...flags, evaluate };

@@ -1,7 +1,13 @@
 /** Moves, vector construction, sums and dot products. */
 import { bitsToFloat, floatToBits, roundFloat } from '../bits';
-import type { AluOperation, Bits, BitSize } from '../operation';
-import { commutative, float, operand, renamed, repeated, row, uint, vectorSizes } from './row';
+import {
+  type AluOperation,
+  type Bits,
+  type BitSize,
+  type OperandType,
+  vectorSizes,
+} from '../operation';
+import { commutative, float, operand, renamed, repeated, row, uint } from './row';
 
 const move = row(
   'mov',
@@ -31,7 +37,7 @@ function dotProduct(inputs: readonly Bits[], lanes: number, size: BitSize): numb
   return sum;
 }
 
-const floats = (lanes: number): ReturnType<typeof operand> => operand('float', 0, lanes);
+const floats = (lanes: number): OperandType => operand('float', 0, lanes);
 
 const dots = [
   ...vectorSizes.map((lanes) =>

@@ -25,20 +25,20 @@ function shift(name: 'ishl' | 'ishr' | 'ushr'): Rule {
     const [near, far] = left ? halves(to, value) : halves(to, value).reverse();
     const result = (first: Operand, second: Operand): Source =>
       left ? join(to, first, second) : join(to, second, first);
-    const fill = name === 'ishr' ? op('ishr', near, 31) : 0;
+    const vacated = name === 'ishr' ? op('ishr', near, 31) : 0;
     const moved = op(name, near, count);
     const known = constantOf(count);
     if (known !== null) {
       const bits = Number(known % 64n);
       if (bits === 0) return value;
-      if (bits >= 32) return result(fill, moved);
+      if (bits >= 32) return result(vacated, moved);
       return result(moved, op('ior', op(onwards, far, bits), op(back, near, 32 - bits)));
     }
     // Two steps, because a shift by 32 would wrap to none.
     const crossing = op(back, op(back, near, 1), op('inot', count));
     const within = op('ior', op(onwards, far, count), crossing);
     const beyond = op('ine', op('iand', count, 32), 0);
-    return result(op('bcsel', beyond, fill, moved), op('bcsel', beyond, moved, within));
+    return result(op('bcsel', beyond, vacated, moved), op('bcsel', beyond, moved, within));
   };
 }
 

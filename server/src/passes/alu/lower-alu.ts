@@ -1,17 +1,16 @@
 /** Rewrites the ALU operations that a target lacks into those that it has. */
-import { scalarsOf, type Builder, type Operand } from '../../nir/builder';
+import { type Builder, type Operand, scalarsOf } from '../../nir/builder';
 import { laneOfSource } from '../../nir/create';
 import { rewriteInstructions } from '../../nir/rewrite';
 import type { AluInstruction, Source } from '../../nir/shader';
 import { operandWidth } from '../../ops/alu';
 import { floatToBits } from '../../ops/bits';
-import type { Bits, BitSize } from '../../ops/operation';
-import { Unsupported, type Capabilities, type Pass } from '../pass';
-import { widthOf, type Emitter } from './rule';
+import type { BitSize } from '../../ops/operation';
+import { fold } from '../optimize/fold-constants';
+import { type Capabilities, type Pass, Unsupported, widestVector } from '../pass';
+import { type Emitter, widthOf } from './rule';
 import { findRule } from './rules';
 import { isSelectable, selectsAt } from './selectable';
-
-export { isSelectable };
 
 export const lowerAlu: Pass = {
   name: 'lower-alu',
@@ -24,8 +23,6 @@ export const lowerAlu: Pass = {
     });
   },
 };
-
-const maxVectorLanes = 4;
 
 class Lowering implements Emitter {
   constructor(
@@ -60,7 +57,7 @@ class Lowering implements Emitter {
     const { operation, sources, lanes } = alu;
     const width = operandWidth(operation, sources);
     // A formula would only fold to the same constant, or to a less exact one.
-    if (sources.every(({ value }) => value.kind === 'constant')) return this.fold(alu, width);
+    if (sources.every(({ value }) => value.kind === 'constant')) return fold(alu, this.builder);
     if (this.needsSplitting(alu)) return this.laneByLane(alu);
     if (!this.capabilities.doubles && usesDoubles(alu)) {
       throw new Unsupported('64-bit floats', alu.origin);
@@ -74,7 +71,7 @@ class Lowering implements Emitter {
 
   private needsSplitting({ operation, lanes, bitSize, sources }: AluInstruction): boolean {
     if (lanes === 1 || operation.output.lanes > 0 || operation.replicated) return false;
-    if (!this.capabilities.vectors || lanes > maxVectorLanes) return true;
+    if (lanes > widestVector(this.capabilities)) return true;
     return bitSize === 64 || sources.some((source) => widthOf(source) === 64);
   }
 
@@ -84,17 +81,6 @@ class Lowering implements Emitter {
         this.op(operation.name, ...sources.map((source) => laneOfSource(source, lane))),
       ),
     );
-  }
-
-  private fold({ operation, sources, lanes, bitSize }: AluInstruction, width: BitSize): Source {
-    const results = Array.from({ length: lanes }, (_, lane) => {
-      const inputs = sources.flatMap(({ value, swizzle }, position) => {
-        const read = operation.inputs[position].lanes > 0 ? swizzle : [swizzle[lane]];
-        return read.map((each) => (value.detail as readonly Bits[])[each]);
-      });
-      return operation.evaluate(inputs, width, lane);
-    });
-    return this.builder.constant(results, bitSize);
   }
 }
 

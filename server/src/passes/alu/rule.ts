@@ -1,5 +1,6 @@
 /** What a lowering rule is, and what it is written with. */
 import type { Operand } from '../../nir/builder';
+import { constantBits } from '../../nir/queries';
 import type { Source } from '../../nir/shader';
 import type { BitSize } from '../../ops/operation';
 
@@ -25,10 +26,9 @@ export function widthOf(source: Source): BitSize {
 }
 
 /** The unsigned constant that every lane of a source holds, if there is one. */
-export function constantOf({ value, swizzle }: Source): bigint | null {
-  if (value.kind !== 'constant') return null;
-  const first = value.detail[swizzle[0]];
-  return swizzle.every((lane) => value.detail[lane] === first) ? BigInt(first) : null;
+export function constantOf(source: Source): bigint | null {
+  const bits = constantBits(source);
+  return bits === undefined ? null : BigInt(bits);
 }
 
 export function rulesFor<Item>(items: readonly Item[], rules: (item: Item) => Rules): Rules {

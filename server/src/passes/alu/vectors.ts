@@ -2,8 +2,9 @@
 import { lanesOfSource, scalarsOf } from '../../nir/builder';
 import type { Source } from '../../nir/shader';
 import { aluOperations } from '../../ops/alu';
-import { booleanSizes, vectorSizes } from '../../ops/alu/row';
-import { rulesFor, type Emitter, type Rule, type Rules } from './rule';
+import { booleanSizes } from '../../ops/alu/row';
+import { vectorSizes } from '../../ops/operation';
+import { type Emitter, type Rule, type Rules, rulesFor } from './rule';
 
 function combine({ op }: Emitter, name: string, terms: readonly Source[]): Source {
   return terms.reduce((total, term) => op(name, total, term));

@@ -4,19 +4,15 @@
  * the bits of 1.0 stays an integer operation. Conversions go wherever the two kinds then meet.
  */
 import { Builder } from '../../nir/builder';
-import {
-  forEachInstruction,
-  ifAfter,
-  insertAtEnd,
-  phisOf,
-  rewriteInstructions,
-} from '../../nir/rewrite';
-import type { Block, Instruction, Shader, Source } from '../../nir/shader';
+import { ifAfter, isUnreachable, phisOf } from '../../nir/control-flow';
+import { isVector } from '../../nir/queries';
+import { insertAtEnd, rewriteInstructions } from '../../nir/rewrite';
+import type { AluInstruction, Block, Instruction, Shader, Source } from '../../nir/shader';
+import { forEachInstruction } from '../../nir/walk';
 import { aluOperation, aluOperations } from '../../ops/alu';
-import type { AluOperation, BitSize } from '../../ops/operation';
+import { booleanToBits } from '../../ops/bits';
+import type { AluOperation } from '../../ops/operation';
 import type { Pass } from '../pass';
-import { isUnreachable } from '../prune';
-import { isVector } from '../queries';
 
 const givesBoolean = new Set([
   'load_front_face',
@@ -25,7 +21,6 @@ const givesBoolean = new Set([
   'elect',
   'vote_any',
   'vote_all',
-  'samples_identical',
 ]);
 
 const carriesBooleans = new Set(['mov', 'iand', 'ior', 'ixor', 'inot', 'b2b8', 'b2b16', 'b2b32']);
@@ -70,7 +65,7 @@ export const lowerBooleans: Pass = {
   },
 };
 
-function narrowOperation(instruction: Extract<Instruction, { kind: 'alu' }>): void {
+function narrowOperation(instruction: AluInstruction): void {
   const { operation, bitSize, sources } = instruction;
   if (!operation.name.startsWith('b2b')) {
     instruction.operation = narrowForms.get(operation) ?? operation;
@@ -144,10 +139,7 @@ function alwaysGivesBoolean(instruction: Instruction): boolean {
   if (instruction.kind === 'alu') {
     return instruction.operation.output.base === 'bool' && narrowForms.has(instruction.operation);
   }
-  return (
-    (instruction.kind === 'intrinsic' || instruction.kind === 'texture') &&
-    givesBoolean.has(instruction.operation.name)
-  );
+  return instruction.kind === 'intrinsic' && givesBoolean.has(instruction.operation.name);
 }
 
 interface NarrowValues {
@@ -229,11 +221,8 @@ function isPlainBoolean({ value, swizzle }: Source): boolean {
   return (
     value.kind === 'constant' &&
     swizzle.every(
-      (lane) => value.detail[lane] === 0 || value.detail[lane] === allOnes(value.bitSize),
+      (lane) =>
+        value.detail[lane] === 0 || value.detail[lane] === booleanToBits(true, value.bitSize),
     )
   );
-}
-
-function allOnes(bitSize: BitSize): number {
-  return 2 ** bitSize - 1;
 }

@@ -1,8 +1,9 @@
 /** Replaces each call by a copy of the function's body, and leaves only the entry point. */
-import { jumpOf, lastBlock, linkBlocks } from '../../nir/control-flow';
-import { append, createBlock, wholeOf } from '../../nir/create';
+import { jumpOf, lastBlock, linkBlocks, phisOf } from '../../nir/control-flow';
+import { append, copyOf, createBlock, wholeOf } from '../../nir/create';
 import { numericIndex } from '../../nir/operands';
-import { applyReplacements, phisOf, selectLanes } from '../../nir/rewrite';
+import { isIntrinsic } from '../../nir/queries';
+import { applyReplacements, selectLanes } from '../../nir/rewrite';
 import type {
   Block,
   CallInstruction,
@@ -16,10 +17,8 @@ import type {
 } from '../../nir/shader';
 import { Shapes } from '../../nir/variables/shapes';
 import { limits } from '../../syntax/limits';
-import { TooLarge, Unsupported, type Pass } from '../pass';
-import { pruneControlFlow } from '../prune';
-import { isIntrinsic } from '../queries';
-import { copyOf } from '../reshape';
+import { pruneControlFlow } from '../edit/prune';
+import { type Pass, TooLarge, Unsupported } from '../pass';
 import { storeInitializers } from '../variables/whole-values';
 import { removeJumps } from './jumps';
 
@@ -136,7 +135,7 @@ function appendCopy(shader: Shader, pieces: ControlNode[], call: CallInstruction
 
   const pairs: [Instruction, Instruction][] = [];
   for (const original of callee.blocks.flatMap((block) => block.instructions)) {
-    if (original.kind === 'intrinsic' && isIntrinsic(original, 'load_param')) {
+    if (isIntrinsic(original, 'load_param')) {
       copies.set(original, argumentOf(call, original));
       continue;
     }

@@ -1,11 +1,12 @@
 /** Rewrites the intrinsics of older releases, and other variants, in today's plainest spelling. */
 import { type Builder, scalarsOf } from '../../nir/builder';
 import { numericIndex } from '../../nir/operands';
-import { rewriteInstructions, type Outcome } from '../../nir/rewrite';
+import { type Outcome, rewriteInstructions } from '../../nir/rewrite';
 import type { Indices, IntrinsicInstruction, Source } from '../../nir/shader';
 import { derivativeIntrinsics } from '../../ops/alu';
-import { intrinsicOperation, olderAtomics } from '../../ops/intrinsics';
-import { adjustOffset } from '../offsets';
+import { intrinsicOperation } from '../../ops/intrinsics';
+import { olderAtomics } from '../../ops/intrinsics/atomics';
+import { adjustOffset } from '../edit/offsets';
 import type { Pass } from '../pass';
 
 type Spelling = readonly [name: string, added?: Indices];

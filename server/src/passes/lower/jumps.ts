@@ -6,6 +6,7 @@
 import { Builder } from '../../nir/builder';
 import { firstBlock, jumpOf, lastBlock } from '../../nir/control-flow';
 import { createBlock, createInstruction } from '../../nir/create';
+import { loadRegister, storeRegister } from '../../nir/registers';
 import { insertAtEnd, insertAtStart } from '../../nir/rewrite';
 import type {
   Block,
@@ -17,9 +18,8 @@ import type {
   Origin,
   Shader,
 } from '../../nir/shader';
+import { type DeclareTemporary, reshape } from '../edit/reshape';
 import type { Pass } from '../pass';
-import { loadRegister, storeRegister } from '../registers';
-import { type DeclareTemporary, reshape } from '../reshape';
 
 /** Past this many, further jumps use the flag, so that a long run of them does not nest as deep. */
 const maxAddedDepth = 16;

@@ -4,25 +4,21 @@
  */
 import { type Builder, lanesOfSource, scalarsOf } from '../../nir/builder';
 import { laneOfSource } from '../../nir/create';
-import { numericIndex } from '../../nir/operands';
-import { rewriteInstructions, type Outcome } from '../../nir/rewrite';
+import { numericIndex, writeMaskOf } from '../../nir/operands';
+import { type Outcome, rewriteInstructions } from '../../nir/rewrite';
 import type { Indices, IntrinsicInstruction, Source } from '../../nir/shader';
-import { intrinsicOperations } from '../../ops/intrinsics';
 import type { BitSize, IntrinsicOperation } from '../../ops/operation';
-import { adjustOffset } from '../offsets';
+import { adjustOffset } from '../edit/offsets';
 import type { Pass } from '../pass';
-import { writeMaskOf } from '../queries';
 
 /** What an access's offset counts: `uniform` slots have no `component` to start part-way in. */
-export type Addressing = 'bytes' | 'slots' | 'uniform';
+type Addressing = 'bytes' | 'slots' | 'uniform';
 
-const addressings = new Map<IntrinsicOperation, Addressing>();
-for (const operation of intrinsicOperations.values()) {
-  const { name } = operation;
-  if (/^(load|store)_(ubo|ssbo|shared|scratch|global|constant|push_constant)$/.test(name)) {
-    addressings.set(operation, 'bytes');
-  } else if (/^(load|store)_\w*(input|output)$/.test(name)) addressings.set(operation, 'slots');
-  else if (name === 'load_uniform') addressings.set(operation, 'uniform');
+/** Null for what is never split: an atomic, or a vendor's own load. */
+function addressingOf({ memory, slots, sources, vendors }: IntrinsicOperation): Addressing | null {
+  if (slots) return 'slots';
+  if (!memory || vendors || sources.includes('data')) return null;
+  return memory.space === 'uniform' ? 'uniform' : 'bytes';
 }
 
 export const splitMemoryAccess: Pass = {
@@ -36,7 +32,7 @@ export const splitMemoryAccess: Pass = {
 };
 
 export function needsSplitting(access: IntrinsicInstruction): boolean {
-  const addressing = addressings.get(access.operation);
+  const addressing = addressingOf(access.operation);
   if (!addressing) return false;
   const isLoad = access.lanes > 0;
   const lanes = isLoad ? access.lanes : access.sources[0].swizzle.length;
@@ -53,7 +49,7 @@ function unitOf(bitSize: BitSize): BitSize {
 /** How many units one access can move, starting at the `first`. */
 function roomAt(access: IntrinsicInstruction, unit: BitSize, first: number): number {
   if (unit !== 32) return 1;
-  if (addressings.get(access.operation) === 'bytes') return 4;
+  if (addressingOf(access.operation) === 'bytes') return 4;
   return 4 - ((numericIndex(access.detail, 'component') + first) % 4);
 }
 
@@ -70,7 +66,7 @@ function partAt(
     if (/(64|bool1)$/.test(String(detail[key]))) indices[key] = 'uint32';
   }
   let step = (first * unit) / 8;
-  if (addressings.get(operation) !== 'bytes') {
+  if (addressingOf(operation) !== 'bytes') {
     const component = numericIndex(detail, 'component') + first;
     step = Math.floor(component / 4);
     if (operation.name !== 'load_uniform') indices.component = component % 4;

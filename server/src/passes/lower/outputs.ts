@@ -1,20 +1,16 @@
 /** Stores each output once, in the last block, for stages whose outputs leave in registers. */
 import { Builder, scalarsOf } from '../../nir/builder';
+import { isUnreachable } from '../../nir/control-flow';
 import { slotOf } from '../../nir/io-slots';
-import { numericIndex } from '../../nir/operands';
-import {
-  forEachInstruction,
-  insertAtEnd,
-  insertAtStart,
-  rewriteInstructions,
-} from '../../nir/rewrite';
+import { numericIndex, writeMaskOf } from '../../nir/operands';
+import { constantNumber, isIntrinsic } from '../../nir/queries';
+import { declareRegister, loadRegister, storeRegister } from '../../nir/registers';
+import { insertAtEnd, insertAtStart, rewriteInstructions } from '../../nir/rewrite';
 import type { Instruction, IntrinsicInstruction, Shader, Source } from '../../nir/shader';
+import { forEachInstruction } from '../../nir/walk';
 import type { BitSize } from '../../ops/operation';
-import { promoteRegisters } from '../construct-ssa';
+import { promoteRegisters } from '../edit/construct-ssa';
 import type { Capabilities, Pass } from '../pass';
-import { isUnreachable } from '../prune';
-import { constantNumber, isIntrinsic, writeMaskOf } from '../queries';
-import { declareRegister, loadRegister, storeRegister } from '../registers';
 
 interface Output {
   /** The last store, which lends its indices and origin to the one that is kept. */

@@ -1,26 +1,20 @@
 import { Builder } from '../../nir/builder';
-import { createInstruction, laneOfSource, wholeOf } from '../../nir/create';
-import {
-  applyReplacements,
-  insertAtEnd,
-  insertAtStart,
-  phisOf,
-  replaceValue,
-} from '../../nir/rewrite';
+import { isUnreachable, phisOf } from '../../nir/control-flow';
+import { createPhi, laneOfSource, wholeOf } from '../../nir/create';
+import { applyReplacements, insertAtEnd, insertAtStart, replaceValue } from '../../nir/rewrite';
 import type { Block, Instruction, PhiInstruction, Source } from '../../nir/shader';
 import type { BitSize } from '../../ops/operation';
-import type { Pass } from '../pass';
-import { isUnreachable } from '../prune';
+import { type Pass, widestVector } from '../pass';
 
 /** Splits vector phis into lanes, and 64-bit phis into halves. */
 export const splitPhis: Pass = {
   name: 'split-phis',
   run(shader, { capabilities }) {
-    const maxLanes = capabilities.vectors ? 4 : 1;
+    const widest = widestVector(capabilities);
     const builder = new Builder(shader);
     let changed = false;
     for (const block of shader.entry.blocks) {
-      const wide = phisOf(block).filter((phi) => phi.lanes > maxLanes || phi.bitSize === 64);
+      const wide = phisOf(block).filter((phi) => phi.lanes > widest || phi.bitSize === 64);
       if (wide.length === 0) continue;
       const parts: Instruction[] = [];
       for (const phi of wide) splitPhi(phi, parts, builder);
@@ -34,17 +28,9 @@ export const splitPhis: Pass = {
 
 function splitPhi(phi: PhiInstruction, parts: Instruction[], builder: Builder): void {
   const addPart = (sources: Source[], bitSize: BitSize): Source => {
-    const from = phi.detail.slice();
-    const part = createInstruction(
-      builder.shader,
-      'phi',
-      null,
-      from,
-      sources,
-      1,
-      bitSize,
-      phi.origin,
-    );
+    const part = createPhi(builder.shader, { lanes: 1, bitSize }, phi.origin, sources, [
+      ...phi.detail,
+    ]);
     parts.push(part);
     return wholeOf(part);
   };

@@ -1,15 +1,16 @@
 /** Turns registers into SSA values, and register arrays into scratch memory. */
 import type { Builder } from '../../nir/builder';
 import { numericIndex } from '../../nir/operands';
-import { forEachInstruction, rewriteInstructions, type Outcome } from '../../nir/rewrite';
+import { isIntrinsic } from '../../nir/queries';
+import { elementsOf, widthOfRegister } from '../../nir/registers';
+import { type Outcome, rewriteInstructions } from '../../nir/rewrite';
 import type { Instruction, IntrinsicInstruction, Shader } from '../../nir/shader';
 import { bytesOf } from '../../nir/variables/layout';
 import { fixedOffset, plusScaled } from '../../nir/variables/offset';
-import { promoteRegisters } from '../construct-ssa';
+import { forEachInstruction } from '../../nir/walk';
+import { promoteRegisters } from '../edit/construct-ssa';
+import { loadScratch, reserveScratch, storeScratch } from '../edit/scratch';
 import type { Pass } from '../pass';
-import { isIntrinsic } from '../queries';
-import { shapeOfRegister } from '../registers';
-import { loadScratch, reserveScratch, storeScratch } from '../scratch';
 
 export const lowerRegisters: Pass = {
   name: 'lower-registers',
@@ -17,8 +18,8 @@ export const lowerRegisters: Pass = {
     const arrays: IntrinsicInstruction[] = [];
     const plain: IntrinsicInstruction[] = [];
     forEachInstruction(shader, (instruction) => {
-      if (instruction.kind !== 'intrinsic' || !isIntrinsic(instruction, 'decl_reg')) return;
-      if (numericIndex(instruction.detail, 'num_array_elems') > 0) arrays.push(instruction);
+      if (!isIntrinsic(instruction, 'decl_reg')) return;
+      if (elementsOf(instruction) > 0) arrays.push(instruction);
       else if (!capabilities.vectors || !fitsVectorRegister(instruction)) plain.push(instruction);
     });
     if (arrays.length > 0) moveToScratch(shader, arrays);
@@ -28,14 +29,14 @@ export const lowerRegisters: Pass = {
 };
 
 function fitsVectorRegister(declaration: IntrinsicInstruction): boolean {
-  const { lanes, bitSize } = shapeOfRegister(declaration);
+  const { lanes, bitSize } = widthOfRegister(declaration);
   return lanes <= 4 && bitSize <= 32;
 }
 
 function moveToScratch(shader: Shader, arrays: readonly IntrinsicInstruction[]): void {
   const starts = new Map<Instruction, number>();
   for (const array of arrays) {
-    const bytes = bytesOf(shapeOfRegister(array)) * numericIndex(array.detail, 'num_array_elems');
+    const bytes = bytesOf(widthOfRegister(array)) * elementsOf(array);
     starts.set(array, reserveScratch(shader, bytes));
   }
   rewriteInstructions(shader, (instruction, builder) => {
@@ -54,7 +55,7 @@ function accessScratch(
   builder: Builder,
 ): Outcome {
   const { sources, detail } = access;
-  const stride = bytesOf(shapeOfRegister(sources[position].value as IntrinsicInstruction));
+  const stride = bytesOf(widthOfRegister(sources[position].value as IntrinsicInstruction));
   let offset = fixedOffset(start + stride * numericIndex(detail, 'base'));
   if (sources.length > position + 1) offset = plusScaled(offset, sources[position + 1], stride);
   if (access.lanes > 0) return loadScratch(builder, offset, access);

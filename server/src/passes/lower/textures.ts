@@ -42,7 +42,7 @@ function normalizeCube(lookup: TextureInstruction, builder: Builder): void {
   const position = roles.indexOf('coord');
   if (shape.dimension !== 'Cube' || position < 0 || roles.includes('ddx')) return;
   const parts = scalarsOf(lookup.sources[position]);
-  if (parts.length < 3 || lookup.operation.name.startsWith('txf')) return;
+  if (parts.length < 3 || lookup.operation.reads === 'fetch') return;
   const [x, y, z] = parts.slice(0, 3).map((part) => builder.alu('fabs', part));
   const scale = builder.alu('frcp', builder.alu('fmax', z, builder.alu('fmax', x, y)));
   lookup.sources[position] = builder.vector(

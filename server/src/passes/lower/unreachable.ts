@@ -1,5 +1,6 @@
+import { isUnreachable } from '../../nir/control-flow';
+import { pruneControlFlow } from '../edit/prune';
 import type { Pass } from '../pass';
-import { isUnreachable, pruneControlFlow } from '../prune';
 
 /** Empties the blocks that nothing reaches, and removes the ifs and loops after them. */
 export const removeUnreachable: Pass = {

@@ -4,13 +4,20 @@
  * everything else keeps its place. Control flow is structured, so the earliest block is the last of
  * the sources' blocks in text order, and the latest lies in the innermost arm around all the uses.
  */
-import { firstBlock, jumpOf, lastBlock, outerLoop, preheaderOf } from '../../nir/control-flow';
-import { currentSource, ifAfter, insertAtEnd } from '../../nir/rewrite';
+import {
+  firstBlock,
+  ifAfter,
+  isUnreachable,
+  jumpOf,
+  lastBlock,
+  outerLoop,
+  preheaderOf,
+} from '../../nir/control-flow';
 import { wholeOf } from '../../nir/create';
+import { isIntrinsic, isOperandLike, isReorderable, isVector } from '../../nir/queries';
+import { currentSource, insertAtEnd } from '../../nir/rewrite';
 import type { Block, If, Instruction, Loop, PassDecision, Shader } from '../../nir/shader';
 import type { Pass, PassContext } from '../pass';
-import { isUnreachable } from '../prune';
-import { isIntrinsic, isOperandLike, isReorderable, isVector } from '../queries';
 import { HoistPolicy } from './hoist-policy';
 
 export const globalCodeMotion: Pass = {

@@ -1,10 +1,10 @@
 /** Whether an invariant may leave a loop: Mesa's rule, and then ours about register pressure. */
 import { lastBlock, preheaderOf } from '../../nir/control-flow';
-import { countUses } from '../../nir/rewrite';
+import { isOperandLike } from '../../nir/queries';
 import type { Instruction, Loop, Shader } from '../../nir/shader';
+import { countUses } from '../../nir/walk';
 import type { PassContext } from '../pass';
-import { isOperandLike } from '../queries';
-import { estimatePeaks, registersFor } from './pressure';
+import { estimatePeaks, registersFor } from './estimate-demand';
 
 /** From a loop of this many instructions, only constants and lookups leave. */
 const longLoop = 100;

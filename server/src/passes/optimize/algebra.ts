@@ -1,11 +1,12 @@
 /** Identities that keep every bit of a result, apart from the payload of a NaN. */
 import type { Builder } from '../../nir/builder';
+import { constantBits, isAlu, sameSource } from '../../nir/queries';
 import { rewriteInstructions, selectLanes } from '../../nir/rewrite';
 import type { AluInstruction, Source } from '../../nir/shader';
 import { aluOperations } from '../../ops/alu';
+import { FLOAT_ONE, floatToWord } from '../../ops/bits';
 import type { AluOperation } from '../../ops/operation';
 import type { Pass } from '../pass';
-import { constantBits, isAlu, sameSource } from '../queries';
 
 /** A rule emits only what every target selects. */
 type Rule = (instruction: AluInstruction, builder: Builder) => Source | undefined;
@@ -16,9 +17,8 @@ type ConstantRule = (
   constant: Source,
 ) => Source | undefined;
 
-const one = 0x3f800000;
-const minusOne = 0xbf800000;
-const minusZero = 0x80000000;
+const minusOne = floatToWord(-1);
+const minusZero = floatToWord(-0);
 
 /** A source of the instruction that `source` reads, if that instruction is a `name`. */
 function inside(source: Source, name: string, position = 0): Source | undefined {
@@ -107,13 +107,13 @@ const rules: Record<string, Rule> = {
   ),
   fmul: withConstant((other, bits, builder) => {
     if (builder.exact) return undefined;
-    if (bits === one) return other;
+    if (bits === FLOAT_ONE) return other;
     return bits === minusOne ? builder.alu('fneg', other) : undefined;
   }),
   ffma({ sources: [first, second, addend], bitSize }, builder) {
     if (bitSize !== 32) return undefined;
-    if (constantBits(first) === one) return builder.alu('fadd', second, addend);
-    if (constantBits(second) === one) return builder.alu('fadd', first, addend);
+    if (constantBits(first) === FLOAT_ONE) return builder.alu('fadd', second, addend);
+    if (constantBits(second) === FLOAT_ONE) return builder.alu('fadd', first, addend);
     return undefined;
   },
   fabs({ sources: [source] }, builder) {

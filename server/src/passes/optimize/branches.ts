@@ -1,9 +1,8 @@
-import { firstBlock } from '../../nir/control-flow';
-import { ifAfter } from '../../nir/rewrite';
+import { firstBlock, ifAfter } from '../../nir/control-flow';
+import { constantBits } from '../../nir/queries';
 import type { Block, ControlNode, If } from '../../nir/shader';
+import { pruneControlFlow } from '../edit/prune';
 import type { Pass } from '../pass';
-import { pruneControlFlow } from '../prune';
-import { constantBits } from '../queries';
 
 /** Replaces an if by one arm when its condition is constant, and removes an if that does nothing. */
 export const simplifyBranches: Pass = {

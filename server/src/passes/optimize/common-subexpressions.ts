@@ -6,10 +6,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { wholeOf } from '../../nir/create';
 import { computeDominance } from '../../nir/dominance';
+import { isOperandLike, isReorderable, sameLanes } from '../../nir/queries';
 import { rewriteInstructions } from '../../nir/rewrite';
 import type { Instruction, Source } from '../../nir/shader';
 import type { Pass } from '../pass';
-import { isOperandLike, isReorderable, sameLanes } from '../queries';
 
 export const mergeCommonSubexpressions: Pass = {
   name: 'cse',

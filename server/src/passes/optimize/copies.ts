@@ -1,7 +1,8 @@
-import { ifAfter, rewriteInstructions } from '../../nir/rewrite';
+import { ifAfter } from '../../nir/control-flow';
+import { isVector } from '../../nir/queries';
+import { rewriteInstructions } from '../../nir/rewrite';
 import type { Instruction, Shader, Source } from '../../nir/shader';
 import type { Pass } from '../pass';
-import { isVector } from '../queries';
 
 /** Makes sources read through `mov` and `vecN`, wherever all their lanes come from one value. */
 export const propagateCopies: Pass = {

@@ -1,4 +1,4 @@
-import { ifAfter } from '../../nir/rewrite';
+import { ifAfter } from '../../nir/control-flow';
 import type { Instruction, NirFunction } from '../../nir/shader';
 import type { Pass } from '../pass';
 

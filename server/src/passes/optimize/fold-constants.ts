@@ -1,10 +1,11 @@
+import type { Builder } from '../../nir/builder';
+import { isVector } from '../../nir/queries';
 import { rewriteInstructions } from '../../nir/rewrite';
 import type { AluInstruction, Source } from '../../nir/shader';
 import { operandWidth } from '../../ops/alu';
 import { zeroBits } from '../../ops/bits';
 import type { Bits } from '../../ops/operation';
 import type { Pass } from '../pass';
-import { isVector } from '../queries';
 
 export const foldConstants: Pass = {
   name: 'const-fold',
@@ -14,16 +15,19 @@ export const foldConstants: Pass = {
       if (instruction.kind !== 'alu' || !instruction.sources.every(isKnown)) return undefined;
       // A scalar target reads through a vecN, so a vector constant would only hide the scalars.
       if (!capabilities.vectors && isVector(instruction)) return undefined;
-      const lanes = Array.from({ length: instruction.lanes }, (_, lane) =>
-        evaluateLane(instruction, lane),
-      );
-      return builder.constant(lanes, instruction.bitSize);
+      return fold(instruction, builder);
     });
   },
 };
 
 function isKnown({ value }: Source): boolean {
   return value.kind === 'constant' || value.kind === 'undefined';
+}
+
+/** Every source must be a constant or undefined. */
+export function fold(alu: AluInstruction, builder: Builder): Source {
+  const lanes = Array.from({ length: alu.lanes }, (_, lane) => evaluateLane(alu, lane));
+  return builder.constant(lanes, alu.bitSize);
 }
 
 function evaluateLane({ operation, sources }: AluInstruction, lane: number): Bits {

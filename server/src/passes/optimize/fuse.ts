@@ -3,12 +3,13 @@
  * first, as nouveau does. Unlike nouveau, it then also looks through a negation.
  */
 import type { Builder } from '../../nir/builder';
-import { countUses, rewriteInstructions, selectLanes } from '../../nir/rewrite';
+import { isAlu } from '../../nir/queries';
+import { rewriteInstructions, selectLanes } from '../../nir/rewrite';
 import type { AluInstruction, Instruction, Source } from '../../nir/shader';
+import { countUses } from '../../nir/walk';
 import { aluOperation } from '../../ops/alu';
 import { selectsAt } from '../alu/selectable';
 import type { Capabilities, Pass } from '../pass';
-import { isAlu } from '../queries';
 
 interface Product {
   readonly fused: string;

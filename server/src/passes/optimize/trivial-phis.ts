@@ -1,9 +1,9 @@
-import { applyReplacements, currentSource, phisOf, replaceValue } from '../../nir/rewrite';
+import { isUnreachable, phisOf } from '../../nir/control-flow';
 import { wholeOf } from '../../nir/create';
+import { sameSource } from '../../nir/queries';
+import { applyReplacements, currentSource, replaceValue } from '../../nir/rewrite';
 import type { PhiInstruction, Source } from '../../nir/shader';
 import type { Pass } from '../pass';
-import { isUnreachable } from '../prune';
-import { sameSource } from '../queries';
 
 /** Replaces each phi that can only ever hold one value. */
 export const removeTrivialPhis: Pass = {

@@ -2,6 +2,7 @@
 import { type Builder, scalarsOf } from '../../nir/builder';
 import type { InterpolationPoint } from '../../nir/environment';
 import { slotName } from '../../nir/io-slots';
+import { constantNumber } from '../../nir/queries';
 import type { Outcome } from '../../nir/rewrite';
 import type {
   DerefInstruction,
@@ -10,7 +11,7 @@ import type {
   Source,
   Variable,
 } from '../../nir/shader';
-import { plusConstant, type Offset } from '../../nir/variables/offset';
+import { type Offset, plusConstant } from '../../nir/variables/offset';
 import {
   interpolationOf,
   type Place,
@@ -19,10 +20,9 @@ import {
 } from '../../nir/variables/places';
 import { intrinsicOperations } from '../../ops/intrinsics';
 import type { BitSize, Stage } from '../../ops/operation';
-import { emitOffset } from '../offsets';
+import { emitOffset } from '../edit/offsets';
 import { Unsupported } from '../pass';
-import { constantNumber } from '../queries';
-import { shapeOfAccess } from './temporaries';
+import { widthOfAccess } from './temporaries';
 
 /** A variable as one access sees it. */
 interface Port {
@@ -45,7 +45,7 @@ export function lowerSlotAccess(
   const place = places.placeOf(chain);
   const { offset, lane, vertex } = place;
   const type = places.shapes.typeOf(chain.at(-1)!.detail.type);
-  const { bitSize } = shapeOfAccess(access);
+  const { bitSize } = widthOfAccess(access);
   const base = type.kind === 'vector' && type.base !== 'bool' ? type.base : 'uint';
   const indices = {
     ...indicesOf(variable, place, stage),

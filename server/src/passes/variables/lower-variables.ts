@@ -1,8 +1,9 @@
 /** Removes variables and derefs of every mode. */
 import type { Builder } from '../../nir/builder';
-import { rewriteInstructions, someInstruction, type Outcome } from '../../nir/rewrite';
+import { type Outcome, rewriteInstructions } from '../../nir/rewrite';
 import type { IntrinsicInstruction } from '../../nir/shader';
 import { Places } from '../../nir/variables/places';
+import { someInstruction } from '../../nir/walk';
 import { removeDeadCode } from '../optimize/dead-code';
 import { type Pass, Unsupported } from '../pass';
 import { chainOf } from './chain';
@@ -23,7 +24,9 @@ export const lowerVariables: Pass = {
     const { shapes } = places;
     splitCopies(shader, shapes);
     storeInitializers(shader, shader.entry, [...shader.variables, ...shader.entry.locals], shapes);
-    for (let round = 0; round < maxPromotions && promoteTemporaries(shader, shapes); round++);
+    for (let round = 0; round < maxPromotions; round++) {
+      if (!promoteTemporaries(shader, shapes)) break;
+    }
 
     rewriteInstructions(shader, (instruction, builder) => {
       if (instruction.kind === 'texture') lowerTextureDerefs(instruction, places, builder);

@@ -6,9 +6,9 @@ import { bytesOf } from '../../nir/variables/layout';
 import { plusConstant, plusScaled } from '../../nir/variables/offset';
 import type { Place } from '../../nir/variables/places';
 import { intrinsicOperations } from '../../ops/intrinsics';
-import { alignmentOf, emitOffset } from '../offsets';
+import { alignmentOf, emitOffset } from '../edit/offsets';
 import { Unsupported } from '../pass';
-import { shapeOfAccess } from './temporaries';
+import { widthOfAccess } from './temporaries';
 
 /** By mode, the last word of the intrinsics that reach it. */
 export const memorySpaces: ReadonlyMap<string, string> = new Map([
@@ -42,7 +42,7 @@ export function lowerMemoryAccess(
 
   let offset = plusConstant(place.offset, place.start);
   if (pointer.length === 2) offset = plusScaled(offset, pointer[1], 1);
-  if (place.lane) offset = plusScaled(offset, place.lane, bytesOf(shapeOfAccess(access)));
+  if (place.lane) offset = plusScaled(offset, place.lane, bytesOf(widthOfAccess(access)));
   const where: Source[] = [emitOffset(builder, offset)];
   if (address) where[0] = builder.alu('iadd', address, builder.alu('i2i64', where[0]));
   if (inBuffer) where.unshift(variable ? builder.integer(variable.binding) : pointer[0]);

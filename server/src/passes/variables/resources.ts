@@ -11,7 +11,7 @@ import { type Offset, plusConstant } from '../../nir/variables/offset';
 import { findChain } from '../../nir/variables/paths';
 import type { Places } from '../../nir/variables/places';
 import { intrinsicOperation } from '../../ops/intrinsics';
-import { emitOffset } from '../offsets';
+import { emitOffset } from '../edit/offsets';
 import { chainOf } from './chain';
 
 /** Null for a bindless resource, whose deref is a cast of its handle. */

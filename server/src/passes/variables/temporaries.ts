@@ -1,26 +1,29 @@
 /** Turns local and global temporaries into SSA values, unless they are indexed by a value. */
 import { Builder } from '../../nir/builder';
 import { laneOfSource } from '../../nir/create';
-import { forEachInstruction, rewriteInstructions } from '../../nir/rewrite';
+import { writeMaskOf } from '../../nir/operands';
+import { constantNumber, isIntrinsic } from '../../nir/queries';
+import { declareRegister, loadRegister, storeRegister } from '../../nir/registers';
+import { rewriteInstructions } from '../../nir/rewrite';
 import type {
   DerefInstruction,
   Instruction,
   IntrinsicInstruction,
   Shader,
   Variable,
+  Width,
 } from '../../nir/shader';
-import { promoteRegisters } from '../construct-ssa';
-import { constantNumber, isIntrinsic, writeMaskOf } from '../queries';
-import { declareRegister, loadRegister, storeRegister, type RegisterShape } from '../registers';
 import { findChain, isTemporary } from '../../nir/variables/paths';
 import type { Shapes } from '../../nir/variables/shapes';
+import { forEachInstruction } from '../../nir/walk';
+import { promoteRegisters } from '../edit/construct-ssa';
 
 /** One vector of a variable, or one lane of it. */
 interface Element {
   readonly variable: Variable;
   /** The indices and fields that lead to the vector. */
   readonly path: string;
-  readonly shape: RegisterShape;
+  readonly shape: Width;
   readonly lane: number | null;
 }
 
@@ -87,7 +90,7 @@ function elementOf(
         detail.field ?? (sources.length > 1 ? constantNumber(sources[1]) : undefined),
     );
   if (steps.includes(undefined)) return null;
-  const { lanes, bitSize } = shapeOfAccess(access);
+  const { lanes, bitSize } = widthOfAccess(access);
   const parent = chain.length > 1 ? shapes.typeOf(chain.at(-2)!.detail.type) : null;
   const lane = parent?.kind === 'vector' ? Number(steps.pop()) % parent.lanes : null;
   // Booleans are as wide as the accesses say, which depends on the stage of the dump.
@@ -95,7 +98,7 @@ function elementOf(
   return { variable, path: `${steps.join('.')} ${bitSize}x${shape.lanes}`, shape, lane };
 }
 
-export function shapeOfAccess(access: IntrinsicInstruction): RegisterShape {
+export function widthOfAccess(access: IntrinsicInstruction): Width {
   if (access.lanes > 0) return access;
   const { value, swizzle } = access.sources[1];
   return { lanes: swizzle.length, bitSize: value.bitSize };

@@ -2,6 +2,7 @@
 import { Builder } from '../../nir/builder';
 import { createInstruction } from '../../nir/create';
 import type { VectorType } from '../../nir/glsl-types';
+import { isIntrinsic } from '../../nir/queries';
 import { insertAtStart, rewriteInstructions } from '../../nir/rewrite';
 import type {
   DerefDetail,
@@ -12,20 +13,17 @@ import type {
   Variable,
 } from '../../nir/shader';
 import { initialLanes } from '../../nir/variables/initializer';
-import type { Shapes } from '../../nir/variables/shapes';
+import { maxElements, type Shapes } from '../../nir/variables/shapes';
 import { zeroBits } from '../../ops/bits';
 import { Unsupported } from '../pass';
-import { isIntrinsic } from '../queries';
 import { chainOf } from './chain';
-
-const maxElements = 65536;
 
 export function splitCopies(shader: Shader, shapes: Shapes): void {
   rewriteInstructions(shader, (copy, builder) => {
     if (!isIntrinsic(copy, 'copy_deref')) return undefined;
-    const [targets, origins] = copy.sources.map((end) => vectorsBehind(end, shapes, builder));
-    origins.slice(0, targets.length).forEach(([origin, { lanes, bitSize }], position) => {
-      const value = builder.intrinsic('load_deref', [origin], {}, lanes, bitSize);
+    const [targets, copied] = copy.sources.map((end) => vectorsBehind(end, shapes, builder));
+    copied.slice(0, targets.length).forEach(([from, { lanes, bitSize }], position) => {
+      const value = builder.intrinsic('load_deref', [from], {}, lanes, bitSize);
       builder.intrinsic('store_deref', [targets[position][0], value], { wrmask: 2 ** lanes - 1 });
     });
     return 'removed';
@@ -82,27 +80,12 @@ function vectorsIn(deref: Source, shapes: Shapes, builder: Builder): VectorDeref
 }
 
 function partsOf(parent: Source, shapes: Shapes, builder: Builder): Source[] {
-  const { mode, type: text } = (parent.value as DerefInstruction).detail;
-  const type = shapes.typeOf(text);
-  const common = { variable: null, field: null, mode };
-  if (type.kind === 'struct') {
-    return shapes
-      .membersOf(type.name)
-      .map((member) => emitDeref(builder, { ...common, step: 'struct', ...member }, [parent]));
-  }
-  if (type.kind !== 'array' && type.kind !== 'matrix') return [];
-  const element = type.kind === 'array' ? text.replace(/\[[^\]]*\]/, '') : columnName(type.element);
-  const detail: DerefDetail = { ...common, step: 'array', type: element };
-  if ((type.length ?? 0) > maxElements) {
+  const parts = shapes.partsOf((parent.value as DerefInstruction).detail);
+  if (!parts)
     throw new Unsupported(`copies of arrays with over ${maxElements} elements`, builder.origin);
-  }
-  return Array.from({ length: type.length ?? 0 }, (_, index) =>
-    emitDeref(builder, detail, [parent, builder.integer(index)]),
+  return parts.map(({ detail, index }) =>
+    emitDeref(builder, detail, index === null ? [parent] : [parent, builder.integer(index)]),
   );
-}
-
-function columnName({ bitSize, lanes }: VectorType): string {
-  return `${bitSize === 64 ? 'd' : bitSize === 16 ? 'f16' : ''}vec${lanes}`;
 }
 
 function emitDeref(builder: Builder, detail: DerefDetail, sources: Source[]): Source {

@@ -15,7 +15,7 @@ export type WaveSize = 32 | 64;
 
 export const wave32: Switch = {
   name: 'wave32',
-  help: 'run 32 lanes a wave rather than 64, so that a lane mask takes one SGPR (navi21)',
+  help: 'Run 32 lanes a wave rather than 64, so that a lane mask takes one SGPR (navi21)',
   onByDefault: false,
 };
 

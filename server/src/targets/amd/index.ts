@@ -4,7 +4,7 @@ import type { Capabilities } from '../../passes/pass';
 import { finish } from './finish/finish';
 import { verify } from './finish/verify';
 import { registerLimits, SCALAR, wave32 } from './hardware';
-import { formatInstruction } from './isa/assembly';
+import { formatInstruction } from './isa/format';
 import { closeLoops } from './passes/close-loops';
 import { textureAddresses } from './passes/texture-addresses';
 import { anglesInTurns } from './passes/turns';

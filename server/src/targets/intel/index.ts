@@ -1,8 +1,8 @@
 /** Intel Haswell, as the vec4 back end of Mesa 22.3 uses it. */
 import type { Target } from '../../machine/target';
 import type { Capabilities } from '../../passes/pass';
-import { finish } from './finish';
-import { formatInstruction } from './format';
+import { finish } from './finish/finish';
+import { formatInstruction } from './isa/format';
 import { allocatableRegisters } from './isa/registers';
 import { computeToMessage } from './passes/compute-to-message';
 import { leaveSsa } from './passes/leave-ssa';

@@ -29,6 +29,8 @@ export interface Chip {
   readonly instructionBytes: number;
   /** How many instructions share one word of scheduling data; null without such words. */
   readonly instructionsPerControlWord: number | null;
+  /** Its instruction words are those that `maxwell/` encodes. */
+  readonly hasEncoder: boolean;
 
   readonly textureLayout: TextureLayout;
   readonly scalarTextures: boolean;
@@ -91,6 +93,7 @@ export const gf100: Chip = {
   multiprocessor: fermiMultiprocessor,
   instructionBytes: 8,
   instructionsPerControlWord: null,
+  hasEncoder: false,
   textureLayout: 'fermi',
   scalarTextures: false,
   pairedResults: false,
@@ -132,6 +135,7 @@ export const gm107: Chip = {
   description: 'NVIDIA Maxwell: 255 registers, scalar texture forms',
   multiprocessor: { ...keplerMultiprocessor, maxGroups: 32, sharedBytes: 64 * kibibytes },
   instructionsPerControlWord: 3,
+  hasEncoder: true,
   textureLayout: 'maxwell',
   scalarTextures: true,
   textureBarriers: false,
@@ -149,6 +153,7 @@ export const gv100: Chip = {
   multiprocessor: { ...gm107.multiprocessor, sharedBytes: 96 * kibibytes },
   instructionBytes: 16,
   instructionsPerControlWord: null,
+  hasEncoder: false,
   scalarTextures: false,
   pairedResults: true,
   wideImmediates: true,

@@ -6,7 +6,5 @@ import { gt200 } from './tesla/target';
 
 export const nvidiaTargets: Target[] = [
   gt200,
-  ...chips
-    .map(createTarget)
-    .map((target) => (target.name === 'gm107' ? withEncoder(target) : target)),
+  ...chips.map((chip) => (chip.hasEncoder ? withEncoder(createTarget(chip)) : createTarget(chip))),
 ];

@@ -42,19 +42,31 @@ export function workgroupBudget(chip: Chip, threads: number): number {
   return budget;
 }
 
-export function limitsOf(chip: Chip, info: ShaderInfo): RegisterLimits {
-  const { multiprocessor, reservedRegisters: reserved } = chip;
-  const minimum = fewestRegistersReported;
-  if (info.stage !== 'compute') {
-    const warps = (registers: number): number => warpsByRegisters(multiprocessor, registers);
-    return { budget: chip.registers + reserved, reserved, minimum, warps };
-  }
-  const size = info.workgroupSize;
-  const threads = (size && size[0] * size[1] * size[2]) || multiprocessor.unknownGroupThreads;
+/** The limits outside compute shaders, where no workgroup has to fit. */
+export function graphicsLimits({
+  multiprocessor,
+  registers,
+  reservedRegisters,
+}: Chip): RegisterLimits {
   return {
+    budget: registers + reservedRegisters,
+    reserved: reservedRegisters,
+    minimum: fewestRegistersReported,
+    warps: (used) => warpsByRegisters(multiprocessor, used),
+  };
+}
+
+export function threadsOf({ multiprocessor }: Chip, { workgroupSize: size }: ShaderInfo): number {
+  return size ? size[0] * size[1] * size[2] : multiprocessor.unknownGroupThreads;
+}
+
+export function limitsOf(chip: Chip, info: ShaderInfo): RegisterLimits {
+  if (info.stage !== 'compute') return graphicsLimits(chip);
+  const { multiprocessor } = chip;
+  const threads = threadsOf(chip, info);
+  return {
+    ...graphicsLimits(chip),
     budget: workgroupBudget(chip, threads),
-    reserved,
-    minimum,
     warps: (registers) => warpsInWholeGroups(multiprocessor, registers, threads, info.sharedBytes),
   };
 }

@@ -4,8 +4,9 @@
  *
  * Every value starts as scalar and only ever rises, along its uses, so the cost is linear.
  */
-import { forEachInstruction, phisOf } from '../../../nir/rewrite';
+import { phisOf } from '../../../nir/control-flow';
 import type { If, Instruction, Shader } from '../../../nir/shader';
+import { forEachInstruction } from '../../../nir/walk';
 import { hasScalarForm, uniformValues } from './operations';
 import type { Construct, Structure } from './structure';
 
@@ -41,7 +42,7 @@ const sharedReads = new Set([
   'load_ssbo',
   'load_shared',
   'load_global',
-  'load_global_constant',
+
   'load_uniform',
   'load_push_constant',
   'load_constant',

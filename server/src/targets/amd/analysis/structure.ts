@@ -1,6 +1,5 @@
 /** What divergence and selection need to know about a function's ifs and loops. */
-import { jumpOf, lastBlock } from '../../../nir/control-flow';
-import { ifAfter } from '../../../nir/rewrite';
+import { ifAfter, jumpOf, lastBlock } from '../../../nir/control-flow';
 import type { Block, ControlNode, If, Loop, NirFunction } from '../../../nir/shader';
 
 export type Construct = If | Loop;

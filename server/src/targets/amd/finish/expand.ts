@@ -8,13 +8,12 @@ import {
 } from '../../../machine/create';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import { COPY, FILL, SPILL, SWAP } from '../../../machine/transfers';
-import { SCALAR, VECTOR } from '../hardware';
-import type { WaveSize } from '../hardware';
-import { loadRow, paths, storeRow } from '../isa/memory';
-import type { MemoryDetail } from '../isa/memory';
+import { VECTOR, type WaveSize } from '../hardware';
+import { readLane, writeLane } from '../isa/cross-lane';
+import { loadRow, type MemoryDetail, paths, storeRow } from '../isa/memory';
 import { isVectorRegister, rowOf, Special } from '../isa/row';
-import { bitRows } from '../isa/scalar';
-import { floatRows, move, multiplyAccumulate, readLane, swap, writeLane } from '../isa/vector';
+import { bitRows, type BitRows } from '../isa/scalar';
+import { floatRows, move, multiplyAccumulate, swap } from '../isa/vector';
 
 export interface SpillAreas {
   readonly waveSize: WaveSize;
@@ -36,12 +35,8 @@ export function expandInstruction(
   if (operation === SPILL || operation === FILL) {
     const [slot, register] =
       operation === SPILL ? [results[0], sources[0]] : [sources[0], results[0]];
-    return (slot.file === VECTOR ? throughScratch : throughLanes)(
-      instruction,
-      slot.register,
-      register,
-      areas,
-    );
+    const expand = slot.file === VECTOR ? throughScratch : throughLanes;
+    return expand(instruction, slot.register, register, areas);
   }
   if (operation === fusedMultiplyAdd) return shrinkMultiplyAdd(instruction);
   return rowOf(instruction).expand?.(instruction) ?? null;
@@ -49,8 +44,7 @@ export function expandInstruction(
 
 const wordOf = ({ file, register }: Operand, word: number): Operand =>
   physicalOperand(file, register + word);
-const wordsIn = ({ size }: Operand): number[] => Array.from({ length: size }, (_, word) => word);
-const scalarRowsFor = ({ size }: Operand): (typeof bitRows)[32] => bitRows[size === 2 ? 64 : 32];
+const scalarRowsFor = ({ size }: Operand): BitRows => bitRows[size === 2 ? 64 : 32];
 
 function expandCopy({ results, sources, origin }: MachineInstruction): MachineInstruction[] {
   const row = results[0].file === VECTOR ? move : scalarRowsFor(results[0]).move;
@@ -81,17 +75,10 @@ function throughScratch(
     specialOperand(base > 0 ? Special.VccLow : Special.Off),
   ];
   const bytes = 4 * register.size;
-  const access =
-    operation === SPILL
-      ? createInstruction(
-          storeRow(paths.scratch, bytes),
-          [],
-          [...place, register],
-          origin,
-          0,
-          detail,
-        )
-      : createInstruction(loadRow(paths.scratch, bytes), [register], place, origin, 0, detail);
+  const isSpill = operation === SPILL;
+  const row = (isSpill ? storeRow : loadRow)(paths.scratch, bytes);
+  const [results, sources] = isSpill ? [[], [...place, register]] : [[register], place];
+  const access = createInstruction(row, results, sources, origin, 0, detail);
   if (base === 0) return [access];
   return [
     createInstruction(bitRows[32].move, [place[1]], [immediateOperand(base)], origin),
@@ -105,17 +92,12 @@ function throughLanes(
   register: Operand,
   { laneRegisters, waveSize }: SpillAreas,
 ): MachineInstruction[] {
-  return wordsIn(register).map((word) => {
+  return Array.from({ length: register.size }, (_, word) => {
     const holder = physicalOperand(VECTOR, laneRegisters + Math.floor((slot + word) / waveSize));
     const lane = immediateOperand((slot + word) % waveSize);
     return operation === SPILL
       ? createInstruction(writeLane, [holder], [wordOf(register, word), lane], origin)
-      : createInstruction(
-          readLane,
-          [physicalOperand(SCALAR, register.register + word)],
-          [holder, lane],
-          origin,
-        );
+      : createInstruction(readLane, [wordOf(register, word)], [holder, lane], origin);
   });
 }
 

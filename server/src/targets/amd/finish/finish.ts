@@ -3,8 +3,9 @@ import { OPAQUE } from '../../../machine/opaque';
 import type { MachineInstruction, MachineProgram } from '../../../machine/program';
 import type { FileUsage, MachineCode, TargetContext } from '../../../machine/target';
 import { FILL, SPILL } from '../../../machine/transfers';
+import { roundUp } from '../../../ops/bits';
 import { SCALAR, VECTOR, waveSizeOf } from '../hardware';
-import { encodedBytes } from '../isa/assembly';
+import { encodedBytes } from '../isa/format';
 import { expandInstruction } from './expand';
 import { layOut } from './layout';
 import { insertWaits } from './waits';
@@ -15,7 +16,7 @@ export function finish(
   context: TargetContext,
 ): MachineCode {
   const waveSize = waveSizeOf(context);
-  const scratchBase = 4 * Math.ceil(program.arrayBytes / 4);
+  const scratchBase = roundUp(program.arrayBytes, 4);
   const areas = { waveSize, scratchBase, laneRegisters: usage[SCALAR].slotBase };
   let spills = 0;
   let fills = 0;
@@ -25,9 +26,7 @@ export function finish(
       const { operation, results } = instruction;
       if (operation === SPILL && results[0].file === VECTOR) spills++;
       if (operation === FILL && results[0].file === VECTOR) fills++;
-      const expansion = expandInstruction(instruction, areas);
-      if (expansion) for (const part of expansion) output.push(part);
-      else output.push(instruction);
+      output.push(...(expandInstruction(instruction, areas) ?? [instruction]));
     }
     block.instructions = output;
   }

@@ -1,16 +1,13 @@
 /**
- * Loads, stores and atomics. An instruction's sources are those that make its address, as its
+ * Loads and stores. An instruction's sources are those that make its address, as its
  * `Path` lists them, and then its data.
  */
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
-import type { MemorySpace } from '../../../nir/environment';
-import { applyAtomic } from '../../../nir/interpreter/atomics';
-import { highWord, joinWords, lowWord } from '../../../ops/bits';
+import type { MemorySpace } from '../../../ops/operation';
 import { descriptorWord, tableAddress } from './descriptors';
 import type { Family, Row } from './row';
-import { readWord, readWords, startLoad, stateOf, wordsFrom } from './wave-state';
-import type { Counter } from './wave-state';
+import { type Counter, readWord, startLoad, stateOf, wordsFrom } from './wave-state';
 
 export interface MemoryDetail {
   /** Hardware has one memory. A run keeps these apart, so an instruction says which it means. */
@@ -132,14 +129,19 @@ function printFlat(instruction: MachineInstruction, name: Name): string {
 }
 
 /** Where one lane's access goes. `lane` is the environment's number. */
-interface Place {
+export interface MemoryPlace {
   readonly space: MemorySpace;
   readonly buffer: number;
   readonly offset: number;
   readonly lane: number;
 }
 
-function placeOf(path: Path, wave: Wave, instruction: MachineInstruction, lane: number): Place {
+export function placeOf(
+  path: Path,
+  wave: Wave,
+  instruction: MachineInstruction,
+  lane: number,
+): MemoryPlace {
   const [buffer, offset] = path.locate(instruction.sources, (operand, word) =>
     readWord(wave, operand, lane, word),
   );
@@ -147,24 +149,30 @@ function placeOf(path: Path, wave: Wave, instruction: MachineInstruction, lane: 
   return { space, buffer, offset: offset + offsetOf(instruction), lane: wave.firstLane + lane };
 }
 
-const wordOffset = ({ offset }: Place, word: number): number => (offset + 4 * word) >>> 0;
+export const wordOffset = ({ offset }: MemoryPlace, word: number): number =>
+  (offset + 4 * word) >>> 0;
 const unitOf = (bytes: number): 1 | 2 | 4 => Math.min(bytes, 4) as 1 | 2 | 4;
 
-function loadWords({ environment }: Wave, place: Place, bytes: number): number[] {
+export function loadWords({ environment }: Wave, place: MemoryPlace, bytes: number): number[] {
   const { space, buffer, lane } = place;
   return wordsFrom(bytes / 4, (word) =>
     environment.load(space, buffer, wordOffset(place, word), unitOf(bytes), lane),
   );
 }
 
-function storeWords({ environment }: Wave, place: Place, bytes: number, words: number[]): void {
+export function storeWords(
+  { environment }: Wave,
+  place: MemoryPlace,
+  bytes: number,
+  words: number[],
+): void {
   const { space, buffer, lane } = place;
   words.forEach((bits, word) =>
     environment.store(space, buffer, wordOffset(place, word), unitOf(bytes), lane, bits),
   );
 }
 
-function loadDescriptor({ environment }: Wave, place: Place, bytes: number): number[] {
+function loadDescriptor({ environment }: Wave, place: MemoryPlace, bytes: number): number[] {
   const inTable = place.buffer === tableAddress[1];
   return wordsFrom(bytes / 4, (word) =>
     inTable ? descriptorWord(environment, wordOffset(place, word)) : 0,
@@ -215,111 +223,3 @@ export const storeRow = bySize((path, bytes) => ({
     }
   },
 }));
-
-/** By `atomic_op`: the name on buffers and images, then the name and type on shared memory. */
-export const atomicNames: Readonly<
-  Record<string, readonly [string | null, string, string] | undefined>
-> = {
-  iadd: ['add', 'add', 'u'],
-  imin: ['smin', 'min', 'i'],
-  umin: ['umin', 'min', 'u'],
-  imax: ['smax', 'max', 'i'],
-  umax: ['umax', 'max', 'u'],
-  iand: ['and', 'and', 'b'],
-  ior: ['or', 'or', 'b'],
-  ixor: ['xor', 'xor', 'b'],
-  xchg: ['swap', 'wrxchg', 'b'],
-  cmpxchg: ['cmpswap', 'cmpst', 'b'],
-  inc_wrap: ['inc', 'inc', 'u'],
-  dec_wrap: ['dec', 'dec', 'u'],
-  fadd: [null, 'add', 'f'],
-  fmin: ['fmin', 'min', 'f'],
-  fmax: ['fmax', 'max', 'f'],
-  fcmpxchg: ['fcmpswap', 'cmpst', 'f'],
-};
-
-/** Null when the hardware has no such atomic. */
-export function atomicRow(
-  path: Path,
-  operation: string,
-  words: number,
-  returns: boolean,
-): Row | null {
-  const [name, sharedName, type] = atomicNames[operation] ?? [];
-  const isShared = path === paths.shared;
-  if (!(isShared ? sharedName : name)) return null;
-  if (words === 2 && operation === 'fadd') return null;
-  return {
-    name: isShared
-      ? `ds_${sharedName}${returns ? '_rtn' : ''}_${type}${32 * words}`
-      : `${path.prefix}_atomic_${name}${words === 2 ? '_x2' : ''}`,
-    family: path.family,
-    effect: 'write',
-    space: path.space,
-    print: path.print,
-    execute(wave, instruction) {
-      const update = (lane: number): number[] => {
-        const [data, compare] = atomicInputs(
-          wave,
-          instruction.sources.slice(path.addressSources),
-          words,
-          lane,
-        );
-        return runAtomic(
-          wave,
-          placeOf(path, wave, instruction, lane),
-          operation,
-          words,
-          data,
-          compare,
-        );
-      };
-      if (returns) startLoad(wave, path.counter, instruction.results[0], update);
-      else stateOf(wave).lanes.forEach(update);
-    },
-  };
-}
-
-/** Shared memory takes what to compare and then the data apart; the others one run, data first. */
-function atomicInputs(
-  wave: Wave,
-  operands: Operand[],
-  words: number,
-  lane: number,
-): [data: bigint, compare: bigint] {
-  const [first, second] = operands.map((operand) => readWords(wave, operand, words, lane));
-  if (operands.length === 2) return [second, first];
-  if (operands[0].size === words) return [first, 0n];
-  return [
-    first,
-    readWords(wave, { ...operands[0], register: operands[0].register + words }, words, lane),
-  ];
-}
-
-function runAtomic(
-  wave: Wave,
-  place: Place,
-  operation: string,
-  words: number,
-  data: bigint,
-  compare: bigint,
-): number[] {
-  const { space, buffer, lane } = place;
-  if (words === 1) {
-    return [
-      wave.environment.atomic(
-        space,
-        buffer,
-        wordOffset(place, 0),
-        lane,
-        operation,
-        Number(data),
-        Number(compare),
-      ),
-    ];
-  }
-  const loaded = loadWords(wave, place, 8);
-  const stored = applyAtomic(operation, joinWords(loaded[0], loaded[1]), data, compare, 64);
-  storeWords(wave, place, 8, [lowWord(stored), highWord(stored)]);
-  return loaded;
-}

@@ -1,7 +1,6 @@
 /** The shape of a row of the instruction table, and the operands that only this hardware has. */
 import type { MachineInstruction, MachineOperation, Operand } from '../../../machine/program';
-import { aluOperation } from '../../../ops/alu';
-import type { Bits, BitSize } from '../../../ops/operation';
+import { modifyFloat, SIGN_BIT } from '../../../ops/bits';
 import { VECTOR } from '../hardware';
 
 /** The ISA's encoding families. A `note` is a comment in the listing, and a `macro` is expanded. */
@@ -67,7 +66,7 @@ export const CLAMP = 1;
 const signed = (entries: [number, string][]): [number, string][] =>
   entries.flatMap(([bits, text]) => [
     [bits, text],
-    [(bits | 0x80000000) >>> 0, `-${text}`],
+    [(bits | SIGN_BIT) >>> 0, `-${text}`],
   ]);
 
 const inlineFloats = new Map([
@@ -105,10 +104,6 @@ export function immediateText({ bits, modifiers }: Operand): string {
   return isInline(bits) ? (inlineFloats.get(bits) ?? String(bits | 0)) : `0x${bits.toString(16)}`;
 }
 
-export type Compute = (...inputs: Bits[]) => Bits;
-
-/** Rows compute through NIR's table, so that machine code gives exactly the bits that NIR does. */
-export function asNir(name: string, bitSize: BitSize = 32, lane = 0): Compute {
-  const { evaluate } = aluOperation(name);
-  return (...inputs) => evaluate(inputs, bitSize, lane);
+export function applyModifiers(word: number, modifiers: number): number {
+  return modifyFloat(word, (modifiers & ABSOLUTE) !== 0, (modifiers & NEGATE) !== 0);
 }

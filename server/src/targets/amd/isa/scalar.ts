@@ -1,9 +1,9 @@
 /** The scalar ALU: integer arithmetic for the whole wave, and the logic of lane masks. */
 import type { MachineEffect, MachineInstruction } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
+import { type Compute, nirFunction } from '../../../ops/alu';
 import type { WaveSize } from '../hardware';
-import { asNir, Special } from './row';
-import type { Compute, Row } from './row';
+import { type Row, Special } from './row';
 import { readWord, readWords, setExec, stateOf, writeScalar } from './wave-state';
 
 function compute(wave: Wave, { sources }: MachineInstruction, how: Compute): number {
@@ -12,7 +12,7 @@ function compute(wave: Wave, { sources }: MachineInstruction, how: Compute): num
 
 /** Most of these also set SCC, which no code reads after them. */
 function arithmetic(name: string, how: string | Compute): Row {
-  const evaluate = typeof how === 'string' ? asNir(how) : how;
+  const evaluate = typeof how === 'string' ? nirFunction(how) : how;
   return {
     name,
     family: 'salu',
@@ -24,7 +24,7 @@ function arithmetic(name: string, how: string | Compute): Row {
 }
 
 function comparison(name: string, operation: string): Row {
-  const evaluate = asNir(operation);
+  const evaluate = nirFunction(operation);
   return {
     name: `s_cmp_${name}`,
     family: 'salu',
@@ -37,7 +37,7 @@ function comparison(name: string, operation: string): Row {
 
 /** The second source holds the offset in its low half and the count in its high half. */
 function fieldExtract(operation: string): Compute {
-  const extract = asNir(operation);
+  const extract = nirFunction(operation);
   return (value, field) => extract(value, Number(field) & 31, Number(field) >>> 16);
 }
 

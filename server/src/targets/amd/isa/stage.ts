@@ -2,9 +2,9 @@
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
 import type { InterpolationPoint } from '../../../nir/environment';
+import { nirFunction } from '../../../ops/alu';
 import { VECTOR } from '../hardware';
 import { tableAddress } from './descriptors';
-import { asNir } from './row';
 import type { Row } from './row';
 import { readWord, startLoad, stateOf, wordsFrom } from './wave-state';
 
@@ -86,7 +86,7 @@ function interpolation(name: string, interpolate: Interpolate): Row {
   };
 }
 
-const multiplyAdd = asNir('ffma');
+const multiplyAdd = nirFunction('ffma');
 
 export const interpolateFirst = interpolation('p1', ({ environment }, { slot, component }, [i]) => {
   const [p0, p10] = environment.inputPlane(slot, component);

@@ -1,26 +1,12 @@
-/** The vector ALU. A row acts for the lanes in exec, unless it names a lane. */
+/** The vector ALU. A row acts for the lanes in exec. */
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
+import { type Compute, nirFunction } from '../../../ops/alu';
 import { highWord, joinWords, lowWord } from '../../../ops/bits';
 import type { Bits, BitSize } from '../../../ops/operation';
 import { VECTOR } from '../hardware';
-import { ABSOLUTE, asNir, CLAMP, DOUBLE, NEGATE } from './row';
-import type { Compute, Family, Row } from './row';
-import {
-  lanesIn,
-  maskOf,
-  readAnyLane,
-  readWord,
-  readWords,
-  stateOf,
-  writeAnyLane,
-  writeScalar,
-} from './wave-state';
-
-export function applyModifiers(word: number, modifiers: number): number {
-  const magnitude = modifiers & ABSOLUTE ? word & 0x7fffffff : word;
-  return (modifiers & NEGATE ? magnitude ^ 0x80000000 : magnitude) >>> 0;
-}
+import { applyModifiers, CLAMP, DOUBLE, type Family, type Row } from './row';
+import { lanesIn, maskOf, readWord, readWords, stateOf, writeScalar } from './wave-state';
 
 function readSource(wave: Wave, source: Operand, lane: number): Bits {
   const { size, modifiers } = source;
@@ -33,7 +19,7 @@ function computeLane(wave: Wave, sources: Operand[], lane: number, how: Compute)
   return how(...sources.map((source) => readSource(wave, source, lane)));
 }
 
-function forLanes(wave: Wave, result: Operand, bitsFor: (lane: number) => Bits): void {
+export function forLanes(wave: Wave, result: Operand, bitsFor: (lane: number) => Bits): void {
   for (const lane of stateOf(wave).lanes) {
     const bits = bitsFor(lane);
     wave.write(VECTOR, result.register, lane, lowWord(bits));
@@ -41,7 +27,7 @@ function forLanes(wave: Wave, result: Operand, bitsFor: (lane: number) => Bits):
   }
 }
 
-const saturate = asNir('fsat');
+const saturate = nirFunction('fsat');
 
 function row(name: string, family: Family, how: Compute): Row {
   const clamped: Compute = (...inputs) => saturate(how(...inputs));
@@ -67,8 +53,8 @@ function commutative(made: Row): Row {
 
 /** Both orders of the sources, for an operation that has a `rev` form. */
 function eitherOrder(name: string, reversedName: string, operation: string): Row {
-  const made = row(name, 'vop2', asNir(operation));
-  made.exchanged = row(reversedName, 'vop2', reversed(asNir(operation)));
+  const made = row(name, 'vop2', nirFunction(operation));
+  made.exchanged = row(reversedName, 'vop2', reversed(nirFunction(operation)));
   return made;
 }
 
@@ -79,7 +65,7 @@ function rows(
 ): [string, Row][] {
   return Object.entries(names).map(([operation, name]) => [
     operation,
-    row(name, family, asNir(operation, bitSize)),
+    row(name, family, nirFunction(operation, bitSize)),
   ]);
 }
 
@@ -165,12 +151,12 @@ export const integerRows: ReadonlyMap<string, Row> = new Map([
 /** The count is their first source. */
 export const shiftRows: ReadonlyMap<string, Row> = new Map(
   Object.entries({ ishl: 'lshlrev_b32', ishr: 'ashrrev_i32', ushr: 'lshrrev_b32' }).map(
-    ([operation, name]) => [operation, row(name, 'vop2', reversed(asNir(operation)))],
+    ([operation, name]) => [operation, row(name, 'vop2', reversed(nirFunction(operation)))],
   ),
 );
 
 function chained(name: string, inner: string, outer: string): Row {
-  const [first, second] = [asNir(inner), asNir(outer)];
+  const [first, second] = [nirFunction(inner), nirFunction(outer)];
   return row(name, 'vop3', (a, b, c) => second(first(a, b), c));
 }
 
@@ -203,7 +189,7 @@ export const doubleRows: ReadonlyMap<string, Row> = new Map([
 /** The short encoding of a comparison writes VCC, so these always take the long one. */
 function comparisons(names: Record<string, string>, bitSize: BitSize): [string, Row][] {
   return Object.entries(names).map(([operation, name]) => {
-    const holds = asNir(operation, bitSize);
+    const holds = nirFunction(operation, bitSize);
     const execute = (wave: Wave, { results, sources }: MachineInstruction): void => {
       const lanes = stateOf(wave).lanes.filter((lane) => computeLane(wave, sources, lane, holds));
       writeScalar(wave, results[0], maskOf(lanes));
@@ -224,16 +210,16 @@ export const integerComparisons: ReadonlyMap<string, Row> = new Map(
 
 /** The coordinates t and s on the face, twice the major axis, and the face: as `cube_amd` gives them. */
 export const cubeRows: readonly Row[] = ['tc', 'sc', 'ma', 'id'].map((part, lane) =>
-  row(`cube${part}_f32`, 'vop3', asNir('cube_amd', 32, lane)),
+  row(`cube${part}_f32`, 'vop3', nirFunction('cube_amd', 32, lane)),
 );
 
 const lowHalf = (bits: Bits): number => Number(bits) & 0xffff;
-const widenHalf = asNir('f2f32', 16);
-const countBits = asNir('bit_count');
+const widenHalf = nirFunction('f2f32', 16);
+export const countBits = nirFunction('bit_count');
 
 export const move = row('mov_b32', 'vop1', (bits) => bits);
 export const moveConstant: Row = { ...move, cheap: true };
-export const multiplyAccumulate = row('fmac_f32', 'vop2', asNir('ffma'));
+export const multiplyAccumulate = row('fmac_f32', 'vop2', nirFunction('ffma'));
 export const halfToSingle = row('cvt_f32_f16', 'vop1', (bits) => widenHalf(lowHalf(bits)));
 export const packHalves = row(
   'pack_b32_f16',
@@ -246,7 +232,7 @@ export const countAndAdd = row(
   (bits, addend) => (Number(countBits(bits)) + Number(addend)) >>> 0,
 );
 
-function special(
+export function customRow(
   name: string,
   family: Family,
   execute: Row['execute'],
@@ -256,79 +242,15 @@ function special(
 }
 
 /** Its sources are what to give for false, for true, and the lane mask. */
-export const select = special('cndmask_b32_e64', 'vop3', (wave, { results, sources }) => {
+export const select = customRow('cndmask_b32_e64', 'vop3', (wave, { results, sources }) => {
   const chosen = new Set(lanesIn(wave, readWords(wave, sources[2], sources[2].size)));
   forLanes(wave, results[0], (lane) => readSource(wave, sources[chosen.has(lane) ? 1 : 0], lane));
 });
 
-export const swap = special('swap_b32', 'vop1', (wave, { results: [first, second] }) => {
+export const swap = customRow('swap_b32', 'vop1', (wave, { results: [first, second] }) => {
   for (const lane of stateOf(wave).lanes) {
     const bits = readWord(wave, first, lane);
     wave.write(VECTOR, first.register, lane, readWord(wave, second, lane));
     wave.write(VECTOR, second.register, lane, bits);
   }
 });
-
-export const readFirstLane = special(
-  'readfirstlane_b32',
-  'vop1',
-  (wave, { results, sources }) =>
-    writeScalar(wave, results[0], readWords(wave, sources[0], 1, stateOf(wave).lanes[0] ?? 0)),
-  'convergent',
-);
-
-export const readLane = special(
-  'readlane_b32',
-  'vop3',
-  (wave, { results, sources: [from, lane] }) =>
-    writeScalar(
-      wave,
-      results[0],
-      BigInt(readAnyLane(wave, from.register, readWord(wave, lane) & 63)),
-    ),
-  'convergent',
-);
-
-export const writeLane = special(
-  'writelane_b32',
-  'vop3',
-  (wave, { results, sources: [from, lane] }) =>
-    writeAnyLane(wave, results[0].register, readWord(wave, lane) & 63, readWord(wave, from)),
-  'convergent',
-);
-
-/** Each adds to its second source the bits of its half of a mask that lie below the lane's own. */
-export const countLanesBelow: readonly Row[] = ['lo', 'hi'].map((half, word) =>
-  special(`mbcnt_${half}_u32_b32`, 'vop3', (wave, { results, sources: [mask, addend] }) =>
-    forLanes(wave, results[0], (lane) => {
-      const below = 2 ** Math.max(0, Math.min(32, lane - 32 * word)) - 1;
-      const count = Number(countBits((readWord(wave, mask, lane) & below) >>> 0));
-      return (count + readWord(wave, addend, lane)) >>> 0;
-    }),
-  ),
-);
-
-/**
- * The first source comes from the lane of the quad that the instruction's detail names. Whole-quad
- * mode is not modelled, so in place of a lane that is not running, a lane reads itself.
- */
-function acrossQuad(name: string, how: Compute): Row {
-  return {
-    name: `v_${name}_dpp`,
-    family: 'dpp',
-    effect: 'convergent',
-    print: ({ results, sources, detail }, nameOf) =>
-      `${[...results, ...sources].map(nameOf).join(', ')} quad_perm:[${detail}] row_mask:0xf bank_mask:0xf`,
-    execute(wave, { results, sources: [moved, own = moved], detail }) {
-      const words: number[] = [];
-      for (const lane of stateOf(wave).lanes) words[lane] = readWord(wave, moved, lane);
-      forLanes(wave, results[0], (lane) => {
-        const partner = (lane & ~3) + (detail as readonly number[])[lane & 3];
-        return how(words[partner] ?? words[lane], readWord(wave, own, lane));
-      });
-    },
-  };
-}
-
-export const moveInQuad = acrossQuad('mov_b32', (bits) => bits);
-export const subtractInQuad = acrossQuad('sub_f32', asNir('fsub'));

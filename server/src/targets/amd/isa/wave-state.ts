@@ -4,6 +4,7 @@
  */
 import type { Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
+import { highWord, joinWords, lowWord } from '../../../ops/bits';
 import { SCALAR, VECTOR } from '../hardware';
 import { DOUBLE, isExec, Special } from './row';
 
@@ -33,22 +34,21 @@ export function stateOf(wave: Wave): WaveState {
 }
 
 export function lanesIn(wave: Wave, mask: bigint): number[] {
-  const halves = [Number(mask & 0xffffffffn), Number(mask >> 32n)];
+  const halves = [lowWord(mask), highWord(mask)];
   return wave.active.filter((lane) => (halves[lane >> 5] >>> lane) & 1);
 }
 
 export function maskOf(lanes: readonly number[]): bigint {
   const halves = [0, 0];
   for (const lane of lanes) halves[lane >> 5] |= 1 << lane;
-  return (BigInt(halves[1] >>> 0) << 32n) | BigInt(halves[0] >>> 0);
+  return joinWords(halves[0] >>> 0, halves[1] >>> 0);
 }
 
 /** One word of an operand, as a lane sees it. An operand that is left out reads as zero. */
 export function readWord(wave: Wave, operand: Operand, lane = 0, word = 0): number {
   const { kind, bits } = operand;
   if (kind === 'register') return wave.read(operand.file, operand.register + word, lane);
-  if (kind === 'special')
-    return Number((readSpecial(wave, operand) >> BigInt(32 * word)) & 0xffffffffn);
+  if (kind === 'special') return lowWord(readSpecial(wave, operand) >> BigInt(32 * word));
   if (operand.modifiers & DOUBLE) return word === 1 ? bits : 0;
   return word === 0 ? bits : (bits >> 31) >>> 0;
 }
@@ -59,20 +59,17 @@ function readSpecial(wave: Wave, operand: Operand): bigint {
 }
 
 export function readWords(wave: Wave, operand: Operand, words: number, lane = 0): bigint {
-  const low = BigInt(readWord(wave, operand, lane));
-  return words === 1 ? low : (BigInt(readWord(wave, operand, lane, 1)) << 32n) | low;
+  return joinWords(
+    readWord(wave, operand, lane),
+    words === 1 ? 0 : readWord(wave, operand, lane, 1),
+  );
 }
 
 export function writeScalar(wave: Wave, operand: Operand, bits: bigint): void {
   const state = stateOf(wave);
   if (operand.kind === 'register') {
     for (let word = 0; word < operand.size; word++) {
-      wave.write(
-        SCALAR,
-        operand.register + word,
-        0,
-        Number((bits >> BigInt(32 * word)) & 0xffffffffn),
-      );
+      wave.write(SCALAR, operand.register + word, 0, lowWord(bits >> BigInt(32 * word)));
     }
   } else if (isExec(operand)) {
     setExec(wave, bits);

@@ -3,9 +3,9 @@
  * loop's exit. Lanes may leave a loop in different rounds, so a value that is the same for all of
  * them inside it need not be after it, and the phi is where it becomes one a lane.
  */
-import { lastBlock } from '../../../nir/control-flow';
-import { createInstruction, wholeOf } from '../../../nir/create';
-import { ifAfter, insertAtStart } from '../../../nir/rewrite';
+import { ifAfter, lastBlock } from '../../../nir/control-flow';
+import { createPhi, wholeOf } from '../../../nir/create';
+import { insertAtStart } from '../../../nir/rewrite';
 import type { Block, Instruction, Loop, Shader, Source } from '../../../nir/shader';
 import type { Pass } from '../../../passes/pass';
 
@@ -23,16 +23,7 @@ function addExitPhis(shader: Shader): boolean {
     let phi = exitPhis.get(value);
     if (!phi) {
       const sources = exit.predecessors.map(() => wholeOf(value));
-      phi = createInstruction(
-        shader,
-        'phi',
-        null,
-        [...exit.predecessors],
-        sources,
-        value.lanes,
-        value.bitSize,
-        value.origin,
-      );
+      phi = createPhi(shader, value, value.origin, sources, [...exit.predecessors]);
       phi.block = exit;
       exitPhis.set(value, phi);
     }

@@ -1,12 +1,12 @@
 /**
  * The hardware takes a cube lookup as a face and a position on it, and has no fetch with an offset.
  */
-import { scalarsOf } from '../../../nir/builder';
-import type { Builder } from '../../../nir/builder';
-import { rewriteInstructions, someInstruction } from '../../../nir/rewrite';
+import { type Builder, scalarsOf } from '../../../nir/builder';
+import { isAlu } from '../../../nir/queries';
+import { rewriteInstructions } from '../../../nir/rewrite';
 import type { Source, TextureInstruction } from '../../../nir/shader';
+import { someInstruction } from '../../../nir/walk';
 import type { Pass } from '../../../passes/pass';
-import { isAlu } from '../../../passes/queries';
 
 export const textureAddresses: Pass = {
   name: 'texture-addresses',
@@ -16,7 +16,7 @@ export const textureAddresses: Pass = {
     return rewriteInstructions(shader, (instruction, builder) => {
       if (instruction.kind !== 'texture' || !instruction.detail.roles.includes('coord'))
         return undefined;
-      if (instruction.operation.name.startsWith('txf')) addOffset(instruction, builder);
+      if (instruction.operation.reads === 'fetch') addOffset(instruction, builder);
       else if (instruction.detail.shape.dimension === 'Cube') {
         hasFaces ??= someInstruction(shader, (other) => isAlu(other, 'cube_amd'));
         if (!hasFaces) chooseFace(instruction, builder);

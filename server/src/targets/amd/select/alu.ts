@@ -2,11 +2,11 @@
 import { laneOfSource } from '../../../nir/create';
 import type { AluInstruction, Instruction, Source } from '../../../nir/shader';
 import { operandWidth } from '../../../ops/alu';
+import { ALL_ONES, FLOAT_ONE, SIGN_BIT } from '../../../ops/bits';
 import type { BitSize } from '../../../ops/operation';
 import { Unsupported } from '../../../passes/pass';
 import { renamings } from '../analysis/operations';
-import { ABSOLUTE, CLAMP, NEGATE } from '../isa/row';
-import type { Row } from '../isa/row';
+import { ABSOLUTE, CLAMP, NEGATE, type Row } from '../isa/row';
 import { scalarArithmetic } from '../isa/scalar';
 import {
   chainedRows,
@@ -21,14 +21,10 @@ import {
   integerRows,
   packHalves,
 } from '../isa/vector';
-import { bitsOf, constant, isConstant, ONES, ZERO } from './emitter';
-import type { Modified, Word } from './emitter';
+import { bitsOf, constant, isConstant, type Modified, type Word, ZERO } from './emitter';
 import type { Selection } from './selection';
 
 type Rule = (selection: Selection, alu: AluInstruction) => Word | readonly Word[];
-
-const SIGN = 0x80000000;
-const FLOAT_ONE = 0x3f800000;
 
 /** A float source, with the `fneg` and `fabs` above it as modifiers. */
 function floatSource(selection: Selection, source: Source): Modified {
@@ -191,7 +187,10 @@ function rulesFor(
   return [...rows].map(([name, row]) => [name, rule(row, name)]);
 }
 
-const signRules = Object.entries({ fneg: signBit('ixor', SIGN), fabs: signBit('iand', ~SIGN) });
+const signRules = Object.entries({
+  fneg: signBit('ixor', SIGN_BIT),
+  fabs: signBit('iand', ~SIGN_BIT),
+});
 const narrowRules = Object.entries({ bcsel: choose, u2u32: widen('ubfe'), i2i32: widen('ibfe') });
 
 /** By the width that `Capabilities.selects` takes, then by name. */
@@ -204,7 +203,7 @@ const rules: Record<BitSize, ReadonlyMap<string, Rule>> = {
       inot: logic('not'),
       b2i32: fromBoolean(1),
       b2f32: fromBoolean(FLOAT_ONE),
-      b2b32: fromBoolean(bitsOf(ONES)),
+      b2b32: fromBoolean(ALL_ONES),
     }),
   ),
   8: new Map(narrowRules),
@@ -250,9 +249,8 @@ const rules: Record<BitSize, ReadonlyMap<string, Rule>> = {
   ]),
 };
 
-/** `fsin` and `fcos` are left for the pass that gives them turns. */
 export function selectsAlu(name: string, bitSize: BitSize): boolean {
-  return rules[bitSize].has(name) || (bitSize === 32 && (name === 'fsin' || name === 'fcos'));
+  return rules[bitSize].has(name);
 }
 
 function rename(selection: Selection, { operation, sources }: AluInstruction): Word[] {

@@ -16,21 +16,21 @@ import type {
   ValueId,
 } from '../../../machine/program';
 import type { Origin } from '../../../nir/shader';
-import { registerFiles, SCALAR, VECTOR } from '../hardware';
-import type { WaveSize } from '../hardware';
+import { registerFiles, SCALAR, VECTOR, type WaveSize } from '../hardware';
+import { readFirstLane } from '../isa/cross-lane';
 import {
+  applyModifiers,
   DOUBLE,
   inlineDoubles,
   isExec,
   isInline,
   isLiteral,
   isVectorRegister,
+  type Row,
   Special,
 } from '../isa/row';
-import type { Row } from '../isa/row';
-import { bitRows, withEffect } from '../isa/scalar';
-import type { BitRows } from '../isa/scalar';
-import { applyModifiers, move, moveConstant, readFirstLane } from '../isa/vector';
+import { bitRows, type BitRows, withEffect } from '../isa/scalar';
+import { move, moveConstant } from '../isa/vector';
 
 /**
  * 32 bits, or a boolean, during selection: a value's id, or below zero a constant. A boolean is a

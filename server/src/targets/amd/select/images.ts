@@ -1,23 +1,22 @@
 /** Selects the loads, stores, atomics and size queries of storage images. */
 import type { Operand } from '../../../machine/program';
-import { imageShapeOf, sourceNamed } from '../../../nir/operands';
+import { atomicOperationOf, imageShapeOf, sourceNamed } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { Unsupported } from '../../../passes/pass';
 import { SIZE_WORD } from '../isa/descriptors';
 import {
   imageAddressCount,
   imageAtomicRow,
+  type ImageDetail,
   imageLoadRow,
   imageSizeRow,
   imageStoreRow,
 } from '../isa/images';
-import type { ImageDetail } from '../isa/images';
-import { off, ZERO } from './emitter';
-import type { Word } from './emitter';
-import { atomicInputs, atomicOperation } from './memory';
+import { off, type Word, ZERO } from './emitter';
+import { emitImageLoad, padded, upToHighest } from './image-load';
+import { atomicInputs } from './memory';
 import { withDescriptor } from './resources';
 import type { Selection } from './selection';
-import { emitImageLoad, padded, upToHighest } from './textures';
 
 function detailOf(selection: Selection, intrinsic: IntrinsicInstruction): ImageDetail {
   const { dimension, array } = imageShapeOf(intrinsic);
@@ -67,9 +66,9 @@ function access(
   const detail = { ...image, mask: 2 ** written.length - 1 };
   const row = value
     ? imageStoreRow(detail, hasLevel)
-    : imageAtomicRow(detail, atomicOperation(intrinsic));
+    : imageAtomicRow(detail, atomicOperationOf(intrinsic));
   if (!row)
-    throw new Unsupported(`${atomicOperation(intrinsic)} atomics on images`, intrinsic.origin);
+    throw new Unsupported(`${atomicOperationOf(intrinsic)} atomics on images`, intrinsic.origin);
   const sources = [
     code.tuple('scalar', resource),
     off(),

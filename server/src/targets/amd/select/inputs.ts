@@ -1,20 +1,19 @@
 /** Selects system values, vertex attributes and fragment inputs. */
 import { slotOf } from '../../../nir/io-slots';
-import { numericIndex, sourceNamed } from '../../../nir/operands';
+import { numericIndex, requiredSource, sourceNamed, wordCount } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { Unsupported } from '../../../passes/pass';
 import { uniformValues } from '../analysis/operations';
 import {
+  type Attribute,
   attributeLoads,
   interpolateFirst,
   interpolateSecond,
   PRIMITIVE_MASK,
   readFlatInput,
 } from '../isa/stage';
-import type { Attribute } from '../isa/stage';
 import { floatConversions } from '../isa/vector';
-import { bitsOf, constant, isConstant, ZERO } from './emitter';
-import type { Word } from './emitter';
+import { bitsOf, constant, isConstant, type Word, ZERO } from './emitter';
 import { withDescriptor } from './resources';
 import type { Selection } from './selection';
 
@@ -34,17 +33,12 @@ function forReadLanes(
 /** The hardware gives the position in the workgroup, and the shader works out the rest. */
 function systemWord(selection: Selection, name: string, axis: number): Word {
   const { code, shader } = selection;
-  const sizes = shader.info.workgroupSize?.every((size) => size > 0)
-    ? shader.info.workgroupSize
-    : null;
+  const sizes = shader.info.workgroupSize;
   const read = (other: string, along = axis): Word => systemWord(selection, other, along);
   const scaleAndAdd = (word: Word, along: number, addend: Word): Word => {
-    const scaled = word === ZERO ? ZERO : code.operate('imul', word, read('workgroup_size', along));
-    return scaled === ZERO
-      ? addend
-      : addend === ZERO
-        ? scaled
-        : code.operate('iadd', scaled, addend);
+    if (word === ZERO) return addend;
+    const scaled = code.operate('imul', word, read('workgroup_size', along));
+    return addend === ZERO ? scaled : code.operate('iadd', scaled, addend);
   };
   if (name === 'workgroup_size' && sizes) return constant(sizes[axis]);
   if (name === 'local_invocation_id' && sizes?.[axis] === 1) return ZERO;
@@ -82,8 +76,9 @@ export function selectArgument(
 ): readonly Word[] {
   const place = intrinsic.operation.name.includes('scalar') ? 'scalar' : 'vector';
   const name = `${place}_arg_${numericIndex(intrinsic.detail, 'base')}`;
-  const count = intrinsic.lanes * Math.ceil(intrinsic.bitSize / 32);
-  return Array.from({ length: count }, (_, word) => selection.arguments.get(place, name, word));
+  return Array.from({ length: wordCount(intrinsic) }, (_, word) =>
+    selection.arguments.get(place, name, word),
+  );
 }
 
 export function selectInput(
@@ -95,7 +90,7 @@ export function selectInput(
   if (stage === 'compute') throw new Unsupported('inputs of compute shaders', intrinsic.origin);
   const readSlot = stage === 'fragment' ? fragmentInput : vertexAttribute;
   const first = slotOf(intrinsic, stage);
-  const offset = selection.word(sourceNamed(intrinsic, 'offset')!);
+  const offset = selection.word(requiredSource(intrinsic, 'offset'));
   if (isConstant(offset)) return readSlot(selection, intrinsic, first + (bitsOf(offset) | 0));
   // An instruction names its attribute, so an array is read whole and one element chosen.
   let chosen = readSlot(selection, intrinsic, first);

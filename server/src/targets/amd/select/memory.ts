@@ -1,17 +1,23 @@
 /** Selects loads, stores and atomics on buffers and on shared, scratch and global memory. */
 import { specialOperand } from '../../../machine/create';
 import type { Operand } from '../../../machine/program';
-import type { MemorySpace } from '../../../nir/environment';
-import { numericIndex, sourceNamed, wordsPerLane } from '../../../nir/operands';
+import {
+  atomicOperationOf,
+  numericIndex,
+  requiredSource,
+  sourceNamed,
+  wordsPerLane,
+  writeMaskOf,
+} from '../../../nir/operands';
+import { constantNumber, isAlu, isReorderable } from '../../../nir/queries';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
+import type { IntrinsicOperation, MemorySpace } from '../../../ops/operation';
 import { Unsupported } from '../../../passes/pass';
-import { constantNumber, isAlu, isReorderable, writeMaskOf } from '../../../passes/queries';
+import { atomicRow } from '../isa/atomics';
 import { SIZE_WORD } from '../isa/descriptors';
-import { atomicRow, loadRow, paths, storeRow } from '../isa/memory';
-import type { MemoryDetail, Path } from '../isa/memory';
+import { loadRow, type MemoryDetail, type Path, paths, storeRow } from '../isa/memory';
 import { Special } from '../isa/row';
-import { bitsOf, constant, isConstant, off, ZERO } from './emitter';
-import type { Word } from './emitter';
+import { bitsOf, constant, isConstant, off, type Word, ZERO } from './emitter';
 import { withDescriptor } from './resources';
 import type { Selection } from './selection';
 
@@ -35,23 +41,24 @@ const CAN_REORDER = 64;
 export function selectMemory(
   selection: Selection,
   intrinsic: IntrinsicInstruction,
-  space: MemorySpace,
 ): readonly Word[] {
-  const access: Access = sourceNamed(intrinsic, 'data')
-    ? atomic
-    : intrinsic.operation.hasResult
-      ? load
-      : store;
+  const { space } = intrinsic.operation.memory!;
+  const access = accessFor(intrinsic.operation);
   const through = (base: readonly Word[]): readonly Word[] =>
     access(selection, intrinsic, { space, base, ...splitOffset(selection, intrinsic, space) });
   if (space === 'global')
-    return through(addressWords(selection, sourceNamed(intrinsic, 'address')!));
+    return through(addressWords(selection, requiredSource(intrinsic, 'address')));
   if (space === 'shared' || space === 'scratch' || space === 'spill') return through([]);
   return withDescriptor(
     selection,
     { kind: space, source: sourceNamed(intrinsic, 'buffer') },
     through,
   );
+}
+
+function accessFor({ sources, hasResult }: IntrinsicOperation): Access {
+  if (sources.includes('data')) return atomic;
+  return hasResult ? load : store;
 }
 
 export function selectBufferSize(
@@ -76,15 +83,16 @@ function splitOffset(
   const source = sourceNamed(intrinsic, 'offset');
   let variable = source ? selection.word(source) : ZERO;
   let offset = numericIndex(intrinsic.detail, 'base');
-  if (isConstant(variable)) [variable, offset] = [ZERO, offset + bitsOf(variable)];
-  else if (source && isAlu(source.value, 'iadd')) {
+  if (isConstant(variable)) {
+    offset += bitsOf(variable);
+    variable = ZERO;
+  } else if (source && isAlu(source.value, 'iadd')) {
     const { sources } = source.value;
     const position = sources.findIndex((addend) => (constantNumber(addend) ?? Infinity) < 2 ** 31);
-    if (position >= 0)
-      [variable, offset] = [
-        selection.word(sources[1 - position]),
-        offset + constantNumber(sources[position])!,
-      ];
+    if (position >= 0) {
+      offset += constantNumber(sources[position])!;
+      variable = selection.word(sources[1 - position]);
+    }
   }
   if (space !== 'uniform') return { variable, offset };
   const bytes = variable === ZERO ? ZERO : selection.code.operate('ishl', variable, constant(4));
@@ -106,12 +114,12 @@ function encode(
 ): [Operand[], MemoryDetail] {
   const { space, base, variable } = address;
   const total = (address.offset + extra) >>> 0;
-  const add = (word: Word, bytes: number): Word =>
-    bytes === 0
-      ? word
-      : isConstant(word)
-        ? constant(bitsOf(word) + bytes)
-        : code.operate('iadd', word, constant(bytes));
+  const add = (word: Word, bytes: number): Word => {
+    if (bytes === 0) return word;
+    return isConstant(word)
+      ? constant(bitsOf(word) + bytes)
+      : code.operate('iadd', word, constant(bytes));
+  };
   if (path.family === 'smem') {
     const fits = variable === ZERO && total < path.offsetLimit;
     const last = fits
@@ -158,7 +166,8 @@ function loadPath(selection: Selection, intrinsic: IntrinsicInstruction, { space
     isReorderable(intrinsic) || (numericIndex(intrinsic.detail, 'access') & CAN_REORDER) !== 0;
   const isScalar =
     readOnly && selection.isUniform(intrinsic) && intrinsic.bitSize >= 32 && space !== 'shared';
-  return !isScalar ? vectorPath(space) : space === 'global' ? paths.scalar : paths.scalarBuffer;
+  if (!isScalar) return vectorPath(space);
+  return space === 'global' ? paths.scalar : paths.scalarBuffer;
 }
 
 /** Loads from the first lane that is read to the last. */
@@ -204,12 +213,6 @@ const store: Access = (selection, intrinsic, address) => {
   return [];
 };
 
-export function atomicOperation(intrinsic: IntrinsicInstruction): string {
-  return String(
-    intrinsic.detail.atomic_op ?? (sourceNamed(intrinsic, 'compare') ? 'cmpxchg' : 'iadd'),
-  );
-}
-
 /** The data, and for a compare-and-swap what to compare with after it. */
 export function atomicInputs(selection: Selection, intrinsic: IntrinsicInstruction): Word[][] {
   return [sourceNamed(intrinsic, 'data'), sourceNamed(intrinsic, 'compare')].flatMap((source) =>
@@ -221,7 +224,7 @@ export function atomicInputs(selection: Selection, intrinsic: IntrinsicInstructi
 const atomic: Access = (selection, intrinsic, address) => {
   const { code } = selection;
   const path = vectorPath(address.space);
-  const operation = atomicOperation(intrinsic);
+  const operation = atomicOperationOf(intrinsic);
   const words = wordsPerLane(intrinsic);
   // Shared memory has no exchange that gives nothing back.
   const returns =

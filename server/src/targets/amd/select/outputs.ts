@@ -1,13 +1,10 @@
 /** Collects a shader's outputs, and exports them at its end. */
 import { firstColourResult, slotOf, slotsByName } from '../../../nir/io-slots';
-import { numericIndex } from '../../../nir/operands';
+import { numericIndex, writeMaskOf } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { Unsupported } from '../../../passes/pass';
-import { writeMaskOf } from '../../../passes/queries';
-import { emptyExport, exportOutputs } from '../isa/stage';
-import type { ExportDetail } from '../isa/stage';
-import { bitsOf, constant, isConstant, off, ZERO } from './emitter';
-import type { Word } from './emitter';
+import { emptyExport, type ExportDetail, exportOutputs } from '../isa/stage';
+import { bitsOf, constant, isConstant, off, type Word, ZERO } from './emitter';
 import type { Output, Selection } from './selection';
 
 const parameterLimit = 32;
@@ -90,6 +87,7 @@ export function emitExports({ code, flow, outputs, shader }: Selection): void {
   const last = isFragment
     ? exports.at(-1)
     : exports.findLast(({ target }) => target.startsWith('pos'));
+  const done = isFragment ? ' done vm' : ' done';
   flow.keepLiveFragments();
   for (const each of exports) {
     const { target, channels } = each;
@@ -100,7 +98,7 @@ export function emitExports({ code, flow, outputs, shader }: Selection): void {
     const detail: ExportDetail = {
       target,
       outputs: channels,
-      suffix: each !== last ? '' : isFragment ? ' done vm' : ' done',
+      suffix: each === last ? done : '',
     };
     code.emit(exportOutputs, [], sources, detail);
   }

@@ -3,9 +3,9 @@ import { removeDeadCode } from '../../../machine/dead-code';
 import { createOpaque } from '../../../machine/opaque';
 import type { MachineProgram } from '../../../machine/program';
 import type { TargetContext } from '../../../machine/target';
-import { firstBlock, jumpOf, lastBlock } from '../../../nir/control-flow';
-import { wordCount } from '../../../nir/operands';
-import { phisOf, someInstruction } from '../../../nir/rewrite';
+import { firstBlock, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow';
+import { constantWords, wordCount } from '../../../nir/operands';
+import { isIntrinsic } from '../../../nir/queries';
 import type {
   Block,
   ControlNode,
@@ -15,15 +15,13 @@ import type {
   Shader,
   UnknownInstruction,
 } from '../../../nir/shader';
-import { highWord, lowWord } from '../../../ops/bits';
+import { someInstruction } from '../../../nir/walk';
 import { Unsupported } from '../../../passes/pass';
-import { isIntrinsic } from '../../../passes/queries';
 import { Spread } from '../analysis/divergence';
 import { waveSizeOf } from '../hardware';
 import { endProgram } from '../isa/control';
 import { selectAlu } from './alu';
-import { constant, isConstant, ZERO } from './emitter';
-import type { Word } from './emitter';
+import { constant, isConstant, type Word } from './emitter';
 import type { Ending, Slot } from './flow';
 import { openIf } from './ifs';
 import { selectIntrinsic } from './intrinsics';
@@ -161,17 +159,10 @@ function selectInstruction(selection: Selection, instruction: Instruction): read
     case 'unknown':
       return selectUnknown(selection, instruction);
     case 'constant':
-      if (instruction.bitSize === 64) {
-        return instruction.detail.flatMap((bits) => [
-          constant(lowWord(bits)),
-          constant(highWord(bits)),
-        ]);
-      }
-      return instruction.detail.map((bits) =>
-        constant(instruction.bitSize === 1 ? -Number(bits) : Number(bits)),
-      );
+    case 'undefined':
+      return constantWords(instruction).map(constant);
     default:
-      return new Array<Word>(wordCount(instruction)).fill(ZERO);
+      return [];
   }
 }
 

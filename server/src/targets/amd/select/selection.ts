@@ -2,16 +2,20 @@
 import { bindValue } from '../../../machine/create';
 import type { ValueId } from '../../../machine/program';
 import { wordsPerLane } from '../../../nir/operands';
-import { countUses, forEachInstruction } from '../../../nir/rewrite';
-import type { Instruction, Origin, Shader, Source } from '../../../nir/shader';
-import { analyseDivergence, Spread } from '../analysis/divergence';
-import type { Divergence } from '../analysis/divergence';
+import type {
+  Instruction,
+  IntrinsicInstruction,
+  Origin,
+  Shader,
+  Source,
+} from '../../../nir/shader';
+import { countUses, forEachInstruction } from '../../../nir/walk';
+import { analyseDivergence, type Divergence, Spread } from '../analysis/divergence';
 import { Structure } from '../analysis/structure';
 import type { WaveSize } from '../hardware';
 import { Arguments } from './arguments';
 import { Arithmetic } from './arithmetic';
-import { isConstant } from './emitter';
-import type { Word } from './emitter';
+import { isConstant, type Word } from './emitter';
 import { Flow } from './flow';
 
 export class Selection {
@@ -78,6 +82,12 @@ export class Selection {
     return this.divergence.spreads[id] !== Spread.Divergent;
   }
 }
+
+/** Gives the words of the result. */
+export type IntrinsicRule = (
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+) => readonly Word[];
 
 export interface Output {
   readonly slot: number;

@@ -1,55 +1,34 @@
-/**
- * Selects the operations that read other lanes. Reductions and scans visit the running lanes one
- * at a time in a scalar loop, so they never write a VGPR of a lane that is switched off.
- */
-import { numericIndex } from '../../../nir/operands';
+/** Selects derivatives, votes and the other operations that read other lanes. */
+import { wordCount } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
-import { highWord, lowWord } from '../../../ops/bits';
-import { reductionIdentity } from '../../../ops/subgroups';
 import { Unsupported } from '../../../passes/pass';
-import type { Row } from '../isa/row';
+import { countLanesBelow, moveInQuad, subtractInQuad } from '../isa/cross-lane';
 import { withEffect } from '../isa/scalar';
-import {
-  countLanesBelow,
-  doubleRows,
-  moveInQuad,
-  readLane,
-  subtractInQuad,
-  writeLane,
-} from '../isa/vector';
 import type { Arithmetic } from './arithmetic';
-import { constant, ONES, ZERO } from './emitter';
-import type { Word } from './emitter';
-import type { Slot } from './flow';
-import { openIf } from './ifs';
-import { OpenLoop } from './loops';
-import type { Selection } from './selection';
+import { constant, ONES, type Word, ZERO } from './emitter';
+import { fromLane, intoLane, ofExec, reduceOrScan } from './reductions';
+import type { IntrinsicRule, Selection } from './selection';
 
-type Rule = (selection: Selection, intrinsic: IntrinsicInstruction) => readonly Word[];
+/** For each lane of a quad, the two lanes whose difference it takes. */
+const quadLanes = {
+  x: { from: [0, 0, 2, 2], to: [1, 1, 3, 3] },
+  y: { from: [0, 1, 0, 1], to: [2, 3, 2, 3] },
+};
 
 /** Every derivative is a fine one, which NIR allows for the coarse ones too. */
-export const selectDerivative: Rule = (selection, { operation, sources, bitSize, origin }) => {
+export const selectDerivative: IntrinsicRule = (
+  selection,
+  { operation, sources, bitSize, origin },
+) => {
   if (bitSize !== 32) throw new Unsupported(`${bitSize}-bit derivatives`, origin);
   const { code } = selection;
-  const [from, to] = operation.name.startsWith('ddx')
-    ? [
-        [0, 0, 2, 2],
-        [1, 1, 3, 3],
-      ]
-    : [
-        [0, 1, 0, 1],
-        [2, 3, 2, 3],
-      ];
+  const { from, to } = operation.name.startsWith('ddx') ? quadLanes.x : quadLanes.y;
   return selection.words(sources[0]).map((word) => {
     const value = code.placed('vector', word);
     const start = code.define('vector', moveInQuad, [code.operand(value)], from);
     return code.define('vector', subtractInQuad, [code.operand(value), code.operand(start)], to);
   });
 };
-
-function ofExec(code: Arithmetic, row: Row): Word {
-  return code.define('scalar', withEffect(row, 'convergent'), [code.exec()]);
-}
 
 function bitsBelowLane(code: Arithmetic, mask: readonly Word[], addend: Word): Word {
   return countLanesBelow
@@ -58,20 +37,6 @@ function bitsBelowLane(code: Arithmetic, mask: readonly Word[], addend: Word): W
 }
 
 const ownLane = (code: Arithmetic): Word => bitsBelowLane(code, [ONES, ONES], ZERO);
-
-function fromLane(code: Arithmetic, word: Word, lane: Word): Word {
-  return code.isVector(word)
-    ? code.define('scalar', readLane, [code.operand(word), code.register('scalar', lane)])
-    : word;
-}
-
-function intoLane(code: Arithmetic, vector: Word, word: Word, lane: Word): Word {
-  return code.defineInPlace('vector', writeLane, [
-    code.register('scalar', word),
-    code.register('scalar', lane),
-    code.register('vector', vector),
-  ]);
-}
 
 /** Booleans go between lanes as numbers. */
 function acrossLanes(
@@ -89,153 +54,19 @@ function acrossLanes(
     );
 }
 
-/** Combines two scalars of one or two words by a reduction's operation. */
-function combine(
-  code: Arithmetic,
-  operation: string,
-  first: readonly Word[],
-  second: readonly Word[],
-): Word[] {
-  const byWord = (name: string): Word[] =>
-    first.map((word, half) => code.uniform(code.operate(name, word, second[half])));
-  if (first.length === 1 || ['iand', 'ior', 'ixor'].includes(operation)) return byWord(operation);
-  if (operation.startsWith('f')) {
-    const sources = code.vectorSources(
-      [first, second].map(([word, high]) => ({ word, high, modifiers: 0 })),
-    );
-    const result = code.newTuple('vector', 2);
-    code.emit(doubleRows.get(operation)!, [result], sources);
-    return result.values.map((word) => code.uniform(word));
-  }
-  if (operation === 'iadd') {
-    const [low, high] = byWord('iadd');
-    return [
-      low,
-      code.operate(
-        'iadd',
-        high,
-        code.choose(code.compare('ult', low, first[0]), true, constant(1), ZERO),
-      ),
-    ];
-  }
-  if (operation === 'imul') {
-    const crossed = code.operate(
-      'iadd',
-      code.operate('imul', first[0], second[1]),
-      code.operate('imul', first[1], second[0]),
-    );
-    return [
-      code.operate('imul', first[0], second[0]),
-      code.operate('iadd', crossed, code.operate('umul_high', first[0], second[0])),
-    ];
-  }
-  const lowDecides = code.mask(
-    code.masks.and,
-    code.compare('ieq', first[1], second[1]),
-    code.compare('ult', first[0], second[0]),
-  );
-  const less = code.mask(
-    code.masks.or,
-    code.compare(`${operation[0]}lt`, first[1], second[1]),
-    lowDecides,
-  );
-  const [ifLess, otherwise] = operation.endsWith('min') ? [first, second] : [second, first];
-  return ifLess.map((word, half) => code.choose(less, true, word, otherwise[half]));
-}
-
-/** Emits `step` once for each running lane, from the lowest, and returns the last state. */
-function forEachLane(
-  { code, flow }: Selection,
-  slots: readonly Slot[],
-  initial: readonly Word[],
-  step: (state: Word[], lane: Word) => Word[],
-): readonly Word[] {
-  const { masks, origin } = code;
-  const headerSlots: Slot[] = [{ place: 'mask', origin }, ...slots];
-  const all = code.mask(masks.move, code.exec());
-  const loop = new OpenLoop(flow, { masked: false, repeats: true, headerSlots, exitSlots: slots }, [
-    all,
-    ...initial,
-  ]);
-  const [pending, ...state] = loop.words;
-  const lane = code.scalar(masks.lowest, pending);
-  const next = step(state, lane);
-  const rest = code.defineInPlace('mask', masks.clearBit, [
-    code.operand(lane),
-    code.operand(pending),
-  ]);
-  const branch = openIf(
-    flow,
-    { masked: false, breaks: true, completes: [true, false], slots: [] },
-    rest,
-  );
-  branch.enterElse([]);
-  loop.leave(next);
-  branch.close(null);
-  return loop.close([rest, ...next])!;
-}
-
-const reduceOrScan: Rule = (selection, intrinsic) => {
+const ballot: IntrinsicRule = (selection, intrinsic) => {
   const { code } = selection;
-  const { operation, detail, bitSize, sources, lanes, origin } = intrinsic;
-  const combining = String(detail.reduction_op);
-  const identity = bitSize >= 32 ? reductionIdentity(combining, bitSize) : null;
-  const cluster = numericIndex(detail, 'cluster_size');
-  if (identity === null || lanes > 1)
-    throw new Unsupported(
-      `${bitSize}-bit ${combining} reductions of ${lanes === 1 ? 'scalars' : 'vectors'}`,
-      origin,
-    );
-  if (cluster > 0 && cluster < code.waveSize) throw new Unsupported('clustered reductions', origin);
-  const words = selection.words(sources[0]);
-  const isScan = operation.name !== 'reduce';
-  if (!isScan && combining === 'iadd' && bitSize === 32 && selection.isUniform(sources[0].value)) {
-    return [code.operate('imul', ofExec(code, code.masks.count), code.uniform(words[0]))];
-  }
-
-  const start = [lowWord(identity), highWord(identity)].slice(0, words.length).map(constant);
-  const slots = (isScan ? (['scalar', 'vector'] as const) : (['scalar'] as const)).flatMap(
-    (place) => words.map((): Slot => ({ place, origin })),
-  );
-  const last = forEachLane(
-    selection,
-    slots,
-    isScan ? [...start, ...start] : start,
-    (state, lane) => {
-      const before = state.slice(0, words.length);
-      const after = combine(
-        code,
-        combining,
-        before,
-        words.map((word) => fromLane(code, word, lane)),
-      );
-      const given = operation.name === 'exclusive_scan' ? before : after;
-      return [
-        ...after,
-        ...state
-          .slice(words.length)
-          .map((vector, half) => intoLane(code, vector, given[half], lane)),
-      ];
-    },
-  );
-  return last.slice(-words.length);
-};
-
-const ballot: Rule = (selection, { sources, lanes, bitSize }) => {
-  const { code } = selection;
+  const { sources } = intrinsic;
   const result = code.newTuple('scalar', code.masks.words);
   code.emit(
     withEffect(code.masks.and, 'convergent'),
     [result],
     [code.operand(selection.word(sources[0])), code.exec()],
   );
-  return Array.from(
-    { length: lanes * Math.ceil(bitSize / 32) },
-    (_, word) => result.values[word] ?? ZERO,
-  );
+  return Array.from({ length: wordCount(intrinsic) }, (_, word) => result.values[word] ?? ZERO);
 };
 
-export const subgroupRules: Readonly<Record<string, Rule>> = {
+export const subgroupRules: Readonly<Record<string, IntrinsicRule>> = {
   load_subgroup_size: ({ code }) => [constant(code.waveSize)],
   load_subgroup_invocation: ({ code }) => [ownLane(code)],
   first_invocation: ({ code }) => [ofExec(code, code.masks.lowest)],

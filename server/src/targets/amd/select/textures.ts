@@ -1,26 +1,19 @@
 /** Selects lookups, with their addresses in the order that the hardware reads them. */
-import type { MachineInstruction } from '../../../machine/program';
 import { sourceWithRole } from '../../../nir/operands';
 import type { TextureInstruction } from '../../../nir/shader';
 import { floatToWord } from '../../../ops/bits';
 import { axisCount } from '../../../ops/textures';
 import { Unsupported } from '../../../passes/pass';
 import { SIZE_WORD } from '../isa/descriptors';
-import { componentsIn, facesPerLayer, fetchRow, queryRow, sampleRow } from '../isa/images';
-import type { ImageDetail, SampleForm } from '../isa/images';
+import type { ImageDetail } from '../isa/images';
+import { facesPerLayer, fetchRow, queryRow, type SampleForm, sampleRow } from '../isa/lookups';
 import type { Row } from '../isa/row';
-import { bitsOf, constant, isConstant, off, ZERO } from './emitter';
-import type { Word } from './emitter';
-import { withDescriptor } from './resources';
-import type { Resource } from './resources';
+import { bitsOf, constant, isConstant, type Word, ZERO } from './emitter';
+import { type Descriptors, emitImageLoad, padded, upToHighest } from './image-load';
+import { type Resource, withDescriptor } from './resources';
 import type { Selection } from './selection';
 
 type Address = readonly [role: string, word: Word];
-
-interface Descriptors {
-  readonly resource: readonly Word[];
-  readonly sampler?: readonly Word[];
-}
 
 /** A cube array's layer is rounded and clamped before it shares an address with the face. */
 const highestCubeLayer = 512;
@@ -45,7 +38,7 @@ export function selectTexture(selection: Selection, lookup: TextureInstruction):
     selection,
     { kind: onBuffer ? 'texelBuffer' : 'texture', ...named('texture') },
     (resource) => {
-      if (operation.name.startsWith('txf')) return fetch(selection, lookup, image, resource);
+      if (operation.reads === 'fetch') return fetch(selection, lookup, image, resource);
       if (operation.query && operation.name !== 'lod')
         return query(selection, lookup, image, resource);
       if (onBuffer) throw new Unsupported('filtered lookups in texel buffers', origin);
@@ -54,31 +47,6 @@ export function selectTexture(selection: Selection, lookup: TextureInstruction):
       );
     },
   );
-}
-
-export const upToHighest = (mask: number): number => 2 ** (32 - Math.clz32(mask)) - 1;
-
-/** Emits an instruction that gives the components in `components`; the other lanes are never read. */
-export function emitImageLoad(
-  { code }: Selection,
-  row: Row,
-  detail: ImageDetail,
-  { resource, sampler }: Descriptors,
-  addresses: readonly Word[],
-  components = detail.mask,
-): { instruction: MachineInstruction; words: Word[] } {
-  const sources = [
-    code.tuple('scalar', resource),
-    sampler ? code.tuple('scalar', sampler) : off(),
-    off(),
-    ...addresses.map((word) => code.register('vector', word)),
-  ];
-  const lanes = componentsIn(components);
-  const result = code.newTuple('vector', lanes.length);
-  const words = [0, 1, 2, 3].map((lane) =>
-    lanes.includes(lane) ? result.values[lanes.indexOf(lane)] : ZERO,
-  );
-  return { instruction: code.emit(row, [result], sources, detail), words };
 }
 
 function emitLookup(
@@ -115,10 +83,6 @@ function emitLookup(
   }
   return padded(words, lookup.lanes);
 }
-
-/** A sparse lookup has a fifth lane, its residency, which is taken to be zero: resident. */
-export const padded = (words: readonly Word[], count: number): Word[] =>
-  Array.from({ length: count }, (_, index) => words[index] ?? ZERO);
 
 function addressesFor(
   selection: Selection,
@@ -179,9 +143,8 @@ function query(
     );
   }
   const row = queryRow(lookup.operation.name === 'query_levels' ? 'levels' : 'samples');
-  return emitImageLoad(selection, row, { ...image, mask: 0x8 }, { resource }, [ZERO]).words.slice(
-    3,
-  );
+  const { words } = emitImageLoad(selection, row, { ...image, mask: 0b1000 }, { resource }, [ZERO]);
+  return words.slice(3);
 }
 
 /** Six bits for each axis, a byte apart. */
@@ -243,10 +206,11 @@ function sample(
     lod.length > 0
       ? lod[0][1] === ZERO
       : name === 'tex' && selection.shader.info.stage !== 'fragment';
-  const level = atZero ? 'zero' : lod.length > 0 ? 'given' : 'implicit';
+  const stated = lod.length > 0 ? 'given' : 'implicit';
+  const level = atZero ? 'zero' : stated;
   const clamp = level === 'implicit' ? given('min_lod') : [];
   const position = samplePosition(selection, lookup, image);
-  const kind = name === 'tg4' ? 'gather' : name === 'lod' ? 'lod' : 'sample';
+  const kind = lookup.operation.reads as SampleForm['kind'];
   const detail =
     kind === 'gather'
       ? { ...image, mask: 1 << gatherComponent }

@@ -4,7 +4,7 @@
  */
 import type { Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
-import { floatToWord } from '../../../ops/bits';
+import { floatToWord, modifyFloat, modifyInteger } from '../../../ops/bits';
 import { readPayload } from './payload';
 
 export const XYZW = 0b1111;
@@ -20,10 +20,6 @@ export const VECTOR_FLOAT = 1 << 11;
 export const PAYLOAD_SHIFT = 12;
 
 export const channelIndices: readonly number[] = [0, 1, 2, 3];
-
-export function channelsIn(mask: number): number[] {
-  return channelIndices.filter((channel) => mask & (1 << channel));
-}
 
 export function swizzled(operand: Operand, channel: number): number {
   return (operand.modifiers >> (2 * channel)) & 3;
@@ -52,12 +48,8 @@ export const vectorFloatBytes: ReadonlyMap<number, number> = new Map(
 );
 
 export function applyModifiers(word: number, modifiers: number): number {
-  if (modifiers & ON_INTEGER) {
-    const magnitude = modifiers & ABSOLUTE ? Math.abs(word | 0) : word;
-    return (modifiers & NEGATE ? -magnitude : magnitude) >>> 0;
-  }
-  const magnitude = modifiers & ABSOLUTE ? word & 0x7fffffff : word;
-  return (modifiers & NEGATE ? magnitude ^ 0x80000000 : magnitude) >>> 0;
+  const modify = modifiers & ON_INTEGER ? modifyInteger : modifyFloat;
+  return modify(word, (modifiers & ABSOLUTE) !== 0, (modifiers & NEGATE) !== 0);
 }
 
 export function readChannel(wave: Wave, operand: Operand, lane: number, channel: number): number {

@@ -5,7 +5,7 @@
 import type { Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
 import type { InterpolationPoint } from '../../../nir/environment';
-import { systemValues } from '../../../ops/intrinsics';
+import { systemValues } from '../../../ops/intrinsics/system-values';
 
 /** In place of a uniform buffer's index. */
 export const UNIFORMS = -2;

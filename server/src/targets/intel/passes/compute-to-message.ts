@@ -1,10 +1,10 @@
 /** Lets the instructions that make an output write its message register, instead of a move. */
-import { NONE } from '../../../machine/program';
-import type { MachineInstruction, MachineProgram } from '../../../machine/program';
+import { type MachineInstruction, type MachineProgram, NONE } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
-import { isAluRow, MOVE, writingMessage } from '../isa/alu';
-import type { AluRow } from '../isa/alu';
-import { channelsIn, NEGATE, ABSOLUTE, swizzled } from '../isa/operands';
+import { componentsOf } from '../../../ops/bits';
+import { type AluRow, isAluRow, writingMessage } from '../isa/alu';
+import { MOVE } from '../isa/alu-rows';
+import { ABSOLUTE, NEGATE, swizzled } from '../isa/operands';
 import { FIXED_FILE, fixedOperand, OUTPUT_MESSAGE } from '../isa/registers';
 import { messageOf } from '../isa/send';
 
@@ -12,7 +12,7 @@ export const computeToMessage: MachinePass = {
   name: 'compute-to-message',
   switch: {
     name: 'compute-to-message',
-    help: 'compute outputs straight into their message registers (hsw)',
+    help: 'Compute outputs straight into their message registers (hsw)',
     onByDefault: true,
   },
   run(program) {
@@ -54,7 +54,7 @@ function retarget(
   const [source] = move.sources;
   const isPlain =
     !(source.modifiers & (NEGATE | ABSOLUTE)) &&
-    channelsIn(mask).every((channel) => swizzled(source, channel) === channel);
+    componentsOf(mask).every((channel) => swizzled(source, channel) === channel);
   if (!isPlain) return false;
   const chain: MachineInstruction[] = [];
   for (let link = source; ;) {

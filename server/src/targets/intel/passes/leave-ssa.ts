@@ -4,8 +4,10 @@
  * that does not is copied at the end of its predecessor.
  */
 import { Builder } from '../../../nir/builder';
+import { ifAfter, phisOf } from '../../../nir/control-flow';
 import { wholeOf } from '../../../nir/create';
-import { ifAfter, insertAtEnd, insertAtStart, phisOf, replaceValue } from '../../../nir/rewrite';
+import { declareRegister, loadRegister, storeRegister } from '../../../nir/registers';
+import { insertAtEnd, insertAtStart, replaceValue, setInstructions } from '../../../nir/rewrite';
 import type {
   Block,
   Instruction,
@@ -14,7 +16,6 @@ import type {
   Source,
 } from '../../../nir/shader';
 import type { Pass } from '../../../passes/pass';
-import { declareRegister, loadRegister, storeRegister } from '../../../passes/registers';
 import { computeLiveRanges, uniteRanges } from './live-ranges';
 
 /** By value id: the register of its web. */
@@ -109,8 +110,7 @@ function routeThroughRegisters(
     reads[instruction.id] = read.value;
     if (instruction.kind === 'phi') replaceValue(instruction, read);
   }
-  block.instructions = builder.take();
-  for (const instruction of block.instructions) instruction.block = block;
+  setInstructions(block, builder.take());
   const branch = ifAfter(block);
   if (branch) branch.condition = routed(branch.condition);
 }

@@ -1,5 +1,5 @@
 /** Where chosen NIR values are live, as ranges of positions in text order. */
-import { ifAfter } from '../../../nir/rewrite';
+import { ifAfter } from '../../../nir/control-flow';
 import type { Block, Instruction, Shader } from '../../../nir/shader';
 
 /** Ascending pairs of a start and an end. A range ends where its last reader reads. */
@@ -86,7 +86,9 @@ export function uniteRanges(one: Ranges, other: Ranges): Ranges | null {
   for (let left = kept, right = 0; left < early.length || right < late.length;) {
     const takeEarly = right === late.length || early[left] < late[right];
     const from = takeEarly ? early : late;
-    const at = takeEarly ? (left += 2) - 2 : (right += 2) - 2;
+    const at = takeEarly ? left : right;
+    if (takeEarly) left += 2;
+    else right += 2;
     if (from[at] < (tail.at(-1) ?? 0)) return null;
     tail.push(from[at], from[at + 1]);
   }

@@ -4,12 +4,14 @@
  * selector makes one masked instruction. Any other source gets a masked `mov` where the vecN was.
  */
 import { Builder } from '../../../nir/builder';
+import { writeMaskOf } from '../../../nir/operands';
+import { isIntrinsic } from '../../../nir/queries';
+import { declareRegister, loadRegister, storeRegister } from '../../../nir/registers';
 import {
   applyReplacements,
-  countUses,
   insertAtStart,
   replaceValue,
-  someInstruction,
+  setInstructions,
 } from '../../../nir/rewrite';
 import type {
   Block,
@@ -19,15 +21,14 @@ import type {
   Source,
   VecRefusal,
 } from '../../../nir/shader';
+import { countUses, someInstruction } from '../../../nir/walk';
 import type { Pass, Switch } from '../../../passes/pass';
-import { isIntrinsic, writeMaskOf } from '../../../passes/queries';
-import { declareRegister, loadRegister, storeRegister } from '../../../passes/registers';
 import { RegisterAccesses } from './register-accesses';
 import { canWriteAnyLanes, isRegisterVec, registerReadBy, storeOf } from './vec-shapes';
 
 export const coalesceRegistersSwitch: Switch = {
   name: 'vec-coalesce-regs',
-  help: 'fold a vecN into its producers even when it writes a register (hsw)',
+  help: 'Fold a vecN into its producers even when it writes a register (hsw)',
   onByDefault: true,
 };
 
@@ -83,8 +84,7 @@ class Lowering {
         if (instruction.block) placed.push(instruction);
         for (const added of this.following[instruction.id] ?? []) placed.push(added);
       }
-      for (const instruction of placed) instruction.block = block;
-      block.instructions = placed;
+      setInstructions(block, placed);
     }
     insertAtStart(entry.blocks[0], this.prologue.take());
     applyReplacements(entry);
@@ -110,7 +110,7 @@ class Lowering {
     const { sources, origin } = instruction;
     this.noteRead(instruction, instruction);
     for (const { value } of sources) this.noteRead(value, instruction);
-    if (instruction.kind !== 'intrinsic' || !isIntrinsic(instruction, 'store_reg')) return;
+    if (!isIntrinsic(instruction, 'store_reg')) return;
     const mask = writeMaskOf(instruction, sources[0].swizzle.length);
     this.accesses.noteWrite(sources[1].value, mask, this.position, origin);
   }

@@ -3,8 +3,8 @@
  * `nir_move_vec_src_uses_to_dest` does. The vecN is then often the source's only use, so it folds.
  */
 import { lastBlock } from '../../../nir/control-flow';
-import { countUses, someInstruction } from '../../../nir/rewrite';
 import type { Block, Instruction, Source } from '../../../nir/shader';
+import { countUses, someInstruction } from '../../../nir/walk';
 import type { Pass } from '../../../passes/pass';
 import { canWriteAnyLanes, isRegisterVec, storeOf } from './vec-shapes';
 
@@ -18,7 +18,7 @@ export const reuseVecs: Pass = {
   name: 'vec-reuse',
   switch: {
     name: 'vec-reuse',
-    help: "let later readers of a vecN's source read the vecN, so that more sources fold (hsw)",
+    help: "Let later readers of a vecN's source read the vecN, so that more sources fold (hsw)",
     onByDefault: true,
   },
   run(shader) {

@@ -1,6 +1,6 @@
 /** Recognises the instructions that the lowering of vecN deals with. */
+import { isIntrinsic, isVector } from '../../../nir/queries';
 import type { Instruction, IntrinsicInstruction } from '../../../nir/shader';
-import { isIntrinsic, isVector } from '../../../passes/queries';
 
 /** A vecN that one hardware register can hold. */
 export function isRegisterVec(instruction: Instruction): boolean {

@@ -1,31 +1,36 @@
 /** Selects ALU instructions, the writes of NIR registers that they make, and conditions. */
 import type { Operand, ValueId } from '../../../machine/program';
 import { identitySwizzle } from '../../../nir/create';
+import { writeMaskOf } from '../../../nir/operands';
+import { isVector } from '../../../nir/queries';
+import { widthOfRegister, writesAll } from '../../../nir/registers';
 import type { AluInstruction, IntrinsicInstruction, Source } from '../../../nir/shader';
 import { Unsupported } from '../../../passes/pass';
-import { isVector, writeMaskOf } from '../../../passes/queries';
+import { type AluRow, INVERTED, PREDICATED, SATURATE } from '../isa/alu';
 import {
-  INVERTED,
   MOVE,
   MOVE_FLOAT,
   MULTIPLY_LOW,
   MULTIPLY_SHORT,
-  PREDICATED,
-  SATURATE,
   SELECT,
   SELECT_FLOAT,
   wordRow,
-} from '../isa/alu';
-import type { AluRow } from '../isa/alu';
-import { IF } from '../isa/control';
-import type { FlagTest } from '../isa/control';
+} from '../isa/alu-rows';
+import { type FlagTest, IF } from '../isa/control';
 import { NEGATE, ON_INTEGER } from '../isa/operands';
-import { NO_VALUE } from './emitter';
-import type { Emitter } from './emitter';
+import { type Emitter, NO_VALUE } from './emitter';
 import { computes, modifierOperations, renamings, rowOf } from './operations';
 import type { Selection } from './selection';
-import { canModify, firstWord, maskOf, modified, registerWord, shareOperand } from './word';
-import type { Channels, Word } from './word';
+import {
+  canModify,
+  type Channels,
+  firstWord,
+  maskOf,
+  modified,
+  registerWord,
+  shareOperand,
+  type Word,
+} from './word';
 
 /** For each channel of a destination, the lane of a value that goes there. */
 type Lanes = readonly (number | undefined)[];
@@ -47,8 +52,7 @@ export function selectRegisterStore(selection: Selection, store: IntrinsicInstru
   const [source, { value: register }] = store.sources;
   const mask = writeMaskOf(store, source.swizzle.length);
   if (mask === 0) return;
-  const isWhole =
-    mask === (1 << Number((register as IntrinsicInstruction).detail.num_components ?? 1)) - 1;
+  const isWhole = writesAll(store, widthOfRegister(register as IntrinsicInstruction));
   const old = isWhole ? NO_VALUE : (emitter.registers.current[register.id] as ValueId);
   const masked = <Item>(items: readonly Item[]): (Item | undefined)[] =>
     items.map((item, channel) => (mask & (1 << channel) ? item : undefined));

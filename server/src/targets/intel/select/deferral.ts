@@ -1,7 +1,8 @@
 /** Finds the ALU instructions that their users take in, and which so emit nothing where they stand. */
-import { countUses, ifAfter } from '../../../nir/rewrite';
+import { ifAfter } from '../../../nir/control-flow';
+import { constantNumber, isAlu } from '../../../nir/queries';
 import type { AluInstruction, Instruction, Shader } from '../../../nir/shader';
-import { constantNumber, isAlu } from '../../../passes/queries';
+import { countUses } from '../../../nir/walk';
 import { storeOf } from '../passes/vec-shapes';
 import { computes, logicOperations, rowOf } from './operations';
 

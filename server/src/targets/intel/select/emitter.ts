@@ -5,23 +5,23 @@ import {
   immediateOperand,
   valueOperand,
 } from '../../../machine/create';
-import { MAIN_FILE, NONE } from '../../../machine/program';
-import type {
-  MachineBlock,
-  MachineInstruction,
-  MachineOperation,
-  MachineProgram,
-  Operand,
-  ValueId,
+import {
+  type MachineBlock,
+  type MachineInstruction,
+  type MachineOperation,
+  type MachineProgram,
+  MAIN_FILE,
+  NONE,
+  type Operand,
+  type ValueId,
 } from '../../../machine/program';
 import type { Origin } from '../../../nir/shader';
-import { LOAD_IMMEDIATE, MOVE, MOVE_FLOAT } from '../isa/alu';
 import type { AluRow } from '../isa/alu';
+import { LOAD_IMMEDIATE, MOVE, MOVE_FLOAT } from '../isa/alu-rows';
 import { IDENTITY, ON_INTEGER, VECTOR_FLOAT, vectorFloatBytes } from '../isa/operands';
 import type { PayloadPlan } from './payload-plan';
 import type { RegisterVersions } from './register-versions';
-import { firstWord, maskOf, registerWord, shareOperand } from './word';
-import type { Channels, Word } from './word';
+import { type Channels, firstWord, maskOf, registerWord, shareOperand, type Word } from './word';
 
 export const NO_VALUE = NONE as ValueId;
 

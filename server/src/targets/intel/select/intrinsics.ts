@@ -3,14 +3,18 @@ import { valueOperand } from '../../../machine/create';
 import { createOpaque } from '../../../machine/opaque';
 import type { ValueId } from '../../../machine/program';
 import { numericIndex, wordCount } from '../../../nir/operands';
+import { hasScope } from '../../../nir/queries';
+import { widthOfRegister } from '../../../nir/registers';
 import type { IntrinsicInstruction, UnknownInstruction } from '../../../nir/shader';
+import { derivativeNames } from '../../../ops/alu/floats';
 import { Unsupported } from '../../../passes/pass';
-import { DERIVATIVE_X, DERIVATIVE_Y, MOVE } from '../isa/alu';
+import { DERIVATIVE_X, DERIVATIVE_Y, MOVE } from '../isa/alu-rows';
 import { XYZW } from '../isa/operands';
 import { sends } from '../isa/send';
 import { selectRegisterStore } from './alu';
 import { NO_VALUE } from './emitter';
-import { selectBufferSize, selectImageAccess, selectMemoryAccess } from './memory';
+import { selectImageAccess } from './images';
+import { selectBufferSize, selectMemoryAccess } from './memory';
 import { countTo, inParts, selectSend } from './messages';
 import { isFromText } from './register-versions';
 import type { Selection } from './selection';
@@ -22,9 +26,7 @@ type Selector = (selection: Selection, intrinsic: IntrinsicInstruction) => void;
 /** A register starts as zero. The move goes again unless something reads an unwritten channel. */
 const declareRegister: Selector = ({ emitter, shader }, declaration) => {
   if (!isFromText(shader, declaration.id)) return;
-  const zeros = countTo(numericIndex(declaration.detail, 'num_components', 1)).map(() =>
-    immediateWord(0),
-  );
+  const zeros = countTo(widthOfRegister(declaration).lanes).map(() => immediateWord(0));
   emitter.registers.write(declaration.id, emitter.move(zeros, NO_VALUE));
 };
 
@@ -49,7 +51,7 @@ const discard: Selector = (selection, intrinsic) => {
 };
 
 const barrier: Selector = (selection, intrinsic) => {
-  const waitsForGroup = (intrinsic.detail.execution_scope ?? 'NONE') !== 'NONE';
+  const waitsForGroup = hasScope(intrinsic, 'execution_scope');
   selectSend(selection, intrinsic, {
     name: waitsForGroup ? 'barrier' : 'fence',
     row: sends.barrier,
@@ -91,16 +93,15 @@ const selectors: ReadonlyMap<string, Selector> = new Map([
 ]);
 
 export function selectIntrinsic(selection: Selection, intrinsic: IntrinsicInstruction): void {
-  const { name } = intrinsic.operation;
+  const { name, memory, slots } = intrinsic.operation;
   const selector = selectors.get(name);
   if (selector) return selector(selection, intrinsic);
   const inPayload = selection.emitter.payload.locate(intrinsic);
   if (inPayload) return selection.define(intrinsic, inPayload.map(payloadWord));
-  if (selectMemoryAccess(selection, intrinsic)) return;
-  if (name.endsWith('input') || name.endsWith('output'))
-    return selectSlotAccess(selection, intrinsic);
+  if (memory) return selectMemoryAccess(selection, intrinsic, memory);
+  if (slots) return selectSlotAccess(selection, intrinsic);
   if (name.includes('image_')) return selectImageAccess(selection, intrinsic);
-  if (name.startsWith('dd')) return derivative(selection, intrinsic);
+  if (derivativeNames.includes(name)) return derivative(selection, intrinsic);
   throw new Unsupported(`${name} intrinsics`, intrinsic.origin);
 }
 

@@ -1,16 +1,17 @@
-/** Loads, stores and atomics on buffers, shared memory, scratch memory and images. */
-import type { MemorySpace } from '../../../nir/environment';
-import { atomicOperationOf } from '../../../nir/interpreter/cells';
-import { memoryAccesses } from '../../../nir/interpreter/memory-access';
-import { imageShapeOf, numericIndex, sourceNamed } from '../../../nir/operands';
-import type { IntrinsicInstruction, Source } from '../../../nir/shader';
-import { axisCount } from '../../../ops/textures';
+/** Loads, stores and atomics on buffers, and on shared, scratch and global memory. */
+import {
+  atomicOperationOf,
+  numericIndex,
+  requiredSource,
+  sourceNamed,
+  writeMaskOf,
+} from '../../../nir/operands';
+import type { IntrinsicInstruction } from '../../../nir/shader';
+import type { MemoryAccess, MemorySpace } from '../../../ops/operation';
 import { Unsupported } from '../../../passes/pass';
-import { writeMaskOf } from '../../../passes/queries';
 import { countTo, fitToWidth, selectSend } from './messages';
 import type { Selection } from './selection';
-import { immediateWord } from './word';
-import type { Word } from './word';
+import { immediateWord, type Word } from './word';
 
 const messageNames: Partial<Record<MemorySpace, string>> = {
   ubo: 'pull_constant',
@@ -20,18 +21,19 @@ const messageNames: Partial<Record<MemorySpace, string>> = {
   scratch: 'scratch',
 };
 
-/** Returns whether it is such an access. */
-export function selectMemoryAccess(selection: Selection, access: IntrinsicInstruction): boolean {
-  const known = memoryAccesses.get(access.operation);
-  if (!known) return false;
-  const { space, unit } = known;
+export function selectMemoryAccess(
+  selection: Selection,
+  access: IntrinsicInstruction,
+  { space, unit }: MemoryAccess,
+): void {
   const [buffer, value, data] = ['buffer', 'value', 'data'].map((name) =>
     sourceNamed(access, name),
   );
   const [offset, highWord] = selection.wordsOf(
-    sourceNamed(access, space === 'global' ? 'address' : 'offset') as Source,
+    requiredSource(access, space === 'global' ? 'address' : 'offset'),
   );
-  const surface = buffer ? selection.wordsOf(buffer)[0] : space === 'global' ? highWord : undefined;
+  // An address's high word stands for the buffer.
+  const surface = buffer ? selection.wordsOf(buffer)[0] : highWord;
   const { bitSize } = value?.value ?? access;
   if (bitSize === 64) throw new Unsupported('64-bit atomics', access.origin);
   const bytes = bitSize === 8 ? 1 : bitSize === 16 ? 2 : 4;
@@ -79,7 +81,6 @@ export function selectMemoryAccess(selection: Selection, access: IntrinsicInstru
         ),
     });
   }
-  return true;
 }
 
 export function selectBufferSize(selection: Selection, query: IntrinsicInstruction): void {
@@ -91,88 +92,9 @@ export function selectBufferSize(selection: Selection, query: IntrinsicInstructi
   });
 }
 
-export function selectImageAccess(selection: Selection, access: IntrinsicInstruction): void {
-  const indices = selection.wordsOf(access.sources[0]).slice(0, 1);
-  const [coord, value, data] = ['coord', 'value', 'data'].map((name) => sourceNamed(access, name));
-  const components = countTo(value ? value.swizzle.length : access.lanes);
-  if ((value?.value ?? access).bitSize === 64)
-    throw new Unsupported('64-bit images', access.origin);
-  if (!coord) {
-    selectSend(selection, access, {
-      name: 'resinfo',
-      indices,
-      parts: [[immediateWord(0)]],
-      serve: ({ environment, indices: [image] }) =>
-        components.map((axis) => environment.imageSize(image, axis)),
-    });
-    return;
-  }
-  const texel = texelOf(selection, access, coord);
-  if (data) {
-    const operation = atomicOperationOf(access);
-    selectSend(selection, access, {
-      name: `typed_atomic.${operation}`,
-      indices,
-      parts: [texel, ...atomicOperands(selection, access)],
-      serve: ({
-        environment,
-        lane,
-        indices: [image],
-        parts: [at, [operand], [compare] = [operand]],
-      }) => [
-        environment.imageAtomic(
-          image,
-          at.slice(0, texel.length),
-          lane,
-          operation,
-          operand,
-          compare,
-        ),
-      ],
-    });
-  } else if (value) {
-    selectSend(selection, access, {
-      name: 'typed_write',
-      indices,
-      parts: [texel, selection.wordsOf(value)],
-      serve: ({ environment, lane, indices: [image], parts: [at, stored] }) =>
-        components.forEach((component) =>
-          environment.storeImage(
-            image,
-            at.slice(0, texel.length),
-            component,
-            lane,
-            fitToWidth(stored[component], value.value.bitSize),
-          ),
-        ),
-    });
-  } else {
-    selectSend(selection, access, {
-      name: 'typed_read',
-      indices,
-      parts: [texel],
-      serve: ({ environment, indices: [image], parts: [at] }) =>
-        components.map((component) =>
-          environment.loadImage(image, at.slice(0, texel.length), component),
-        ),
-    });
-  }
-}
-
-function atomicOperands(selection: Selection, atomic: IntrinsicInstruction): Word[][] {
+export function atomicOperands(selection: Selection, atomic: IntrinsicInstruction): Word[][] {
   return ['data', 'compare'].flatMap((name) => {
     const source = sourceNamed(atomic, name);
     return source ? [selection.wordsOf(source)] : [];
   });
-}
-
-/** A cube is an array of faces, so its third coordinate is already the layer. */
-function texelOf(selection: Selection, access: IntrinsicInstruction, coord: Source): Word[] {
-  const { dimension, array } = imageShapeOf(access);
-  const texel = selection
-    .wordsOf(coord)
-    .slice(0, axisCount(dimension) + Number(array && dimension !== 'Cube'));
-  if (dimension === '2D-MSAA')
-    texel.push(selection.wordsOf(sourceNamed(access, 'sample') as Source)[0]);
-  return texel;
 }

@@ -3,14 +3,13 @@ import { tupleOperand } from '../../../machine/create';
 import type { MachineInstruction, MachineOperation } from '../../../machine/program';
 import { wordCount } from '../../../nir/operands';
 import type { Instruction } from '../../../nir/shader';
+import { ALL_ONES } from '../../../ops/bits';
 import type { BitSize } from '../../../ops/operation';
-import { wordRow } from '../isa/alu';
+import { wordRow } from '../isa/alu-rows';
 import { IDENTITY, XYZW } from '../isa/operands';
-import { sends } from '../isa/send';
-import type { Message } from '../isa/send';
+import { type Message, sends } from '../isa/send';
 import type { Selection } from './selection';
-import { maskOf } from './word';
-import type { Channels, Word } from './word';
+import { type Channels, maskOf, type Word } from './word';
 
 export interface Send extends Pick<Message, 'name' | 'serve' | 'waitsForGroup'> {
   readonly indices?: readonly Word[];
@@ -57,7 +56,7 @@ export function inParts(words: Channels): Channels[] {
 
 /** What a register holds for a word of memory, or the other way round. */
 export function fitToWidth(word: number, bitSize: BitSize): number {
-  if (bitSize === 1) return word === 0 ? 0 : 0xffffffff;
+  if (bitSize === 1) return word === 0 ? 0 : ALL_ONES;
   return bitSize < 32 ? word & ((1 << bitSize) - 1) : word;
 }
 

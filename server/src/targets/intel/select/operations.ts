@@ -2,8 +2,8 @@
 import type { AluInstruction } from '../../../nir/shader';
 import { operandWidth } from '../../../ops/alu';
 import type { BitSize } from '../../../ops/operation';
-import { wideningRows, wordRows } from '../isa/alu';
 import type { AluRow } from '../isa/alu';
+import { wideningRows, wordRows } from '../isa/alu-rows';
 import { ABSOLUTE, NEGATE, ON_INTEGER } from '../isa/operands';
 
 /** These cost nothing where their user takes source modifiers. A true is all ones, so -1. */
@@ -20,31 +20,10 @@ export const renamings: ReadonlySet<string> = new Set(['mov', 'b2b32', 'u2u8', '
 
 export const logicOperations: ReadonlySet<string> = new Set(['iand', 'ior', 'ixor', 'inot']);
 
-const onBooleans = new Set([...logicOperations, 'ieq', 'ine', 'bcsel', 'b2f32', 'b2i32', 'b2b32']);
-const onWords = new Set([
-  'fneg',
-  'fabs',
-  'fsat',
-  'ineg',
-  'iabs',
-  'bcsel',
-  'u2u8',
-  'u2u16',
-  'pack_64_2x32_split',
-]);
-
+/** What it takes beyond the operations that every target must. */
 export function selects(operation: string, bitSize: BitSize): boolean {
-  if (operation === 'mov' || operation.startsWith('vec')) return true;
-  switch (bitSize) {
-    case 1:
-      return onBooleans.has(operation);
-    case 32:
-      return wordRows.has(operation) || onWords.has(operation);
-    case 64:
-      return operation.startsWith('unpack_64_2x32_split');
-    default:
-      return operation === 'bcsel' || wideningRows.has(`${operation} ${bitSize}`);
-  }
+  if (bitSize === 1) return operation === 'ieq' || operation === 'ine' || operation === 'bcsel';
+  return bitSize === 32 && (wordRows.has(operation) || operation === 'iabs');
 }
 
 /** The row of an operation that is one plain instruction. */

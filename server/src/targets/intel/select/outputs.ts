@@ -2,23 +2,23 @@
 import { immediateOperand } from '../../../machine/create';
 import type { Operand } from '../../../machine/program';
 import { slotOf, slotsByName } from '../../../nir/io-slots';
-import { numericIndex } from '../../../nir/operands';
-import { forEachInstruction } from '../../../nir/rewrite';
+import { numericIndex, writeMaskOf } from '../../../nir/operands';
+import { constantNumber, isIntrinsic } from '../../../nir/queries';
 import type { Instruction, IntrinsicInstruction, Origin, Shader } from '../../../nir/shader';
-import { constantNumber, isIntrinsic, writeMaskOf } from '../../../passes/queries';
-import { MOVE, wordRow, writingMessage } from '../isa/alu';
-import { channelsIn, IDENTITY, XYZW } from '../isa/operands';
+import { forEachInstruction } from '../../../nir/walk';
+import { componentsOf } from '../../../ops/bits';
+import { writingMessage } from '../isa/alu';
+import { MOVE, wordRow } from '../isa/alu-rows';
+import { IDENTITY, XYZW } from '../isa/operands';
 import {
   fixedOperand,
   OUTPUT_MESSAGE,
   slotsPerOutputMessage,
   THREAD_HEADER,
 } from '../isa/registers';
-import { sends } from '../isa/send';
-import type { Message } from '../isa/send';
+import { type Message, sends } from '../isa/send';
 import type { Selection } from './selection';
-import { immediateWord, maskOf } from './word';
-import type { Channels } from './word';
+import { type Channels, immediateWord, maskOf } from './word';
 
 interface Output {
   /** Null for the vertex's header, in a shader that stores none of it. */
@@ -36,7 +36,7 @@ export function findFinalStores(shader: Shader): Set<Instruction> {
   const stores = new Set<Instruction>();
   let canWait = shader.info.stage !== 'geometry' && shader.info.stage !== 'tess_ctrl';
   forEachInstruction(shader, (access) => {
-    if (access.kind !== 'intrinsic' || !isIntrinsic(access, 'store_output')) return;
+    if (!isIntrinsic(access, 'store_output')) return;
     const { value, swizzle } = access.sources[0];
     canWait &&=
       value.bitSize === 32 && numericIndex(access.detail, 'component') + swizzle.length <= 4;
@@ -57,12 +57,8 @@ export function endThread(selection: Selection, stores: Iterable<Instruction>): 
       origin: outputs.at(0)?.origin ?? emitter.origin,
     });
   }
-  const name =
-    outputs.length === 0
-      ? 'thread_end'
-      : stage === 'fragment'
-        ? 'render_target_write'
-        : 'urb_write';
+  const write = stage === 'fragment' ? 'render_target_write' : 'urb_write';
+  const name = outputs.length === 0 ? 'thread_end' : write;
   do {
     const batch = outputs.splice(0, slotsPerOutputMessage);
     batch.forEach(({ channels, origin }, position) => {
@@ -114,7 +110,7 @@ function outputMessage(name: string, batch: readonly Output[], endsThread: boole
   const serve: Message['serve'] = ({ environment, lane, parts }) =>
     batch.forEach(({ slot }, position) => {
       if (slot === null) return;
-      for (const channel of channelsIn(masks[position + 1])) {
+      for (const channel of componentsOf(masks[position + 1])) {
         environment.storeOutput(lane, 0, slot, channel, parts[position + 1][channel]);
       }
     });

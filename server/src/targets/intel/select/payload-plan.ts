@@ -6,9 +6,9 @@ import { constantOperand, specialOperand } from '../../../machine/create';
 import type { Operand } from '../../../machine/program';
 import { slotOf } from '../../../nir/io-slots';
 import { numericIndex } from '../../../nir/operands';
-import { forEachInstruction } from '../../../nir/rewrite';
+import { constantNumber } from '../../../nir/queries';
 import type { IntrinsicInstruction, Shader } from '../../../nir/shader';
-import { constantNumber } from '../../../passes/queries';
+import { forEachInstruction } from '../../../nir/walk';
 import { PAYLOAD_SHIFT } from '../isa/operands';
 import { payloadValues, PUSH_CONSTANTS, UNIFORMS } from '../isa/payload';
 
@@ -39,12 +39,12 @@ export function planPayload(shader: Shader): PayloadPlan {
     const address = load.kind === 'intrinsic' ? addressOf(load, shader) : null;
     if (!address) return;
     for (const byte of new Set([address.byte, address.byte + 4 * load.lanes - 4])) {
-      if (address.buffer === null) specials.add(byte >> 4);
-      else
-        reads.set(
-          chunkOf(address.buffer, byte),
-          (reads.get(chunkOf(address.buffer, byte)) ?? 0) + 1,
-        );
+      if (address.buffer === null) {
+        specials.add(byte >> 4);
+      } else {
+        const chunk = chunkOf(address.buffer, byte);
+        reads.set(chunk, (reads.get(chunk) ?? 0) + 1);
+      }
     }
   });
   const ascending = (a: number, b: number): number => a - b;

@@ -1,15 +1,22 @@
 /**
  * Puts NIR's registers back into SSA during selection: each write makes a machine value, and phis
- * join them. Control flow is structured, so a log of writes that can be undone is all that it takes.
+ * join them. `passes/edit/construct-ssa.ts` cannot serve, since NIR has no masked write that is tied
+ * to an old value. Control flow is structured, so a log of writes that can be undone is enough.
  */
 import { addValue } from '../../../machine/create';
-import { MAIN_FILE, NONE } from '../../../machine/program';
-import type { MachineBlock, MachinePhi, MachineProgram, ValueId } from '../../../machine/program';
+import {
+  type MachineBlock,
+  type MachinePhi,
+  type MachineProgram,
+  MAIN_FILE,
+  NONE,
+  type ValueId,
+} from '../../../machine/program';
 import { firstBlock, lastBlock, outerLoop } from '../../../nir/control-flow';
-import { forEachInstruction } from '../../../nir/rewrite';
+import { isIntrinsic } from '../../../nir/queries';
 import type { Block, Loop, Origin, Shader } from '../../../nir/shader';
-import { findLiveAfterLoops } from '../../../passes/live-after-loops';
-import { isIntrinsic } from '../../../passes/queries';
+import { forEachInstruction } from '../../../nir/walk';
+import { findLiveAfterLoops } from '../../../passes/edit/live-after-loops';
 
 /** The registers that changed on the way to the end of a predecessor, with their values there. */
 export type Arrival = ReadonlyMap<number, ValueId>;

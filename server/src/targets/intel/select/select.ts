@@ -3,17 +3,8 @@ import { createProgram } from '../../../machine/create';
 import { mirrorBlocks } from '../../../machine/mirror-blocks';
 import type { MachineBlock, MachineProgram } from '../../../machine/program';
 import { firstBlock, jumpOf, lastBlock } from '../../../nir/control-flow';
-import { wordCount } from '../../../nir/operands';
-import type {
-  Block,
-  ConstantInstruction,
-  ControlNode,
-  If,
-  Instruction,
-  Loop,
-  Shader,
-} from '../../../nir/shader';
-import { highWord, lowWord } from '../../../ops/bits';
+import { constantWords } from '../../../nir/operands';
+import type { Block, ControlNode, If, Instruction, Loop, Shader } from '../../../nir/shader';
 import { registerFiles } from '../isa/registers';
 import { selectAlu, selectIf } from './alu';
 import { findDeferred } from './deferral';
@@ -21,12 +12,10 @@ import { Emitter } from './emitter';
 import { selectIntrinsic, selectUnknown } from './intrinsics';
 import { endThread, findFinalStores } from './outputs';
 import { planPayload } from './payload-plan';
-import { RegisterVersions } from './register-versions';
-import type { Arrival } from './register-versions';
+import { type Arrival, RegisterVersions } from './register-versions';
 import { Selection } from './selection';
 import { selectLookup } from './textures';
 import { immediateWord } from './word';
-import type { Word } from './word';
 
 /** The program's `detail` is the shader's control flow, and each block's its NIR block. */
 export function selectInstructions(shader: Shader): MachineProgram {
@@ -66,7 +55,9 @@ class Walk {
         if (arrivals.length > 0) this.registers.join(mirror, arrivals);
         this.selection.emitter.enterBlock(mirror);
         for (const instruction of node.instructions) this.visitInstruction(instruction);
-        if (jumpOf(node)) return void breaks.push(this.registers.leaving(node.loop as Loop));
+        if (!jumpOf(node)) continue;
+        breaks.push(this.registers.leaving(node.loop as Loop));
+        return;
       }
     }
   }
@@ -108,12 +99,8 @@ class Walk {
       case 'alu':
         return selectAlu(selection, instruction);
       case 'constant':
-        return selection.define(instruction, wordsOfConstant(instruction));
       case 'undefined':
-        return selection.define(
-          instruction,
-          new Array(wordCount(instruction)).fill(immediateWord(0)),
-        );
+        return selection.define(instruction, constantWords(instruction).map(immediateWord));
       case 'intrinsic':
         return this.finalStores.has(instruction)
           ? undefined
@@ -124,10 +111,4 @@ class Walk {
         return selectUnknown(selection, instruction);
     }
   }
-}
-
-function wordsOfConstant({ detail, bitSize }: ConstantInstruction): Word[] {
-  if (bitSize === 64)
-    return detail.flatMap((bits) => [lowWord(bits), highWord(bits)]).map(immediateWord);
-  return detail.map((bits) => immediateWord(bitSize === 1 ? -Number(bits) : Number(bits)));
 }

@@ -1,10 +1,9 @@
 /** Inputs and outputs that need a message each: indexed, interpolated, or seen by other threads. */
 import { slotOf } from '../../../nir/io-slots';
-import { numericIndex, sourceNamed, wordCount } from '../../../nir/operands';
+import { numericIndex, sourceNamed, wordCount, writeMaskOf } from '../../../nir/operands';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
 import { floatToHalf, wordToFloat } from '../../../ops/bits';
-import { writeMaskOf } from '../../../passes/queries';
-import { wordRow } from '../isa/alu';
+import { wordRow } from '../isa/alu-rows';
 import type { Request } from '../isa/send';
 import { countTo, fitToWidth, inParts, selectSend } from './messages';
 import type { Selection } from './selection';
@@ -54,7 +53,7 @@ export function selectSlotAccess(selection: Selection, access: IntrinsicInstruct
     return;
   }
 
-  const isOutput = access.operation.name.endsWith('output');
+  const isOutput = access.operation.slots === 'output';
   const load = (request: Request, word: number): number => {
     const { environment, lane, parts } = request;
     const place = placeOf(request, word);

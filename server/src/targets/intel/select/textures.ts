@@ -1,32 +1,24 @@
 /** Lookups, as sampler messages: the coordinates in one register, and the other operands after it. */
 import type { Lookup } from '../../../nir/environment';
 import type { TextureInstruction } from '../../../nir/shader';
-import type { TextureDimension } from '../../../ops/operation';
-import { axisCount, roundLayer } from '../../../ops/textures';
-import { sends } from '../isa/send';
-import type { Request } from '../isa/send';
+import { axisCount, plainDimension, roundLayer } from '../../../ops/textures';
+import { type Request, sends } from '../isa/send';
 import { countTo, selectSend } from './messages';
 import type { Selection } from './selection';
-import { immediateWord } from './word';
-import type { Word } from './word';
+import { immediateWord, type Word } from './word';
 
-const messages: Readonly<Record<string, readonly [name: string, kind: Lookup['kind']]>> = {
-  tex: ['sample', 'sample'],
-  txb: ['sample_b', 'sample'],
-  txl: ['sample_l', 'sample'],
-  txd: ['sample_d', 'sample'],
-  txf: ['ld', 'fetch'],
-  txf_ms: ['ld2dms', 'fetch'],
-  tg4: ['gather4', 'gather'],
-  txs: ['resinfo', 'size'],
-  lod: ['lod', 'lod'],
-  query_levels: ['resinfo', 'levels'],
-  texture_samples: ['sampleinfo', 'samples'],
-};
-
-const plainDimensions: Partial<Record<TextureDimension, TextureDimension>> = {
-  Rect: '2D',
-  Buf: '1D',
+const messageNames: Readonly<Record<string, string>> = {
+  tex: 'sample',
+  txb: 'sample_b',
+  txl: 'sample_l',
+  txd: 'sample_d',
+  txf: 'ld',
+  txf_ms: 'ld2dms',
+  tg4: 'gather4',
+  txs: 'resinfo',
+  lod: 'lod',
+  query_levels: 'resinfo',
+  texture_samples: 'sampleinfo',
 };
 
 /** The operands by role, packed in order. None is split between two registers. */
@@ -60,7 +52,8 @@ export function selectLookup(selection: Selection, lookup: TextureInstruction): 
   const { operation, detail } = lookup;
   const isImplicit = operation.implicitDerivatives && selection.shader.info.stage === 'fragment';
   const atLevelZero = operation.name === 'tex' && !isImplicit;
-  const [stem, kind] = messages[atLevelZero ? 'txl' : operation.name];
+  const stem = messageNames[atLevelZero ? 'txl' : operation.name];
+  const kind = operation.reads;
   const name = detail.roles.includes('comparator') ? `${stem}_c` : stem;
 
   const layout = new Layout();
@@ -95,7 +88,7 @@ export function selectLookup(selection: Selection, lookup: TextureInstruction): 
     ),
     parts: layout.parts,
     serve(request) {
-      const described = describe(lookup, kind, layout, request);
+      const described = describe(lookup, layout, request);
       const { environment } = request;
       return countTo(lookup.lanes).map((component) =>
         detail.gatherOffsets
@@ -117,10 +110,10 @@ export function selectLookup(selection: Selection, lookup: TextureInstruction): 
 
 function describe(
   { detail, operation }: TextureInstruction,
-  kind: Lookup['kind'],
   layout: Layout,
   request: Request,
 ): Lookup {
+  const kind = operation.reads;
   const { dimension, array } = detail.shape;
   const axes = axisCount(dimension);
   const words = (role: string): number[] | undefined => layout.read(role, request);
@@ -131,7 +124,7 @@ function describe(
   const layer = array && !operation.query ? coordinates.at(axes) : undefined;
   return {
     kind,
-    dimension: plainDimensions[dimension] ?? dimension,
+    dimension: plainDimension(dimension),
     texture: indexOf('texture', 0),
     sampler: indexOf('sampler', 1),
     coordinates: coordinates.slice(0, axes),

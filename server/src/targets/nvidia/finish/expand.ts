@@ -83,14 +83,9 @@ function spillPieces(
   slot: Operand,
   area: SpillArea,
 ): { unit: number; size: number; fields: Fields }[] {
-  const pieces =
-    slot.size === 3
-      ? [
-          [0, 2],
-          [2, 1],
-        ]
-      : [[0, slot.size]];
-  return pieces.map(([unit, size]) => {
+  const sizes = slot.size === 3 ? [2, 1] : [slot.size];
+  return sizes.map((size, piece) => {
+    const unit = 2 * piece;
     const offset = area.start + 4 * (slot.register + unit);
     return { unit, size, fields: { space: 'spill', offset, bytes: 4 * size } };
   });

@@ -1,10 +1,15 @@
 /** Inputs, outputs and system values. */
 import { offsetOfSample } from '../../../nir/sample-offsets';
-import { laneMaskRelations } from '../../../ops/subgroups';
-import { defineOperation, registerSlot } from './instruction';
-import type { Operation, SystemValue, Varying } from './instruction';
-import { computing, forEachLane, nirFunction } from './lanes';
-import type { Lane } from './lanes';
+import { nirFunction } from '../../../ops/alu';
+import { laneMaskRelations } from '../../../ops/intrinsics/subgroups';
+import {
+  defineOperation,
+  type Operation,
+  registerSlot,
+  type SystemValue,
+  type Varying,
+} from './instruction';
+import { computing, forEachLane, type Lane } from './lanes';
 
 const [multiply, fuse] = ['fmul', 'ffma'].map((name) => nirFunction(name));
 

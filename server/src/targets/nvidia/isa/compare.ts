@@ -1,23 +1,27 @@
 /** Comparisons, predicate logic and choices. */
-import type { BitSize, Bits } from '../../../ops/operation';
+import type { MachineInstruction } from '../../../machine/program';
+import { nirFunction } from '../../../ops/alu';
+import { ALL_ONES, FLOAT_ONE } from '../../../ops/bits';
+import type { Bits, BitSize } from '../../../ops/operation';
 import { PREDICATE } from '../register-files';
 import {
   ABSOLUTE,
-  NEGATE,
+  type Comparison,
   constantSlot,
   defineOperation,
+  type Execute,
+  fieldsOf,
+  NEGATE,
+  NOT,
+  type Operation,
   predicateSlot,
   registerSlot,
   shortSlot,
 } from './instruction';
-import type { Comparison, Execute, Operation } from './instruction';
-import { applyLogic, computing, nirFunction } from './lanes';
-import type { Lane } from './lanes';
-
-export const FLOAT_ONE = 0x3f800000;
+import { applyLogic, computing, type Lane } from './lanes';
 
 /** The comparison that gives the same answer once its operands have changed places. */
-export const mirrored: Readonly<Record<Comparison, Comparison>> = {
+const mirrored: Readonly<Record<Comparison, Comparison>> = {
   LT: 'GT',
   GT: 'LT',
   LE: 'GE',
@@ -59,7 +63,7 @@ function setting(compare: (lane: Lane) => Bits): Execute {
     const { logic, floatResult } = lane.fields;
     if (!applyLogic(logic, Number(compare(lane)), Number(lane.predicate(2)))) return 0;
     if (lane.instruction.results[0].file === PREDICATE) return 1;
-    return floatResult ? FLOAT_ONE : 0xffffffff;
+    return floatResult ? FLOAT_ONE : ALL_ONES;
   });
 }
 
@@ -112,3 +116,18 @@ export const ICMP = defineOperation(
   { slots: [registerSlot(), shortSlot(), constantSlot()], exchange: 'invert' },
   computing((lane) => lane.word(compareIntegers(lane, lane.word(2), 0) ? 0 : 1)),
 );
+
+/** Makes A and B change places, and adjusts the instruction so that its result stays the same. */
+export function exchangeSources(instruction: MachineInstruction): void {
+  const { sources } = instruction;
+  const operation = instruction.operation as Operation;
+  const fields = fieldsOf(instruction);
+  [sources[0], sources[1]] = [sources[1], sources[0]];
+  if (operation.exchange === 'mirror') {
+    instruction.detail = { ...fields, compare: mirrored[fields.compare as Comparison] };
+  } else if (operation === ICMP) {
+    instruction.detail = { ...fields, compare: fields.compare === 'NE' ? 'EQ' : 'NE' };
+  } else if (operation.exchange === 'invert') {
+    sources[2].modifiers ^= NOT;
+  }
+}

@@ -1,8 +1,8 @@
 /** What the driver binds to each constant bank, and the tables in the bank that it keeps for itself. */
 import type { Wave } from '../../../machine/wave';
-import type { MemorySpace } from '../../../nir/environment';
 import { roundUp } from '../../../ops/bits';
-import { systemValues as systemValueHelp } from '../../../ops/intrinsics';
+import { systemValues as systemValueHelp } from '../../../ops/intrinsics/system-values';
+import type { MemorySpace } from '../../../ops/operation';
 
 /** Uniform buffers below this number have the bank of the same number. */
 export const UBO_BANKS = 14;

@@ -1,20 +1,23 @@
 /** Floating-point arithmetic and conversions. */
 import type { MachineInstruction } from '../../../machine/program';
+import { nirFunction } from '../../../ops/alu';
+import { SIGN_BIT } from '../../../ops/bits';
 import type { Bits } from '../../../ops/operation';
 import {
   ABSOLUTE,
-  NEGATE,
   constantSlot,
   defineOperation,
   isZero,
   longSlot,
+  NEGATE,
+  type NumberType,
+  type Operation,
   predicateSlot,
   registerSlot,
+  type Rounding,
   shortSlot,
 } from './instruction';
-import type { NumberType, Operation, Rounding } from './instruction';
-import { computing, nirFunction } from './lanes';
-import type { Lane } from './lanes';
+import { computing, type Lane } from './lanes';
 
 const SIGN = NEGATE | ABSOLUTE;
 
@@ -103,7 +106,7 @@ export const FSWZADD = defineOperation(
   computing((lane) => {
     const negated = ((lane.fields.pattern as number) >> (6 - 2 * (lane.index & 3))) & 3;
     const [a, b] = [lane.word(0), lane.word(1)];
-    return negated === 1 ? add(b, (a ^ 0x80000000) >>> 0) : add(a, (b ^ 0x80000000) >>> 0);
+    return negated === 1 ? add(b, (a ^ SIGN_BIT) >>> 0) : add(a, (b ^ SIGN_BIT) >>> 0);
   }),
 );
 

@@ -8,8 +8,10 @@
 import { createInstruction, immediateOperand, specialOperand } from '../../../machine/create';
 import type { MachineInstruction, MachineOperation, Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
-import type { InterpolationPoint, MemorySpace } from '../../../nir/environment';
+import type { InterpolationPoint } from '../../../nir/environment';
 import type { Origin } from '../../../nir/shader';
+import { modifyFloat, modifyInteger } from '../../../ops/bits';
+import type { MemorySpace } from '../../../ops/operation';
 import type { TextureFields } from './texture-fields';
 
 // Operand modifiers.
@@ -228,11 +230,16 @@ export function fitsShortImmediate(bits: number, type: Operation['type']): boole
 
 export function applyModifiers(bits: number, modifiers: number, type: Operation['type']): number {
   if (modifiers === 0) return bits;
-  if (type === 'float') {
-    const magnitude = modifiers & ABSOLUTE ? bits & 0x7fffffff : bits;
-    return (modifiers & NEGATE ? magnitude ^ 0x80000000 : magnitude) >>> 0;
-  }
-  if (modifiers & NOT) return ~bits >>> 0;
-  const magnitude = modifiers & ABSOLUTE ? Math.abs(bits | 0) : bits;
-  return (modifiers & NEGATE ? -magnitude : magnitude) >>> 0;
+  if (type === 'integer' && modifiers & NOT) return ~bits >>> 0;
+  const modify = type === 'float' ? modifyFloat : modifyInteger;
+  return modify(bits, (modifiers & ABSOLUTE) !== 0, (modifiers & NEGATE) !== 0);
+}
+
+/** Whether it takes a form such as FADD32I. MOV does for every immediate, as in nouveau. */
+export function hasLongImmediate(instruction: MachineInstruction): boolean {
+  const { name, slots, type } = instruction.operation as Operation;
+  const position = slots.findIndex((slot) => slot.immediate === 'long');
+  const operand = instruction.sources[position] as Operand | undefined;
+  if (operand?.kind !== 'immediate' || isZero(operand)) return false;
+  return name === 'MOV' || !fitsShortImmediate(operand.bits, type);
 }

@@ -1,18 +1,17 @@
 /** Moves, integer arithmetic and bit operations. */
+import { nirFunction } from '../../../ops/alu';
 import { PREDICATE } from '../register-files';
 import {
-  HIGH_HALF,
-  NEGATE,
-  NOT,
   constantSlot,
   defineOperation,
   longSlot,
+  NEGATE,
+  NOT,
   predicateSlot,
   registerSlot,
   shortSlot,
 } from './instruction';
-import { applyLogic, computing, nirFunction, stateOf } from './lanes';
-import type { Lane } from './lanes';
+import { applyLogic, computing, halfOf, type Lane, stateOf } from './lanes';
 
 const signedOrNot = (signed: string, unsigned: string) => {
   const [ifSigned, ifUnsigned] = [nirFunction(signed), nirFunction(unsigned)];
@@ -61,11 +60,6 @@ export const IMAD = defineOperation(
   { timing: 'variable', slots: [registerSlot(), shortSlot(), constantSlot()], exchange: 'free' },
   computing((lane) => Math.imul(lane.word(0), lane.word(1)) + lane.word(2)),
 );
-
-function halfOf(lane: Lane, source: number): number {
-  const word = lane.word(source);
-  return lane.instruction.sources[source].modifiers & HIGH_HALF ? word >>> 16 : word & 0xffff;
-}
 
 /** Multiplies unsigned halves. An immediate B has 16 bits, and only selection places one. */
 export const XMAD = defineOperation(

@@ -1,11 +1,21 @@
 /** Reading and writing an instruction's operands for one lane of a running wave. */
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
-import { aluOperation } from '../../../ops/alu';
-import type { BitSize, Bits } from '../../../ops/operation';
+import { nirFunction } from '../../../ops/alu';
+import { highWord, joinWords, lowWord } from '../../../ops/bits';
+import type { Bits } from '../../../ops/operation';
 import { readConstant } from './constant-banks';
-import { NOT, SATURATE, applyModifiers, fieldsOf, guardOf } from './instruction';
-import type { Execute, Fields, Logic } from './instruction';
+import {
+  applyModifiers,
+  type Execute,
+  type Fields,
+  fieldsOf,
+  guardOf,
+  HIGH_HALF,
+  type Logic,
+  NOT,
+  SATURATE,
+} from './instruction';
 
 export interface StackToken {
   readonly kind: 'SSY' | 'PBK';
@@ -78,7 +88,7 @@ export class Lane {
   }
 
   double(source: number): bigint {
-    return (BigInt(this.word(source, 1)) << 32n) | BigInt(this.word(source));
+    return joinWords(this.word(source), this.word(source, 1));
   }
 
   predicate(source: number): boolean {
@@ -106,12 +116,6 @@ export function forEachLane(run: (lane: Lane) => void): Execute {
   };
 }
 
-/** An operation of the NIR table, so that machine code and NIR round alike. */
-export function nirFunction(name: string, bitSize: BitSize = 32): (...inputs: Bits[]) => Bits {
-  const { evaluate } = aluOperation(name);
-  return (...inputs) => evaluate(inputs, bitSize, 0);
-}
-
 const saturate = nirFunction('fsat');
 
 /** For an instruction with one result: a word, a 64-bit pair or a predicate. */
@@ -121,7 +125,7 @@ export function computing(compute: (lane: Lane) => Bits | boolean): Execute {
     const [result] = instruction.results;
     const bits = compute(lane);
     if (typeof bits === 'bigint') {
-      lane.writeAll([Number(bits & 0xffffffffn), Number(bits >> 32n)]);
+      lane.writeAll([lowWord(bits), highWord(bits)]);
     } else {
       writeWord(wave, result, index, Number(instruction.flags & SATURATE ? saturate(+bits) : bits));
     }
@@ -131,4 +135,10 @@ export function computing(compute: (lane: Lane) => Bits | boolean): Execute {
 export function applyLogic(logic: Logic | undefined, a: number, b: number): number {
   if (logic === 'PASS_B') return b;
   return logic === 'OR' ? a | b : logic === 'XOR' ? a ^ b : a & b;
+}
+
+/** The 16 bits of a source that its `HIGH_HALF` modifier picks. */
+export function halfOf(lane: Lane, source: number): number {
+  const word = lane.word(source);
+  return lane.instruction.sources[source].modifiers & HIGH_HALF ? word >>> 16 : word & 0xffff;
 }

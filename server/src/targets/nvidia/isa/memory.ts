@@ -1,10 +1,8 @@
 /** Loads, stores and atomics. The first source is the address, and the second the data. */
-import type { MemorySpace } from '../../../nir/environment';
+import type { MemorySpace } from '../../../ops/operation';
 import { readConstant } from './constant-banks';
-import { defineOperation, registerSlot } from './instruction';
-import type { Operation } from './instruction';
-import { forEachLane } from './lanes';
-import type { Lane } from './lanes';
+import { defineOperation, type Operation, registerSlot } from './instruction';
+import { forEachLane, type Lane } from './lanes';
 
 /** Each word or narrower piece of the access, as its distance from the address. */
 function piecesOf({ fields }: Lane): number[] {

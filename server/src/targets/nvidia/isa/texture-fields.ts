@@ -1,3 +1,4 @@
+import { componentsOf } from '../../../ops/bits';
 import type { TextureDimension } from '../../../ops/operation';
 
 /**
@@ -59,6 +60,13 @@ export interface TextureFields {
   readonly framebufferSlot?: number;
 }
 
-export function componentsOf(mask: number): number[] {
-  return [0, 1, 2, 3].filter((component) => mask & (1 << component));
+export function maskLetters({ mask }: TextureFields): string {
+  return componentsOf(mask)
+    .map((component) => 'RGBA'[component])
+    .join('');
+}
+
+/** For anything that has the fields of a lookup, a query or an image access. */
+export function textureOf({ texture }: { readonly texture?: TextureFields }): TextureFields {
+  return texture as TextureFields;
 }

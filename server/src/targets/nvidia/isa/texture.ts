@@ -1,24 +1,19 @@
 /** Lookups, queries and image accesses. Each reads its operands from its groups' registers by role. */
 import type { Lookup } from '../../../nir/environment';
-import { axisCount } from '../../../ops/textures';
+import { componentsOf } from '../../../ops/bits';
+import type { LookupKind } from '../../../ops/operation';
+import { axisCount, plainDimension } from '../../../ops/textures';
 import { HANDLE_TEXTURE_BITS, imageHandles, textureHandles } from './constant-banks';
-import { defineOperation } from './instruction';
-import type { Execute, Operation } from './instruction';
-import { forEachLane } from './lanes';
-import type { Lane } from './lanes';
+import { defineOperation, type Execute, type Operation } from './instruction';
+import { forEachLane, type Lane } from './lanes';
 import { atomicData } from './memory';
-import { componentsOf, coordinateRoles } from './texture-fields';
-import type { TextureFields, TextureRole } from './texture-fields';
+import { coordinateRoles, type TextureFields, textureOf, type TextureRole } from './texture-fields';
 
 type Operands = Partial<Record<TextureRole, number>>;
 
-function textureOf({ fields }: Lane): TextureFields {
-  return fields.texture as TextureFields;
-}
-
 function readOperands(lane: Lane): Operands {
   const operands: Operands = {};
-  textureOf(lane).groups.forEach((roles, source) => {
+  textureOf(lane.fields).groups.forEach((roles, source) => {
     roles.forEach((role, word) => (operands[role] = lane.word(source, word)));
   });
   return operands;
@@ -40,7 +35,7 @@ function unpack(word: number, count: number, bits: number): number[] {
   return Array.from({ length: count }, (_, axis) => (word >>> (axis * bits)) % 2 ** bits);
 }
 
-function lookupOf(kind: Lookup['kind'], texture: TextureFields, operands: Operands): Lookup {
+function lookupOf(kind: LookupKind, texture: TextureFields, operands: Operands): Lookup {
   const { dimension, level } = texture;
   const axes = coordinateRoles.slice(0, axisCount(dimension));
   const [textureIndex, sampler] = bindingOf(texture, operands);
@@ -51,7 +46,7 @@ function lookupOf(kind: Lookup['kind'], texture: TextureFields, operands: Operan
     'ds/dx' in operands ? axes.map((axis) => operands[`d${axis}/d${direction}`]!) : undefined;
   return {
     kind,
-    dimension: dimension === 'Rect' ? '2D' : dimension === 'Buf' ? '1D' : dimension,
+    dimension: plainDimension(dimension),
     texture: textureIndex,
     sampler,
     coordinates: 's' in operands ? axes.map((axis) => operands[axis]!) : [],
@@ -68,10 +63,10 @@ function lookupOf(kind: Lookup['kind'], texture: TextureFields, operands: Operan
   };
 }
 
-function looking(kind: Lookup['kind']): Execute {
+function looking(kind: LookupKind): Execute {
   return forEachLane((lane) => {
     const { environment } = lane.wave;
-    const texture = textureOf(lane);
+    const texture = textureOf(lane.fields);
     const operands = readOperands(lane);
     const lookup = lookupOf(kind, texture, operands);
     const read = (component: number): number => {
@@ -110,7 +105,7 @@ export const TXQ = defineOperation(
   explicit,
   forEachLane((lane) => {
     const { environment } = lane.wave;
-    const texture = textureOf(lane);
+    const texture = textureOf(lane.fields);
     const operands = readOperands(lane);
     const isSize = texture.query === 'TEX_HEADER_DIMENSION';
     const read = (component: number): number => {
@@ -132,7 +127,7 @@ export const TXQ = defineOperation(
 
 /** The first source is the coordinates. A handle in a register follows them, or the data. */
 function texelOf(lane: Lane, handleSource: number): [image: number, coordinates: number[]] {
-  const texture = textureOf(lane);
+  const texture = textureOf(lane.fields);
   return [
     imageOf(texture, () => lane.word(handleSource)),
     texture.groups[0].map((_, word) => lane.word(0, word)),
@@ -147,7 +142,7 @@ export const SULD = defineOperation(
   forEachLane((lane) => {
     const { environment } = lane.wave;
     const texel = texelOf(lane, 1);
-    const components = componentsOf(textureOf(lane).mask);
+    const components = componentsOf(textureOf(lane.fields).mask);
     lane.writeAll(components.map((component) => environment.loadImage(...texel, component)));
   }),
 );
@@ -157,7 +152,7 @@ export const SUST = defineOperation(
   writesImage,
   forEachLane((lane) => {
     const texel = texelOf(lane, 2);
-    componentsOf(textureOf(lane).mask).forEach((component, word) => {
+    componentsOf(textureOf(lane.fields).mask).forEach((component, word) => {
       lane.wave.environment.storeImage(...texel, component, lane.invocation, lane.word(1, word));
     });
   }),

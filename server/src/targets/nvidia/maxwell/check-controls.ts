@@ -56,15 +56,10 @@ export function checkControls(
           message: `${instruction.operation.name} ${problem}`,
           origin: instruction.origin,
         });
-      pending = advance(
-        [
-          ...pending,
-          ...started(hazards, control).filter(
-            (added) => !pending.some((other) => isSame(added, other)),
-          ),
-        ],
-        control.stall,
+      const fresh = started(hazards, control).filter(
+        (added) => !pending.some((other) => isSame(added, other)),
       );
+      pending = advance([...pending, ...fresh], control.stall);
 
       const leaves = instruction.operation.effect === 'terminator';
       if (leaves && instruction.target !== NONE) arrive(instruction.target, pending);

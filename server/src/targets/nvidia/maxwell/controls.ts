@@ -4,8 +4,15 @@
  * along a taken branch, and a label needs no care.
  */
 import type { MachineInstruction } from '../../../machine/program';
-import { barrierCount, hazardsOf, isRegister, latencyOf, placeCount } from './hazards';
-import type { Hazards } from './hazards';
+import { BAR } from '../isa/control';
+import {
+  barrierCount,
+  type Hazards,
+  hazardsOf,
+  isRegister,
+  latencyOf,
+  placeCount,
+} from './hazards';
 
 export const NO_BARRIER = 7;
 
@@ -42,11 +49,8 @@ export function assignControls(instructions: readonly MachineInstruction[]): Con
   for (const instruction of instructions) {
     const hazards = hazardsOf(instruction);
     const { reads, writes, variable, leastStall } = hazards;
-    const { effect } = instruction.operation;
-    const waits = board.wait(
-      hazards,
-      effect === 'terminator' || instruction.operation.name === 'BAR',
-    );
+    const { operation } = instruction;
+    const waits = board.wait(hazards, operation.effect === 'terminator' || operation === BAR);
     const previous = controls.at(-1);
     if (previous) {
       // A barrier takes a cycle to be set, so it cannot be awaited at once.

@@ -1,20 +1,19 @@
 /** The forms that arithmetic shares: B as a register, a constant or an immediate, and C as a constant. */
 import type { Operand } from '../../../machine/program';
-import { hasLongImmediate } from '../isa/format';
 import {
   ABSOLUTE,
   fitsShortImmediate,
+  hasLongImmediate,
   HIGH_HALF,
   isZero,
   NEGATE,
   NOT,
+  type Operation,
   SATURATE,
 } from '../isa/instruction';
-import type { Operation } from '../isa/instruction';
 import { PREDICATE } from '../register-files';
 import type { Encoded, Row } from './row';
-import { EncodingError } from './word';
-import type { Word } from './word';
+import { EncodingError, type Word } from './word';
 
 /** The bit for each modifier that a form has. A modifier without one cannot be encoded. */
 export interface ModifierBits {

@@ -1,6 +1,7 @@
 /** What an instruction reads and writes, and how long each takes. Maxwell interlocks none of it. */
 import type { MachineInstruction, Operand } from '../../../machine/program';
-import { fieldsOf, operationOf } from '../isa/instruction';
+import { BAR, EXIT } from '../isa/control';
+import { fieldsOf, noFields, type Operation, operationOf } from '../isa/instruction';
 import { PREDICATE } from '../register-files';
 
 /** Registers, predicates and the carry flag, numbered in one row. */
@@ -30,13 +31,22 @@ function placesOf(operands: readonly Operand[]): number[] {
 }
 
 export function hazardsOf(instruction: MachineInstruction): Hazards {
-  const { timing, name } = operationOf(instruction) ?? { timing: 'fixed', name: '' };
-  const { addsCarry, writesCarry } = name ? fieldsOf(instruction) : {};
+  const operation = operationOf(instruction);
+  const { addsCarry, writesCarry } = operation ? fieldsOf(instruction) : noFields;
   const [reads, writes] = [placesOf(instruction.sources), placesOf(instruction.results)];
   if (addsCarry) reads.push(carry);
   if (writesCarry) writes.push(carry);
-  const leastStall = timing !== 'control' ? 1 : name === 'EXIT' || name === 'BAR' ? 15 : 13;
-  return { reads, writes, variable: timing === 'variable', leastStall };
+  return {
+    reads,
+    writes,
+    variable: operation?.timing === 'variable',
+    leastStall: leastStallOf(operation),
+  };
+}
+
+function leastStallOf(operation: Operation | null): number {
+  if (operation?.timing !== 'control') return 1;
+  return operation === EXIT || operation === BAR ? 15 : 13;
 }
 
 export function isRegister(place: number): boolean {

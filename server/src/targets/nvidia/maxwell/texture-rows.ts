@@ -1,6 +1,5 @@
 /** Lookups, queries and image accesses. Their fields are named for the hover that shows them. */
-import { componentsOf } from '../isa/texture-fields';
-import type { TextureFields } from '../isa/texture-fields';
+import { maskLetters, type TextureFields, textureOf } from '../isa/texture-fields';
 import { putAtomic } from './memory-rows';
 import type { Encoded, Row, Rows } from './row';
 import type { Word } from './word';
@@ -12,12 +11,6 @@ const scalarMasks = [
   ['R', 'G', 'B', 'A', 'RG', 'RA', 'GA', 'BA'],
   ['RGB', 'RGA', 'RBA', 'GBA', 'RGBA'],
 ];
-
-const textureOf = ({ texture }: Encoded): TextureFields => texture as TextureFields;
-const lettersOf = ({ mask }: TextureFields): string =>
-  componentsOf(mask)
-    .map((component) => components[component])
-    .join('');
 
 function putOpcode(word: Word, { instruction }: Encoded, opcode: number, lowBit: number): void {
   word.opcode(opcode);
@@ -47,7 +40,7 @@ const scalar =
   };
 
 function maskAndVariant(word: Word, texture: TextureFields, pairs: number): void {
-  word.choice('mask', 50, 3, scalarMasks[pairs - 1], lettersOf(texture));
+  word.choice('mask', 50, 3, scalarMasks[pairs - 1], maskLetters(texture));
   word.put('variant', 53, 4, texture.variant ?? -1);
 }
 
@@ -77,7 +70,7 @@ const long =
         { Buf: '1D', Rect: '2D', '2D-MSAA': '2D' }[dimension as string] ?? dimension,
       );
     }
-    word.put('mask', 31, 4, texture.mask, lettersOf(texture));
+    word.put('mask', 31, 4, texture.mask, maskLetters(texture));
     if (index !== null) word.put('index', 36, 13, index);
     more?.(word, texture, index === null ? 36 : 54);
   };

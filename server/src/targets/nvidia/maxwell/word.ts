@@ -1,6 +1,7 @@
 /** A 64-bit instruction word, built from named fields. Bit 0 is the least significant. */
 import type { Operand } from '../../../machine/program';
 import type { WordField } from '../../../machine/target';
+import { isZero } from '../isa/instruction';
 
 export const RZ = 255;
 export const PT = 7;
@@ -62,16 +63,9 @@ export class Word {
 
   /** An absent operand and an immediate zero are both RZ. */
   register(name: string, lowBit: number, operand: Operand | undefined): void {
-    const isZero = !operand || (operand.kind === 'immediate' && operand.bits === 0);
-    if (!isZero && operand.kind !== 'register')
-      throw new EncodingError(`${name} must be a register`);
-    this.put(
-      name,
-      lowBit,
-      8,
-      isZero ? RZ : operand.register,
-      isZero ? 'RZ' : `R${operand.register}`,
-    );
+    const isRz = !operand || isZero(operand);
+    if (!isRz && operand.kind !== 'register') throw new EncodingError(`${name} must be a register`);
+    this.put(name, lowBit, 8, isRz ? RZ : operand.register, isRz ? 'RZ' : `R${operand.register}`);
   }
 
   predicate(name: string, lowBit: number, operand?: Operand | null): void {

@@ -15,7 +15,7 @@ export const mergeCommon: MachinePass = {
   name: 'machine-cse',
   switch: {
     name: 'machine-cse',
-    help: 'Merge equal machine instructions within a block.',
+    help: 'Merge equal machine instructions within a block',
     onByDefault: true,
   },
   run(program) {

@@ -14,7 +14,7 @@ export const foldModifiers: MachinePass = {
   name: 'fold-modifiers',
   switch: {
     name: 'fold-modifiers',
-    help: 'Fold negation, magnitude, inversion and saturation into neighbouring instructions.',
+    help: 'Fold negation, magnitude, inversion and saturation into neighbouring instructions',
     onByDefault: true,
   },
   run(program) {

@@ -5,33 +5,34 @@
 import { constantOperand, immediateOperand } from '../../../machine/create';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
+import type { Switch } from '../../../passes/pass';
 import type { Chip } from '../chips';
-import { ICMP, mirrored } from '../isa/compare';
+import { exchangeSources } from '../isa/compare';
 import { FADD } from '../isa/float';
 import {
-  NOT,
-  SATURATE,
   applyModifiers,
-  fieldsOf,
   fitsShortImmediate,
   isZero,
+  type Operation,
   operationOf,
+  SATURATE,
   zero,
 } from '../isa/instruction';
-import type { Comparison, Operation } from '../isa/instruction';
 import { MOV, XMAD } from '../isa/integer';
 import { detailOf } from '../program-detail';
 import type { Definitions } from './definitions';
 import { gatherSigns } from './fold-modifiers';
 
+export const foldOperandsSwitch: Switch = {
+  name: 'fold-operands',
+  help: 'Fold immediates and constant-buffer reads into the instructions that use them',
+  onByDefault: true,
+};
+
 export function foldOperands(chip: Chip): MachinePass {
   return {
     name: 'fold-operands',
-    switch: {
-      name: 'fold-operands',
-      help: 'Fold immediates and constant-buffer reads into the instructions that use them.',
-      onByDefault: true,
-    },
+    switch: foldOperandsSwitch,
     run(program) {
       const { definitions } = detailOf(program);
       for (const block of program.blocks) {
@@ -79,8 +80,10 @@ function foldOne(chip: Chip, instruction: MachineInstruction, definitions: Defin
     // Of two candidates, the one with fewer readers is likelier to need no register at all.
     const { uses } = definitions;
     const [a, b] = sources;
-    if (!folded(1, 1) || uses[a.values[0]] < uses[b.values[0]])
-      exchangeSources(instruction, operation);
+    if (!folded(1, 1) || uses[a.values[0]] < uses[b.values[0]]) {
+      exchangeSources(instruction);
+      if (operation.product) gatherSigns(instruction);
+    }
   }
   for (let position = 0; position < operation.slots.length; position++) {
     const operand = folded(position, position);
@@ -108,18 +111,4 @@ function inlineOperand(
   const takesLong = immediate === 'long' && !(operation === FADD && instruction.flags & SATURATE);
   const takesShort = immediate !== 'none' && fitsShortImmediate(bits, operation.type);
   return chip.wideImmediates || takesLong || takesShort ? immediateOperand(bits) : null;
-}
-
-function exchangeSources(instruction: MachineInstruction, operation: Operation): void {
-  const { sources } = instruction;
-  const fields = fieldsOf(instruction);
-  [sources[0], sources[1]] = [sources[1], sources[0]];
-  if (operation.product) gatherSigns(instruction);
-  if (operation.exchange === 'mirror') {
-    instruction.detail = { ...fields, compare: mirrored[fields.compare as Comparison] };
-  } else if (operation === ICMP) {
-    instruction.detail = { ...fields, compare: fields.compare === 'NE' ? 'EQ' : 'NE' };
-  } else if (operation.exchange === 'invert') {
-    sources[2].modifiers ^= NOT;
-  }
 }

@@ -16,7 +16,7 @@ export const mergeMemory: MachinePass = {
   name: 'merge-memory',
   switch: {
     name: 'merge-memory',
-    help: 'Join neighbouring loads and stores of attributes, local and shared memory.',
+    help: 'Join neighbouring loads and stores of attributes, local and shared memory',
     onByDefault: true,
   },
   run(program) {

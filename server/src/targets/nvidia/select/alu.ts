@@ -4,7 +4,8 @@ import type { BitSize } from '../../../ops/operation';
 import { Unsupported } from '../../../passes/pass';
 import type { Chip } from '../chips';
 import { booleanSelectors } from './booleans';
-import { doubleSelectors, floatSelectors } from './floats';
+import { doubleSelectors } from './doubles';
+import { floatSelectors } from './floats';
 import { bitFieldSelectors, integerSelectors } from './integers';
 import type { Selection } from './selection';
 import { isRenaming } from './usage';
@@ -27,27 +28,15 @@ const renamedHalves = new Map([
   ['u2u16', 0],
 ]);
 
-const names = (list: string): ReadonlySet<string> => new Set(list.split(' '));
+/** These convert from another width, so at 32 bits they do nothing, and lowering removes them. */
+const fromOtherWidths = new Set(['i2i32', 'u2u32', 'f2f32']);
 
-const narrowOperations = 'i2i32 u2u32 bcsel';
-const selectedAt: Readonly<Record<Exclude<BitSize, 32>, ReadonlySet<string>>> = {
-  1: names('iand ior ixor inot b2f32 b2i32 b2b32'),
-  8: names(narrowOperations),
-  16: names(`${narrowOperations} f2f32`),
-  64: names(
-    'fadd fmul ffma fneg fabs fmin fmax flt fge feq fneu ffloor fceil ftrunc fround_even ' +
-      'f2f32 f2i32 f2u32 unpack_64_2x32_split_x unpack_64_2x32_split_y',
-  ),
-};
-const neverAt32 = names('i2i32 u2u32 f2f32');
-const wideningAt32 = names('f2f64 i2f64 u2f64 pack_64_2x32_split u2u8 u2u16');
-
+/** What it takes beyond the operations that every target must. */
 export function selectsAlu(chip: Chip, name: string, bitSize: BitSize): boolean {
-  if (name === 'mov' || name.startsWith('vec')) return true;
-  if (bitSize !== 32) return selectedAt[bitSize].has(name);
+  if (bitSize !== 32) return false;
   if (name === 'fsqrt') return chip.squareRoot;
   if (name in bitFieldSelectors) return chip.bitFields;
-  return wideningAt32.has(name) || (wordSelectors.has(name) && !neverAt32.has(name));
+  return wordSelectors.has(name) && !fromOtherWidths.has(name);
 }
 
 export function selectAlu(selection: Selection, alu: AluInstruction): void {

@@ -1,5 +1,13 @@
 /** Where each I/O location lies in the hardware's attribute space. */
-import { firstPatchVarying, slotsByName } from '../../../nir/io-slots';
+import type { Operand, ValueId } from '../../../machine/program';
+import { firstPatchVarying, slotOf, slotsByName } from '../../../nir/io-slots';
+import { requiredSource } from '../../../nir/operands';
+import type { IntrinsicInstruction } from '../../../nir/shader';
+import { AL2P } from '../isa/attributes';
+import type { Fields } from '../isa/instruction';
+import { addressOperand, shiftLeft, splitAddress } from './addresses';
+import type { Selection } from './selection';
+import { hasSource, indexOf } from './selector';
 
 const firstGeneric = 0x80;
 const attributeSpaceBytes = 0x400;
@@ -48,4 +56,45 @@ export function vertexInputAddress(driverLocation: number, component: number): n
 export function isPatchSlot(slot: number): boolean {
   const level = slot - slotNamed('TESS_LEVEL_OUTER');
   return level === 0 || level === 1 || (slot >= firstPatchVarying && slot < firstPatchVarying + 32);
+}
+
+/** The attributes that an intrinsic names. */
+export interface Attributes {
+  /** Bytes that are only known as the shader runs. */
+  readonly index: ValueId | null;
+  readonly fieldsAt: (lane: number) => Fields & { offset: number };
+}
+
+export function locateAttributes(
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+): Attributes {
+  const { stage } = selection;
+  const fits = (slots: number): boolean => slots >= 0 && slots < 32;
+  const { register, offset } = splitAddress(selection, requiredSource(intrinsic, 'offset'), fits);
+  const slot = slotOf(intrinsic, stage) + offset;
+  const perVertex = hasSource(intrinsic, 'vertex');
+  const isVertexInput = stage === 'vertex' && intrinsic.operation.name === 'load_input';
+  const patch = stage.startsWith('tess') && !perVertex && isPatchSlot(slot);
+  return {
+    index: register === null ? null : shiftLeft(selection, register, 4),
+    fieldsAt(lane) {
+      const component = indexOf(intrinsic, 'component') + lane;
+      const address = isVertexInput
+        ? vertexInputAddress(indexOf(intrinsic, 'base') + offset, component)
+        : varyingAddress(slot, component);
+      return { offset: address, patch, perVertex, varying: { slot, component } };
+    },
+  };
+}
+
+/** Only a patch's attributes can be indexed directly. */
+export function attributeOperand(
+  selection: Selection,
+  index: ValueId | null,
+  fields: Fields,
+): Operand {
+  if (index === null || fields.patch) return addressOperand(selection, index);
+  const { offset, output } = fields;
+  return selection.temporary(AL2P, { offset, output }, [selection.operand(index)]);
 }

@@ -2,9 +2,8 @@
  * Decides which booleans live in registers, as 0 or all ones, because the predicates would run short.
  * It is a linear scan over the layout: when too many are live, the one that lives longest gives way.
  */
-import { lastBlock, outerLoop } from '../../../nir/control-flow';
-import { ifAfter } from '../../../nir/rewrite';
-import type { Block, Instruction, Loop, Shader, Source } from '../../../nir/shader';
+import { ifAfter, lastBlock, outerLoop } from '../../../nir/control-flow';
+import type { Block, Instruction, Loop, PhiInstruction, Shader, Source } from '../../../nir/shader';
 import { PREDICATE_COUNT } from '../register-files';
 import { isRenaming } from './usage';
 
@@ -76,7 +75,7 @@ function findIntervals(shader: Shader): Intervals {
   };
 
   const booleans: Instruction[] = [];
-  const phis: Extract<Instruction, { kind: 'phi' }>[] = [];
+  const phis: PhiInstruction[] = [];
   const renamings: Instruction[] = [];
   for (const block of blocks) {
     let position = blockStarts[block.index];

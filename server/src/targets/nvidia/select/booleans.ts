@@ -2,15 +2,13 @@
 import { immediateOperand } from '../../../machine/create';
 import type { Operand, ValueId } from '../../../machine/program';
 import type { AluInstruction, Source } from '../../../nir/shader';
-import { DSETP, FLOAT_ONE, FSET, FSETP, ICMP, ISET, ISETP, PSETP, SEL } from '../isa/compare';
-import { NOT, noFields, truePredicate, zero } from '../isa/instruction';
-import type { Fields, Logic } from '../isa/instruction';
+import { ALL_ONES, FLOAT_ONE } from '../../../ops/bits';
+import { DSETP, FSET, FSETP, ICMP, ISET, ISETP, PSETP, SEL } from '../isa/compare';
+import { type Fields, type Logic, noFields, NOT, truePredicate, zero } from '../isa/instruction';
 import { LOP } from '../isa/integer';
 import { GPR, PREDICATE } from '../register-files';
-import { ALL_ONES } from './selection';
 import type { Selection } from './selection';
-
-export type AluSelector = (selection: Selection, alu: AluInstruction) => ValueId;
+import type { AluSelector } from './selector';
 
 const comparisons: ReadonlyMap<string, Fields> = new Map<string, Fields>([
   ['flt', { compare: 'LT' }],

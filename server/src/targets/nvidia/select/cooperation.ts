@@ -1,10 +1,12 @@
 /** What concerns other lanes: derivatives, discards and barriers. */
 import { immediateOperand } from '../../../machine/create';
+import { hasScope } from '../../../nir/queries';
+import { derivativeNames } from '../../../ops/alu/floats';
 import { BAR, KIL, SHFL } from '../isa/control';
 import { FSWZADD } from '../isa/float';
 import { addGuard, noFields } from '../isa/instruction';
 import { MEMBAR } from '../isa/memory';
-import type { IntrinsicSelector, IntrinsicSelectors } from './intrinsic';
+import type { IntrinsicSelector, IntrinsicSelectors } from './selector';
 
 /** SHFL's third source: lanes exchange values only within their quad. */
 const withinQuad = 0x1c03;
@@ -34,22 +36,22 @@ const demote: IntrinsicSelector = (selection, { sources: [condition] }) => {
   if (guard) addGuard(kill, guard);
 };
 
-const barrier: IntrinsicSelector = (selection, { detail }) => {
-  const isSet = (scope: unknown): boolean => !/^(NONE|0|undefined)$/.test(String(scope));
-  const reachesDevice = /DEVICE|QUEUE/.test(String(detail.memory_scope));
-  if (isSet(detail.memory_scope))
+const barrier: IntrinsicSelector = (selection, intrinsic) => {
+  const reachesDevice = /DEVICE|QUEUE/.test(String(intrinsic.detail.memory_scope));
+  if (hasScope(intrinsic, 'memory_scope')) {
     selection.emit(MEMBAR, { mode: reachesDevice ? 'GL' : 'CTA' }, [], []);
+  }
   // A patch runs in one warp, so a control shader has nothing to wait for.
-  if (isSet(detail.execution_scope) && selection.stage !== 'tess_ctrl') {
+  if (hasScope(intrinsic, 'execution_scope') && selection.stage !== 'tess_ctrl') {
     selection.emit(BAR, noFields, [], []);
   }
 };
 
 export const cooperationSelectors: IntrinsicSelectors = {
   ...Object.fromEntries(
-    ['', '_fine', '_coarse'].flatMap((suffix) => [
-      [`ddx${suffix}`, derivative(1, 0x99)],
-      [`ddy${suffix}`, derivative(2, 0xa5)],
+    derivativeNames.map((name) => [
+      name,
+      name.startsWith('ddx') ? derivative(1, 0x99) : derivative(2, 0xa5),
     ]),
   ),
   demote,

@@ -1,40 +1,28 @@
-/** Floating-point arithmetic and conversions, at 32 and 64 bits. */
+/** Arithmetic on 32-bit floats, and conversions between words. */
 import { immediateOperand } from '../../../machine/create';
-import type { Operand, ValueId } from '../../../machine/program';
-import type { AluInstruction, Source } from '../../../nir/shader';
-import { FCMP, FLOAT_ONE, FSET } from '../isa/compare';
-import {
-  DADD,
-  DFMA,
-  DMNMX,
-  DMUL,
-  F2F,
-  F2I,
-  FADD,
-  FFMA,
-  FMNMX,
-  FMUL,
-  I2F,
-  MUFU,
-  RRO,
-} from '../isa/float';
+import type { Operand } from '../../../machine/program';
+import type { Source } from '../../../nir/shader';
+import { FLOAT_ONE } from '../../../ops/bits';
+import { FCMP, FSET } from '../isa/compare';
+import { F2F, F2I, FADD, FFMA, FMNMX, FMUL, I2F, MUFU, RRO } from '../isa/float';
 import {
   ABSOLUTE,
-  NEGATE,
-  NOT,
-  SATURATE,
   applyModifiers,
+  type Fields,
+  NEGATE,
   noFields,
+  NOT,
+  type NumberType,
+  type Operation,
+  type Rounding,
+  SATURATE,
   truePredicate,
   zero,
 } from '../isa/instruction';
-import type { Fields, NumberType, Operation, Rounding } from '../isa/instruction';
-import { LOP } from '../isa/integer';
-import { logicFields } from './booleans';
-import type { AluSelector } from './booleans';
 import type { Selection } from './selection';
+import type { AluSelector } from './selector';
 
-const roundings: ReadonlyMap<string, Rounding> = new Map<string, Rounding>([
+export const roundings: ReadonlyMap<string, Rounding> = new Map<string, Rounding>([
   ['fround_even', 'ROUND'],
   ['ffloor', 'FLOOR'],
   ['fceil', 'CEIL'],
@@ -91,7 +79,7 @@ const sign: AluSelector = (selection, { sources: [source] }) => {
   return selection.compute(FCMP, { compare: 'GEU' }, [notNegative, minusOne, read()]);
 };
 
-function readWhole(selection: Selection, source: Source): Operand {
+export function readWhole(selection: Selection, source: Source): Operand {
   if (source.value.bitSize !== 64) return selection.read(source);
   return selection.readTuple(selection.wordsOf(source));
 }
@@ -144,43 +132,4 @@ export const floatSelectors: Readonly<Record<string, AluSelector>> = {
   u2f32: direct(I2F, { to: 'F32', from: 'U32' }),
   f2f16: toFloat('F16'),
   f2f32: toFloat('F32'),
-};
-
-/** Gives the result's low and high word. */
-export type DoubleSelector = (selection: Selection, alu: AluInstruction) => ValueId[];
-
-function double(operation: Operation, fields = noFields, choice?: number): DoubleSelector {
-  return (selection, alu) => {
-    const sources = alu.sources.map((source) => readWhole(selection, source));
-    if (choice !== undefined) sources.push(truePredicate(choice));
-    const result = selection.newValues(2);
-    selection.emit(operation, fields, [selection.tuple(result)], sources);
-    return result;
-  };
-}
-
-function changeSign(fields: Fields, mask: number): DoubleSelector {
-  return (selection, { sources: [source] }) => {
-    const [low, high] = selection.wordsOf(source).map((word) => selection.inRegister(word));
-    return [low, selection.compute(LOP, fields, [selection.operand(high), immediateOperand(mask)])];
-  };
-}
-
-export const doubleSelectors: Readonly<Record<string, DoubleSelector>> = {
-  fadd: double(DADD),
-  fmul: double(DMUL),
-  ffma: double(DFMA),
-  fneg: changeSign(logicFields.XOR, 0x80000000),
-  fabs: changeSign(logicFields.AND, 0x7fffffff),
-  fmin: double(DMNMX, noFields, 0),
-  fmax: double(DMNMX, noFields, NOT),
-  ...Object.fromEntries(
-    [...roundings].map(([name, rounding]) => [
-      name,
-      double(F2F, { to: 'F64', from: 'F64', rounding }),
-    ]),
-  ),
-  f2f64: double(F2F, { to: 'F64', from: 'F32' }),
-  i2f64: double(I2F, { to: 'F64', from: 'S32' }),
-  u2f64: double(I2F, { to: 'F64', from: 'U32' }),
 };

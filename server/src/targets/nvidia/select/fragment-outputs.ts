@@ -1,18 +1,19 @@
 /** A fragment shader has no store: the hardware takes its outputs from fixed registers at EXIT. */
 import type { Operand } from '../../../machine/program';
 import { slotOf, slotsByName } from '../../../nir/io-slots';
+import { requiredSource, writeMaskOf } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { Unsupported } from '../../../passes/pass';
 import type { Varying } from '../isa/instruction';
-import { indexOf, sourceOf } from './intrinsic';
 import type { Selection } from './selection';
+import { indexOf } from './selector';
 
 const [depth, stencil, sampleMask] = ['DEPTH', 'STENCIL', 'SAMPLE_MASK'].map(
   (name) => slotsByName.get(`FRAG_RESULT_${name}`) as number,
 );
 
 export function outputSlotOf(selection: Selection, intrinsic: IntrinsicInstruction): number {
-  const offset = selection.constantOf(sourceOf(intrinsic, 'offset'));
+  const offset = selection.constantOf(requiredSource(intrinsic, 'offset'));
   if (offset === null) throw new Unsupported('indexed fragment outputs', intrinsic.origin);
   return slotOf(intrinsic, 'fragment') + offset;
 }
@@ -22,8 +23,9 @@ export function recordFragmentOutput(selection: Selection, intrinsic: IntrinsicI
   if (slot === stencil) throw new Unsupported('stencil outputs', intrinsic.origin);
   const components = selection.fragmentOutputs.get(slot) ?? [];
   selection.fragmentOutputs.set(slot, components);
-  const written = Number(intrinsic.detail.wrmask ?? -1);
-  selection.wordsOf(sourceOf(intrinsic, 'value')).forEach((word, lane) => {
+  const words = selection.wordsOf(requiredSource(intrinsic, 'value'));
+  const written = writeMaskOf(intrinsic, words.length);
+  words.forEach((word, lane) => {
     if (written & (1 << lane)) components[indexOf(intrinsic, 'component') + lane] = word;
   });
 }

@@ -1,19 +1,18 @@
 /** Image loads, stores, atomics and sizes. The hardware converts formats and checks bounds here. */
 import { immediateOperand } from '../../../machine/create';
 import type { Operand, ValueId } from '../../../machine/program';
-import { imageShapeOf } from '../../../nir/operands';
+import { imageShapeOf, requiredSource } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import type { TextureDimension } from '../../../ops/operation';
 import { axisCount } from '../../../ops/textures';
 import { Unsupported } from '../../../passes/pass';
 import { imageHandles } from '../isa/constant-banks';
 import { SUATOM, SULD, SUST, TXQ } from '../isa/texture';
-import { coordinateRoles } from '../isa/texture-fields';
-import type { TextureFields, TextureRole } from '../isa/texture-fields';
-import { TableEntry, hasSource, sourceOf } from './intrinsic';
-import type { IntrinsicSelector, IntrinsicSelectors } from './intrinsic';
+import { coordinateRoles, type TextureFields, type TextureRole } from '../isa/texture-fields';
 import { atomicParts } from './memory';
 import type { Selection } from './selection';
+import { hasSource, type IntrinsicSelector, type IntrinsicSelectors } from './selector';
+import { TableEntry } from './table-entry';
 import { emitTexture } from './textures';
 
 interface Image {
@@ -25,10 +24,10 @@ function imageOf(selection: Selection, intrinsic: IntrinsicInstruction): Image {
   if (hasSource(intrinsic, 'handle')) {
     return {
       index: null,
-      handle: selection.inRegister(selection.word(sourceOf(intrinsic, 'handle'))),
+      handle: selection.inRegister(selection.word(requiredSource(intrinsic, 'handle'))),
     };
   }
-  const entry = new TableEntry(selection, imageHandles, 0, sourceOf(intrinsic, 'image'));
+  const entry = new TableEntry(selection, imageHandles, 0, requiredSource(intrinsic, 'image'));
   const { offset } = entry;
   return offset === null
     ? { index: null, handle: entry.value() }
@@ -49,11 +48,11 @@ function texelOf(
   const array = isCube || shape.array;
   const roles: TextureRole[] = coordinateRoles.slice(0, axisCount(dimension));
   if (array) roles.push('layer');
-  const given = selection.wordsOf(sourceOf(intrinsic, 'coord'));
+  const given = selection.wordsOf(requiredSource(intrinsic, 'coord'));
   const words = roles.map((_, position) => given[position] ?? given[0]);
   if (dimension === '2D-MSAA') {
     roles.push('sample');
-    words.push(selection.word(sourceOf(intrinsic, 'sample')));
+    words.push(selection.word(requiredSource(intrinsic, 'sample')));
   }
   return {
     texture: { dimension, array, mask, index, groups: [roles], image: true },
@@ -74,7 +73,7 @@ const load: IntrinsicSelector = (selection, intrinsic) => {
 };
 
 const store: IntrinsicSelector = (selection, intrinsic) => {
-  const words = selection.wordsOf(sourceOf(intrinsic, 'value')).slice(0, 4);
+  const words = selection.wordsOf(requiredSource(intrinsic, 'value')).slice(0, 4);
   const { texture, coordinates, handle } = texelOf(selection, intrinsic, (1 << words.length) - 1);
   selection.emit(SUST, { texture }, [], [coordinates, selection.readTuple(words), ...handle]);
 };

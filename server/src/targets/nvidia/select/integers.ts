@@ -3,11 +3,19 @@ import { immediateOperand } from '../../../machine/create';
 import type { Operand, ValueId } from '../../../machine/program';
 import type { Source } from '../../../nir/shader';
 import { I2I } from '../isa/float';
-import { ABSOLUTE, HIGH_HALF, NEGATE, noFields, truePredicate, zero } from '../isa/instruction';
-import type { Fields } from '../isa/instruction';
+import {
+  ABSOLUTE,
+  type Fields,
+  HIGH_HALF,
+  NEGATE,
+  noFields,
+  truePredicate,
+  zero,
+} from '../isa/instruction';
 import {
   BFE,
   BFI,
+  bitField,
   FLO,
   IADD,
   IMAD,
@@ -19,11 +27,13 @@ import {
   SHL,
   SHR,
   XMAD,
-  bitField,
 } from '../isa/integer';
-import type { AluSelector } from './booleans';
 import { direct, extreme } from './floats';
 import type { Selection } from './selection';
+import type { AluSelector } from './selector';
+
+/** PRMT's choice of bytes: the lowest of A, then the lowest of C. */
+const lowBytes = 0x5540;
 
 const signed: Fields = { signed: true };
 const plainAdd = direct(IADD);
@@ -118,7 +128,7 @@ function fieldOperand(selection: Selection, position: Source, width: Source): Op
       : selection.operand(selection.constant(Math.min(count, 32)));
   return selection.temporary(PRMT, noFields, [
     selection.read(position),
-    immediateOperand(0x5540),
+    immediateOperand(lowBytes),
     bounded,
   ]);
 }
@@ -143,7 +153,11 @@ function extractPart(fields: Fields, width: number): AluSelector {
       immediateOperand(Math.log2(width)),
     ]);
     const count = selection.operand(selection.constant(width));
-    const field = selection.temporary(PRMT, noFields, [position, immediateOperand(0x5540), count]);
+    const field = selection.temporary(PRMT, noFields, [
+      position,
+      immediateOperand(lowBytes),
+      count,
+    ]);
     return selection.compute(BFE, fields, [selection.read(value), field]);
   };
 }

@@ -4,7 +4,7 @@
  * which NIR does not have, gets a phi of its own wherever paths meet.
  */
 import type { MachineBlock, ValueId } from '../../../machine/program';
-import { phisOf } from '../../../nir/rewrite';
+import { phisOf } from '../../../nir/control-flow';
 import type { Block } from '../../../nir/shader';
 import { GPR, PREDICATE } from '../register-files';
 import type { Selection } from './selection';

@@ -1,39 +1,28 @@
-/** Constant, local, shared, buffer and global memory. */
-import { constantOperand, immediateOperand } from '../../../machine/create';
+/** Local, shared, buffer and global memory. */
+import { immediateOperand } from '../../../machine/create';
 import type { MachineInstruction, Operand, ValueId } from '../../../machine/program';
-import type { MemorySpace } from '../../../nir/environment';
+import { atomicOperationOf, requiredSource, writeMaskOf } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
+import type { MemorySpace } from '../../../ops/operation';
 import { Unsupported } from '../../../passes/pass';
 import { ISETP } from '../isa/compare';
+import { BufferWord, storageBuffers, uniformBuffers } from '../isa/constant-banks';
 import {
-  BANK_BYTES,
-  BufferWord,
-  PUSH_BANK,
-  SHADER_DATA_BANK,
-  UBO_BANKS,
-  UNIFORM_BANK,
-  storageBuffers,
-  uniformBuffers,
-} from '../isa/constant-banks';
-import { NOT, addGuard, noFields, truePredicate } from '../isa/instruction';
-import type { Fields, Operation } from '../isa/instruction';
-import { ADD_ADDRESS, IADD, MOV } from '../isa/integer';
-import { ATOM, ATOMS, LDC, LDG, LDL, LDS, RED, STG, STL, STS, atomicSuffixes } from '../isa/memory';
+  addGuard,
+  type Fields,
+  noFields,
+  NOT,
+  type Operation,
+  truePredicate,
+} from '../isa/instruction';
+import { ADD_ADDRESS, IADD } from '../isa/integer';
+import { ATOM, atomicSuffixes, ATOMS, LDG, LDL, LDS, RED, STG, STL, STS } from '../isa/memory';
 import { PREDICATE } from '../register-files';
-import {
-  TableEntry,
-  addressOperand,
-  alignmentOf,
-  coverLanes,
-  defineFromPieces,
-  hasSource,
-  indexOf,
-  shiftLeft,
-  sourceOf,
-  splitAddress,
-} from './intrinsic';
-import type { Address, IntrinsicSelector, IntrinsicSelectors } from './intrinsic';
+import { addressOperand, splitAddress } from './addresses';
+import { alignmentOf, coverLanes, defineFromPieces, statedAlignment } from './pieces';
 import type { Selection } from './selection';
+import { hasSource, indexOf, type IntrinsicSelector, type IntrinsicSelectors } from './selector';
+import { TableEntry } from './table-entry';
 
 const accessWidths = [4, 2];
 
@@ -59,14 +48,14 @@ function inWindow(space: 'scratch' | 'shared'): Locate {
   return (selection, intrinsic) => {
     const base = indexOf(intrinsic, 'base');
     const fits = (offset: number): boolean => fitsMemoryOffset(base + offset);
-    const { register, offset } = splitAddress(selection, sourceOf(intrinsic, 'offset'), fits);
+    const { register, offset } = splitAddress(selection, requiredSource(intrinsic, 'offset'), fits);
     const address = (): Operand => addressOperand(selection, register);
     return { space, offset: base + offset, address, isAbsolute: register === null };
   };
 }
 
 const atAddress: Locate = (selection, intrinsic) => {
-  const words = selection.wordsOf(sourceOf(intrinsic, 'address'));
+  const words = selection.wordsOf(requiredSource(intrinsic, 'address'));
   const pair = [0, 1].map((half) =>
     half < words.length ? selection.inRegister(words[half], true) : selection.freshConstant(0),
   );
@@ -78,8 +67,8 @@ function inBuffer(space: 'ssbo' | 'ubo'): Locate {
   return (selection, intrinsic) => {
     if (selection.chip.numberedBuffers) return inNumberedBuffer(selection, intrinsic, space);
     const table = space === 'ssbo' ? storageBuffers : uniformBuffers;
-    const entry = new TableEntry(selection, table, 0, sourceOf(intrinsic, 'buffer'));
-    const source = sourceOf(intrinsic, 'offset');
+    const entry = new TableEntry(selection, table, 0, requiredSource(intrinsic, 'buffer'));
+    const source = requiredSource(intrinsic, 'offset');
     const known = selection.constantOf(source);
     const offset = known !== null && fitsMemoryOffset(known) ? known : null;
     const register = offset === null ? selection.inRegister(selection.word(source)) : null;
@@ -105,9 +94,9 @@ function inNumberedBuffer(
   intrinsic: IntrinsicInstruction,
   space: MemorySpace,
 ): Place {
-  const bank = selection.constantOf(sourceOf(intrinsic, 'buffer'));
+  const bank = selection.constantOf(requiredSource(intrinsic, 'buffer'));
   if (bank === null) throw new Unsupported('indexed buffer arrays', intrinsic.origin);
-  const register = selection.inRegister(selection.word(sourceOf(intrinsic, 'offset')));
+  const register = selection.inRegister(selection.word(requiredSource(intrinsic, 'offset')));
   return { space, bank, offset: 0, address: () => selection.operand(register), isAbsolute: false };
 }
 
@@ -150,9 +139,7 @@ function access(
 
 function laneAlignment(intrinsic: IntrinsicInstruction, place: Place): (lane: number) => number {
   if (place.isAbsolute) return (lane) => alignmentOf(place.offset + 4 * lane);
-  const multiple = indexOf(intrinsic, 'align_mul') || 4;
-  const offset = indexOf(intrinsic, 'align_offset');
-  return (lane) => Math.min(multiple, alignmentOf(offset + 4 * lane));
+  return statedAlignment(intrinsic);
 }
 
 function loading(operation: Operation, locate: Locate): IntrinsicSelector {
@@ -161,7 +148,7 @@ function loading(operation: Operation, locate: Locate): IntrinsicSelector {
     const wanted = selection.usage.lanes[intrinsic.id];
     // nouveau loads a whole vector whenever its alignment allows, whichever lanes are read.
     const all = (1 << intrinsic.lanes) - 1;
-    const pieces = coverLanes(all, accessWidths, laneAlignment(intrinsic, place), false).filter(
+    const pieces = coverLanes(all, accessWidths, laneAlignment(intrinsic, place)).filter(
       ([first, count]) => (wanted >> first) & ((1 << count) - 1),
     );
     defineFromPieces(selection, intrinsic, pieces, (first, count) => {
@@ -176,23 +163,17 @@ function loading(operation: Operation, locate: Locate): IntrinsicSelector {
 function storing(operation: Operation, locate: Locate): IntrinsicSelector {
   return (selection, intrinsic) => {
     const place = locate(selection, intrinsic);
-    const source = sourceOf(intrinsic, 'value');
+    const source = requiredSource(intrinsic, 'value');
     const words = selection.wordsOf(source);
-    const written = Number(intrinsic.detail.wrmask ?? -1) & ((1 << words.length) - 1);
-    const pieces = coverLanes(written, accessWidths, laneAlignment(intrinsic, place), false);
+    const written = writeMaskOf(intrinsic, words.length);
+    const pieces = coverLanes(written, accessWidths, laneAlignment(intrinsic, place));
     for (const [first, count] of pieces) {
       const fields = {
         offset: place.offset + 4 * first,
         bytes: (count * source.value.bitSize) / 8,
       };
-      access(
-        selection,
-        operation,
-        place,
-        fields,
-        [],
-        selection.readTuple(words.slice(first, first + count)),
-      );
+      const data = selection.readTuple(words.slice(first, first + count));
+      access(selection, operation, place, fields, [], data);
     }
   };
 }
@@ -204,7 +185,7 @@ export function atomicParts(
   takesFloats: boolean,
 ): { atomic: string; data: Operand } {
   const swaps = hasSource(intrinsic, 'compare');
-  const atomic = String(intrinsic.detail.atomic_op ?? (swaps ? 'cmpxchg' : 'iadd'));
+  const atomic = atomicOperationOf(intrinsic);
   if (intrinsic.bitSize !== 32) {
     throw new Unsupported(`${intrinsic.bitSize}-bit atomics`, intrinsic.origin);
   }
@@ -212,7 +193,7 @@ export function atomicParts(
     throw new Unsupported(`${atomic} atomics on this kind of memory`, intrinsic.origin);
   }
   const names = swaps ? ['compare', 'data'] : ['data'];
-  const words = names.map((name) => selection.word(sourceOf(intrinsic, name)));
+  const words = names.map((name) => selection.word(requiredSource(intrinsic, name)));
   return { atomic, data: selection.readTuple(words) };
 }
 
@@ -233,75 +214,11 @@ function updating(operation: Operation, locate: Locate): IntrinsicSelector {
   };
 }
 
-/** A direct read is a move that folding can turn into an operand; any other is an LDC. */
-function loadConstants(
-  selection: Selection,
-  intrinsic: IntrinsicInstruction,
-  bank: number,
-  address: Address,
-): void {
-  const bytes = intrinsic.bitSize / 8;
-  const end = address.offset + 4 * intrinsic.lanes;
-  const isDirect =
-    address.register === null && bytes === 4 && address.offset % 4 === 0 && end <= BANK_BYTES;
-  let { register, offset } = address;
-  if (!isDirect && end > BANK_BYTES / 2) {
-    // LDC's offset is a signed 16-bit number.
-    const sources = [addressOperand(selection, register), immediateOperand(offset)];
-    [register, offset] = [selection.compute(IADD, noFields, sources), 0];
-  }
-  const wanted = selection.usage.lanes[intrinsic.id];
-  const widths = isDirect || selection.chip.widestConstantLoad < 8 ? [] : [2];
-  const multiple = indexOf(intrinsic, 'align_mul') || 4;
-  const alignmentAt = (lane: number): number =>
-    Math.min(multiple, alignmentOf(indexOf(intrinsic, 'align_offset') + 4 * lane));
-  defineFromPieces(
-    selection,
-    intrinsic,
-    coverLanes(wanted, widths, alignmentAt, false),
-    (first, count) => {
-      const at = offset + 4 * first;
-      if (isDirect) return [selection.compute(MOV, noFields, [constantOperand(bank, at)])];
-      const values = selection.newValues(count);
-      const fields = { bank, offset: at, bytes: count * bytes };
-      selection.emit(LDC, fields, [selection.tuple(values)], [addressOperand(selection, register)]);
-      return values;
-    },
-  );
-}
-
-function fromBank(selection: Selection, intrinsic: IntrinsicInstruction, bank: number): void {
-  const base = indexOf(intrinsic, 'base');
-  const fits = (offset: number): boolean => base + offset >= 0 && base + offset < BANK_BYTES;
-  const { register, offset } = splitAddress(selection, sourceOf(intrinsic, 'offset'), fits);
-  loadConstants(selection, intrinsic, bank, { register, offset: base + offset });
-}
-
-const loadThroughAddress = loading(LDG, inBuffer('ubo'));
-
-const loadUniformBuffer: IntrinsicSelector = (selection, intrinsic) => {
-  const buffer = selection.constantOf(sourceOf(intrinsic, 'buffer'));
-  if (buffer !== null && buffer < UBO_BANKS) fromBank(selection, intrinsic, buffer);
-  else loadThroughAddress(selection, intrinsic);
-};
-
-const loadUniform: IntrinsicSelector = (selection, intrinsic) => {
-  const base = indexOf(intrinsic, 'base');
-  const fits = (slots: number): boolean => base + slots >= 0 && base + slots < BANK_BYTES / 16;
-  const { register, offset } = splitAddress(selection, sourceOf(intrinsic, 'offset'), fits);
-  loadConstants(selection, intrinsic, UNIFORM_BANK, {
-    register: register === null ? null : shiftLeft(selection, register, 4),
-    offset: 16 * (base + offset) + 4 * indexOf(intrinsic, 'component'),
-  });
-};
+export const loadThroughAddress = loading(LDG, inBuffer('ubo'));
 
 const [scratch, shared, storage] = [inWindow('scratch'), inWindow('shared'), inBuffer('ssbo')];
 
 export const memorySelectors: IntrinsicSelectors = {
-  load_ubo: loadUniformBuffer,
-  load_uniform: loadUniform,
-  load_push_constant: (selection, intrinsic) => fromBank(selection, intrinsic, PUSH_BANK),
-  load_constant: (selection, intrinsic) => fromBank(selection, intrinsic, SHADER_DATA_BANK),
   load_scratch: loading(LDL, scratch),
   store_scratch: storing(STL, scratch),
   load_shared: loading(LDS, shared),
@@ -313,12 +230,12 @@ export const memorySelectors: IntrinsicSelectors = {
   ssbo_atomic: updating(ATOM, storage),
   ssbo_atomic_swap: updating(ATOM, storage),
   load_global: loading(LDG, atAddress),
-  load_global_constant: loading(LDG, atAddress),
+
   store_global: storing(STG, atAddress),
   global_atomic: updating(ATOM, atAddress),
   global_atomic_swap: updating(ATOM, atAddress),
   get_ssbo_size(selection, intrinsic) {
-    const entry = new TableEntry(selection, storageBuffers, 0, sourceOf(intrinsic, 'buffer'));
+    const entry = new TableEntry(selection, storageBuffers, 0, requiredSource(intrinsic, 'buffer'));
     selection.define(intrinsic, entry.value(BufferWord.Size));
   },
 };

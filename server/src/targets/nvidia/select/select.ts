@@ -4,10 +4,9 @@ import { mirrorBlocks } from '../../../machine/mirror-blocks';
 import { createOpaque } from '../../../machine/opaque';
 import type { MachineProgram } from '../../../machine/program';
 import type { TargetContext } from '../../../machine/target';
-import { wordCount } from '../../../nir/operands';
-import { ifAfter } from '../../../nir/rewrite';
+import { ifAfter } from '../../../nir/control-flow';
+import { constantWords, wordCount } from '../../../nir/operands';
 import type { Block, Instruction, Shader, UnknownInstruction } from '../../../nir/shader';
-import { highWord, lowWord } from '../../../ops/bits';
 import { Unsupported } from '../../../passes/pass';
 import type { Chip } from '../chips';
 import { BRA, EXIT } from '../isa/control';
@@ -16,20 +15,24 @@ import { Definitions } from '../passes/definitions';
 import type { ProgramDetail } from '../program-detail';
 import { registerFilesOf } from '../register-files';
 import { selectAlu } from './alu';
+import { constantSelectors } from './constants';
 import { cooperationSelectors } from './cooperation';
 import { fixFragmentOutputs } from './fragment-outputs';
 import { imageSelectors } from './images';
 import { inputOutputSelectors } from './inputs-outputs';
+import { interpolationSelectors } from './interpolation';
 import { Joins } from './joins';
 import { memorySelectors } from './memory';
-import { ALL_ONES, Selection } from './selection';
+import { Selection } from './selection';
 import { systemValueSelectors } from './system-values';
 import { selectTexture } from './textures';
 import { warpSelectors } from './warps';
 
 const intrinsicSelectors = new Map(
   Object.entries({
+    ...constantSelectors,
     ...memorySelectors,
+    ...interpolationSelectors,
     ...inputOutputSelectors,
     ...imageSelectors,
     ...systemValueSelectors,
@@ -70,7 +73,9 @@ function selectInstruction(selection: Selection, instruction: Instruction): void
       return selectAlu(selection, instruction);
     case 'constant':
     case 'undefined':
-      return selectConstant(selection, instruction);
+      return constantWords(instruction).forEach((bits) =>
+        selection.defineConstant(instruction, bits),
+      );
     case 'texture':
       return selectTexture(selection, instruction);
     case 'unknown':
@@ -83,21 +88,6 @@ function selectInstruction(selection: Selection, instruction: Instruction): void
     }
     default:
       throw new Unsupported(`${instruction.kind} instructions`, instruction.origin);
-  }
-}
-
-function selectConstant(selection: Selection, instruction: Instruction): void {
-  for (let lane = 0; lane < instruction.lanes; lane++) {
-    const bits = instruction.kind === 'constant' ? instruction.detail[lane] : 0;
-    if (instruction.bitSize === 64) {
-      selection.defineConstant(instruction, lowWord(BigInt(bits)));
-      selection.defineConstant(instruction, highWord(BigInt(bits)));
-    } else {
-      selection.defineConstant(
-        instruction,
-        instruction.bitSize === 1 && bits ? ALL_ONES : Number(bits),
-      );
-    }
   }
 }
 

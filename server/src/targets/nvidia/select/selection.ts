@@ -7,29 +7,33 @@ import {
   tupleOperand,
   valueOperand,
 } from '../../../machine/create';
-import { NONE } from '../../../machine/program';
-import type {
-  MachineBlock,
-  MachineInstruction,
-  MachineProgram,
-  Operand,
-  ValueId,
+import {
+  type MachineBlock,
+  type MachineProgram,
+  NONE,
+  type Operand,
+  type ValueId,
 } from '../../../machine/program';
-import type { Instruction, Origin, Shader, Source } from '../../../nir/shader';
+import type { AluInstruction, Instruction, Shader, Source } from '../../../nir/shader';
+import { ALL_ONES } from '../../../ops/bits';
 import type { Stage } from '../../../ops/operation';
 import { Unsupported } from '../../../passes/pass';
 import type { Chip } from '../chips';
+import { Emitter } from '../emitter';
 import { ISETP, PSETP, SEL } from '../isa/compare';
-import { NOT, create, noFields, truePredicate, zero } from '../isa/instruction';
-import type { Fields, Operation } from '../isa/instruction';
+import {
+  type Fields,
+  noFields,
+  NOT,
+  type Operation,
+  truePredicate,
+  zero,
+} from '../isa/instruction';
 import { MOV } from '../isa/integer';
 import { GPR, PREDICATE } from '../register-files';
 import { combineInstructions, localConstants, registerBooleans } from '../switches';
 import { findRegisterBooleans } from './boolean-homes';
-import { findUsage } from './usage';
-import type { Usage } from './usage';
-
-export const ALL_ONES = 0xffffffff;
+import { findUsage, type Usage } from './usage';
 
 const NO_VALUE = NONE as ValueId;
 
@@ -45,12 +49,10 @@ export interface Word {
   readonly isRemade: boolean;
 }
 
-export class Selection {
+export class Selection extends Emitter {
   readonly stage: Stage;
   readonly usage: Usage;
   readonly combines: boolean;
-  block: MachineBlock;
-  origin: Origin = 0;
 
   /** The handle of the vertex that a geometry shader is writing. */
   vertexHandle: ValueId | null = null;
@@ -74,11 +76,11 @@ export class Selection {
   constructor(
     readonly chip: Chip,
     shader: Shader,
-    readonly program: MachineProgram,
+    program: MachineProgram,
     readonly enabled: ReadonlySet<string>,
   ) {
+    super(program);
     this.stage = shader.info.stage;
-    this.block = program.blocks[0];
     this.usage = findUsage(shader);
     this.firstWord = new Int32Array(shader.valueCount);
     this.combines = enabled.has(combineInstructions.name);
@@ -116,17 +118,6 @@ export class Selection {
 
   tuple(values: readonly ValueId[]): Operand {
     return tupleOperand(this.program, values);
-  }
-
-  emit(
-    operation: Operation,
-    fields: Fields,
-    results: Operand[],
-    sources: Operand[],
-  ): MachineInstruction {
-    const instruction = create(operation, fields, results, sources, this.origin);
-    this.block.instructions.push(instruction);
-    return instruction;
   }
 
   /** Emits an instruction with one result. */
@@ -266,7 +257,7 @@ export class Selection {
   }
 
   /** The ALU instruction behind a source, if the reader may absorb it: its only use, in its block. */
-  absorbable(source: Source, reader: Instruction): Extract<Instruction, { kind: 'alu' }> | null {
+  absorbable(source: Source, reader: Instruction): AluInstruction | null {
     const { value } = source;
     const isPrivate = value.block === reader.block && this.usage.counts[value.id] === 1;
     return this.combines && isPrivate && value.kind === 'alu' ? value : null;

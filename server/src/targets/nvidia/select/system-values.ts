@@ -1,17 +1,17 @@
 /** System values: from special registers, from attributes, computed, or from the driver's bank. */
 import { immediateOperand } from '../../../machine/create';
 import type { ValueId } from '../../../machine/program';
+import { FLOAT_ONE } from '../../../ops/bits';
 import { ALD, IPA, PIXLD, S2R } from '../isa/attributes';
 import { systemValueNames, systemValues } from '../isa/constant-banks';
 import { FADD } from '../isa/float';
-import { FLOAT_ONE } from '../isa/compare';
 import { NEGATE, noFields, zero } from '../isa/instruction';
 import { PREDICATE } from '../register-files';
 import { settleBoolean } from './booleans';
 import { multiplyValues } from './integers';
-import { TableEntry } from './intrinsic';
-import type { IntrinsicSelector, IntrinsicSelectors } from './intrinsic';
 import type { Selection } from './selection';
+import type { IntrinsicSelector, IntrinsicSelectors } from './selector';
+import { TableEntry } from './table-entry';
 
 const specialRegisters: Readonly<Record<string, readonly string[] | undefined>> = {
   local_invocation_id: ['SR_TID.X', 'SR_TID.Y', 'SR_TID.Z'],

@@ -3,17 +3,17 @@ import { immediateOperand } from '../../../machine/create';
 import type { ValueId } from '../../../machine/program';
 import { sourceWithRole } from '../../../nir/operands';
 import type { Source, TextureInstruction } from '../../../nir/shader';
+import type { LookupKind } from '../../../ops/operation';
 import { axisCount } from '../../../ops/textures';
 import { Unsupported } from '../../../passes/pass';
 import { HANDLE_TEXTURE_BITS, textureHandles } from '../isa/constant-banks';
 import { F2I } from '../isa/float';
 import { noFields, truePredicate } from '../isa/instruction';
-import { BFI, IADD, IMNMX, bitField } from '../isa/integer';
-import { coordinateRoles } from '../isa/texture-fields';
-import type { TextureFields, TextureRole } from '../isa/texture-fields';
+import { BFI, bitField, IADD, IMNMX } from '../isa/integer';
+import { coordinateRoles, type TextureFields, type TextureRole } from '../isa/texture-fields';
 import type { LookupTraits } from '../textures/forms';
-import { TableEntry } from './intrinsic';
 import type { Selection } from './selection';
+import { TableEntry } from './table-entry';
 
 /** One field of a packed word: a constant, or the low bits of a register. */
 interface Field {
@@ -29,7 +29,7 @@ const plainRoles: Partial<Record<TextureRole, string>> = {
   sample: 'ms_index',
 };
 
-const usesSampler = (name: string): boolean => !/^(txf|txs|query_|texture_)/.test(name);
+const usingSampler: ReadonlySet<LookupKind> = new Set(['sample', 'gather', 'lod']);
 
 export class LookupOperands {
   readonly handleCause: LookupTraits['handle'];
@@ -39,7 +39,7 @@ export class LookupOperands {
     private readonly selection: Selection,
     private readonly lookup: TextureInstruction,
   ) {
-    this.hasSampler = usesSampler(lookup.operation.name);
+    this.hasSampler = usingSampler.has(lookup.operation.reads);
     this.handleCause = this.findHandleCause();
   }
 

@@ -1,26 +1,26 @@
 /** Lookups and queries. */
-import { immediateOperand } from '../../../machine/create';
-import { PADDING } from '../../../machine/program';
-import type { MachineInstruction, ScalarRefusal, ValueId } from '../../../machine/program';
-import type { IntrinsicInstruction, TextureInstruction } from '../../../nir/shader';
+import {
+  type MachineInstruction,
+  PADDING,
+  type ScalarRefusal,
+  type ValueId,
+} from '../../../machine/program';
+import type { TextureInstruction } from '../../../nir/shader';
+import { componentsOf } from '../../../ops/bits';
 import { Unsupported } from '../../../passes/pass';
-import { textureHandles } from '../isa/constant-banks';
-import { F2I } from '../isa/float';
-import { noFields, truePredicate } from '../isa/instruction';
 import type { Operation } from '../isa/instruction';
-import { IMNMX } from '../isa/integer';
 import { TEX, TEXS, TLD, TLD4, TLD4S, TLDS, TMML, TXD, TXQ } from '../isa/texture';
-import { componentsOf } from '../isa/texture-fields';
 import type { LevelMode, TextureFields, TextureRole } from '../isa/texture-fields';
 import { scalarTex, texPad } from '../switches';
-import { chooseScalarVariant, longFormName } from '../textures/forms';
-import type { LookupTraits, ScalarVariant } from '../textures/forms';
+import {
+  chooseScalarVariant,
+  longFormName,
+  type LookupTraits,
+  type ScalarVariant,
+} from '../textures/forms';
 import { longGroups } from '../textures/groups';
 import { levelFromGradients } from '../textures/lower-gradients';
-import { outputSlotOf } from './fragment-outputs';
-import { indexOf } from './intrinsic';
 import type { Selection } from './selection';
-import { readSystemValue } from './system-values';
 import { LookupOperands } from './texture-operands';
 
 const families: Readonly<Record<string, LookupTraits['family'] | undefined>> = {
@@ -186,44 +186,4 @@ function selectQuery(
   };
   const valueOf = (role: TextureRole, inTuple: boolean): ValueId => operands.valueOf(role, inTuple);
   return emitTexture(selection, TXQ, texture, valueOf).components.slice(component);
-}
-
-/** Reading a fragment output back is a fetch from the render target, at the fragment's own sample. */
-export function fetchFramebuffer(selection: Selection, intrinsic: IntrinsicInstruction): void {
-  const first = indexOf(intrinsic, 'component');
-  const traits: LookupTraits = {
-    operation: 'txf_ms',
-    family: 'TLD',
-    shape: { dimension: '2D-MSAA', array: true },
-    level: 'LZ',
-    compare: false,
-    offsets: undefined,
-    multisample: true,
-    handle: null,
-    mask: ((selection.usage.lanes[intrinsic.id] || 1) << first) & 0xf,
-  };
-  const valueOf = (role: TextureRole): ValueId => {
-    if (role === 'sample') return readSystemValue(selection, 'sample_id', 0);
-    if (role === 'layer') {
-      const layer = selection.operand(readSystemValue(selection, 'layer_id', 0));
-      return selection.compute(IMNMX, noFields, [layer, immediateOperand(0xffff), truePredicate()]);
-    }
-    const position = readSystemValue(selection, 'frag_coord', role === 's' ? 0 : 1);
-    return selection.compute(F2I, { to: 'S32', from: 'F32', rounding: 'TRUNC' }, [
-      selection.operand(position),
-    ]);
-  };
-  const texture: TextureFields = {
-    ...traits.shape,
-    index: textureHandles.start / 4 - 1,
-    mask: traits.mask,
-    groups: longGroups(traits, selection.chip.textureLayout, selection.enabled.has(texPad.name)),
-    level: 'LZ',
-    multisample: true,
-    framebufferSlot: outputSlotOf(selection, intrinsic),
-  };
-  const { components } = emitTexture(selection, TLD, texture, valueOf);
-  for (let lane = 0; lane < intrinsic.lanes; lane++) {
-    selection.define(intrinsic, components[first + lane] ?? null);
-  }
 }

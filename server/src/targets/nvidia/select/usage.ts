@@ -1,5 +1,6 @@
 /** How NIR values are read, looking through `mov` and `vecN`, which selection treats as renaming. */
-import { ifAfter } from '../../../nir/rewrite';
+import { ifAfter } from '../../../nir/control-flow';
+import { isAlu, isVector } from '../../../nir/queries';
 import type { Instruction, Shader, Source } from '../../../nir/shader';
 
 /** By instruction id. */
@@ -12,9 +13,7 @@ export interface Usage {
 }
 
 export function isRenaming(instruction: Instruction): boolean {
-  if (instruction.kind !== 'alu') return false;
-  const { name } = instruction.operation;
-  return name === 'mov' || (instruction.lanes > 1 && name.startsWith('vec'));
+  return isAlu(instruction, 'mov') || isVector(instruction);
 }
 
 function storedLanes(instruction: Instruction, source: number): number {

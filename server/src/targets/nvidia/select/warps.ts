@@ -1,24 +1,23 @@
 /** Subgroup operations, whose subgroup is the warp, and other readings of the warp's state. */
 import { immediateOperand } from '../../../machine/create';
 import type { Operand, ValueId } from '../../../machine/program';
-import type { IntrinsicInstruction } from '../../../nir/shader';
-import { laneMaskRelations } from '../../../ops/subgroups';
+import { wordCount } from '../../../nir/operands';
+import type { IntrinsicInstruction, Source } from '../../../nir/shader';
+import { laneMaskRelations } from '../../../ops/intrinsics/subgroups';
 import { S2R, S2R_VOLATILE } from '../isa/attributes';
 import { SHFL, VOTE } from '../isa/control';
 import { truePredicate } from '../isa/instruction';
-import { BFE, FLO } from '../isa/integer';
+import { BFE, bitField, FLO } from '../isa/integer';
+import { WARP_SIZE } from '../occupancy';
 import { PREDICATE } from '../register-files';
 import { settleBoolean } from './booleans';
-import type { IntrinsicSelector, IntrinsicSelectors } from './intrinsic';
 import type { Selection } from './selection';
-
-const warpSize = 32;
+import type { IntrinsicSelector, IntrinsicSelectors } from './selector';
 
 /** A mask of any width has all of a warp's lanes in its first word. */
 function defineMask(selection: Selection, intrinsic: IntrinsicInstruction, mask: ValueId): void {
   selection.define(intrinsic, mask);
-  const words = intrinsic.lanes * (intrinsic.bitSize === 64 ? 2 : 1);
-  for (let word = 1; word < words; word++) selection.defineConstant(intrinsic, 0);
+  for (let word = 1; word < wordCount(intrinsic); word++) selection.defineConstant(intrinsic, 0);
 }
 
 function fromRegister(mode: string): IntrinsicSelector {
@@ -35,32 +34,32 @@ function vote(mode: 'ALL' | 'ANY'): IntrinsicSelector {
 
 function firstActiveLane(selection: Selection): ValueId {
   const active = selection.temporary(VOTE, { mode: 'ANY' }, [truePredicate()]);
-  const wholeWord = immediateOperand(warpSize << 8);
+  const wholeWord = immediateOperand(bitField(0, 32));
   const reversed = selection.temporary(BFE, { reverse: true }, [active, wholeWord]);
   return selection.compute(FLO, { fromTop: true }, [reversed]);
 }
 
+/** Gives a new operand at each call, since no two instructions may share one. */
+function laneToRead(selection: Selection, index: Source | undefined): () => Operand {
+  const known = index ? selection.constantOf(index) : null;
+  if (known !== null) return () => immediateOperand(known % WARP_SIZE);
+  const register = index ? selection.inRegister(selection.word(index)) : firstActiveLane(selection);
+  return () => selection.operand(register);
+}
+
 const readLane: IntrinsicSelector = (selection, intrinsic) => {
   const [value, index] = intrinsic.sources;
-  const known = index ? selection.constantOf(index) : null;
-  const register =
-    known !== null
-      ? null
-      : index
-        ? selection.inRegister(selection.word(index))
-        : firstActiveLane(selection);
-  const lane = (): Operand =>
-    register === null ? immediateOperand(known! % warpSize) : selection.operand(register);
+  const lane = laneToRead(selection, index);
   for (const word of selection.wordsOf(value)) {
     const own = selection.operand(selection.inRegister(word));
-    const sources = [own, lane(), immediateOperand(warpSize - 1)];
+    const sources = [own, lane(), immediateOperand(WARP_SIZE - 1)];
     const read = selection.compute(SHFL, { mode: 'IDX' }, sources);
     selection.define(intrinsic, settleBoolean(selection, read, selection.fileFor(intrinsic)));
   }
 };
 
 export const warpSelectors: IntrinsicSelectors = {
-  load_subgroup_size: (selection, intrinsic) => selection.defineConstant(intrinsic, warpSize),
+  load_subgroup_size: (selection, intrinsic) => selection.defineConstant(intrinsic, WARP_SIZE),
   load_subgroup_invocation: fromRegister('SR_LANEID'),
   ...Object.fromEntries(
     Object.keys(laneMaskRelations).map((relation) => [

@@ -4,12 +4,19 @@
  */
 import { cloneOperand, immediateOperand } from '../../../machine/create';
 import type { MachineInstruction, Operand } from '../../../machine/program';
-import { FCMP, FLOAT_ONE, FSET, FSETP, ICMP, ISET, ISETP, PSETP, SEL } from '../isa/compare';
-import { fieldsOf, isZero, noFields, NOT, truePredicate, zero } from '../isa/instruction';
-import type { Fields } from '../isa/instruction';
+import { ALL_ONES, FLOAT_ONE } from '../../../ops/bits';
+import { FCMP, FSET, FSETP, ICMP, ISET, ISETP, PSETP, SEL } from '../isa/compare';
+import {
+  type Fields,
+  fieldsOf,
+  isZero,
+  noFields,
+  NOT,
+  truePredicate,
+  zero,
+} from '../isa/instruction';
 import { LOP } from '../isa/integer';
 import { PREDICATE } from '../register-files';
-import { ALL_ONES } from '../select/selection';
 import type { Rewriter } from './rewriter';
 
 const notZero: Fields = { compare: 'NE', signed: true };

@@ -1,14 +1,15 @@
 /** What GT200 lacks, or nouveau does not offer on it. */
 import { numericIndex } from '../../../nir/operands';
-import { forEachInstruction } from '../../../nir/rewrite';
+import { constantNumber } from '../../../nir/queries';
 import type { IntrinsicInstruction, Shader, TextureInstruction } from '../../../nir/shader';
-import type { BitSize, Stage } from '../../../ops/operation';
+import { forEachInstruction } from '../../../nir/walk';
+import type { Stage } from '../../../ops/operation';
 import { Unsupported } from '../../../passes/pass';
-import { constantNumber } from '../../../passes/queries';
-import { maxGroupThreads, threadsOf } from './hardware';
+import { threadsOf } from '../occupancy';
+import { gt200Chip, maxGroupThreads } from './hardware';
 
 /** ALU operations that Fermi selects, and that the common passes must rewrite here. */
-const missingOperations: ReadonlySet<string> = new Set([
+export const missingOperations: ReadonlySet<string> = new Set([
   'bit_count',
   'bitfield_reverse',
   'find_lsb',
@@ -18,7 +19,7 @@ const missingOperations: ReadonlySet<string> = new Set([
 
 const missingIntrinsics: readonly (readonly [RegExp, string])[] = [
   [/image_/, 'images'],
-  [/^(load_|store_)?global(_atomic|_constant|$)/, '64-bit addresses'],
+  [/^(load_|store_)?global(_atomic|$)/, '64-bit addresses'],
   [/^load_(sample_id|sample_pos|barycentric_sample)$/, 'per-sample shading'],
   [/^load_barycentric_at_/, 'interpolation at a chosen place'],
   [/^(vote_|ballot|read_.*invocation|load_subgroup_)/, 'subgroup operations'],
@@ -26,15 +27,10 @@ const missingIntrinsics: readonly (readonly [RegExp, string])[] = [
   [/^load_invocation_id$/, 'instanced geometry shaders'],
 ];
 
-export function lacksOperation(name: string, bitSize: BitSize): boolean {
-  const onDoubles = bitSize === 64 ? name.startsWith('f') : name.endsWith('f64');
-  return onDoubles || missingOperations.has(name);
-}
-
 export function checkFeatures(shader: Shader): void {
   const { info, entry } = shader;
   if (info.stage.startsWith('tess')) throw new Unsupported('tessellation shaders', entry.origin);
-  if (info.stage === 'compute' && threadsOf(info) > maxGroupThreads) {
+  if (info.stage === 'compute' && threadsOf(gt200Chip, info) > maxGroupThreads) {
     throw new Unsupported(`workgroups of more than ${maxGroupThreads} invocations`, entry.origin);
   }
   const byName = new Map<string, string | undefined>();

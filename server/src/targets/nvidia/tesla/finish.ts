@@ -55,14 +55,8 @@ function mayGuard(instruction: MachineInstruction): boolean {
   return !hasImmediate || fieldsOf(instruction).texture !== undefined;
 }
 
-function inWords({
-  operation,
-  results,
-  sources,
-  origin,
-  flags,
-  detail,
-}: MachineInstruction): MachineInstruction {
+function inWords(instruction: MachineInstruction): MachineInstruction {
+  const { operation, results, sources, origin, flags, detail } = instruction;
   const halved = (operand: Operand): Operand =>
     operand.file === GPR && (operand.kind === 'register' || operand.kind === 'slot')
       ? { ...operand, register: operand.register / HALVES, size: operand.size / HALVES }

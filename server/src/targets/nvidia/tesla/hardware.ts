@@ -3,9 +3,8 @@ import type { RegisterFile } from '../../../machine/program';
 import type { RegisterLimits } from '../../../machine/target';
 import type { ShaderInfo } from '../../../nir/shader';
 import { roundUp } from '../../../ops/bits';
-import { gf100 } from '../chips';
-import type { Chip } from '../chips';
-import { limitsOf, WARP_SIZE } from '../occupancy';
+import { type Chip, gf100 } from '../chips';
+import { graphicsLimits, threadsOf, WARP_SIZE } from '../occupancy';
 import { registerFilesOf } from '../register-files';
 
 export const maxGroupThreads = 512;
@@ -75,16 +74,14 @@ export const filesInHalves: readonly RegisterFile[] = [
 /** What the final code names. */
 export const filesInWords: readonly RegisterFile[] = [words, flags, outputs];
 
-export function threadsOf({ workgroupSize: size }: ShaderInfo): number {
-  return (size && size[0] * size[1] * size[2]) || maxGroupThreads;
-}
-
 /** Tesla hands registers out to a whole workgroup, rounded up to pairs of warps. */
 export function teslaLimits(info: ShaderInfo): RegisterLimits {
-  const common = limitsOf(gt200Chip, { ...info, stage: 'vertex' });
+  const common = graphicsLimits(gt200Chip);
   if (info.stage !== 'compute') return common;
   const processor = gt200Chip.multiprocessor;
-  const warpsPerGroup = Math.ceil(Math.min(threadsOf(info), maxGroupThreads) / WARP_SIZE);
+  const warpsPerGroup = Math.ceil(
+    Math.min(threadsOf(gt200Chip, info), maxGroupThreads) / WARP_SIZE,
+  );
   const groupsByRegisters = (registers: number): number =>
     Math.floor(
       processor.registers / roundUp(roundUp(warpsPerGroup, 2) * WARP_SIZE * registers, 512),

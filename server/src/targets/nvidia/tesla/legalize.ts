@@ -7,11 +7,17 @@ import type { Stage } from '../../../ops/operation';
 import { ALD, ALD_OUTPUT, AST } from '../isa/attributes';
 import { INPUT_BANK } from '../isa/constant-banks';
 import { FSWZADD } from '../isa/float';
-import { fieldsOf, isZero, noFields, operationOf } from '../isa/instruction';
-import type { Fields, Operation } from '../isa/instruction';
+import {
+  type Fields,
+  fieldsOf,
+  isZero,
+  noFields,
+  type Operation,
+  operationOf,
+} from '../isa/instruction';
 import { IADD, IMAD, IMUL, ISCADD, MOV, SHL } from '../isa/integer';
 import { LDS, STS } from '../isa/memory';
-import type { TextureFields } from '../isa/texture-fields';
+import { textureOf } from '../isa/texture-fields';
 import { Conditions } from './conditions';
 import { tieLookup } from './lookups';
 import { expandMultiply } from './multiplies';
@@ -35,7 +41,7 @@ export const legalize: MachinePass = {
     program.textures.forEach((choice, at) => {
       program.textures[at] = {
         ...choice,
-        roles: (fieldsOf(choice.instruction).texture as TextureFields).groups,
+        roles: textureOf(fieldsOf(choice.instruction)).groups,
       };
     });
   },

@@ -1,12 +1,10 @@
 /** A Tesla lookup takes one tuple of at most four registers, and overwrites it with its results. */
 import { immediateOperand, tupleOperand } from '../../../machine/create';
-import { PADDING } from '../../../machine/program';
-import type { MachineInstruction, ValueId } from '../../../machine/program';
+import { type MachineInstruction, PADDING, type ValueId } from '../../../machine/program';
 import { rewriteInstructions } from '../../../nir/rewrite';
-import { Unsupported } from '../../../passes/pass';
-import type { Pass } from '../../../passes/pass';
+import { type Pass, Unsupported } from '../../../passes/pass';
 import { fieldsOf } from '../isa/instruction';
-import type { TextureFields, TextureRole } from '../isa/texture-fields';
+import { textureOf, type TextureRole } from '../isa/texture-fields';
 import { lowerGradients, replaceGradients } from '../textures/lower-gradients';
 import type { Rewriter } from './rewriter';
 
@@ -27,7 +25,7 @@ export const lowerAllGradients: Pass = {
 export function tieLookup(rewriter: Rewriter, lookup: MachineInstruction): void {
   const { program } = rewriter;
   const fields = fieldsOf(lookup);
-  const texture = fields.texture as TextureFields;
+  const texture = textureOf(fields);
   if (texture.index === null) throw new Unsupported('indexed sampler arrays', lookup.origin);
   const [given, values] = [
     texture.groups.flat(),

@@ -44,12 +44,9 @@ function expandHighHalf(rewriter: Rewriter, multiply: MachineInstruction): void 
   const second = rewriter.compute(MAD16, noFields, [low(a), high(b), bottom]);
   let sum = rewriter.compute(MAD16, noFields, [high(a), high(b), top(first)]);
   // Read as unsigned, a negative factor is 2^32 too large, which adds the other factor once.
-  for (const [factor, other] of fieldsOf(multiply).signed
-    ? [
-        [a, b],
-        [b, a],
-      ]
-    : []) {
+  const signedFactors = fieldsOf(multiply).signed ? [a, b] : [];
+  for (const factor of signedFactors) {
+    const other = factor === a ? b : a;
     const sign = rewriter.compute(SHR, { signed: true }, [
       cloneOperand(factor),
       immediateOperand(31),

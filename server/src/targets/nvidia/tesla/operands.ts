@@ -3,21 +3,21 @@ import { cloneOperand, immediateOperand } from '../../../machine/create';
 import { removeDeadCode } from '../../../machine/dead-code';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
-import { FSET, FSETP, ISET, ISETP, mirrored, SEL } from '../isa/compare';
+import { exchangeSources, FSET, FSETP, ISET, ISETP, SEL } from '../isa/compare';
 import { INPUT_BANK } from '../isa/constant-banks';
 import { F2F, F2I, FADD, FFMA, FMNMX, FMUL, I2F, I2I, isFloatMove, RRO } from '../isa/float';
 import {
   ABSOLUTE,
   applyModifiers,
-  fieldsOf,
   HIGH_HALF,
   isZero,
   NEGATE,
   noFields,
+  type Operation,
   zero,
 } from '../isa/instruction';
-import type { Comparison, Operation } from '../isa/instruction';
 import { IADD, IMNMX, LOP, MOV, SHL, SHR } from '../isa/integer';
+import { foldOperandsSwitch } from '../passes/fold-operands';
 import { Rewriter } from './rewriter';
 import { MAD16, MUL16 } from './rows';
 
@@ -68,6 +68,7 @@ export const evictOperands: MachinePass = {
 
 export const foldTeslaOperands: MachinePass = {
   name: 'fold-operands',
+  switch: foldOperandsSwitch,
   run(program) {
     const rewriter = new Rewriter(program);
     for (const block of program.blocks) {
@@ -99,14 +100,17 @@ function foldInto(instruction: MachineInstruction, rewriter: Rewriter): void {
   const mayExchange =
     slots.length > 1 && sources[1].kind === 'register' && /free|mirror/.test(operation.exchange);
   if (mayExchange && !isFloatMove(instruction) && fits(0, 1) + fits(1, 0) > fits(0, 0) + fits(1, 1))
-    exchange(instruction);
+    exchangeSources(instruction);
 
   let taken = sources.reduce((kinds, source) => kinds | kindOf(source), 0);
   slots.forEach((allowed, position) => {
     const moved = movedInto(position);
     if (!moved) return;
     const { modifiers } = sources[position];
-    if (isZero(moved)) return void (sources[position] = zero(modifiers & ~HIGH_HALF));
+    if (isZero(moved)) {
+      sources[position] = zero(modifiers & ~HIGH_HALF);
+      return;
+    }
     const kind = kindOf(moved) & allowed;
     // An attribute and a constant go together, but an immediate leaves room for neither.
     if (kind === 0 || (taken !== 0 && (taken ^ kind) !== (INPUT | CONSTANT))) return;
@@ -116,12 +120,4 @@ function foldInto(instruction: MachineInstruction, rewriter: Rewriter): void {
         ? immediateOperand(applyModifiers(moved.bits, modifiers, operation.type))
         : Object.assign(cloneOperand(moved), { modifiers });
   });
-}
-
-function exchange(instruction: MachineInstruction): void {
-  const { operation, sources } = instruction;
-  [sources[0], sources[1]] = [sources[1], sources[0]];
-  if ((operation as Operation).exchange !== 'mirror') return;
-  const fields = fieldsOf(instruction);
-  instruction.detail = { ...fields, compare: mirrored[fields.compare as Comparison] };
 }

@@ -25,7 +25,7 @@ export const writeOutputs: MachinePass = {
   name: 'write-outputs',
   switch: {
     name: 'write-outputs',
-    help: "Compute a vertex's outputs straight into their output registers (gt200).",
+    help: "Compute a vertex's outputs straight into their output registers (gt200)",
     onByDefault: true,
   },
   run(program, { info }) {

@@ -1,30 +1,28 @@
 /** Rebuilds a program's blocks, an instruction at a time. */
 import { addValue, valueOperand } from '../../../machine/create';
-import { PADDING } from '../../../machine/program';
-import type {
-  MachineBlock,
-  MachineInstruction,
-  MachineProgram,
-  Operand,
+import {
+  type MachineInstruction,
+  type MachineProgram,
+  type Operand,
+  PADDING,
 } from '../../../machine/program';
-import { create } from '../isa/instruction';
+import { Emitter } from '../emitter';
 import type { Fields, Operation } from '../isa/instruction';
 import { GPR } from '../register-files';
 
-export class Rewriter {
+export class Rewriter extends Emitter {
   /** By value, as they were at the start. */
-  readonly uses: Int32Array;
+  private readonly uses: Int32Array;
   /** By value: only for an instruction whose one result is that value alone. */
   private readonly definitions: (MachineInstruction | undefined)[];
   private readonly homes: Int32Array;
-  private block: MachineBlock;
-  private origin = 0;
 
-  constructor(readonly program: MachineProgram) {
+  constructor(program: MachineProgram) {
+    super(program);
     this.uses = new Int32Array(program.values.length);
     this.homes = new Int32Array(program.values.length);
     this.definitions = new Array(program.values.length);
-    this.block = program.blocks[0];
+
     for (const { id, phis, instructions } of program.blocks) {
       for (const phi of phis) for (const value of phi.sources) this.uses[value]++;
       for (const instruction of instructions) {
@@ -62,17 +60,6 @@ export class Rewriter {
     return this.uses[value] === 1 && this.homes[value] === this.block.id
       ? this.definitionOf(source)
       : undefined;
-  }
-
-  emit(
-    operation: Operation,
-    fields: Fields,
-    results: Operand[],
-    sources: Operand[],
-  ): MachineInstruction {
-    const instruction = create(operation, fields, results, sources, this.origin);
-    this.block.instructions.push(instruction);
-    return instruction;
   }
 
   /** Emits an instruction with a new result, and gives an operand that reads it. */

@@ -1,17 +1,11 @@
 /** The instructions that only Tesla has. */
 import type { MachineInstruction } from '../../../machine/program';
-import { defineOperation, fieldsOf, HIGH_HALF } from '../isa/instruction';
-import type { Operation, Varying } from '../isa/instruction';
-import { computing, nirFunction, readWord, runningLanes, writeWord } from '../isa/lanes';
-import type { Lane } from '../isa/lanes';
+import { nirFunction } from '../../../ops/alu';
+import { defineOperation, fieldsOf, type Operation, type Varying } from '../isa/instruction';
+import { computing, halfOf, type Lane, readWord, runningLanes, writeWord } from '../isa/lanes';
 
 function productOfHalves(lane: Lane): number {
-  const [a, b] = [0, 1].map((source) =>
-    lane.instruction.sources[source].modifiers & HIGH_HALF
-      ? lane.word(source) >>> 16
-      : lane.word(source) & 0xffff,
-  );
-  return Math.imul(a, b);
+  return Math.imul(halfOf(lane, 0), halfOf(lane, 1));
 }
 
 /** The integer multiplier takes one half of each of two registers. */

@@ -3,12 +3,11 @@ import type { Target } from '../../../machine/target';
 import type { Capabilities } from '../../../passes/pass';
 import { mergeCommon } from '../passes/common-subexpressions';
 import { foldModifiers } from '../passes/fold-modifiers';
-import { foldOperands } from '../passes/fold-operands';
 import { mergeMemory } from '../passes/merge-memory';
 import { combineInstructions, localConstants, predicateIfs } from '../switches';
 import { createTarget } from '../target';
 import { constrainToHalves } from './constraints';
-import { checkFeatures, lacksOperation } from './features';
+import { checkFeatures, missingOperations } from './features';
 import { finishTesla } from './finish';
 import { formatTesla } from './format';
 import { gt200Chip, teslaLimits } from './hardware';
@@ -28,7 +27,7 @@ export const gt200: Target = {
       ...common,
       doubles: false,
       selects: (operation, bitSize) =>
-        !lacksOperation(operation, bitSize) && common.selects(operation, bitSize),
+        !missingOperations.has(operation) && common.selects(operation, bitSize),
     };
   },
   limits: ({ info }) => teslaLimits(info),
@@ -43,7 +42,7 @@ export const gt200: Target = {
     mergeMemory,
     legalize,
     evictOperands,
-    { ...foldTeslaOperands, switch: foldOperands(gt200Chip).switch },
+    foldTeslaOperands,
     writeOutputs,
     constrainToHalves,
   ],

@@ -3,9 +3,12 @@
  * if for what its arms write, at a loop's header for what the loop writes, and at its exit for what
  * is also live there. The dead ones are left for dead-code removal.
  */
-import { Builder } from '../nir/builder';
-import { firstBlock, jumpOf, lastBlock, outerLoop } from '../nir/control-flow';
-import { createInstruction, identitySwizzle, laneOfSource, wholeOf } from '../nir/create';
+import { Builder } from '../../nir/builder';
+import { firstBlock, isUnreachable, jumpOf, lastBlock, outerLoop } from '../../nir/control-flow';
+import { createPhi, identitySwizzle, laneOfSource, wholeOf } from '../../nir/create';
+import { writeMaskOf } from '../../nir/operands';
+import { isIntrinsic } from '../../nir/queries';
+import { widthOfRegister, writesAll } from '../../nir/registers';
 import {
   applyReplacements,
   currentSource,
@@ -13,7 +16,8 @@ import {
   insertAtStart,
   replaceValue,
   selectLanes,
-} from '../nir/rewrite';
+  setInstructions,
+} from '../../nir/rewrite';
 import type {
   Block,
   ControlNode,
@@ -25,13 +29,11 @@ import type {
   PhiInstruction,
   Shader,
   Source,
-} from '../nir/shader';
+  Width,
+} from '../../nir/shader';
 import { findLiveAfterLoops } from './live-after-loops';
-import { isUnreachable } from './prune';
-import { isIntrinsic, writeMaskOf } from './queries';
-import { shapeOfRegister, writesAll, type RegisterShape } from './registers';
 
-interface Register extends RegisterShape {
+interface Register extends Width {
   readonly declaration: IntrinsicInstruction;
   /** At the point that the walk has reached; null before any write. */
   value: Source | null;
@@ -69,7 +71,7 @@ class Promotion {
   /** The value that each write overwrote, so that an arm can be undone. */
   private readonly overwritten: [Register, Source | null][] = [];
   private readonly openLoops: OpenLoop[] = [];
-  private readonly entryFillers: Instruction[] = [];
+  private readonly entryStandIns: Instruction[] = [];
   private readonly builder: Builder;
 
   constructor(
@@ -80,7 +82,7 @@ class Promotion {
     this.builder = new Builder(shader);
     this.liveAfter = findLiveAfterLoops(owner);
     for (const declaration of declarations) {
-      const { lanes, bitSize } = shapeOfRegister(declaration);
+      const { lanes, bitSize } = widthOfRegister(declaration);
       this.registers.set(declaration, {
         declaration,
         lanes,
@@ -97,7 +99,7 @@ class Promotion {
     for (const block of this.owner.blocks) this.survey(block);
     this.walk(this.owner.body);
     for (const declaration of this.registers.keys()) declaration.block = null;
-    insertAtStart(this.owner.blocks[0], this.entryFillers);
+    insertAtStart(this.owner.blocks[0], this.entryStandIns);
     applyReplacements(this.owner);
   }
 
@@ -151,8 +153,7 @@ class Promotion {
         replaceValue(instruction, selectLanes(value, identitySwizzle(instruction.lanes)));
       }
     }
-    block.instructions = builder.take();
-    for (const instruction of block.instructions) instruction.block = block;
+    setInstructions(block, builder.take());
     if (jumpOf(block) === 'break') {
       const { leaving, exits } = this.openLoops.at(-1)!;
       exits.set(
@@ -212,7 +213,7 @@ class Promotion {
     const [entry, latch] = header.predecessors as (Block | undefined)[];
     const written = [...(this.writtenIn.get(loop) ?? [])].filter((each) => each.crossesBlocks);
     const phis = written.map((register) => {
-      const phi = this.createPhi(register);
+      const phi = createPhi(this.shader, register, register.declaration.origin);
       this.addSource(phi, entry!, register.value);
       this.write(register, wholeOf(phi));
       return phi;
@@ -241,7 +242,7 @@ class Promotion {
     registers.forEach((register, position) => {
       let value = valueFrom(reachable[0], position);
       if (reachable.some((predecessor) => valueFrom(predecessor, position) !== value)) {
-        const phi = this.createPhi(register);
+        const phi = createPhi(this.shader, register, register.declaration.origin);
         for (const from of block.predecessors) this.addSource(phi, from, valueFrom(from, position));
         phis.push(phi);
         value = wholeOf(phi);
@@ -251,16 +252,12 @@ class Promotion {
     insertAtStart(block, phis);
   }
 
-  private createPhi({ lanes, bitSize, declaration }: Register): PhiInstruction {
-    return createInstruction(this.shader, 'phi', null, [], [], lanes, bitSize, declaration.origin);
-  }
-
   private addSource(phi: PhiInstruction, predecessor: Block, value: Source | null): void {
     const unreachable = isUnreachable(predecessor);
     if (!value || unreachable) {
       this.builder.origin = phi.origin;
       value = this.builder.undefined(phi.lanes, phi.bitSize);
-      if (unreachable) this.entryFillers.push(...this.builder.take());
+      if (unreachable) this.entryStandIns.push(...this.builder.take());
       else insertAtEnd(predecessor, this.builder.take());
     }
     phi.sources.push(value);

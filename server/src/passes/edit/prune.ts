@@ -1,8 +1,16 @@
 /** Removes the parts of a function's control flow that cannot run or that do nothing. */
-import { jumpOf, lastBlock, linkBlocks } from '../nir/control-flow';
-import { createBlock, createInstruction, wholeOf } from '../nir/create';
-import { applyReplacements, insertAtStart, phisOf, replaceValue } from '../nir/rewrite';
-import type { Block, ControlNode, If, Instruction, Loop, NirFunction, Shader } from '../nir/shader';
+import { jumpOf, lastBlock, linkBlocks, phisOf } from '../../nir/control-flow';
+import { createBlock, createUndefined, wholeOf } from '../../nir/create';
+import { applyReplacements, insertAtStart, replaceValue } from '../../nir/rewrite';
+import type {
+  Block,
+  ControlNode,
+  If,
+  Instruction,
+  Loop,
+  NirFunction,
+  Shader,
+} from '../../nir/shader';
 
 /** The arm that takes the place of an if, or null to keep the if. */
 export type ArmChooser = (branch: If, following: Block) => ControlNode[] | null;
@@ -107,32 +115,17 @@ function renamePredecessors(block: Block, { homes }: Pruning): void {
 
 /** An unreachable predecessor still needs a source, which cannot be defined in it. */
 function completePhis(shader: Shader, owner: NirFunction, reachable: Set<Block | undefined>): void {
-  const fillers: Instruction[] = [];
+  const standIns: Instruction[] = [];
   for (const block of owner.blocks) {
     for (const predecessor of block.predecessors) {
       if (reachable.has(predecessor)) continue;
       for (const phi of phisOf(block)) {
-        const { lanes, bitSize, origin } = phi;
-        const filler = createInstruction(
-          shader,
-          'undefined',
-          null,
-          null,
-          [],
-          lanes,
-          bitSize,
-          origin,
-        );
-        fillers.push(filler);
-        phi.sources.push(wholeOf(filler));
+        const standIn = createUndefined(shader, phi, phi.origin);
+        standIns.push(standIn);
+        phi.sources.push(wholeOf(standIn));
         phi.detail.push(predecessor);
       }
     }
   }
-  insertAtStart(owner.blocks[0], fillers);
-}
-
-/** Finds every unreachable block once a function has been pruned, and at least one before. */
-export function isUnreachable(block: Block): boolean {
-  return block.index > 0 && block.predecessors.length === 0;
+  insertAtStart(owner.blocks[0], standIns);
 }

@@ -1,22 +1,19 @@
 /** Assembly in the manner of Mesa's disassembler, without regions and execution sizes. */
-import { NONE } from '../../machine/program';
-import type { MachineInstruction, Operand } from '../../machine/program';
-import type { MachineCode } from '../../machine/target';
-import { wordToFloat } from '../../ops/bits';
-import { INVERTED, isAluRow, PREDICATED, SATURATE, SETS_FLAG } from './isa/alu';
-import type { DataType } from './isa/alu';
+import { type MachineInstruction, NONE, type Operand } from '../../../machine/program';
+import type { MachineCode } from '../../../machine/target';
+import { componentsOf, wordToFloat } from '../../../ops/bits';
+import { type DataType, INVERTED, isAluRow, PREDICATED, SATURATE, SETS_FLAG } from './alu';
 import {
   ABSOLUTE,
   channelIndices,
-  channelsIn,
   expandVectorFloat,
   NEGATE,
   PAYLOAD_SHIFT,
   swizzled,
   VECTOR_FLOAT,
   XYZW,
-} from './isa/operands';
-import { messageOf } from './isa/send';
+} from './operands';
+import { messageOf } from './send';
 
 const letters = (channels: readonly number[]): string =>
   channels.map((channel) => 'xyzw'[channel]).join('');
@@ -50,7 +47,7 @@ export function formatInstruction(
   return line(
     operation.name + (flags & SATURATE ? '.sat' : '') + (flags & SETS_FLAG ? condition : ''),
     [
-      `${nameOf(results[0], code)}${mask === XYZW ? '' : `.${letters(channelsIn(mask))}`}:${operation.resultType}`,
+      `${nameOf(results[0], code)}${mask === XYZW ? '' : `.${letters(componentsOf(mask))}`}:${operation.resultType}`,
       ...sources
         .slice(0, operation.arity)
         .map((source) => formatSource(source, operation.sourceType, code)),

@@ -1,8 +1,8 @@
 /** Which registers need a phi at a loop's exit, where a needless one costs a source for every break. */
-import { outerLoop } from '../nir/control-flow';
-import type { Block, Instruction, IntrinsicInstruction, Loop, NirFunction } from '../nir/shader';
-import { isIntrinsic } from './queries';
-import { shapeOfRegister, writesAll } from './registers';
+import { outerLoop } from '../../nir/control-flow';
+import { isIntrinsic } from '../../nir/queries';
+import { widthOfRegister, writesAll } from '../../nir/registers';
+import type { Block, Instruction, IntrinsicInstruction, Loop, NirFunction } from '../../nir/shader';
 
 interface Accesses {
   /** The blocks that read the register before they write all of it. */
@@ -53,7 +53,7 @@ function findAccesses(blocks: readonly Block[]): Map<Instruction, Accesses> {
       };
       registers.set(register, accesses);
       const { readIn, replacedIn, writtenIn } = accesses;
-      if (isStore && writesAll(access as IntrinsicInstruction, shapeOfRegister(register))) {
+      if (isStore && writesAll(access as IntrinsicInstruction, widthOfRegister(register))) {
         replacedIn.push(block);
       } else if (replacedIn.at(-1) !== block) {
         readIn.push(block);

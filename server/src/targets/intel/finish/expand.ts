@@ -4,22 +4,19 @@ import {
   createInstruction,
   immediateOperand,
   physicalOperand,
-} from '../../machine/create';
-import { MAIN_FILE } from '../../machine/program';
-import type { MachineInstruction, MachineOperation, Operand } from '../../machine/program';
-import { COPY, FILL, SPILL, SWAP } from '../../machine/transfers';
-import type { Origin } from '../../nir/shader';
+} from '../../../machine/create';
 import {
-  MOVE,
-  MULTIPLY_HIGH,
-  MULTIPLY_LOW,
-  MULTIPLY_SHORT,
-  PREDICATED,
-  SETS_FLAG,
-  wordRow,
-} from './isa/alu';
-import type { FlagTest } from './isa/control';
-import { channelIndices, IDENTITY, XYZW } from './isa/operands';
+  type MachineInstruction,
+  type MachineOperation,
+  MAIN_FILE,
+  type Operand,
+} from '../../../machine/program';
+import { COPY, FILL, SPILL, SWAP } from '../../../machine/transfers';
+import type { Origin } from '../../../nir/shader';
+import { PREDICATED, SETS_FLAG } from '../isa/alu';
+import { MOVE, MULTIPLY_HIGH, MULTIPLY_LOW, MULTIPLY_SHORT, wordRow } from '../isa/alu-rows';
+import type { FlagTest } from '../isa/control';
+import { channelIndices, IDENTITY, XYZW } from '../isa/operands';
 import {
   ACCUMULATOR,
   bytesPerRegister,
@@ -27,9 +24,8 @@ import {
   NULL_REGISTER,
   SPILL_MESSAGE,
   THREAD_HEADER,
-} from './isa/registers';
-import { sends } from './isa/send';
-import type { Message } from './isa/send';
+} from '../isa/registers';
+import { type Message, sends } from '../isa/send';
 
 const spillOffset = (slot: number, channel: number): number =>
   slot * bytesPerRegister + 4 * channel;

@@ -1,33 +1,24 @@
-/** Reading and emitting NIR's register intrinsics. Passes use registers as a way into SSA. */
-import type { Builder } from '../nir/builder';
-import { wholeOf } from '../nir/create';
-import { numericIndex } from '../nir/operands';
-import type { IntrinsicInstruction, Source } from '../nir/shader';
+/** Reading and emitting NIR's register intrinsics. Passes also use them as a way into SSA. */
 import type { BitSize } from '../ops/operation';
-import { writeMaskOf } from './queries';
+import type { Builder } from './builder';
+import { wholeOf } from './create';
+import { numericIndex, writeMaskOf } from './operands';
+import type { IntrinsicInstruction, Source, Width } from './shader';
 
-export interface RegisterShape {
-  readonly lanes: number;
-  readonly bitSize: BitSize;
-}
-
-export function shapeOfRegister({ detail }: IntrinsicInstruction): RegisterShape {
+export function widthOfRegister({ detail }: IntrinsicInstruction): Width {
   return {
     lanes: numericIndex(detail, 'num_components', 1),
     bitSize: numericIndex(detail, 'bit_size', 32) as BitSize,
   };
 }
 
-export function declareRegister(
-  builder: Builder,
-  { lanes, bitSize }: RegisterShape,
-): IntrinsicInstruction {
+export function declareRegister(builder: Builder, { lanes, bitSize }: Width): IntrinsicInstruction {
   const indices = { num_components: lanes, num_array_elems: 0, bit_size: bitSize };
   return builder.intrinsic('decl_reg', [], indices, 1).value as IntrinsicInstruction;
 }
 
 export function loadRegister(builder: Builder, register: IntrinsicInstruction): Source {
-  const { lanes, bitSize } = shapeOfRegister(register);
+  const { lanes, bitSize } = widthOfRegister(register);
   return builder.intrinsic('load_reg', [wholeOf(register)], { base: 0 }, lanes, bitSize);
 }
 
@@ -40,7 +31,12 @@ export function storeRegister(
   builder.intrinsic('store_reg', [value, wholeOf(register)], { base: 0, wrmask });
 }
 
-export function writesAll(store: IntrinsicInstruction, { lanes }: RegisterShape): boolean {
+export function writesAll(store: IntrinsicInstruction, { lanes }: Width): boolean {
   const all = (1 << lanes) - 1;
   return (writeMaskOf(store, store.sources[0].swizzle.length) & all) === all;
+}
+
+/** How many elements a register array has; 0 for a plain register. */
+export function elementsOf({ detail }: IntrinsicInstruction): number {
+  return numericIndex(detail, 'num_array_elems');
 }

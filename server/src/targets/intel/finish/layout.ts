@@ -1,47 +1,18 @@
 /** Lays the blocks out as structured code. */
-import { createInstruction } from '../../machine/create';
-import { MAIN_FILE } from '../../machine/program';
+import { createInstruction } from '../../../machine/create';
 import type {
   MachineBlock,
   MachineInstruction,
   MachineOperation,
   MachineProgram,
-} from '../../machine/program';
-import type { FileUsage, MachineCode, TargetContext } from '../../machine/target';
-import { firstBlock, jumpOf, lastBlock } from '../../nir/control-flow';
-import type { Block, ControlNode, If, Loop, Origin } from '../../nir/shader';
+} from '../../../machine/program';
+import { firstBlock, jumpOf, lastBlock } from '../../../nir/control-flow';
+import type { Block, ControlNode, If, Loop, Origin } from '../../../nir/shader';
+import { INVERTED } from '../isa/alu';
+import { BREAK, ELSE, ENDIF, IF, WHILE } from '../isa/control';
 import { Expander } from './expand';
-import { INVERTED } from './isa/alu';
-import { BREAK, ELSE, ENDIF, IF, WHILE } from './isa/control';
-import { bytesPerRegister } from './isa/registers';
 
-const bytesPerInstruction = 16;
-
-export function finish(
-  program: MachineProgram,
-  usage: readonly FileUsage[],
-  { info }: TargetContext,
-): MachineCode {
-  const layout = new Layout(program);
-  layout.placeList(program.detail as ControlNode[], []);
-  const { code, spills, fills } = layout.expander;
-  const spillBytes = usage[MAIN_FILE].slots * bytesPerRegister;
-  return {
-    files: program.files,
-    instructions: code,
-    // A derivative needs a whole quad, so a fragment thread is given four lanes.
-    waveSize: info.stage === 'fragment' ? 4 : 2,
-    instructionCount: code.length,
-    bytes: code.length * bytesPerInstruction,
-    spills,
-    fills,
-    spillBytes,
-    localBytes: spillBytes + program.arrayBytes,
-    detail: null,
-  };
-}
-
-class Layout {
+export class Layout {
   readonly expander = new Expander();
   private readonly code = this.expander.code;
   /** By NIR block index. */
@@ -60,10 +31,9 @@ class Layout {
         const mirror = this.mirrors[node.index];
         if (!mirror) return;
         this.expander.expandBlock(mirror.instructions);
-        if (jumpOf(node))
-          return void breaks.push(
-            this.add(BREAK, node.instructions[node.instructions.length - 1].origin),
-          );
+        if (!jumpOf(node)) continue;
+        breaks.push(this.add(BREAK, node.instructions[node.instructions.length - 1].origin));
+        return;
       }
     }
   }

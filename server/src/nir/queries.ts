@@ -1,13 +1,21 @@
-/** Questions about single instructions that several passes ask. */
-import { numericIndex } from '../nir/operands';
-import type { Instruction, IntrinsicInstruction, Source } from '../nir/shader';
+/** Questions about single instructions. */
 import type { Bits } from '../ops/operation';
+import type { AluInstruction, Instruction, IntrinsicInstruction, Source } from './shader';
 
-export function isAlu(instruction: Instruction, name: string): boolean {
+/** The name is in the type, so that a failed test leaves the instruction's type as it was. */
+type Named<Kind, Name> = Kind & { readonly operation: { readonly name: Name } };
+
+export function isAlu<Name extends string>(
+  instruction: Instruction,
+  name: Name,
+): instruction is Named<AluInstruction, Name> {
   return instruction.kind === 'alu' && instruction.operation.name === name;
 }
 
-export function isIntrinsic(instruction: Instruction, name: string): boolean {
+export function isIntrinsic<Name extends string>(
+  instruction: Instruction,
+  name: Name,
+): instruction is Named<IntrinsicInstruction, Name> {
   return instruction.kind === 'intrinsic' && instruction.operation.name === name;
 }
 
@@ -32,12 +40,6 @@ export function constantBits({ value, swizzle }: Source): Bits | undefined {
 export function constantNumber(source: Source): number | undefined {
   const bits = constantBits(source);
   return bits === undefined ? undefined : Number(bits);
-}
-
-/** The lanes that a store of `lanes` lanes writes. */
-export function writeMaskOf(store: IntrinsicInstruction, lanes: number): number {
-  const all = (1 << lanes) - 1;
-  return numericIndex(store.detail, 'wrmask', all) & all;
 }
 
 export function sameSource(first: Source, second: Source): boolean {
@@ -79,4 +81,12 @@ export function isOperandLike(instruction: Instruction): boolean {
     constantBufferLoads.has(instruction.operation.name) &&
     instruction.sources.every((source) => source.value.kind === 'constant')
   );
+}
+
+/** Older releases print the scope as a number, with 0 for none. */
+export function hasScope(
+  { detail }: IntrinsicInstruction,
+  scope: 'execution_scope' | 'memory_scope',
+): boolean {
+  return detail[scope] !== undefined && detail[scope] !== 'NONE' && detail[scope] !== 0;
 }

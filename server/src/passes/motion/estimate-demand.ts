@@ -1,12 +1,11 @@
 /**
- * A quick estimate of register pressure, from each value's span in text order. It only keeps code
+ * A quick estimate of demand, from each value's span in text order. It only keeps code
  * motion from hoists that plainly cost registers; the demand that users see is the machine code's.
  */
-import { lastBlock, outerLoop, preheaderOf } from '../../nir/control-flow';
+import { ifAfter, lastBlock, outerLoop, preheaderOf } from '../../nir/control-flow';
 import { wordCount } from '../../nir/operands';
-import { ifAfter } from '../../nir/rewrite';
+import { isOperandLike } from '../../nir/queries';
 import type { Block, Instruction, Loop, Shader } from '../../nir/shader';
-import { isOperandLike } from '../queries';
 
 export function registersFor(value: Instruction, vectors: boolean): number {
   if (value.bitSize === 1) return 0;

@@ -1,17 +1,18 @@
 /** Keeps a function in SSA form while a pass changes its control flow. */
-import { Builder } from '../nir/builder';
-import { linkBlocks } from '../nir/control-flow';
-import { createInstruction, wholeOf } from '../nir/create';
-import { computeDominance } from '../nir/dominance';
+import { Builder } from '../../nir/builder';
+import { ifAfter, linkBlocks, phisOf } from '../../nir/control-flow';
+import { copyOf, wholeOf } from '../../nir/create';
+import { computeDominance } from '../../nir/dominance';
+import { isIntrinsic } from '../../nir/queries';
+import { declareRegister, loadRegister, storeRegister } from '../../nir/registers';
 import {
   applyReplacements,
-  ifAfter,
   insertAtEnd,
   insertAtStart,
-  phisOf,
   replaceValue,
   selectLanes,
-} from '../nir/rewrite';
+  setInstructions,
+} from '../../nir/rewrite';
 import type {
   Block,
   Instruction,
@@ -19,14 +20,13 @@ import type {
   NirFunction,
   Shader,
   Source,
-} from '../nir/shader';
+  Width,
+} from '../../nir/shader';
 import { promoteRegisters } from './construct-ssa';
 import { pruneControlFlow } from './prune';
-import { isIntrinsic } from './queries';
-import { declareRegister, loadRegister, storeRegister, type RegisterShape } from './registers';
 
 /** Makes a register that is turned into SSA values once the function has its new shape. */
-export type DeclareTemporary = (shape: RegisterShape, origin: number) => IntrinsicInstruction;
+export type DeclareTemporary = (shape: Width, origin: number) => IntrinsicInstruction;
 
 /**
  * Runs `edit` on the function with its phis held in registers, so that it may move code and edges
@@ -106,7 +106,7 @@ function demoteUndominated(shader: Shader, owner: NirFunction, declare: DeclareT
     }
     const branch = ifAfter(block);
     if (branch) branch.condition = reach(branch.condition, block);
-    fill(block, builder.take());
+    setInstructions(block, builder.take());
   }
   for (const block of owner.blocks) {
     for (const instruction of block.instructions) {
@@ -114,23 +114,11 @@ function demoteUndominated(shader: Shader, owner: NirFunction, declare: DeclareT
       const register = registers.get(instruction);
       if (register) storeRegister(builder, register, wholeOf(instruction));
     }
-    fill(block, builder.take());
+    setInstructions(block, builder.take());
   }
 }
 
 /** A phi would hide a constant index, or the variable that a deref names. */
 function isRemade(value: Instruction): boolean {
   return value.kind === 'constant' || value.kind === 'deref';
-}
-
-export function copyOf(shader: Shader, original: Instruction, sources: Source[]): Instruction {
-  const { kind, operation, detail, lanes, bitSize, origin } = original;
-  const copy = createInstruction(shader, kind, operation, detail, sources, lanes, bitSize, origin);
-  copy.exact = original.exact;
-  return copy;
-}
-
-function fill(block: Block, instructions: Instruction[]): void {
-  for (const instruction of instructions) instruction.block = block;
-  block.instructions = instructions;
 }

@@ -1,7 +1,7 @@
 /** Emits offsets, with no arithmetic for the parts that are constant. */
-import type { Builder } from '../nir/builder';
-import type { Indices, Source } from '../nir/shader';
-import { fixedOffset, type Offset, plusScaled } from '../nir/variables/offset';
+import type { Builder } from '../../nir/builder';
+import type { Indices, Source } from '../../nir/shader';
+import { fixedOffset, type Offset, plusScaled } from '../../nir/variables/offset';
 
 /** The offset as a 32-bit value. The constant is added last, where a selector can fold it. */
 export function emitOffset(builder: Builder, { constant, terms }: Offset): Source {

@@ -1,11 +1,10 @@
 /** Scratch memory, where arrays go when they are indexed by a value. */
-import type { Builder } from '../nir/builder';
-import type { Indices, Shader, Source } from '../nir/shader';
-import type { Offset } from '../nir/variables/offset';
-import { scratchAlignment } from '../nir/variables/places';
-import { roundUp } from '../ops/bits';
+import type { Builder } from '../../nir/builder';
+import type { Indices, Shader, Source, Width } from '../../nir/shader';
+import type { Offset } from '../../nir/variables/offset';
+import { scratchAlignment } from '../../nir/variables/places';
+import { roundUp } from '../../ops/bits';
 import { alignmentOf, emitOffset } from './offsets';
-import type { RegisterShape } from './registers';
 
 /** Returns where the bytes start. */
 export function reserveScratch({ info }: Shader, bytes: number): number {
@@ -14,7 +13,7 @@ export function reserveScratch({ info }: Shader, bytes: number): number {
   return start;
 }
 
-export function loadScratch(builder: Builder, offset: Offset, shape: RegisterShape): Source {
+export function loadScratch(builder: Builder, offset: Offset, shape: Width): Source {
   const sources = [emitOffset(builder, offset)];
   return builder.intrinsic(
     'load_scratch',

@@ -1,0 +1,90 @@
+/** Loads, stores, atomics and size queries on images. */
+import {
+  atomicOperationOf,
+  imageCoordinateCount,
+  imageShapeOf,
+  requiredSource,
+  sourceNamed,
+} from '../../../nir/operands';
+import type { IntrinsicInstruction, Source } from '../../../nir/shader';
+import { Unsupported } from '../../../passes/pass';
+import { atomicOperands } from './memory';
+import { countTo, fitToWidth, selectSend } from './messages';
+import type { Selection } from './selection';
+import { immediateWord, type Word } from './word';
+
+export function selectImageAccess(selection: Selection, access: IntrinsicInstruction): void {
+  const indices = selection.wordsOf(access.sources[0]).slice(0, 1);
+  const [coord, value, data] = ['coord', 'value', 'data'].map((name) => sourceNamed(access, name));
+  const components = countTo(value ? value.swizzle.length : access.lanes);
+  if ((value?.value ?? access).bitSize === 64)
+    throw new Unsupported('64-bit images', access.origin);
+  if (!coord) {
+    selectSend(selection, access, {
+      name: 'resinfo',
+      indices,
+      parts: [[immediateWord(0)]],
+      serve: ({ environment, indices: [image] }) =>
+        components.map((axis) => environment.imageSize(image, axis)),
+    });
+    return;
+  }
+  const texel = texelOf(selection, access, coord);
+  if (data) {
+    const operation = atomicOperationOf(access);
+    selectSend(selection, access, {
+      name: `typed_atomic.${operation}`,
+      indices,
+      parts: [texel, ...atomicOperands(selection, access)],
+      serve: ({
+        environment,
+        lane,
+        indices: [image],
+        parts: [at, [operand], [compare] = [operand]],
+      }) => [
+        environment.imageAtomic(
+          image,
+          at.slice(0, texel.length),
+          lane,
+          operation,
+          operand,
+          compare,
+        ),
+      ],
+    });
+  } else if (value) {
+    selectSend(selection, access, {
+      name: 'typed_write',
+      indices,
+      parts: [texel, selection.wordsOf(value)],
+      serve: ({ environment, lane, indices: [image], parts: [at, stored] }) =>
+        components.forEach((component) =>
+          environment.storeImage(
+            image,
+            at.slice(0, texel.length),
+            component,
+            lane,
+            fitToWidth(stored[component], value.value.bitSize),
+          ),
+        ),
+    });
+  } else {
+    selectSend(selection, access, {
+      name: 'typed_read',
+      indices,
+      parts: [texel],
+      serve: ({ environment, indices: [image], parts: [at] }) =>
+        components.map((component) =>
+          environment.loadImage(image, at.slice(0, texel.length), component),
+        ),
+    });
+  }
+}
+
+function texelOf(selection: Selection, access: IntrinsicInstruction, coord: Source): Word[] {
+  const shape = imageShapeOf(access);
+  const texel = selection.wordsOf(coord).slice(0, imageCoordinateCount(shape));
+  if (shape.dimension === '2D-MSAA')
+    texel.push(selection.wordsOf(requiredSource(access, 'sample'))[0]);
+  return texel;
+}
