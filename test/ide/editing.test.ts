@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict';
-import { settingKeys } from '../../server/src/compile/settings';
 import { complete } from '../../server/src/ide/completion';
 import { operationHelps } from '../../server/src/ide/operations';
-import { editSettings } from '../../server/src/ide/settings-comment';
-import type { SettingsChange } from '../../server/src/ide/settings-comment';
+import { editSettings, type SettingsChange } from '../../server/src/ide/settings-comment';
 import { signatureAt } from '../../server/src/ide/signature-help';
 import { applyEdits, fixture } from './fixture';
 import { branching } from './shaders';
