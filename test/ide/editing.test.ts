@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { settingKeys } from '../../server/src/compile/settings';
 import { complete } from '../../server/src/ide/completion';
 import { operationHelps } from '../../server/src/ide/operations';
 import { editSettings, type SettingsChange } from '../../server/src/ide/settings-comment';

@@ -67,7 +67,7 @@ const readers = {
   },
 } satisfies Record<string, (text: string) => Settings>;
 
-const settingKeys = Object.keys(readers) as (keyof typeof readers)[];
+export const settingKeys = Object.keys(readers) as (keyof typeof readers)[];
 
 /** Adds one `key=value`, spelled as in a comment or a flag. Throws `SettingError`. */
 export function addSetting(settings: Settings, key: string, text: string): Settings {
