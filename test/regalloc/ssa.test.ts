@@ -112,6 +112,17 @@ describe('the SSA allocator', () => {
     assert.equal(phis.filter((phi) => phiRegisters[phi] < 0).length, 4);
   });
 
+  it('ignores a limit that the whole budget is within', () => {
+    const code = new ToyProgram();
+    const [limited, ...others] = code.loads(6);
+    code.program.values[limited].limit = { units: 20, reason: 'immediate', origin: 0 };
+    for (const value of others) code.store(value);
+    // Served first for its limit, the pair would take the only place that the four can have.
+    code.store([limited, others[0]], others.slice(1));
+    code.store([others[0], limited], others.slice(1).toReversed());
+    assert.equal(allocate(code, 6).units, 6);
+  });
+
   it('reports an instruction that needs more than the budget', () => {
     const code = new ToyProgram();
     const values = code.loads(6);

@@ -16,7 +16,7 @@ import { planSpills } from './spill-plan';
 import { Steps } from './steps';
 
 export const allocateSsa: Allocator = ({ program, file, budget, liveness }) => {
-  const steps = new Steps(program, file, liveness);
+  const steps = new Steps(program, file, liveness, budget);
   const plan = planSpills(steps, budget);
   const assignment = createAssignment(steps, plan, budget);
   const entries = new EntryAssigner(assignment);

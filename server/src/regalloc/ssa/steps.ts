@@ -61,6 +61,7 @@ export class Steps {
     readonly program: MachineProgram,
     readonly file: number,
     readonly liveness: Liveness,
+    budget: number,
   ) {
     const count = program.values.length;
     this.flow = new Flow(program, file);
@@ -76,7 +77,9 @@ export class Steps {
       const value = program.values[id];
       if (value.file !== file) continue;
       this.size[id] = value.size;
-      this.ceiling[id] = value.limit === null ? NEVER : value.limit.units;
+      // A value with a ceiling is served early, which for an idle limit would only be in the way.
+      this.ceiling[id] =
+        value.limit !== null && value.limit.units < budget ? value.limit.units : NEVER;
       if (value.size > 1) this.hasWideValues = true;
     }
     this.byBlock = program.blocks
