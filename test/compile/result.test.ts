@@ -150,6 +150,18 @@ describe('the figures', () => {
     );
   });
 
+  it('count the reserved registers in what a failing instruction needs', () => {
+    const text =
+      '32x4 %in = @load_input (0) (base=0)\n@store_output (%in, 0) (wrmask=xyzw, io location=FRAG_RESULT_DATA0)';
+    for (const allocator of ['gcra', 'ssa'] as const) {
+      const within = (maxRegisters) =>
+        tryCompile(text, { target: 'gv100', allocator, maxRegisters }).result;
+      const { needed, setAside } = within(5).failure!;
+      assert.deepEqual([needed, setAside], [6, 2]);
+      assert.equal(within(needed).status, 'ok');
+    }
+  });
+
   it('are refused for a workgroup that cannot launch', () => {
     const text = 'shader: MESA_SHADER_COMPUTE\nworkgroup_size: 64, 32, 1\nimpl main {\n}';
     assert.equal(tryCompile(text).result.status, 'unsupported');

@@ -26,6 +26,12 @@ export interface FileAllocation extends Allocation, FileUsage {
   readonly budget: number;
 }
 
+export interface ProgramFailure extends AllocationFailure {
+  readonly file: number;
+  /** Registers of the budget that its allocator could not have, which `needed` leaves out. */
+  readonly setAside: number;
+}
+
 export type ProgramAllocation =
   | {
       readonly kind: 'allocated';
@@ -33,7 +39,7 @@ export type ProgramAllocation =
       readonly registers: number;
       readonly slotRegisters: number;
     }
-  | (AllocationFailure & { readonly file: number });
+  | ProgramFailure;
 
 /** By file; null for one that no value lives in. */
 export function analyseFiles(program: MachineProgram): (FileAnalysis | null)[] {
@@ -76,10 +82,11 @@ export function allocateProgram(
   let slotRegisters = 0;
   for (let file = program.files.length - 1; file >= MAIN_FILE; file--) {
     const { units, slotsPerMainRegister } = program.files[file];
-    const left = Math.max(0, budget - limits.reserved - slotRegisters) * main.unitsPerRegister;
+    const setAside = file === MAIN_FILE ? limits.reserved + slotRegisters : 0;
+    const left = Math.max(0, budget - setAside) * main.unitsPerRegister;
     const fileBudget = file === MAIN_FILE ? Math.min(units, left) : units;
     const outcome = allocateFile(program, analyses[file], fileBudget, settings);
-    if (outcome.kind === 'failed') return { ...outcome, file };
+    if (outcome.kind === 'failed') return { ...outcome, file, setAside };
     allocations[file] = { ...outcome, budget: fileBudget, slotRegistersBelow: slotRegisters };
     if (file !== MAIN_FILE && outcome.slots > 0)
       slotRegisters += Math.ceil(outcome.slots / slotsPerMainRegister);
@@ -99,10 +106,18 @@ export function allocateProgram(
 function belowMinimum(
   { files, blocks }: MachineProgram,
   { minimum }: RegisterLimits,
-): ProgramAllocation {
+): ProgramFailure {
   const needed = minimum * files[MAIN_FILE].unitsPerRegister;
   const { origin } = blocks[0];
-  return { kind: 'failed', cause: 'instruction', file: MAIN_FILE, origin, needed, stuck: [] };
+  return {
+    kind: 'failed',
+    cause: 'instruction',
+    file: MAIN_FILE,
+    origin,
+    needed,
+    setAside: 0,
+    stuck: [],
+  };
 }
 
 const nothingAllocated: Allocation = {

@@ -141,7 +141,10 @@ export interface FailureReport {
   readonly cause: AllocationFailure['cause'];
   readonly line: Origin;
   readonly file: number;
+  /** With `setAside`, so that it can be held against the budget. */
   readonly needed: number;
+  /** Registers that the target reserves, or that hold the spills of other files. */
+  readonly setAside: number;
   readonly stuck: readonly (ValueReference & { readonly reason: StuckReason })[];
 }
 

@@ -130,12 +130,13 @@ function reportFile(file: RegisterFile): FileReport {
 
 function reportFailure({ allocation, program }: Compilation, name: Namer): FailureReport | null {
   if (allocation.kind !== 'failed') return null;
-  const { cause, origin, file, needed, stuck } = allocation;
+  const { cause, origin, file, needed, setAside, stuck } = allocation;
   return {
     cause,
     line: origin,
     file,
-    needed: registersIn(needed, program.files[file]),
+    needed: registersIn(needed, program.files[file]) + setAside,
+    setAside,
     stuck: stuck.map(({ value, reason }) => ({ ...name(value), reason })),
   };
 }
