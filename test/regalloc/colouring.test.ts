@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fc from 'fast-check';
 import { tupleOperand } from '../../server/src/machine/create';
 import { computeLiveness } from '../../server/src/machine/liveness';
 import { PADDING } from '../../server/src/machine/program';
@@ -7,6 +8,7 @@ import { Spills } from '../../server/src/regalloc/gcra/spills';
 import { thinOut } from '../../server/src/regalloc/gcra/thin-out';
 import { gatherFacts } from '../../server/src/regalloc/gcra/value-facts';
 import { compileAndCompare, compileText, example, tryCompile } from '../support/compile';
+import { generateProgram, programShapes } from '../support/machine-programs';
 import { ToyProgram } from '../support/toy-programs';
 import { allocateAndCheck, toy } from '../support/toy-target';
 
@@ -112,6 +114,20 @@ describe('the colouring allocator', () => {
       [result.status, result.failure?.cause, result.failure?.line, result.failure?.needed],
       ['failed', 'instruction', 4, 5],
     );
+  });
+
+  it('stops after three rounds without retry, just where it would need a fourth', () => {
+    const shapes = fc.sample(programShapes, { numRuns: 40, seed: 1 });
+    const rounds = shapes.flatMap((shape) => {
+      const [patient, hasty] = [['soft-spill', 'retry'], ['soft-spill']].map((enabled) =>
+        allocateAndCheck(generateProgram(shape), allocateByColouring, 12, new Set(enabled)),
+      );
+      if (patient.failure) return [];
+      const most = Math.max(...patient.files.map(({ rounds }) => rounds));
+      assert.equal(hasty.failure?.cause, most > 3 ? 'out-of-rounds' : undefined);
+      return most;
+    });
+    assert.ok(rounds.includes(3) && rounds.includes(4));
   });
 
   it('names a tuple that is wider than the budget only by its padding', () => {
