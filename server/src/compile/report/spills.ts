@@ -1,9 +1,9 @@
 /** Where each spilled value is stored and reloaded, and why it was chosen. */
 import { MAIN_FILE } from '../../machine/program';
-import type { MachineProgram, ValueId } from '../../machine/program';
+import type { MachineProgram } from '../../machine/program';
 import { FILL, SPILL, transferredValues } from '../../machine/transfers';
 import type { FileAllocation } from '../allocate';
-import type { SpillReport, SpillSite } from '../result';
+import type { SpillReport, SpillSite, ValueReference } from '../result';
 import type { Namer } from './names';
 
 interface Traffic {
@@ -22,11 +22,11 @@ export function reportSpills(
   const traffic = findTraffic(program);
   const reports = choices.flatMap(({ value, measure, score, runnerUp, lastResort }) => {
     // A value that only passes from phi to phi in one slot costs nothing of its own.
-    const sites = traffic.get(value);
+    const sites = traffic[value];
     if (!sites) return [];
     const { file } = program.values[value];
     const slot = file === MAIN_FILE ? sites.slot * program.files[file].bytesPerUnit : sites.slot;
-    const rival = runnerUp && { ...name(runnerUp.value), score: runnerUp.score };
+    const rival = runnerUp && scored(name(runnerUp.value), runnerUp.score);
     const { line, lane } = name(value);
     const { stores, reloads } = sites;
     return { line, lane, file, slot, stores, reloads, measure, score, runnerUp: rival, lastResort };
@@ -34,8 +34,14 @@ export function reportSpills(
   return reports.sort((first, second) => first.line - second.line || first.lane - second.lane);
 }
 
-function findTraffic(program: MachineProgram): Map<ValueId, Traffic> {
-  const traffic = new Map<ValueId, Traffic>();
+/** Spreading the reference would be many times slower, and there is one for each spilled lane. */
+function scored({ line, lane }: ValueReference, score: number): SpillReport['runnerUp'] {
+  return { line, lane, score };
+}
+
+/** By value. */
+function findTraffic(program: MachineProgram): (Traffic | null)[] {
+  const traffic = new Array<Traffic | null>(program.values.length).fill(null);
   for (const { instructions, loopDepth } of program.blocks) {
     for (const instruction of instructions) {
       const stores = instruction.operation === SPILL;
@@ -43,9 +49,8 @@ function findTraffic(program: MachineProgram): Map<ValueId, Traffic> {
       const { register, size } = stores ? instruction.results[0] : instruction.sources[0];
       transferredValues(instruction).forEach((value, position, all) => {
         const slot = register + Math.floor((position * size) / all.length);
-        const sites = traffic.get(value) ?? { slot, stores: [], reloads: [] };
+        const sites = (traffic[value] ??= { slot, stores: [], reloads: [] });
         (stores ? sites.stores : sites.reloads).push({ line: instruction.origin, loopDepth });
-        traffic.set(value, sites);
       });
     }
   }

@@ -23,13 +23,16 @@ interface Web {
   intervals: Interval[];
 }
 
+type WebsByValue = (Web | undefined)[];
+
 /** Beyond this a web stops growing, which keeps the cost linear. */
 const mostIntervals = 256;
 
 export function assignSlots(steps: Steps, spilled: ReadonlySet<ValueId>): Slots {
-  const of = new Int32Array(spilled.size === 0 ? 0 : steps.program.values.length).fill(NONE);
+  if (spilled.size === 0) return { of: new Int32Array(0), count: 0 };
+  const of = new Int32Array(steps.program.values.length).fill(NONE);
   // An edge reads its slots a moment before it writes the phis', and the two must stay apart.
-  const tenants = [...new Set(buildWebs(steps, spilled).values())].map(({ values, intervals }) => ({
+  const tenants = buildWebs(steps, spilled).map(({ values, intervals }) => ({
     values,
     size: steps.size[values[0]],
     from: intervals[0][0] - 1,
@@ -55,28 +58,26 @@ export function assignSlots(steps: Steps, spilled: ReadonlySet<ValueId>): Slots 
   return { of, count };
 }
 
-function buildWebs(steps: Steps, spilled: ReadonlySet<ValueId>): Map<ValueId, Web> {
+function buildWebs(steps: Steps, spilled: ReadonlySet<ValueId>): Web[] {
   const { flow } = steps;
-  const webs = new Map<ValueId, Web>();
-  for (const value of spilled) {
-    webs.set(value, { values: [value], intervals: intervalsOf(steps, value) });
-  }
-  if (webs.size === 0) return webs;
+  const webs: WebsByValue = new Array<undefined>(steps.program.values.length).fill(undefined);
+  for (const value of spilled)
+    webs[value] = { values: [value], intervals: intervalsOf(steps, value) };
   flow.phis.forEach((phis, block) => {
     for (const { result } of phis) {
-      const web = webs.get(result);
+      const web = webs[result];
       if (web === undefined) continue;
       const writes = flow.predecessors(block).map((from) => writeTime(flow.exit(from)));
       web.intervals = inOrder([...web.intervals, ...writes.map((time): Interval => [time, time])]);
     }
   });
   for (const { result, sources } of flow.phis.flat()) {
-    for (const source of sources) join(webs, webs.get(result), webs.get(source));
+    for (const source of sources) join(webs, webs[result], webs[source]);
   }
-  return webs;
+  return [...new Set(Array.from(spilled, (value) => webs[value] as Web))];
 }
 
-function join(webs: Map<ValueId, Web>, web: Web | undefined, other: Web | undefined): void {
+function join(webs: WebsByValue, web: Web | undefined, other: Web | undefined): void {
   if (web === undefined || other === undefined || web === other) return;
   if (web.intervals.length + other.intervals.length > mostIntervals) return;
   const intervals = inOrder([...web.intervals, ...other.intervals]);
@@ -84,7 +85,7 @@ function join(webs: Map<ValueId, Web>, web: Web | undefined, other: Web | undefi
   web.intervals = intervals;
   for (const value of other.values) {
     web.values.push(value);
-    webs.set(value, web);
+    webs[value] = web;
   }
 }
 
