@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
 import { compileShader } from '../../server/src/compile/compile';
 import { diagnosticsOf } from '../../server/src/ide/diagnostics';
+import { summarizeFailure } from '../../server/src/ide/explain/failure';
 import { inlaysOf } from '../../server/src/ide/inlays';
 import { lensesOf } from '../../server/src/ide/lenses';
 import { outlineOf } from '../../server/src/ide/outline';
 import { emitTokens, tokenModifiers, tokenTypes } from '../../server/src/ide/semantic-tokens';
 import { rangeOf } from '../../server/src/ide/text';
 import { normalisedSource } from '../../server/src/ide/views/normalised';
-import { example } from '../support/compile';
+import { example, tryCompile } from '../support/compile';
 import { compiled, fixture, positionOf, textIn } from './fixture';
 import { branching, crowded, lookup, plainLookup, unstatedLookup, withHeader } from './shaders';
 
@@ -94,6 +95,23 @@ describe('diagnostics', () => {
     const [wide] = diagnosed(lookup(gradients), { maxRegisters: 4 }).withCode('alloc-failed');
     assert.match(wide.message, /one instruction needs \d+ registers, more than the budget of 4/);
     assert.match(wide.on, /txd/);
+  });
+
+  it('blames neither an instruction nor the allocator for what the driver sets aside', () => {
+    const output =
+      '32x4 %in = @load_input (0) (base=0)\n@store_output (%in, 0) (wrmask=xyzw, io location=FRAG_RESULT_DATA0)';
+    const message = (settings) => diagnosed(output, settings).withCode('alloc-failed')[0].message;
+    assert.match(message({ maxRegisters: 3 }), /driver counts at least 4 registers for any shader/);
+    assert.match(
+      message({ target: 'gv100', maxRegisters: 5 }),
+      /needs 6 registers \(with 2 set aside\), more than the budget of 5/,
+    );
+
+    const { result } = tryCompile(output, { target: 'gv100', maxRegisters: 5 });
+    assert.match(
+      summarizeFailure(result, { ...result.failure!, cause: 'no-candidates' }),
+      /demand of 4, with 2 more set aside, exceeds the budget of 5/,
+    );
   });
 
   it('warns that the driver has no last resort', () => {

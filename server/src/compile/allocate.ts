@@ -111,7 +111,7 @@ function belowMinimum(
   const { origin } = blocks[0];
   return {
     kind: 'failed',
-    cause: 'instruction',
+    cause: 'minimum',
     file: MAIN_FILE,
     origin,
     needed,

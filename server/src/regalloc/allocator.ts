@@ -50,8 +50,11 @@ export type StuckReason = 'operand' | 'spill-temporary' | 'constrained-tuple' | 
 
 export interface AllocationFailure {
   readonly kind: 'failed';
-  /** `instruction` when one instruction alone needs `needed` units, more than the budget. */
-  readonly cause: 'instruction' | 'no-candidates' | 'out-of-rounds';
+  /**
+   * `instruction` when one instruction alone needs `needed` units, more than the budget, and
+   * `minimum` when the driver never reports fewer than that.
+   */
+  readonly cause: 'instruction' | 'minimum' | 'no-candidates' | 'out-of-rounds';
   readonly origin: Origin;
   readonly needed: number;
   readonly stuck: readonly { readonly value: ValueId; readonly reason: StuckReason }[];

@@ -22,17 +22,23 @@ export function summarizeFailure(result: CompileResult, failure: FailureReport):
   const { name } = result.files[failure.file];
   const budget =
     pressure && failure.file === MAIN_FILE ? describeBudget(result, pressure) : 'the budget';
+  const { needed, setAside } = failure;
+  if (failure.cause === 'minimum') {
+    return `the driver counts at least ${needed} ${name} for any shader, more than ${budget}.`;
+  }
   if (failure.cause === 'instruction') {
-    return `this one instruction needs ${failure.needed} ${name}, more than ${budget}, so no spilling can help.`;
+    const including = setAside > 0 ? ` (with ${setAside} set aside)` : '';
+    return `this one instruction needs ${needed} ${name}${including}, more than ${budget}, so no spilling can help.`;
   }
   const what =
     failure.cause === 'no-candidates'
       ? 'no viable spill candidates left.'
       : 'still no colouring after three rounds, where the driver stops (retry is disabled).';
   if (!pressure || failure.file !== MAIN_FILE) return `out of ${name}: ${what}`;
-  return pressure.peak > pressure.budget
-    ? `${what} The demand of ${pressure.peak} exceeds ${budget}.`
-    : `${what} The demand of ${pressure.peak} fits ${budget}: the allocator gave up.`;
+  const demand = `The demand of ${pressure.peak}${setAside > 0 ? `, with ${setAside} more set aside,` : ''}`;
+  return pressure.peak + setAside > pressure.budget
+    ? `${what} ${demand} exceeds ${budget}.`
+    : `${what} ${demand} fits ${budget}: the allocator gave up.`;
 }
 
 /** For each reason, the values that it keeps from spilling. */
