@@ -73,6 +73,11 @@ describe('the command line', () => {
     assert.match(stderr, /^-:1:17: warning: .*did you mean vertex\? \[setting\]\n$/);
   });
 
+  it('warns once of a bad setting that several shaders share', () => {
+    const input = `// nirls: target=gk14\n${named('one')}${named('two')}`;
+    assert.match(nirls(['stats', '-'], { input }).stderr, /^-:1:18: warning: .*\[setting\]\n$/);
+  });
+
   it('prints a listing, and diagnostics on standard error', () => {
     const { stdout, stderr } = nirls(['compile', 'examples/spill.nir']);
     assert.match(stdout, /TEXS R\d+.*\/\/ +\d+ +7 {2}32x4 %snow/);

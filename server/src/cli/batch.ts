@@ -88,13 +88,15 @@ function printFile(
   noteErrors(outcome.diagnostics);
   // These belong to no shader, so JSON has no record for them.
   process.stderr.write(formatDiagnostics(file, 0, outcome.diagnostics, options.quiet));
+  // Shaders that share a settings comment each have its warnings, which are printed once.
+  let lastLineShown = -1;
   for (const shader of outcome.shaders) {
-    noteErrors(shader.diagnostics);
+    const { firstLine, diagnostics } = shader;
+    noteErrors(diagnostics);
     process.stdout.write(print(file, shader, outcome.shaderCount));
-    if (!options.json) {
-      process.stderr.write(
-        formatDiagnostics(file, shader.firstLine, shader.diagnostics, options.quiet),
-      );
-    }
+    if (options.json) continue;
+    const fresh = diagnostics.filter(({ span }) => firstLine + span.line > lastLineShown);
+    process.stderr.write(formatDiagnostics(file, firstLine, fresh, options.quiet));
+    for (const { span } of fresh) lastLineShown = Math.max(lastLineShown, firstLine + span.line);
   }
 }
