@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { propertyRuns } from '../support/property-runs';
 import { exerciseFeatures } from './every-feature';
 import { branching, crowded, lookup, unstatedLookup } from './shaders';
 
@@ -34,6 +35,6 @@ describe('every feature', () => {
       }, clean);
       assert.deepEqual(exerciseFeatures(text), []);
     });
-    fc.assert(property, { seed: 3, numRuns: Number(process.env.NIRLS_PROPERTY_RUNS ?? 30) });
+    fc.assert(property, propertyRuns(30));
   });
 });

@@ -120,26 +120,22 @@ export class Client {
 
 export class Editor {
   version = 1;
-  /** The protocol's reference model of the text, so that the server's own is checked against it. */
-  private readonly document;
 
   constructor(
     private readonly client: Client,
     readonly uri: string,
-    text: string,
+    public text: string,
   ) {
-    this.document = TextDocument.create(uri, 'nir', 1, text);
     void client.notify('textDocument/didOpen', {
       textDocument: { uri, languageId: 'nir', version: 1, text },
     });
   }
 
-  get text() {
-    return this.document.getText();
-  }
-
   edit(range: Range, text: string) {
-    TextDocument.update(this.document, [{ range, text }], this.version + 1);
+    // The protocol's reference model, so that the server's own is checked against it. It is made
+    // anew each time, because an edit past the last line spoils its table of lines.
+    const reference = TextDocument.create(this.uri, 'nir', this.version, this.text);
+    this.text = TextDocument.applyEdits(reference, [{ range, newText: text }]);
     const textDocument = { uri: this.uri, version: ++this.version };
     void this.client.notify('textDocument/didChange', {
       textDocument,

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { branching, crowded, lookup, plainLookup, withHeader } from '../ide/shaders';
+import { propertyRuns } from '../support/property-runs';
 import { sharedClient } from './client';
 import type { Editor } from './client';
 
@@ -59,7 +60,7 @@ describe('typing', () => {
         assert.deepEqual(await stateOf(editor), await stateOf(server.client.open(editor.text)));
       },
     );
-    await fc.assert(property, { seed: 7, numRuns: Number(process.env.NIRLS_PROPERTY_RUNS ?? 40) });
+    await fc.assert(property, propertyRuns(40));
   });
 
   it('keeps diagnostics up while a valid edit compiles, and merges a burst', async () => {

@@ -4,12 +4,8 @@ import { buildShader } from '../../server/src/nir/build/build-shader';
 import { printShader } from '../../server/src/nir/print';
 import { parseDocument } from '../../server/src/syntax/document';
 import { formatText } from '../../server/src/syntax/format';
+import { propertyRuns } from '../support/property-runs';
 import { damage, dump, oldDump, printed } from './fixtures';
-
-const runs = (count) => ({
-  seed: Number(process.env.NIRLS_PROPERTY_SEED ?? 1),
-  numRuns: Number(process.env.NIRLS_PROPERTY_RUNS ?? count),
-});
 
 const insertAt = (document, line, character, text) =>
   document.edit({ start: { line, character }, end: { line, character } }, text);
@@ -138,14 +134,14 @@ describe('for any text', () => {
         const final = apply(text, changes, document);
         assert.deepEqual(stateOf(document), stateOf(parseDocument(final)));
       }),
-      runs(150),
+      propertyRuns(150),
     );
   });
 
   it('a mutated dump gives diagnostics in its text, or a shader that prints and reads back', () => {
     fc.assert(
       fc.property(starts, edits, (text, changes) => checkAnswers(apply(text, changes))),
-      runs(300),
+      propertyRuns(300),
     );
   });
 
@@ -160,7 +156,7 @@ describe('for any text', () => {
       fc.property(fc.array(token, { maxLength: 40, size: 'max' }), (tokens) =>
         checkAnswers(tokens.join('')),
       ),
-      runs(200),
+      propertyRuns(200),
     );
   });
 
@@ -180,7 +176,7 @@ describe('for any text', () => {
         assert.equal(formatText(formatted), formatted);
         assert.deepEqual(meaning(formatted), meaning(text));
       }),
-      runs(80),
+      propertyRuns(80),
     );
   });
 });
