@@ -130,6 +130,15 @@ describe('the colouring allocator', () => {
     assert.ok(rounds.includes(3) && rounds.includes(4));
   });
 
+  it('counts the hole between two aligned triples in what their instruction needs', () => {
+    const within = (budget) => {
+      const code = new ToyProgram();
+      code.store(code.loads(3), code.loads(3));
+      return allocateAndCheck(code.program, allocateByColouring, budget).failure;
+    };
+    assert.deepEqual([within(6).cause, within(6).needed, within(7)], ['instruction', 7, null]);
+  });
+
   it('names a tuple that is wider than the budget only by its padding', () => {
     const code = new ToyProgram();
     const [unread] = code.emit(toy.store, []);

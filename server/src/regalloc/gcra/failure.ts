@@ -1,7 +1,7 @@
 /** Says where a colouring got stuck, and what is stuck there. */
 import { holdsValuesOf } from '../../machine/operands';
 import { NONE, PADDING } from '../../machine/program';
-import type { MachineInstruction, Operand } from '../../machine/program';
+import type { MachineInstruction, Operand, RegisterFile } from '../../machine/program';
 import { stuckOperands } from '../allocator';
 import type { AllocationFailure, AllocationJob, StuckReason } from '../allocator';
 import { covers } from './plan';
@@ -18,7 +18,9 @@ export function findOversizedInstruction({
 }: AllocationJob): AllocationFailure | null {
   for (const block of program.blocks) {
     for (const instruction of block.instructions) {
-      const needed = mayExceed(instruction, budget) ? unitsNeeded(instruction, file) : 0;
+      const needed = mayExceed(instruction, budget)
+        ? unitsNeeded(instruction, file, program.files[file])
+        : 0;
       if (needed <= budget) continue;
       const stuck = stuckOperands(instruction, file);
       return { kind: 'failed', cause: 'instruction', origin: instruction.origin, needed, stuck };
@@ -30,12 +32,16 @@ export function findOversizedInstruction({
 /** A cheap bound on `unitsNeeded`, which nearly every instruction passes. */
 function mayExceed({ sources, results }: MachineInstruction, budget: number): boolean {
   let units = 0;
-  for (const { size, fixed } of sources) units += size + Math.max(fixed, 0);
-  for (const { size, fixed } of results) units += size + Math.max(fixed, 0);
+  for (const { size, fixed } of sources) units += Math.max(fixed, 0) + size + 1;
+  for (const { size, fixed } of results) units += Math.max(fixed, 0) + size + 1;
   return units > budget;
 }
 
-function unitsNeeded(instruction: MachineInstruction, file: number): number {
+function unitsNeeded(
+  instruction: MachineInstruction,
+  file: number,
+  { alignment }: RegisterFile,
+): number {
   const isOurs = (operand: Operand): boolean => holdsValuesOf(operand, file);
   const isRepeat = (source: Operand, position: number, all: Operand[]): boolean =>
     !isConstrained(instruction, source) &&
@@ -44,15 +50,28 @@ function unitsNeeded(instruction: MachineInstruction, file: number): number {
     .filter(isOurs)
     .filter((source, position, all) => !isRepeat(source, position, all));
   const results = instruction.results.filter(isOurs);
-  const total = (operands: Operand[]): number => operands.reduce((sum, { size }) => sum + size, 0);
+
   const fixedEnds = [...sources, ...results].map(({ fixed, size }) =>
     fixed === NONE ? 0 : fixed + size,
   );
+  const whileWriting = [...results, ...sources.filter(({ lateKill }) => lateKill)];
   return Math.max(
-    total(sources),
-    total(results) + total(sources.filter(({ lateKill }) => lateKill)),
+    unitsSideBySide(sources, alignment),
+    unitsSideBySide(whileWriting, alignment),
     ...fixedEnds,
   );
+}
+
+/** A lower bound. An aligned tuple of odd size leaves a hole, which only a single unit can fill. */
+function unitsSideBySide(
+  operands: readonly Operand[],
+  alignment: RegisterFile['alignment'],
+): number {
+  const sizes = operands.map(({ size }) => size);
+  const aligned = sizes.filter((size) => alignment(size) > 1);
+  const holes = Math.max(0, aligned.filter((size) => size % 2 === 1).length - 1);
+  const sum = (all: number[]): number => all.reduce((total, size) => total + size, 0);
+  return Math.max(sum(sizes), sum(aligned) + holes);
 }
 
 /** Blames the point where the stuck webs take the most units. */
