@@ -68,6 +68,12 @@ describe('navi21 operands', () => {
     }
   });
 
+  it('waits for the workgroup only at a barrier with a scope, in either spelling', () => {
+    const waits = (scope) =>
+      /s_barrier/.test(listingOf(compute(`@barrier (execution_scope=${scope})\n${keep('%x')}`)));
+    assert.deepEqual(['NONE', 0, 'WORKGROUP'].map(waits), [false, false, true]);
+  });
+
   it('names what it has no code for', () => {
     const { result } = tryCompile(compute(`32 %a = @ssbo_atomic (1, 0, %x) (atomic_op=fadd)`), {
       target,

@@ -1,6 +1,5 @@
 /** Shaders that between them reach each family of navi21's instructions, and each kind of join. */
-const lines = (count: number, line: (index: number) => string) =>
-  Array.from({ length: count }, (_, index) => line(index)).join('\n');
+import { lines } from '../support/lines';
 
 /** `%id` is the lane, `%x` differs between lanes, and `%u` is a uniform vector. */
 export function compute(body: string, lanes = 70) {
@@ -97,6 +96,7 @@ const floatOperations = [
 ];
 const atomics = [
   'iadd',
+  'isub',
   'imin',
   'umin',
   'imax',
@@ -294,14 +294,14 @@ ${each(
     `32 @exclusive_scan (%x) (reduction_op=${name})`,
   ]),
   '32 @reduce (%f) (reduction_op=fadd, cluster_size=0)',
-  '32 @reduce (%u.x) (reduction_op=iadd, cluster_size=0)',
+  '32 @reduce (5) (reduction_op=iadd, cluster_size=0)',
   '32 @read_invocation (%x, %last)',
   '32 @first_invocation',
   '32 @load_subgroup_invocation',
   '32 @mbcnt_amd (%voters, %id)',
   '32 @write_invocation_amd (%x, 99, %last)',
 )}
-}`.replaceAll('(%u.x)', '(5)'),
+}`,
   ),
 
   'more scalars than SGPRs': compute(

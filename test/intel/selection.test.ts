@@ -1,9 +1,7 @@
 import assert from 'node:assert/strict';
 import { tryCompile } from '../support/compile';
+import { lines } from '../support/lines';
 import { compileFaithfully } from '../support/same-as-written';
-
-const lines = (count: number, line: (index: number) => string) =>
-  Array.from({ length: count }, (_, index) => line(index)).join('\n');
 
 const vertex = (body: string) => `// nirls: stage=vertex
 32x4 %a = @load_input (0) (base=0)

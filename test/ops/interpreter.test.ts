@@ -83,6 +83,14 @@ describe('the NIR interpreter', () => {
     );
   });
 
+  it('subtracts atomically, and elects with a true of any width', () => {
+    assert.deepEqual(
+      compute('32 %result = @ssbo_atomic (1, 0, %lane) (atomic_op=isub)'),
+      [10, 10, 9, 7],
+    );
+    assert.deepEqual(compute('32 %result = @elect'), [0xffffffff, 0, 0, 0]);
+  });
+
   it('reads zero beyond the end of a given buffer', () => {
     assert.deepEqual(
       compute('32 %result = @load_ubo (1, %own)', { input: { ubo: { 1: [4, 5] } } }),

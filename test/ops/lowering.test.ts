@@ -13,8 +13,10 @@ import { bitsToFloat, floatToBits, integerToBits } from '../../server/src/ops/bi
 import { lowerAlu } from '../../server/src/passes/alu/lower-alu';
 import { isSelectable } from '../../server/src/passes/alu/selectable';
 import { Unsupported } from '../../server/src/passes/pass';
+import { widthsOf } from '../support/one-operation';
+import { propertyRuns } from '../support/property-runs';
 
-const rounds = Number(process.env.NIRLS_PROPERTY_RUNS ?? 40);
+const rounds = propertyRuns(40).numRuns;
 const bareTarget = { vectors: false, doubles: true, selects: () => false };
 
 /** Their lowering rounds differently. Every other one must give the very same bits. */
@@ -61,13 +63,6 @@ function sample({ base }, width, tame) {
     BigInt(below(70) - 4),
   ];
   return integerToBits(choices[base === 'float' ? 0 : below(choices.length)], width);
-}
-
-function widthsOf({ inputs }) {
-  const unsized = inputs.filter(({ bitSize }) => bitSize === 0).map(({ base }) => base);
-  if (unsized.length === 0) return [32];
-  if (unsized.includes('float')) return [16, 32, 64];
-  return unsized.includes('bool') ? [1, 8, 16, 32] : [1, 8, 16, 32, 64];
 }
 
 /** Lowers one instruction. `constants` fixes some of its sources, by position. */

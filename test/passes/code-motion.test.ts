@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { compileText, example } from '../support/compile';
+import { lines } from '../support/lines';
 import { assertSameOutcome, lowered } from './support';
 
 const lineOf = (text, part) => text.split('\n').findIndex((line) => line.includes(part));
@@ -29,7 +30,6 @@ const looping = (body, { before = '', end = '' } = {}) => `block b0:
   }`;
 
 const invariant = '32 %invariant = ixor %in.x, %in.y\n@store_ssbo (%invariant, 0, %i) (wrmask=x)';
-const repeated = (count, line) => Array.from({ length: count }, (_, n) => line(n)).join('\n');
 
 describe('global code motion', () => {
   it('hoists an invariant and sinks a constant in the example, and names the loop and the if', () => {
@@ -74,7 +74,7 @@ describe('global code motion', () => {
       32 %constant = load_const (0x00001234)
       32x4 %texel = (float32)tex %in.xy (coord), 0 (texture), 0 (sampler), 2D
       @store_ssbo (%texel, 0, %constant) (wrmask=xyzw)
-      ${repeated(100, () => '@store_ssbo (%i, 0, %i) (wrmask=x)')}`);
+      ${lines(100, () => '@store_ssbo (%i, 0, %i) (wrmask=x)')}`);
     assert.deepEqual(fateOf(text, 'ixor').why, ['long-loop']);
     assert.deepEqual(fateOf(text, 'load_const').why, ['hoisted']);
     assert.deepEqual(fateOf(text, '%texel =').why, ['hoisted']);
@@ -82,22 +82,16 @@ describe('global code motion', () => {
 
   it('stops hoisting where the loop would become the peak', () => {
     const text = looping(
-      repeated(
-        28,
-        (n) => `32 %v${n} = ixor %in.x, ${n + 5}\n@store_ssbo (%v${n}, 0, %i) (wrmask=x)`,
-      ),
+      lines(28, (n) => `32 %v${n} = ixor %in.x, ${n + 5}\n@store_ssbo (%v${n}, 0, %i) (wrmask=x)`),
     );
     assert.deepEqual(fateOf(text, '%v0 =').why, ['hoisted']);
     assert.deepEqual(fateOf(text, '%v27 =').why, ['pressure']);
   });
 
   it('hoists as far as the next step of occupancy, and no further', () => {
-    const held = repeated(9, (n) => `32x4 %held${n} = @load_ssbo (1, ${16 * n})`);
-    const body = repeated(
-      30,
-      (n) => `32 %v${n} = ixor %in.x, ${n + 5}\n@store_shared (%v${n}, %i)`,
-    );
-    const uses = repeated(9, (n) => `@store_ssbo (%held${n}, 2, ${16 * n})`);
+    const held = lines(9, (n) => `32x4 %held${n} = @load_ssbo (1, ${16 * n})`);
+    const body = lines(30, (n) => `32 %v${n} = ixor %in.x, ${n + 5}\n@store_shared (%v${n}, %i)`);
+    const uses = lines(9, (n) => `@store_ssbo (%held${n}, 2, ${16 * n})`);
     const text = `${looping(body, { before: held })}\n${uses}\n@store_ssbo (%in, 3, 0)`;
     const { compilation, stats } = compileText(text);
     const kinds = new Set(compilation.shader.decisions.map(({ kind }) => kind));
@@ -108,7 +102,7 @@ describe('global code motion', () => {
   it('hoists several comparisons from a small loop', () => {
     const test = (n) => `1 %c${n} = ult %in.x, ${n + 5}\n32 %s${n} = bcsel %c${n}, %i, 9
       @store_ssbo (%s${n}, 0, %i)`;
-    assert.deepEqual(fateOf(looping(repeated(3, test)), '%c2 =').why, ['hoisted']);
+    assert.deepEqual(fateOf(looping(lines(3, test)), '%c2 =').why, ['hoisted']);
   });
 
   it('does not hoist a load that a store may change', () => {

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { propertyRuns } from '../support/property-runs';
 import { randomFlow } from './random-flow';
 import { assertSameOutcome, lowered, switches } from './support';
-
-const numRuns = Number(process.env.NIRLS_RUNS ?? 30);
 
 describe('lowering of control flow', () => {
   it('keeps the outcome of random jumps, calls, variables and registers, with any switches', () => {
@@ -14,7 +13,7 @@ describe('lowering of control flow', () => {
     });
     fc.assert(
       fc.property(randomFlow, options, (text, chosen) => void assertSameOutcome(text, chosen)),
-      { seed: 1, numRuns },
+      propertyRuns(30),
     );
   });
 

@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import { forEachInstruction } from '../../server/src/nir/walk';
 import { lowerRegisters } from '../../server/src/passes/lower/registers';
 import { compileAndCompare, tryCompile } from '../support/compile';
-import { build, exactTarget } from './support';
+import { lines } from '../support/lines';
+import { shaderFrom } from '../support/nir';
+import { exactTarget } from './support';
 
-const repeat = (count, line) => Array.from({ length: count }, (_, at) => line(at)).join('\n');
 const declare = (name) =>
   `32 %${name} = @decl_reg () (num_components=1, num_array_elems=0, bit_size=32, divergent=1)`;
 
@@ -12,11 +13,11 @@ const declare = (name) =>
 const manyBreaks = (steps) => `// nirls: stage=vertex
   32 %id = @load_vertex_id
   ${declare('kept')}
-  ${repeat(steps, (step) => declare(`own${step}`))}
+  ${lines(steps, (step) => declare(`own${step}`))}
   @store_reg (%id, %kept) (wrmask=x)
   loop {
     loop {
-      ${repeat(
+      ${lines(
         steps,
         (step) => `32 %old${step} = @load_reg (%kept)
           32 %new${step} = iadd %old${step}, 3
@@ -43,8 +44,8 @@ const manyBreaks = (steps) => `// nirls: stage=vertex
 
 /** Each function calls the next from inside `depth` ifs. */
 const nestedCalls = (functions, depth) => `shader: MESA_SHADER_FRAGMENT
-  ${repeat(functions, (at) => `decl_function f${at} (0 params)${at ? '' : ' (entrypoint)'}`)}
-  ${repeat(
+  ${lines(functions, (at) => `decl_function f${at} (0 params)${at ? '' : ' (entrypoint)'}`)}
+  ${lines(
     functions,
     (at) => `impl f${at} {
       ${'if true {\n'.repeat(depth)}
@@ -55,7 +56,7 @@ const nestedCalls = (functions, depth) => `shader: MESA_SHADER_FRAGMENT
 
 describe('large shaders', () => {
   it('get phis after a nested loop only for the registers that are live there', () => {
-    const shader = build(manyBreaks(50));
+    const shader = shaderFrom(manyBreaks(50));
     lowerRegisters.run(shader, { capabilities: exactTarget });
     let widePhis = 0;
     forEachInstruction(shader, ({ kind, sources }) => {

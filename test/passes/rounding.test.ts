@@ -3,7 +3,8 @@ import { nirRunner } from '../../server/src/compile/run';
 import { interpretShader } from '../../server/src/nir/interpreter/interpret';
 import { createEnvironment } from '../../server/src/nir/interpreter/seeded-environment';
 import { floatToWord, wordToFloat } from '../../server/src/ops/bits';
-import { build, lowered } from './support';
+import { shaderFrom } from '../support/nir';
+import { lowered } from './support';
 
 const operands = [1.1, -7.3, 2.9, 0.7];
 const input = { ubo: { 0: operands.map(floatToWord) } };
@@ -52,7 +53,7 @@ describe('rewrites that change rounding', () => {
       const shader = lowered(text, { fusesMultiplyAdd: true });
       const [, product] = shader.sourceValues;
       assert.deepEqual([product.block, product.replacement], [null, null]);
-      assertClose(nirRunner(build(text), shader)(input, 1).ssbo[0], [expected]);
+      assertClose(nirRunner(shaderFrom(text), shader)(input, 1).ssbo[0], [expected]);
     });
   }
 

@@ -2,7 +2,9 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { checkSelectorForm } from '../../server/src/passes/selector-form';
 import { shaderTexts } from '../property/shaders';
-import { assertSameOutcome, build, exactTarget, lowered, switches } from './support';
+import { shaderFrom } from '../support/nir';
+import { propertyRuns } from '../support/property-runs';
+import { assertSameOutcome, exactTarget, lowered, switches } from './support';
 
 const text = `32x2 %in = @load_input (0) (base=0, component=0)
   32x2 %squares = fmul %in, %in
@@ -14,7 +16,7 @@ const text = `32x2 %in = @load_input (0) (base=0, component=0)
 
 describe("the selector's form", () => {
   it('is missed for each reason on its own line', () => {
-    const problems = checkSelectorForm(build(text), { ...exactTarget, selects: () => false });
+    const problems = checkSelectorForm(shaderFrom(text), { ...exactTarget, selects: () => false });
     assert.deepEqual(
       problems.map(({ origin, message }) => `${origin} ${message.replace(/,? is left.*/, '')}`),
       [
@@ -51,7 +53,7 @@ describe("the selector's form", () => {
         options,
         (shader, chosen) => void assertSameOutcome(shader, chosen),
       ),
-      { seed: 1, numRuns: Number(process.env.NIRLS_RUNS ?? 20) },
+      propertyRuns(20),
     );
   });
 });

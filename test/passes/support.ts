@@ -1,12 +1,11 @@
 import assert from 'node:assert/strict';
 import { nirPasses } from '../../server/src/compile/nir-pipeline';
 import { nirRunner } from '../../server/src/compile/run';
-import { buildShader } from '../../server/src/nir/build/build-shader';
 import { firstDifference } from '../../server/src/nir/interpreter/outcome';
 import { validateShader } from '../../server/src/nir/validate';
 import { passesOf, runPasses } from '../../server/src/passes/run-passes';
 import { checkSelectorForm } from '../../server/src/passes/selector-form';
-import { parseDocument } from '../../server/src/syntax/document';
+import { shaderFrom } from '../support/nir';
 
 export const switches = passesOf(nirPasses).flatMap((pass) => pass.switch?.name ?? []);
 
@@ -21,17 +20,9 @@ export const exactTarget = {
   outputsAtEnd: true,
 };
 
-export function build(textOrSyntax) {
-  const syntax =
-    typeof textOrSyntax === 'string' ? parseDocument(textOrSyntax).shaders[0] : textOrSyntax;
-  const { shader, diagnostics } = buildShader(syntax, null);
-  assert.ok(shader, JSON.stringify(diagnostics));
-  return shader;
-}
-
 /** The shader after all passes, validated after each. */
 export function lowered(text, { disable = [], mayHoist = true, ...changes } = {}) {
-  const shader = build(text);
+  const shader = shaderFrom(text);
   const capabilities = { ...exactTarget, ...changes };
   const enabled = new Set(switches.filter((name) => !disable.includes(name)));
   runPasses(
@@ -46,7 +37,7 @@ export function lowered(text, { disable = [], mayHoist = true, ...changes } = {}
 
 /** Asserts that the passes leave the outcome of a run as it was, and returns that outcome. */
 export function assertSameOutcome(text, options = {}, input = {}) {
-  const written = build(text);
+  const written = shaderFrom(text);
   const before = nirRunner(written)(input, 1);
   assert.equal(firstDifference(before, nirRunner(written, lowered(text, options))(input, 1)), null);
   return before;

@@ -11,6 +11,7 @@ import { lowerRegisters } from '../passes/lower/registers';
 import { scalarize } from '../passes/lower/scalarize';
 import { lowerTextures } from '../passes/lower/textures';
 import { removeUnreachable } from '../passes/lower/unreachable';
+import { widenOperands } from '../passes/lower/widen-operands';
 import { globalCodeMotion } from '../passes/motion/gcm';
 import { simplifyAlgebra } from '../passes/optimize/algebra';
 import { simplifyBranches } from '../passes/optimize/branches';
@@ -30,6 +31,7 @@ export const nirPasses: readonly PassStep[] = [
   lowerRegisters,
   lowerVariables,
   canonicalizeIntrinsics,
+  widenOperands,
   lowerTextures,
   splitMemoryAccess,
   storeOutputsAtEnd,

@@ -90,3 +90,7 @@ export function hasScope(
 ): boolean {
   return detail[scope] !== undefined && detail[scope] !== 'NONE' && detail[scope] !== 0;
 }
+
+export function isImageAccess({ operation }: IntrinsicInstruction): boolean {
+  return operation.name.includes('image_');
+}

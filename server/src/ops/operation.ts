@@ -3,7 +3,9 @@
 /** One component's raw bits: an unsigned number up to 32 bits wide, an unsigned bigint at 64. */
 export type Bits = number | bigint;
 
-export type BitSize = 1 | 8 | 16 | 32 | 64;
+export const bitSizes = [1, 8, 16, 32, 64] as const;
+
+export type BitSize = (typeof bitSizes)[number];
 
 export const vectorSizes = [2, 3, 4, 5, 8, 16] as const;
 export const maxLanes = 16;
@@ -65,6 +67,10 @@ export interface IntrinsicOperation {
   /** What each source is, such as `buffer` and `offset`. */
   readonly sources: readonly string[];
   readonly hasResult: boolean;
+  readonly givesBoolean: boolean;
+  /** The most lanes that its result or stored value may have, and the widths of its result. */
+  readonly mostLanes: number;
+  readonly bitSizes: readonly BitSize[];
   readonly effect: Effect;
   /** Whose targets select it, or null for all. On the others it is treated as unknown. */
   readonly vendors: readonly Vendor[] | null;

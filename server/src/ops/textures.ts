@@ -88,3 +88,19 @@ export function plainDimension(dimension: TextureDimension): TextureDimension {
   if (dimension === 'Rect') return '2D';
   return dimension === 'Buf' ? '1D' : dimension;
 }
+
+const floatRoles = new Set([
+  'coord',
+  'projector',
+  'comparator',
+  'bias',
+  'lod',
+  'min_lod',
+  'ddx',
+  'ddy',
+]);
+
+/** Whether the operand with this role is a float, and not an integer. */
+export function takesFloat({ reads }: TextureOperation, role: string): boolean {
+  return floatRoles.has(role) && reads !== 'fetch' && reads !== 'size';
+}

@@ -1,4 +1,5 @@
-import { axisCount, textureOperations, textureRoles } from '../../ops/textures';
+import type { TextureOperation } from '../../ops/operation';
+import { axisCount, takesFloat, textureOperations, textureRoles } from '../../ops/textures';
 import { quote } from '../../syntax/line/scanner';
 import type { Setting, Statement, TextureStatement } from '../../syntax/statement';
 import { closestName } from '../../syntax/suggest';
@@ -43,8 +44,7 @@ export function buildLookup(
   const [shape, ...otherShapes] = shapesOf(context, statement, facts);
   const sources = operands.map(
     (operand, index) =>
-      named[index] ??
-      readSource(context, operand, literalType(operation.name, roles[index], shape)),
+      named[index] ?? readSource(context, operand, literalType(operation, roles[index], shape)),
   );
   const detail: TextureDetail = {
     roles,
@@ -139,20 +139,8 @@ function pinnedShape(
   return null;
 }
 
-const floatRoles = new Set([
-  'coord',
-  'projector',
-  'comparator',
-  'bias',
-  'lod',
-  'min_lod',
-  'ddx',
-  'ddy',
-]);
-
-function literalType(operation: string, role: string, shape: TextureShape): LiteralType {
+function literalType(operation: TextureOperation, role: string, shape: TextureShape): LiteralType {
   const lanes =
     role === 'offset' || role === 'ddx' || role === 'ddy' ? axisCount(shape.dimension) : 1;
-  const float = floatRoles.has(role) && !operation.startsWith('txf') && operation !== 'txs';
-  return { ...integerWord, base: float ? 'float' : 'int', lanes };
+  return { ...integerWord, base: takesFloat(operation, role) ? 'float' : 'int', lanes };
 }

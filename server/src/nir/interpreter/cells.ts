@@ -9,6 +9,7 @@ import {
   lowWord,
   wordToFloat,
 } from '../../ops/bits';
+import { booleanSystemValues } from '../../ops/intrinsics/system-values';
 import type { Bits, BitSize, MemorySpace } from '../../ops/operation';
 import { atomicOperationOf, numericIndex, sourceNamed } from '../operands';
 import type { Instruction, IntrinsicInstruction, Source } from '../shader';
@@ -68,7 +69,7 @@ export function addressedCell(invocation: Invocation, intrinsic: IntrinsicInstru
     wordOf(address) +
     (wordOf(given) << numericIndex(detail, 'offset_shift')) +
     numericIndex(detail, 'base');
-  const inSlot = (numericIndex(detail, 'component') * bitSize) / 8;
+  const inSlot = unit > 1 ? (numericIndex(detail, 'component') * bitSize) / 8 : 0;
   return memoryCell(invocation, space, buffer, offset * unit + inSlot);
 }
 
@@ -106,7 +107,7 @@ export function systemCell(
   name: string,
   first: number,
 ): Pick<Cell, 'load'> {
-  const isBoolean = name === 'front_face' || name === 'helper_invocation';
+  const isBoolean = booleanSystemValues.includes(name);
   return {
     load(component, bitSize) {
       const word = environment.systemValue(lane, name, first + component);

@@ -54,7 +54,7 @@ const rules: Readonly<Record<string, (view: View) => Bits>> = {
   ...Object.fromEntries(laneMasks),
   load_subgroup_size: ({ size }) => size,
   load_subgroup_invocation: (view) => positionOf(view.own, view),
-  elect: ({ own, active }) => Number(own === active[0]),
+  elect: ({ own, active }) => -Number(own === active[0]),
   first_invocation: (view) => positionOf(view.active[0], view),
   last_invocation: (view) => positionOf(view.active.at(-1)!, view),
   ballot(view) {

@@ -1,19 +1,40 @@
 /** Runs lookups and image accesses, by handing their operands to the environment. */
+import { nirFunction } from '../../ops/alu';
 import { floatToWord, wordToFloat } from '../../ops/bits';
 import type { Stage } from '../../ops/operation';
 import { axisCount, plainDimension, roundLayer } from '../../ops/textures';
 import { type Lookup, RunError } from '../environment';
+import { narrowingOf, wideningOf } from '../narrow-operands';
 import {
   atomicOperationOf,
   imageCoordinateCount,
   imageShapeOf,
-  requiredSource,
   sourceNamed,
   sourceWithRole,
 } from '../operands';
 import type { IntrinsicInstruction, TextureInstruction } from '../shader';
 import type { Invocation } from './invocation';
 import type { Variables } from './variables';
+
+type Access = TextureInstruction | IntrinsicInstruction;
+
+function operandWords(access: Access, position: number, invocation: Invocation): number[] {
+  const words = invocation.wordsOf(access.sources[position]);
+  const widening = wideningOf(access, position);
+  return widening ? words.map((word) => nirFunction(widening, 16)(word) as number) : words;
+}
+
+function defineFromWords(
+  access: Access,
+  invocation: Invocation,
+  wordAt: (lane: number) => number,
+): void {
+  const narrowing = narrowingOf(access);
+  if (!narrowing && access.bitSize !== 32) {
+    throw new RunError(`a ${access.bitSize}-bit ${access.operation.name} cannot be run`);
+  }
+  invocation.define(access, narrowing ? (lane) => nirFunction(narrowing)(wordAt(lane)) : wordAt);
+}
 
 function requestOf(
   lookup: TextureInstruction,
@@ -25,8 +46,8 @@ function requestOf(
   const { dimension, array } = detail.shape;
   const kind = operation.reads;
   const words = (role: string): number[] | undefined => {
-    const source = sourceWithRole(lookup, role);
-    return source && invocation.wordsOf(source);
+    const position = detail.roles.indexOf(role);
+    return position < 0 ? undefined : operandWords(lookup, position, invocation);
   };
   const word = (role: string): number | undefined => words(role)?.[0];
   const indexOf = (resource: 'texture' | 'sampler'): number => {
@@ -72,11 +93,11 @@ export function runLookup(
   const { roles, gatherOffsets } = lookup.detail;
   const role = roles.find((each) => /^(min_lod|plane|backend)/.test(each));
   if (role) throw new RunError(`a lookup with a ${role} source cannot be run`);
-  if (lookup.bitSize !== 32) throw new RunError(`a ${lookup.bitSize}-bit lookup cannot be run`);
+
   const { environment } = invocation;
   const request = requestOf(lookup, invocation, stage, variables);
   // With four offsets, each component is the last texel of a footprint of its own.
-  invocation.define(lookup, (component) =>
+  defineFromWords(lookup, invocation, (component) =>
     gatherOffsets
       ? environment.lookup({ ...request, offsets: gatherOffsets[component] }, 3)
       : environment.lookup(request, component),
@@ -92,36 +113,29 @@ export function runImageAccess(
   const { environment, lane } = invocation;
   const declared = sourceNamed(intrinsic, 'deref') && variables.resource(sources[0], invocation);
   const image = declared?.index ?? invocation.word(sources[0]);
-  const [coord, value, data, compare] = ['coord', 'value', 'data', 'compare'].map((name) =>
-    sourceNamed(intrinsic, name),
+  const [coord, sample, value, data, compare] = ['coord', 'sample', 'value', 'data', 'compare'].map(
+    (role) => {
+      const position = operation.sources.indexOf(role);
+      return position < 0 ? undefined : operandWords(intrinsic, position, invocation);
+    },
   );
-  if (intrinsic.lanes > 0 && intrinsic.bitSize !== 32) {
-    throw new RunError(`a ${intrinsic.bitSize}-bit image access cannot be run`);
-  }
-  if (operation.name.endsWith('_samples'))
-    return invocation.write(intrinsic, 0, environment.imageSize(image, 3));
-  if (!coord) return invocation.define(intrinsic, (axis) => environment.imageSize(image, axis));
+  const give = (wordAt: (lane: number) => number): void =>
+    defineFromWords(intrinsic, invocation, wordAt);
+  if (operation.name.endsWith('_samples')) return give(() => environment.imageSize(image, 3));
+  if (!coord) return give((axis) => environment.imageSize(image, axis));
 
   const shape =
     declared?.type.kind === 'image' && detail.image_dim === undefined
       ? declared.type
       : imageShapeOf(intrinsic);
-  const texel = invocation.wordsOf(coord).slice(0, imageCoordinateCount(shape));
-  if (shape.dimension === '2D-MSAA')
-    texel.push(invocation.word(requiredSource(intrinsic, 'sample')));
-
+  const texel = coord.slice(0, imageCoordinateCount(shape));
+  if (shape.dimension === '2D-MSAA') texel.push(sample![0]);
   if (value) {
-    invocation
-      .wordsOf(value)
-      .forEach((word, component) => environment.storeImage(image, texel, component, lane, word));
+    value.forEach((word, component) => environment.storeImage(image, texel, component, lane, word));
   } else if (data) {
-    const operands = [invocation.word(data), invocation.word(compare ?? data)] as const;
-    invocation.write(
-      intrinsic,
-      0,
-      environment.imageAtomic(image, texel, lane, atomicOperationOf(intrinsic), ...operands),
-    );
+    const operands = [atomicOperationOf(intrinsic), data[0], (compare ?? data)[0]] as const;
+    give(() => environment.imageAtomic(image, texel, lane, ...operands));
   } else {
-    invocation.define(intrinsic, (component) => environment.loadImage(image, texel, component));
+    give((component) => environment.loadImage(image, texel, component));
   }
 }

@@ -101,6 +101,7 @@ function checkIntrinsic(
       : `${name} gives no value`;
     return problems.add(instruction, 'result', message);
   }
+  if (operation.hasResult) checkResult(instruction, problems);
   for (let index = 0; index < sources.length; index++) {
     const role = operation.sources[index];
     if (scalarSources.has(role)) {
@@ -109,14 +110,32 @@ function checkIntrinsic(
     } else if (role === 'barycentric' || role === 'position')
       problems.expectLanes(instruction, index, 2, name);
     else if (role === 'register') checkRegisterAccess(instruction, index, problems);
-    else if (role === 'value') checkStoredValue(instruction, index, problems);
+    else if (role === 'value' || role === 'replacement')
+      checkStoredValue(instruction, index, problems);
     else if (derefSources.has(role)) expectDeref(instruction, index, problems);
+    if (role === 'data' || role === 'compare')
+      problems.expectBits(instruction, index, instruction.bitSize, 'the result is');
   }
   if (name === 'load_param' && Number(detail.param_idx ?? 0) >= owner.parameterCount) {
     const message = `${owner.name} has ${counted(owner.parameterCount, 'parameter')}, counted from 0`;
     problems.add(instruction, 'opcode', message);
   } else if (name === 'decl_reg') {
     checkRegisterDeclaration(instruction, problems);
+  }
+}
+
+function checkResult(instruction: IntrinsicInstruction, problems: Problems): void {
+  const { name, mostLanes, bitSizes } = instruction.operation;
+  const { lanes, bitSize } = instruction;
+  if (lanes > mostLanes) {
+    const most = mostLanes === 1 ? '1 lane' : `up to ${mostLanes} lanes`;
+    problems.add(instruction, 'result', `${name} gives ${most}, not ${lanes}`);
+  } else if (!bitSizes.includes(bitSize)) {
+    problems.add(
+      instruction,
+      'result',
+      `${name} gives ${bitSizes.join(' or ')} bits, not ${bitSize}`,
+    );
   }
 }
 
@@ -134,6 +153,13 @@ function checkStoredValue(
       `this ${instruction.operation.name}`,
     );
     problems.expectBits(instruction, index, instruction.bitSize, 'the result is');
+  } else if (swizzle.length > instruction.operation.mostLanes) {
+    problems.expectLanes(
+      instruction,
+      index,
+      instruction.operation.mostLanes,
+      instruction.operation.name,
+    );
   } else if (Number(instruction.detail.wrmask ?? 0) >= 2 ** swizzle.length) {
     const given = `${problems.nameOf(value)} gives ${counted(swizzle.length, 'lane')}`;
     problems.add(instruction, index, `${given}, but wrmask names a later one`);

@@ -1,7 +1,7 @@
 /** Atomics, in today's spelling and in the older one that had the operation in the name. */
 import type { IntrinsicOperation } from '../operation';
 import { requiredRow, tableOf } from '../table';
-import { giving, inMemory } from './row';
+import { giving, inMemory, upTo } from './row';
 
 /** The suffix that an atomic had in its name before `atomic_op`, and that index's value. */
 const atomicSuffixes = {
@@ -70,7 +70,7 @@ const current = tableOf(
         'write',
         'stores data on a match, and gives the old value',
       ),
-    ];
+    ].map((row) => upTo(1, row, [16, 32, 64]));
     const isSpace = prefix === 'ssbo' || prefix === 'shared' || prefix === 'global';
     return isSpace ? rows.map((row) => inMemory(prefix, row)) : rows;
   }),

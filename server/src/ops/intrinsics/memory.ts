@@ -1,6 +1,6 @@
 /** Loads and stores, on memory and on images. */
 import type { IntrinsicOperation, MemorySpace } from '../operation';
-import { doing, giving, inMemory } from './row';
+import { doing, giving, inMemory, oneWord, upTo } from './row';
 
 const bytesPerSlot = 16;
 
@@ -50,16 +50,23 @@ const writable = [
   ...loadAndStore('shared', 'offset', "the workgroup's shared memory"),
   ...loadAndStore('scratch', 'offset', "the invocation's private memory"),
   ...loadAndStore('global', 'address', 'memory at an address'),
-  giving('get_ssbo_size', 'buffer', 'pure', 'the size of a storage buffer in bytes'),
+  oneWord(giving('get_ssbo_size', 'buffer', 'pure', 'the size of a storage buffer in bytes')),
 ];
 
 /** The prefixes of the image intrinsics, by what names the image. */
 export const imageFamilies = { image: 'image', bindless_image: 'handle', image_deref: 'deref' };
 
 const images = Object.entries(imageFamilies).flatMap(([prefix, image]) => [
-  giving(`${prefix}_load`, `${image} coord sample lod`, 'read', 'reads a texel of an image'),
-  doing(`${prefix}_store`, `${image} coord sample value lod`, 'writes a texel of an image'),
-  giving(`${prefix}_size`, `${image} lod`, 'pure', 'the size of an image'),
+  upTo(
+    5,
+    giving(`${prefix}_load`, `${image} coord sample lod`, 'read', 'reads a texel of an image'),
+    [16, 32, 64],
+  ),
+  upTo(
+    4,
+    doing(`${prefix}_store`, `${image} coord sample value lod`, 'writes a texel of an image'),
+  ),
+  upTo(4, giving(`${prefix}_size`, `${image} lod`, 'pure', 'the size of an image'), [16, 32]),
 ]);
 
 export const memoryOperations: readonly IntrinsicOperation[] = [

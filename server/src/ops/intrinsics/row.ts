@@ -1,5 +1,14 @@
 /** What the families of intrinsics write their rows with. */
-import type { Direction, Effect, IntrinsicOperation, MemorySpace, Vendor } from '../operation';
+import { booleanSizes } from '../alu/row';
+import {
+  bitSizes,
+  type Direction,
+  type Effect,
+  type IntrinsicOperation,
+  maxLanes,
+  type MemorySpace,
+  type Vendor,
+} from '../operation';
 
 /** `sources` holds their names, with spaces between. */
 export function giving(
@@ -14,6 +23,9 @@ export function giving(
     help,
     sources: sources === '' ? [] : sources.split(' '),
     hasResult: true,
+    givesBoolean: false,
+    mostLanes: maxLanes,
+    bitSizes,
     effect,
     vendors: null,
     memory: null,
@@ -31,6 +43,20 @@ export function selectedBy(
 ): IntrinsicOperation[] {
   return rows.map((row) => ({ ...row, vendors }));
 }
+
+export function upTo(
+  mostLanes: number,
+  row: IntrinsicOperation,
+  widths = row.bitSizes,
+): IntrinsicOperation {
+  return { ...row, mostLanes, bitSizes: widths };
+}
+
+export const oneWord = (row: IntrinsicOperation): IntrinsicOperation => upTo(1, row, [32]);
+
+/** Older releases, and drivers that lower booleans, make it wider than one bit. */
+export const oneBoolean = (row: IntrinsicOperation): IntrinsicOperation =>
+  upTo(1, { ...row, givesBoolean: true }, booleanSizes);
 
 export function inMemory(
   space: MemorySpace,

@@ -1,7 +1,7 @@
 /** The intrinsics that read other lanes of a subgroup. */
 import { floatToBits, integerToBits } from '../bits';
 import type { Bits, BitSize, Effect, IntrinsicOperation } from '../operation';
-import { giving, selectedBy } from './row';
+import { giving, oneBoolean, oneWord, selectedBy, upTo } from './row';
 
 function row(
   name: string,
@@ -11,6 +11,9 @@ function row(
 ): IntrinsicOperation {
   return giving(name, sources, effect, help);
 }
+
+/** A bit for each lane, in as many words as the driver chooses. */
+const mask = (made: IntrinsicOperation): IntrinsicOperation => upTo(4, made, [32, 64]);
 
 /** For `load_subgroup_eq_mask` and its like: the mask of a lane, before it is cut to the subgroup. */
 export const laneMaskRelations: Readonly<Record<string, (ownBit: bigint) => bigint>> = {
@@ -25,12 +28,12 @@ export const subgroupOperations: readonly IntrinsicOperation[] = [
   ...selectedBy(
     ['amd', 'nvidia'],
     [
-      row('load_subgroup_size', '', 'how many lanes a subgroup has', 'pure'),
-      row('load_subgroup_invocation', '', "the lane's index in its subgroup", 'pure'),
-      row('ballot', 'condition', 'a bit for each active lane where the condition holds'),
-      row('vote_any', 'condition', 'whether the condition holds in any active lane'),
-      row('vote_all', 'condition', 'whether the condition holds in every active lane'),
-      row('vote_ieq', 'compared', 'whether every active lane has the same bits'),
+      oneWord(row('load_subgroup_size', '', 'how many lanes a subgroup has', 'pure')),
+      oneWord(row('load_subgroup_invocation', '', "the lane's index in its subgroup", 'pure')),
+      mask(row('ballot', 'condition', 'a bit for each active lane where the condition holds')),
+      oneBoolean(row('vote_any', 'condition', 'whether the condition holds in any active lane')),
+      oneBoolean(row('vote_all', 'condition', 'whether the condition holds in every active lane')),
+      oneBoolean(row('vote_ieq', 'compared', 'whether every active lane has the same bits')),
       row('read_invocation', 'value invocation', 'the value in one lane'),
       row('read_first_invocation', 'value', 'the value in the first active lane'),
     ],
@@ -38,20 +41,22 @@ export const subgroupOperations: readonly IntrinsicOperation[] = [
   ...selectedBy(
     ['nvidia'],
     Object.keys(laneMaskRelations).map((relation) =>
-      row(
-        `load_subgroup_${relation}_mask`,
-        '',
-        `a bit for each lane whose index is ${relation} this one's`,
-        'pure',
+      mask(
+        row(
+          `load_subgroup_${relation}_mask`,
+          '',
+          `a bit for each lane whose index is ${relation} this one's`,
+          'pure',
+        ),
       ),
     ),
   ),
   ...selectedBy(
     ['amd'],
     [
-      row('elect', '', 'true in the first active lane alone'),
-      row('first_invocation', '', "the first active lane's index"),
-      row('last_invocation', '', "the last active lane's index"),
+      oneBoolean(row('elect', '', 'true in the first active lane alone')),
+      oneWord(row('first_invocation', '', "the first active lane's index")),
+      oneWord(row('last_invocation', '', "the last active lane's index")),
       row('reduce', 'value', 'applies reduction_op across the active lanes'),
       row('inclusive_scan', 'value', 'applies reduction_op across the lanes up to this one'),
       row('exclusive_scan', 'value', 'applies reduction_op across the earlier lanes'),
@@ -60,7 +65,9 @@ export const subgroupOperations: readonly IntrinsicOperation[] = [
         'value replacement invocation',
         'the value, but replaced in one lane',
       ),
-      row('mbcnt_amd', 'mask addend', "counts the mask's bits below this lane, and adds", 'pure'),
+      oneWord(
+        row('mbcnt_amd', 'mask addend', "counts the mask's bits below this lane, and adds", 'pure'),
+      ),
     ],
   ),
 ];

@@ -1,6 +1,6 @@
 /** What the hardware or the driver tells each invocation. */
 import type { IntrinsicOperation } from '../operation';
-import { giving } from './row';
+import { giving, oneBoolean, upTo } from './row';
 
 /** By the intrinsic's name without `load_`. */
 export const systemValues: ReadonlyMap<string, string> = new Map(
@@ -36,6 +36,11 @@ export const systemValues: ReadonlyMap<string, string> = new Map(
   }),
 );
 
+export const booleanSystemValues: readonly string[] = ['front_face', 'helper_invocation'];
+
 export const systemValueOperations: readonly IntrinsicOperation[] = [...systemValues].map(
-  ([name, help]) => giving(`load_${name}`, '', 'pure', help),
+  ([name, help]) => {
+    const row = giving(`load_${name}`, '', 'pure', help);
+    return booleanSystemValues.includes(name) ? oneBoolean(row) : upTo(4, row, [16, 32, 64]);
+  },
 );

@@ -14,15 +14,6 @@ import { booleanToBits } from '../../ops/bits';
 import type { AluOperation } from '../../ops/operation';
 import type { Pass } from '../pass';
 
-const givesBoolean = new Set([
-  'load_front_face',
-  'load_helper_invocation',
-  'is_helper_invocation',
-  'elect',
-  'vote_any',
-  'vote_all',
-]);
-
 const carriesBooleans = new Set(['mov', 'iand', 'ior', 'ixor', 'inot', 'b2b8', 'b2b16', 'b2b32']);
 
 /** For each operation on wide booleans, the one that does the same with one bit. */
@@ -139,7 +130,7 @@ function alwaysGivesBoolean(instruction: Instruction): boolean {
   if (instruction.kind === 'alu') {
     return instruction.operation.output.base === 'bool' && narrowForms.has(instruction.operation);
   }
-  return instruction.kind === 'intrinsic' && givesBoolean.has(instruction.operation.name);
+  return instruction.kind === 'intrinsic' && instruction.operation.givesBoolean;
 }
 
 interface NarrowValues {

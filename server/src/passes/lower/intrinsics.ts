@@ -56,10 +56,23 @@ export const canonicalizeIntrinsics: Pass = {
   },
 };
 
-export function isCanonical({ operation: { name }, detail }: IntrinsicInstruction): boolean {
-  return (
-    !spellings.has(name) && name !== 'load_ubo_vec4' && name !== 'vote_ieq' && !detail.offset_shift
-  );
+export function isCanonical(intrinsic: IntrinsicInstruction): boolean {
+  const { name } = intrinsic.operation;
+  if (spellings.has(name) || name === 'load_ubo_vec4' || name === 'vote_ieq') return false;
+  return offsetShiftOf(intrinsic) === 0 && strayBaseOf(intrinsic) === 0;
+}
+
+function offsetShiftOf({ operation, detail }: IntrinsicInstruction): number {
+  const shift = operation.memory ? numericIndex(detail, 'offset_shift') : 0;
+  return shift > 0 && operation.sources.includes('offset') ? shift : 0;
+}
+
+/** Selectors read `base` only where Mesa has it, which is not on buffers and addresses. */
+function strayBaseOf({ operation: { memory, vendors }, detail }: IntrinsicInstruction): number {
+  const space = vendors ? null : memory?.space;
+  return space === 'ssbo' || space === 'ubo' || space === 'global'
+    ? numericIndex(detail, 'base')
+    : 0;
 }
 
 function voteOnEquality({ sources, bitSize }: IntrinsicInstruction, builder: Builder): Source {
@@ -73,27 +86,38 @@ function voteOnEquality({ sources, bitSize }: IntrinsicInstruction, builder: Bui
 }
 
 function respell(intrinsic: IntrinsicInstruction, builder: Builder): Outcome {
-  const { operation, detail, sources, bitSize } = intrinsic;
-  if (operation.name === 'vote_ieq') return voteOnEquality(intrinsic, builder);
-  let outcome: Outcome;
-  const spelling = spellings.get(operation.name);
+  if (isCanonical(intrinsic)) return undefined;
+  if (intrinsic.operation.name === 'vote_ieq') return voteOnEquality(intrinsic, builder);
+  const spelling = spellings.get(intrinsic.operation.name);
   if (spelling) {
     intrinsic.operation = intrinsicOperation(spelling[0]);
-    intrinsic.detail = { ...detail, ...spelling[1] };
-    outcome = 'changed';
+    intrinsic.detail = { ...intrinsic.detail, ...spelling[1] };
   }
-  if (operation.name === 'load_ubo_vec4') {
-    const laneBytes = bitSize / 8;
-    const inSlot = numericIndex(detail, 'component') * laneBytes;
-    sources[1] = adjustOffset(builder, sources[1], 16, 16 * numericIndex(detail, 'base') + inSlot);
-    intrinsic.operation = intrinsicOperation('load_ubo');
-    intrinsic.detail = { access: detail.access ?? 'none', align_mul: 16, align_offset: inSlot };
-    return 'changed';
-  }
-  const shift = numericIndex(detail, 'offset_shift');
-  const position = shift > 0 ? operation.sources.indexOf('offset') : -1;
-  if (position < 0) return outcome;
-  sources[position] = adjustOffset(builder, sources[position], 2 ** shift, 0);
-  intrinsic.detail = { ...intrinsic.detail, offset_shift: 0 };
+  if (intrinsic.operation.name === 'load_ubo_vec4') countInBytes(intrinsic, builder);
+  else if (!isCanonical(intrinsic)) applyIndices(intrinsic, builder);
   return 'changed';
+}
+
+function countInBytes(load: IntrinsicInstruction, builder: Builder): void {
+  const { detail, sources, bitSize } = load;
+  const inSlot = (numericIndex(detail, 'component') * bitSize) / 8;
+  const scale = 16 * 2 ** offsetShiftOf(load);
+  sources[1] = adjustOffset(builder, sources[1], scale, 16 * numericIndex(detail, 'base') + inSlot);
+  load.operation = intrinsicOperation('load_ubo');
+  load.detail = { access: detail.access ?? 'none', align_mul: 16, align_offset: inSlot };
+}
+
+/** Moves `offset_shift` and a stray `base` into the offset or address. */
+function applyIndices(access: IntrinsicInstruction, builder: Builder): void {
+  const { operation, sources, detail } = access;
+  const position = operation.sources.findLastIndex(
+    (role) => role === 'offset' || role === 'address',
+  );
+  const [shift, base] = [offsetShiftOf(access), strayBaseOf(access)];
+  sources[position] = adjustOffset(builder, sources[position], 2 ** shift, base);
+  access.detail = {
+    ...detail,
+    ...(shift !== 0 && { offset_shift: 0 }),
+    ...(base !== 0 && { base: 0 }),
+  };
 }

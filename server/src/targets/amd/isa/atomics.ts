@@ -20,6 +20,7 @@ export const atomicNames: Readonly<
   Record<string, readonly [string | null, string, string] | undefined>
 > = {
   iadd: ['add', 'add', 'u'],
+  isub: ['sub', 'sub', 'u'],
   imin: ['smin', 'min', 'i'],
   umin: ['umin', 'min', 'u'],
   imax: ['smax', 'max', 'i'],

@@ -28,9 +28,7 @@ export function selectImage(
   selection: Selection,
   intrinsic: IntrinsicInstruction,
 ): readonly Word[] {
-  const { lanes, origin } = intrinsic;
-  const { bitSize } = sourceNamed(intrinsic, 'value')?.value ?? intrinsic;
-  if (bitSize !== 32) throw new Unsupported(`${bitSize}-bit image accesses`, origin);
+  const { lanes } = intrinsic;
   const image = detailOf(selection, intrinsic);
   const kind = image.dimension === 'Buf' ? 'imageBuffer' : 'image';
   return withDescriptor(selection, { kind, source: intrinsic.sources[0] }, (resource) =>

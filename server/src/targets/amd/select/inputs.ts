@@ -12,7 +12,6 @@ import {
   PRIMITIVE_MASK,
   readFlatInput,
 } from '../isa/stage';
-import { floatConversions } from '../isa/vector';
 import { bitsOf, constant, isConstant, type Word, ZERO } from './emitter';
 import { withDescriptor } from './resources';
 import type { Selection } from './selection';
@@ -127,13 +126,12 @@ function fragmentInput(
       [code.register('vector', i)],
       attribute,
     );
-    const word = code.defineInPlace(
+    return code.defineInPlace(
       'vector',
       interpolateSecond,
       [code.register('vector', j), code.operand(partial)],
       attribute,
     );
-    return intrinsic.bitSize === 16 ? code.vector(floatConversions.get('f2f16')!, [word]) : word;
   });
 }
 

@@ -19,8 +19,7 @@ type Address = readonly [role: string, word: Word];
 const highestCubeLayer = 512;
 
 export function selectTexture(selection: Selection, lookup: TextureInstruction): readonly Word[] {
-  const { detail, operation, bitSize, origin } = lookup;
-  if (bitSize !== 32) throw new Unsupported(`${bitSize}-bit lookups`, origin);
+  const { detail, operation, origin } = lookup;
   const named = (what: 'texture' | 'sampler'): Omit<Resource, 'kind'> => {
     const handle = sourceWithRole(lookup, `${what}_handle`);
     return handle

@@ -5,14 +5,13 @@
 import type { Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
 import type { InterpolationPoint } from '../../../nir/environment';
-import { systemValues } from '../../../ops/intrinsics/system-values';
+import { booleanSystemValues, systemValues } from '../../../ops/intrinsics/system-values';
 
 /** In place of a uniform buffer's index. */
 export const UNIFORMS = -2;
 export const PUSH_CONSTANTS = -3;
 
 const barycentricPrefix = 'barycentric_';
-const booleans = ['front_face', 'helper_invocation'];
 
 /** A special operand's number is a position in this list or, beyond it, counts attribute slots. */
 export const payloadValues: readonly string[] = [
@@ -40,5 +39,5 @@ export function readPayload(
     return environment.barycentric(lane, point)[channel & 1];
   }
   const word = environment.systemValue(lane, name, channel);
-  return booleans.includes(name) ? -word >>> 0 : word;
+  return booleanSystemValues.includes(name) ? -word >>> 0 : word;
 }

@@ -7,9 +7,8 @@ import {
   sourceNamed,
 } from '../../../nir/operands';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
-import { Unsupported } from '../../../passes/pass';
 import { atomicOperands } from './memory';
-import { countTo, fitToWidth, selectSend } from './messages';
+import { countTo, selectSend } from './messages';
 import type { Selection } from './selection';
 import { immediateWord, type Word } from './word';
 
@@ -17,8 +16,7 @@ export function selectImageAccess(selection: Selection, access: IntrinsicInstruc
   const indices = selection.wordsOf(access.sources[0]).slice(0, 1);
   const [coord, value, data] = ['coord', 'value', 'data'].map((name) => sourceNamed(access, name));
   const components = countTo(value ? value.swizzle.length : access.lanes);
-  if ((value?.value ?? access).bitSize === 64)
-    throw new Unsupported('64-bit images', access.origin);
+
   if (!coord) {
     selectSend(selection, access, {
       name: 'resinfo',
@@ -64,7 +62,7 @@ export function selectImageAccess(selection: Selection, access: IntrinsicInstruc
             at.slice(0, texel.length),
             component,
             lane,
-            fitToWidth(stored[component], value.value.bitSize),
+            stored[component],
           ),
         ),
     });

@@ -35,10 +35,10 @@ export function selectMemoryAccess(
   // An address's high word stands for the buffer.
   const surface = buffer ? selection.wordsOf(buffer)[0] : highWord;
   const { bitSize } = value?.value ?? access;
-  if (bitSize === 64) throw new Unsupported('64-bit atomics', access.origin);
+  if (data && bitSize !== 32) throw new Unsupported(`${bitSize}-bit atomics`, access.origin);
   const bytes = bitSize === 8 ? 1 : bitSize === 16 ? 2 : 4;
-  const start =
-    numericIndex(access.detail, 'base') * unit + numericIndex(access.detail, 'component') * bytes;
+  const inSlot = unit > 1 ? numericIndex(access.detail, 'component') * bytes : 0;
+  const start = numericIndex(access.detail, 'base') * unit + inSlot;
   const byteAt = (word: number, position: number): number => word * unit + start + position * bytes;
   const stem = messageNames[space] ?? 'untyped';
   const indices = surface ? [surface] : [];

@@ -2,7 +2,6 @@
 import { slotOf } from '../../../nir/io-slots';
 import { numericIndex, sourceNamed, wordCount, writeMaskOf } from '../../../nir/operands';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
-import { floatToHalf, wordToFloat } from '../../../ops/bits';
 import { wordRow } from '../isa/alu-rows';
 import type { Request } from '../isa/send';
 import { countTo, fitToWidth, inParts, selectSend } from './messages';
@@ -61,8 +60,7 @@ export function selectSlotAccess(selection: Selection, access: IntrinsicInstruct
     if (!weights) return environment.input(lane, request.indices[1], ...place);
     const [p0, p10, p20] = environment.inputPlane(...place);
     const { compute } = wordRow('ffma');
-    const interpolated = compute([parts[0][1], p20, compute([parts[0][0], p10, p0])]);
-    return access.bitSize === 16 ? floatToHalf(wordToFloat(interpolated)) : interpolated;
+    return compute([parts[0][1], p20, compute([parts[0][0], p10, p0])]);
   };
   selectSend(selection, access, {
     name: weights ? 'interpolate' : 'urb_read',

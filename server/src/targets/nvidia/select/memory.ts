@@ -10,10 +10,12 @@ import { BufferWord, storageBuffers, uniformBuffers } from '../isa/constant-bank
 import {
   addGuard,
   type Fields,
+  NEGATE,
   noFields,
   NOT,
   type Operation,
   truePredicate,
+  zero,
 } from '../isa/instruction';
 import { ADD_ADDRESS, IADD } from '../isa/integer';
 import { ATOM, atomicSuffixes, ATOMS, LDG, LDL, LDS, RED, STG, STL, STS } from '../isa/memory';
@@ -188,6 +190,10 @@ export function atomicParts(
   const atomic = atomicOperationOf(intrinsic);
   if (intrinsic.bitSize !== 32) {
     throw new Unsupported(`${intrinsic.bitSize}-bit atomics`, intrinsic.origin);
+  }
+  if (atomic === 'isub') {
+    const negated = [zero(), selection.read(requiredSource(intrinsic, 'data'), NEGATE)];
+    return { atomic: 'iadd', data: selection.temporary(IADD, noFields, negated) };
   }
   if (!atomicSuffixes.has(atomic) || (atomic === 'fadd' && !takesFloats)) {
     throw new Unsupported(`${atomic} atomics on this kind of memory`, intrinsic.origin);

@@ -109,7 +109,7 @@ export function emitTexture(
 export function selectTexture(selection: Selection, lookup: TextureInstruction): void {
   const { operation, detail, origin } = lookup;
   if (lookup.lanes > 4) throw new Unsupported('sparse lookups', origin);
-  if (lookup.bitSize !== 32) throw new Unsupported(`${lookup.bitSize}-bit texels`, origin);
+
   if (detail.roles.includes('min_lod')) throw new Unsupported('level-of-detail clamps', origin);
   const operands = new LookupOperands(selection, lookup);
   const level = operands.source('lod');

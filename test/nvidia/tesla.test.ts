@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
 import { teslaLimits } from '../../server/src/targets/nvidia/tesla/hardware';
 import { compileAndCompare, tryCompile } from '../support/compile';
+import { lines } from '../support/lines';
 import { compileFaithfully } from '../support/same-as-written';
-
-const lines = (count: number, line: (index: number) => string) =>
-  Array.from({ length: count }, (_, index) => line(index)).join('\n');
 
 const compile = (text: string, overrides = {}, input = {}) =>
   compileFaithfully(text, { target: 'gt200', ...overrides }, input);

@@ -1,0 +1,81 @@
+/** Inputs and outputs, and what concerns other invocations of a stage. */
+import { derivativeNames } from '../alu/floats';
+import type { IntrinsicOperation } from '../operation';
+import { doing, giving, inSlots, upTo } from './row';
+
+export const weights = (name: string, sources: string, where: string): IntrinsicOperation =>
+  upTo(3, giving(name, sources, 'pure', `the interpolation weights ${where}`), [32]);
+
+const inputsAndOutputs = [
+  inSlots('input', giving('load_input', 'offset', 'pure', 'reads an attribute or a flat input')),
+  inSlots(
+    'input',
+    giving('load_per_vertex_input', 'vertex offset', 'pure', "reads one vertex's input"),
+  ),
+  inSlots(
+    'input',
+    upTo(
+      4,
+      giving('load_interpolated_input', 'barycentric offset', 'pure', 'interpolates an input'),
+      [16, 32],
+    ),
+  ),
+  ...['pixel', 'centroid', 'sample'].map((point) =>
+    weights(`load_barycentric_${point}`, '', `at the ${point}`),
+  ),
+  inSlots('output', giving('load_output', 'offset', 'read', 'reads an output back')),
+  inSlots(
+    'output',
+    giving('load_per_vertex_output', 'vertex offset', 'read', "reads one vertex's output back"),
+  ),
+  inSlots(
+    'output',
+    doing('store_output', 'value offset', 'writes the lanes in wrmask to an output'),
+  ),
+  inSlots(
+    'output',
+    doing('store_per_vertex_output', 'value vertex offset', "writes one vertex's output"),
+  ),
+  doing('emit_vertex', '', 'emits the outputs as a vertex'),
+  doing('end_primitive', '', 'ends the strip of emitted vertices'),
+];
+
+const barriers = [
+  doing('barrier', '', 'orders memory and, with an execution scope, waits for the workgroup'),
+  doing('scoped_barrier', '', 'the older spelling of barrier'),
+  doing('control_barrier', '', 'waits for the rest of the workgroup'),
+  doing('memory_barrier', '', 'orders accesses to memory'),
+  doing('group_memory_barrier', '', 'orders accesses to memory within the workgroup'),
+  ...['shared', 'buffer', 'image', 'atomic_counter', 'tcs_patch'].map((kind) =>
+    doing(`memory_barrier_${kind}`, '', `orders accesses to ${kind.replace('_', ' ')} memory`),
+  ),
+];
+
+const discards = Object.entries({
+  demote: 'drops the fragment, which runs on as a helper',
+  terminate: 'drops the fragment and stops it',
+  discard: 'drops the fragment',
+}).flatMap(([name, help]) => [
+  doing(name, '', help),
+  doing(`${name}_if`, 'condition', `when the condition holds, ${help}`),
+]);
+
+const derivatives = derivativeNames.map((name) =>
+  upTo(
+    4,
+    giving(
+      name,
+      'value',
+      'convergent',
+      `the difference between neighbours in ${name[2]} in a quad`,
+    ),
+    [16, 32, 64],
+  ),
+);
+
+export const stageOperations: readonly IntrinsicOperation[] = [
+  ...inputsAndOutputs,
+  ...barriers,
+  ...discards,
+  ...derivatives,
+];

@@ -1,0 +1,100 @@
+/** Runs each row of the operation tables on the targets, so that a new row or target is covered. */
+import assert from 'node:assert/strict';
+import { machineRunner, nirRunner } from '../../server/src/compile/run';
+import { firstDifference } from '../../server/src/nir/interpreter/outcome';
+import { aluOperations, derivativeIntrinsics } from '../../server/src/ops/alu';
+import { intrinsicOperation, intrinsicOperations } from '../../server/src/ops/intrinsics';
+import { atomicOpNames, olderAtomics } from '../../server/src/ops/intrinsics/atomics';
+import { targets } from '../../server/src/targets';
+import { tryCompile } from '../support/compile';
+import { shaderFrom } from '../support/nir';
+import { aluShader, intrinsicShader, widthsOf } from '../support/one-operation';
+
+const edges = [0, 1, 5, 31, 32, 0xff, 0x3f800000, 0x7fc00000, 0x7fffffff, 0x80000000, 0xffffffff];
+const words = Array.from({ length: 160 }, (_, at) =>
+  at % 3 ? Math.imul(at, 0x9e3779b1) >>> 0 : edges[at % edges.length],
+);
+const input = { ssbo: { 0: words.map(() => 0), 1: words } };
+
+const isLongRun = process.env.NIRLS_PROPERTY_RUNS !== undefined;
+
+/** One target for each case in turn, or all of them in a long run. */
+function targetsFor(position: number) {
+  const names = targets.map(({ name }) => name);
+  return isLongRun ? names : [names[position % names.length]];
+}
+
+/** Gives whether the target compiles it. `rounds` says that a pass may change the result's bits. */
+function check(text: string, target: string, rounds = false) {
+  const { result, compilation } = tryCompile(text, { target });
+  const about = `${target}: ${JSON.stringify(result.diagnostics)}\n${text}`;
+  assert.match(result.status, /^(ok|approximate|unsupported)$/, about);
+  if (result.status !== 'ok') return false;
+  const written = shaderFrom(text);
+  const runNir = nirRunner(
+    written,
+    rounds ? compilation.shader : written,
+    compilation.code.waveSize,
+  );
+  assert.equal(
+    firstDifference(runNir(input, 1), machineRunner(written, compilation)(input, 1)),
+    null,
+    about,
+  );
+  return true;
+}
+
+const families = ['gt200', 'gm107', 'navi21', 'hsw'];
+
+describe('every operation', () => {
+  it('of the ALU computes what the lowered NIR does', function () {
+    this.timeout(0);
+    const cases = [...aluOperations.values()]
+      .filter((operation) => !derivativeIntrinsics.has(operation) && operation.inputs[0].lanes <= 4)
+      .flatMap((operation) => widthsOf(operation).map((width) => ({ operation, width })))
+      .filter(({ width }, position) => isLongRun || width === 32 || position % 5 === 0);
+    cases.forEach(({ operation, width }, position) => {
+      for (const target of targetsFor(position)) {
+        const text = aluShader(operation, width);
+        const hasDoubles =
+          /^\s*64/m.test(text) &&
+          [operation.output, ...operation.inputs].some(({ base }) => base === 'float');
+        assert.ok(check(text, target, true) || hasDoubles, `${target} lacks ${operation.name}`);
+      }
+    });
+  });
+
+  it('that is an intrinsic does what the text says, on some target', () => {
+    for (const operation of intrinsicOperations.values()) {
+      const text = olderAtomics.has(operation.name) ? null : intrinsicShader(operation);
+      if (text)
+        assert.ok(families.filter((target) => check(text, target)).length > 0, operation.name);
+    }
+  });
+
+  it('of an atomic is done on shared memory by some target, and subtraction by all', () => {
+    const targetsWith = (atomicOp) => {
+      const name = atomicOp.endsWith('cmpxchg') ? 'shared_atomic_swap' : 'shared_atomic';
+      const text = intrinsicShader(intrinsicOperation(name), `atomic_op=${atomicOp}`);
+      return families.filter((target) => check(text, target));
+    };
+    for (const atomicOp of atomicOpNames) assert.notDeepEqual(targetsWith(atomicOp), [], atomicOp);
+    assert.deepEqual(targetsWith('isub'), families);
+  });
+
+  it('on memory reads its indices alike on every target', () => {
+    for (const name of [
+      'load_ubo',
+      'load_ubo_vec4',
+      'ldc_nv',
+      'store_ssbo',
+      'ssbo_atomic',
+      'load_global',
+    ]) {
+      for (const indices of ['base=8', 'component=1', 'offset_shift=1', 'base=8, offset_shift=1']) {
+        const text = intrinsicShader(intrinsicOperation(name), indices);
+        assert.ok(families.filter((target) => check(text, target)).includes('gm107'));
+      }
+    }
+  });
+});
