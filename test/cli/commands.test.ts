@@ -27,6 +27,16 @@ describe('the command line', () => {
     );
   });
 
+  it('does not lose the bytes of a Latin-1 comment in silence when it formats', () => {
+    const bytes = Buffer.from('loop{\nbreak // d\u00e9j\u00e0\n}', 'latin1');
+    write('latin.txt', bytes);
+    const printed = nirls(['fmt', 'latin.txt'], { cwd });
+    assert.equal(printed.status, 0);
+    assert.match(printed.stderr, /latin.txt is not UTF-8/);
+    assert.equal(nirls(['fmt', '--write', 'latin.txt'], { cwd }).status, 1);
+    assert.deepEqual(readFileSync(join(cwd, 'latin.txt')), bytes);
+  });
+
   it('prints the JSON of its contract, and lets flags beat comments', () => {
     const { status, stderr, records } = nirls(
       ['compile', '-', '--json', '--verify', '--max-regs', '10'],

@@ -82,6 +82,15 @@ describe('every operation', () => {
     assert.deepEqual(targetsWith('isub'), families);
   });
 
+  it('that loads an argument gives 64 bits from two registers', () => {
+    for (const place of ['scalar', 'vector']) {
+      const text = `// nirls: stage=compute
+        64 %wide = @load_${place}_arg_amd (base=1)
+        @store_ssbo (%wide, 0, 0)`;
+      assert.ok(check(text, 'navi21'));
+    }
+  });
+
   it('on memory reads its indices alike on every target', () => {
     for (const name of [
       'load_ubo',

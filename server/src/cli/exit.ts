@@ -21,7 +21,11 @@ export function raiseExitStatus(status: ExitStatus): void {
   process.exitCode = Math.max(Number(process.exitCode ?? ExitStatus.Success), status);
 }
 
-export function reportCommandError({ message, status }: CommandError): void {
+export function warn(message: string): void {
   process.stderr.write(`nirls: ${message}\n`);
+}
+
+export function reportCommandError({ message, status }: CommandError): void {
+  warn(message);
   raiseExitStatus(status);
 }

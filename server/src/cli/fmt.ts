@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { formatText } from '../syntax/format';
-import { CommandError, ExitStatus } from './exit';
+import { CommandError, ExitStatus, warn } from './exit';
 import { readText, writeOutput } from './files';
 import { examples } from './options';
 
@@ -20,9 +20,11 @@ export function formatCommand(): Command {
 async function format(file: string, { write }: FormatOptions): Promise<void> {
   const text = await readText(file, { keepsByteOrderMark: true });
   const formatted = formatText(text);
+  const losesBytes = /[\0\uFFFD]/.test(text);
   if (!write || file === '-') {
+    if (losesBytes) warn(`${file} is not UTF-8, so what is printed has lost bytes`);
     process.stdout.write(formatted);
-  } else if (/[\0\uFFFD]/.test(text)) {
+  } else if (losesBytes) {
     throw new CommandError(
       `${file} is not UTF-8, so rewriting it would lose bytes`,
       ExitStatus.ShaderError,

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { ExitStatus, raiseExitStatus } from './exit';
+import { ExitStatus, raiseExitStatus, warn } from './exit';
 import { readText } from './files';
 import { examples } from './options';
 import { printable } from './output';
@@ -41,7 +41,7 @@ async function report(
   );
   process.stdout.write(printable(summary ? formatSummary(comparison) : formatReport(comparison)));
   if (comparison.statistics.length === 0) {
-    process.stderr.write('nirls: no shader has the same name in both runs\n');
+    warn('no shader has the same name in both runs');
   }
   const worse =
     comparison.lost.length > 0 || comparison.statistics.some(({ hurt }) => hurt.length > 0);

@@ -21,18 +21,25 @@ export interface Cell {
   store(lane: number, bitSize: BitSize, bits: Bits): void;
 }
 
+type UnitBytes = 1 | 2 | 4;
+
+const bytesIn = (bitSize: BitSize): UnitBytes => (bitSize === 8 ? 1 : bitSize === 16 ? 2 : 4);
+
 /** Lanes lie in consecutive units. A boolean takes a word, and 64 bits take two. */
+function loadingUnits(load: (unit: number, bytes: UnitBytes) => number): Cell['load'] {
+  return (lane, bitSize) => {
+    if (bitSize === 64) return joinWords(load(2 * lane, 4), load(2 * lane + 1, 4));
+    const word = load(lane, bytesIn(bitSize));
+    return bitSize === 1 ? Number(word !== 0) : integerToBits(word, bitSize);
+  };
+}
+
 function cellOf(
-  load: (unit: number, bytes: 1 | 2 | 4) => number,
-  store: (unit: number, bytes: 1 | 2 | 4, word: number) => void,
+  load: (unit: number, bytes: UnitBytes) => number,
+  store: (unit: number, bytes: UnitBytes, word: number) => void,
 ): Cell {
-  const bytesIn = (bitSize: BitSize): 1 | 2 | 4 => (bitSize === 8 ? 1 : bitSize === 16 ? 2 : 4);
   return {
-    load(lane, bitSize) {
-      if (bitSize === 64) return joinWords(load(2 * lane, 4), load(2 * lane + 1, 4));
-      const word = load(lane, bytesIn(bitSize));
-      return bitSize === 1 ? Number(word !== 0) : integerToBits(word, bitSize);
-    },
+    load: loadingUnits(load),
     store(lane, bitSize, bits) {
       if (bitSize === 1) return store(lane, 4, bits ? ALL_ONES : 0);
       if (bitSize !== 64) return store(lane, bytesIn(bitSize), bits as number);
@@ -114,6 +121,11 @@ export function systemCell(
       return integerToBits(isBoolean ? -Number(word !== 0) : word, bitSize);
     },
   };
+}
+
+/** Unlike a system value, a 64-bit argument takes two registers. */
+export function argumentCell({ environment, lane }: Invocation, name: string): Pick<Cell, 'load'> {
+  return { load: loadingUnits((unit) => environment.systemValue(lane, name, unit)) };
 }
 
 export function loadFrom(

@@ -11,7 +11,7 @@ import { numericIndex, requiredSource, sourceNamed } from '../operands';
 import { elementsOf, widthOfRegister } from '../registers';
 import type { CallInstruction, IntrinsicInstruction } from '../shader';
 import { runDerivative } from './alu';
-import { access, addressedCell, loadFrom, slotCell, systemCell } from './cells';
+import { access, addressedCell, argumentCell, loadFrom, slotCell, systemCell } from './cells';
 import { type Invocation, writes } from './invocation';
 import { runSubgroupOperation } from './subgroups';
 import { runImageAccess } from './textures';
@@ -84,7 +84,7 @@ const loadSystemValue = (name: string): Handler =>
 const loadArgument = (kind: string): Handler =>
   inEachLane((invocation, intrinsic) => {
     const name = `${kind}_arg_${numericIndex(intrinsic.detail, 'base')}`;
-    loadFrom(systemCell(invocation, name, 0), invocation, intrinsic);
+    loadFrom(argumentCell(invocation, name), invocation, intrinsic);
   });
 
 const byName: Readonly<Record<string, Handler | undefined>> = {
