@@ -148,6 +148,8 @@ describe('a slip in typing', () => {
       '// nirls --target gk104',
       '// slow here, nirls: disable=gcm',
       '// target=gk104 max-regs=9',
+      '/*\n * nirls: target=gk104\n */',
+      '/* nirls:\n   target=gk104\n */',
       '32x4 %a = tex %b (coord), 0 (texture) // dim=1D array',
     ]) {
       assert.match(aboutSettings(line).join(), /^setting: .*write them as '\/\/ nirls: /, line);

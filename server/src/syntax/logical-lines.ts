@@ -3,9 +3,10 @@ import { parsePlainLine, unfinishedStatements } from './line/parse-line';
 import { PastedText, withoutColour } from './line/pasted-text';
 import { blank, wrapped } from './line/plain';
 import { afterLearnedPrefix, contentStart } from './line/prefix';
+import { noRemarks } from './line/remarks';
 import { trimmedEnd } from './line/scanner';
 import { lengthWithoutEnding } from './physical-lines';
-import type { Statement } from './statement';
+import type { Statement, Word } from './statement';
 
 const mostWrappedLines = 200;
 const mostLinesAfterComment = 8;
@@ -178,6 +179,7 @@ class Joiner {
     while (last < this.lines.length && !/\/\*|\*\//.test(this.lines[last])) last++;
     const closes = /\/\*|\*\//.exec(this.lines[last] ?? '')?.[0] === '*/';
     if (!closes) return { statement: this.unclosedComment(first), last: first, filler: blank };
+    const straySettings = this.settingsBetween(first, last);
     const pasted = this.startText(first, false);
     this.addLine(pasted, last, first, false);
     let statement = parsePlainLine(pasted.text, this.prefix);
@@ -188,7 +190,22 @@ class Joiner {
       statement = parsePlainLine(pasted.text, this.prefix);
     }
     pasted.restoreSpans(statement);
+    if (straySettings) {
+      statement = { ...statement, remarks: { ...noRemarks, ...statement.remarks, straySettings } };
+    }
     return { statement, last, filler: wrapped };
+  }
+
+  /** Only the first and last line of a comment are read. A `// nirls:` between is commented out. */
+  private settingsBetween(first: number, last: number): Word | null {
+    const opensSettings = Boolean(this.alone[first].remarks?.settings);
+    for (let line = first + 1; line < last; line++) {
+      const text = this.lines[line];
+      if (this.alone[line].remarks?.straySettings || (opensSettings && text.includes('='))) {
+        return { line: line - first, start: 0, end: trimmedEnd(text), text };
+      }
+    }
+    return null;
   }
 
   private unclosedComment(line: number): Statement {

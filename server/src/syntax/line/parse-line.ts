@@ -19,7 +19,7 @@ import {
 import { hasColour, PastedText } from './pasted-text';
 import { blank, common, fence, foreign } from './plain';
 import { afterCommonPart, afterLearnedPrefix } from './prefix';
-import { errorMark, findMesaError, findSettings, findStraySettings } from './remarks';
+import { errorMark, findMesaError, findSettings, findStraySettings, noRemarks } from './remarks';
 import { Char, isDigit, Scanner, skipSpaces, trimmedEnd } from './scanner';
 
 /** Statements whose only fault is that they stop early. */
@@ -101,7 +101,7 @@ function readKnown(text: string, start: number): Statement | null {
   const scanner = new Scanner(text, start);
   const statement = readStatement(scanner);
   if (statement && scanner.openComment >= 0) {
-    const remarks = { settings: null, straySettings: null, mesaError: null, opensComment: true };
+    const remarks = { ...noRemarks, opensComment: true };
     return { ...statement, remarks };
   }
   if (statement && scanner.unfinished) unfinishedStatements.add(statement);

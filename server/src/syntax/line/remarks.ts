@@ -1,6 +1,13 @@
 /** `// nirls:` comments, and the messages of Mesa's validator. */
-import type { Setting, Word } from '../statement';
+import type { Remarks, Setting, Word } from '../statement';
 import { isSpace, trimmedEnd } from './scanner';
+
+export const noRemarks: Remarks = {
+  settings: null,
+  straySettings: null,
+  mesaError: null,
+  opensComment: false,
+};
 
 /** What a comment can set. `compile/settings.ts` reads the values. */
 export const commentKeys = [
