@@ -26,7 +26,7 @@ export interface Completions {
   readonly incomplete: boolean;
 }
 
-const MOST_VALUES = 200;
+const mostValues = 200;
 
 const keywords = ['if', 'else', 'loop', 'block'].map((label): Completion => ({
   kind: 'keyword',
@@ -65,7 +65,7 @@ export function complete(document: NirDocument, { line, character }: Position): 
   if (startsStatement && !word.startsWith('%')) return offer([...keywords, ...operations(false)]);
   if (!syntax) return offer([]);
   const items = valuesInScope(syntax, shaderLine, word);
-  return { items, start, incomplete: items.length === MOST_VALUES };
+  return { items, start, incomplete: items.length === mostValues };
 }
 
 function wordStart(text: string, letter: RegExp): number {
@@ -108,7 +108,7 @@ function valuesInScope(syntax: ShaderSyntax, cursorLine: number, word: string): 
     const label = valueDefinedBy(statements[line]);
     if (!label?.includes(wanted)) continue;
     items.push({ kind: 'value', label, detail: codeText(syntax, line) });
-    if (items.length === MOST_VALUES) break;
+    if (items.length === mostValues) break;
   }
   return items;
 }

@@ -19,7 +19,7 @@ import { describeRefusal, isActionable } from './explain/texture';
 import { codeSpan, nameSpan, operationSpan } from './statements';
 
 /** How many stuck values a failure's message names for each reason. The rest are related locations. */
-const NAMED_STUCK_VALUES = 8;
+const namedStuckValues = 8;
 
 /** In the order of their lines, which count from the shader's first. */
 export function diagnosticsOf(syntax: ShaderSyntax, result: CompileResult): Diagnostic[] {
@@ -46,7 +46,7 @@ function words({ syntax }: Subject, text: Phrase): string {
 function failure(subject: Subject): Diagnostic[] {
   const { syntax, result } = subject;
   if (!result.failure) return [];
-  const stuck = describeStuck(subject, result.failure, NAMED_STUCK_VALUES).map((sentence) =>
+  const stuck = describeStuck(subject, result.failure, namedStuckValues).map((sentence) =>
     words(subject, sentence),
   );
   const summary = `Register allocation failed: ${summarizeFailure(result, result.failure)}`;

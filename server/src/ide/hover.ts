@@ -28,8 +28,8 @@ export interface Hover {
 }
 
 /** How many values or places a hover lists before it counts the rest. */
-const MOST_LISTED = 8;
-const LONGEST_QUOTE = 160;
+const mostListed = 8;
+const longestQuote = 160;
 
 export function hoverAt(
   subject: Subject,
@@ -47,7 +47,7 @@ export function hoverAt(
   if (namesShader(syntax.statements[line])) {
     return {
       span: codeSpan(syntax, line),
-      passages: explainOverview(subject, extras, MOST_LISTED),
+      passages: explainOverview(subject, extras, mostListed),
     };
   }
   const instruction = instructionAt(syntax, line);
@@ -116,8 +116,8 @@ function aboutLine(subject: Subject, line: number, extras: Extras): Passage[] {
   return [
     ...lookupAt(result, line),
     ...(notes.length > 0 ? [list(notes)] : []),
-    ...(line === result.failure?.line ? explainFailure(subject, extras, MOST_LISTED) : []),
-    ...(isPeak ? [...explainPeak(subject, MOST_LISTED), ...explainGap(result)] : []),
+    ...(line === result.failure?.line ? explainFailure(subject, extras, mostListed) : []),
+    ...(isPeak ? [...explainPeak(subject, mostListed), ...explainGap(result)] : []),
     ...caveat(result),
   ];
 }
@@ -143,7 +143,7 @@ function describeTraffic(subject: Subject, line: number): Phrase[] {
       .filter((value) => value[sites].some((site) => site.line === line))
       .map((value) => nameSpilled(subject, value));
     const verb = sites === 'reloads' ? 'Reloaded' : 'Stored';
-    return names.length > 0 ? [phrase`${verb} here: ${series(names, MOST_LISTED)}.`] : [];
+    return names.length > 0 ? [phrase`${verb} here: ${series(names, mostListed)}.`] : [];
   });
 }
 
@@ -170,10 +170,10 @@ function aboutName(subject: Subject, named: Occurrence, extras: Extras): Passage
   return [
     quoted,
     ...(facts.length > 0 ? [list(facts)] : []),
-    ...(spilled ? explainSpill(subject, spilled, MOST_LISTED) : []),
+    ...(spilled ? explainSpill(subject, spilled, mostListed) : []),
     ...(isOwnLine ? lookupAt(result, line) : []),
     ...(isOwnLine && line === result.failure?.line
-      ? explainFailure(subject, extras, MOST_LISTED)
+      ? explainFailure(subject, extras, mostListed)
       : []),
     ...caveat(result),
   ];
@@ -181,7 +181,7 @@ function aboutName(subject: Subject, named: Occurrence, extras: Extras): Passage
 
 function quote(syntax: ShaderSyntax, line: number): string {
   const text = codeText(syntax, line);
-  return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text;
+  return text.length > longestQuote ? `${text.slice(0, longestQuote)}…` : text;
 }
 
 function describeUses(syntax: ShaderSyntax, named: Occurrence): Phrase[] {
@@ -190,7 +190,7 @@ function describeUses(syntax: ShaderSyntax, named: Occurrence): Phrase[] {
     const found = all.filter((occurrence) => occurrence.role === role);
     const lines = [...new Set(found.map(({ line }) => line))].map(lineLink);
     return found.length > 0
-      ? [phrase`${count(found.length, role)}, at ${series(lines, MOST_LISTED)}.`]
+      ? [phrase`${count(found.length, role)}, at ${series(lines, mostListed)}.`]
       : [];
   });
 }

@@ -33,7 +33,7 @@ const fateLabels: Readonly<Record<Fate, string>> = {
 };
 
 /** More places than this would push the code off the screen. */
-const MOST_PLACES = 4;
+const mostPlaces = 4;
 
 /** `lines` count in the document. */
 export function inlaysOf({ syntax, result }: Subject, lines: Lines, kinds: InlayKinds): Inlay[] {
@@ -96,7 +96,7 @@ function lanesLabel(result: CompileResult, places: readonly Place[]): string {
   const ofLanes = runs.map((place) => (isHeld(place) ? placeLabel(result, place) : '_'));
   const isVector = runs.some((place) => place.lanes[0] !== runs[0].lanes[0]);
   const parts = isVector ? ofLanes : labels;
-  return parts.slice(0, MOST_PLACES).join(' ') + (parts.length > MOST_PLACES ? ' …' : '');
+  return parts.slice(0, mostPlaces).join(' ') + (parts.length > mostPlaces ? ' …' : '');
 }
 
 /** Lanes that came from different lines read as one run when their registers do. */

@@ -15,7 +15,7 @@ import { toDiagnostic } from './to-protocol';
 const measurements = new WeakMap<CompileResult, Map<string, CompileResult>>();
 
 /** In a longer shader, a compile for each fix is too much work for a mere move of the cursor. */
-const MOST_LINES_UNASKED = 5_000;
+const mostLinesUnasked = 5_000;
 
 export function serveCodeActions(session: Session): void {
   session.connection.onCodeAction(
@@ -23,7 +23,7 @@ export function serveCodeActions(session: Session): void {
       if (context.only?.some((kind) => kind === CodeActionKind.QuickFix) === false) return [];
       const invoked = context.triggerKind !== CodeActionTriggerKind.Automatic;
       const lineCount = shaderNear(file.document, range.start.line)?.lineCount ?? 0;
-      if (!invoked && lineCount > MOST_LINES_UNASKED) return [];
+      if (!invoked && lineCount > mostLinesUnasked) return [];
       const { version } = file;
       const subject = await session.subjectNear(file, range.start.line, token);
       // The range means nothing in a later text.

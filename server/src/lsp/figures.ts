@@ -23,7 +23,7 @@ import { Inquiry } from './inquiry';
 import type { Session } from './session';
 
 /** An outline cannot be refreshed, so it waits longer for a log's figures than other features do. */
-const OUTLINE_MILLISECONDS = 5_000;
+const outlineMilliseconds = 5_000;
 
 const symbolKinds: Readonly<Record<OutlineEntry['kind'], SymbolKind>> = {
   shader: SymbolKind.Module,
@@ -52,7 +52,7 @@ export function serveFigures(session: Session): void {
 
   connection.onDocumentSymbol(
     session.aboutFile(async (file, _, token) => {
-      const deadline = performance.now() + OUTLINE_MILLISECONDS;
+      const deadline = performance.now() + outlineMilliseconds;
       await session.queue.compiled(
         file,
         () => file.document.shaders,

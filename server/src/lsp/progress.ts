@@ -1,5 +1,5 @@
 import type { WorkDoneProgressReporter } from 'vscode-languageserver';
-import { FEW_SHADERS } from '../worker/compile-queue';
+import { fewShaders } from '../worker/compile-queue';
 import type { OpenFile } from '../worker/open-file';
 import type { Session } from './session';
 
@@ -21,7 +21,7 @@ export class Progress {
     const percentage = Math.floor((100 * done) / total);
     const message = `${done} of ${total} shaders`;
     if (!shown) {
-      if (file.pending.size <= FEW_SHADERS || !this.session.capabilities.window?.workDoneProgress) {
+      if (file.pending.size <= fewShaders || !this.session.capabilities.window?.workDoneProgress) {
         return;
       }
       const reporter = this.session.connection.window.createWorkDoneProgress().catch(() => null);

@@ -15,7 +15,7 @@ import type { Notifications } from './extensions';
 import { toDiagnostic } from './to-protocol';
 
 /** How long a mended error may stay, and how often a big log's diagnostics grow. */
-const INTERIM_MILLISECONDS = 400;
+const interimMilliseconds = 400;
 
 interface State {
   /** What compiles found, as last sent, and the edits since. */
@@ -81,7 +81,7 @@ export class Publisher {
   }
 
   private sendLater(file: OpenFile): void {
-    this.stateOf(file).later ??= setTimeout(() => this.send(file), INTERIM_MILLISECONDS);
+    this.stateOf(file).later ??= setTimeout(() => this.send(file), interimMilliseconds);
   }
 
   private cancel(state: State): void {

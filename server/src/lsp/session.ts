@@ -4,7 +4,7 @@ import type { CancellationToken, ClientCapabilities, Connection } from 'vscode-l
 import type { Subject } from '../ide/explain/subject';
 import { shaderNear } from '../ide/structure';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
-import { CompileQueue, FEW_SHADERS } from '../worker/compile-queue';
+import { CompileQueue, fewShaders } from '../worker/compile-queue';
 import type { OpenFile } from '../worker/open-file';
 import { defaultLimits } from '../worker/thread';
 import { WhatIfQueue } from '../worker/what-if';
@@ -14,7 +14,7 @@ import { Progress } from './progress';
 import { Publisher } from './publisher';
 
 /** How long a request about a whole log waits before it makes do with the shaders that are ready. */
-const PATIENCE_MILLISECONDS = 1_000;
+const patienceMilliseconds = 1_000;
 
 export type Refreshable = 'inlayHint' | 'codeLens' | 'semanticTokens';
 
@@ -87,10 +87,10 @@ export class Session {
     token: CancellationToken,
     feature?: Refreshable,
   ): Promise<void> {
-    const deadline = performance.now() + PATIENCE_MILLISECONDS;
+    const deadline = performance.now() + patienceMilliseconds;
     await this.queue.compiled(file, select, (left) => {
       if (token.isCancellationRequested) return true;
-      const isSlow = left > FEW_SHADERS && performance.now() >= deadline;
+      const isSlow = left > fewShaders && performance.now() >= deadline;
       if (!isSlow || !feature || !this.canRefresh(feature)) return false;
       this.owed.add(feature);
       return true;

@@ -14,7 +14,7 @@ import type { EditorSettings } from './extensions';
 import type { Session } from './session';
 
 /** How long compiles wait for an editor that has been asked for its settings. */
-const ANSWER_MILLISECONDS = 1_000;
+const answerMilliseconds = 1_000;
 
 type Section = Readonly<Record<string, unknown>>;
 
@@ -108,7 +108,7 @@ export class SettingsFollower {
     const answered = connection.workspace
       .getConfiguration('nirls')
       .then((section) => this.apply(asSection(section)));
-    void queue.holdUntil(Promise.race([answered, delay(ANSWER_MILLISECONDS)]));
+    void queue.holdUntil(Promise.race([answered, delay(answerMilliseconds)]));
   }
 
   private apply(latest: Section): void {

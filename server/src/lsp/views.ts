@@ -10,7 +10,7 @@ import { shaderLabel, shaderNear } from '../ide/structure';
 import { rangeOf } from '../ide/text';
 import { pressureSeries, sweepBudgets } from '../ide/views/chart';
 import { looksLikeNir } from '../syntax/detect';
-import { FEW_SHADERS } from '../worker/compile-queue';
+import { fewShaders } from '../worker/compile-queue';
 import type { OpenFile } from '../worker/open-file';
 import { compare } from './compare';
 import type {
@@ -54,7 +54,7 @@ export function serveViews(session: Session): void {
     session.aboutFile(async (file, _, token) => {
       await session.queue.compiled(
         file,
-        () => (file.pending.size > FEW_SHADERS ? [] : file.document.shaders),
+        () => (file.pending.size > fewShaders ? [] : file.document.shaders),
         () => token.isCancellationRequested,
       );
       return marks(file);

@@ -8,7 +8,7 @@ import { CompileThread } from './thread';
 import type { ThreadLimits } from './thread';
 
 /** A request that waits for more shaders than this is about the whole log, and jumps no queue. */
-export const FEW_SHADERS = 16;
+export const fewShaders = 16;
 
 interface Task {
   readonly file: OpenFile;
@@ -76,7 +76,7 @@ export class CompileQueue {
     for (let generation = -1; generation !== file.generation;) {
       generation = file.generation;
       const missing = select().filter((syntax) => file.pending.has(syntax));
-      if (missing.length <= FEW_SHADERS) {
+      if (missing.length <= fewShaders) {
         for (const syntax of missing.toReversed()) this.asked.push({ file, syntax });
       }
       for (const [done, syntax] of missing.entries()) {

@@ -8,7 +8,7 @@ import type { NirDocument } from '../syntax/shader-syntax';
 import type { Answers, Change, Job, Order, ThreadData } from './messages';
 
 /** A thread reads one shader at a time, so it keeps little more of a log than the text. */
-const LINES_KEPT_PARSED = 10_000;
+const linesKeptParsed = 10_000;
 
 const { abandoned } = workerData as ThreadData;
 const documents = new Map<number, NirDocument>();
@@ -19,7 +19,7 @@ parentPort?.on('message', (order: Order) => {
 });
 
 function update(id: number, changes: readonly Change[]): NirDocument {
-  const document = documents.get(id) ?? parseDocument('', LINES_KEPT_PARSED);
+  const document = documents.get(id) ?? parseDocument('', linesKeptParsed);
   documents.set(id, document);
   for (const { range, text } of changes) {
     if (range) document.edit(range, text);

@@ -3,8 +3,8 @@ import type { NirDocument } from '../syntax/shader-syntax';
 import type { Change } from './messages';
 
 /** A thread that is further behind than this gets the whole text again. */
-const MOST_CHANGES = 256;
-const LONGEST_CHANGE = 1 << 16;
+const mostChanges = 256;
+const longestChange = 1 << 16;
 
 let nextId = 0;
 
@@ -24,8 +24,8 @@ export class SharedText {
     if (change.range) this.document.edit(change.range, change.text);
     else this.document.setText(change.text);
     this.revision++;
-    if (!change.range || change.text.length > LONGEST_CHANGE) this.recent = [];
-    else if (this.recent.push(change) > MOST_CHANGES) this.recent.shift();
+    if (!change.range || change.text.length > longestChange) this.recent = [];
+    else if (this.recent.push(change) > mostChanges) this.recent.shift();
   }
 
   /** `revision` is undefined for a thread that has no copy. */

@@ -25,7 +25,7 @@ export const defaultLimits: ThreadLimits = {
 };
 
 /** The compiles that a search for the smallest budget can take. */
-const SEARCH_COMPILES = 10;
+const searchCompiles = 10;
 
 export type Outcome<Answer> =
   | { readonly kind: 'done'; readonly answer: Answer }
@@ -64,7 +64,7 @@ export class CompileThread {
     const isWhole = changes.some(({ range }) => !range);
     const { lineCount } = isWhole ? text.document : text.document.shaders[job.shader];
     const allowed =
-      this.limits.milliseconds(lineCount) * (job.kind === 'compile' ? 1 : SEARCH_COMPILES);
+      this.limits.milliseconds(lineCount) * (job.kind === 'compile' ? 1 : searchCompiles);
     return new Promise((settle) => {
       const deadline = setTimeout(() => this.stop(causeOfTimeout(allowed)), allowed);
       this.running = { isWanted, settle: settle as Running['settle'], deadline };

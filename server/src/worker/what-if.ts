@@ -7,8 +7,8 @@ import type { SharedText } from './shared-text';
 import { CompileThread } from './thread';
 import type { Outcome, ThreadLimits } from './thread';
 
-const IDLE_MILLISECONDS = 15_000;
-const NURSERY_MIB = 12;
+const idleMilliseconds = 15_000;
+const nurseryMiB = 12;
 
 export class WhatIfQueue {
   private readonly thread: CompileThread;
@@ -16,7 +16,7 @@ export class WhatIfQueue {
   private idle: NodeJS.Timeout | undefined;
 
   constructor(limits: ThreadLimits) {
-    this.thread = new CompileThread({ ...limits, nurseryMiB: NURSERY_MIB });
+    this.thread = new CompileThread({ ...limits, nurseryMiB: nurseryMiB });
   }
 
   /** `isWanted` must turn false when the text changes, since the job names a shader by its index. */
@@ -29,7 +29,7 @@ export class WhatIfQueue {
       if (!isWanted()) return { kind: 'abandoned' };
       clearTimeout(this.idle);
       const settled = await this.thread.run(text, job, isWanted);
-      this.idle = setTimeout(() => this.thread.stop(), IDLE_MILLISECONDS).unref();
+      this.idle = setTimeout(() => this.thread.stop(), idleMilliseconds).unref();
       return settled;
     });
     this.last = Promise.allSettled([outcome]).then(() => undefined);

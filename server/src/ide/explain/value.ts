@@ -7,7 +7,7 @@ import { code, lineLink, phrase } from './prose';
 import type { Phrase } from './prose';
 import type { Subject } from './subject';
 
-const MOST_PLACES = 16;
+const mostPlaces = 16;
 
 /** One sentence for each run of lanes. */
 export function describePlaces(subject: Subject, line: number): Phrase[] {
@@ -15,7 +15,7 @@ export function describePlaces(subject: Subject, line: number): Phrase[] {
   if (!values) return [];
   const places = placesOf(values, line);
   const width = definitionAt(subject.syntax, line)?.lanes ?? 0;
-  return places.slice(0, MOST_PLACES).map((place) => {
+  return places.slice(0, mostPlaces).map((place) => {
     const partial = places.length > 1 && width !== 1;
     const lanes = partial ? phrase`${code(`.${laneLetters(place.lanes, width)}`)}: ` : [];
     return phrase`${lanes}${describePlace(subject, line, place)}.`;

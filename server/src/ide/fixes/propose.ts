@@ -26,8 +26,8 @@ export interface FixContext extends Subject {
 }
 
 /** Each costs a compile. */
-const MOST_REPAIRS = 12;
-const MOST_MOTIONS = 8;
+const mostRepairs = 12;
+const mostMotions = 8;
 
 const vendorSuffixes = { amd: '_amd', intel: '_intel', nvidia: '_nv' };
 
@@ -38,7 +38,7 @@ export function proposeFixes(context: FixContext, range: Range): Proposal[] {
     line !== undefined && first <= line && line <= last;
   const repairs = diagnosticsOf(syntax, result)
     .filter(({ span }) => covers(span.line))
-    .slice(0, MOST_REPAIRS)
+    .slice(0, mostRepairs)
     .flatMap((diagnostic) =>
       answers(context, diagnostic).map((proposal) => ({ ...proposal, diagnostic })),
     );
@@ -53,7 +53,7 @@ export function proposeFixes(context: FixContext, range: Range): Proposal[] {
   ]);
   const motions: Proposal[] = [];
   for (const line of lines) {
-    if (motions.length >= MOST_MOTIONS) break;
+    if (motions.length >= mostMotions) break;
     const [move, remake] = [proposeMove(syntax, line), proposeRemake(syntax, line)];
     if (move) motions.push(move);
     if (remake) motions.push({ ...remake, fallback: keptApart(context, remake) });
@@ -97,7 +97,7 @@ function mayMatter({ result }: Subject, line: number): boolean {
 function peakLines({ result }: Subject): number[] {
   return liveAtPeak(result.pressure?.peakValues ?? [])
     .sort((first, second) => second.distance - first.distance)
-    .slice(0, 4 * MOST_MOTIONS)
+    .slice(0, 4 * mostMotions)
     .map(({ line }) => line);
 }
 
