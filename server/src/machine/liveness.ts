@@ -43,7 +43,15 @@ export function computeLiveness(
 ): Liveness {
   const { blocks } = program;
   const uses = findDistantUses(program, file, ignores);
-  const predecessors = blocks.map((block) => block[program.files[file].edges].predecessors);
+  const { edges } = program.files[file];
+  const predecessors = blocks.map((block) => block[edges].predecessors);
+  // Most blocks lead to just one other that has no phis, and share its set.
+  const heirs = blocks.map((block) => {
+    const { successors } = block[edges];
+    return successors.length === 1 && blocks[successors[0]].phis.length === 0
+      ? successors[0]
+      : NONE;
+  });
   const [liveIn, liveOut] = [new SetsByBlock(blocks.length), new SetsByBlock(blocks.length)];
   const pending: number[] = [];
   for (let value = 0 as ValueId; value < program.values.length; value++) {
@@ -55,13 +63,18 @@ export function computeLiveness(
     }
     for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
       if (block === definingBlock || !liveIn.add(block, value)) continue;
-      for (const other of predecessors[block]) if (liveOut.add(other, value)) pending.push(other);
+      for (const other of predecessors[block]) {
+        if (heirs[other] !== NONE || liveOut.add(other, value)) pending.push(other);
+      }
     }
     if (liveIn.total > limit) {
       const message = `Too many values are live across too many blocks: over ${limit / 1e6} million in all`;
       throw new TooLarge(message, blocks[definingBlock].origin);
     }
   }
+  heirs.forEach((heir, block) => {
+    if (heir !== NONE) liveOut.sets[block] = liveIn.sets[heir];
+  });
   return { file, liveIn: liveIn.sets, liveOut: liveOut.sets };
 }
 
