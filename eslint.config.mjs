@@ -8,6 +8,7 @@ export default defineConfig(
   typescript.configs.recommended,
   {
     rules: {
+      curly: ['error', 'multi-line'],
       eqeqeq: 'error',
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_' }],
     },

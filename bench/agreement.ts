@@ -120,7 +120,8 @@ console.log(
 
 for (const [title, key] of rows) {
   for (const [name, measured] of Object.entries(columns)) {
-    for (const { file, ours, theirs } of measured[key].worst)
+    for (const { file, ours, theirs } of measured[key].worst) {
       console.log(`${title}, ${name}: ${file} ${ours} against ${theirs}`);
+    }
   }
 }

@@ -30,8 +30,9 @@ export function generateShader(
     define(`@load_input (${zero}) (base=0, component=0, io location=VARYING_SLOT_VAR0 slots=1)`),
   ];
   const extend = (count: number) => {
-    for (let step = 0; step < count; step++)
+    for (let step = 0; step < count; step++) {
       chain.push(define(`fadd ${chain.at(-1)}, ${chain.at(-reach[shape]) ?? chain[0]}`));
+    }
   };
   const branch = (depth: number) => {
     extend(8);

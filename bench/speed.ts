@@ -21,9 +21,9 @@ async function main() {
   const chosen = flags.only?.split(',').map((name) => oneOf('benchmark', name, names)) ?? names;
   printHeader();
   for (const name of chosen) {
-    if (name === 'corpus' && !process.env.NIRLS_CORPUS)
+    if (name === 'corpus' && !process.env.NIRLS_CORPUS) {
       console.error('No corpus folder given, so its rows are left out.');
-    else await benchmarks[name]();
+    } else await benchmarks[name]();
   }
 }
 

@@ -30,8 +30,9 @@ describe('tracing a lane', () => {
     const tracer = new Tracer(shader, code.program);
     const counter = countReads(chain, 'sources');
     chain.forEach((copy, at) => {
-      for (const lane of [0, 1])
+      for (const lane of [0, 1]) {
         assert.deepEqual(tracer.trace(copy, lane).values, [values[(at + lane) % 2]]);
+      }
     });
     assert.ok(counter.reads < 20 * length, `${counter.reads} steps`);
   });

@@ -88,12 +88,13 @@ describe("a source value's fate", () => {
       vec1 64 ssa_2 = imul ssa_1, ssa_1
       intrinsic store_ssbo (ssa_2, 0, r0.y) (wrmask=x)
     }`;
-    for (const name of ['r0', 'ssa_2'])
+    for (const name of ['r0', 'ssa_2']) {
       assert.deepEqual(
         rowsOf(old, name).map(({ register }) => register >= 0),
         [true, true],
         name,
       );
+    }
   });
 });
 

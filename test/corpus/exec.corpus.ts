@@ -51,8 +51,9 @@ function checkMachineCode(overrides: Settings) {
         overrides,
         figuresOnly: true,
       });
-      if (result.status === 'ok')
+      if (result.status === 'ok') {
         return findWrongWords(entry, machineRunner(entry.written, compilation!));
+      }
       const excused =
         result.status === 'unsupported' && lacksWideTypes && /[fi]64_/.test(entry.file);
       return excused
@@ -71,8 +72,9 @@ describe('the execution cases', () => {
     ));
   for (const { name: target } of targets) {
     for (const allocator of allocators) {
-      for (const maxRegisters of [undefined, 16])
+      for (const maxRegisters of [undefined, 16]) {
         checkMachineCode({ target, allocator, maxRegisters });
+      }
     }
     checkMachineCode({ target, allocator: 'ssa', enable: ['schedule', 'wave32'] });
   }

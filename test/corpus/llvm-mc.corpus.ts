@@ -51,8 +51,9 @@ describe('llvm-mc', () => {
     });
 
     it(`takes the instructions that those dumps lack: ${variant}`, () => {
-      for (const [name, text] of Object.entries(samples))
+      for (const [name, text] of Object.entries(samples)) {
         check(name, parseDocument(text).shaders[0], settings);
+      }
     });
   }
 

@@ -51,8 +51,9 @@ describe('the pastes', () => {
   }
 
   it('06 and 16 compile from their registers', () => {
-    for (const number of ['06', '16'])
+    for (const number of ['06', '16']) {
       assert.deepEqual([compiled(number).status, codes(number)], ['ok', []]);
+    }
   });
 
   it('07 is a fragment, and 08 is cut off', () => {

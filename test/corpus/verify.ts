@@ -63,10 +63,11 @@ export function checkFolder(
       }
     }
     assert.deepEqual(problems, []);
-    if (untested > 0)
+    if (untested > 0) {
       console.log(
         `      ${untested} of ${shaders.length} hit the step limit on ${titleOf(overrides)}`,
       );
+    }
     assert.ok(untested <= 0.05 * shaders.length, `${untested} shaders hit the step limit`);
   });
 }

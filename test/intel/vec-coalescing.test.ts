@@ -32,8 +32,9 @@ function outcomeOf(text: string, definition: string, overrides = {}) {
   );
   const origin = lines.findIndex((line) => line.includes(definition));
   const decision = result.decisions.find((each) => each.origin === origin && 'register' in each);
-  if (decision.kind === 'vec-folded')
+  if (decision.kind === 'vec-folded') {
     return `folded into ${decision.register} under ${decision.mask.toString(2)}`;
+  }
   const { kind, by } = decision.refusal;
   return by === undefined ? kind : `${kind}: ${lines[by]}`;
 }

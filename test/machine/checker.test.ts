@@ -28,8 +28,9 @@ function allocatedLoop() {
     [header, latch],
     [header, exit],
     [latch, header],
-  ])
+  ]) {
     addEdge(from, to);
+  }
   const [a, b, kept, one, x, y, sum] = Array.from({ length: 7 }, () => addValue(program, 0, 1, 0));
   const at = (register, ...values) => Object.assign(tupleOperand(program, values), { register });
   const make = (name, results, sources) =>

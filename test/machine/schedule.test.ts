@@ -29,8 +29,9 @@ function effectsOf({ blocks }) {
     let [barriers, stores] = [0, 0];
     for (const instruction of instructions) {
       const { effect } = instruction.operation;
-      if (effect !== 'none')
+      if (effect !== 'none') {
         places.set(instruction, [id, barriers, effect === 'convergent' || stores]);
+      }
       if (effect === 'barrier') barriers++;
       if (effect === 'write') stores++;
     }

@@ -20,7 +20,8 @@ describe("an image's shape", () => {
   });
 
   it('is read alike by the interpreter and every selector', () => {
-    for (const target of ['gm107', 'navi21', 'hsw'])
+    for (const target of ['gm107', 'navi21', 'hsw']) {
       compileAndCompare(loadFrom('Subpass-MSAA'), { target });
+    }
   });
 });

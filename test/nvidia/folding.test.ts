@@ -92,8 +92,9 @@ describe('NVIDIA folding', () => {
     const bodies = Object.values(cases).map(([body]) => body);
     const total = (disable) => bodies.flatMap((body) => codeFor(body, { disable })).length;
     const folded = total([]);
-    for (const name of ['fold-operands', 'fold-modifiers', 'combine'])
+    for (const name of ['fold-operands', 'fold-modifiers', 'combine']) {
       assert.ok(total([name]) > folded, name);
+    }
   });
 
   it('gives the exact sign of zeros and NaNs in three instructions', () => {

@@ -53,8 +53,9 @@ describe('Maxwell encoding', () => {
       make(STL, [], [immediateOperand(0), r(11)], { bytes: 4, offset: 0x20 }),
     ],
   };
-  for (const [text, [word, instruction]] of Object.entries(words))
+  for (const [text, [word, instruction]] of Object.entries(words)) {
     it(text, () => assert.equal(wordOf(instruction), word));
+  }
 
   it('counts control words in the distance of a branch', () => {
     assert.equal(wordOf({ ...make(BRA, [], []), target: 0 }, 3), 'e2400ffffd87000f');
@@ -91,8 +92,9 @@ describe('Maxwell encoding', () => {
   it('encodes atomics, images, doubles and queries', () => {
     for (const text of readFileSync('test/nvidia/rare-instructions.nir', 'utf8').split(
       /^(?=shader:)/m,
-    ))
+    )) {
       assert.ok(compileText(text).stats.inst > 20);
+    }
   });
 });
 

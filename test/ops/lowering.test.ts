@@ -50,10 +50,12 @@ const specialFloats = [
 function sample({ base }, width, tame) {
   if (base === 'bool') return integerToBits(-below(2), width);
   if (base === 'float' && tame) return floatToBits(0.25 + below(4000) / 1000, width);
-  if (base === 'float' && below(3) === 0)
+  if (base === 'float' && below(3) === 0) {
     return floatToBits(specialFloats[below(specialFloats.length)], width);
-  if (base === 'float' && below(2) === 0)
+  }
+  if (base === 'float' && below(2) === 0) {
     return floatToBits((Number(randomLong()) - 2 ** 63) * 2 ** (below(90) - 85), width);
+  }
   const edge = (1n << BigInt(below(width + 1))) - BigInt(below(3));
   const choices = [
     randomLong(),
@@ -107,8 +109,9 @@ function compute({ operation, sources, lanes }, values) {
   return Array.from({ length: lanes }, (_, lane) => {
     const inputs = [];
     sources.forEach(({ value, swizzle }, position) => {
-      for (const each of operation.inputs[position].lanes ? swizzle : [swizzle[lane]])
+      for (const each of operation.inputs[position].lanes ? swizzle : [swizzle[lane]]) {
         inputs.push(values[value.id][each]);
+      }
     });
     return operation.evaluate(inputs, operandWidth(operation, sources), lane);
   });
@@ -173,21 +176,23 @@ describe('ALU lowering', function () {
   it('reduces every operation, at every width, to the common set with the same result', () => {
     for (const operation of rows) {
       const isWide = operation.inputs[0].lanes > 4;
-      for (const width of casesOf(operation))
+      for (const width of casesOf(operation)) {
         check(
           operation,
           width,
           {},
           isWide || isLongDivision(operation, width) ? rounds / 8 : rounds,
         );
+      }
     }
   });
 
   it('does the same on vectors', () => {
     for (const operation of rows.filter(({ inputs }) => inputs[0].lanes === 0)) {
       for (const width of casesOf(operation)) {
-        if (!isLongDivision(operation, width))
+        if (!isLongDivision(operation, width)) {
           check(operation, width, { lanes: 3, capabilities: { vectors: true } }, rounds / 20);
+        }
       }
     }
   });
@@ -217,8 +222,9 @@ describe('ALU lowering', function () {
 
   it('keeps the square roots of zero and infinity', () => {
     const lowered = lower(aluOperation('fsqrt'), 32);
-    for (const word of [0, 0x80000000, 0x7f800000])
+    for (const word of [0, 0x80000000, 0x7f800000]) {
       assert.deepEqual(run(lowered, [[word]]).got, [word]);
+    }
   });
 
   it('interpolates more cheaply unless the instruction is exact', () => {
@@ -242,7 +248,8 @@ describe('ALU lowering', function () {
       ['i2f32', 64],
       ['f2i64', 32],
       ['imul', 64],
-    ])
+    ]) {
       check(aluOperation(name), width, { capabilities });
+    }
   });
 });

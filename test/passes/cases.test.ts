@@ -80,8 +80,9 @@ function match(lines, checks) {
     }
     const pattern = patternOf(text, bound);
     const found = lines.findIndex((line, position) => position >= next && pattern.test(line));
-    if (found < 0 || (kind === 'check-next' && found !== next))
+    if (found < 0 || (kind === 'check-next' && found !== next)) {
       fail(`no match for ${kind} "${text}"`);
+    }
     Object.assign(bound, pattern.exec(lines[found]).groups);
     checkGap(found);
     next = found + 1;

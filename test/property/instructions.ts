@@ -152,8 +152,9 @@ function lookup(writer: Writer) {
     shapes.filter((shape) => !writer.exact || shape.dimension !== 'Cube'),
   );
   let name = writer.among(names.split(' '));
-  if ((name === 'txb' || name === 'tex') && !(writer.stage === 'fragment' && writer.isConverged))
+  if ((name === 'txb' || name === 'tex') && !(writer.stage === 'fragment' && writer.isConverged)) {
     name = 'txl';
+  }
   // Some chips compute the level from the derivatives with arithmetic of their own.
   if (name === 'txd' && writer.exact) name = 'txl';
   if (name === 'tg4' && writer.basicLookups) name = 'txl';
@@ -179,8 +180,9 @@ function lookup(writer: Writer) {
   }
   if (name === 'txb') sources.push(`${writer.pick('float')} (bias)`);
   if (name === 'txf_ms') sources.push(`${writer.masked(3)} (ms_index)`);
-  if (name === 'txd')
+  if (name === 'txd') {
     sources.push(...['ddx', 'ddy'].map((role) => `${writer.vector('float', axes)} (${role})`));
+  }
   if (dimension !== 'Cube' && name !== 'txf_ms' && writer.oneIn(4)) {
     const offsets = Array.from({ length: axes }, () =>
       writer.among(['0x00000001', '0xfffffffe', '0x00000007']),
@@ -221,20 +223,24 @@ function acrossWorkgroup(writer: Writer) {
   const operation = writer.among(['iadd', 'imin', 'umax', 'ixor', 'xchg']);
   const buffer = writer.constant(1);
   const kind = writer.below(writer.isConverged ? 6 : 4);
-  if (kind === 0)
+  if (kind === 0) {
     writer.add('int', `@ssbo_atomic (${buffer}, ${own}, ${data}) (atomic_op=${operation})`);
-  if (kind === 1)
+  }
+  if (kind === 1) {
     writer.add('int', `@shared_atomic (${own}, ${data}) (base=0, atomic_op=${operation})`);
-  if (kind === 2)
+  }
+  if (kind === 2) {
     writer.add(
       'int',
       `@ssbo_atomic_swap (${buffer}, ${own}, ${writer.masked(3)}, ${data}) (atomic_op=cmpxchg)`,
     );
-  if (kind === 3)
+  }
+  if (kind === 3) {
     writer.define(
       '32',
       `@ssbo_atomic (${writer.constant(2)}, ${writer.masked(12)}, ${data}) (atomic_op=iadd)`,
     );
+  }
   if (kind < 4) return;
   writer.line(`@store_shared (${data}, ${own}) (base=0, wrmask=x, align_mul=4, align_offset=0)`);
   writer.line(barrier);

@@ -37,8 +37,9 @@ export function compareInterpreters(
     return difference === null ? { kind: 'same', outcome } : { kind: 'different', difference };
   } catch (error) {
     if (!outcome && error instanceof StepLimitError) return { kind: 'untested' };
-    if (outcome && error instanceof RunError)
+    if (outcome && error instanceof RunError) {
       return { kind: 'different', difference: `only the machine code fails: ${error.message}` };
+    }
     throw error;
   }
 }

@@ -67,11 +67,16 @@ function resultTypeOf({ name, givesBoolean }: IntrinsicOperation) {
 }
 
 function stageFor({ name, sources }: IntrinsicOperation) {
-  if (/per_vertex_output|invocation_id$|patch_vertices/.test(name) && !/(local|global)_/.test(name))
+  if (
+    /per_vertex_output|invocation_id$|patch_vertices/.test(name) &&
+    !/(local|global)_/.test(name)
+  ) {
     return 'tess_ctrl';
+  }
   if (name.includes('tess_')) return 'tess_eval';
-  if (sources.includes('vertex') || /^(emit_vertex|end_primitive|load_primitive_id)/.test(name))
+  if (sources.includes('vertex') || /^(emit_vertex|end_primitive|load_primitive_id)/.test(name)) {
     return 'geometry';
+  }
   if (/vertex|instance|draw_id|^load_input|_output$/.test(name)) return 'vertex';
   const inFragments =
     /^(dd|demote|terminate|discard)|barycentric|interpolated|frag|face|point_coord|layer|load_sample|helper/;
@@ -80,13 +85,14 @@ function stageFor({ name, sources }: IntrinsicOperation) {
 
 /** Null for one that needs a variable, a register or a call around it. */
 export function intrinsicShader(operation: IntrinsicOperation, indices = '') {
-  const { name, sources, hasResult, slots } = operation;
+  const { name, sources, hasResult } = operation;
   if (
     name === 'decl_reg' ||
     name === 'load_param' ||
     !sources.every((role) => role in operandsByRole)
-  )
+  ) {
     return null;
+  }
   const stage = stageFor(operation);
   const type = resultTypeOf(operation);
   const operands = sources.map((role) => operandFor(operation, role));

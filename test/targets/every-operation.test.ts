@@ -67,8 +67,9 @@ describe('every operation', () => {
   it('that is an intrinsic does what the text says, on some target', () => {
     for (const operation of intrinsicOperations.values()) {
       const text = olderAtomics.has(operation.name) ? null : intrinsicShader(operation);
-      if (text)
+      if (text) {
         assert.ok(families.filter((target) => check(text, target)).length > 0, operation.name);
+      }
     }
   });
 

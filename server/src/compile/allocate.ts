@@ -88,8 +88,9 @@ export function allocateProgram(
     const outcome = allocateFile(program, analyses[file], fileBudget, settings);
     if (outcome.kind === 'failed') return { ...outcome, file, setAside };
     allocations[file] = { ...outcome, budget: fileBudget, slotRegistersBelow: slotRegisters };
-    if (file !== MAIN_FILE && outcome.slots > 0)
+    if (file !== MAIN_FILE && outcome.slots > 0) {
       slotRegisters += Math.ceil(outcome.slots / slotsPerMainRegister);
+    }
   }
   const used = registersIn(allocations[MAIN_FILE].units, main);
   return {

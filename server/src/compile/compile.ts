@@ -47,8 +47,9 @@ export function compileKeepingState(syntax: ShaderSyntax, request: CompileReques
       compilation,
     };
   } catch (error) {
-    if (error instanceof TooLarge)
+    if (error instanceof TooLarge) {
       return stopped('invalid', [errorOnLine(syntax, error.origin, 'too-large', error.message)]);
+    }
     if (!(error instanceof Unsupported)) return stopped('failed', [internalError(syntax, error)]);
     const message = `Not supported on ${settings.target.name}: ${error.feature}`;
     return stopped('unsupported', [errorOnLine(syntax, error.origin, 'unsupported', message)]);

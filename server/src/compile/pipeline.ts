@@ -118,7 +118,8 @@ function allocateChecked(
   const allocation = allocateProgram(program, analyses, limits, settings);
   if (allocation.kind === 'failed') return allocation;
   observer.dump('allocate', () => printProgram(program));
-  if (snapshot)
+  if (snapshot) {
     observer.check('allocate', () => checkAllocation(program, snapshot, allocation.files));
+  }
   return allocation;
 }

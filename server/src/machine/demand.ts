@@ -113,8 +113,9 @@ export function computeDemand(
     }
     atEntry[block.id] = live.units;
     consider(live.units, block, NONE);
-    for (let position = 0; position < demand.length; position++)
+    for (let position = 0; position < demand.length; position++) {
       consider(demand[position], block, position);
+    }
     return demand;
   });
   return { file: liveness.file, atInstruction, atEntry, peak, peakBlock, peakPosition };

@@ -19,8 +19,9 @@ export function mirrorBlocks(program: MachineProgram, owner: NirFunction): (Mach
   for (const block of owner.blocks) {
     const from = mirrors[block.index];
     if (!from) continue;
-    for (const successor of block.successors)
+    for (const successor of block.successors) {
       addEdge(from, mirrors[successor.index] as MachineBlock);
+    }
   }
   return mirrors;
 }

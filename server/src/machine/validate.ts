@@ -27,8 +27,9 @@ export function validateProgram(program: MachineProgram): Fault[] {
     checkPhis(program, block, report);
     for (const instruction of block.instructions) {
       const problem = findProblem(program, block, instruction, seenOperands);
-      if (problem)
+      if (problem) {
         report(`${printInstruction(instruction, program.files)}: ${problem}`, instruction.origin);
+      }
     }
   }
   if (faults.length === 0) checkDefinitions(program, report);
@@ -46,8 +47,9 @@ function checkEdges(
     const { predecessors } = program.blocks[id][kind];
     const edge = `the ${kind} edge from b${block.id} to b${id}`;
     if (!predecessors.includes(block.id)) report(`${edge} is missing at its end`, block.origin);
-    if (successors.length > 1 && predecessors.length > 1)
+    if (successors.length > 1 && predecessors.length > 1) {
       report(`${edge} is critical`, block.origin);
+    }
   }
 }
 
@@ -56,10 +58,12 @@ function checkPhis(program: MachineProgram, block: MachineBlock, report: Report)
     const { result, sources, origin } = phi;
     const { file, size } = program.values[result];
     const expected = phiPredecessors(program, block, phi).length;
-    if (sources.length !== expected)
+    if (sources.length !== expected) {
       report(`phi $${result} has ${sources.length} sources for ${expected} predecessors`, origin);
-    if (!sources.every((source) => isOfKind(program, source, file, size)))
+    }
+    if (!sources.every((source) => isOfKind(program, source, file, size))) {
       report(`phi $${result} mixes files or sizes`, origin);
+    }
   }
 }
 
@@ -83,15 +87,17 @@ function findProblem(
     seenOperands.add(operand);
     const fits = (value: ValueId): boolean =>
       value === PADDING || isOfKind(program, value, operand.file, memberSizeOf(operand));
-    if (!operand.values.every(fits))
+    if (!operand.values.every(fits)) {
       return 'an operand does not match the file or size of its values';
+    }
     if (!isReached(block, program.files[operand.file].edges)) {
       return 'its file does not reach this block';
     }
   }
   for (const result of results) {
-    if (result.fixed !== NONE && instruction !== program.blocks[0].instructions[0])
+    if (result.fixed !== NONE && instruction !== program.blocks[0].instructions[0]) {
       return 'only the first instruction may fix its results';
+    }
     if (result.tiedTo === NONE) continue;
     const source = sources.at(result.tiedTo);
     if (source?.kind !== 'register' || source.file !== result.file || source.size !== result.size) {
@@ -108,8 +114,9 @@ function findTerminatorProblem(
   terminator: MachineInstruction,
 ): string | null {
   if (terminator !== block.instructions.at(-1)) return 'a terminator must end its block';
-  if (terminator.results.some(({ values }) => values.length > 0))
+  if (terminator.results.some(({ values }) => values.length > 0)) {
     return 'a terminator may define no value';
+  }
   const leadsToJoin = (file: number): boolean =>
     block[program.files[file].edges].successors.some(
       (id) => program.blocks[id][program.files[file].edges].predecessors.length > 1,

@@ -118,8 +118,9 @@ function successorsOf(
   if (jump === 'break') return only(around.breakTarget);
   if (jump === 'continue') return only(around.continueTarget);
   if (jump) return [];
-  if (following?.kind === 'if')
+  if (following?.kind === 'if') {
     return [firstBlock(following.thenArm), firstBlock(following.elseArm)];
+  }
   if (following?.kind === 'loop') return [firstBlock(following.body)];
   return only(around.next);
 }

@@ -12,8 +12,9 @@ export function wideningOf(
   position: number,
 ): string | null {
   if (user.sources[position].value.bitSize !== 16) return null;
-  if (user.kind === 'texture')
+  if (user.kind === 'texture') {
     return takesFloat(user.operation, user.detail.roles[position]) ? 'f2f32' : 'i2i32';
+  }
   const role = user.operation.sources[position];
   if (!isImageAccess(user) || role === 'data' || role === 'compare') return null;
   const type = role === 'value' ? String(user.detail.src_type ?? 'float') : 'int';

@@ -28,8 +28,9 @@ export function printShader(shader: Shader): string {
     const flag = owner === shader.entry ? ' (entrypoint)' : '';
     const parameters = owner.parameterCount > 0 ? `${owner.parameterCount} params` : '';
     lines.push(`decl_function ${owner.name} (${parameters})${flag}`, '', `impl ${owner.name} {`);
-    for (const variable of owner.locals)
+    for (const variable of owner.locals) {
       lines.push(indent + printVariable(variable, variableNames));
+    }
     new FunctionPrinter(shader, owner, variableNames, lines).printNodes(owner.body, indent);
     lines.push(`${indent}block b${owner.blocks.length}:`, '}', '');
   }
@@ -96,8 +97,9 @@ function printConstant(values: readonly Bits[], bitSize: BitSize): string {
   const floats = bitSize < 16 ? [] : values.map((bits) => bitsToFloat(bits, bitSize));
   // Bits that would be an outlandish float are most likely an integer.
   const plausible = (float: number): boolean => Math.abs(float) >= 1e-6 && Math.abs(float) < 1e15;
-  if (!floats.some(plausible) || !floats.every((float) => float === 0 || plausible(float)))
+  if (!floats.some(plausible) || !floats.every((float) => float === 0 || plausible(float))) {
     return `(${exact})`;
+  }
   const rounded = floats.map((float) => float.toFixed(6)).join(', ');
   return values.length === 1 ? `(${exact} = ${rounded})` : `(${exact}) = (${rounded})`;
 }
@@ -149,8 +151,9 @@ class FunctionPrinter {
       if (node.kind === 'block') {
         const predecessors = node.predecessors.map(({ index }) => ` b${index}`).join('');
         lines.push(`${margin}block b${node.index}:  // preds:${predecessors}`);
-        for (const instruction of node.instructions)
+        for (const instruction of node.instructions) {
           lines.push(margin + this.instruction(instruction));
+        }
         continue;
       }
       const isIf = node.kind === 'if';
@@ -165,8 +168,9 @@ class FunctionPrinter {
 
   private source({ value, swizzle }: Source): string {
     const name = this.names.get(value) ?? '%removed';
-    if (swizzle.length === value.lanes && swizzle.every((lane, position) => lane === position))
+    if (swizzle.length === value.lanes && swizzle.every((lane, position) => lane === position)) {
       return name;
+    }
     const letters = value.lanes > shortLanes.length ? longLanes : shortLanes;
     return `${name}.${swizzle.map((lane) => letters[lane]).join('')}`;
   }
@@ -205,8 +209,9 @@ class FunctionPrinter {
       case 'unknown': {
         const { name, intrinsic, indices } = instruction.detail;
         // An unknown lookup has lost its roles, so it can only read back as an intrinsic.
-        if (!intrinsic && instruction.lanes > 0 && list && !textureOperations.has(name))
+        if (!intrinsic && instruction.lanes > 0 && list && !textureOperations.has(name)) {
           return `${name} ${list}`;
+        }
         return `@${name}${bracketed}${printIndices(indices)}`;
       }
     }

@@ -36,8 +36,9 @@ class FunctionValidator {
     for (const block of blocks) this.number(block);
     for (const block of blocks) {
       const { instructions, successors } = block;
-      for (let position = 0; position < instructions.length; position++)
+      for (let position = 0; position < instructions.length; position++) {
         this.check(block, position);
+      }
       if (successors.length === 2) this.checkCondition(successors[0].parent as If, block);
     }
     return this.calls;

@@ -21,8 +21,9 @@ export function sequenceCopies(
   origin: Origin,
 ): MachineInstruction[] {
   const real = moves.filter(({ to, from }) => to !== from);
-  if (real.length <= 1)
+  if (real.length <= 1) {
     return real.map(({ to, from, size }) => createCopy(file, to, from, size, origin));
+  }
   const code: MachineInstruction[] = [];
   const blocked = copyUnblocked(file, real, origin, code);
   if (blocked.length > 0) swapCycles(file, blocked, origin, code);

@@ -73,8 +73,9 @@ function measureLevels(
   const { alignment } = program.files[MAIN_FILE];
   const notePlace = ({ register, size, fixed }: Operand): void => {
     if (fixed !== NONE) levels.fixedEnd = Math.max(levels.fixedEnd, fixed + size);
-    else if (register + alignment(size) >= units)
+    else if (register + alignment(size) >= units) {
       levels.topAlignment = Math.max(levels.topAlignment, alignment(size));
+    }
   };
   for (const { id, instructions } of program.blocks) {
     const first = instructions.findIndex(hasPinnedOperand);

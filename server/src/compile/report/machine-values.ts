@@ -29,8 +29,9 @@ export function describeMachineValues(compilation: Compilation): MachineValues {
   if (allocation.kind === 'failed') return values;
   findRegisters(compilation, allocation.files, values);
   for (const { spillChoices } of allocation.files) {
-    for (const { value, remade } of spillChoices)
+    for (const { value, remade } of spillChoices) {
       values.fate[value] = remade ? Fate.Remade : Fate.Spilled;
+    }
   }
   return values;
 }
@@ -65,8 +66,9 @@ function findLiveRanges(
     }
     // What the next round of a loop needs is live to the loop's end.
     analyses.forEach((analysis, file) => {
-      if (!analysis || !block[program.files[file].edges].successors.some((id) => id <= block.id))
+      if (!analysis || !block[program.files[file].edges].successors.some((id) => id <= block.id)) {
         return;
+      }
       for (const value of analysis.liveness.liveOut[block.id]) touch(value, lastLines[block.id]);
     });
   }
@@ -78,14 +80,16 @@ function findRegisters(
   { register }: MachineValues,
 ): void {
   for (const block of program.blocks) {
-    for (const { result } of block.phis)
+    for (const { result } of block.phis) {
       register[result] = files[program.values[result].file].phiRegisters[result];
+    }
     for (const { results } of block.instructions) {
       for (const { values, size, register: first } of results) {
         for (let position = 0; position < values.length; position++) {
           const value = values[position];
-          if (value !== PADDING && register[value] === NONE)
+          if (value !== PADDING && register[value] === NONE) {
             register[value] = first + (position * size) / values.length;
+          }
         }
       }
     }

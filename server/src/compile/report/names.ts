@@ -41,8 +41,9 @@ function findFirstHolders(
   for (const source of shader.sourceValues) {
     for (let lane = 0; lane < source.lanes; lane++) {
       for (const value of tracer.trace(source, lane).values) {
-        if (program.values[value].origin !== source.origin && !holders.has(value))
+        if (program.values[value].origin !== source.origin && !holders.has(value)) {
           holders.set(value, { line: source.origin, lane });
+        }
       }
     }
   }

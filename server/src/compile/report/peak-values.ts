@@ -72,8 +72,9 @@ function findNextUses(
       );
     }
     block.instructions.forEach(({ sources, origin }, position) => {
-      for (const source of sources)
+      for (const source of sources) {
         for (const value of source.values) noteUse(value, block.id, position, origin);
+      }
     });
   }
   return nextUses;
@@ -87,8 +88,9 @@ function liveAtPeak(
   const { instructions, phis } = program.blocks[peakBlock];
   const live = new LiveSet(program, MAIN_FILE);
   live.reset(liveness.liveOut[peakBlock]);
-  for (let position = instructions.length - 1; position > peakPosition; position--)
+  for (let position = instructions.length - 1; position > peakPosition; position--) {
     live.stepBack(instructions[position], false);
+  }
   const add = (value: ValueId): void => {
     if (value !== PADDING && program.values[value].file === MAIN_FILE) live.add(value);
   };
@@ -96,15 +98,18 @@ function liveAtPeak(
     for (const { result } of phis) add(result);
   } else {
     const { results, sources } = instructions[peakPosition];
-    for (const operand of [...results, ...sources.filter((source) => source.lateKill)])
+    for (const operand of [...results, ...sources.filter((source) => source.lateKill)]) {
       operand.values.forEach(add);
+    }
     // What is still missing is a tie's doing, under which the dying sources count too.
-    for (const value of sources.flatMap((source) => source.values))
+    for (const value of sources.flatMap((source) => source.values)) {
       if (live.units < peak) add(value);
+    }
   }
   const values: ValueId[] = [];
-  for (let value = 0 as ValueId; value < program.values.length; value++)
+  for (let value = 0 as ValueId; value < program.values.length; value++) {
     if (live.has(value)) values.push(value);
+  }
   return values;
 }
 

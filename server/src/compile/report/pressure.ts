@@ -73,8 +73,9 @@ function byLine(program: MachineProgram, demand: Demand, lineCount: number): Int
     if (!isReached(block, file.edges)) continue;
     const { instructions, phis, id } = block;
     for (const phi of phis) raise(phi.origin, demand.atEntry[id]);
-    for (let position = 0; position < instructions.length; position++)
+    for (let position = 0; position < instructions.length; position++) {
       raise(instructions[position].origin, demand.atInstruction[id][position]);
+    }
   }
   return lines;
 }

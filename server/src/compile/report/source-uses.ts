@@ -40,8 +40,9 @@ export function recordSourceUses(shader: Shader): SourceUses {
   for (const owner of shader.functions) {
     for (const block of owner.blocks) {
       const { parent } = block;
-      if (parent?.kind === 'if' && parent.thenArm[0] === block)
+      if (parent?.kind === 'if' && parent.thenArm[0] === block) {
         add(parent.condition, NO_RESULT, parent.origin);
+      }
       for (const instruction of block.instructions) {
         instructions[instruction.id] = instruction;
         const user = instruction.lanes > 0 ? instruction.id : NO_RESULT;

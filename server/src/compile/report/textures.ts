@@ -14,8 +14,9 @@ export function reportTextures(compilation: Compilation, withEncoding: boolean):
 function survivingLookups({ textures, blocks }: MachineProgram): TextureChoice[] {
   if (textures.length === 0) return [];
   const missing = new Set(textures.map(({ instruction }) => instruction));
-  for (const block of blocks)
+  for (const block of blocks) {
     for (const instruction of block.instructions) missing.delete(instruction);
+  }
   return textures.filter(({ instruction }) => !missing.has(instruction));
 }
 

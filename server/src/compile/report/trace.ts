@@ -81,8 +81,9 @@ export class Tracer {
 
   private survivorOf(value: ValueId): ValueId {
     const { values } = this.program;
-    for (let next = values[value].replacement; next !== null; next = values[value].replacement)
+    for (let next = values[value].replacement; next !== null; next = values[value].replacement) {
       value = next;
+    }
     return value;
   }
 }

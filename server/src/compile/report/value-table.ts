@@ -28,20 +28,23 @@ export function buildValueTable(
   const rows: Row[] = [];
   for (const source of shader.sourceValues) {
     if (isRegister(source)) continue;
-    for (let lane = 0; lane < source.lanes; lane++)
+    for (let lane = 0; lane < source.lanes; lane++) {
       addRows(rows, source, lane, tracer.trace(source, lane), machine);
+    }
   }
   const registerRows: Row[] = [];
   for (const { register, value, mask } of uses.registerWrites) {
     value.swizzle.forEach((from, lane) => {
-      if (mask & (1 << lane))
+      if (mask & (1 << lane)) {
         addRows(registerRows, register, lane, tracer.trace(value.value, from), machine);
+      }
     });
   }
   const held = new Set(registerRows.map(({ source }) => source));
   for (const source of shader.sourceValues) {
-    if (isRegister(source) && !held.has(source))
+    if (isRegister(source) && !held.has(source)) {
       registerRows.push(rowWithoutValue(source, 0, Fate.Dead));
+    }
   }
   const all = rows.concat(registerRows);
   markFolded(all, uses);

@@ -38,8 +38,9 @@ export function findBrokenConstraint(
     if (result.tiedTo !== NONE && instruction.sources[result.tiedTo].register !== result.register) {
       return 'a result is not in the register of the source that it is tied to';
     }
-    if (results.some((other) => other !== result && overlap(other, result)))
+    if (results.some((other) => other !== result && overlap(other, result))) {
       return 'two results overlap';
+    }
     const tied = instruction.sources[result.tiedTo];
     if (sources.some((source) => source.lateKill && source !== tied && overlap(source, result))) {
       return 'a result overlaps a source that is still needed while it is written';
@@ -62,8 +63,9 @@ function checkSlot(
   bounds: FileBounds,
 ): string | null {
   const { alignment, widestSpill } = program.files[file];
-  if (register < 0 || register + size > bounds.slots)
+  if (register < 0 || register + size > bounds.slots) {
     return `slot ${register} is outside the ${bounds.slots} that are counted`;
+  }
   if (register % alignment(size) !== 0) return `slot ${register} is not aligned`;
   return size > widestSpill ? `no spill is ${size} units wide` : null;
 }
@@ -80,8 +82,9 @@ function checkRegister(
   if (register + size > bounds.budget) return `${name()} is over the budget`;
   if (register + size > bounds.units) return `${name()} is above the registers that are counted`;
   if (register % file.alignment(size) !== 0) return `${name()} is not aligned`;
-  if (fixed !== NONE && register !== fixed)
+  if (fixed !== NONE && register !== fixed) {
     return `${name()} should be the fixed ${file.format(fixed, size)}`;
+  }
   const overLimit = values.some((value, position) => {
     const limit = value === PADDING ? null : program.values[value].limit;
     return limit !== null && register + ((position + 1) * size) / values.length > limit.units;

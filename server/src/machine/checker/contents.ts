@@ -105,8 +105,9 @@ export function crossEdge(
   if (phis.length === 0) return copyContents(contents);
   const results = new Set(phis.map((phi) => phi.result));
   const readers = new Map<ValueId, ValueId[]>();
-  for (const { result, sources } of phis)
+  for (const { result, sources } of phis) {
     readers.set(sources[position], [...(readers.get(sources[position]) ?? []), result]);
+  }
   const rename = (piece: number): number[] => {
     const value = valueOf(piece);
     const renamed = (readers.get(value) ?? []).map(

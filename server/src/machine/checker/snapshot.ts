@@ -16,8 +16,9 @@ export function snapshotProgram(program: MachineProgram): ProgramSnapshot {
   for (const block of program.blocks) {
     for (const instruction of block.instructions) {
       descriptions.set(instruction, describe(instruction));
-      if (canRemake(instruction))
+      if (canRemake(instruction)) {
         cheapDefinitions.set(instruction.results[0].values[0], instruction);
+      }
     }
   }
   return {
@@ -62,13 +63,15 @@ export function checkAgainstSnapshot(program: MachineProgram, snapshot: ProgramS
         report(instruction, 'is not the instruction that stood here before allocation');
         break;
       }
-      if (snapshot.descriptions.get(original) !== describe(instruction))
+      if (snapshot.descriptions.get(original) !== describe(instruction)) {
         report(instruction, 'was changed by allocation');
+      }
       if (
         instruction.operation.effect === 'terminator' &&
         instruction !== block.instructions.at(-1)
-      )
+      ) {
         report(instruction, 'no longer ends its block');
+      }
     }
     if (next < required.length) report(required[next], 'was lost in allocation');
   }

@@ -139,8 +139,9 @@ export class Remakes {
             position - earlier.position <= longestWait &&
             tree.loop[earlier.block] === tree.loop[id] &&
             tree.dominates(earlier.block, id);
-          if (mayShare)
+          if (mayShare) {
             waits.push({ value, earlier: earlier.value, from: earlier.position, to: position });
+          }
           latest.set(original, { value, block: id, position });
         }
         position++;

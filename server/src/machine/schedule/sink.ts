@@ -87,8 +87,9 @@ class Sinker {
     const { needed, tree } = this;
     this.lastBlock[value] = Math.max(this.lastBlock[value], block);
     if (!tree.reaches(block)) needed[value] = 0;
-    else
+    else {
       needed[value] = needed[value] === NONE ? block : tree.commonDominator(needed[value], block);
+    }
   }
 
   private isMovable(instruction: MachineInstruction): boolean {

@@ -61,8 +61,9 @@ function operationOf(
       operation
     );
   }
-  if (operation.name === 'bcsel' && bitSizeOf(context, operands[0]) === 32)
+  if (operation.name === 'bcsel' && bitSizeOf(context, operands[0]) === 32) {
     return aluOperations.get('b32csel');
+  }
   return operation;
 }
 

@@ -24,8 +24,9 @@ export interface Built {
 
 /** With a `vendor`, the intrinsics of the others count as unknown. */
 export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built {
-  if (!syntax.whole)
+  if (!syntax.whole) {
     return { shader: null, diagnostics: [...syntax.diagnostics], approximate: false };
+  }
   const diagnostics = new LineDiagnostics();
   for (const diagnostic of syntax.diagnostics) diagnostics.add(diagnostic);
   const { statements } = syntax;

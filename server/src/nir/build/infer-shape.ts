@@ -44,8 +44,9 @@ function lanesOf({ roles, sources }: LookupFacts, role: string): number | undefi
 export function fitsOperands(shape: TextureShape, facts: LookupFacts): boolean {
   const coordinates = lanesOf(facts, 'coord') ?? (facts.roles.includes('coord') ? 1 : undefined);
   const withoutLayer = facts.operation === 'lod' && coordinates === axisCount(shape.dimension);
-  if (coordinates !== undefined && coordinates !== coordinateCount(shape) && !withoutLayer)
+  if (coordinates !== undefined && coordinates !== coordinateCount(shape) && !withoutLayer) {
     return false;
+  }
   return ['offset', 'ddx', 'ddy'].every(
     (role) => (lanesOf(facts, role) ?? axisCount(shape.dimension)) === axisCount(shape.dimension),
   );
@@ -58,8 +59,9 @@ function isUsual(shape: TextureShape, facts: LookupFacts): boolean {
   if (operation === 'txs') {
     return facts.resultLanes === coordinateCount(shape) - (dimension === 'Cube' ? 1 : 0);
   }
-  if ((dimension === '2D-MSAA') !== (operation === 'txf_ms' || operation === 'texture_samples'))
+  if ((dimension === '2D-MSAA') !== (operation === 'txf_ms' || operation === 'texture_samples')) {
     return false;
+  }
   if (dimension === 'Buf') return operation === 'txf' && !roles.includes('lod');
   if (operation === 'txf' && dimension === '1D' && !array) return roles.includes('lod');
   if (operation === 'tg4' && (dimension === '1D' || dimension === '3D')) return false;

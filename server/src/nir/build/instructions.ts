@@ -23,8 +23,9 @@ export function buildInstruction(
     if (statement.form === 'jump') context.outer.doubtfulFlow = true;
     if (definition?.kind !== 'value') return null;
     // A placeholder among phis would put those after it out of place.
-    if (context.block.instructions.every(({ kind }) => kind === 'phi'))
+    if (context.block.instructions.every(({ kind }) => kind === 'phi')) {
       context.outer.doubtfulFlow = true;
+    }
     define(
       context,
       definition,
@@ -120,8 +121,9 @@ function buildCall(
     const meant = suggest(name.text, functions.keys(), functions.size);
     context.error(name, `there is no function ${quote(name.text)}`, meant, 'undefined-value');
   }
-  if (!callee)
+  if (!callee) {
     return buildUnknown(context, statement, destination, `${quote(name.text)} has no impl`);
+  }
   const sources = statement.operands.map((operand) => readSource(context, operand, anyWord));
   return context.emit('call', null, callee, sources, noDestination);
 }

@@ -46,10 +46,12 @@ function withDefaults(
   sources: readonly Source[],
 ): Indices {
   const { name } = operation;
-  if (name === 'decl_reg')
+  if (name === 'decl_reg') {
     return { num_components: 1, num_array_elems: 0, bit_size: 32, ...indices };
-  if (operation.hasResult || indices.wrmask !== undefined || !name.startsWith('store_'))
+  }
+  if (operation.hasResult || indices.wrmask !== undefined || !name.startsWith('store_')) {
     return indices;
+  }
   const stored = sources[operation.sources.indexOf('value')] as Source | undefined;
   return stored ? { ...indices, wrmask: 2 ** stored.swizzle.length - 1 } : indices;
 }

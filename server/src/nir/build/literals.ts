@@ -47,14 +47,16 @@ function convert(text: string, base: BaseType | null, bitSize: BitSize): Bits | 
     const tooWide = `does not fit in ${bitSize} bit${bitSize === 1 ? '' : 's'}`;
     if (digits.length > longestInteger) return tooWide;
     const magnitude = BigInt(digits);
-    if (negative ? magnitude > 1n << BigInt(bitSize - 1) : magnitude >> BigInt(bitSize) > 0n)
+    if (negative ? magnitude > 1n << BigInt(bitSize - 1) : magnitude >> BigInt(bitSize) > 0n) {
       return tooWide;
+    }
     if (negative && base === 'float') return 'is raw bits, which take no sign';
     return integerToBits(negative ? -magnitude : magnitude, bitSize);
   }
   if (base === 'bool' || bitSize === 1) return 'is a float, but true or false belongs here';
-  if (base === 'int' || base === 'uint')
+  if (base === 'int' || base === 'uint') {
     return 'is a float, but an integer belongs here; write raw bits in hexadecimal';
+  }
   if (bitSize === 8) return 'is a float, and no float is 8 bits wide';
   const magnitude = digits === 'inf' ? Infinity : Number(digits);
   return floatToBits(negative ? -magnitude : magnitude, bitSize);

@@ -60,8 +60,9 @@ export function buildLookup(
     gatherComponent: printed.gatherComponent,
     gatherOffsets: printed.gatherOffsets,
   };
-  if (detail.gatherComponent > 3)
+  if (detail.gatherComponent > 3) {
     context.error(statement.opcode, 'gather_component is 0, 1, 2 or 3');
+  }
   return context.emit('texture', operation, detail, sources, destination);
 }
 

@@ -54,11 +54,12 @@ export function completePhi(
     const named = labels.blocks.get(label.text);
     const predecessor = named && waiting.get(named);
     if (!predecessor) {
-      if (!named)
+      if (!named) {
         return complain(
           label,
           `no block is labelled ${quote(label.text)} (by a line ${quote(`block ${label.text}:`)})`,
         );
+      }
       return complain(
         label,
         `${label.text} ${seen.has(named) ? 'is named twice' : 'does not lead here'}`,

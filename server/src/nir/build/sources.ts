@@ -28,10 +28,12 @@ export function readSource(context: BuildContext, operand: Operand, type: Litera
       ? readRegister(context, named, modifiers?.subscript ?? null)
       : named;
   let source = operand.suffix ? swizzled(context, operand, value) : wholeOf(value);
-  if (modifiers?.absolute)
+  if (modifiers?.absolute) {
     source = wholeOf(applyUnary(context, isInteger(type) ? 'iabs' : 'fabs', source));
-  if (modifiers?.negate)
+  }
+  if (modifiers?.negate) {
     source = wholeOf(applyUnary(context, isInteger(type) ? 'ineg' : 'fneg', source));
+  }
   return source;
 }
 
@@ -43,8 +45,9 @@ function isInteger({ base }: LiteralType): boolean {
 export function lookUp(context: BuildContext, name: Word): Instruction | null {
   const value = context.scope.get(name.text);
   if (value && value.lanes > 0) return value;
-  if (!value && !context.outer.muted.has(context.line))
+  if (!value && !context.outer.muted.has(context.line)) {
     context.unresolved.push({ line: context.line, name });
+  }
   context.mute();
   return null;
 }

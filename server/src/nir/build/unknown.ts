@@ -46,8 +46,9 @@ function explain(
       cause: `${quote(name)} is an intrinsic for ${vendorNames[owner]}, and the target is another vendor's`,
     };
   }
-  if (isIntrinsic && intrinsicOperations.has(name))
+  if (isIntrinsic && intrinsicOperations.has(name)) {
     return { cause: `nirls has no code for ${quote(name)} on this target` };
+  }
   return {
     cause: `unknown ${isIntrinsic ? 'intrinsic' : 'operation'} ${quote(name)}`,
     suggestion: diagnostics.hasRoom ? suggestionFor(statement) : undefined,

@@ -17,8 +17,9 @@ export function runAlu(alu: AluInstruction, lanes: readonly Invocation[]): void 
       for (let position = 0; position < sources.length; position++) {
         const size = operation.inputs[position].lanes;
         if (size === 0) inputs[count++] = invocation.read(sources[position], lane);
-        for (let each = 0; each < size; each++)
+        for (let each = 0; each < size; each++) {
           inputs[count++] = invocation.read(sources[position], each);
+        }
       }
       invocation.write(alu, lane, operation.evaluate(inputs, width, lane));
     }

@@ -144,8 +144,9 @@ export function access(cell: Cell, invocation: Invocation, intrinsic: IntrinsicI
   const compare = sourceNamed(intrinsic, 'compare');
   if (value) {
     for (let lane = 0; lane < value.swizzle.length; lane++) {
-      if (writes(intrinsic, lane))
+      if (writes(intrinsic, lane)) {
         cell.store(lane, value.value.bitSize, invocation.read(value, lane));
+      }
     }
     return;
   }

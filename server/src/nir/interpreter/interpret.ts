@@ -132,8 +132,9 @@ function runPhis(block: Block, lanes: readonly Invocation[]): void {
     let count = 0;
     for (const phi of phis) {
       const source = phi.sources[phi.detail.indexOf(invocation.previous!)];
-      for (let lane = 0; lane < phi.lanes; lane++)
+      for (let lane = 0; lane < phi.lanes; lane++) {
         incoming[count++] = invocation.read(source, lane);
+      }
     }
     count = 0;
     for (const phi of phis) {

@@ -65,14 +65,16 @@ const accessRegister = inEachLane((invocation, intrinsic) => {
     );
   }
   for (let lane = 0; exists && lane < value.swizzle.length; lane++) {
-    if (writes(intrinsic, lane))
+    if (writes(intrinsic, lane)) {
       invocation.writeAt(register, first + lane, bitSize, invocation.read(value, lane));
+    }
   }
 });
 
 const discard = inEachLane((invocation, { sources }) => {
-  if (sources.length === 0 || invocation.read(sources[0]))
+  if (sources.length === 0 || invocation.read(sources[0])) {
     invocation.environment.discard(invocation.lane);
+  }
 });
 
 const loadSystemValue = (name: string): Handler =>
@@ -143,12 +145,14 @@ function handlerFor(operation: IntrinsicOperation): Handler {
   if (systemValueOperations.includes(operation)) return loadSystemValue(name.slice('load_'.length));
   if (name.includes('barrier')) return () => {};
   if (name.includes('image_')) return accessImage;
-  if (sources.includes('deref'))
+  if (sources.includes('deref')) {
     return (intrinsic, lanes, { variables }) => variables.access(intrinsic, lanes);
+  }
   if (sources.includes('register')) return accessRegister;
   if (/^(demote|terminate|discard)/.test(name)) return discard;
-  if (derivativeNames.includes(name))
+  if (derivativeNames.includes(name)) {
     return (intrinsic, lanes) => runDerivative(intrinsic, name, lanes);
+  }
   const point = /^load_barycentric_(.+)/.exec(name)?.[1];
   if (point) return loadWeights(point as InterpolationPoint);
   throw new Error(`${name} has a row, but no meaning in the interpreter`);

@@ -46,8 +46,9 @@ export function seededLookup(
   hash = hashOf(hash, dimension);
   for (const group of operandsOf(request)) {
     hash = mix(hash, group?.length ?? 0);
-    for (const word of group ?? [])
+    for (const word of group ?? []) {
       hash = word === undefined ? mix(hash, 1) : mix(mix(hash, 0), word);
+    }
   }
   const wordKind = kinds.kindAt('texture', texture, component);
   return wordKind === 'float' ? floatBetween(hash, 0, 1) : seededWord(hash, wordKind, seed);

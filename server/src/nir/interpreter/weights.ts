@@ -10,8 +10,9 @@ export function weightsFor(
   usual: InterpolationPoint,
 ): readonly [number, number] {
   const { environment, lane } = invocation;
-  if (!/_at_(offset|sample)$/.test(name))
+  if (!/_at_(offset|sample)$/.test(name)) {
     return environment.barycentric(lane, name.endsWith('centroid') ? 'centroid' : usual);
+  }
   const [x, y] = invocation.wordsOf(sources.at(-1)!);
   const offset = name.endsWith('sample') ? offsetOfSample(x) : packOffset(x, y);
   return environment.barycentric(lane, 'pixel', offset);

@@ -79,9 +79,9 @@ class Uses {
     const { name, inputs } = alu.operation;
     alu.sources.forEach((source, position) => {
       if (name.startsWith('vec')) this.markAll(source, this.rankOf(alu, position));
-      else if (name.endsWith('mov') || (/^b\d*csel/.test(name) && position > 0))
+      else if (name.endsWith('mov') || (/^b\d*csel/.test(name) && position > 0)) {
         this.inherit(source, alu);
-      else if (inputs[position].base === 'float') this.markAll(source, FLOAT);
+      } else if (inputs[position].base === 'float') this.markAll(source, FLOAT);
       else this.markAll(source, /extract|bfe|unpack|iand/.test(name) ? BITS : COUNT);
     });
   }
@@ -124,13 +124,15 @@ function constantIn(source: Source | undefined): number | null {
 }
 
 function placeReadBy(load: Instruction, shader: Shader, places: Places): InputPlace | null {
-  if (load.kind === 'texture')
+  if (load.kind === 'texture') {
     return { holder: 'texture', position: load.detail.texture, components: [0] };
+  }
   if (load.kind !== 'intrinsic' || load.lanes === 0) return null;
   const { operation, sources, detail } = load;
   if (operation.name === 'load_deref') return placeOfVariable(sources[0], places);
-  if (operation.name.includes('image'))
+  if (operation.name.includes('image')) {
     return { holder: 'image', position: constantIn(sources[0]), components: [0] };
+  }
   if (operation.slots === 'input') {
     const position = slotOf(load, shader.info.stage) + (constantIn(sources.at(-1)) ?? 0);
     return { holder: 'input', position, components: [Number(detail.component ?? 0)] };

@@ -105,16 +105,18 @@ function checkIntrinsic(
   for (let index = 0; index < sources.length; index++) {
     const role = operation.sources[index];
     if (scalarSources.has(role)) {
-      if (sources[index].swizzle.length !== 1)
+      if (sources[index].swizzle.length !== 1) {
         problems.expectLanes(instruction, index, 1, `the ${role} of ${name}`);
-    } else if (role === 'barycentric' || role === 'position')
+      }
+    } else if (role === 'barycentric' || role === 'position') {
       problems.expectLanes(instruction, index, 2, name);
-    else if (role === 'register') checkRegisterAccess(instruction, index, problems);
-    else if (role === 'value' || role === 'replacement')
+    } else if (role === 'register') checkRegisterAccess(instruction, index, problems);
+    else if (role === 'value' || role === 'replacement') {
       checkStoredValue(instruction, index, problems);
-    else if (derefSources.has(role)) expectDeref(instruction, index, problems);
-    if (role === 'data' || role === 'compare')
+    } else if (derefSources.has(role)) expectDeref(instruction, index, problems);
+    if (role === 'data' || role === 'compare') {
       problems.expectBits(instruction, index, instruction.bitSize, 'the result is');
+    }
   }
   if (name === 'load_param' && Number(detail.param_idx ?? 0) >= owner.parameterCount) {
     const message = `${owner.name} has ${counted(owner.parameterCount, 'parameter')}, counted from 0`;
@@ -247,8 +249,9 @@ function checkLookup(instruction: TextureInstruction, problems: Problems): void 
     ...(requiredRoles[operation.name] ?? []),
   ];
   const missing = required.find((role) => !roles.includes(role));
-  if (missing)
+  if (missing) {
     problems.add(instruction, 'opcode', `${operation.name} needs a (${missing}) operand`);
+  }
   if (instruction.lanes > 5) {
     problems.add(instruction, 'result', 'a lookup gives up to four lanes, and a fifth when sparse');
   }

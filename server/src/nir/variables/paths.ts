@@ -13,8 +13,9 @@ export function findChain(end: Source): DerefInstruction[] | null {
       link.sources.length > 0 ? derefIn(link.sources[0].value) : null;
     // A function casts each pointer that it is passed to the type that the pointer already has.
     if (!(parent && link.detail.step === 'cast')) chain.push(link);
-    if (link.detail.step === 'var' || (link.detail.step === 'cast' && !parent))
+    if (link.detail.step === 'var' || (link.detail.step === 'cast' && !parent)) {
       return chain.reverse();
+    }
     link = parent;
   }
   return null;

@@ -47,8 +47,9 @@ export class Places {
   constructor(private readonly shader: Shader) {
     this.shapes = new Shapes(shader);
     this.ends.set('scratch', shader.info.scratchBytes);
-    for (const variable of shader.variables)
+    for (const variable of shader.variables) {
       if (!isTemporary(variable.mode)) this.startOf(variable);
+    }
   }
 
   /** Scratch memory goes only to the temporaries whose place has been asked for. */

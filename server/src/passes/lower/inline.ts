@@ -78,9 +78,9 @@ function inlineInto(shader: Shader, owner: NirFunction): void {
         ends.set(node, lastBlock(pieces));
         return pieces;
       }
-      if (node.kind === 'if')
+      if (node.kind === 'if') {
         [node.thenArm, node.elseArm] = [expand(node.thenArm), expand(node.elseArm)];
-      else [node.body, node.continueArm] = [expand(node.body), expand(node.continueArm)];
+      } else [node.body, node.continueArm] = [expand(node.body), expand(node.continueArm)];
       return node;
     });
   owner.body = expand(owner.body);

@@ -93,8 +93,9 @@ function splitLoad(load: IntrinsicInstruction, builder: Builder): Outcome {
   const scalars = Array.from({ length: lanes }, (_, lane) => {
     if (bitSize === unit) return units[lane];
     if (bitSize === 1) return builder.alu('ine', units[lane], 0);
-    if (bitSize === 64)
+    if (bitSize === 64) {
       return builder.alu('pack_64_2x32_split', units[2 * lane], units[2 * lane + 1]);
+    }
     const bit = lane * bitSize;
     return builder.alu(`u2u${bitSize}`, builder.alu('ushr', units[bit >> 5], bit & 31));
   });

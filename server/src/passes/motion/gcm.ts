@@ -89,8 +89,9 @@ class Motion {
       return block;
     }
     let earliest = 0;
-    for (const { value } of instruction.sources)
+    for (const { value } of instruction.sources) {
       earliest = Math.max(earliest, this.homes[value.id]);
+    }
     return this.hoist(instruction, block, earliest);
   }
 

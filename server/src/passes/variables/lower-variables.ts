@@ -54,8 +54,9 @@ function lowerAccess(access: IntrinsicInstruction, places: Places, builder: Buil
   const chain = chainOf(access.sources[0], access.origin);
   const { variable } = chain[0].detail;
   const mode = variable?.mode ?? chain[0].detail.mode;
-  if (!variable || memorySpaces.has(mode))
+  if (!variable || memorySpaces.has(mode)) {
     return lowerMemoryAccess(access, places.placeOf(chain), chain[0].sources.at(0), builder);
+  }
   if (mode === 'system') return lowerSystemValue(access, variable, chain, places, builder);
   const isSlotted = mode === 'shader_in' || mode === 'shader_out' || mode === 'uniform';
   if (!isSlotted || access.operation.name.includes('atomic')) {

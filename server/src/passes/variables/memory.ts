@@ -50,7 +50,7 @@ export function lowerMemoryAccess(
   const { detail, lanes, bitSize } = access;
   const data = access.sources.slice(1);
   const alignment = variable ? alignmentOf(offset) : {};
-  if (lanes > 0)
+  if (lanes > 0) {
     return builder.intrinsic(
       name,
       [...where, ...data],
@@ -58,6 +58,7 @@ export function lowerMemoryAccess(
       lanes,
       bitSize,
     );
+  }
   builder.intrinsic(name, [...data, ...where], { ...detail, ...alignment });
   return 'removed';
 }

@@ -40,8 +40,9 @@ export function lowerTextureDerefs(
     const index = indexOf(chain, places);
     if (!index) return add(`${resource}_handle`, chain[0].sources[0]);
     detail[resource] = index.constant;
-    if (index.terms.length > 0)
+    if (index.terms.length > 0) {
       add(`${resource}_offset`, emitOffset(builder, { ...index, constant: 0 }));
+    }
   });
   lookup.detail = detail;
   lookup.sources = sources;

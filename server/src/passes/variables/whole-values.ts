@@ -81,8 +81,9 @@ function vectorsIn(deref: Source, shapes: Shapes, builder: Builder): VectorDeref
 
 function partsOf(parent: Source, shapes: Shapes, builder: Builder): Source[] {
   const parts = shapes.partsOf((parent.value as DerefInstruction).detail);
-  if (!parts)
+  if (!parts) {
     throw new Unsupported(`copies of arrays with over ${maxElements} elements`, builder.origin);
+  }
   return parts.map(({ detail, index }) =>
     emitDeref(builder, detail, index === null ? [parent] : [parent, builder.integer(index)]),
   );

@@ -53,15 +53,18 @@ export function allocateByColouring(job: AllocationJob): Allocation | Allocation
   let usedLastResort = false;
   for (let rounds = 1; ; rounds++) {
     const round = colour(facts, budget, caution, enabled.has(softSpill.name));
-    if (round.stuck.length > 0)
+    if (round.stuck.length > 0) {
       return describeStuck('no-candidates', round.stuck, round.webs, facts);
+    }
     usedLastResort ||= [...round.choices.values()].some(({ lastResort }) => lastResort);
     if (round.failed.length === 0) return finish(round, rounds, usedLastResort);
-    if (rounds === driverRounds && !enabled.has(retry.name))
+    if (rounds === driverRounds && !enabled.has(retry.name)) {
       return describeStuck('out-of-rounds', round.failed, round.webs, facts);
+    }
     if (spillFailed(round, spills) || spillFixedNeighbours(round, spills)) continue;
-    if (caution === Caution.Strict)
+    if (caution === Caution.Strict) {
       return describeStuck('no-candidates', withNeighbours(round), round.webs, facts);
+    }
     caution = Caution.Strict;
   }
 }

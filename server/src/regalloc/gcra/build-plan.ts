@@ -58,10 +58,12 @@ class Planner {
   addBlock(block: MachineBlock): void {
     const { program, file, liveness, home } = this.facts;
     const entry = (this.entry = this.addPoint(block.origin));
-    for (const value of liveness.liveIn[block.id])
+    for (const value of liveness.liveIn[block.id]) {
       if (home[value] !== Home.Remade) this.open(value, entry);
-    for (const { result } of block.phis)
+    }
+    for (const { result } of block.phis) {
       if (program.values[result].file === file) this.open(result, entry);
+    }
 
     const body = endOfBody(block);
     for (let position = 0; position < body; position++) this.addInstruction(block, position);
@@ -71,8 +73,9 @@ class Planner {
     const last = this.plan.origins.length - 1;
     for (const result of phiResults) this.extend(result, last);
     for (const successor of block[program.files[file].edges].successors) {
-      for (const value of liveness.liveIn[successor])
+      for (const value of liveness.liveIn[successor]) {
         if (home[value] !== Home.Remade) this.extend(value, last);
+      }
     }
   }
 
@@ -184,8 +187,9 @@ class Planner {
     const first = this.addDefinition(values[0], size, write);
     if (isPinned(result)) {
       const members = [first];
-      while (members.length < values.length)
+      while (members.length < values.length) {
         members.push(this.addDefinition(values[members.length], size, write));
+      }
       plan.tuples.push({ members, fixed, constrained: false });
     }
     if (result.tiedTo !== NONE) {
@@ -201,8 +205,9 @@ class Planner {
     this.open(value, write);
     if (this.facts.home[value] === Home.Register) return value;
     const holder = (this.lastHolder[value] = this.addTemporary(value, size, write));
-    if (this.facts.uses[value] > 0)
+    if (this.facts.uses[value] > 0) {
       this.copies.push({ to: value, from: holder, kind: CopyKind.Memory, remade: false });
+    }
     return holder;
   }
 

@@ -20,8 +20,9 @@ export function extentOf(web: Web, plan: Plan): Ranges {
   const lanes = web.lanes ?? [plan.ranges[web.temporaries[0]] as Ranges];
   if (lanes.length === 1 && lanes[0].length === 2) return lanes[0];
   const all: [number, number][] = [];
-  for (const lane of lanes)
+  for (const lane of lanes) {
     for (let at = 0; at < lane.length; at += 2) all.push([lane[at], lane[at + 1]]);
+  }
   if (lanes.length > 1) all.sort((first, second) => first[0] - second[0]);
   const extent: Ranges = [];
   for (const [start, end] of all) {
@@ -52,8 +53,9 @@ export function boundOverlaps(
   }
   const bounds = new Float64Array(extents.length);
   extents.forEach((extent, node) => {
-    for (let at = 0; at < extent.length; at += 2)
+    for (let at = 0; at < extent.length; at += 2) {
       bounds[node] += startedBefore[extent[at + 1]] - endedBy[extent[at]] - sizes[node];
+    }
   });
   return bounds;
 }
@@ -61,8 +63,9 @@ export function boundOverlaps(
 export function buildGraph(extents: readonly Ranges[]): Graph {
   const pieces: { node: number; start: number; end: number }[] = [];
   extents.forEach((extent, node) => {
-    for (let at = 0; at < extent.length; at += 2)
+    for (let at = 0; at < extent.length; at += 2) {
       pieces.push({ node, start: extent[at], end: extent[at + 1] });
+    }
   });
   pieces.sort((first, second) => first.start - second.start);
   const nodes = Int32Array.from(pieces.map(({ node }) => node));

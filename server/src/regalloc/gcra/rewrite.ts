@@ -30,8 +30,9 @@ function findPhiRegisters({ program, file, home }: ValueFacts, webs: Webs): Int3
   const registers = new Int32Array(program.values.length).fill(NONE);
   for (const block of program.blocks) {
     for (const { result } of block.phis) {
-      if (program.values[result].file === file && home[result] === Home.Register)
+      if (program.values[result].file === file && home[result] === Home.Register) {
         registers[result] = webs.registerOf(result);
+      }
     }
   }
   return registers;

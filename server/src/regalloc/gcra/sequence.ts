@@ -58,8 +58,9 @@ export function sequence(
     typeof from === 'number' && from >= 0 && to >= 0 ? { to, from, size } : [],
   );
   code.push(...sequenceCopies(around.file, moves, around.origin));
-  for (const copy of pending)
+  for (const copy of pending) {
     if (typeof copy.from !== 'number' || copy.from < 0) emit(copy, around, code);
+  }
   return code;
 }
 
@@ -74,8 +75,9 @@ function emitUnblocked(
   const unitsOf = (place: PlacedCopy['from'], size: number): Place[] =>
     typeof place !== 'number' ? [] : size === 1 ? [place] : [place, unitOf(place, 1)];
   for (const copy of copies) {
-    for (const unit of unitsOf(copy.from, copy.size))
+    for (const unit of unitsOf(copy.from, copy.size)) {
       readers.set(unit, (readers.get(unit) ?? 0) + 1);
+    }
     for (const unit of unitsOf(copy.to, copy.size)) writers.set(unit, copy);
   }
   const isReady = ({ to, size }: PlacedCopy): boolean =>

@@ -53,8 +53,9 @@ export function simplify(
       contestedExtents.push(extents[node]);
     }
   }
-  if (contested.length > 0)
+  if (contested.length > 0) {
     removeContested(contested, contestedExtents, facts, mayUseLastResort, outcome);
+  }
   return outcome;
 }
 
@@ -91,8 +92,9 @@ class ShrinkingGraph {
     this.waiting = new Uint8Array(webs.length);
     webs.forEach((web, node) => {
       if (web.fixed) return;
-      for (let at = first[node], end = at + count[node]; at < end; at++)
+      for (let at = first[node], end = at + count[node]; at < end; at++) {
         this.degrees[node] += relativeDegree(webs[neighbours[at]], web);
+      }
       if (this.degrees[node] < this.limits[node]) this.release(node);
       else this.waiting[node] = 1;
     });

@@ -53,8 +53,9 @@ export function gatherFacts({ program, file, liveness }: AllocationJob): ValueFa
         }
       }
       for (const { values } of instruction.results) {
-        if (values.length > 1)
+        if (values.length > 1) {
           for (const value of values) if (value !== PADDING) tupleOf[value] = values;
+        }
       }
       if (canRemake(instruction) && instruction.results[0].file === file) {
         const [value] = instruction.results[0].values;

@@ -84,8 +84,9 @@ export class Webs {
     web.alignment = this.file.alignment(web.width);
     web.constrained = constrained;
     while (lanes.length < web.width) lanes.push([]);
-    for (let position = 1; position < members.length; position++)
+    for (let position = 1; position < members.length; position++) {
       this.absorb(web, this.webs[members[position]], position * size);
+    }
     web.fixed = fixed !== NONE;
     web.register = fixed;
   }

@@ -56,8 +56,9 @@ export class Affinities {
         this.pair(value, overwritten[member], readTime(position)),
       );
     }
-    for (const source of sources)
+    for (const source of sources) {
       if (this.steps.owns(source)) this.addTuple(source, readTime(position));
+    }
   }
 
   private addTuple(operand: Operand, time: number): void {

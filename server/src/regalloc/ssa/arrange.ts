@@ -131,8 +131,9 @@ export class Arranger {
   private cheapestStart(request: Request): number {
     const { fixed, size, alignment } = request;
     const last = Math.min(this.bound, request.ceiling) - size;
-    if (fixed !== NONE)
+    if (fixed !== NONE) {
       return fixed <= last && this.costAt(request, fixed) < Infinity ? fixed : NONE;
+    }
     let best = NONE;
     let least = Infinity;
     for (let start = 0; start <= last && least > 0; start += alignment) {

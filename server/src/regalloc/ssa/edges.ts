@@ -44,8 +44,9 @@ export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Ed
         const from = before[source];
         const to = after[target];
         if (to !== undefined && from?.register === to.register) return void settled.push(from);
-        if (to === undefined && source === target && (from?.stored !== false || cheap[source]))
+        if (to === undefined && source === target && (from?.stored !== false || cheap[source])) {
           return;
+        }
         if (to === undefined) spillCode.spilled.add(target);
         if (from === undefined && !cheap[source]) spillCode.spilled.add(source);
         transfers.push({ source, target, from, to });
@@ -88,8 +89,9 @@ export class EdgeWriter {
     if (spills.length > 0) this.writeSlots(spills);
     const moves: Move[] = [];
     for (const { source, from, to } of transfers) {
-      if (from && to)
+      if (from && to) {
         moves.push({ to: to.register, from: from.register, size: steps.size[source] });
+      }
     }
     for (const copy of sequenceCopies(steps.file, moves, this.origin)) this.code.push(copy);
     for (const { source, from, to } of transfers) {
@@ -151,8 +153,9 @@ export class EdgeWriter {
   private unitsOf(residents: readonly Resident[]): Uint8Array {
     const { steps, budget } = this.assignment;
     const units = new Uint8Array(budget);
-    for (const { value, register } of residents)
+    for (const { value, register } of residents) {
       units.fill(1, register, register + steps.size[value]);
+    }
     return units;
   }
 

@@ -67,8 +67,9 @@ export class Homes {
   /** The times asked about must not go back. */
   private nextPromise(unit: number, time: number): number {
     if (unit >= this.bound) return NEVER;
-    if (this.upcoming[unit] < time)
+    if (this.upcoming[unit] < time) {
       this.upcoming[unit] = this.timeline.nextTaken(unit, time) ?? NEVER;
+    }
     return this.upcoming[unit];
   }
 

@@ -45,8 +45,9 @@ export function assignSlots(steps: Steps, spilled: ReadonlySet<ValueId>): Slots 
   let count = 0;
   let left = 0;
   for (const tenant of tenants.sort((a, b) => a.from - b.from)) {
-    for (; leaving[left].to < tenant.from; left++)
+    for (; leaving[left].to < tenant.from; left++) {
       vacant[leaving[left].size].push(leaving[left].slot);
+    }
     if (vacant[tenant.size].length === 0) {
       if (count % tenant.size !== 0) vacant[1].push(count++);
       vacant[tenant.size].push(count);
@@ -61,8 +62,9 @@ export function assignSlots(steps: Steps, spilled: ReadonlySet<ValueId>): Slots 
 function buildWebs(steps: Steps, spilled: ReadonlySet<ValueId>): Web[] {
   const { flow } = steps;
   const webs: WebsByValue = new Array<undefined>(steps.program.values.length).fill(undefined);
-  for (const value of spilled)
+  for (const value of spilled) {
     webs[value] = { values: [value], intervals: intervalsOf(steps, value) };
+  }
   flow.phis.forEach((phis, block) => {
     for (const { result } of phis) {
       const web = webs[result];

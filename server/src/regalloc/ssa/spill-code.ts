@@ -22,8 +22,9 @@ export class SpillCode {
   /** Brings a value back into a register: a fill, or for a cheap one a remake. */
   restore(value: ValueId, register: number, origin: Origin): MachineInstruction {
     const { file, size, cheap, remakes } = this.steps;
-    if (cheap[value])
+    if (cheap[value]) {
       return createRemake(remakes.get(value) as MachineInstruction, register, origin);
+    }
     const fill = createFill(file, register, NONE, size[value], [value], origin);
     this.refer(value, fill.sources[0]);
     return fill;

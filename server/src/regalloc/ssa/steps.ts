@@ -110,8 +110,9 @@ export class Steps {
     this.liveUnits = 0;
     for (const successor of flow.successors(block.id)) {
       for (const value of this.liveness.liveIn[successor]) {
-        if (ranges.extend(value, readTime(entry), writeTime(exit)))
+        if (ranges.extend(value, readTime(entry), writeTime(exit))) {
           this.liveUnits += this.size[value];
+        }
       }
     }
     this.walkExit(block, steps);
@@ -227,8 +228,9 @@ export class Steps {
     for (const source of sources) {
       if (!source.lateKill || !this.owns(source)) continue;
       for (const value of source.values) {
-        if (value !== PADDING && this.ranges.prolong(value, readTime(position)))
+        if (value !== PADDING && this.ranges.prolong(value, readTime(position))) {
           units += this.size[value];
+        }
       }
     }
     return units;

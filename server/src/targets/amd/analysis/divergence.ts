@@ -134,8 +134,13 @@ function maskEndlessLoops(
 ): void {
   for (const [loop, { hasBreak }] of structure.loops) {
     if (hasBreak) continue;
-    for (let around: Construct | null = loop; around && !masked.has(around); around = around.parent)
+    for (
+      let around: Construct | null = loop;
+      around && !masked.has(around);
+      around = around.parent
+    ) {
       mask(around);
+    }
   }
 }
 

@@ -38,9 +38,9 @@ function findDestinations(blocks: readonly MachineBlock[]): Int32Array {
   for (const { id, instructions, linear } of blocks.toReversed()) {
     const [next] = linear.successors;
     const isLoopHeader = linear.predecessors.some((predecessor) => predecessor >= id);
-    if (instructions.length > 0 || linear.successors.length !== 1 || isLoopHeader)
+    if (instructions.length > 0 || linear.successors.length !== 1 || isLoopHeader) {
       destinations[id] = id;
-    else destinations[id] = next > id ? destinations[next] : next;
+    } else destinations[id] = next > id ? destinations[next] : next;
   }
   return destinations;
 }
@@ -60,8 +60,9 @@ function appendBranches(
     code.push(branch);
   };
   const [otherwise, taken = otherwise] = successors;
-  if (taken !== otherwise && taken === next)
+  if (taken !== otherwise && taken === next) {
     return branchTo((operation as BranchRow).inverse!, otherwise);
+  }
   if (taken !== otherwise) branchTo(operation as BranchRow, taken);
   if (otherwise !== next) branchTo(jump, otherwise);
 }

@@ -16,8 +16,9 @@ import {
 
 /** The 32-bit vector encodings have no modifiers, and a VGPR as any second source. */
 function isShort({ sources, flags }: MachineInstruction): boolean {
-  if (flags & CLAMP || sources.some(({ modifiers }) => modifiers & (NEGATE | ABSOLUTE)))
+  if (flags & CLAMP || sources.some(({ modifiers }) => modifiers & (NEGATE | ABSOLUTE))) {
     return false;
+  }
   return sources.length < 2 || isVectorRegister(sources[1]);
 }
 

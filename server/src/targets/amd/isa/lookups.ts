@@ -31,8 +31,9 @@ const toUnsigned = nirFunction('f2u32');
 function takeSampleCoordinates(access: ImageAccess): Pick<Lookup, 'coordinates' | 'layer'> {
   const coordinates = access.take(axisCount(access.dimension));
   if (!access.array) return { coordinates };
-  if (access.dimension !== 'Cube')
+  if (access.dimension !== 'Cube') {
     return { coordinates, layer: Number(toUnsigned(access.take(1)[0])) };
+  }
   const slice = wordToFloat(coordinates[2]);
   coordinates[2] = floatToWord(slice % facesPerLayer);
   return { coordinates, layer: Math.floor(slice / facesPerLayer) };

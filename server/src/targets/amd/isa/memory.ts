@@ -181,8 +181,9 @@ function loadDescriptor({ environment }: Wave, place: MemoryPlace, bytes: number
 
 function accessName(path: Path, direction: 'load' | 'store', bytes: number): string {
   const unsigned = direction === 'load' && bytes < 4 ? 'u' : '';
-  if (path === paths.shared)
+  if (path === paths.shared) {
     return `ds_${direction === 'load' ? 'read' : 'write'}_${unsigned || 'b'}${8 * bytes}`;
+  }
   const size =
     bytes > 4 ? `dwordx${bytes / 4}` : bytes === 4 ? 'dword' : bytes === 2 ? 'short' : 'byte';
   return `${path.prefix}_${direction}_${unsigned}${size}`;

@@ -26,8 +26,9 @@ function argumentWord(
 ): number {
   if (name === DESCRIPTOR_TABLE) return tableAddress[component];
   if (name === PRIMITIVE_MASK) return 0;
-  if (!name.startsWith(BARYCENTRIC))
+  if (!name.startsWith(BARYCENTRIC)) {
     return environment.systemValue(firstLane + lane, name, component);
+  }
   return environment.barycentric(
     firstLane + lane,
     name.slice(BARYCENTRIC.length) as InterpolationPoint,
@@ -48,8 +49,9 @@ export const start: Row = {
   execute(wave, { results, detail }) {
     (detail as Argument[]).forEach((argument, index) => {
       const { file, register } = results[index];
-      for (const lane of file === VECTOR ? wave.active : [0])
+      for (const lane of file === VECTOR ? wave.active : [0]) {
         wave.write(file, register, lane, argumentWord(wave, lane, argument));
+      }
     });
   },
 };

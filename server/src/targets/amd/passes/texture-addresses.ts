@@ -14,8 +14,9 @@ export const textureAddresses: Pass = {
     // Recent releases of RADV print their NIR after choosing the faces.
     let hasFaces: boolean | undefined;
     return rewriteInstructions(shader, (instruction, builder) => {
-      if (instruction.kind !== 'texture' || !instruction.detail.roles.includes('coord'))
+      if (instruction.kind !== 'texture' || !instruction.detail.roles.includes('coord')) {
         return undefined;
+      }
       if (instruction.operation.reads === 'fetch') addOffset(instruction, builder);
       else if (instruction.detail.shape.dimension === 'Cube') {
         hasFaces ??= someInstruction(shader, (other) => isAlu(other, 'cube_amd'));

@@ -254,8 +254,9 @@ export function selectsAlu(name: string, bitSize: BitSize): boolean {
 }
 
 function rename(selection: Selection, { operation, sources }: AluInstruction): Word[] {
-  if (operation.name.startsWith('unpack'))
+  if (operation.name.startsWith('unpack')) {
     return [selection.word(sources[0], operation.name.endsWith('y') ? 1 : 0)];
+  }
   return sources.length === 1
     ? selection.words(sources[0])
     : sources.flatMap((source) => selection.words(source));

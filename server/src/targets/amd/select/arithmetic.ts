@@ -49,8 +49,9 @@ export class Arithmetic extends Emitter {
   /** An integer comparison, by NIR's name. */
   compare(name: string, first: Word, second: Word): Word {
     const words = [first, second];
-    if (!this.allScalar(words))
+    if (!this.allScalar(words)) {
       return this.define('mask', integerComparisons.get(name)!, this.vectorSources(words));
+    }
     const comparison = { test: { row: scalarComparisons.get(name)!, masks: null }, words };
     const mask = this.selectOnScc('mask', comparison.test, this.scalarSources(words), ONES, ZERO);
     this.comparisons.set(mask, comparison);

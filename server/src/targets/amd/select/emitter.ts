@@ -219,8 +219,9 @@ export class Emitter {
       const same = (other: Operand): boolean =>
         other.bits === operand.bits && other.values[0] === operand.values[0];
       if (onBus.some(same)) return operand;
-      if (!hasRoom || (literal && onBus.some(isLiteral)))
+      if (!hasRoom || (literal && onBus.some(isLiteral))) {
         return this.operand(this.placed('vector', word), modifiers);
+      }
       onBus.push(operand);
       return operand;
     });

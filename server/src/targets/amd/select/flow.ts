@@ -97,10 +97,11 @@ export class Flow {
     return words.map((word, index) => {
       if (slots[index]?.place !== 'mask') return word;
       const position = next++;
-      if (word !== ZERO)
+      if (word !== ZERO) {
         this.carried[position] = this.at(slots[index].origin, () =>
           this.addOwnLanes(this.carried[position], word),
         );
+      }
       return ZERO;
     });
   }

@@ -75,8 +75,9 @@ function openMaskedIf(flow: Flow, shape: IfShape, condition: Word): OpenIf {
   };
   const leaveArm = (ending: Ending): void => {
     code.origin = origin;
-    if (ending)
+    if (ending) {
       arrivals.push({ block: code.block, words: flow.gather(gathered, ending, firstMask) });
+    }
     const ran = flow.arrival([]);
     flow.joinWave(
       skip ? [ran, { block: flow.startLinearBlock(skip.block), words: skip.words }] : [ran],

@@ -56,17 +56,19 @@ function access(
   if (image.dimension === '2D-MSAA') addresses[addresses.length - 1] = selection.word(sample!);
   const hasLevel = level !== ZERO && image.dimension !== '2D-MSAA' && image.dimension !== 'Buf';
   if (hasLevel) addresses.push(level);
-  if (!value && !data)
+  if (!value && !data) {
     return emitImageLoad(selection, imageLoadRow(image, hasLevel), image, { resource }, addresses)
       .words;
+  }
 
   const written = value ? selection.words(value) : atomicInputs(selection, intrinsic).flat();
   const detail = { ...image, mask: 2 ** written.length - 1 };
   const row = value
     ? imageStoreRow(detail, hasLevel)
     : imageAtomicRow(detail, atomicOperationOf(intrinsic));
-  if (!row)
+  if (!row) {
     throw new Unsupported(`${atomicOperationOf(intrinsic)} atomics on images`, intrinsic.origin);
+  }
   const sources = [
     code.tuple('scalar', resource),
     off(),

@@ -41,8 +41,9 @@ function systemWord(selection: Selection, name: string, axis: number): Word {
   };
   if (name === 'workgroup_size' && sizes) return constant(sizes[axis]);
   if (name === 'local_invocation_id' && sizes?.[axis] === 1) return ZERO;
-  if (name === 'global_invocation_id')
+  if (name === 'global_invocation_id') {
     return scaleAndAdd(read('workgroup_id'), axis, read('local_invocation_id'));
+  }
   if (name === 'local_invocation_index') {
     return [2, 1, 0].reduce(
       (index, along) => scaleAndAdd(index, along, read('local_invocation_id', along)),
@@ -63,8 +64,9 @@ export function selectSystemValue(
   const words = forReadLanes(selection, intrinsic, (lane) =>
     systemWord(selection, intrinsic.operation.name.slice('load_'.length), lane),
   );
-  if (intrinsic.bitSize === 1)
+  if (intrinsic.bitSize === 1) {
     return words.map((word) => selection.code.compare('ine', ZERO, word));
+  }
   return intrinsic.bitSize === 64 ? words.flatMap((word) => [word, ZERO]) : words;
 }
 
@@ -115,8 +117,9 @@ function fragmentInput(
     const position = numericIndex(intrinsic.detail, 'component') + lane;
     const slot = firstSlot + (position >> 2);
     if (!attributes.has(slot)) attributes.set(slot, attributes.size);
-    if (attributes.size > attributeLimit)
+    if (attributes.size > attributeLimit) {
       throw new Unsupported(`more than ${attributeLimit} fragment inputs`, intrinsic.origin);
+    }
     const attribute: Attribute = { index: attributes.get(slot)!, slot, component: position & 3 };
     if (!barycentric) return code.define('vector', readFlatInput, [], attribute);
     const [i, j] = selection.words(barycentric);

@@ -46,8 +46,9 @@ export function selectMemory(
   const access = accessFor(intrinsic.operation);
   const through = (base: readonly Word[]): readonly Word[] =>
     access(selection, intrinsic, { space, base, ...splitOffset(selection, intrinsic, space) });
-  if (space === 'global')
+  if (space === 'global') {
     return through(addressWords(selection, requiredSource(intrinsic, 'address')));
+  }
   if (space === 'shared' || space === 'scratch' || space === 'spill') return through([]);
   return withDescriptor(
     selection,
@@ -132,8 +133,9 @@ function encode(
   const scalarOr = (word: Word, absent: Operand): Operand =>
     word === ZERO ? absent : code.register('scalar', word);
   if (path === paths.shared) return [[code.register('vector', add(variable, rest))], detail];
-  if (path === paths.global)
+  if (path === paths.global) {
     return [[code.tuple('vector', [add(base[0], rest), base[1]]), off()], detail];
+  }
   if (path === paths.scratch) {
     const word = add(variable, rest);
     return [
@@ -230,11 +232,12 @@ const atomic: Access = (selection, intrinsic, address) => {
   const returns =
     selection.uses[intrinsic.id] > 0 || (path === paths.shared && operation === 'xchg');
   const row = intrinsic.bitSize >= 32 && atomicRow(path, operation, words, returns);
-  if (!row)
+  if (!row) {
     throw new Unsupported(
       `${intrinsic.bitSize}-bit ${operation} atomics on ${address.space} memory`,
       intrinsic.origin,
     );
+  }
 
   const [sources, detail] = encode(selection, path, address, 0);
   const inputs = atomicInputs(selection, intrinsic);

@@ -16,8 +16,9 @@ export function selectOutput(selection: Selection, store: IntrinsicInstruction):
   const offset = selection.word(sources[1]);
   if (shader.info.stage === 'compute') throw new Unsupported('outputs of compute shaders', origin);
   if (!isConstant(offset)) throw new Unsupported('outputs with a variable index', origin);
-  if (store.block !== shader.entry.blocks.at(-1))
+  if (store.block !== shader.entry.blocks.at(-1)) {
     throw new Unsupported('outputs that are stored under a condition in this stage', origin);
+  }
   const { bitSize } = sources[0].value;
   selection.words(sources[0]).forEach((given, lane, words) => {
     if (!((writeMaskOf(store, words.length) >> lane) & 1)) return;
@@ -74,8 +75,9 @@ function groupOutputs(outputs: readonly Output[], isFragment: boolean): Export[]
     ];
     const channel = (first + output.component) & 3;
     let group = exports.find((other) => other.target === target && !other.channels[channel]);
-    if (!group)
+    if (!group) {
       exports.push((group = { target, channels: new Array<undefined>(4).fill(undefined) }));
+    }
     group.channels[channel] = output;
   }
   return exports;

@@ -127,11 +127,12 @@ export const reduceOrScan: IntrinsicRule = (selection, intrinsic) => {
   const combining = String(detail.reduction_op);
   const identity = bitSize >= 32 ? reductionIdentity(combining, bitSize) : null;
   const cluster = numericIndex(detail, 'cluster_size');
-  if (identity === null || lanes > 1)
+  if (identity === null || lanes > 1) {
     throw new Unsupported(
       `${bitSize}-bit ${combining} reductions of ${lanes === 1 ? 'scalars' : 'vectors'}`,
       origin,
     );
+  }
   if (cluster > 0 && cluster < code.waveSize) throw new Unsupported('clustered reductions', origin);
   const words = selection.words(sources[0]);
   const isScan = operation.name !== 'reduce';

@@ -35,8 +35,9 @@ export function withDescriptor(
   // A driver that loads descriptors itself has already made them the same in every lane.
   if (given.length >= words) return use(given.slice(0, words).map((word) => code.uniform(word)));
   const [offset] = given;
-  if (isConstant(offset))
+  if (isConstant(offset)) {
     return use(loadDescriptor(selection, kind, constant(index + bitsOf(offset))));
+  }
   const useScalar = (scalar: Word): readonly Word[] =>
     use(
       loadDescriptor(

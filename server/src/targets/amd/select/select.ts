@@ -144,8 +144,9 @@ function phiSources(selection: Selection, from: Block): Word[] {
 
 function definePhis(selection: Selection, block: Block, words: readonly Word[]): void {
   let next = 0;
-  for (const phi of phisOf(block))
+  for (const phi of phisOf(block)) {
     selection.define(phi, words.slice(next, (next += wordCount(phi))));
+  }
 }
 
 function selectInstruction(selection: Selection, instruction: Instruction): readonly Word[] {

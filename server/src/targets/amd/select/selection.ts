@@ -58,8 +58,9 @@ export class Selection {
     for (let index = 0; index < words.length; index++) {
       const word = words[index];
       this.allWords.push(word);
-      if (!isConstant(word))
+      if (!isConstant(word)) {
         bindValue(this.code.program, instruction.id, Math.floor(index / perLane), word as ValueId);
+      }
     }
   }
 
@@ -72,8 +73,9 @@ export class Selection {
     const words = [];
     const perLane = wordsPerLane(value);
     for (const lane of swizzle) {
-      for (let half = 0; half < perLane; half++)
+      for (let half = 0; half < perLane; half++) {
         words.push(this.allWords[this.firstWord[value.id] + lane * perLane + half]);
+      }
     }
     return words;
   }

@@ -38,8 +38,9 @@ export function selectTexture(selection: Selection, lookup: TextureInstruction):
     { kind: onBuffer ? 'texelBuffer' : 'texture', ...named('texture') },
     (resource) => {
       if (operation.reads === 'fetch') return fetch(selection, lookup, image, resource);
-      if (operation.query && operation.name !== 'lod')
+      if (operation.query && operation.name !== 'lod') {
         return query(selection, lookup, image, resource);
+      }
       if (onBuffer) throw new Unsupported('filtered lookups in texel buffers', origin);
       return withDescriptor(selection, { kind: 'sampler', ...named('sampler') }, (sampler) =>
         sample(selection, lookup, image, { resource, sampler }),
@@ -193,8 +194,9 @@ function sample(
 ): Word[] {
   const { name } = lookup.operation;
   const { gatherOffsets, gatherComponent } = lookup.detail;
-  if (image.dimension === '2D-MSAA')
+  if (image.dimension === '2D-MSAA') {
     throw new Unsupported('filtered lookups in multisampled textures', lookup.origin);
+  }
   const given = (role: string, count?: number): Address[] =>
     addressesFor(selection, lookup, role, count);
   const [bias, comparator, lod] = ['bias', 'comparator', 'lod'].map((role) => given(role));
@@ -237,8 +239,9 @@ function sample(
     ];
     return emitLookup(selection, lookup, sampleRow(form), detail, descriptors, addresses);
   };
-  if (!gatherOffsets)
+  if (!gatherOffsets) {
     return emit(given('offset', axisCount(image.dimension)).map(([, word]) => word));
+  }
   // Each of the four is the last texel of a footprint of its own.
   const read = selection.readLanes[lookup.id];
   return padded(

@@ -75,14 +75,16 @@ export class Expander {
     const [result] = results;
     if (operation === COPY) return this.emit(MOVE, writing(result), [reading(sources[0])]);
     if (operation === SWAP) {
-      for (const into of [0, 1, 0])
+      for (const into of [0, 1, 0]) {
         this.emit(wordRow('ixor'), writing(results[into]), results.map(reading));
+      }
       return;
     }
     if (operation === SPILL || operation === FILL) return this.accessSpillMemory(instruction);
     if (flags & PREDICATED) this.setFlag(instruction);
-    if (operation.name !== MULTIPLY_LOW.name && operation.name !== MULTIPLY_HIGH.name)
+    if (operation.name !== MULTIPLY_LOW.name && operation.name !== MULTIPLY_HIGH.name) {
       return this.add(instruction);
+    }
 
     const factors = (): Operand[] => sources.slice(0, 2).map(cloneOperand);
     this.emit(MULTIPLY_SHORT, fixedOperand(ACCUMULATOR, result.modifiers), factors());

@@ -46,8 +46,9 @@ function executeSend(wave: Wave, { sources, results, detail }: MachineInstructio
     });
     for (const { file, register, size } of results) {
       // A response has no write mask, so it overwrites the channels that it leaves undefined too.
-      for (let at = 0; at < 4 * size; at++)
+      for (let at = 0; at < 4 * size; at++) {
         wave.write(file, register + (at >> 2), lane, words?.[at] ?? 0xdeadbeef, at & 3);
+      }
     }
     if (message.endsThread) wave.exit(lane);
   }

@@ -26,11 +26,13 @@ export const computeToMessage: MachinePass = {
         messageOf(instruction) &&
         sources[0]?.file === FIXED_FILE &&
         sources[0].register === OUTPUT_MESSAGE
-      )
+      ) {
         producers.clear();
+      }
       if (operation === writingMessage(MOVE)) return !retarget(instruction, producers);
-      if (isAluRow(operation) && uses[results[0].values[0]] === 1)
+      if (isAluRow(operation) && uses[results[0].values[0]] === 1) {
         producers.set(results[0].values[0], instruction);
+      }
       return true;
     });
   },

@@ -70,8 +70,9 @@ class Lowering {
     this.positions = new Int32Array(shader.valueCount);
     this.following = new Array(shader.valueCount);
     for (const name of shader.names) {
-      if (name?.[0] === 'r')
+      if (name?.[0] === 'r') {
         this.nextName = Math.max(this.nextName, Number(name.slice(1)) + 1 || 0);
+      }
     }
   }
 
@@ -154,8 +155,9 @@ class Lowering {
     const register = store.sources[1].value as IntrinsicInstruction;
     const parts = partsOfStore(vec, store);
     const isOwn = ({ value }: Part): boolean => registerReadBy(value) === register;
-    for (const part of parts)
+    for (const part of parts) {
       if (!isOwn(part) || !staysInPlace(part)) this.noteRead(part.value, vec);
+    }
     const unfolded = parts.filter((part) => {
       const refusal = this.refusalOf(vec, part) ?? this.hazardOf(vec, register, part);
       const folded = this.decide(vec, register, part, refusal);
@@ -228,8 +230,9 @@ class Lowering {
     const { builder } = this;
     builder.origin = vec.origin;
     for (const { value, swizzle, mask } of parts) {
-      if (!isLiteral(value))
+      if (!isLiteral(value)) {
         storeRegister(builder, register, builder.alu('mov', { value, swizzle }), mask);
+      }
     }
     // One vector immediate can often hold all of the constants.
     const literals = parts.filter(({ value }) => isLiteral(value));

@@ -25,8 +25,9 @@ export const untieWrites: MachinePass = {
         results: [result],
         sources,
       } of instructions) {
-        if (!result || result.tiedTo === NONE || needed[result.values[0]] & ~result.modifiers)
+        if (!result || result.tiedTo === NONE || needed[result.values[0]] & ~result.modifiers) {
           continue;
+        }
         sources.pop();
         result.tiedTo = NONE;
       }
@@ -47,8 +48,9 @@ function findNeededChannels(program: MachineProgram): Uint8Array {
   for (const block of program.blocks) {
     for (const phi of block.phis) definitions[phi.result] = phi;
     for (const instruction of block.instructions) {
-      for (const { values } of instruction.results)
+      for (const { values } of instruction.results) {
         for (const value of values) definitions[value] = instruction;
+      }
       if (mustStay(instruction)) visitReads(instruction, need);
     }
   }
@@ -78,8 +80,8 @@ function visitReads(
     const source = sources[position];
     if (source.values.length === 0 || position === results[0]?.tiedTo) continue;
     const width = row?.widths[position];
-    if (position === message?.indexCount)
+    if (position === message?.indexCount) {
       source.values.forEach((value, part) => visit(value, message.masks[part]));
-    else visit(source.values[0], channelsRead(source, width ? (1 << width) - 1 : written));
+    } else visit(source.values[0], channelsRead(source, width ? (1 << width) - 1 : written));
   }
 }

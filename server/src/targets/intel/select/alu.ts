@@ -60,8 +60,9 @@ export function selectRegisterStore(selection: Selection, store: IntrinsicInstru
   if (selection.deferred[source.value.id]) {
     const lanes = masked(source.swizzle);
     value = compute(selection, source.value as AluInstruction, lanes, old);
-    for (const lane of new Set(lanes))
+    for (const lane of new Set(lanes)) {
       if (lane !== undefined) selection.bind(source.value, lane, value);
+    }
   } else {
     const channels = masked(selection.wordsOf(source));
     value = isWhole ? emitter.inRegister(channels) : emitter.move(channels, old);
@@ -154,8 +155,9 @@ function prepare(selection: Selection, alu: AluInstruction, lanes: Lanes): Prepa
     row = row.exchanged;
     inputs.reverse();
   }
-  if (row === MULTIPLY_LOW && isImmediate(inputs[1]) && firstWord(inputs[1]).index <= 0xffff)
+  if (row === MULTIPLY_LOW && isImmediate(inputs[1]) && firstWord(inputs[1]).index <= 0xffff) {
     row = MULTIPLY_SHORT;
+  }
   const sources = inputs.map((channels, position) =>
     selection.emitter.source(row, channels, position === inputs.length - 1),
   );
@@ -193,8 +195,9 @@ function prepareTest(
   }
   const inner = through(lanes, condition);
   const [first] = value.sources;
-  if (!selection.deferred[first.value.id])
+  if (!selection.deferred[first.value.id]) {
     return { ...prepare(selection, value, inner), flags: PREDICATED };
+  }
   // A comparison of `a & b` with zero is the `and` itself.
   const flags = value.operation.name === 'ieq' ? PREDICATED | INVERTED : PREDICATED;
   return { ...prepare(selection, first.value as AluInstruction, through(inner, first)), flags };

@@ -16,8 +16,9 @@ export function findDeferred(shader: Shader): Uint8Array {
       conditionUses[id]++;
       conditionBlocks[id] = block.index;
     };
-    for (const user of block.instructions)
+    for (const user of block.instructions) {
       if (isAlu(user, 'bcsel')) noteCondition(user.sources[0].value);
+    }
     const branch = ifAfter(block);
     if (branch) noteCondition(branch.condition.value);
   }
@@ -29,8 +30,9 @@ export function findDeferred(shader: Shader): Uint8Array {
       const operand = alu.sources[0].value;
       const isPrivate =
         operand.kind === 'alu' && uses[operand.id] === 1 && operand.block === alu.block;
-      if (isAlu(alu, 'fsat') && isPrivate && rowOf(operand)?.resultType === 'F')
+      if (isAlu(alu, 'fsat') && isPrivate && rowOf(operand)?.resultType === 'F') {
         deferred[operand.id] = 1;
+      }
       if (storeOf(instructions, position, uses)) deferred[alu.id] = 1;
       if (conditionUses[alu.id] !== uses[alu.id]) return;
       // There is one flag, so Mesa repeats a comparison at each use rather than keep its result.

@@ -78,8 +78,9 @@ export class Emitter {
   ): ValueId {
     const value = this.newValue();
     const result = valueOperand(this.program, value, mask);
-    if (old !== NO_VALUE)
+    if (old !== NO_VALUE) {
       result.tiedTo = sources.push(valueOperand(this.program, old, IDENTITY)) - 1;
+    }
     while (this.previous.length <= value) {
       this.previous.push(old === NO_VALUE || this.previous.length < value ? NO_VALUE : old);
       this.masks.push(mask);
@@ -94,8 +95,9 @@ export class Emitter {
       word && this.isAt(this.newest(word), old, channel) ? undefined : word,
     );
     let value = old;
-    for (const { row, mask, source } of this.movesFor(needed))
+    for (const { row, mask, source } of this.movesFor(needed)) {
       value = this.write(row, mask, value, [source]);
+    }
     return value;
   }
 

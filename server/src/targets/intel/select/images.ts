@@ -82,7 +82,8 @@ export function selectImageAccess(selection: Selection, access: IntrinsicInstruc
 function texelOf(selection: Selection, access: IntrinsicInstruction, coord: Source): Word[] {
   const shape = imageShapeOf(access);
   const texel = selection.wordsOf(coord).slice(0, imageCoordinateCount(shape));
-  if (shape.dimension === '2D-MSAA')
+  if (shape.dimension === '2D-MSAA') {
     texel.push(selection.wordsOf(requiredSource(access, 'sample'))[0]);
+  }
   return texel;
 }

@@ -71,8 +71,9 @@ const controlStream =
 
 const derivative: Selector = (selection, intrinsic) => {
   const { emitter } = selection;
-  if (intrinsic.bitSize !== 32)
+  if (intrinsic.bitSize !== 32) {
     throw new Unsupported(`${intrinsic.bitSize}-bit derivatives`, intrinsic.origin);
+  }
   const row = intrinsic.operation.name.startsWith('ddx') ? DERIVATIVE_X : DERIVATIVE_Y;
   const words = selection.wordsOf(intrinsic.sources[0]);
   selection.defineIn(intrinsic, [

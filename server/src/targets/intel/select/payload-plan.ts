@@ -71,8 +71,9 @@ export function planPayload(shader: Shader): PayloadPlan {
       const address = addressOf(load, shader);
       if (!address) return null;
       const words = [];
-      for (let lane = 0; lane < load.lanes; lane++)
+      for (let lane = 0; lane < load.lanes; lane++) {
         words.push(wordOf(address.buffer, address.byte + 4 * lane));
+      }
       return words.includes(-1) ? null : words;
     },
     operand(entry, modifiers) {

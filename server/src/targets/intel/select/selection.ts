@@ -30,16 +30,18 @@ export class Selection {
     this.words[value.id] = words;
     const shift = value.bitSize === 64 ? 1 : 0;
     words.forEach(({ place, index, modifiers }, position) => {
-      if (place === 'register' && modifiers === 0)
+      if (place === 'register' && modifiers === 0) {
         this.bind(value, position >> shift, index as ValueId);
+      }
     });
   }
 
   /** For a value that fills registers from the first channel on. */
   defineIn(value: Instruction, registers: readonly ValueId[]): void {
     const words = [];
-    for (let at = 0; at < wordCount(value); at++)
+    for (let at = 0; at < wordCount(value); at++) {
       words.push(registerWord(registers[at >> 2], at & 3));
+    }
     this.define(value, words);
   }
 

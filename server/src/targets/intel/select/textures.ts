@@ -67,9 +67,9 @@ export function selectLookup(selection: Selection, lookup: TextureInstruction): 
     const words = selection.wordsOf(lookup.sources[position]).slice(0, 4);
     if (role.startsWith('texture_')) indices.texture = words[0];
     else if (role.startsWith('sampler_')) indices.sampler = words[0];
-    else if (role === 'offset' && words.every(({ place }) => place === 'immediate'))
+    else if (role === 'offset' && words.every(({ place }) => place === 'immediate')) {
       layout.addConstant(role, words);
-    else {
+    } else {
       // A fetch has room for its level beside the coordinates.
       layout.add(role, words, followsCoordinates && kind !== 'fetch');
       followsCoordinates = role === 'coord';

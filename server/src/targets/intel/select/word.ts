@@ -49,8 +49,9 @@ export function modified(word: Word, added: number): Word {
 
 export function maskOf(channels: Channels): number {
   let mask = 0;
-  for (let channel = 0; channel < channels.length; channel++)
+  for (let channel = 0; channel < channels.length; channel++) {
     if (channels[channel]) mask |= 1 << channel;
+  }
   return mask;
 }
 

@@ -60,9 +60,9 @@ export function expandInstructions(
 
 function expandCopy(emit: Emit, { results: [to], sources: [from] }: MachineInstruction): void {
   if (to.register === from.register) return;
-  if (to.file === PREDICATE)
+  if (to.file === PREDICATE) {
     emit(PSETP, { logic: 'AND' }, [part(to)], [part(from), truePredicate()]);
-  else emit(MOV, noFields, [part(to)], [part(from)]);
+  } else emit(MOV, noFields, [part(to)], [part(from)]);
 }
 
 /** Three exclusive ors need no spare register. */

@@ -14,8 +14,9 @@ export function canPredicate(arm: readonly MachineInstruction[], condition: Oper
     arm.length <= longestPredicatedArm &&
     arm.every((instruction) => {
       const operation = operationOf(instruction);
-      if (!operation || operation === BAR || operation === SHFL || guardOf(instruction))
+      if (!operation || operation === BAR || operation === SHFL || guardOf(instruction)) {
         return false;
+      }
       return !instruction.results.some(overwritesCondition);
     })
   );

@@ -74,8 +74,9 @@ export function addTextureBarriers(block: MachineInstruction[]): MachineInstruct
     if (pending !== null) add(create(TEXBAR, { pending }, [], [], instruction.origin));
     add(instruction);
   }
-  if (lookups.anyPending)
+  if (lookups.anyPending) {
     add(create(TEXBAR, { pending: 0 }, [], [], block[block.length - 1].origin));
+  }
   return result;
 }
 

@@ -90,8 +90,9 @@ export function readConstant(
   index = 0,
   bytes: 1 | 2 | 4 = 4,
 ): number {
-  if (bank === INPUT_BANK)
+  if (bank === INPUT_BANK) {
     return wave.environment.input(wave.firstLane + lane, 0, offset >> 4, (offset >> 2) & 3);
+  }
   if (bank === DRIVER_BANK) {
     const table = tablesFromTop.find(({ start }) => start <= offset) as DriverTable;
     const position = (offset - table.start + index) >>> 0;

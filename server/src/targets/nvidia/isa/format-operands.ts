@@ -23,8 +23,9 @@ function floatText(bits: number): string {
   const size = Math.abs(value);
   const twoDigitExponent = (text: string): string => text.replace(/e([+-])(\d)$/, 'e$10$2');
   if (size >= 1e9) return twoDigitExponent(value.toExponential(20));
-  if (size < 1e-4)
+  if (size < 1e-4) {
     return twoDigitExponent(evenOnTies(value.toExponential(19), value).replace(/\.?0+e/, 'e'));
+  }
   return evenOnTies(value.toPrecision(20), value).replace(/\.?0+$/, '');
 }
 

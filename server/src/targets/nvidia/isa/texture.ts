@@ -21,8 +21,9 @@ function readOperands(lane: Lane): Operands {
 
 function bindingOf(texture: TextureFields, operands: Operands): [texture: number, sampler: number] {
   const { handle, 'layer+indices': indices } = operands;
-  if (indices !== undefined && texture.index === null)
+  if (indices !== undefined && texture.index === null) {
     return [indices >>> 23, (indices >> 16) & 0x7f];
+  }
   if (handle === undefined) {
     const index = (texture.index as number) - textureHandles.start / 4;
     return [index, texture.sampler ?? index];

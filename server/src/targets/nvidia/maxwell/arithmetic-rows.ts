@@ -146,8 +146,9 @@ const floatRows: Record<string, Arithmetic> = {
 const carryAt =
   (writes: number, adds: number): Row =>
   (word, { writesCarry, addsCarry, sources }) => {
-    if (sources[0].modifiers && sources[1].modifiers)
+    if (sources[0].modifiers && sources[1].modifiers) {
       throw new EncodingError('two negations would mean "plus one"');
+    }
     word.flag('CC', writes, writesCarry);
     word.flag('X', adds, addsCarry);
   };
@@ -248,8 +249,9 @@ function multiplyHalves(upperB: number, shift: number, merge: number, modeBits: 
     negate: [53, upperB],
     more: (word, encoded) => {
       const [, b] = encoded.sources;
-      if (b.kind === 'immediate' && b.bits > 0xffff)
+      if (b.kind === 'immediate' && b.bits > 0xffff) {
         throw new EncodingError("XMAD's immediate has 16 bits");
+      }
       word.flag('PSL', shift, encoded.shiftProduct);
       word.flag('MRG', merge, encoded.merge);
       word.put('mode', 50, modeBits, encoded.addShiftedB ? 4 : 0);

@@ -51,11 +51,12 @@ export function checkControls(
       );
       const problem =
         findClash(pending, hazards) ?? findShortStall(control, controls[index + 1], hazards);
-      if (problem)
+      if (problem) {
         faults.set(index, {
           message: `${instruction.operation.name} ${problem}`,
           origin: instruction.origin,
         });
+      }
       const fresh = started(hazards, control).filter(
         (added) => !pending.some((other) => isSame(added, other)),
       );
@@ -79,8 +80,9 @@ function findClash(pending: readonly Pending[], { reads, writes }: Hazards): str
       : 'without waiting for a barrier';
     if (kind === 'write' && reads.includes(place)) return `reads ${placeName(place)} ${cause}`;
     // Fixed-latency results land in order, so only a barrier's can overtake.
-    if (writes.includes(place) && !Number.isFinite(cycles))
+    if (writes.includes(place) && !Number.isFinite(cycles)) {
       return `overwrites ${placeName(place)} ${cause}`;
+    }
   }
   return null;
 }
@@ -100,13 +102,14 @@ function started(
   { reads, writes, variable }: Hazards,
   { writeBarrier, readBarrier }: Control,
 ): Pending[] {
-  if (!variable)
+  if (!variable) {
     return writes.map((place) => ({
       place,
       kind: 'write',
       cycles: latencyOf(place),
       barrier: NO_BARRIER,
     }));
+  }
   // Once a result is written, the sources have been read.
   const afterReads = readBarrier === NO_BARRIER ? writeBarrier : readBarrier;
   const sources = reads.filter((place) => isRegister(place) && !writes.includes(place));

@@ -90,8 +90,9 @@ function putConstant(word: Word, { file: bank, bits: byteOffset }: Operand): voi
 }
 
 function putShortImmediate(word: Word, bits: number, type: Operation['type']): void {
-  if (!fitsShortImmediate(bits, type))
+  if (!fitsShortImmediate(bits, type)) {
     throw new EncodingError(`0x${bits.toString(16)} does not fit a 20-bit immediate`);
+  }
   word.put('B', 20, 19, (type === 'float' ? bits >>> 12 : bits) & 0x7ffff);
   word.flag('sign', 56, bits >>> 31);
 }

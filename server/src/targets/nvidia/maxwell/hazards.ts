@@ -24,8 +24,9 @@ function placesOf(operands: readonly Operand[]): number[] {
   const places: number[] = [];
   for (const { kind, file, register, size } of operands) {
     if (kind !== 'register') continue;
-    for (let unit = 0; unit < size; unit++)
+    for (let unit = 0; unit < size; unit++) {
       places.push(register + unit + (file === PREDICATE ? firstPredicate : 0));
+    }
   }
   return places;
 }

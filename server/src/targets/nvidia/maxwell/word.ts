@@ -41,8 +41,9 @@ export class Word {
   }
 
   signed(name: string, lowBit: number, width: number, value: number): void {
-    if (Math.abs(value + 0.5) > 2 ** (width - 1))
+    if (Math.abs(value + 0.5) > 2 ** (width - 1)) {
       throw new EncodingError(`${value} does not fit the ${width} bits of the field "${name}"`);
+    }
     this.put(name, lowBit, width, value < 0 ? value + 2 ** width : value);
   }
 

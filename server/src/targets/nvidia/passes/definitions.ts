@@ -65,8 +65,9 @@ export class Definitions {
     for (const { instructions } of this.program.blocks) {
       let kept = 0;
       for (let position = 0; position < instructions.length; position++) {
-        if (instructions[position].operation !== REMOVED)
+        if (instructions[position].operation !== REMOVED) {
           instructions[kept++] = instructions[position];
+        }
       }
       instructions.length = kept;
     }

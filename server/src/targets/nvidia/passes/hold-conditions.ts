@@ -23,8 +23,9 @@ export const holdConditions: MachinePass = {
         join !== otherJoin ||
         join.id !== arms[1].id + 1 ||
         join.logical.predecessors.length !== 2
-      )
+      ) {
         continue;
+      }
       const joinsPredicates = join.phis.some(
         ({ result }) => program.values[result].file === PREDICATE,
       );

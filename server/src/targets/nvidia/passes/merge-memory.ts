@@ -44,8 +44,9 @@ function mergeInBlock(program: MachineProgram, block: MachineBlock): void {
     const { effect, space } = instruction.operation;
     if (effect === 'barrier') spaces.clear();
     if (!isMergeable(instruction)) {
-      if (effect === 'write' || (effect === 'read' && spaces.get(space)?.storing))
+      if (effect === 'write' || (effect === 'read' && spaces.get(space)?.storing)) {
         spaces.delete(space);
+      }
       return;
     }
     const storing = effect === 'write';

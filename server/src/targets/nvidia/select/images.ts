@@ -68,8 +68,9 @@ const load: IntrinsicSelector = (selection, intrinsic) => {
   const values = selection.newValues(wanted > 3 ? 4 : wanted > 1 ? 2 : 1);
   const { texture, coordinates, handle } = texelOf(selection, intrinsic, (1 << values.length) - 1);
   selection.emit(SULD, { texture }, [selection.tuple(values)], [coordinates, ...handle]);
-  for (let lane = 0; lane < intrinsic.lanes; lane++)
+  for (let lane = 0; lane < intrinsic.lanes; lane++) {
     selection.define(intrinsic, values[lane] ?? null);
+  }
 };
 
 const store: IntrinsicSelector = (selection, intrinsic) => {
@@ -113,8 +114,9 @@ const samples: IntrinsicSelector = (selection, intrinsic) =>
 const size: IntrinsicSelector = (selection, intrinsic) => {
   const mask = selection.usage.lanes[intrinsic.id] & 0xf || 1;
   const components = query(selection, intrinsic, 'TEX_HEADER_DIMENSION', mask);
-  for (let lane = 0; lane < intrinsic.lanes; lane++)
+  for (let lane = 0; lane < intrinsic.lanes; lane++) {
     selection.define(intrinsic, components[lane] ?? null);
+  }
 };
 
 export const imageSelectors: IntrinsicSelectors = Object.fromEntries(

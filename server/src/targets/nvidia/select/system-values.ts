@@ -95,8 +95,9 @@ function loadSystemValue(name: string): IntrinsicSelector {
     for (let lane = 0; lane < intrinsic.lanes; lane++) {
       const isRead = selection.usage.lanes[intrinsic.id] & (1 << lane);
       let value = isRead ? readSystemValue(selection, name, lane) : null;
-      if (value !== null && intrinsic.bitSize === 1)
+      if (value !== null && intrinsic.bitSize === 1) {
         value = settleBoolean(selection, value, PREDICATE);
+      }
       selection.define(intrinsic, value);
       if (intrinsic.bitSize === 64) selection.defineConstant(intrinsic, 0);
     }

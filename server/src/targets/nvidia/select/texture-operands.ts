@@ -69,8 +69,9 @@ export class LookupOperands {
     if (role[2] === '/') return plain(`dd${role[4]}`, axisOf(role[1]));
     if (plainRoles[role]) return plain(plainRoles[role]);
     if (role === 'handle') return this.handle();
-    if (role === 'offsets' || role === 'more offsets')
+    if (role === 'offsets' || role === 'more offsets') {
       return this.pack(null, this.offsetFields(role, 0));
+    }
 
     const { shape } = this.lookup.detail;
     const isArrayed = shape.array && !this.lookup.operation.query;

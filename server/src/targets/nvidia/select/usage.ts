@@ -35,8 +35,9 @@ export function findUsage(shader: Shader): Usage {
   const renamings: Instruction[] = [];
   for (const block of shader.entry.blocks) {
     for (const instruction of block.instructions) {
-      for (const { value } of instruction.sources)
+      for (const { value } of instruction.sources) {
         if (value.block === block) readNearby[value.id] = 1;
+      }
       if (isRenaming(instruction)) {
         renamings.push(instruction);
         continue;

@@ -43,8 +43,9 @@ export class Conditions {
       this.combine(instruction, this.inRegister(sources[0]), sources[1]);
       return true;
     }
-    if (operation !== FSET && operation !== ISET && operation !== FSETP && operation !== ISETP)
+    if (operation !== FSET && operation !== ISET && operation !== FSETP && operation !== ISETP) {
       return false;
+    }
     const { compare, signed, floatResult } = fieldsOf(instruction);
     if (sources[2].kind === 'register' || floatResult) {
       const row = operation === FSET || operation === FSETP ? FSET : ISET;
@@ -53,9 +54,9 @@ export class Conditions {
         sources[1],
         truePredicate(),
       ]);
-      if (floatResult)
+      if (floatResult) {
         this.rewriter.emit(LOP, { logic: 'AND' }, results, [holds, immediateOperand(FLOAT_ONE)]);
-      else this.combine(instruction, holds, sources[2]);
+      } else this.combine(instruction, holds, sources[2]);
       return true;
     }
     if (operation !== ISETP || compare !== 'NE' || !isZero(sources[1])) return false;

@@ -58,8 +58,9 @@ function placeFragmentOutputs(exit: MachineInstruction): void {
       : 4 * targetOf(slot) + component,
   );
   // A shader that writes both the one colour for all targets and target 0 keeps them packed.
-  if (new Set(registers).size === registers.length)
+  if (new Set(registers).size === registers.length) {
     registers.forEach((register, at) => (exit.sources[at].fixed = register));
+  }
 }
 
 function limitValues(program: MachineProgram, instruction: MachineInstruction): void {
@@ -67,8 +68,9 @@ function limitValues(program: MachineProgram, instruction: MachineInstruction): 
   const limit = (operands: readonly Operand[], reason: ValueLimit['reason']): void => {
     for (const { file, values } of operands) {
       for (const value of file === GPR ? values : []) {
-        if (value !== PADDING)
+        if (value !== PADDING) {
           program.values[value].limit ??= { units: halfFileUnits, reason, origin };
+        }
       }
     }
   };

@@ -31,11 +31,13 @@ function fitsShortForm(operand: Operand): boolean {
 
 function hasShortForm(instruction: MachineInstruction): boolean {
   const { operation, results, sources } = instruction;
-  if (!withShortForm.has(operation) || guardOf(instruction) || isFloatMove(instruction))
+  if (!withShortForm.has(operation) || guardOf(instruction) || isFloatMove(instruction)) {
     return false;
+  }
   if (operation === MUFU && fieldsOf(instruction).mode !== 'RCP') return false;
-  if ((operation === FFMA || operation === MAD16) && sources[2].register !== results[0].register)
+  if ((operation === FFMA || operation === MAD16) && sources[2].register !== results[0].register) {
     return false;
+  }
   return fitsShortForm(results[0]) && sources.every(fitsShortForm);
 }
 

@@ -39,8 +39,9 @@ export function checkFeatures(shader: Shader): void {
     if (instruction.kind === 'texture') feature = missingForLookup(instruction);
     if (instruction.kind === 'intrinsic') {
       const { name } = instruction.operation;
-      if (!byName.has(name))
+      if (!byName.has(name)) {
         byName.set(name, missingIntrinsics.find(([names]) => names.test(name))?.[1]);
+      }
       feature = byName.get(name) ?? missingForIntrinsic(instruction, info.stage);
     }
     if (feature) throw new Unsupported(feature, instruction.origin);
@@ -62,10 +63,12 @@ function missingForLookup({ operation, detail, sources }: TextureInstruction): s
   if (detail.shape.dimension === 'Cube' && detail.shape.array) return 'cube map arrays';
   for (const [position, role] of detail.roles.entries()) {
     if (role.endsWith('_handle')) return 'bindless textures';
-    if (role.endsWith('_offset') && constantNumber(sources[position]) === undefined)
+    if (role.endsWith('_offset') && constantNumber(sources[position]) === undefined) {
       return 'indexed sampler arrays';
-    if (role === 'offset' && sources[position].value.kind !== 'constant')
+    }
+    if (role === 'offset' && sources[position].value.kind !== 'constant') {
       return 'variable texel offsets';
+    }
   }
   return undefined;
 }

@@ -99,8 +99,13 @@ function foldInto(instruction: MachineInstruction, rewriter: Rewriter): void {
     Number((kindOf(movedInto(from)) & slots[into]) !== 0);
   const mayExchange =
     slots.length > 1 && sources[1].kind === 'register' && /free|mirror/.test(operation.exchange);
-  if (mayExchange && !isFloatMove(instruction) && fits(0, 1) + fits(1, 0) > fits(0, 0) + fits(1, 1))
+  if (
+    mayExchange &&
+    !isFloatMove(instruction) &&
+    fits(0, 1) + fits(1, 0) > fits(0, 0) + fits(1, 1)
+  ) {
     exchangeSources(instruction);
+  }
 
   let taken = sources.reduce((kinds, source) => kinds | kindOf(source), 0);
   slots.forEach((allowed, position) => {

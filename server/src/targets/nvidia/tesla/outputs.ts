@@ -35,11 +35,13 @@ export const writeOutputs: MachinePass = {
     rewriter.run((store) => {
       const producer =
         store.operation === AST ? rewriter.privateDefinitionOf(store.sources[1]) : undefined;
-      if (!producer || !writers.has(producer.operation) || stores.get(keyOf(store)) !== 1)
+      if (!producer || !writers.has(producer.operation) || stores.get(keyOf(store)) !== 1) {
         return false;
+      }
       // The encodings with an immediate have no bit to name an output with.
-      if (producer.sources.some((source) => source.kind === 'immediate' && !isZero(source)))
+      if (producer.sources.some((source) => source.kind === 'immediate' && !isZero(source))) {
         return false;
+      }
       producer.operation = writingOutput(producer.operation as Operation);
       producer.results = [physicalOperand(OUTPUT_FILE, 0)];
       const { varying, offset } = fieldsOf(store);
@@ -53,8 +55,12 @@ export const writeOutputs: MachinePass = {
 function countStores({ blocks }: MachineProgram): Map<number, number> | null {
   const counts = new Map<number, number>();
   for (const access of blocks.flatMap((block) => block.instructions)) {
-    if (access.operation === ALD_OUTPUT || (access.operation === AST && !isZero(access.sources[0])))
+    if (
+      access.operation === ALD_OUTPUT ||
+      (access.operation === AST && !isZero(access.sources[0]))
+    ) {
       return null;
+    }
     if (access.operation === AST) counts.set(keyOf(access), (counts.get(keyOf(access)) ?? 0) + 1);
   }
   return counts;

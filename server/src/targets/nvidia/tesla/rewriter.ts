@@ -27,8 +27,9 @@ export class Rewriter extends Emitter {
       for (const phi of phis) for (const value of phi.sources) this.uses[value]++;
       for (const instruction of instructions) {
         const { results, sources } = instruction;
-        for (const { values } of sources)
+        for (const { values } of sources) {
           for (const value of values) if (value !== PADDING) this.uses[value]++;
+        }
         if (results.length !== 1 || results[0].values.length !== 1) continue;
         this.definitions[results[0].values[0]] = instruction;
         this.homes[results[0].values[0]] = id;
