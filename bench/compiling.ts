@@ -6,8 +6,7 @@ import { compileShader } from '../server/src/compile/compile';
 import type { Settings } from '../server/src/compile/options';
 import { parseDocument } from '../server/src/syntax/document';
 import { nouveauBaseline, shadersIn } from '../test/corpus/corpus';
-import { generateShader, spillingBudget } from './shaders';
-import type { Shape } from './shaders';
+import { generateShader, type Shape, spillingBudget } from './shaders';
 import { printRow } from './table';
 import { typical } from './timing';
 

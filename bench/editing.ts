@@ -2,8 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as pause } from 'node:timers/promises';
 import { median } from 'simple-statistics';
-import { openSession } from './session';
-import type { Session } from './session';
+import { openSession, type Session } from './session';
 import { generateMlir, generateShader } from './shaders';
 import { printRow } from './table';
 import { time, typical } from './timing';

@@ -1,8 +1,7 @@
 /** Shows what the server's commands return, and steps through spills. */
 import * as vscode from 'vscode';
 import type { ExecuteCommandSignature } from 'vscode-languageclient/node';
-import { commands } from '../../server/src/lsp/extensions';
-import type { CommandResult, ShaderParams } from '../../server/src/lsp/extensions';
+import { type CommandResult, commands, type ShaderParams } from '../../server/src/lsp/extensions';
 import type { CurrentShader } from './current-shader';
 import type { Server } from './server';
 

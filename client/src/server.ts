@@ -1,7 +1,6 @@
 /** The language client, with the types of nirls's own requests. */
 import * as vscode from 'vscode';
-import { LanguageClient, TransportKind } from 'vscode-languageclient/node';
-import type { Middleware } from 'vscode-languageclient/node';
+import { LanguageClient, type Middleware, TransportKind } from 'vscode-languageclient/node';
 import type { ClientOptions, Notifications, Requests } from '../../server/src/lsp/extensions';
 import { nirDocuments } from './nir-documents';
 

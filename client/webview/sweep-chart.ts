@@ -1,7 +1,6 @@
 /** Spills and occupancy against the budget. */
 import type { EChartsCoreOption } from 'echarts/core';
-import { frameOf } from '../../server/src/ide/views/chart-frame';
-import type { Palette } from '../../server/src/ide/views/chart-frame';
+import { frameOf, type Palette } from '../../server/src/ide/views/chart-frame';
 import type { BudgetSweep } from '../../server/src/lsp/extensions';
 
 export function sweepChart(

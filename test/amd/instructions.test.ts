@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { wait } from '../../server/src/targets/amd/isa/control';
-import { verify } from '../../server/src/targets/amd/finish/verify';
 import { immediateOperand, physicalOperand } from '../../server/src/machine/create';
 import { parseDocument } from '../../server/src/syntax/document';
+import { verify } from '../../server/src/targets/amd/finish/verify';
+import { wait } from '../../server/src/targets/amd/isa/control';
 import { compareInterpreters } from '../support/compare-interpreters';
 import { compileAndCompare, compileText, example, tryCompile } from '../support/compile';
 import { compute, keep, samples } from './samples';

@@ -2,8 +2,7 @@ import assert from 'node:assert/strict';
 import { compileKeepingState } from '../../server/src/compile/compile';
 import type { Settings } from '../../server/src/compile/options';
 import { isIdle } from '../../server/src/nir/interpreter/outcome';
-import { compareInterpreters } from '../support/compare-interpreters';
-import type { Verdict } from '../support/compare-interpreters';
+import { compareInterpreters, type Verdict } from '../support/compare-interpreters';
 import { shadersIn } from './corpus';
 
 export const allocators = ['gcra', 'ssa'] as const;

@@ -22,8 +22,7 @@ import type {
 } from '../../server/src/lsp/extensions';
 import { branching, crowded, lookup, unstatedLookup } from '../ide/shaders';
 import { example } from '../support/compile';
-import { sharedClient } from './client';
-import type { Editor } from './client';
+import { type Editor, sharedClient } from './client';
 
 const spilling = `// nirls: max-regs=16\n${crowded(24)}`;
 

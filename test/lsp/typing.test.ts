@@ -2,8 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { branching, crowded, lookup, plainLookup, withHeader } from '../ide/shaders';
 import { propertyRuns } from '../support/property-runs';
-import { sharedClient } from './client';
-import type { Editor } from './client';
+import { type Editor, sharedClient } from './client';
 
 async function stateOf(editor: Editor) {
   const state = [

@@ -9,8 +9,8 @@ import { ISETP } from '../../server/src/targets/nvidia/isa/compare';
 import { BRA, EXIT } from '../../server/src/targets/nvidia/isa/control';
 import { FADD, FFMA, MUFU } from '../../server/src/targets/nvidia/isa/float';
 import {
-  addGuard,
   ABSOLUTE,
+  addGuard,
   create,
   NEGATE,
   NOT,

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { parseGlslType, slotCount } from '../../server/src/nir/glsl-types';
 import { slotName, slotsByName } from '../../server/src/nir/io-slots';
 import { aluOperation, aluOperations } from '../../server/src/ops/alu';
-import { floatToBits, floatToHalf, floatToWord as f, halfToFloat } from '../../server/src/ops/bits';
+import { floatToWord as f, floatToBits, floatToHalf, halfToFloat } from '../../server/src/ops/bits';
 import { intrinsicOperations } from '../../server/src/ops/intrinsics';
 
 const d = (value) => floatToBits(value, 64);

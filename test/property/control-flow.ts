@@ -1,6 +1,6 @@
 /** Writes nested ifs and loops. Every loop ends, after a number of rounds that depends on the lane. */
 import { instructionKinds } from './instructions';
-import { types, widthOf, type Edge, type Writer } from './writer';
+import { type Edge, types, widthOf, type Writer } from './writer';
 
 export interface Statement {
   kind: 'instruction' | 'if' | 'loop';

@@ -1,6 +1,6 @@
 /** Shaders that are valid by construction, as text. */
 import fc from 'fast-check';
-import { writeStatements, type Statement } from './control-flow';
+import { type Statement, writeStatements } from './control-flow';
 import { Writer } from './writer';
 
 // Shrinking a choice gives another instruction and not a simpler one, so only the structure shrinks.

@@ -3,8 +3,7 @@ import { defaultMaxSteps, machineRunner, nirRunner } from '../../server/src/comp
 import { buildShader } from '../../server/src/nir/build/build-shader';
 import { RunError, StepLimitError } from '../../server/src/nir/environment';
 import type { RunInput } from '../../server/src/nir/interpreter/case';
-import { firstDifference } from '../../server/src/nir/interpreter/outcome';
-import type { RunOutcome } from '../../server/src/nir/interpreter/outcome';
+import { firstDifference, type RunOutcome } from '../../server/src/nir/interpreter/outcome';
 import type { ShaderSyntax } from '../../server/src/syntax/shader-syntax';
 
 export type Verdict =

@@ -2,8 +2,7 @@
 import { availableParallelism } from 'node:os';
 import { MultiBar } from 'cli-progress';
 import { fileError, isError } from '../syntax/diagnostic';
-import { FileCompiler } from '../worker/batch/file-compiler';
-import type { FileOutcome } from '../worker/batch/file-compiler';
+import { FileCompiler, type FileOutcome } from '../worker/batch/file-compiler';
 import type { FileJob, ShaderOutcome } from '../worker/batch/messages';
 import { CommandError, reportCommandError } from './exit';
 import { FileTooLarge, missingShader, readText } from './files';

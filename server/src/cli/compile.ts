@@ -4,8 +4,7 @@ import { compileFiles } from './batch';
 import { CommandError, ExitStatus } from './exit';
 import { writeOutput } from './files';
 import { formatListing } from './listing';
-import { addSharedOptions, examples, requestOf } from './options';
-import type { SharedOptions } from './options';
+import { addSharedOptions, examples, requestOf, type SharedOptions } from './options';
 import { formatDumps, formatJson, printable } from './output';
 
 interface CompileOptions extends SharedOptions {

@@ -1,6 +1,5 @@
 /** The options that the compiling commands share. */
-import { InvalidArgumentError } from 'commander';
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import {
   allocatorNames,
   defaultTargetName,

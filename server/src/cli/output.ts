@@ -1,8 +1,7 @@
 /** Diagnostics and JSON, as every command prints them. */
 import { stripVTControlCharacters } from 'node:util';
 import { describeRefusal } from '../ide/explain/texture';
-import { isError } from '../syntax/diagnostic';
-import type { Diagnostic } from '../syntax/diagnostic';
+import { type Diagnostic, isError } from '../syntax/diagnostic';
 import type { ShaderOutcome } from '../worker/batch/messages';
 import { ExitStatus, raiseExitStatus } from './exit';
 

@@ -1,20 +1,17 @@
 import { Command } from 'commander';
 import { compileKeepingState } from '../compile/compile';
-import { defaultMaxSteps, machineRunner, nirRunner } from '../compile/run';
-import type { Runner } from '../compile/run';
+import { defaultMaxSteps, machineRunner, nirRunner, type Runner } from '../compile/run';
 import { readSettingsComment } from '../compile/settings';
 import { compileDiagnostics } from '../ide/diagnostics';
 import { buildShader } from '../nir/build/build-shader';
 import { RunError } from '../nir/environment';
-import { parseCase } from '../nir/interpreter/case';
-import type { RunInput } from '../nir/interpreter/case';
+import { parseCase, type RunInput } from '../nir/interpreter/case';
 import type { Diagnostic } from '../syntax/diagnostic';
 import { parseDocument } from '../syntax/document';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 import { CommandError, ExitStatus } from './exit';
 import { missingShader, readText } from './files';
-import { addSharedOptions, examples, requestOf, wholeNumber } from './options';
-import type { SharedOptions } from './options';
+import { addSharedOptions, examples, requestOf, type SharedOptions, wholeNumber } from './options';
 import { formatDiagnostics, formatDumps } from './output';
 
 interface RunOptions extends SharedOptions {

@@ -4,8 +4,7 @@ import type { ShaderOutcome } from '../worker/batch/messages';
 import { compileFiles } from './batch';
 import { CommandError, ExitStatus, reportCommandError } from './exit';
 import { expandPath } from './files';
-import { addSharedOptions, examples, requestOf } from './options';
-import type { SharedOptions } from './options';
+import { addSharedOptions, examples, requestOf, type SharedOptions } from './options';
 import { formatDumps, formatJson } from './output';
 
 export function statsCommand(): Command {

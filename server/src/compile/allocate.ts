@@ -1,10 +1,7 @@
 /** Shares the budget out between the register files and runs an allocator on each. */
-import { computeDemand } from '../machine/demand';
-import type { Demand } from '../machine/demand';
-import { computeLiveness } from '../machine/liveness';
-import type { Liveness } from '../machine/liveness';
-import { MAIN_FILE } from '../machine/program';
-import type { MachineProgram, RegisterFile } from '../machine/program';
+import { computeDemand, type Demand } from '../machine/demand';
+import { computeLiveness, type Liveness } from '../machine/liveness';
+import { type MachineProgram, MAIN_FILE, type RegisterFile } from '../machine/program';
 import type { AllocatorName, FileUsage, RegisterLimits } from '../machine/target';
 import type { Allocation, AllocationFailure, Allocator } from '../regalloc/allocator';
 import { allocateByColouring } from '../regalloc/gcra/allocate';

@@ -5,10 +5,8 @@
 import type { Shader } from '../nir/shader';
 import { Observer } from './observer';
 import type { CompileRequest } from './options';
-import { runPipeline } from './pipeline';
-import type { Compilation } from './pipeline';
-import { recordSourceUses } from './report/source-uses';
-import type { SourceUses } from './report/source-uses';
+import { type Compilation, runPipeline } from './pipeline';
+import { recordSourceUses, type SourceUses } from './report/source-uses';
 import type { ResolvedSettings } from './settings';
 
 export interface Attempt {

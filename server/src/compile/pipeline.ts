@@ -7,8 +7,12 @@ import type { Shader } from '../nir/shader';
 import { Unsupported } from '../passes/pass';
 import { runPasses } from '../passes/run-passes';
 import { checkSelectorForm } from '../passes/selector-form';
-import { allocateProgram, analyseFiles } from './allocate';
-import type { FileAnalysis, ProgramAllocation } from './allocate';
+import {
+  allocateProgram,
+  analyseFiles,
+  type FileAnalysis,
+  type ProgramAllocation,
+} from './allocate';
 import { machinePassesOf } from './catalogue';
 import { nirPasses } from './nir-pipeline';
 import type { Observer } from './observer';

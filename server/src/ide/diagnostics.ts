@@ -13,8 +13,7 @@ import { describeNextStep } from './explain/figures';
 import { phraseText } from './explain/plain-text';
 import type { Phrase } from './explain/prose';
 import { nameSpilled, spilledValues, summarizeSpill } from './explain/spill';
-import { nameValue } from './explain/subject';
-import type { Subject } from './explain/subject';
+import { nameValue, type Subject } from './explain/subject';
 import { describeRefusal, isActionable } from './explain/texture';
 import { codeSpan, nameSpan, operationSpan } from './statements';
 

@@ -3,21 +3,28 @@ import type { CompileResult } from '../compile/result';
 import { textureRoles } from '../ops/textures';
 import type { Span } from '../syntax/diagnostic';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
-import { spanAt } from '../syntax/statement';
-import type { InstructionStatement, Statement } from '../syntax/statement';
+import { type InstructionStatement, spanAt, type Statement } from '../syntax/statement';
 import { describeLine } from './explain/decisions';
 import { explainFailure } from './explain/failure';
 import { explainGap } from './explain/gap';
 import { explainPeak } from './explain/peak';
-import { code, count, lineLink, list, paragraph, phrase, series } from './explain/prose';
-import type { Passage, Phrase } from './explain/prose';
+import {
+  code,
+  count,
+  lineLink,
+  list,
+  paragraph,
+  type Passage,
+  phrase,
+  type Phrase,
+  series,
+} from './explain/prose';
 import { approximation, explainOverview } from './explain/shader';
 import { explainSpill, nameSpilled, spilledValues } from './explain/spill';
 import type { Extras, Subject } from './explain/subject';
 import { explainTexture } from './explain/texture';
 import { describePlaces } from './explain/value';
-import { definitionOf, nameAt, occurrencesOf } from './names';
-import type { Occurrence } from './names';
+import { definitionOf, nameAt, type Occurrence, occurrencesOf } from './names';
 import { helpFor } from './operations';
 import { codeSpan, codeText, instructionAt, operationSpan, statementLine } from './statements';
 import { touches } from './text';

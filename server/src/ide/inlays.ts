@@ -1,12 +1,10 @@
 /** The figures that stand beside the code. Labels are short, because the hover has the details. */
-import { Fate } from '../compile/result';
-import type { CompileResult, Pressure } from '../compile/result';
+import { type CompileResult, Fate, type Pressure } from '../compile/result';
 import type { Lines, Position, ShaderSyntax } from '../syntax/shader-syntax';
 import type { Word } from '../syntax/statement';
 import type { Subject } from './explain/subject';
 import { instructionAt, laneLetters, lastLineOf } from './statements';
-import { placesOf, registerName } from './value-places';
-import type { Place } from './value-places';
+import { type Place, placesOf, registerName } from './value-places';
 
 export interface InlayKinds {
   readonly registers: boolean;

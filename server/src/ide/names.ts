@@ -4,8 +4,13 @@
  */
 import type { Span } from '../syntax/diagnostic';
 import type { Lines, ShaderSyntax } from '../syntax/shader-syntax';
-import { spanAt, usesOf } from '../syntax/statement';
-import type { InstructionStatement, Statement, Word } from '../syntax/statement';
+import {
+  type InstructionStatement,
+  spanAt,
+  type Statement,
+  usesOf,
+  type Word,
+} from '../syntax/statement';
 import { statementLine } from './statements';
 import { scopeOf } from './structure';
 import { touches } from './text';

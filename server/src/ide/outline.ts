@@ -4,8 +4,7 @@ import type { Construct, NirDocument, ShaderSyntax } from '../syntax/shader-synt
 import { figureParts } from './explain/figures';
 import { codeSpan } from './statements';
 import { shaderLabel } from './structure';
-import { linesRange, rangeOf } from './text';
-import type { Range } from './text';
+import { linesRange, type Range, rangeOf } from './text';
 
 export interface OutlineEntry {
   readonly kind: 'shader' | Construct['kind'];

@@ -1,8 +1,6 @@
 import type { ShaderSyntax } from '../syntax/shader-syntax';
-import { definitionOf, occurrencesOf } from './names';
-import type { Occurrence } from './names';
-import { replaceSpan } from './text';
-import type { TextEdit } from './text';
+import { definitionOf, type Occurrence, occurrencesOf } from './names';
+import { replaceSpan, type TextEdit } from './text';
 
 export type Renaming = { readonly edits: TextEdit[] } | { readonly refusal: string };
 

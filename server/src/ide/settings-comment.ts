@@ -1,15 +1,12 @@
 /** What the keys of a `// nirls:` comment mean, and the edits that change one. */
 import { switches } from '../compile/catalogue';
 import type { Settings } from '../compile/options';
-import { readSettingsComment } from '../compile/settings';
-import type { ResolvedSettings } from '../compile/settings';
+import { readSettingsComment, type ResolvedSettings } from '../compile/settings';
 import type { AllocatorName } from '../machine/target';
-import { settingsOpening } from '../syntax/line/remarks';
-import type { commentKeys } from '../syntax/line/remarks';
+import { type commentKeys, settingsOpening } from '../syntax/line/remarks';
 import type { NirDocument, SettingsComment, ShaderSyntax } from '../syntax/shader-syntax';
 import { spanAt } from '../syntax/statement';
-import { insertLine, replaceSpan } from './text';
-import type { TextEdit } from './text';
+import { insertLine, replaceSpan, type TextEdit } from './text';
 
 export const settingHelp: Readonly<Record<(typeof commentKeys)[number], string>> = {
   target: 'The hardware to compile for',

@@ -1,6 +1,5 @@
 import type { ShaderSyntax } from '../syntax/shader-syntax';
-import { helpFor } from './operations';
-import type { OperationHelp } from './operations';
+import { helpFor, type OperationHelp } from './operations';
 import { instructionAt } from './statements';
 
 export interface Signature {

@@ -3,8 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Span } from '../syntax/diagnostic';
 import { longLanes, shortLanes } from '../syntax/line/indices';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
-import { spanAt } from '../syntax/statement';
-import type { InstructionStatement, Statement, Word } from '../syntax/statement';
+import { type InstructionStatement, spanAt, type Statement, type Word } from '../syntax/statement';
 
 export interface Defined {
   readonly name: string;

@@ -1,6 +1,5 @@
 /** Reads the table of what became of each source value. */
-import { Fate } from '../compile/result';
-import type { CompileResult, FileReport, ValueTable } from '../compile/result';
+import { type CompileResult, Fate, type FileReport, type ValueTable } from '../compile/result';
 
 /** Neighbouring lanes of a value that share a fate and lie in consecutive registers. */
 export interface Place {

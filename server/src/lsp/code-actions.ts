@@ -1,10 +1,13 @@
 /** Offers each fix with the effect that compiling the edited text showed. */
-import { CodeActionKind, CodeActionTriggerKind } from 'vscode-languageserver';
-import type { CodeAction, Range } from 'vscode-languageserver';
+import {
+  type CodeAction,
+  CodeActionKind,
+  CodeActionTriggerKind,
+  type Range,
+} from 'vscode-languageserver';
 import type { CompileResult } from '../compile/result';
 import { resolveSettings } from '../compile/settings';
-import { compareCosts, costsOf, titleOf } from '../ide/fixes/fix';
-import type { Proposal } from '../ide/fixes/fix';
+import { compareCosts, costsOf, type Proposal, titleOf } from '../ide/fixes/fix';
 import { proposeFixes } from '../ide/fixes/propose';
 import { shaderNear } from '../ide/structure';
 import { Inquiry, Overtaken } from './inquiry';

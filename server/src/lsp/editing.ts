@@ -1,8 +1,13 @@
 /** Help with typing: rename, completion, signatures and formatting. None waits for a compile. */
-import { CompletionItemKind, LSPErrorCodes, ResponseError } from 'vscode-languageserver';
-import type { CompletionList, Position, SignatureHelp } from 'vscode-languageserver';
-import { complete } from '../ide/completion';
-import type { Completion } from '../ide/completion';
+import {
+  CompletionItemKind,
+  type CompletionList,
+  LSPErrorCodes,
+  type Position,
+  ResponseError,
+  type SignatureHelp,
+} from 'vscode-languageserver';
+import { complete, type Completion } from '../ide/completion';
 import { rename } from '../ide/rename';
 import { signatureAt } from '../ide/signature-help';
 import { rangeOf } from '../ide/text';

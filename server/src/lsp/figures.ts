@@ -1,19 +1,20 @@
 /** The standard requests that show what a compile found. Each waits for the current text's. */
-import { MarkupKind, SemanticTokensBuilder, SymbolKind } from 'vscode-languageserver';
-import type {
-  CancellationToken,
-  DocumentSymbol,
-  Hover,
-  Position,
-  Range,
-  SemanticTokens,
+import {
+  type CancellationToken,
+  type DocumentSymbol,
+  type Hover,
+  MarkupKind,
+  type Position,
+  type Range,
+  type SemanticTokens,
+  SemanticTokensBuilder,
+  SymbolKind,
 } from 'vscode-languageserver';
 import { markdown } from '../ide/explain/markdown';
 import { plainText } from '../ide/explain/plain-text';
 import { explainsFailure, hoverAt } from '../ide/hover';
 import { inlaysOf } from '../ide/inlays';
-import { outlineOf } from '../ide/outline';
-import type { OutlineEntry } from '../ide/outline';
+import { type OutlineEntry, outlineOf } from '../ide/outline';
 import { emitTokens } from '../ide/semantic-tokens';
 import { shadersIn } from '../ide/structure';
 import { rangeOf } from '../ide/text';

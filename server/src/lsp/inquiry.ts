@@ -1,5 +1,4 @@
-import { LSPErrorCodes, ResponseError } from 'vscode-languageserver';
-import type { CancellationToken } from 'vscode-languageserver';
+import { type CancellationToken, LSPErrorCodes, ResponseError } from 'vscode-languageserver';
 import type { CompileRequest } from '../compile/options';
 import type { CompileResult } from '../compile/result';
 import type { Extras, Subject } from '../ide/explain/subject';
@@ -8,8 +7,7 @@ import { brokenResult } from '../worker/breakdown';
 import type { Answers, Job } from '../worker/messages';
 import type { OpenFile } from '../worker/open-file';
 import type { Outcome } from '../worker/thread';
-import { throwIfCancelled } from './session';
-import type { Session } from './session';
+import { type Session, throwIfCancelled } from './session';
 
 /** The text or the settings changed under an inquiry, or its request was cancelled. */
 export class Overtaken extends ResponseError {

@@ -1,6 +1,5 @@
 /** The lenses over each shader, and their commands, which run here so that every editor has them. */
-import { ErrorCodes, ResponseError } from 'vscode-languageserver';
-import type { CodeLens, Location } from 'vscode-languageserver';
+import { type CodeLens, ErrorCodes, type Location, ResponseError } from 'vscode-languageserver';
 import type { Subject } from '../ide/explain/subject';
 import { lensesOf } from '../ide/lenses';
 import { peakSpan, spillSites } from '../ide/marks';
@@ -9,8 +8,7 @@ import { rangeOf } from '../ide/text';
 import type { Span } from '../syntax/diagnostic';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 import type { OpenFile } from '../worker/open-file';
-import { commands } from './extensions';
-import type { ShaderParams } from './extensions';
+import { commands, type ShaderParams } from './extensions';
 import type { Session } from './session';
 import { toLocation } from './to-protocol';
 

@@ -1,9 +1,7 @@
 /** Finding one's way in the text. None of these waits for a compile. */
-import { DocumentHighlightKind } from 'vscode-languageserver';
-import type { Position, SelectionRange } from 'vscode-languageserver';
+import { DocumentHighlightKind, type Position, type SelectionRange } from 'vscode-languageserver';
 import { foldsOf } from '../ide/folding';
-import { definitionOf, nameAt, occurrencesOf } from '../ide/names';
-import type { Occurrence } from '../ide/names';
+import { definitionOf, nameAt, type Occurrence, occurrencesOf } from '../ide/names';
 import { selectionsAt } from '../ide/selection';
 import { rangeOf } from '../ide/text';
 import type { NirDocument, ShaderSyntax } from '../syntax/shader-syntax';

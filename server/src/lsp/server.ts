@@ -1,6 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
-import { CodeActionKind, createConnection, TextDocumentSyncKind } from 'vscode-languageserver/node';
-import type { ServerCapabilities } from 'vscode-languageserver/node';
+import {
+  CodeActionKind,
+  createConnection,
+  type ServerCapabilities,
+  TextDocumentSyncKind,
+} from 'vscode-languageserver/node';
 import { version } from '../../../package.json';
 import { tokenModifiers, tokenTypes } from '../ide/semantic-tokens';
 import { serveCodeActions } from './code-actions';

@@ -1,6 +1,11 @@
 /** What the handlers share: the connection, the open files and the two compile threads. */
-import { LSPErrorCodes, ResponseError } from 'vscode-languageserver';
-import type { CancellationToken, ClientCapabilities, Connection } from 'vscode-languageserver';
+import {
+  type CancellationToken,
+  type ClientCapabilities,
+  type Connection,
+  LSPErrorCodes,
+  ResponseError,
+} from 'vscode-languageserver';
 import type { Subject } from '../ide/explain/subject';
 import { shaderNear } from '../ide/structure';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
@@ -8,8 +13,7 @@ import { CompileQueue, fewShaders } from '../worker/compile-queue';
 import type { OpenFile } from '../worker/open-file';
 import { defaultLimits } from '../worker/thread';
 import { WhatIfQueue } from '../worker/what-if';
-import { defaultSettings } from './extensions';
-import type { ClientOptions, EditorSettings } from './extensions';
+import { type ClientOptions, defaultSettings, type EditorSettings } from './extensions';
 import { Progress } from './progress';
 import { Publisher } from './publisher';
 

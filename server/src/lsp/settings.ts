@@ -9,8 +9,7 @@ import {
 } from 'vscode-languageserver';
 import type { Settings } from '../compile/options';
 import { addSetting, SettingError } from '../compile/settings';
-import { defaultSettings } from './extensions';
-import type { EditorSettings } from './extensions';
+import { defaultSettings, type EditorSettings } from './extensions';
 import type { Session } from './session';
 
 /** How long compiles wait for an editor that has been asked for its settings. */

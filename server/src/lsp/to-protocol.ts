@@ -1,7 +1,9 @@
-import { DiagnosticSeverity } from 'vscode-languageserver';
-import type { Diagnostic as ProtocolDiagnostic, Location } from 'vscode-languageserver';
-import { rangeOf } from '../ide/text';
-import type { Anchor } from '../ide/text';
+import {
+  DiagnosticSeverity,
+  type Location,
+  type Diagnostic as ProtocolDiagnostic,
+} from 'vscode-languageserver';
+import { type Anchor, rangeOf } from '../ide/text';
 import type { Diagnostic, Severity, Span } from '../syntax/diagnostic';
 
 const severities: Readonly<Record<Severity, DiagnosticSeverity>> = {

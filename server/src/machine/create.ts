@@ -1,17 +1,18 @@
 /** Constructors for the machine IR. Each kind of object is made here alone, so it has one shape. */
 import type { Origin } from '../nir/shader';
-import { NONE, PADDING } from './program';
-import type {
-  BlockId,
-  EdgeKind,
-  MachineBlock,
-  MachineInstruction,
-  MachineOperation,
-  MachineProgram,
-  Operand,
-  OperandKind,
-  RegisterFile,
-  ValueId,
+import {
+  type BlockId,
+  type EdgeKind,
+  type MachineBlock,
+  type MachineInstruction,
+  type MachineOperation,
+  type MachineProgram,
+  NONE,
+  type Operand,
+  type OperandKind,
+  PADDING,
+  type RegisterFile,
+  type ValueId,
 } from './program';
 
 const noValues: readonly ValueId[] = [];

@@ -1,5 +1,10 @@
-import { PADDING } from './program';
-import type { MachineInstruction, MachinePhi, MachineProgram, ValueId } from './program';
+import {
+  type MachineInstruction,
+  type MachinePhi,
+  type MachineProgram,
+  PADDING,
+  type ValueId,
+} from './program';
 
 /** Whether it is needed even when nothing reads its results. */
 export function mustStay({ operation: { effect } }: MachineInstruction): boolean {

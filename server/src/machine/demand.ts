@@ -4,8 +4,14 @@
  * not overlap a result, and ties. It leaves out tuple copies, padding and alignment.
  */
 import type { Liveness } from './liveness';
-import { NONE, PADDING } from './program';
-import type { MachineBlock, MachineInstruction, MachineProgram, ValueId } from './program';
+import {
+  type MachineBlock,
+  type MachineInstruction,
+  type MachineProgram,
+  NONE,
+  PADDING,
+  type ValueId,
+} from './program';
 
 export interface Demand {
   readonly file: number;

@@ -1,6 +1,5 @@
 /** Runs final machine code on physical registers. It knows no target and nothing of SSA values. */
-import { RunError, StepLimitError } from '../nir/environment';
-import type { Environment } from '../nir/environment';
+import { type Environment, RunError, StepLimitError } from '../nir/environment';
 import type { RegisterFile } from './program';
 import type { MachineCode } from './target';
 import type { Wave } from './wave';

@@ -4,8 +4,14 @@
  * the size of the answer and not blocks times values.
  */
 import { TooLarge } from '../passes/pass';
-import { NONE, PADDING } from './program';
-import type { MachineInstruction, MachineProgram, Operand, ValueId } from './program';
+import {
+  type MachineInstruction,
+  type MachineProgram,
+  NONE,
+  type Operand,
+  PADDING,
+  type ValueId,
+} from './program';
 
 /** Summed over blocks. Beyond it, this and what the allocators keep for each block take gigabytes. */
 const maxLiveValues = 20_000_000;

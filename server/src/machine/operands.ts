@@ -1,6 +1,5 @@
 /** Questions about operands that several passes ask. */
-import { NONE, PADDING } from './program';
-import type { MachineInstruction, Operand, ValueId } from './program';
+import { type MachineInstruction, NONE, type Operand, PADDING, type ValueId } from './program';
 
 /** Whether it is for an allocator of this file to place. A register given by number is not. */
 export function holdsValuesOf(operand: Operand, file: number): boolean {

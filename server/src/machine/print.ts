@@ -1,12 +1,13 @@
 /** The machine IR as text, before or after allocation, in a form that suits every target. */
-import { NONE, PADDING } from './program';
-import type {
-  MachineBlock,
-  MachineInstruction,
-  MachineProgram,
-  Operand,
-  RegisterFile,
-  ValueId,
+import {
+  type MachineBlock,
+  type MachineInstruction,
+  type MachineProgram,
+  NONE,
+  type Operand,
+  PADDING,
+  type RegisterFile,
+  type ValueId,
 } from './program';
 
 export function printProgram(program: MachineProgram): string {

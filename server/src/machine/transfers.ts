@@ -4,8 +4,7 @@
  */
 import type { Origin } from '../nir/shader';
 import { cloneOperand, createInstruction, physicalOperand, slotOperand } from './create';
-import { NONE } from './program';
-import type { MachineInstruction, MachineOperation, ValueId } from './program';
+import { type MachineInstruction, type MachineOperation, NONE, type ValueId } from './program';
 
 /** Moves one value from `sources[0]` to `results[0]`, both registers. */
 export const COPY: MachineOperation = { name: 'copy', effect: 'none' };

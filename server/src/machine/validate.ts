@@ -4,14 +4,15 @@ import { isReached, phiPredecessors } from './control-flow';
 import { computeLiveness } from './liveness';
 import { memberSizeOf, valuesOf } from './operands';
 import { printInstruction } from './print';
-import { NONE, PADDING } from './program';
-import type {
-  EdgeKind,
-  MachineBlock,
-  MachineInstruction,
-  MachineProgram,
-  Operand,
-  ValueId,
+import {
+  type EdgeKind,
+  type MachineBlock,
+  type MachineInstruction,
+  type MachineProgram,
+  NONE,
+  type Operand,
+  PADDING,
+  type ValueId,
 } from './program';
 import type { Fault } from './target';
 

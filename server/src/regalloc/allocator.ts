@@ -5,8 +5,12 @@
  */
 import type { Liveness } from '../machine/liveness';
 import { valuesOf } from '../machine/operands';
-import { NONE } from '../machine/program';
-import type { MachineInstruction, MachineProgram, ValueId } from '../machine/program';
+import {
+  type MachineInstruction,
+  type MachineProgram,
+  NONE,
+  type ValueId,
+} from '../machine/program';
 import type { Origin } from '../nir/shader';
 
 export interface AllocationJob {

@@ -1,8 +1,8 @@
 /** Finds where shaders start and end among the statements of a log. */
+import { limits } from './limits';
 import { knownHeaderKeys } from './line/parse-line';
 import { withoutColour } from './line/pasted-text';
 import { prefixPattern } from './line/prefix';
-import { limits } from './limits';
 import type { Lines } from './shader-syntax';
 import type { Statement } from './statement';
 

@@ -4,8 +4,7 @@ import { emptyResult } from '../compile/report/report';
 import type { CompileResult } from '../compile/result';
 import { resolveSettings } from '../compile/settings';
 import { codeSpan } from '../ide/statements';
-import { fileError } from '../syntax/diagnostic';
-import type { Diagnostic } from '../syntax/diagnostic';
+import { type Diagnostic, fileError } from '../syntax/diagnostic';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 
 export function causeOfError({ code, message }: NodeJS.ErrnoException): string {

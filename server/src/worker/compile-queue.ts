@@ -4,8 +4,7 @@ import { shadersIn } from '../ide/structure';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 import { brokenResult } from './breakdown';
 import type { OpenFile } from './open-file';
-import { CompileThread } from './thread';
-import type { ThreadLimits } from './thread';
+import { CompileThread, type ThreadLimits } from './thread';
 
 /** A request that waits for more shaders than this is about the whole log, and jumps no queue. */
 export const fewShaders = 16;

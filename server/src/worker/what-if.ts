@@ -4,8 +4,7 @@
  */
 import type { Answers, Job } from './messages';
 import type { SharedText } from './shared-text';
-import { CompileThread } from './thread';
-import type { Outcome, ThreadLimits } from './thread';
+import { CompileThread, type Outcome, type ThreadLimits } from './thread';
 
 const idleMilliseconds = 15_000;
 const nurseryMiB = 12;

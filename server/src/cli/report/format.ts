@@ -1,8 +1,7 @@
 /** shader-db's two layouts, which its users paste into commit messages. */
 import { jStat } from 'jstat';
 import { extent, mean, median, sampleStandardDeviation } from 'simple-statistics';
-import { totalOf } from './compare';
-import type { Change, Comparison, Statistic } from './compare';
+import { type Change, type Comparison, type Statistic, totalOf } from './compare';
 
 const worstShown = 10;
 

@@ -6,8 +6,14 @@
 import { LiveSet } from '../../machine/demand';
 import type { Liveness } from '../../machine/liveness';
 import { holdsValuesOf, isPinned } from '../../machine/operands';
-import { MAIN_FILE, NONE, PADDING } from '../../machine/program';
-import type { MachineInstruction, MachineProgram, Operand } from '../../machine/program';
+import {
+  type MachineInstruction,
+  type MachineProgram,
+  MAIN_FILE,
+  NONE,
+  type Operand,
+  PADDING,
+} from '../../machine/program';
 import { roundUp } from '../../ops/bits';
 import { registersIn } from '../allocate';
 import type { Compilation } from '../pipeline';

@@ -1,7 +1,6 @@
 /** Where each machine value ended up, and over which lines it is live. */
 import { phiPredecessors } from '../../machine/control-flow';
-import { NONE, PADDING } from '../../machine/program';
-import type { MachineBlock, ValueId } from '../../machine/program';
+import { type MachineBlock, NONE, PADDING, type ValueId } from '../../machine/program';
 import type { Origin } from '../../nir/shader';
 import type { FileAllocation } from '../allocate';
 import type { Compilation } from '../pipeline';

@@ -1,6 +1,5 @@
 /** Names machine values after the source values that they hold. */
-import { NONE } from '../../machine/program';
-import type { MachineProgram, ValueId } from '../../machine/program';
+import { type MachineProgram, NONE, type ValueId } from '../../machine/program';
 import type { Instruction, Shader } from '../../nir/shader';
 import type { ValueReference } from '../result';
 import type { Tracer } from './trace';

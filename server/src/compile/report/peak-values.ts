@@ -1,11 +1,9 @@
 /** The values that are live at the peak, each with its next use. */
 import FlatQueue from 'flatqueue';
 import { phiPredecessors } from '../../machine/control-flow';
-import { LiveSet } from '../../machine/demand';
-import type { Demand } from '../../machine/demand';
+import { type Demand, LiveSet } from '../../machine/demand';
 import type { Liveness } from '../../machine/liveness';
-import { MAIN_FILE, NONE, PADDING } from '../../machine/program';
-import type { MachineProgram, ValueId } from '../../machine/program';
+import { type MachineProgram, MAIN_FILE, NONE, PADDING, type ValueId } from '../../machine/program';
 import type { Origin } from '../../nir/shader';
 import type { PeakValue } from '../result';
 import type { Namer } from './names';

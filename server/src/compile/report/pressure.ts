@@ -1,9 +1,7 @@
 /** Demand by line, the peak, and the budget and occupancy to hold it against. */
 import { isReached } from '../../machine/control-flow';
-import { computeDemand } from '../../machine/demand';
-import type { Demand } from '../../machine/demand';
-import { MAIN_FILE, NONE } from '../../machine/program';
-import type { MachineProgram } from '../../machine/program';
+import { computeDemand, type Demand } from '../../machine/demand';
+import { type MachineProgram, MAIN_FILE, NONE } from '../../machine/program';
 import type { RegisterLimits } from '../../machine/target';
 import { budgetOf, registersIn } from '../allocate';
 import { tiedDemand } from '../catalogue';

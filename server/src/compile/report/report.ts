@@ -1,21 +1,29 @@
 /** Turns what a compile left behind into the plain data of a `CompileResult`. */
 import type { Demand } from '../../machine/demand';
-import { MAIN_FILE } from '../../machine/program';
-import type { MachineProgram, RegisterFile, ValueId } from '../../machine/program';
+import {
+  type MachineProgram,
+  MAIN_FILE,
+  type RegisterFile,
+  type ValueId,
+} from '../../machine/program';
 import { driverRounds } from '../../regalloc/gcra/switches';
 import type { ShaderSyntax } from '../../syntax/shader-syntax';
 import { registersIn } from '../allocate';
 import type { CompileRequest } from '../options';
 import type { Compilation } from '../pipeline';
-import { Fate } from '../result';
-import type { CompileResult, FailureReport, FileReport, LimitReport, Stats } from '../result';
+import {
+  type CompileResult,
+  type FailureReport,
+  Fate,
+  type FileReport,
+  type LimitReport,
+  type Stats,
+} from '../result';
 import type { ResolvedSettings } from '../settings';
 import { itemiseGap } from './gap';
 import { reportListing } from './listing';
-import { describeMachineValues } from './machine-values';
-import type { MachineValues } from './machine-values';
-import { nameMachineValues } from './names';
-import type { Namer } from './names';
+import { describeMachineValues, type MachineValues } from './machine-values';
+import { nameMachineValues, type Namer } from './names';
 import { reportPressure, shownDemand } from './pressure';
 import type { SourceUses } from './source-uses';
 import { reportSpills } from './spills';

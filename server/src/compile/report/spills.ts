@@ -1,6 +1,5 @@
 /** Where each spilled value is stored and reloaded, and why it was chosen. */
-import { MAIN_FILE } from '../../machine/program';
-import type { MachineProgram } from '../../machine/program';
+import { type MachineProgram, MAIN_FILE } from '../../machine/program';
 import { FILL, SPILL, transferredValues } from '../../machine/transfers';
 import type { FileAllocation } from '../allocate';
 import type { SpillReport, SpillSite, ValueReference } from '../result';

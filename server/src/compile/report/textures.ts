@@ -1,7 +1,12 @@
 /** The form of each lookup that survives, and which operand sits in which register. */
 import { memberSizeOf } from '../../machine/operands';
-import { PADDING } from '../../machine/program';
-import type { MachineProgram, Operand, RegisterFile, TextureChoice } from '../../machine/program';
+import {
+  type MachineProgram,
+  type Operand,
+  PADDING,
+  type RegisterFile,
+  type TextureChoice,
+} from '../../machine/program';
 import type { Compilation } from '../pipeline';
 import type { TextureReport } from '../result';
 

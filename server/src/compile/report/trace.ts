@@ -1,6 +1,5 @@
 /** Follows a lane of a source value through the passes to the machine values that hold it. */
-import { NONE } from '../../machine/program';
-import type { MachineProgram, ValueId } from '../../machine/program';
+import { type MachineProgram, NONE, type ValueId } from '../../machine/program';
 import type { Instruction, Shader, Source } from '../../nir/shader';
 
 export interface Traced {

@@ -1,12 +1,9 @@
 /** The fate of every lane of every source value. */
-import { NONE } from '../../machine/program';
-import type { MachineProgram, ValueId } from '../../machine/program';
+import { type MachineProgram, NONE, type ValueId } from '../../machine/program';
 import type { Instruction, Shader } from '../../nir/shader';
-import { Fate } from '../result';
-import type { ValueTable } from '../result';
+import { Fate, type ValueTable } from '../result';
 import type { MachineValues } from './machine-values';
-import { NO_RESULT, numbersPerUse } from './source-uses';
-import type { SourceUses } from './source-uses';
+import { NO_RESULT, numbersPerUse, type SourceUses } from './source-uses';
 import type { Traced, Tracer } from './trace';
 
 interface Row {

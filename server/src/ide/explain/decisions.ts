@@ -3,10 +3,8 @@ import type { LimitReport } from '../../compile/result';
 import type { Origin, PassDecision, VecRefusal } from '../../nir/shader';
 import { maskLetters } from '../statements';
 import { distinctBy } from './grouping';
-import { code, count, lineLink, phrase } from './prose';
-import type { Phrase } from './prose';
-import { nameLanes } from './subject';
-import type { Subject } from './subject';
+import { code, count, lineLink, phrase, type Phrase } from './prose';
+import { nameLanes, type Subject } from './subject';
 
 export function describeLine(subject: Subject, line: Origin): Phrase[] {
   const { decisions, limits, pressure } = subject.result;

@@ -4,10 +4,17 @@ import { MAIN_FILE } from '../../machine/program';
 import type { StuckReason } from '../../regalloc/allocator';
 import { describeBudget } from './figures';
 import { groupBy } from './grouping';
-import { lineLink, list, paragraph, phrase, series, strong } from './prose';
-import type { Passage, Phrase } from './prose';
-import { nameLanes } from './subject';
-import type { Extras, Subject } from './subject';
+import {
+  lineLink,
+  list,
+  paragraph,
+  type Passage,
+  phrase,
+  type Phrase,
+  series,
+  strong,
+} from './prose';
+import { type Extras, nameLanes, type Subject } from './subject';
 
 export const stuckReasons: Readonly<Record<StuckReason, string>> = {
   operand: 'an operand of this instruction',

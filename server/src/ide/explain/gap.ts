@@ -1,7 +1,6 @@
 /** Why the registers used differ from the peak demand. */
 import type { CompileResult, Gap } from '../../compile/result';
-import { count, paragraph, phrase, strong, table } from './prose';
-import type { Passage, Phrase } from './prose';
+import { count, paragraph, type Passage, phrase, type Phrase, strong, table } from './prose';
 
 const causes: readonly (readonly [keyof Gap, string])[] = [
   ['spilled', 'spilled or remade'],

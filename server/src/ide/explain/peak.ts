@@ -2,10 +2,18 @@
 import type { PeakValue } from '../../compile/result';
 import { describeBudget, describeNextStep } from './figures';
 import { groupBy } from './grouping';
-import { count, lineLink, paragraph, phrase, series, strong, table } from './prose';
-import type { Passage, Phrase } from './prose';
-import { nameLanes } from './subject';
-import type { Subject } from './subject';
+import {
+  count,
+  lineLink,
+  paragraph,
+  type Passage,
+  phrase,
+  type Phrase,
+  series,
+  strong,
+  table,
+} from './prose';
+import { nameLanes, type Subject } from './subject';
 
 /** The lanes of one value that are live at the peak, with the earliest of their next uses. */
 export interface LiveValue {

@@ -2,10 +2,18 @@
 import type { CompileResult, SpillReport, SpillSite } from '../../compile/result';
 import { MAIN_FILE } from '../../machine/program';
 import { distinctBy, groupBy } from './grouping';
-import { count, lineLink, list, paragraph, phrase, series, strong } from './prose';
-import type { Passage, Phrase } from './prose';
-import { nameLanes, nameValue } from './subject';
-import type { Subject } from './subject';
+import {
+  count,
+  lineLink,
+  list,
+  paragraph,
+  type Passage,
+  phrase,
+  type Phrase,
+  series,
+  strong,
+} from './prose';
+import { nameLanes, nameValue, type Subject } from './subject';
 
 /** The spilled lanes of the value from one line, with the temporaries of that line. */
 export interface SpilledValue {

@@ -2,8 +2,7 @@ import type { CompileResult, ValueReference } from '../../compile/result';
 import type { ShaderSyntax } from '../../syntax/shader-syntax';
 import { definitionAt, laneLetters } from '../statements';
 import { lanesSharing } from '../value-places';
-import { code, lineLink, phrase } from './prose';
-import type { Phrase } from './prose';
+import { code, lineLink, phrase, type Phrase } from './prose';
 
 /** What an explanation is about: a shader's text and what compiling that text found. */
 export interface Subject {

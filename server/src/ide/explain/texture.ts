@@ -4,8 +4,7 @@ import type { ScalarRefusal } from '../../machine/program';
 import type { Encoding } from '../../machine/target';
 import type { TextureShape } from '../../nir/shader';
 import { maskLetters } from '../statements';
-import { code, list, paragraph, phrase, series, strong } from './prose';
-import type { Passage, Phrase } from './prose';
+import { code, list, paragraph, type Passage, phrase, type Phrase, series, strong } from './prose';
 
 /** As a `dim=` comment spells it. */
 export function shapeName({ dimension, array }: TextureShape): string {

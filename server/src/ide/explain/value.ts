@@ -1,10 +1,8 @@
 /** What became of one source value: its registers, how long it lives, and any spill. */
 import { Fate } from '../../compile/result';
 import { definitionAt, laneLetters } from '../statements';
-import { placesOf, registerName } from '../value-places';
-import type { Place } from '../value-places';
-import { code, lineLink, phrase } from './prose';
-import type { Phrase } from './prose';
+import { type Place, placesOf, registerName } from '../value-places';
+import { code, lineLink, phrase, type Phrase } from './prose';
 import type { Subject } from './subject';
 
 const mostPlaces = 16;

@@ -1,7 +1,6 @@
 /** A fix is proposed from the text alone, and gets its title from compiling the edited text. */
 import type { CompileResult, Stats } from '../../compile/result';
-import { isError } from '../../syntax/diagnostic';
-import type { Diagnostic } from '../../syntax/diagnostic';
+import { type Diagnostic, isError } from '../../syntax/diagnostic';
 import { describeChange } from '../explain/figures';
 import { count } from '../explain/prose';
 import type { TextEdit } from '../text';

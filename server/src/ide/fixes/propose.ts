@@ -9,11 +9,9 @@ import { liveAtPeak } from '../explain/peak';
 import type { Extras, Subject } from '../explain/subject';
 import { shapeName } from '../explain/texture';
 import { definitionOf, nameAt } from '../names';
-import { describeSettingsChange, editSettings } from '../settings-comment';
-import type { SettingsChange } from '../settings-comment';
+import { describeSettingsChange, editSettings, type SettingsChange } from '../settings-comment';
 import { instructionAt, lastLineOf } from '../statements';
-import { replaceSpan } from '../text';
-import type { Range } from '../text';
+import { type Range, replaceSpan } from '../text';
 import type { Proposal } from './fix';
 import { proposeMove, proposeRemake } from './motion';
 

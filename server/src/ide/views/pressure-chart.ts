@@ -1,8 +1,7 @@
 /** The pressure chart as an ECharts option, which the webview and `--chart` both draw. */
 import type { EChartsCoreOption } from 'echarts/core';
 import type { PressureSeries } from './chart';
-import { frameOf } from './chart-frame';
-import type { Palette } from './chart-frame';
+import { frameOf, type Palette } from './chart-frame';
 
 /** Lines and marks further above the peak than this would squash the curve, so they are left out. */
 const headroom = 1.6;

@@ -7,19 +7,17 @@ import { isReached } from '../control-flow';
 import { printInstruction } from '../print';
 import type { MachineBlock, MachineInstruction, MachineProgram } from '../program';
 import type { Fault } from '../target';
-import { findBrokenConstraint, isPlaceOf } from './constraints';
-import type { FileBounds } from './constraints';
+import { type FileBounds, findBrokenConstraint, isPlaceOf } from './constraints';
 import {
   applyInstruction,
+  type Contents,
   copyContents,
   crossEdge,
   emptyContents,
   findMisread,
   meet,
 } from './contents';
-import type { Contents } from './contents';
-import { checkAgainstSnapshot } from './snapshot';
-import type { ProgramSnapshot } from './snapshot';
+import { checkAgainstSnapshot, type ProgramSnapshot } from './snapshot';
 
 export { snapshotProgram } from './snapshot';
 export type { FileBounds } from './constraints';

@@ -1,6 +1,11 @@
 /** The rules that one instruction's registers must obey, whatever they hold. */
-import { NONE, PADDING } from '../program';
-import type { MachineInstruction, MachineProgram, Operand } from '../program';
+import {
+  type MachineInstruction,
+  type MachineProgram,
+  NONE,
+  type Operand,
+  PADDING,
+} from '../program';
 import { isTransfer } from '../transfers';
 
 /** What the allocation of one file claims, in units. */

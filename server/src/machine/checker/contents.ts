@@ -6,8 +6,13 @@
  * older copies of its value: the first path to it carries none, so the meet has dropped them. Phis
  * act on edges, before that meet, so they do erase theirs.
  */
-import { PADDING } from '../program';
-import type { MachineInstruction, MachinePhi, Operand, ValueId } from '../program';
+import {
+  type MachineInstruction,
+  type MachinePhi,
+  type Operand,
+  PADDING,
+  type ValueId,
+} from '../program';
 import { isTransfer, SWAP } from '../transfers';
 import { isPlaceOf } from './constraints';
 

@@ -1,7 +1,6 @@
 /** Dominance and loops over machine blocks, for moving code between them. */
 import { DominatorTree } from '../../nir/dominance';
-import { NONE } from '../program';
-import type { EdgeKind, MachineProgram } from '../program';
+import { type EdgeKind, type MachineProgram, NONE } from '../program';
 
 export class BlockTree extends DominatorTree {
   /** By block: the first block of the innermost loop that holds it, or `NONE`. */

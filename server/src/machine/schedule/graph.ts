@@ -1,7 +1,13 @@
 /** What a block's instructions depend on, and which values each one reads or defines. */
 import { valuesOf } from '../operands';
-import { MAIN_FILE, NONE } from '../program';
-import type { MachineInstruction, MachineProgram, Operand, ValueId } from '../program';
+import {
+  type MachineInstruction,
+  type MachineProgram,
+  MAIN_FILE,
+  NONE,
+  type Operand,
+  type ValueId,
+} from '../program';
 
 export interface Node {
   /** Its place in the original order. */

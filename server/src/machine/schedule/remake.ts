@@ -5,8 +5,14 @@
 import { addValue } from '../create';
 import type { Demand } from '../demand';
 import { isPinned, valuesOf } from '../operands';
-import { MAIN_FILE, NONE } from '../program';
-import type { MachineInstruction, MachineProgram, Operand, ValueId } from '../program';
+import {
+  type MachineInstruction,
+  type MachineProgram,
+  MAIN_FILE,
+  NONE,
+  type Operand,
+  type ValueId,
+} from '../program';
 import { canRemake, createRemake } from '../transfers';
 import type { BlockTree } from './block-tree';
 

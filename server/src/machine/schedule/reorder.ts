@@ -1,16 +1,18 @@
 /** Gives the blocks with the highest demand the best of a few list schedules. */
 import { endOfBody } from '../control-flow';
 import { LiveSet } from '../demand';
-import { computeLiveness } from '../liveness';
-import type { Liveness } from '../liveness';
+import { computeLiveness, type Liveness } from '../liveness';
 import { fixesResults, valuesOf } from '../operands';
-import { MAIN_FILE } from '../program';
-import type { MachineBlock, MachineInstruction, MachineProgram, ValueId } from '../program';
+import {
+  type MachineBlock,
+  type MachineInstruction,
+  type MachineProgram,
+  MAIN_FILE,
+  type ValueId,
+} from '../program';
 import { depthFirst } from './depth-first';
-import { buildGraph } from './graph';
-import type { Graph, Node } from './graph';
-import { sweep } from './sweep';
-import type { Direction } from './sweep';
+import { buildGraph, type Graph, type Node } from './graph';
+import { type Direction, sweep } from './sweep';
 
 /** The demand of one order of a block. */
 interface Measure {

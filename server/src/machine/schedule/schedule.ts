@@ -1,9 +1,7 @@
 /** Reorders a program in SSA to lower the demand on its main file, at the cost of latency hiding. */
-import { computeDemand } from '../demand';
-import type { Demand } from '../demand';
+import { computeDemand, type Demand } from '../demand';
 import { computeLiveness } from '../liveness';
-import { MAIN_FILE } from '../program';
-import type { MachineProgram } from '../program';
+import { type MachineProgram, MAIN_FILE } from '../program';
 import type { MachinePass } from '../target';
 import { BlockTree } from './block-tree';
 import { Remakes } from './remake';

@@ -1,8 +1,14 @@
 /** Moves instructions down to the block that needs them, where that shortens more than it stretches. */
 import { phiPredecessors } from '../control-flow';
 import { fixesResults, valuesOf } from '../operands';
-import { MAIN_FILE, NONE } from '../program';
-import type { MachineBlock, MachineInstruction, MachineProgram, ValueId } from '../program';
+import {
+  type MachineBlock,
+  type MachineInstruction,
+  type MachineProgram,
+  MAIN_FILE,
+  NONE,
+  type ValueId,
+} from '../program';
 import { BlockTree } from './block-tree';
 import { touchesState } from './graph';
 

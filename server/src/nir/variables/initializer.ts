@@ -1,6 +1,6 @@
 import { floatToBits, integerToBits } from '../../ops/bits';
 import type { Bits } from '../../ops/operation';
-import { parseGlslType, withoutArrays, type VectorType } from '../glsl-types';
+import { parseGlslType, type VectorType, withoutArrays } from '../glsl-types';
 import type { Variable } from '../shader';
 import { isTemporary } from './paths';
 

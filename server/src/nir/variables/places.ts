@@ -2,7 +2,7 @@
 import { roundUp } from '../../ops/bits';
 import type { Stage } from '../../ops/operation';
 import type { InterpolationPoint } from '../environment';
-import { withoutArrays, type GlslType } from '../glsl-types';
+import { type GlslType, withoutArrays } from '../glsl-types';
 import { slotOfVariable } from '../io-slots';
 import type { DerefInstruction, Shader, Source, Variable } from '../shader';
 import { Layout, type Measure } from './layout';

@@ -2,7 +2,7 @@
 import { bitsToFloat, floatToBits, roundEven, roundFloat } from '../bits';
 import { frexpExponent, fusedMultiplyAdd, scaleByPowerOfTwo } from '../exact-float';
 import type { AluOperation, Bits, BitSize } from '../operation';
-import { commutative, float, floatRow, int32, row, type FloatFunction } from './row';
+import { commutative, float, type FloatFunction, floatRow, int32, row } from './row';
 
 export function minimum(a: number, b: number): number {
   return a !== a ? b : b !== b ? a : Math.min(a, b);

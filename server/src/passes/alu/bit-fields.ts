@@ -1,6 +1,6 @@
 /** Bit fields, rotations and bit scans, from shifts and masks. */
 import type { Source } from '../../nir/shader';
-import { constantOf, rulesFor, widthOf, type Emitter, type Rule, type Rules } from './rule';
+import { constantOf, type Emitter, type Rule, type Rules, rulesFor, widthOf } from './rule';
 
 /** The low `count` bits of a value as wide as `like`; all of them from the width up. */
 function lowMask({ op, integer }: Emitter, count: Source, like: Source): Source {

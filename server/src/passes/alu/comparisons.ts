@@ -1,6 +1,6 @@
 /** Comparisons and selections, from the four float comparisons and `bcsel`. */
 import { comparisonNames, smallestNormal } from '../../ops/alu/comparisons';
-import { rulesFor, widthOf, type Rules } from './rule';
+import { type Rules, rulesFor, widthOf } from './rule';
 
 const wideBooleans = rulesFor([8, 16, 32], (size) => ({
   ...rulesFor([...comparisonNames, 'fisfinite'], (name) => ({

@@ -5,13 +5,13 @@ import type { BitSize } from '../../ops/operation';
 import { powerOfTwo } from './exponents';
 import {
   clamp,
+  type Emitter,
   halves,
   join,
-  rulesFor,
-  widthOf,
-  type Emitter,
   type Rule,
   type Rules,
+  rulesFor,
+  widthOf,
 } from './rule';
 
 function toWord(to: Emitter, value: Source, signed: boolean): Source {

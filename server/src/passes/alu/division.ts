@@ -4,7 +4,7 @@
  */
 import type { Source } from '../../nir/shader';
 import { bitLength } from '../../ops/exact-float';
-import { constantOf, widthOf, type Emitter, type Rules } from './rule';
+import { constantOf, type Emitter, type Rules, widthOf } from './rule';
 
 interface Division {
   readonly quotient: Source;

@@ -2,7 +2,7 @@
 import type { Source } from '../../nir/shader';
 import { smallestNormal } from '../../ops/alu/comparisons';
 import type { BitSize } from '../../ops/operation';
-import { clamp, constantOf, halves, join, widthOf, type Emitter, type Rules } from './rule';
+import { clamp, constantOf, type Emitter, halves, join, type Rules, widthOf } from './rule';
 
 /** The exponent's bias, and its position in the top word. */
 function formatOf(width: BitSize): { bias: number; shift: number } {

@@ -1,6 +1,6 @@
 /** Float arithmetic. */
 import type { Source } from '../../nir/shader';
-import { widthOf, type Emitter, type Rule, type Rules } from './rule';
+import { type Emitter, type Rule, type Rules, widthOf } from './rule';
 
 function remainder(toWhole: string): Rule {
   return ({ op }, a, b) => op('fsub', a, op('fmul', b, op(toWhole, op('fdiv', a, b))));

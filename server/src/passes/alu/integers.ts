@@ -1,7 +1,7 @@
 /** Integer arithmetic at any width, from adds, multiplies, logic and comparisons. */
 import type { Source } from '../../nir/shader';
 import { packedDots } from '../../ops/alu/integers';
-import { clamp, join, rulesFor, widthOf, type Emitter, type Rule, type Rules } from './rule';
+import { clamp, type Emitter, join, type Rule, type Rules, rulesFor, widthOf } from './rule';
 
 /** The top bit of `overflow` says that `wrapped` is wrong; it then went past the end on a's side. */
 function saturate({ op, integer }: Emitter, a: Source, wrapped: Source, overflow: Source): Source {

@@ -1,7 +1,7 @@
 /** 64-bit integers as pairs of words. */
 import type { Operand } from '../../nir/builder';
 import type { Source } from '../../nir/shader';
-import { constantOf, halves, join, rulesFor, type Emitter, type Rule, type Rules } from './rule';
+import { constantOf, type Emitter, halves, join, type Rule, type Rules, rulesFor } from './rule';
 
 type Pair = readonly [low: Source, high: Source];
 

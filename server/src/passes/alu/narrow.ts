@@ -1,7 +1,7 @@
 /** Arithmetic on 1, 8 and 16 bits, done in 32. */
 import type { Source } from '../../nir/shader';
 import type { AluOperation, BaseType, BitSize } from '../../ops/operation';
-import { rulesFor, widthOf, type Rule, type Rules } from './rule';
+import { type Rule, type Rules, rulesFor, widthOf } from './rule';
 
 const conversionOf = (base: BaseType, width: number): string =>
   `${base === 'float' ? 'f2f' : base === 'int' ? 'i2i' : 'u2u'}${width}`;

@@ -4,13 +4,13 @@ import type { Source } from '../../nir/shader';
 import { normalizedPackings } from '../../ops/alu/packing';
 import {
   clamp,
+  type Emitter,
   halves,
   join,
-  rulesFor,
-  widthOf,
-  type Emitter,
   type Rule,
   type Rules,
+  rulesFor,
+  widthOf,
 } from './rule';
 
 /** Joins the low bits of each field, of whatever width, into one word. */

@@ -4,20 +4,17 @@
  */
 import type { Allocation, AllocationFailure, AllocationJob } from '../allocator';
 import { buildPlan } from './build-plan';
-import { Caution, coalesce } from './coalesce';
-import type { Coalesced } from './coalesce';
+import { Caution, coalesce, type Coalesced } from './coalesce';
 import { describeStuck, findOversizedInstruction } from './failure';
 import { extentOf } from './interference';
 import { overlap } from './plan';
 import { rewriteProgram } from './rewrite';
 import { select } from './select';
-import { simplify } from './simplify';
-import type { Simplified } from './simplify';
+import { type Simplified, simplify } from './simplify';
 import { Spills } from './spills';
 import { driverRounds, retry, softSpill } from './switches';
 import { thinOut } from './thin-out';
-import { gatherFacts } from './value-facts';
-import type { ValueFacts } from './value-facts';
+import { gatherFacts, type ValueFacts } from './value-facts';
 import type { Web } from './webs';
 
 interface Round extends Omit<Coalesced, 'remaining'>, Omit<Simplified, 'stack'> {

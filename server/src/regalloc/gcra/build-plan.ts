@@ -1,13 +1,17 @@
 /** Walks the program once, adding constraint copies and spill code and recording live ranges. */
 import { endOfBody, isReached, phiSourceIndices } from '../../machine/control-flow';
 import { holdsValuesOf, isPinned, memberSizeOf, resultTiedTo } from '../../machine/operands';
-import { NONE, PADDING } from '../../machine/program';
-import type { MachineBlock, MachineInstruction, Operand, ValueId } from '../../machine/program';
+import {
+  type MachineBlock,
+  type MachineInstruction,
+  NONE,
+  type Operand,
+  PADDING,
+  type ValueId,
+} from '../../machine/program';
 import type { Origin } from '../../nir/shader';
-import { CopyKind } from './plan';
-import type { Copy, Plan, Temporary } from './plan';
-import { Home, isConstrained } from './value-facts';
-import type { ValueFacts } from './value-facts';
+import { type Copy, CopyKind, type Plan, type Temporary } from './plan';
+import { Home, isConstrained, type ValueFacts } from './value-facts';
 
 /** With `sharesRegisters`, a reload also serves the next instruction, and a tuple is read where it was defined. */
 export function buildPlan(facts: ValueFacts, sharesRegisters: boolean): Plan {

@@ -1,10 +1,8 @@
 /** Joins what must share registers, then what can: phis, unions, merges, and last plain copies. */
-import { CopyKind } from './plan';
-import type { Copy, Plan } from './plan';
+import { type Copy, CopyKind, type Plan } from './plan';
 import { RegisterMap } from './register-map';
 import type { ValueFacts } from './value-facts';
-import { Webs } from './webs';
-import type { Web } from './webs';
+import { type Web, Webs } from './webs';
 
 export enum Caution {
   /** Every copy that can go, goes. */

@@ -1,13 +1,20 @@
 /** Says where a colouring got stuck, and what is stuck there. */
 import { holdsValuesOf } from '../../machine/operands';
-import { NONE, PADDING } from '../../machine/program';
-import type { MachineInstruction, Operand, RegisterFile } from '../../machine/program';
-import { stuckOperands } from '../allocator';
-import type { AllocationFailure, AllocationJob, StuckReason } from '../allocator';
-import { covers } from './plan';
-import type { Ranges, Temporary } from './plan';
-import { Home, isConstrained } from './value-facts';
-import type { ValueFacts } from './value-facts';
+import {
+  type MachineInstruction,
+  NONE,
+  type Operand,
+  PADDING,
+  type RegisterFile,
+} from '../../machine/program';
+import {
+  type AllocationFailure,
+  type AllocationJob,
+  stuckOperands,
+  type StuckReason,
+} from '../allocator';
+import { covers, type Ranges, type Temporary } from './plan';
+import { Home, isConstrained, type ValueFacts } from './value-facts';
 import type { Web, Webs } from './webs';
 
 /** No spill can help an instruction whose own operands do not fit. */

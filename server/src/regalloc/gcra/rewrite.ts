@@ -1,15 +1,12 @@
 /** Writes a successful colouring into the program. */
-import { NONE, PADDING } from '../../machine/program';
-import type { MachineBlock, MachineInstruction } from '../../machine/program';
+import { type MachineBlock, type MachineInstruction, NONE, PADDING } from '../../machine/program';
 import { roundUp } from '../../ops/bits';
 import type { Allocation } from '../allocator';
 import { appendWidened } from '../widen-transfers';
 import type { CopyGroup, Temporary } from './plan';
-import { sequence } from './sequence';
-import type { Place } from './sequence';
+import { type Place, sequence } from './sequence';
 import type { SlotLayout, Spills } from './spills';
-import { Home } from './value-facts';
-import type { ValueFacts } from './value-facts';
+import { Home, type ValueFacts } from './value-facts';
 import type { Webs } from './webs';
 
 export function rewriteProgram(

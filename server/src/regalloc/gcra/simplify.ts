@@ -5,8 +5,7 @@
  */
 import { roundUp } from '../../ops/bits';
 import { Candidates, Tier } from './candidates';
-import { boundOverlaps, buildGraph, extentOf } from './interference';
-import type { Graph } from './interference';
+import { boundOverlaps, buildGraph, extentOf, type Graph } from './interference';
 import type { Plan, Ranges } from './plan';
 import type { ValueFacts } from './value-facts';
 import type { Web } from './webs';

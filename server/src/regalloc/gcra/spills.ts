@@ -1,14 +1,12 @@
 /** Sends webs to memory, and lays out their slots. */
 import FlatQueue from 'flatqueue';
-import { NONE } from '../../machine/program';
-import type { ValueId } from '../../machine/program';
+import { NONE, type ValueId } from '../../machine/program';
 import { roundUp } from '../../ops/bits';
 import type { SpillChoice } from '../allocator';
 import { spillableValues } from './candidates';
 import type { Plan } from './plan';
 import type { Choice } from './simplify';
-import { Home } from './value-facts';
-import type { ValueFacts } from './value-facts';
+import { Home, type ValueFacts } from './value-facts';
 import type { Web, Webs } from './webs';
 
 /** The values of one web keep their offsets in memory, so its phis need no copy and its tuples move whole. */

@@ -1,9 +1,14 @@
 /** What is known of each value before the first round, and where each lives after the spills so far. */
-import { computeLiveness } from '../../machine/liveness';
-import type { Liveness, UseFilter } from '../../machine/liveness';
+import { computeLiveness, type Liveness, type UseFilter } from '../../machine/liveness';
 import { isPinned, resultTiedTo } from '../../machine/operands';
-import { NONE, PADDING } from '../../machine/program';
-import type { MachineInstruction, MachineProgram, Operand, ValueId } from '../../machine/program';
+import {
+  type MachineInstruction,
+  type MachineProgram,
+  NONE,
+  type Operand,
+  PADDING,
+  type ValueId,
+} from '../../machine/program';
 import { canRemake } from '../../machine/transfers';
 import type { AllocationJob } from '../allocator';
 

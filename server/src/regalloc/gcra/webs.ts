@@ -1,8 +1,13 @@
 /** The nodes of the graph: temporaries that were joined, each at its offset in a run of registers. */
-import { NONE, PADDING } from '../../machine/program';
-import type { RegisterFile } from '../../machine/program';
-import { firstEndingAfter, overlap } from './plan';
-import type { Plan, Ranges, Temporary, Tuple } from './plan';
+import { NONE, PADDING, type RegisterFile } from '../../machine/program';
+import {
+  firstEndingAfter,
+  overlap,
+  type Plan,
+  type Ranges,
+  type Temporary,
+  type Tuple,
+} from './plan';
 import type { ValueFacts } from './value-facts';
 
 export interface Web {

@@ -1,7 +1,12 @@
 /** The reasons for values to lie together: tuples, fixed operands, ties and phis. */
 import { isPinned } from '../../machine/operands';
-import { NONE, PADDING } from '../../machine/program';
-import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
+import {
+  type MachineInstruction,
+  NONE,
+  type Operand,
+  PADDING,
+  type ValueId,
+} from '../../machine/program';
 import { readTime, writeTime } from './flow';
 import type { Steps } from './steps';
 

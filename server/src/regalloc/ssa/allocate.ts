@@ -3,13 +3,11 @@
  * is a dominance order, and resolves phis last. `docs/ssa-allocator.md` states what it promises.
  */
 import { endOfBody } from '../../machine/control-flow';
-import { NONE } from '../../machine/program';
-import type { MachineBlock, MachineInstruction } from '../../machine/program';
+import { type MachineBlock, type MachineInstruction, NONE } from '../../machine/program';
 import type { Allocator } from '../allocator';
 import { BlockAssigner } from './assign-block';
 import { EntryAssigner } from './assign-entry';
-import { createAssignment } from './assignment';
-import type { Assignment } from './assignment';
+import { type Assignment, createAssignment } from './assignment';
 import { EdgeWriter, findEdges } from './edges';
 import { assignSlots } from './slots';
 import { planSpills } from './spill-plan';

@@ -5,13 +5,10 @@
  * at the first moment, a result at the second, and a value that outlives it at both. Requests are
  * served hardest first, each at its cheapest place; what one displaces becomes a request in turn.
  */
-import { NONE, PADDING } from '../../machine/program';
-import type { ValueId } from '../../machine/program';
+import { NONE, PADDING, type ValueId } from '../../machine/program';
 import type { Homes } from './homes';
-import { FREE } from './registers';
-import type { Registers } from './registers';
-import { floater, rankOfValue } from './requests';
-import type { Lifetime, Request } from './requests';
+import { FREE, type Registers } from './registers';
+import { floater, type Lifetime, rankOfValue, type Request } from './requests';
 import type { Steps } from './steps';
 
 export interface Problem {

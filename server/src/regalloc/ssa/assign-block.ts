@@ -1,17 +1,18 @@
 /** Gives a block's operands their registers, and inserts the copies and spill code for that. */
 import { isPinned, resultTiedTo } from '../../machine/operands';
-import { NONE, PADDING } from '../../machine/program';
-import type { MachineBlock, MachineInstruction, ValueId } from '../../machine/program';
+import {
+  type MachineBlock,
+  type MachineInstruction,
+  NONE,
+  PADDING,
+  type ValueId,
+} from '../../machine/program';
 import type { Origin } from '../../nir/shader';
-import { stuckOperands } from '../allocator';
-import type { AllocationFailure } from '../allocator';
-import { sequenceCopies } from '../parallel-copy';
-import type { Move } from '../parallel-copy';
-import { adopt } from './arrange';
-import type { Arrangement, Problem } from './arrange';
+import { type AllocationFailure, stuckOperands } from '../allocator';
+import { type Move, sequenceCopies } from '../parallel-copy';
+import { adopt, type Arrangement, type Problem } from './arrange';
 import { occupyResult, readInPlace, writeInPlace } from './assign-in-place';
-import { dismiss, squeeze } from './assignment';
-import type { Assignment } from './assignment';
+import { type Assignment, dismiss, squeeze } from './assignment';
 import { readTime, writeTime } from './flow';
 import { FREE } from './registers';
 import { claimsOf } from './requests';

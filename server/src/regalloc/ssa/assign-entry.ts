@@ -1,9 +1,7 @@
 /** Decides what is in which register when a block starts. `edges.ts` later makes it so. */
-import { NONE } from '../../machine/program';
-import type { MachinePhi, ValueId } from '../../machine/program';
+import { type MachinePhi, NONE, type ValueId } from '../../machine/program';
 import { adopt } from './arrange';
-import { dismiss, squeeze } from './assignment';
-import type { Assignment } from './assignment';
+import { type Assignment, dismiss, squeeze } from './assignment';
 import { readTime } from './flow';
 
 /** How many of a phi's sources suggest a register for it. */

@@ -1,6 +1,11 @@
 /** The common case of assignment: every source is where it can be read, and results fit in gaps. */
-import { NONE, PADDING } from '../../machine/program';
-import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
+import {
+  type MachineInstruction,
+  NONE,
+  type Operand,
+  PADDING,
+  type ValueId,
+} from '../../machine/program';
 import type { Assignment } from './assignment';
 import { FREE } from './registers';
 import { ceilingOf } from './requests';

@@ -1,15 +1,11 @@
 /** The state that the parts of register assignment share, and their way out of a tight spot. */
-import { NONE } from '../../machine/program';
-import type { ValueId } from '../../machine/program';
-import { Arranger } from './arrange';
-import type { Arrangement, Problem } from './arrange';
+import { NONE, type ValueId } from '../../machine/program';
+import { type Arrangement, Arranger, type Problem } from './arrange';
 import { NEVER, positionAt } from './flow';
 import { Homes } from './homes';
-import { Registers } from './registers';
-import type { Resident } from './registers';
+import { Registers, type Resident } from './registers';
 import { SpillCode } from './spill-code';
-import { spillChoice } from './spill-plan';
-import type { SpillPlan } from './spill-plan';
+import { spillChoice, type SpillPlan } from './spill-plan';
 import type { Steps } from './steps';
 
 export interface Assignment {

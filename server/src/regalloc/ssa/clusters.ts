@@ -1,7 +1,6 @@
 /** Gathers values that would need no copies if they kept certain distances from each other. */
 import { memberSizeOf } from '../../machine/operands';
-import { NONE, PADDING } from '../../machine/program';
-import type { ValueId } from '../../machine/program';
+import { NONE, PADDING, type ValueId } from '../../machine/program';
 import type { Affinities, Tuple } from './affinities';
 import { positionAt, writeTime } from './flow';
 import type { Steps } from './steps';

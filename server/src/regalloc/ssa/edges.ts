@@ -1,11 +1,9 @@
 /** The code on each edge into a join, which takes values from where they are to where it has them. */
-import { NONE } from '../../machine/program';
-import type { MachineInstruction, ValueId } from '../../machine/program';
+import { type MachineInstruction, NONE, type ValueId } from '../../machine/program';
 import { createFill, createSpill } from '../../machine/transfers';
 import type { Origin } from '../../nir/shader';
 import { roundUp } from '../../ops/bits';
-import { sequenceCopies } from '../parallel-copy';
-import type { Move } from '../parallel-copy';
+import { type Move, sequenceCopies } from '../parallel-copy';
 import type { Assignment } from './assignment';
 import type { Resident } from './registers';
 import type { Slots } from './slots';

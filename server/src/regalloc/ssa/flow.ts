@@ -5,8 +5,13 @@
  * Time is twice as fine: each position reads at one time and writes at the next.
  */
 import { phiSourceIndices } from '../../machine/control-flow';
-import { NONE } from '../../machine/program';
-import type { BlockId, EdgeKind, MachinePhi, MachineProgram } from '../../machine/program';
+import {
+  type BlockId,
+  type EdgeKind,
+  type MachinePhi,
+  type MachineProgram,
+  NONE,
+} from '../../machine/program';
 
 /** A position or a time after all others. */
 export const NEVER = 0x3fffffff;

@@ -3,13 +3,10 @@
  * registers for its whole life, the most constrained first. Assignment gives a value its home when
  * that is free, and fits all other values into the gaps between the promises.
  */
-import { NONE, PADDING } from '../../machine/program';
-import type { ValueId } from '../../machine/program';
+import { NONE, PADDING, type ValueId } from '../../machine/program';
 import { Timeline } from '../timeline';
-import { Affinities } from './affinities';
-import type { Tuple } from './affinities';
-import { ClusterBuilder, lowestBase } from './clusters';
-import type { Cluster, Piece } from './clusters';
+import { Affinities, type Tuple } from './affinities';
+import { type Cluster, ClusterBuilder, lowestBase, type Piece } from './clusters';
 import { NEVER, readTime } from './flow';
 import type { SpillPlan } from './spill-plan';
 import type { Steps } from './steps';

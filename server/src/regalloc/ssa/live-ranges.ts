@@ -1,6 +1,5 @@
 /** When each value is live, as ascending lists of closed intervals of time, built backwards. */
-import { NONE } from '../../machine/program';
-import type { ValueId } from '../../machine/program';
+import { NONE, type ValueId } from '../../machine/program';
 
 export class LiveRanges {
   /** By value: its earliest interval, and the last time at which it is live. */

@@ -1,8 +1,6 @@
 /** How many instructions lie between a block's boundaries and each live value's next use. */
-import { NONE } from '../../machine/program';
-import type { ValueId } from '../../machine/program';
-import { NEVER } from './flow';
-import type { Flow } from './flow';
+import { NONE, type ValueId } from '../../machine/program';
+import { type Flow, NEVER } from './flow';
 import type { Steps } from './steps';
 
 /** Leaving a loop counts as this many more trips, so a use inside it is nearer than one after. */

@@ -1,6 +1,5 @@
 /** What is in the registers of one file at one point of the program. */
-import { NONE, PADDING } from '../../machine/program';
-import type { ValueId } from '../../machine/program';
+import { NONE, PADDING, type ValueId } from '../../machine/program';
 import type { Homes } from './homes';
 import type { Steps } from './steps';
 

@@ -1,7 +1,12 @@
 /** What an instruction asks of the register file, in the form that `arrange.ts` works on. */
 import { isPinned, resultTiedTo } from '../../machine/operands';
-import { NONE, PADDING } from '../../machine/program';
-import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
+import {
+  type MachineInstruction,
+  NONE,
+  type Operand,
+  PADDING,
+  type ValueId,
+} from '../../machine/program';
 import { NEVER } from './flow';
 import type { Steps } from './steps';
 

@@ -3,8 +3,7 @@
  * of dead values. A phi shares a slot with its sources where it can, because a move between slots
  * is a fill and a spill.
  */
-import { NONE } from '../../machine/program';
-import type { ValueId } from '../../machine/program';
+import { NONE, type ValueId } from '../../machine/program';
 import { writeTime } from './flow';
 import type { Steps } from './steps';
 

@@ -1,6 +1,5 @@
 /** Makes spills, fills and remakes. Their slots are filled in once all of them are known. */
-import { NONE } from '../../machine/program';
-import type { MachineInstruction, Operand, ValueId } from '../../machine/program';
+import { type MachineInstruction, NONE, type Operand, type ValueId } from '../../machine/program';
 import { createFill, createRemake, createSpill } from '../../machine/transfers';
 import type { Origin } from '../../nir/shader';
 import type { Steps } from './steps';

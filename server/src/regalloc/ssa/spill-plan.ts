@@ -6,8 +6,7 @@
  * loop does not start with a value that it would have to reload just to go round again. The plan
  * lists no reloads, because a value that is not in a register is reloaded where it is next read.
  */
-import { NONE, PADDING } from '../../machine/program';
-import type { MachineInstruction, ValueId } from '../../machine/program';
+import { type MachineInstruction, NONE, PADDING, type ValueId } from '../../machine/program';
 import type { SpillChoice } from '../allocator';
 import { NEVER } from './flow';
 import { NextUses } from './next-use';

@@ -4,13 +4,14 @@
  */
 import type { Liveness } from '../../machine/liveness';
 import { holdsValuesOf, isPinned, memberSizeOf, resultTiedTo } from '../../machine/operands';
-import { NONE, PADDING } from '../../machine/program';
-import type {
-  MachineBlock,
-  MachineInstruction,
-  MachineProgram,
-  Operand,
-  ValueId,
+import {
+  type MachineBlock,
+  type MachineInstruction,
+  type MachineProgram,
+  NONE,
+  type Operand,
+  PADDING,
+  type ValueId,
 } from '../../machine/program';
 import { canRemake } from '../../machine/transfers';
 import { Flow, NEVER, readTime, writeTime } from './flow';

@@ -1,5 +1,4 @@
-import { MAIN_FILE } from '../../machine/program';
-import type { RegisterFile } from '../../machine/program';
+import { MAIN_FILE, type RegisterFile } from '../../machine/program';
 import type { Chip } from './chips';
 
 export const GPR = MAIN_FILE;

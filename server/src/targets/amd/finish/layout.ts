@@ -1,10 +1,8 @@
 /** Flattens the linear graph: drops the blocks that allocation left empty, and places branches. */
 import { createInstruction, specialOperand } from '../../../machine/create';
-import { NONE } from '../../../machine/program';
-import type { MachineBlock, MachineInstruction } from '../../../machine/program';
+import { type MachineBlock, type MachineInstruction, NONE } from '../../../machine/program';
 import type { Origin } from '../../../nir/shader';
-import { branchToEarlyExit, endProgram, jump } from '../isa/control';
-import type { BranchRow } from '../isa/control';
+import { type BranchRow, branchToEarlyExit, endProgram, jump } from '../isa/control';
 import { isExec, Special } from '../isa/row';
 import { emptyExport, exportOutputs } from '../isa/stage';
 

@@ -6,10 +6,8 @@ import { createInstruction } from '../../../machine/create';
 import type { MachineBlock, MachineInstruction, Operand } from '../../../machine/program';
 import type { Origin } from '../../../nir/shader';
 import { scalarRegisters, VECTOR, vectorRegisters } from '../hardware';
-import { wait } from '../isa/control';
-import type { WaitCounts } from '../isa/control';
-import { rowOf } from '../isa/row';
-import type { Family } from '../isa/row';
+import { wait, type WaitCounts } from '../isa/control';
+import { type Family, rowOf } from '../isa/row';
 import type { Counter } from '../isa/wave-state';
 
 const counterOf: Partial<Record<Family, Counter>> = {

@@ -8,8 +8,14 @@ import type { Wave } from '../../../machine/wave';
 import type { Origin } from '../../../nir/shader';
 import type { Row } from './row';
 import type { BitRows } from './scalar';
-import { deliverLoads, lanesIn, readWords, stateOf } from './wave-state';
-import type { Counter, WaveState } from './wave-state';
+import {
+  type Counter,
+  deliverLoads,
+  lanesIn,
+  readWords,
+  stateOf,
+  type WaveState,
+} from './wave-state';
 
 export interface BranchRow extends Row {
   inverse?: BranchRow;

@@ -1,6 +1,5 @@
 /** An instruction's text, as LLVM's assembler reads it, and the size of its encoding. */
-import { NONE } from '../../../machine/program';
-import type { MachineInstruction, Operand } from '../../../machine/program';
+import { type MachineInstruction, NONE, type Operand } from '../../../machine/program';
 import { registerName } from '../hardware';
 import { FIRST_ADDRESS, hasConsecutiveAddresses } from './images';
 import {

@@ -4,8 +4,7 @@ import type { MachineInstruction } from '../../../machine/program';
 import type { Origin } from '../../../nir/shader';
 import { Special } from '../isa/row';
 import { bitRows, withEffect } from '../isa/scalar';
-import { DESCRIPTOR_TABLE, PRIMITIVE_MASK, start } from '../isa/stage';
-import type { Argument } from '../isa/stage';
+import { type Argument, DESCRIPTOR_TABLE, PRIMITIVE_MASK, start } from '../isa/stage';
 import type { Emitter, Place, Word } from './emitter';
 
 /** The table's address is a pair, so it goes first, where it is aligned. */

@@ -1,7 +1,6 @@
 /** Operations on words, each on the scalar unit when its sources allow and otherwise the vector unit. */
 import type { Operand } from '../../../machine/program';
-import { testAndBranch, testAndSelect } from '../isa/control';
-import type { SccTest, SelectDetail } from '../isa/control';
+import { type SccTest, type SelectDetail, testAndBranch, testAndSelect } from '../isa/control';
 import { bitRows, scalarArithmetic, scalarComparisons, scalarFields } from '../isa/scalar';
 import {
   countAndAdd,
@@ -11,8 +10,16 @@ import {
   select,
   shiftRows,
 } from '../isa/vector';
-import { bitsOf, constant, Emitter, isConstant, ONES, ZERO } from './emitter';
-import type { Place, Word } from './emitter';
+import {
+  bitsOf,
+  constant,
+  Emitter,
+  isConstant,
+  ONES,
+  type Place,
+  type Word,
+  ZERO,
+} from './emitter';
 
 interface ScalarComparison {
   readonly test: SccTest;

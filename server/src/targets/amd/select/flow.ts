@@ -11,8 +11,7 @@ import type { MachineBlock, ValueId } from '../../../machine/program';
 import type { Origin } from '../../../nir/shader';
 import { demote } from '../isa/control';
 import type { Arithmetic } from './arithmetic';
-import { ONES, ZERO } from './emitter';
-import type { Place, Word } from './emitter';
+import { ONES, type Place, type Word, ZERO } from './emitter';
 
 /** One word that flows into a join, as a phi's source does. */
 export interface Slot {

@@ -3,8 +3,7 @@ import { addEdge } from '../../../machine/create';
 import { branchIfNoLanes } from '../isa/control';
 import { withEffect } from '../isa/scalar';
 import type { Word } from './emitter';
-import { link } from './flow';
-import type { Arrival, Ending, Flow, Slot } from './flow';
+import { type Arrival, type Ending, type Flow, link, type Slot } from './flow';
 
 export interface IfShape {
   readonly masked: boolean;

@@ -3,10 +3,8 @@ import { addEdge } from '../../../machine/create';
 import type { MachineBlock, ValueId } from '../../../machine/program';
 import type { Origin } from '../../../nir/shader';
 import { branchIfNoLanes } from '../isa/control';
-import { isConstant, ONES } from './emitter';
-import type { Word } from './emitter';
-import { link } from './flow';
-import type { Arrival, Ending, Flow, Slot } from './flow';
+import { isConstant, ONES, type Word } from './emitter';
+import { type Arrival, type Ending, type Flow, link, type Slot } from './flow';
 
 export interface LoopShape {
   readonly masked: boolean;

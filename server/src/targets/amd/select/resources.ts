@@ -1,14 +1,11 @@
 /** Gets the descriptor of a buffer, texture or image into SGPRs. */
 import { specialOperand } from '../../../machine/create';
 import type { Source } from '../../../nir/shader';
-import { descriptorKinds, entryShift } from '../isa/descriptors';
-import type { DescriptorKind } from '../isa/descriptors';
-import { loadRow, paths } from '../isa/memory';
-import type { MemoryDetail } from '../isa/memory';
+import { type DescriptorKind, descriptorKinds, entryShift } from '../isa/descriptors';
+import { loadRow, type MemoryDetail, paths } from '../isa/memory';
 import { Special } from '../isa/row';
 import { DESCRIPTOR_TABLE } from '../isa/stage';
-import { bitsOf, constant, isConstant } from './emitter';
-import type { Word } from './emitter';
+import { bitsOf, constant, isConstant, type Word } from './emitter';
 import { openIf } from './ifs';
 import { OpenLoop } from './loops';
 import type { Selection } from './selection';

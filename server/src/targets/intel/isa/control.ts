@@ -1,7 +1,6 @@
 /** Structured control flow. There is no `do` instruction: `while` alone marks a loop. */
 import type { MachineOperation } from '../../../machine/program';
-import { isEnabled } from './alu';
-import type { AluRow } from './alu';
+import { type AluRow, isEnabled } from './alu';
 
 /**
  * The `detail` of an `if` or a `sel` before it is finished: the instruction that sets its flag.

@@ -3,12 +3,12 @@
  * and removes what is then dead. Otherwise a register would be live from the shader's start.
  */
 import { mustStay, removeDeadCode } from '../../../machine/dead-code';
-import { NONE } from '../../../machine/program';
-import type {
-  MachineInstruction,
-  MachinePhi,
-  MachineProgram,
-  ValueId,
+import {
+  type MachineInstruction,
+  type MachinePhi,
+  type MachineProgram,
+  NONE,
+  type ValueId,
 } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import { isAluRow } from '../isa/alu';

@@ -4,8 +4,7 @@ import type { ValueId } from '../../../machine/program';
 import { wordCount } from '../../../nir/operands';
 import type { Instruction, Shader, Source } from '../../../nir/shader';
 import type { Emitter } from './emitter';
-import { registerWord } from './word';
-import type { Word } from './word';
+import { registerWord, type Word } from './word';
 
 export class Selection {
   /** By id. A 64-bit lane takes two words, the low one first. */

@@ -1,6 +1,5 @@
 /** Where one 32-bit word of a NIR value can be read. Moves, swizzles and modifiers only edit these. */
-import { NONE } from '../../../machine/program';
-import type { ValueId } from '../../../machine/program';
+import { NONE, type ValueId } from '../../../machine/program';
 import { ABSOLUTE, applyModifiers, NEGATE, ON_INTEGER } from '../isa/operands';
 
 export interface Word {

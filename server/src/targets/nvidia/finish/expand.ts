@@ -5,16 +5,17 @@ import { COPY, FILL, SPILL, SWAP } from '../../../machine/transfers';
 import { PSETP } from '../isa/compare';
 import { HOLD } from '../isa/control';
 import {
-  NOT,
   addGuard,
   create,
+  type Fields,
   fieldsOf,
   guardOf,
   noFields,
+  NOT,
+  type Operation,
   truePredicate,
   zero,
 } from '../isa/instruction';
-import type { Fields, Operation } from '../isa/instruction';
 import { ADD_ADDRESS, IADD, LOP, MOV } from '../isa/integer';
 import { LDL, STL } from '../isa/memory';
 import { GPR, PREDICATE, PREDICATES_PER_REGISTER } from '../register-files';

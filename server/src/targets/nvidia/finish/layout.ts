@@ -7,8 +7,7 @@ import type { MachineInstruction, Operand } from '../../../machine/program';
 import { firstBlock, jumpOf, lastBlock } from '../../../nir/control-flow';
 import type { Block, ControlNode, If, Loop, Origin } from '../../../nir/shader';
 import { BRA, BRK, EXIT, PBK, SSY, SYNC } from '../isa/control';
-import { NOT, addGuard, create, noFields } from '../isa/instruction';
-import type { Operation } from '../isa/instruction';
+import { addGuard, create, noFields, NOT, type Operation } from '../isa/instruction';
 import { canPredicate } from './predication';
 
 export interface LayoutOptions {

@@ -4,10 +4,17 @@
  */
 import { RunError } from '../../../nir/environment';
 import { PREDICATE } from '../register-files';
-import { defineOperation, fieldsOf, predicateSlot } from './instruction';
-import type { Operation } from './instruction';
-import { forEachLane, readPredicate, readWord, runningLanes, stateOf, writeWord } from './lanes';
-import type { Lane, StackToken } from './lanes';
+import { defineOperation, fieldsOf, type Operation, predicateSlot } from './instruction';
+import {
+  forEachLane,
+  type Lane,
+  readPredicate,
+  readWord,
+  runningLanes,
+  type StackToken,
+  stateOf,
+  writeWord,
+} from './lanes';
 
 const leaving: Partial<Operation> = { effect: 'terminator', timing: 'control' };
 

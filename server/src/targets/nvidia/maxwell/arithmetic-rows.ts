@@ -1,7 +1,6 @@
 /** Arithmetic, comparisons and conversions. */
 import { PREDICATE } from '../register-files';
-import { arithmetic, putPredicate } from './forms';
-import type { Arithmetic } from './forms';
+import { arithmetic, type Arithmetic, putPredicate } from './forms';
 import type { Row, Rows } from './row';
 import { EncodingError, PT, RZ } from './word';
 

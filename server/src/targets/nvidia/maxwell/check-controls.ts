@@ -2,14 +2,11 @@
  * Checks stalls and barriers along every path, which NVIDIA's disassembler does not. It assumes
  * nothing about how the controls were chosen.
  */
-import { NONE } from '../../../machine/program';
-import type { MachineInstruction } from '../../../machine/program';
+import { type MachineInstruction, NONE } from '../../../machine/program';
 import type { Fault } from '../../../machine/target';
 import { guardOf } from '../isa/instruction';
-import { barriersSetBy, NO_BARRIER } from './controls';
-import type { Control } from './controls';
-import { hazardsOf, isRegister, latencyOf, placeName } from './hazards';
-import type { Hazards } from './hazards';
+import { barriersSetBy, type Control, NO_BARRIER } from './controls';
+import { type Hazards, hazardsOf, isRegister, latencyOf, placeName } from './hazards';
 
 /** Something under way: a result due in `cycles`, or an access that `barrier` tracks. */
 interface Pending {

@@ -1,5 +1,5 @@
 /** Branches, the reconvergence stack, and exchanges between lanes. */
-import { NOT, isZero } from '../isa/instruction';
+import { isZero, NOT } from '../isa/instruction';
 import { PREDICATE } from '../register-files';
 import type { Row, Rows } from './row';
 

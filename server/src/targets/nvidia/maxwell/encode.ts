@@ -1,6 +1,5 @@
 /** The SM50 binary: bundles of one control word and three instructions. */
-import { NONE } from '../../../machine/program';
-import type { MachineInstruction } from '../../../machine/program';
+import { type MachineInstruction, NONE } from '../../../machine/program';
 import type { Encoding, WordField } from '../../../machine/target';
 import { fieldsOf, guardOf } from '../isa/instruction';
 import { arithmeticRows } from './arithmetic-rows';

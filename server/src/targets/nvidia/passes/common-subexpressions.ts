@@ -2,8 +2,12 @@
  * Merges equal instructions within a block, as nouveau does. NIR's own are merged already, so this
  * finds what selection repeats: addresses, system values and overlapping reads of constants.
  */
-import { PADDING } from '../../../machine/program';
-import type { MachineInstruction, Operand, ValueId } from '../../../machine/program';
+import {
+  type MachineInstruction,
+  type Operand,
+  PADDING,
+  type ValueId,
+} from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import { FADD, FFMA, FMUL } from '../isa/float';
 import { fieldsOf, operationOf } from '../isa/instruction';

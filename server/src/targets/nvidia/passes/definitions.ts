@@ -3,13 +3,13 @@
  * passes keep them up to date, so that none has to search for what it left dead.
  */
 import { mustStay } from '../../../machine/dead-code';
-import { PADDING } from '../../../machine/program';
-import type {
-  MachineInstruction,
-  MachineOperation,
-  MachineProgram,
-  Operand,
-  ValueId,
+import {
+  type MachineInstruction,
+  type MachineOperation,
+  type MachineProgram,
+  type Operand,
+  PADDING,
+  type ValueId,
 } from '../../../machine/program';
 
 const REMOVED: MachineOperation = { name: 'removed', effect: 'none' };

@@ -3,11 +3,19 @@ import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import { PSETP } from '../isa/compare';
 import { isFloatMove } from '../isa/float';
-import { ABSOLUTE, NEGATE, NOT, SATURATE, fieldsOf, isZero, operationOf } from '../isa/instruction';
-import type { Operation } from '../isa/instruction';
+import {
+  ABSOLUTE,
+  fieldsOf,
+  isZero,
+  NEGATE,
+  NOT,
+  type Operation,
+  operationOf,
+  SATURATE,
+} from '../isa/instruction';
 import { IADD, LOP } from '../isa/integer';
-import { PREDICATE } from '../register-files';
 import { detailOf } from '../program-detail';
+import { PREDICATE } from '../register-files';
 import type { Definitions } from './definitions';
 
 export const foldModifiers: MachinePass = {

@@ -6,7 +6,7 @@ import type { Source } from '../../../nir/shader';
 import { floatToWord } from '../../../ops/bits';
 import { PIXLD } from '../isa/attributes';
 import { F2I, FMNMX, FMUL } from '../isa/float';
-import { NOT, noFields, truePredicate } from '../isa/instruction';
+import { noFields, NOT, truePredicate } from '../isa/instruction';
 import { PRMT } from '../isa/integer';
 import type { Selection } from './selection';
 

@@ -1,10 +1,11 @@
 /** Restates the program in Tesla's 16-bit units, with its limits and its fixed registers. */
-import { NONE, PADDING } from '../../../machine/program';
-import type {
-  MachineInstruction,
-  MachineProgram,
-  Operand,
-  ValueLimit,
+import {
+  type MachineInstruction,
+  type MachineProgram,
+  NONE,
+  type Operand,
+  PADDING,
+  type ValueLimit,
 } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import { firstColourResult, slotsByName } from '../../../nir/io-slots';

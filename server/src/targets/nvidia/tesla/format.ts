@@ -2,8 +2,7 @@
 import type { MachineInstruction } from '../../../machine/program';
 import { INPUT_BANK } from '../isa/constant-banks';
 import { formatInstruction } from '../isa/format';
-import { fieldsOf } from '../isa/instruction';
-import type { Varying } from '../isa/instruction';
+import { fieldsOf, type Varying } from '../isa/instruction';
 import { OUTPUT_FILE } from './hardware';
 
 const inputBank = `c[0x${INPUT_BANK.toString(16)}]`;

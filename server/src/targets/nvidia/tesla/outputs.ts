@@ -4,8 +4,7 @@ import type { MachineInstruction, MachineProgram } from '../../../machine/progra
 import type { MachinePass } from '../../../machine/target';
 import { ALD_OUTPUT, AST } from '../isa/attributes';
 import { F2F, F2I, FADD, FFMA, FMNMX, FMUL, I2F, I2I, MUFU } from '../isa/float';
-import { fieldsOf, isZero } from '../isa/instruction';
-import type { Operation, Varying } from '../isa/instruction';
+import { fieldsOf, isZero, type Operation, type Varying } from '../isa/instruction';
 import { IADD, IMNMX, LOP, MOV, SHL, SHR } from '../isa/integer';
 import { OUTPUT_FILE } from './hardware';
 import { Rewriter } from './rewriter';

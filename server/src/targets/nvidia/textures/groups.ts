@@ -1,8 +1,7 @@
 /** The operand groups of a lookup in its long form. Each group is one aligned tuple. */
 import { axisCount } from '../../../ops/textures';
 import type { TextureLayout } from '../chips';
-import { coordinateRoles } from '../isa/texture-fields';
-import type { TextureRole } from '../isa/texture-fields';
+import { coordinateRoles, type TextureRole } from '../isa/texture-fields';
 import type { LookupTraits } from './forms';
 
 /** A lookup's operands by kind, each list being empty when it has none of that kind. */

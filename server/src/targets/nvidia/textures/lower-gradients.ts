@@ -3,8 +3,7 @@
  * between quad shuffles. This works out the level of detail instead, by the formula of the OpenGL
  * specification, which loses anisotropic filtering but needs no other lane.
  */
-import { scalarsOf } from '../../../nir/builder';
-import type { Builder } from '../../../nir/builder';
+import { type Builder, scalarsOf } from '../../../nir/builder';
 import { createInstruction } from '../../../nir/create';
 import { rewriteInstructions } from '../../../nir/rewrite';
 import type { Source, TextureInstruction } from '../../../nir/shader';
