@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { compileKeepingState } from '../../server/src/compile/compile';
 import type { Settings } from '../../server/src/compile/options';
-import { isIdle } from '../../server/src/nir/interpreter/outcome';
 import { compareInterpreters, type Verdict } from '../support/compare-interpreters';
+import { isIdle } from '../support/outcomes';
 import { shadersIn } from './corpus';
 
 export const allocators = ['gcra', 'ssa'] as const;

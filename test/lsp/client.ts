@@ -24,7 +24,7 @@ import { builtCommand } from '../support/command';
 
 export const dist = dirname(builtCommand);
 
-export const wholeFile = { start: { line: 0, character: 0 }, end: { line: 1e6, character: 0 } };
+const wholeFile = { start: { line: 0, character: 0 }, end: { line: 1e6, character: 0 } };
 
 interface Options {
   capabilities?: object;

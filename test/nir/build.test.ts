@@ -159,14 +159,16 @@ describe('building', () => {
   it('finds dominators', () => {
     const { entry } = shaderFrom(dump);
     const dominance = computeDominance(entry);
-    assert.deepEqual(
-      entry.blocks.map((block) => dominance.immediateDominator(block)?.index),
-      [undefined, 0, 1, 1, 3, 2],
-    );
-    assert.deepEqual(
-      entry.blocks.map((block) => dominance.dominates(entry.blocks[3], block)),
-      [false, false, false, true, true, false],
-    );
+    const dominatorsOf = (block) =>
+      entry.blocks.filter((above) => dominance.dominates(above, block)).map(({ index }) => index);
+    assert.deepEqual(entry.blocks.map(dominatorsOf), [
+      [0],
+      [0, 1],
+      [0, 1, 2],
+      [0, 1, 3],
+      [0, 1, 3, 4],
+      [0, 1, 2, 5],
+    ]);
   });
 });
 

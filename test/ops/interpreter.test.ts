@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { nirRunner } from '../../server/src/compile/run';
 import { RunError, StepLimitError } from '../../server/src/nir/environment';
 import { parseCase } from '../../server/src/nir/interpreter/case';
-import { firstDifference, isIdle } from '../../server/src/nir/interpreter/outcome';
 import { createEnvironment } from '../../server/src/nir/interpreter/seeded-environment';
 import { floatToWord as f } from '../../server/src/ops/bits';
 import { shaderFrom } from '../support/nir';
+import { firstDifference, isIdle } from '../support/outcomes';
 
 function run(text, input = {}, waveSize = 32) {
   const shader = shaderFrom(text);

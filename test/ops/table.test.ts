@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { parseGlslType, slotCount } from '../../server/src/nir/glsl-types';
+import { parseGlslType } from '../../server/src/nir/glsl-types';
 import { slotName, slotsByName } from '../../server/src/nir/io-slots';
 import { aluOperation, aluOperations } from '../../server/src/ops/alu';
 import { floatToWord as f, floatToBits, floatToHalf, halfToFloat } from '../../server/src/ops/bits';
@@ -160,8 +160,20 @@ describe('locations and types', () => {
   it('reads printed types', () => {
     const outer = parseGlslType('uint[3][5]');
     assert.deepEqual([outer.length, outer.element.length], [3, 5]);
-    const slots = ['mat4x16a0B[2]', 'highp mat2x3', 'dvec3', 'Light[8]', 'vec4[]'];
-    assert.deepEqual(slots.map(parseGlslType).map(slotCount), [8, 2, 2, null, null]);
+    const shapeOf = ({ kind, length, lanes, bitSize, element }) =>
+      element ? [kind, length, ...shapeOf(element)] : lanes ? [lanes, bitSize] : [kind];
+    assert.deepEqual(
+      ['mat4x16a0B[2]', 'highp mat2x3', 'dvec3', 'Light[8]', 'vec4[]'].map((text) =>
+        shapeOf(parseGlslType(text)),
+      ),
+      [
+        ['array', 2, 'matrix', 4, 4, 32],
+        ['matrix', 2, 3, 32],
+        [3, 64],
+        ['array', 8, 'struct'],
+        ['array', null, 4, 32],
+      ],
+    );
     assert.deepEqual(parseGlslType('samplerCubeArrayShadow'), {
       kind: 'sampler',
       dimension: 'Cube',

@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { nirPasses } from '../../server/src/compile/nir-pipeline';
 import { nirRunner } from '../../server/src/compile/run';
-import { firstDifference } from '../../server/src/nir/interpreter/outcome';
 import { validateShader } from '../../server/src/nir/validate';
 import { passesOf, runPasses } from '../../server/src/passes/run-passes';
 import { checkSelectorForm } from '../../server/src/passes/selector-form';
 import { shaderFrom } from '../support/nir';
+import { firstDifference } from '../support/outcomes';
 
 export const switches = passesOf(nirPasses).flatMap((pass) => pass.switch?.name ?? []);
 

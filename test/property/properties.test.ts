@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { allocatorNames, switchesOf, targets } from '../../server/src/compile/catalogue';
 import { nirRunner } from '../../server/src/compile/run';
-import { firstDifference } from '../../server/src/nir/interpreter/outcome';
 import { printShader } from '../../server/src/nir/print';
 import { parseDocument } from '../../server/src/syntax/document';
 import { compareInterpreters } from '../support/compare-interpreters';
 import { tryCompile } from '../support/compile';
 import { shaderFrom } from '../support/nir';
+import { firstDifference } from '../support/outcomes';
 import { propertyRuns } from '../support/property-runs';
 import { shaderTexts } from './shaders';
 

@@ -3,8 +3,9 @@ import { defaultMaxSteps, machineRunner, nirRunner } from '../../server/src/comp
 import { buildShader } from '../../server/src/nir/build/build-shader';
 import { RunError, StepLimitError } from '../../server/src/nir/environment';
 import type { RunInput } from '../../server/src/nir/interpreter/case';
-import { firstDifference, type RunOutcome } from '../../server/src/nir/interpreter/outcome';
+import type { RunOutcome } from '../../server/src/nir/interpreter/outcome';
 import type { ShaderSyntax } from '../../server/src/syntax/shader-syntax';
+import { firstDifference } from './outcomes';
 
 export type Verdict =
   | { kind: 'same'; outcome: RunOutcome }

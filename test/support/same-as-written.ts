@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import type { Settings } from '../../server/src/compile/options';
 import { machineRunner, nirRunner } from '../../server/src/compile/run';
-import { firstDifference, isIdle } from '../../server/src/nir/interpreter/outcome';
 import { compileText } from './compile';
 import { shaderFrom } from './nir';
+import { firstDifference, isIdle } from './outcomes';
 
 /** Compiles a shader that no pass may round differently, and checks its code against the text itself. */
 export function compileFaithfully(text: string, overrides: Settings, input = {}) {

@@ -81,7 +81,7 @@ export function findings(text: string, vendor = null) {
 
 export const eachLine = (text: string, change) => text.trimEnd().split('\n').map(change).join('\n');
 
-export function wrapAtSpaces(text: string, width: number) {
+function wrapAtSpaces(text: string, width: number) {
   return eachLine(text, (line) => {
     const pieces = [];
     for (

@@ -1,7 +1,6 @@
 /** Runs each row of the operation tables on the targets, so that a new row or target is covered. */
 import assert from 'node:assert/strict';
 import { machineRunner, nirRunner } from '../../server/src/compile/run';
-import { firstDifference } from '../../server/src/nir/interpreter/outcome';
 import { aluOperations, derivativeIntrinsics } from '../../server/src/ops/alu';
 import { intrinsicOperation, intrinsicOperations } from '../../server/src/ops/intrinsics';
 import { atomicOpNames, olderAtomics } from '../../server/src/ops/intrinsics/atomics';
@@ -9,6 +8,7 @@ import { targets } from '../../server/src/targets';
 import { tryCompile } from '../support/compile';
 import { shaderFrom } from '../support/nir';
 import { aluShader, intrinsicShader, widthsOf } from '../support/one-operation';
+import { firstDifference } from '../support/outcomes';
 
 const edges = [0, 1, 5, 31, 32, 0xff, 0x3f800000, 0x7fc00000, 0x7fffffff, 0x80000000, 0xffffffff];
 const words = Array.from({ length: 160 }, (_, at) =>

@@ -68,8 +68,6 @@ export class DominatorTree {
 export interface Dominance {
   /** A block dominates itself. No path reaches an unreachable block, so every block dominates it. */
   dominates(above: Block, below: Block): boolean;
-  /** Null for the entry and for an unreachable block. */
-  immediateDominator(block: Block): Block | null;
 }
 
 export function computeDominance({ blocks }: NirFunction): Dominance {
@@ -79,7 +77,5 @@ export function computeDominance({ blocks }: NirFunction): Dominance {
   return {
     dominates: (above, below) =>
       !tree.reaches(below.index) || tree.dominates(above.index, below.index),
-    immediateDominator: ({ index }) =>
-      index > 0 && tree.reaches(index) ? blocks[tree.parent[index]] : null,
   };
 }

@@ -107,16 +107,3 @@ export function withoutArrays(type: GlslType): GlslType {
   while (type.kind === 'array') type = type.element;
   return type;
 }
-
-/** How many 16-byte slots it takes; null when a struct or a missing length hides that. */
-export function slotCount(type: GlslType): number | null {
-  let count = 1;
-  for (; type.kind === 'array' || type.kind === 'matrix'; type = type.element) {
-    if (type.length === null) return null;
-    count *= type.length;
-  }
-  if (type.kind === 'struct') return null;
-  return type.kind === 'vector'
-    ? count * Math.ceil((type.lanes * Math.max(type.bitSize, 32)) / 128)
-    : count;
-}

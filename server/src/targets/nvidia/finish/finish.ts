@@ -11,7 +11,7 @@ import { layOut } from './layout';
 import { createSpillArea, spillFigures } from './spill-area';
 import { addTextureBarriers } from './texture-barriers';
 
-export function codeBytes(chip: Chip, instructions: number): number {
+function codeBytes(chip: Chip, instructions: number): number {
   const { instructionBytes, instructionsPerControlWord: perWord } = chip;
   return instructionBytes * (instructions + (perWord ? Math.ceil(instructions / perWord) : 0));
 }

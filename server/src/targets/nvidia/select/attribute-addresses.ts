@@ -43,17 +43,17 @@ const addressesBySlot = new Map(
 );
 
 /** A location that the hardware has no place of its own for shares a generic one. */
-export function varyingAddress(slot: number, component: number): number {
+function varyingAddress(slot: number, component: number): number {
   const address = addressesBySlot.get(slot) ?? firstGeneric + 16 * (slot % 32);
   return (address + 4 * component) % attributeSpaceBytes;
 }
 
 /** A vertex shader's inputs are packed in the order of their driver locations. */
-export function vertexInputAddress(driverLocation: number, component: number): number {
+function vertexInputAddress(driverLocation: number, component: number): number {
   return firstGeneric + 16 * (driverLocation % 32) + 4 * (component % 4);
 }
 
-export function isPatchSlot(slot: number): boolean {
+function isPatchSlot(slot: number): boolean {
   const level = slot - slotNamed('TESS_LEVEL_OUTER');
   return level === 0 || level === 1 || (slot >= firstPatchVarying && slot < firstPatchVarying + 32);
 }
