@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { switches } from '../../server/src/compile/catalogue';
+import { switches, targets } from '../../server/src/compile/catalogue';
 import { diagnosticCodes } from '../../server/src/syntax/diagnostic';
 import { builtCommand, nirls } from '../support/command';
 import { compileText, example, tryCompile } from '../support/compile';
@@ -67,11 +67,21 @@ describe('the manual', () => {
     );
   });
 
+  it('lists every target in the README and with the flags', () => {
+    for (const path of ['README.md', 'docs/command-line.md']) {
+      const text = readFileSync(path, 'utf8');
+      for (const { name } of targets) {
+        assert.ok(text.includes(`\`${name}\``), `${path} lacks ${name}`);
+      }
+    }
+  });
+
   it('names every switch and every diagnostic code', () => {
     const names = [...switches.map(({ name }) => name), ...diagnosticCodes];
     assert.deepEqual(
       names.filter((name) => !pages.some(({ text }) => text.includes(`\`${name}\``))),
       [],
+      'no page of docs/ names these',
     );
   });
 });

@@ -39,9 +39,10 @@ describe('settings', () => {
 
   it("offer the editor exactly the compiler's targets", () => {
     const { contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
+    const setting = contributes.configuration.properties['nirls.target'];
     assert.deepEqual(
-      contributes.configuration.properties['nirls.target'].enum.toSorted(),
-      targets.map(({ name }) => name).sort(),
+      setting.enum.map((name, at) => [name, setting.enumDescriptions[at]]),
+      targets.map(({ name, description }) => [name, description]),
     );
   });
 });

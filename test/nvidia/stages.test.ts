@@ -164,4 +164,9 @@ describe('NVIDIA stages and memory', () => {
     assert.equal(result.status, 'unsupported');
     assert.match(result.diagnostics[0].message, /fmin atomics/);
   });
+
+  it('does not ignore the handle of a sampler', () => {
+    const lookup = '32x4 %out = (float32)tex %in.xy (coord), 7 (sampler_handle), 0 (texture), 2D';
+    assert.match(tryCompile(fragment(lookup)).result.diagnostics[0].message, /bindless samplers/);
+  });
 });

@@ -121,6 +121,14 @@ describe('selection for gt200', () => {
     assert.equal(product(512).stats.inst, product(508).stats.inst + 1);
   });
 
+  it('moves an attribute to a register before a range reduction', () => {
+    const { listing } = compile(`// nirls: stage=vertex
+32 %a = @load_input (0) (base=0)
+32 %x = fsin %a
+@store_output (%x, 0) (base=0, wrmask=x)`);
+    assert.match(listing, /^RRO\S* R\d+, R\d+$/m);
+  });
+
   it('packs two simple instructions into eight bytes', () => {
     const bytesOf = (operation: string) =>
       compile(fragment(`32x4 %out = ${operation} %a, %a.yzwx`), { allocator: 'ssa' }).stats;

@@ -11,7 +11,6 @@ export const switches = passesOf(nirPasses).flatMap((pass) => pass.switch?.name 
 
 /** Keeps every operation that a lowering would round differently, so runs must agree exactly. */
 export const exactTarget = {
-  vendor: 'nvidia',
   vectors: false,
   selects: (name) => name.startsWith('f') && !/^f(dot|dph|all|any|sum)/.test(name),
   doubles: true,

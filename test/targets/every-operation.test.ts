@@ -44,7 +44,10 @@ function check(text: string, target: string, rounds = false) {
   return true;
 }
 
-const families = ['gt200', 'gm107', 'navi21', 'hsw'];
+/** NVIDIA's other chips select as gm107 does. */
+const families = targets
+  .filter(({ name, vendor }) => vendor !== 'nvidia' || name === 'gt200' || name === 'gm107')
+  .map(({ name }) => name);
 
 describe('every operation', () => {
   it('of the ALU computes what the lowered NIR does', function () {
@@ -59,7 +62,10 @@ describe('every operation', () => {
         const hasDoubles =
           /^\s*64/m.test(text) &&
           [operation.output, ...operation.inputs].some(({ base }) => base === 'float');
-        assert.ok(check(text, target, true) || hasDoubles, `${target} lacks ${operation.name}`);
+        assert.ok(
+          check(text, target, true) || hasDoubles,
+          `${target} lacks ${operation.name}: add a rule in passes/alu/`,
+        );
       }
     });
   });
@@ -70,6 +76,33 @@ describe('every operation', () => {
       if (text) {
         assert.ok(families.filter((target) => check(text, target)).length > 0, operation.name);
       }
+    }
+  });
+
+  it('that reaches memory is selected by every vendor, unless its row names some', () => {
+    for (const operation of intrinsicOperations.values()) {
+      if (!operation.memory || operation.vendors || olderAtomics.has(operation.name)) continue;
+      for (const target of families.filter((name) => name !== 'gt200')) {
+        assert.ok(check(intrinsicShader(operation), target), `${target} lacks ${operation.name}`);
+      }
+    }
+  });
+
+  it('reads operands of unusual shapes alike on every target', () => {
+    for (const line of [
+      '64 %slot = u2u64 %lane\n32 %read = @load_ubo_vec4 (1, %slot)',
+      '8 %slot = u2u8 %high\n32 %read = @load_ubo_vec4 (1, %slot)',
+      '32 %read = @image_load (1, %lane, 0, 0) (image_dim=2D)',
+      '32x3 %resource = vec3 1, 7, 9\n32 %read = @get_ssbo_size (%resource)',
+      '32x4 %descriptor = vec4 1, 0, 64, 0\n32 %read = @get_ssbo_size (%descriptor)',
+    ]) {
+      const text = `// nirls: stage=compute
+        32 %lane = @load_local_invocation_index
+        32 %high = ior %lane, 128
+        32 %offset = ishl %lane, 2
+        ${line}
+        @store_ssbo (%read, 0, %offset)`;
+      assert.ok(families.filter((target) => check(text, target)).length >= 3, line);
     }
   });
 

@@ -13,6 +13,7 @@ import { SVGRenderer } from 'echarts/renderers';
 import type { CompileResult } from '../compile/result';
 import type { PressureSeries } from '../ide/views/chart';
 import { pressureChart } from '../ide/views/pressure-chart';
+import { counted } from '../syntax/counted';
 import { printable } from './output';
 
 const palette = {
@@ -42,7 +43,7 @@ export function drawChart(
     TitleComponent,
   ]);
   const outcome = stats
-    ? `${stats.gpr} registers${status === 'approximate' ? ' (approximate)' : ''}`
+    ? `${counted(stats.gpr, 'register')}${status === 'approximate' ? ' (approximate)' : ''}`
     : 'allocation failed';
   const title = {
     text: printable(`${name || stage} on ${target}: ${outcome}`),

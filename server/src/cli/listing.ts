@@ -1,7 +1,7 @@
 /** The listing: assembly, with the demand and the source line in comments, so that it still assembles. */
 import type { Stats } from '../compile/result';
 import { occupancy } from '../ide/explain/figures';
-import { count } from '../ide/explain/prose';
+import { counted } from '../syntax/counted';
 import type { ShaderOutcome } from '../worker/batch/messages';
 import { printable } from './output';
 
@@ -22,15 +22,15 @@ export function formatListing(file: string, shader: ShaderOutcome): string {
 function figures({ result }: ShaderOutcome, stats: Stats): string[] {
   const { gpr, demand, sgpr, sgprDemand, warps, inst, bytes, spills, fills, local } = stats;
   const registers = [
-    `${count(gpr, 'register')} (demand ${demand}, budget ${result.pressure?.budget})`,
-    ...(sgpr === undefined ? [] : [`${sgpr} scalar registers (demand ${sgprDemand})`]),
+    `${counted(gpr, 'register')} (demand ${demand}, budget ${result.pressure?.budget})`,
+    ...(sgpr === undefined ? [] : [`${counted(sgpr, 'scalar register')} (demand ${sgprDemand})`]),
     occupancy(result, warps),
   ];
   const code = [
-    count(inst, 'instruction'),
+    counted(inst, 'instruction'),
     `${bytes} bytes`,
-    count(spills, 'spill'),
-    count(fills, 'fill'),
+    counted(spills, 'spill'),
+    counted(fills, 'fill'),
     `${local} bytes of local memory`,
   ];
   return [

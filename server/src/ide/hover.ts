@@ -1,6 +1,7 @@
 /** What the cursor is on, and what there is to say about it with or without a compile. */
 import type { CompileResult } from '../compile/result';
 import { textureRoles } from '../ops/textures';
+import { counted } from '../syntax/counted';
 import type { Span } from '../syntax/diagnostic';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 import { type InstructionStatement, spanAt, type Statement } from '../syntax/statement';
@@ -10,7 +11,6 @@ import { explainGap } from './explain/gap';
 import { explainPeak } from './explain/peak';
 import {
   code,
-  count,
   lineLink,
   list,
   paragraph,
@@ -197,7 +197,7 @@ function describeUses(syntax: ShaderSyntax, named: Occurrence): Phrase[] {
     const found = all.filter((occurrence) => occurrence.role === role);
     const lines = [...new Set(found.map(({ line }) => line))].map(lineLink);
     return found.length > 0
-      ? [phrase`${count(found.length, role)}, at ${series(lines, mostListed)}.`]
+      ? [phrase`${counted(found.length, role)}, at ${series(lines, mostListed)}.`]
       : [];
   });
 }

@@ -49,6 +49,11 @@ export function atomicOperationOf({ operation, detail }: IntrinsicInstruction): 
   return String(olderAtomics.get(operation.name)?.atomicOp ?? detail.atomic_op ?? fallback);
 }
 
+/** The size that a buffer's descriptor holds. Null for an index, which has fewer lanes. */
+export function sizeInDescriptor({ value, swizzle }: Source): Source | null {
+  return swizzle.length >= 4 ? { value, swizzle: [swizzle[2]] } : null;
+}
+
 /** A subpass input or an external image is addressed as a 2D one. */
 export function imageShapeOf({ detail }: IntrinsicInstruction): TextureShape {
   const printed = String(detail.image_dim);

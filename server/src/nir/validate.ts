@@ -1,8 +1,9 @@
 /** Checks that a shader is well formed: as built from text, and after each pass. */
+import { counted } from '../syntax/counted';
 import { computeDominance, type Dominance } from './dominance';
 import type { Block, If, Instruction, NirFunction, PhiInstruction, Shader, Source } from './shader';
 import { checkOperation } from './validate/operations';
-import { counted, type Problem, Problems } from './validate/problem';
+import { type Problem, Problems } from './validate/problem';
 
 export type { Problem } from './validate/problem';
 

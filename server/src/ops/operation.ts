@@ -37,7 +37,14 @@ export interface AluOperation {
   readonly evaluate: (inputs: readonly Bits[], bitSize: BitSize, lane: number) => Bits;
 }
 
-export type Vendor = 'nvidia' | 'amd' | 'intel';
+/** `suffix` ends the names of a vendor's own intrinsics in Mesa. */
+export const vendors = {
+  nvidia: { name: 'NVIDIA', suffix: '_nv' },
+  amd: { name: 'AMD', suffix: '_amd' },
+  intel: { name: 'Intel', suffix: '_intel' },
+} as const;
+
+export type Vendor = keyof typeof vendors;
 
 /**
  * `pure` may be moved, merged and deleted; `read` only deleted; `convergent` reads other lanes, so
@@ -68,6 +75,8 @@ export interface IntrinsicOperation {
   readonly sources: readonly string[];
   readonly hasResult: boolean;
   readonly givesBoolean: boolean;
+  /** Its result is the same in every lane of a subgroup, whatever its sources. */
+  readonly isUniform: boolean;
   /** The most lanes that its result or stored value may have, and the widths of its result. */
   readonly mostLanes: number;
   readonly bitSizes: readonly BitSize[];

@@ -1,5 +1,5 @@
 import type { Origin, Shader } from '../nir/shader';
-import type { BitSize, Vendor } from '../ops/operation';
+import type { BitSize } from '../ops/operation';
 
 /** Something that `--enable` and `--disable` can name. */
 export interface Switch {
@@ -10,7 +10,6 @@ export interface Switch {
 
 /** What a target can select, so that the passes lower everything else. */
 export interface Capabilities {
-  readonly vendor: Vendor;
   /** Vector ALU and phis stay whole, up to four lanes, and so do registers in the input. */
   readonly vectors: boolean;
   /**

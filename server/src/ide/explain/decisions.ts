@@ -1,9 +1,10 @@
 /** What passes and the target's rules did to one line: code motion, folding, limits and ties. */
 import type { LimitReport } from '../../compile/result';
 import type { Origin, PassDecision, VecRefusal } from '../../nir/shader';
+import { counted } from '../../syntax/counted';
 import { maskLetters } from '../statements';
 import { distinctBy } from './grouping';
-import { code, count, lineLink, phrase, type Phrase } from './prose';
+import { code, lineLink, phrase, type Phrase } from './prose';
 import { nameLanes, type Subject } from './subject';
 
 export function describeLine(subject: Subject, line: Origin): Phrase[] {
@@ -81,6 +82,6 @@ function describeLimit({ lastRegister, reason, causeLine }: LimitReport): Phrase
 function describeTie(extra: number): Phrase {
   return [
     'The result overwrites a tied operand that stays live, so the operand is copied first. ' +
-      `That adds ${count(extra, 'register')} to the demand here.`,
+      `That adds ${counted(extra, 'register')} to the demand here.`,
   ];
 }

@@ -1,10 +1,11 @@
 /** A shader's figures in words: the one-line summary, the budget and the next occupancy step. */
 import type { CompileResult, Pressure, Stats } from '../../compile/result';
-import { count } from './prose';
+import { counted } from '../../syntax/counted';
 
 /** Outside compute shaders other things limit occupancy too, so registers give only a bound. */
 export function occupancy(result: CompileResult, warps: number): string {
-  return `${result.stage === 'compute' ? '' : 'up to '}${warps} ${result.occupancyUnit}`;
+  const singular = result.occupancyUnit.slice(0, -1);
+  return `${result.stage === 'compute' ? '' : 'up to '}${counted(warps, singular)}`;
 }
 
 /** The parts of a summary such as "35 registers · demand 29 · up to 48 warps". */
@@ -24,9 +25,9 @@ export function figureParts(result: CompileResult): string[] {
 }
 
 function statsParts(result: CompileResult, stats: Stats): string[] {
-  const parts = [count(stats.gpr, 'register'), `demand ${stats.demand}`];
-  if (stats.sgpr !== undefined) parts.push(count(stats.sgpr, 'SGPR'));
-  parts.push(occupancy(result, stats.warps), count(stats.inst, 'instruction'));
+  const parts = [counted(stats.gpr, 'register'), `demand ${stats.demand}`];
+  if (stats.sgpr !== undefined) parts.push(counted(stats.sgpr, 'SGPR'));
+  parts.push(occupancy(result, stats.warps), counted(stats.inst, 'instruction'));
   if (stats.spillBytes > 0) parts.push(`${stats.spillBytes} bytes spilled`);
   if (result.arrayBytes > 0) parts.push(`${result.arrayBytes} bytes of arrays`);
   return parts;
@@ -59,7 +60,7 @@ export function describeNextStep(result: CompileResult): string | null {
   const { gpr, warps, demand } = result.stats;
   const unspilled = ` Without spills, that takes a demand lower by ${demand - step.registers}.`;
   return (
-    `Shed ${count(step.shed, 'register')} (${gpr} -> ${step.registers}) to go from ` +
+    `Shed ${counted(step.shed, 'register')} (${gpr} -> ${step.registers}) to go from ` +
     `${warps} to ${step.warps} ${result.occupancyUnit}` +
     (result.stage === 'compute' ? '.' : ', if nothing else limits them.') +
     (demand > gpr ? unspilled : '')

@@ -1,6 +1,7 @@
 /** Why the registers used differ from the peak demand. */
 import type { CompileResult, Gap } from '../../compile/result';
-import { count, paragraph, type Passage, phrase, type Phrase, strong, table } from './prose';
+import { counted } from '../../syntax/counted';
+import { paragraph, type Passage, phrase, type Phrase, strong, table } from './prose';
 
 const causes: readonly (readonly [keyof Gap, string])[] = [
   ['spilled', 'spilled or remade'],
@@ -22,7 +23,7 @@ export function explainGap({ gap, stats }: CompileResult): Passage[] {
       const amount = cause === 'spilled' ? -gap[cause] : gap[cause];
       return [[amount > 0 ? `+${amount}` : String(amount)], [words]];
     });
-  const title = strong(`${count(stats.gpr, 'register')} for a demand of ${stats.demand}`);
+  const title = strong(`${counted(stats.gpr, 'register')} for a demand of ${stats.demand}`);
   if (items.length === 0) return [paragraph(phrase`${title}: none is lost.`)];
   return [
     paragraph(phrase`${title}. The total is exact; its division among causes is an attribution.`),

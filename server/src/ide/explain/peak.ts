@@ -1,9 +1,9 @@
 /** What is live where demand is highest. */
 import type { PeakValue } from '../../compile/result';
+import { counted } from '../../syntax/counted';
 import { describeBudget, describeNextStep } from './figures';
 import { groupBy } from './grouping';
 import {
-  count,
   lineLink,
   paragraph,
   type Passage,
@@ -61,7 +61,7 @@ export function explainPeak(subject: Subject, most = Infinity): Passage[] {
     ...valueTable(subject, local, most),
   ];
   if (passing.length > 0) {
-    const held = count(totalSize(passing), 'register');
+    const held = counted(totalSize(passing), 'register');
     passages.push(
       paragraph(phrase`Only passing through the loop, which never reads them (${held}):`),
       ...valueTable(subject, passing, most),
@@ -89,7 +89,7 @@ function valueTable(subject: Subject, values: readonly LiveValue[], most: number
   const passages = [table(['Live', 'Size', 'Defined', 'Next use', 'Instructions away'], rows)];
   if (rest.length > 0) {
     const names = rest.map((value) => nameLanes(subject, value.line, value.lanes));
-    const held = count(totalSize(rest), 'register');
+    const held = counted(totalSize(rest), 'register');
     passages.push(paragraph(phrase`Also live (${held}): ${series(names, 2 * most)}.`));
   }
   return passages;

@@ -54,8 +54,3 @@ export function series(items: readonly (Inline | Phrase)[], most = Infinity, wor
     return [separator, item].flat();
   });
 }
-
-/** "1 register", "2 registers". */
-export function count(amount: number, singular: string): string {
-  return `${amount} ${singular}${amount === 1 ? '' : 's'}`;
-}

@@ -1,9 +1,9 @@
 /** Where a spilled value is stored and reloaded, and why the allocator chose it. */
 import type { CompileResult, SpillReport, SpillSite } from '../../compile/result';
 import { MAIN_FILE } from '../../machine/program';
+import { counted } from '../../syntax/counted';
 import { distinctBy, groupBy } from './grouping';
 import {
-  count,
   lineLink,
   list,
   paragraph,
@@ -48,7 +48,7 @@ export function nameSpilled(subject: Subject, { line, lanes }: SpilledValue): Ph
 export function summarizeSpill(subject: Subject, value: SpilledValue): Phrase {
   const deepest = value.reloads.reduce((depth, site) => Math.max(depth, site.loopDepth), 0);
   const inLoop = deepest > 0 ? `, down to loop depth ${deepest}` : '';
-  const reloads = `reloaded in ${count(value.reloads.length, 'place')}${inLoop}`;
+  const reloads = `reloaded in ${counted(value.reloads.length, 'place')}${inLoop}`;
   return phrase`${nameSpilled(subject, value)} is spilled to ${describeSlots(subject.result, value)} and ${reloads}.`;
 }
 
@@ -105,7 +105,7 @@ function describeChoice(subject: Subject, { measure, score, runnerUp }: SpillRep
 /** Keeps what indexed arrays take apart from what spilling takes. */
 export function explainLocalMemory({ stats, arrayBytes }: CompileResult): Passage[] {
   if (!stats || stats.local === 0) return [];
-  const traffic = `${count(stats.spills, 'store')}, ${count(stats.fills, 'reload')}`;
+  const traffic = `${counted(stats.spills, 'store')}, ${counted(stats.fills, 'reload')}`;
   const spills =
     stats.spillBytes > 0 ? `${stats.spillBytes} for spills (${traffic})` : 'none for spills';
   const arrays = arrayBytes > 0 ? `${arrayBytes} for indexed arrays` : 'none for arrays';

@@ -1,8 +1,8 @@
 /** A fix is proposed from the text alone, and gets its title from compiling the edited text. */
 import type { CompileResult, Stats } from '../../compile/result';
+import { counted } from '../../syntax/counted';
 import { type Diagnostic, isError } from '../../syntax/diagnostic';
 import { describeChange } from '../explain/figures';
-import { count } from '../explain/prose';
 import type { TextEdit } from '../text';
 
 export interface Proposal {
@@ -52,13 +52,13 @@ function describeEffect(before: CompileResult, after: CompileResult): string[] {
   if (!after.stats) {
     const errors = after.diagnostics.filter(isError).length;
     if (after.failure) return ['allocation fails'];
-    return [errors > 0 ? `${count(errors, 'error')} left` : 'no errors left'];
+    return [errors > 0 ? `${counted(errors, 'error')} left` : 'no errors left'];
   }
   const { gpr, spills, fills } = after.stats;
   if (!before.stats || before.target !== after.target) {
     const traffic = spills + fills > 0 ? [`${spills + fills} spills and fills`] : [];
-    return [`compiles with ${count(gpr, 'register')}`, ...traffic];
+    return [`compiles with ${counted(gpr, 'register')}`, ...traffic];
   }
   const changes = describeChange(before.stats, after.stats, after.occupancyUnit);
-  return changes.length > 0 ? changes : [`still ${count(gpr, 'register')}`];
+  return changes.length > 0 ? changes : [`still ${counted(gpr, 'register')}`];
 }

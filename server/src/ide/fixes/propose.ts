@@ -1,6 +1,7 @@
 /** Which fixes are worth measuring for the lines under the cursor. */
 import { defaultTargetName, targets } from '../../compile/catalogue';
 import type { ResolvedSettings } from '../../compile/settings';
+import { vendors } from '../../ops/operation';
 import type { Diagnostic } from '../../syntax/diagnostic';
 import type { NirDocument } from '../../syntax/shader-syntax';
 import { spanAt } from '../../syntax/statement';
@@ -26,8 +27,6 @@ export interface FixContext extends Subject {
 /** Each costs a compile. */
 const mostRepairs = 12;
 const mostMotions = 8;
-
-const vendorSuffixes = { amd: '_amd', intel: '_intel', nvidia: '_nv' };
 
 export function proposeFixes(context: FixContext, range: Range): Proposal[] {
   const { syntax, result } = context;
@@ -155,7 +154,7 @@ function vendorTarget(context: FixContext, line: number): Proposal[] {
   const name = instructionAt(context.syntax, line)?.opcode.text ?? '';
   const owners = targets.filter(
     ({ vendor }) =>
-      name.endsWith(vendorSuffixes[vendor]) && vendor !== context.settings.target.vendor,
+      name.endsWith(vendors[vendor].suffix) && vendor !== context.settings.target.vendor,
   );
   const target = owners.find((owner) => owner.name === defaultTargetName) ?? owners.at(0);
   return target ? [{ ...setting(context, { target: target.name }), kind: 'repair' }] : [];

@@ -1,10 +1,10 @@
 /** Gives a result its name, or writes it to a register. */
 import { intrinsicOperation } from '../../ops/intrinsics';
+import { counted } from '../../syntax/counted';
 import { maskOf } from '../../syntax/line/indices';
 import { quote } from '../../syntax/line/scanner';
 import type { Definition, RegisterStatement, Word } from '../../syntax/statement';
 import type { Instruction, Width } from '../shader';
-import { counted } from '../validate/problem';
 import type { BuildContext } from './context';
 import { elementSources, lookUp, registerWidth } from './sources';
 

@@ -1,11 +1,11 @@
 import type { TextureOperation } from '../../ops/operation';
 import { axisCount, takesFloat, textureOperations, textureRoles } from '../../ops/textures';
+import { counted } from '../../syntax/counted';
 import { quote } from '../../syntax/line/scanner';
 import type { Setting, Statement, TextureStatement } from '../../syntax/statement';
 import { closestName } from '../../syntax/suggest';
 import type { Instruction, TextureDetail, TextureShape } from '../shader';
 import { coordinateCount, shapeName, shapeNamed, textureShapes } from '../texture-shapes';
-import { counted } from '../validate/problem';
 import type { BuildContext } from './context';
 import type { Destination } from './definitions';
 import { fitsOperands, inferShapes, type LookupFacts } from './infer-shape';

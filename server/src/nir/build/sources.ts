@@ -2,13 +2,13 @@
 import { aluOperation } from '../../ops/alu';
 import { intrinsicOperation } from '../../ops/intrinsics';
 import { type BitSize, maxLanes } from '../../ops/operation';
+import { counted } from '../../syntax/counted';
 import { longLanes, shortLanes } from '../../syntax/line/indices';
 import { quote } from '../../syntax/line/scanner';
 import { type Operand, type Subscript, swizzleOf, type Word } from '../../syntax/statement';
 import { laneOf, wholeOf } from '../create';
 import { widthOfRegister } from '../registers';
 import type { Instruction, Source, Width } from '../shader';
-import { counted } from '../validate/problem';
 import type { BuildContext } from './context';
 import { integerWord, literalBits, type LiteralType } from './literals';
 

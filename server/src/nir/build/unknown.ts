@@ -1,7 +1,7 @@
 /** An operation that is in no table keeps its width and sources, and earns a warning. */
 import { aluOperations } from '../../ops/alu';
 import { intrinsicOperations } from '../../ops/intrinsics';
-import type { Vendor } from '../../ops/operation';
+import { vendors } from '../../ops/operation';
 import { textureOperations } from '../../ops/textures';
 import { quote } from '../../syntax/line/scanner';
 import type { InstructionStatement } from '../../syntax/statement';
@@ -12,17 +12,6 @@ import type { BuildContext, ShaderContext } from './context';
 import type { Destination } from './definitions';
 import { anyWord } from './literals';
 import { readSource } from './sources';
-
-const vendorNames: Readonly<Record<Vendor, string>> = {
-  amd: 'AMD',
-  nvidia: 'NVIDIA',
-  intel: 'Intel',
-};
-const vendorSuffixes = new Map<string, Vendor>([
-  ['amd', 'amd'],
-  ['nv', 'nvidia'],
-  ['intel', 'intel'],
-]);
 
 const closestAlu = rememberingClosest([...aluOperations.keys()]);
 const closestIntrinsic = rememberingClosest([...intrinsicOperations.keys()]);
@@ -40,10 +29,10 @@ function explain(
 ): { cause: string; suggestion?: string } {
   const name = statement.opcode.text;
   const isIntrinsic = statement.form === 'intrinsic';
-  const owner = isIntrinsic && vendorSuffixes.get(name.slice(name.lastIndexOf('_') + 1));
-  if (owner && vendor !== null && owner !== vendor) {
+  const owner = isIntrinsic && Object.values(vendors).find(({ suffix }) => name.endsWith(suffix));
+  if (owner && vendor !== null && owner !== vendors[vendor]) {
     return {
-      cause: `${quote(name)} is an intrinsic for ${vendorNames[owner]}, and the target is another vendor's`,
+      cause: `${quote(name)} is an intrinsic for ${owner.name}, and the target is another vendor's`,
     };
   }
   if (isIntrinsic && intrinsicOperations.has(name)) {

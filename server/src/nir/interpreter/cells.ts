@@ -9,7 +9,7 @@ import {
   lowWord,
   wordToFloat,
 } from '../../ops/bits';
-import { booleanSystemValues } from '../../ops/intrinsics/system-values';
+import { systemValues } from '../../ops/intrinsics/system-values';
 import type { Bits, BitSize, MemorySpace } from '../../ops/operation';
 import { atomicOperationOf, numericIndex, sourceNamed } from '../operands';
 import type { Instruction, IntrinsicInstruction, Source } from '../shader';
@@ -114,7 +114,7 @@ export function systemCell(
   name: string,
   first: number,
 ): Pick<Cell, 'load'> {
-  const isBoolean = booleanSystemValues.includes(name);
+  const isBoolean = systemValues.get(name)?.givesBoolean;
   return {
     load(component, bitSize) {
       const word = environment.systemValue(lane, name, first + component);

@@ -7,7 +7,7 @@ import { systemValueOperations } from '../../ops/intrinsics/system-values';
 import type { IntrinsicOperation, Stage } from '../../ops/operation';
 import { type InterpolationPoint, RunError } from '../environment';
 import { slotOf } from '../io-slots';
-import { numericIndex, requiredSource, sourceNamed } from '../operands';
+import { numericIndex, requiredSource, sizeInDescriptor, sourceNamed } from '../operands';
 import { elementsOf, widthOfRegister } from '../registers';
 import type { CallInstruction, IntrinsicInstruction } from '../shader';
 import { runDerivative } from './alu';
@@ -107,9 +107,12 @@ const byName: Readonly<Record<string, Handler | undefined>> = {
     invocation.define(intrinsic, (lane) => invocation.read(argument, lane));
   }),
   get_ssbo_size: inEachLane((invocation, intrinsic) => {
-    // A descriptor holds its buffer's size, in its third word.
-    const [index, , bytes] = invocation.wordsOf(intrinsic.sources[0]) as (number | undefined)[];
-    invocation.write(intrinsic, 0, bytes ?? invocation.environment.bufferBytes('ssbo', index!));
+    const [buffer] = intrinsic.sources;
+    const size = sizeInDescriptor(buffer);
+    const bytes = size
+      ? invocation.word(size)
+      : invocation.environment.bufferBytes('ssbo', invocation.word(buffer));
+    invocation.write(intrinsic, 0, bytes);
   }),
   emit_vertex: inEachLane(({ environment, lane }, { detail }) =>
     environment.emitVertex(lane, numericIndex(detail, 'stream_id')),

@@ -128,7 +128,7 @@ export function runImageAccess(
     declared?.type.kind === 'image' && detail.image_dim === undefined
       ? declared.type
       : imageShapeOf(intrinsic);
-  const texel = coord.slice(0, imageCoordinateCount(shape));
+  const texel = Array.from({ length: imageCoordinateCount(shape) }, (_, axis) => coord[axis] ?? 0);
   if (shape.dimension === '2D-MSAA') texel.push(sample![0]);
   if (value) {
     value.forEach((word, component) => environment.storeImage(image, texel, component, lane, word));

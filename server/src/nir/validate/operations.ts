@@ -1,5 +1,7 @@
 /** Checks one instruction against its row: the number of sources, and their widths and lanes. */
 import { vectorSizes } from '../../ops/operation';
+import { textureRoles } from '../../ops/textures';
+import { counted } from '../../syntax/counted';
 import { isBitSize } from '../../syntax/line/operands';
 import type {
   AluInstruction,
@@ -8,7 +10,7 @@ import type {
   NirFunction,
   TextureInstruction,
 } from '../shader';
-import { counted, type Problems } from './problem';
+import type { Problems } from './problem';
 
 export function checkOperation(
   instruction: Instruction,
@@ -80,7 +82,18 @@ function checkAlu(instruction: AluInstruction, problems: Problems): void {
   }
 }
 
-const scalarSources = new Set(['offset', 'vertex', 'index', 'condition', 'data', 'compare']);
+const scalarSources = new Set([
+  'offset',
+  'address',
+  'vertex',
+  'index',
+  'condition',
+  'data',
+  'compare',
+]);
+/** Every other role is a number or a handle. */
+const booleanSources = new Set(['condition', 'value', 'replacement', 'compared']);
+const coordinateSources = new Set(['coord', 'barycentric', 'position']);
 const derefSources = new Set(['deref', 'destination', 'source']);
 
 function checkIntrinsic(
@@ -116,7 +129,8 @@ function checkIntrinsic(
     } else if (derefSources.has(role)) expectDeref(instruction, index, problems);
     if (role === 'data' || role === 'compare') {
       problems.expectBits(instruction, index, instruction.bitSize, 'the result is');
-    }
+    } else if (coordinateSources.has(role)) expectWordOrHalf(instruction, index, role, problems);
+    else if (takesNumber(role)) refuseBoolean(instruction, index, role, problems);
   }
   if (name === 'load_param' && Number(detail.param_idx ?? 0) >= owner.parameterCount) {
     const message = `${owner.name} has ${counted(owner.parameterCount, 'parameter')}, counted from 0`;
@@ -124,6 +138,28 @@ function checkIntrinsic(
   } else if (name === 'decl_reg') {
     checkRegisterDeclaration(instruction, problems);
   }
+}
+
+function takesNumber(role: string): boolean {
+  return !booleanSources.has(role) && !derefSources.has(role) && role !== 'register';
+}
+
+function refuseBoolean(user: Instruction, index: number, role: string, problems: Problems): void {
+  const { value } = user.sources[index];
+  if (value.bitSize !== 1) return;
+  problems.add(user, index, `${problems.nameOf(value)} is a boolean, but the ${role} is a number`);
+}
+
+function expectWordOrHalf(
+  user: Instruction,
+  index: number,
+  role: string,
+  problems: Problems,
+): void {
+  const { value } = user.sources[index];
+  if (value.bitSize === 16 || value.bitSize === 32) return;
+  const given = `${problems.nameOf(value)} is ${counted(value.bitSize, 'bit')} wide`;
+  problems.add(user, index, `${given}, but the ${role} takes 16 or 32 bits`);
 }
 
 function checkResult(instruction: IntrinsicInstruction, problems: Problems): void {
@@ -242,6 +278,10 @@ function checkLookup(instruction: TextureInstruction, problems: Problems): void 
     if (roles.indexOf(role) < index) problems.add(instruction, index, `a second (${role}) operand`);
     else if (scalarRoles.has(role)) problems.expectLanes(instruction, index, 1, `(${role})`);
     else if (role.endsWith('_deref')) expectDeref(instruction, index, problems);
+    if (/_(handle|offset)$/.test(role)) refuseBoolean(instruction, index, role, problems);
+    else if (textureRoles.has(role) && !/_deref$|^backend/.test(role)) {
+      expectWordOrHalf(instruction, index, role, problems);
+    }
   });
   const needsCoordinates = !operation.query || operation.implicitDerivatives;
   const required = [

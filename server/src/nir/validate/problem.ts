@@ -1,3 +1,4 @@
+import { counted } from '../../syntax/counted';
 import type { Instruction, Origin, Shader } from '../shader';
 
 export interface Problem {
@@ -50,8 +51,4 @@ export class Problems {
     this.add(instruction, length > count ? count : 'opcode', message);
     return false;
   }
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }

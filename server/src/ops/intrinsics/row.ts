@@ -24,6 +24,7 @@ export function giving(
     sources: sources === '' ? [] : sources.split(' '),
     hasResult: true,
     givesBoolean: false,
+    isUniform: false,
     mostLanes: maxLanes,
     bitSizes,
     effect,
@@ -57,6 +58,11 @@ export const oneWord = (row: IntrinsicOperation): IntrinsicOperation => upTo(1, 
 /** Older releases, and drivers that lower booleans, make it wider than one bit. */
 export const oneBoolean = (row: IntrinsicOperation): IntrinsicOperation =>
   upTo(1, { ...row, givesBoolean: true }, booleanSizes);
+
+export const uniform = (row: IntrinsicOperation): IntrinsicOperation => ({
+  ...row,
+  isUniform: true,
+});
 
 export function inMemory(
   space: MemorySpace,

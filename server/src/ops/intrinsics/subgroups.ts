@@ -1,7 +1,7 @@
 /** The intrinsics that read other lanes of a subgroup. */
 import { floatToBits, integerToBits } from '../bits';
 import type { Bits, BitSize, Effect, IntrinsicOperation } from '../operation';
-import { giving, oneBoolean, oneWord, selectedBy, upTo } from './row';
+import { giving, oneBoolean, oneWord, selectedBy, uniform, upTo } from './row';
 
 function row(
   name: string,
@@ -28,14 +28,24 @@ export const subgroupOperations: readonly IntrinsicOperation[] = [
   ...selectedBy(
     ['amd', 'nvidia'],
     [
-      oneWord(row('load_subgroup_size', '', 'how many lanes a subgroup has', 'pure')),
+      uniform(oneWord(row('load_subgroup_size', '', 'how many lanes a subgroup has', 'pure'))),
       oneWord(row('load_subgroup_invocation', '', "the lane's index in its subgroup", 'pure')),
-      mask(row('ballot', 'condition', 'a bit for each active lane where the condition holds')),
-      oneBoolean(row('vote_any', 'condition', 'whether the condition holds in any active lane')),
-      oneBoolean(row('vote_all', 'condition', 'whether the condition holds in every active lane')),
-      oneBoolean(row('vote_ieq', 'compared', 'whether every active lane has the same bits')),
-      row('read_invocation', 'value invocation', 'the value in one lane'),
-      row('read_first_invocation', 'value', 'the value in the first active lane'),
+      uniform(
+        mask(row('ballot', 'condition', 'a bit for each active lane where the condition holds')),
+      ),
+      uniform(
+        oneBoolean(row('vote_any', 'condition', 'whether the condition holds in any active lane')),
+      ),
+      uniform(
+        oneBoolean(
+          row('vote_all', 'condition', 'whether the condition holds in every active lane'),
+        ),
+      ),
+      uniform(
+        oneBoolean(row('vote_ieq', 'compared', 'whether every active lane has the same bits')),
+      ),
+      uniform(row('read_invocation', 'value invocation', 'the value in one lane')),
+      uniform(row('read_first_invocation', 'value', 'the value in the first active lane')),
     ],
   ),
   ...selectedBy(
@@ -55,8 +65,8 @@ export const subgroupOperations: readonly IntrinsicOperation[] = [
     ['amd'],
     [
       oneBoolean(row('elect', '', 'true in the first active lane alone')),
-      oneWord(row('first_invocation', '', "the first active lane's index")),
-      oneWord(row('last_invocation', '', "the last active lane's index")),
+      uniform(oneWord(row('first_invocation', '', "the first active lane's index"))),
+      uniform(oneWord(row('last_invocation', '', "the last active lane's index"))),
       row('reduce', 'value', 'applies reduction_op across the active lanes'),
       row('inclusive_scan', 'value', 'applies reduction_op across the lanes up to this one'),
       row('exclusive_scan', 'value', 'applies reduction_op across the earlier lanes'),

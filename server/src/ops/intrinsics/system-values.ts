@@ -1,46 +1,47 @@
 /** What the hardware or the driver tells each invocation. */
 import type { IntrinsicOperation } from '../operation';
-import { giving, oneBoolean, upTo } from './row';
+import { giving, oneBoolean, uniform, upTo } from './row';
+
+const prefix = 'load_';
+
+const value = (name: string, help: string): IntrinsicOperation =>
+  upTo(4, giving(prefix + name, '', 'pure', help), [16, 32, 64]);
+
+const flag = (name: string, help: string): IntrinsicOperation => oneBoolean(value(name, help));
+
+/** A new row goes last: NVIDIA's listings show a value's position here, as an offset in a bank. */
+export const systemValueOperations: readonly IntrinsicOperation[] = [
+  value('vertex_id', "the vertex's index"),
+  value('vertex_id_zero_base', "the vertex's index, less the first vertex"),
+  uniform(value('first_vertex', "the draw's first vertex")),
+  uniform(value('base_vertex', "the draw's base vertex")),
+  value('instance_id', "the instance's index"),
+  uniform(value('base_instance', "the draw's first instance")),
+  uniform(value('draw_id', "the draw's index in a multiple draw")),
+  uniform(value('view_index', "the view's index")),
+  value('primitive_id', "the primitive's index"),
+  value('invocation_id', "the invocation's index in its patch or primitive"),
+  value('patch_vertices_in', 'how many vertices the input patch has'),
+  value('tess_coord', "the vertex's position in its patch"),
+  value('tess_level_outer', "the patch's outer tessellation levels"),
+  value('tess_level_inner', "the patch's inner tessellation levels"),
+  value('frag_coord', "the fragment's position in the window"),
+  flag('front_face', 'whether the primitive faces the viewer'),
+  value('point_coord', "the fragment's position in its point"),
+  value('layer_id', 'the layer that is being drawn'),
+  value('sample_id', "the sample's index"),
+  value('sample_pos', "the sample's position in its pixel"),
+  value('sample_mask_in', 'the samples that the fragment covers'),
+  flag('helper_invocation', 'whether the invocation began as a helper'),
+  value('local_invocation_id', "the invocation's position in its workgroup"),
+  value('local_invocation_index', "the invocation's index in its workgroup"),
+  value('global_invocation_id', "the invocation's position in the dispatch"),
+  uniform(value('workgroup_id', "the workgroup's position in the dispatch")),
+  uniform(value('num_workgroups', 'the size of the dispatch in workgroups')),
+  uniform(value('workgroup_size', 'the size of a workgroup')),
+];
 
 /** By the intrinsic's name without `load_`. */
-export const systemValues: ReadonlyMap<string, string> = new Map(
-  Object.entries({
-    vertex_id: "the vertex's index",
-    vertex_id_zero_base: "the vertex's index, less the first vertex",
-    first_vertex: "the draw's first vertex",
-    base_vertex: "the draw's base vertex",
-    instance_id: "the instance's index",
-    base_instance: "the draw's first instance",
-    draw_id: "the draw's index in a multiple draw",
-    view_index: "the view's index",
-    primitive_id: "the primitive's index",
-    invocation_id: "the invocation's index in its patch or primitive",
-    patch_vertices_in: 'how many vertices the input patch has',
-    tess_coord: "the vertex's position in its patch",
-    tess_level_outer: "the patch's outer tessellation levels",
-    tess_level_inner: "the patch's inner tessellation levels",
-    frag_coord: "the fragment's position in the window",
-    front_face: 'whether the primitive faces the viewer',
-    point_coord: "the fragment's position in its point",
-    layer_id: 'the layer that is being drawn',
-    sample_id: "the sample's index",
-    sample_pos: "the sample's position in its pixel",
-    sample_mask_in: 'the samples that the fragment covers',
-    helper_invocation: 'whether the invocation began as a helper',
-    local_invocation_id: "the invocation's position in its workgroup",
-    local_invocation_index: "the invocation's index in its workgroup",
-    global_invocation_id: "the invocation's position in the dispatch",
-    workgroup_id: "the workgroup's position in the dispatch",
-    num_workgroups: 'the size of the dispatch in workgroups',
-    workgroup_size: 'the size of a workgroup',
-  }),
-);
-
-export const booleanSystemValues: readonly string[] = ['front_face', 'helper_invocation'];
-
-export const systemValueOperations: readonly IntrinsicOperation[] = [...systemValues].map(
-  ([name, help]) => {
-    const row = giving(`load_${name}`, '', 'pure', help);
-    return booleanSystemValues.includes(name) ? oneBoolean(row) : upTo(4, row, [16, 32, 64]);
-  },
+export const systemValues: ReadonlyMap<string, IntrinsicOperation> = new Map(
+  systemValueOperations.map((row) => [row.name.slice(prefix.length), row]),
 );

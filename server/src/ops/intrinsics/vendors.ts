@@ -1,17 +1,19 @@
 /** What only one vendor's targets select. Subgroup operations have a file of their own. */
 import type { IntrinsicOperation } from '../operation';
 import { imageFamilies } from './memory';
-import { giving, inMemory, oneBoolean, oneWord, selectedBy, upTo } from './row';
+import { giving, inMemory, oneBoolean, oneWord, selectedBy, uniform, upTo } from './row';
 import { weights } from './stages';
 
 const amd = selectedBy(
   ['amd'],
   [
-    giving(
-      'load_scalar_arg_amd',
-      '',
-      'pure',
-      'the argument that arrives in SGPRs, numbered by base',
+    uniform(
+      giving(
+        'load_scalar_arg_amd',
+        '',
+        'pure',
+        'the argument that arrives in SGPRs, numbered by base',
+      ),
     ),
     giving(
       'load_vector_arg_amd',
@@ -21,11 +23,13 @@ const amd = selectedBy(
     ),
     inMemory(
       'global',
-      giving(
-        'load_smem_amd',
-        'address offset',
-        'pure',
-        'reads through the scalar cache, such as a descriptor',
+      uniform(
+        giving(
+          'load_smem_amd',
+          'address offset',
+          'pure',
+          'reads through the scalar cache, such as a descriptor',
+        ),
       ),
     ),
   ],

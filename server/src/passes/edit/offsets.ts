@@ -18,7 +18,7 @@ export function emitOffset(builder: Builder, { constant, terms }: Offset): Sourc
   return constant === 0 ? sum : builder.alu('iadd', sum, constant);
 }
 
-/** `source * scale + amount`. An address keeps its 64 bits, and cannot be scaled. */
+/** `source * scale + amount`. An address is never scaled, and keeps its 64 bits. */
 export function adjustOffset(
   builder: Builder,
   source: Source,
@@ -26,8 +26,10 @@ export function adjustOffset(
   amount: number,
 ): Source {
   if (scale === 1 && amount === 0) return source;
-  if (source.value.bitSize === 64) return builder.alu('iadd', source, amount);
-  return emitOffset(builder, plusScaled(fixedOffset(amount), source, scale));
+  const { bitSize } = source.value;
+  if (bitSize === 64 && scale === 1) return builder.alu('iadd', source, amount);
+  const word = bitSize === 32 ? source : builder.alu('u2u32', source);
+  return emitOffset(builder, plusScaled(fixedOffset(amount), word, scale));
 }
 
 /** The indices that say what is known of a byte offset's low bits. */

@@ -1,6 +1,6 @@
 /** Rewrites the intrinsics of older releases, and other variants, in today's plainest spelling. */
 import { type Builder, scalarsOf } from '../../nir/builder';
-import { numericIndex } from '../../nir/operands';
+import { numericIndex, sizeInDescriptor } from '../../nir/operands';
 import { type Outcome, rewriteInstructions } from '../../nir/rewrite';
 import type { Indices, IntrinsicInstruction, Source } from '../../nir/shader';
 import { derivativeIntrinsics } from '../../ops/alu';
@@ -86,6 +86,9 @@ function voteOnEquality({ sources, bitSize }: IntrinsicInstruction, builder: Bui
 }
 
 function respell(intrinsic: IntrinsicInstruction, builder: Builder): Outcome {
+  const size =
+    intrinsic.operation.name === 'get_ssbo_size' && sizeInDescriptor(intrinsic.sources[0]);
+  if (size) return builder.alu('u2u32', size);
   if (isCanonical(intrinsic)) return undefined;
   if (intrinsic.operation.name === 'vote_ieq') return voteOnEquality(intrinsic, builder);
   const spelling = spellings.get(intrinsic.operation.name);

@@ -12,7 +12,6 @@ import { selectsAlu } from './select/alu';
 import { select } from './select/select';
 
 const capabilities: Capabilities = {
-  vendor: 'amd',
   vectors: false,
   selects: selectsAlu,
   doubles: true,

@@ -16,7 +16,6 @@ import { selectInstructions } from './select/select';
 const threadsPerExecutionUnit = 7;
 
 const capabilities: Capabilities = {
-  vendor: 'intel',
   vectors: true,
   selects,
   doubles: false,

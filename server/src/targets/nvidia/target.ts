@@ -24,7 +24,6 @@ import { lowerGradients } from './textures/lower-gradients';
 
 export function createTarget(chip: Chip): Target {
   const capabilities: Capabilities = {
-    vendor: 'nvidia',
     vectors: false,
     selects: (operation, bitSize) => selectsAlu(chip, operation, bitSize),
     doubles: true,

@@ -7,7 +7,8 @@
 import { phisOf } from '../../../nir/control-flow';
 import type { If, Instruction, Shader } from '../../../nir/shader';
 import { forEachInstruction } from '../../../nir/walk';
-import { hasScalarForm, uniformValues } from './operations';
+import type { IntrinsicOperation } from '../../../ops/operation';
+import { hasScalarForm } from './operations';
 import type { Construct, Structure } from './structure';
 
 export enum Spread {
@@ -24,35 +25,16 @@ export interface Divergence {
   readonly masked: ReadonlySet<Construct>;
 }
 
-/** Their results are the same in every lane, whatever their sources. */
-const uniformResults = new Set([
-  'load_smem_amd',
-  'read_first_invocation',
-  'read_invocation',
-  'first_invocation',
-  'last_invocation',
-  'ballot',
-  'vote_any',
-  'vote_all',
-]);
-
-/** Their results are the same in every lane when their sources are. */
-const sharedReads = new Set([
-  'load_ubo',
-  'load_ssbo',
-  'load_shared',
-  'load_global',
-
-  'load_uniform',
-  'load_push_constant',
-  'load_constant',
-  'get_ssbo_size',
-]);
+/** Whether its result is the same in every lane when its sources are. */
+function readsSharedState({ name, memory, effect }: IntrinsicOperation): boolean {
+  if (!memory) return name === 'get_ssbo_size';
+  return effect !== 'write' && memory.space !== 'scratch';
+}
 
 function ignoresSources(instruction: Instruction): boolean {
   if (instruction.kind !== 'intrinsic') return false;
-  const { name } = instruction.operation;
-  return uniformResults.has(name) || (name === 'reduce' && !instruction.detail.cluster_size);
+  const { name, isUniform } = instruction.operation;
+  return isUniform || (name === 'reduce' && !instruction.detail.cluster_size);
 }
 
 /** The spread of an instruction whose sources are all scalar. */
@@ -67,7 +49,7 @@ function ownSpread(instruction: Instruction): Spread {
     case 'intrinsic': {
       const { name } = instruction.operation;
       if (name.endsWith('image_size')) return Spread.UniformVector;
-      return ignoresSources(instruction) || sharedReads.has(name) || uniformValues.has(name)
+      return ignoresSources(instruction) || readsSharedState(instruction.operation)
         ? Spread.Scalar
         : Spread.Divergent;
     }

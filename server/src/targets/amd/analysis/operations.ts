@@ -18,11 +18,3 @@ const scalarForms = new Set([
 export function hasScalarForm({ name }: AluOperation): boolean {
   return scalarForms.has(name);
 }
-
-/** The intrinsics without sources that are the same for a whole wave, and so arrive in SGPRs. */
-export const uniformValues: ReadonlySet<string> = new Set(
-  [
-    ...['workgroup_id', 'num_workgroups', 'workgroup_size', 'subgroup_size', 'scalar_arg_amd'],
-    ...['first_vertex', 'base_vertex', 'base_instance', 'draw_id', 'view_index'],
-  ].map((name) => `load_${name}`),
-);

@@ -2,8 +2,8 @@
 import { slotOf } from '../../../nir/io-slots';
 import { numericIndex, requiredSource, sourceNamed, wordCount } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
+import { intrinsicOperation } from '../../../ops/intrinsics';
 import { Unsupported } from '../../../passes/pass';
-import { uniformValues } from '../analysis/operations';
 import {
   type Attribute,
   attributeLoads,
@@ -51,7 +51,7 @@ function systemWord(selection: Selection, name: string, axis: number): Word {
     );
   }
   return selection.arguments.get(
-    uniformValues.has(`load_${name}`) ? 'scalar' : 'vector',
+    intrinsicOperation(`load_${name}`).isUniform ? 'scalar' : 'vector',
     name,
     axis,
   );

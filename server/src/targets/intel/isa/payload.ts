@@ -5,7 +5,7 @@
 import type { Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
 import type { InterpolationPoint } from '../../../nir/environment';
-import { booleanSystemValues, systemValues } from '../../../ops/intrinsics/system-values';
+import { systemValues } from '../../../ops/intrinsics/system-values';
 
 /** In place of a uniform buffer's index. */
 export const UNIFORMS = -2;
@@ -39,5 +39,5 @@ export function readPayload(
     return environment.barycentric(lane, point)[channel & 1];
   }
   const word = environment.systemValue(lane, name, channel);
-  return booleanSystemValues.includes(name) ? -word >>> 0 : word;
+  return systemValues.get(name)?.givesBoolean ? -word >>> 0 : word;
 }

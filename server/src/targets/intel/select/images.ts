@@ -81,7 +81,8 @@ export function selectImageAccess(selection: Selection, access: IntrinsicInstruc
 
 function texelOf(selection: Selection, access: IntrinsicInstruction, coord: Source): Word[] {
   const shape = imageShapeOf(access);
-  const texel = selection.wordsOf(coord).slice(0, imageCoordinateCount(shape));
+  const given = selection.wordsOf(coord);
+  const texel = countTo(imageCoordinateCount(shape)).map((axis) => given[axis] ?? immediateWord(0));
   if (shape.dimension === '2D-MSAA') {
     texel.push(selection.wordsOf(requiredSource(access, 'sample'))[0]);
   }

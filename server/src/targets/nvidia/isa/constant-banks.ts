@@ -1,7 +1,7 @@
 /** What the driver binds to each constant bank, and the tables in the bank that it keeps for itself. */
 import type { Wave } from '../../../machine/wave';
 import { roundUp } from '../../../ops/bits';
-import { systemValues as systemValueHelp } from '../../../ops/intrinsics/system-values';
+import { systemValues as systemValueRows } from '../../../ops/intrinsics/system-values';
 import type { MemorySpace } from '../../../ops/operation';
 
 /** Uniform buffers below this number have the bank of the same number. */
@@ -65,7 +65,7 @@ export const storageBuffers = bufferTable(0x3000, 'ssbo');
 export const uniformBuffers = bufferTable(0x4000, 'ubo');
 
 /** The driver provides every system value that the hardware does not. */
-export const systemValueNames: readonly string[] = [...systemValueHelp.keys()];
+export const systemValueNames: readonly string[] = [...systemValueRows.keys()];
 
 export const systemValues: DriverTable = {
   start: 0x5000,

@@ -49,14 +49,18 @@ function texelOf(
   const roles: TextureRole[] = coordinateRoles.slice(0, axisCount(dimension));
   if (array) roles.push('layer');
   const given = selection.wordsOf(requiredSource(intrinsic, 'coord'));
-  const words = roles.map((_, position) => given[position] ?? given[0]);
+  const words = roles.map((_, position) => given.at(position));
   if (dimension === '2D-MSAA') {
     roles.push('sample');
     words.push(selection.word(requiredSource(intrinsic, 'sample')));
   }
   return {
     texture: { dimension, array, mask, index, groups: [roles], image: true },
-    coordinates: selection.readTuple(words),
+    coordinates: selection.tuple(
+      words.map((word) =>
+        word ? selection.inRegister(word, words.length > 1) : selection.freshConstant(0),
+      ),
+    ),
     handle: handle === null ? [] : [selection.operand(handle)],
   };
 }

@@ -97,6 +97,9 @@ export class LookupOperands {
       if (this.namesSampler) throw new Unsupported('bindless textures', this.lookup.origin);
       return 'bindless';
     }
+    if (this.hasSampler && this.source('sampler_handle')) {
+      throw new Unsupported('bindless samplers on bound textures', this.lookup.origin);
+    }
     const texture = this.knownIndex('texture');
     const sampler = this.hasSampler ? this.knownIndex('sampler') : texture;
     if (texture === null || sampler === null) return 'dynamic-index';

@@ -37,7 +37,8 @@ const rules = new Map([
   ...each([FMNMX, IMNMX, FSET, FSETP, ISET, ISETP], INPUT, CONSTANT),
   ...each([FFMA], INPUT, CONSTANT, CONSTANT),
   ...each([LOP, SHL, SHR], 0, IMMEDIATE),
-  ...each([F2F, F2I, I2F, I2I, RRO], INPUT),
+  ...each([F2F, F2I, I2F, I2I], INPUT),
+  ...each([RRO], 0),
   ...each([SEL, MUL16], 0, 0),
   ...each([MAD16], 0, 0, 0),
 ]);
