@@ -93,6 +93,8 @@ describe('every operation', () => {
       '64 %slot = u2u64 %lane\n32 %read = @load_ubo_vec4 (1, %slot)',
       '8 %slot = u2u8 %high\n32 %read = @load_ubo_vec4 (1, %slot)',
       '32 %read = @image_load (1, %lane, 0, 0) (image_dim=2D)',
+      '32x2 %address = vec2 %offset, 3\n32 %read = @load_global (%address)',
+      '32x2 %address = vec2 %offset, 3\n32 %read = @load_global_constant (%address) (base=8)',
       '32x3 %resource = vec3 1, 7, 9\n32 %read = @get_ssbo_size (%resource)',
       '32x4 %descriptor = vec4 1, 0, 64, 0\n32 %read = @get_ssbo_size (%descriptor)',
     ]) {

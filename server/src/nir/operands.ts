@@ -49,6 +49,11 @@ export function atomicOperationOf({ operation, detail }: IntrinsicInstruction): 
   return String(olderAtomics.get(operation.name)?.atomicOp ?? detail.atomic_op ?? fallback);
 }
 
+/** Whether an address is given as its low and high word. */
+export function isWordPair({ value, swizzle }: Source): boolean {
+  return swizzle.length === 2 && value.bitSize === 32;
+}
+
 /** The size that a buffer's descriptor holds. Null for an index, which has fewer lanes. */
 export function sizeInDescriptor({ value, swizzle }: Source): Source | null {
   return swizzle.length >= 4 ? { value, swizzle: [swizzle[2]] } : null;

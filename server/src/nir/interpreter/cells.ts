@@ -11,7 +11,7 @@ import {
 } from '../../ops/bits';
 import { systemValues } from '../../ops/intrinsics/system-values';
 import type { Bits, BitSize, MemorySpace } from '../../ops/operation';
-import { atomicOperationOf, numericIndex, sourceNamed } from '../operands';
+import { atomicOperationOf, isWordPair, numericIndex, sourceNamed } from '../operands';
 import type { Instruction, IntrinsicInstruction, Source } from '../shader';
 import { applyAtomic } from './atomics';
 import { type Invocation, writes } from './invocation';
@@ -71,13 +71,17 @@ export function addressedCell(invocation: Invocation, intrinsic: IntrinsicInstru
   );
   const wordOf = (source: Source | undefined): number => (source ? invocation.word(source) : 0);
   // A descriptor's first word stands for the buffer.
-  const buffer = address ? highWord(invocation.read(address)) : wordOf(descriptor);
+  const buffer = address ? highWordOf(address, invocation) : wordOf(descriptor);
   const offset =
     wordOf(address) +
     (wordOf(given) << numericIndex(detail, 'offset_shift')) +
     numericIndex(detail, 'base');
   const inSlot = unit > 1 ? (numericIndex(detail, 'component') * bitSize) / 8 : 0;
   return memoryCell(invocation, space, buffer, offset * unit + inSlot);
+}
+
+function highWordOf(address: Source, invocation: Invocation): number {
+  return isWordPair(address) ? invocation.wordsOf(address)[1] : highWord(invocation.read(address));
 }
 
 export interface SlotAddress {

@@ -3,6 +3,7 @@ import { vectorSizes } from '../../ops/operation';
 import { textureRoles } from '../../ops/textures';
 import { counted } from '../../syntax/counted';
 import { isBitSize } from '../../syntax/line/operands';
+import { isWordPair } from '../operands';
 import type {
   AluInstruction,
   Instruction,
@@ -117,6 +118,7 @@ function checkIntrinsic(
   if (operation.hasResult) checkResult(instruction, problems);
   for (let index = 0; index < sources.length; index++) {
     const role = operation.sources[index];
+    if (role === 'address' && isWordPair(sources[index])) continue;
     if (scalarSources.has(role)) {
       if (sources[index].swizzle.length !== 1) {
         problems.expectLanes(instruction, index, 1, `the ${role} of ${name}`);

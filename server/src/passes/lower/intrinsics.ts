@@ -1,6 +1,6 @@
 /** Rewrites the intrinsics of older releases, and other variants, in today's plainest spelling. */
 import { type Builder, scalarsOf } from '../../nir/builder';
-import { numericIndex, sizeInDescriptor } from '../../nir/operands';
+import { isWordPair, numericIndex, sizeInDescriptor, sourceNamed } from '../../nir/operands';
 import { type Outcome, rewriteInstructions } from '../../nir/rewrite';
 import type { Indices, IntrinsicInstruction, Source } from '../../nir/shader';
 import { derivativeIntrinsics } from '../../ops/alu';
@@ -59,7 +59,16 @@ export const canonicalizeIntrinsics: Pass = {
 export function isCanonical(intrinsic: IntrinsicInstruction): boolean {
   const { name } = intrinsic.operation;
   if (spellings.has(name) || name === 'load_ubo_vec4' || name === 'vote_ieq') return false;
-  return offsetShiftOf(intrinsic) === 0 && strayBaseOf(intrinsic) === 0;
+  return !hasWordPair(intrinsic) && !hasStrayIndices(intrinsic);
+}
+
+function hasWordPair(intrinsic: IntrinsicInstruction): boolean {
+  const address = intrinsic.operation.memory && sourceNamed(intrinsic, 'address');
+  return Boolean(address && isWordPair(address));
+}
+
+function hasStrayIndices(intrinsic: IntrinsicInstruction): boolean {
+  return offsetShiftOf(intrinsic) !== 0 || strayBaseOf(intrinsic) !== 0;
 }
 
 function offsetShiftOf({ operation, detail }: IntrinsicInstruction): number {
@@ -96,9 +105,15 @@ function respell(intrinsic: IntrinsicInstruction, builder: Builder): Outcome {
     intrinsic.operation = intrinsicOperation(spelling[0]);
     intrinsic.detail = { ...intrinsic.detail, ...spelling[1] };
   }
+  if (hasWordPair(intrinsic)) packAddress(intrinsic, builder);
   if (intrinsic.operation.name === 'load_ubo_vec4') countInBytes(intrinsic, builder);
-  else if (!isCanonical(intrinsic)) applyIndices(intrinsic, builder);
+  else if (hasStrayIndices(intrinsic)) applyIndices(intrinsic, builder);
   return 'changed';
+}
+
+function packAddress({ operation, sources }: IntrinsicInstruction, builder: Builder): void {
+  const position = operation.sources.indexOf('address');
+  sources[position] = builder.alu('pack_64_2x32_split', ...scalarsOf(sources[position]));
 }
 
 function countInBytes(load: IntrinsicInstruction, builder: Builder): void {
