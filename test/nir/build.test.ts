@@ -260,7 +260,7 @@ describe('a mistake', () => {
     [
       '32 %r = @load_global (%uv.xyx)',
       'invalid-ir',
-      '%uv.xyx',
+      '%uv',
       /the address of load_global takes 1/,
     ],
     ['32 %r = @load_ssbo (0, %c)', 'invalid-ir', '%c', /boolean, but the offset is a number/],
