@@ -257,12 +257,7 @@ describe('a mistake', () => {
       /named twice/,
     ],
     ['32 %r = fmull %f, %f', 'unknown-op', 'fmull', /did you mean fmul\?/],
-    [
-      '32 %r = @load_global (%uv.xyx)',
-      'invalid-ir',
-      '%uv',
-      /the address of load_global takes 1/,
-    ],
+    ['32 %r = @load_global (%uv.xyx)', 'invalid-ir', '%uv', /the address of load_global takes 1/],
     ['32 %r = @load_ssbo (0, %c)', 'invalid-ir', '%c', /boolean, but the offset is a number/],
     ['32 %r = txl %uv (coord), %c (lod), 0 (texture)', 'invalid-ir', '%c', /16 or 32 bits/],
     ['64 %w = u2u64 %f\n32 %r = @image_load (0, %w, 0, 0)', 'invalid-ir', '%w', /16 or 32 bits/],
