@@ -2,6 +2,7 @@
 import { ALL_ONES, highWord, lowWord } from '../ops/bits';
 import { olderAtomics } from '../ops/intrinsics/atomics';
 import { axisCount, isTextureDimension } from '../ops/textures';
+import { laneOfSource } from './create';
 import type {
   ConstantInstruction,
   Indices,
@@ -55,8 +56,8 @@ export function isWordPair({ value, swizzle }: Source): boolean {
 }
 
 /** The size that a buffer's descriptor holds. Null for an index, which has fewer lanes. */
-export function sizeInDescriptor({ value, swizzle }: Source): Source | null {
-  return swizzle.length >= 4 ? { value, swizzle: [swizzle[2]] } : null;
+export function sizeInDescriptor(buffer: Source): Source | null {
+  return buffer.swizzle.length >= 4 ? laneOfSource(buffer, 2) : null;
 }
 
 /** A subpass input or an external image is addressed as a 2D one. */

@@ -91,6 +91,6 @@ export function hasScope(
   return detail[scope] !== undefined && detail[scope] !== 'NONE' && detail[scope] !== 0;
 }
 
-export function isImageAccess({ operation }: IntrinsicInstruction): boolean {
+export function isImageAccess({ operation }: Pick<IntrinsicInstruction, 'operation'>): boolean {
   return operation.name.includes('image_');
 }

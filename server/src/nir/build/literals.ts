@@ -1,6 +1,7 @@
 /** Turns a literal into bits, by the type of the place where it stands. */
 import { booleanToBits, floatToBits, integerToBits, zeroBits } from '../../ops/bits';
 import type { BaseType, Bits, BitSize } from '../../ops/operation';
+import { counted } from '../../syntax/counted';
 import { quote } from '../../syntax/line/scanner';
 import type { Word } from '../../syntax/statement';
 import type { BuildContext } from './context';
@@ -44,7 +45,7 @@ function convert(text: string, base: BaseType | null, bitSize: BitSize): Bits | 
   const negative = text.startsWith('-');
   const digits = text.replace(/^[+-]/, '');
   if (digits.startsWith('0x') || (base !== 'float' && /^\d+$/.test(digits))) {
-    const tooWide = `does not fit in ${bitSize} bit${bitSize === 1 ? '' : 's'}`;
+    const tooWide = `does not fit in ${counted(bitSize, 'bit')}`;
     if (digits.length > longestInteger) return tooWide;
     const magnitude = BigInt(digits);
     if (negative ? magnitude > 1n << BigInt(bitSize - 1) : magnitude >> BigInt(bitSize) > 0n) {

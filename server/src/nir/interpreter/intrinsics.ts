@@ -3,11 +3,12 @@ import { derivativeNames } from '../../ops/alu/floats';
 import { integerToBits, zeroBits } from '../../ops/bits';
 import { intrinsicOperations } from '../../ops/intrinsics';
 import { subgroupOperations } from '../../ops/intrinsics/subgroups';
-import { systemValueOperations } from '../../ops/intrinsics/system-values';
+import { systemValueName, systemValueOperations } from '../../ops/intrinsics/system-values';
 import type { IntrinsicOperation, Stage } from '../../ops/operation';
 import { type InterpolationPoint, RunError } from '../environment';
 import { slotOf } from '../io-slots';
 import { numericIndex, requiredSource, sizeInDescriptor, sourceNamed } from '../operands';
+import { isImageAccess } from '../queries';
 import { elementsOf, widthOfRegister } from '../registers';
 import type { CallInstruction, IntrinsicInstruction } from '../shader';
 import { runDerivative } from './alu';
@@ -145,9 +146,9 @@ function handlerFor(operation: IntrinsicOperation): Handler {
   if (subgroupOperations.includes(operation)) {
     return (intrinsic, lanes, { waveSize }) => runSubgroupOperation(intrinsic, lanes, waveSize);
   }
-  if (systemValueOperations.includes(operation)) return loadSystemValue(name.slice('load_'.length));
+  if (systemValueOperations.includes(operation)) return loadSystemValue(systemValueName(operation));
   if (name.includes('barrier')) return () => {};
-  if (name.includes('image_')) return accessImage;
+  if (isImageAccess({ operation })) return accessImage;
   if (sources.includes('deref')) {
     return (intrinsic, lanes, { variables }) => variables.access(intrinsic, lanes);
   }

@@ -41,22 +41,8 @@ export function checkIntrinsic(
   }
   if (operation.hasResult) checkResult(instruction, problems);
   for (let index = 0; index < sources.length; index++) {
-    const role = operation.sources[index];
-    if (role === 'address' && isWordPair(sources[index])) continue;
-    if (scalarSources.has(role)) {
-      if (sources[index].swizzle.length !== 1) {
-        problems.expectLanes(instruction, index, 1, `the ${role} of ${name}`);
-      }
-    } else if (role === 'barycentric' || role === 'position') {
-      problems.expectLanes(instruction, index, 2, name);
-    } else if (role === 'register') checkRegisterAccess(instruction, index, problems);
-    else if (role === 'value' || role === 'replacement') {
-      checkStoredValue(instruction, index, problems);
-    } else if (derefSources.has(role)) expectDeref(instruction, index, problems);
-    if (role === 'data' || role === 'compare') {
-      problems.expectBits(instruction, index, instruction.bitSize, 'the result is');
-    } else if (coordinateSources.has(role)) expectWordOrHalf(instruction, index, role, problems);
-    else if (takesNumber(role)) refuseBoolean(instruction, index, role, problems);
+    checkSourceShape(instruction, index, problems);
+    checkSourceWidth(instruction, index, problems);
   }
   if (name === 'load_param' && Number(detail.param_idx ?? 0) >= owner.parameterCount) {
     const message = `${owner.name} has ${counted(owner.parameterCount, 'parameter')}, counted from 0`;
@@ -64,6 +50,39 @@ export function checkIntrinsic(
   } else if (name === 'decl_reg') {
     checkRegisterDeclaration(instruction, problems);
   }
+}
+
+function checkSourceShape(
+  instruction: IntrinsicInstruction,
+  index: number,
+  problems: Problems,
+): void {
+  const { operation, sources } = instruction;
+  const { name } = operation;
+  const role = operation.sources[index];
+  if (role === 'address' && isWordPair(sources[index])) return;
+  if (scalarSources.has(role)) {
+    if (sources[index].swizzle.length !== 1) {
+      problems.expectLanes(instruction, index, 1, `the ${role} of ${name}`);
+    }
+  } else if (role === 'barycentric' || role === 'position') {
+    problems.expectLanes(instruction, index, 2, name);
+  } else if (role === 'register') checkRegisterAccess(instruction, index, problems);
+  else if (role === 'value' || role === 'replacement') {
+    checkStoredValue(instruction, index, problems);
+  } else if (derefSources.has(role)) expectDeref(instruction, index, problems);
+}
+
+function checkSourceWidth(
+  instruction: IntrinsicInstruction,
+  index: number,
+  problems: Problems,
+): void {
+  const role = instruction.operation.sources[index];
+  if (role === 'data' || role === 'compare') {
+    problems.expectBits(instruction, index, instruction.bitSize, 'the result is');
+  } else if (coordinateSources.has(role)) expectWordOrHalf(instruction, index, role, problems);
+  else if (takesNumber(role)) refuseBoolean(instruction, index, role, problems);
 }
 
 function takesNumber(role: string): boolean {

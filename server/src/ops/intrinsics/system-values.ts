@@ -41,7 +41,11 @@ export const systemValueOperations: readonly IntrinsicOperation[] = [
   uniform(value('workgroup_size', 'the size of a workgroup')),
 ];
 
-/** By the intrinsic's name without `load_`. */
+/** The intrinsic's name without `load_`. */
+export function systemValueName({ name }: IntrinsicOperation): string {
+  return name.slice(prefix.length);
+}
+
 export const systemValues: ReadonlyMap<string, IntrinsicOperation> = new Map(
-  systemValueOperations.map((row) => [row.name.slice(prefix.length), row]),
+  systemValueOperations.map((row) => [systemValueName(row), row]),
 );

@@ -59,7 +59,11 @@ export const canonicalizeIntrinsics: Pass = {
 export function isCanonical(intrinsic: IntrinsicInstruction): boolean {
   const { name } = intrinsic.operation;
   if (spellings.has(name) || name === 'load_ubo_vec4' || name === 'vote_ieq') return false;
-  return !hasWordPair(intrinsic) && !hasStrayIndices(intrinsic);
+  return !knownSizeOf(intrinsic) && !hasWordPair(intrinsic) && !hasStrayIndices(intrinsic);
+}
+
+function knownSizeOf({ operation, sources }: IntrinsicInstruction): Source | null {
+  return operation.name === 'get_ssbo_size' ? sizeInDescriptor(sources[0]) : null;
 }
 
 function hasWordPair(intrinsic: IntrinsicInstruction): boolean {
@@ -95,10 +99,9 @@ function voteOnEquality({ sources, bitSize }: IntrinsicInstruction, builder: Bui
 }
 
 function respell(intrinsic: IntrinsicInstruction, builder: Builder): Outcome {
-  const size =
-    intrinsic.operation.name === 'get_ssbo_size' && sizeInDescriptor(intrinsic.sources[0]);
-  if (size) return builder.alu('u2u32', size);
   if (isCanonical(intrinsic)) return undefined;
+  const size = knownSizeOf(intrinsic);
+  if (size) return builder.alu('u2u32', size);
   if (intrinsic.operation.name === 'vote_ieq') return voteOnEquality(intrinsic, builder);
   const spelling = spellings.get(intrinsic.operation.name);
   if (spelling) {

@@ -3,6 +3,7 @@ import { slotOf } from '../../../nir/io-slots';
 import { numericIndex, requiredSource, sourceNamed, wordCount } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { intrinsicOperation } from '../../../ops/intrinsics';
+import { systemValueName } from '../../../ops/intrinsics/system-values';
 import { Unsupported } from '../../../passes/pass';
 import {
   type Attribute,
@@ -62,7 +63,7 @@ export function selectSystemValue(
   intrinsic: IntrinsicInstruction,
 ): readonly Word[] {
   const words = forReadLanes(selection, intrinsic, (lane) =>
-    systemWord(selection, intrinsic.operation.name.slice('load_'.length), lane),
+    systemWord(selection, systemValueName(intrinsic.operation), lane),
   );
   if (intrinsic.bitSize === 1) {
     return words.map((word) => selection.code.compare('ine', ZERO, word));

@@ -3,7 +3,7 @@ import { valueOperand } from '../../../machine/create';
 import { createOpaque } from '../../../machine/opaque';
 import type { ValueId } from '../../../machine/program';
 import { numericIndex, wordCount } from '../../../nir/operands';
-import { hasScope } from '../../../nir/queries';
+import { hasScope, isImageAccess } from '../../../nir/queries';
 import { widthOfRegister } from '../../../nir/registers';
 import type { IntrinsicInstruction, UnknownInstruction } from '../../../nir/shader';
 import { derivativeNames } from '../../../ops/alu/floats';
@@ -101,7 +101,7 @@ export function selectIntrinsic(selection: Selection, intrinsic: IntrinsicInstru
   if (inPayload) return selection.define(intrinsic, inPayload.map(payloadWord));
   if (memory) return selectMemoryAccess(selection, intrinsic, memory);
   if (slots) return selectSlotAccess(selection, intrinsic);
-  if (name.includes('image_')) return selectImageAccess(selection, intrinsic);
+  if (isImageAccess(intrinsic)) return selectImageAccess(selection, intrinsic);
   if (derivativeNames.includes(name)) return derivative(selection, intrinsic);
   throw new Unsupported(`${name} intrinsics`, intrinsic.origin);
 }

@@ -9,6 +9,7 @@ import { numericIndex } from '../../../nir/operands';
 import { constantNumber } from '../../../nir/queries';
 import type { IntrinsicInstruction, Shader } from '../../../nir/shader';
 import { forEachInstruction } from '../../../nir/walk';
+import { systemValueName } from '../../../ops/intrinsics/system-values';
 import { PAYLOAD_SHIFT } from '../isa/operands';
 import { payloadValues, PUSH_CONSTANTS, UNIFORMS } from '../isa/payload';
 
@@ -95,7 +96,7 @@ function addressOf(load: IntrinsicInstruction, shader: Shader): Address | null {
   const { operation, sources, detail, lanes, bitSize } = load;
   if (operation.effect !== 'pure') return null;
   if (sources.length === 0) {
-    const number = payloadValues.indexOf(operation.name.slice('load_'.length));
+    const number = payloadValues.indexOf(systemValueName(operation));
     return number < 0 || bitSize === 64 ? null : { buffer: null, byte: 16 * number };
   }
   const offset = constantNumber(sources[sources.length - 1]);

@@ -56,11 +56,7 @@ function texelOf(
   }
   return {
     texture: { dimension, array, mask, index, groups: [roles], image: true },
-    coordinates: selection.tuple(
-      words.map((word) =>
-        word ? selection.inRegister(word, words.length > 1) : selection.freshConstant(0),
-      ),
-    ),
+    coordinates: selection.readTuple(words),
     handle: handle === null ? [] : [selection.operand(handle)],
   };
 }

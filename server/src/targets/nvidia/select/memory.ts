@@ -57,10 +57,8 @@ function inWindow(space: 'scratch' | 'shared'): Locate {
 }
 
 const atAddress: Locate = (selection, intrinsic) => {
-  const words = selection.wordsOf(requiredSource(intrinsic, 'address'));
-  const pair = [0, 1].map((half) =>
-    half < words.length ? selection.inRegister(words[half], true) : selection.freshConstant(0),
-  );
+  const [low, high] = selection.wordsOf(requiredSource(intrinsic, 'address'));
+  const pair = selection.membersFor([low, high]);
   return { space: 'global', offset: 0, address: () => selection.tuple(pair), isAbsolute: false };
 };
 

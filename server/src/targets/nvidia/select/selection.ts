@@ -252,8 +252,15 @@ export class Selection extends Emitter {
     return this.operand(this.inPredicate(this.word(source)), modifiers);
   }
 
-  readTuple(words: readonly Word[]): Operand {
-    return this.tuple(words.map((word) => this.inRegister(word, words.length > 1)));
+  readTuple(words: readonly (Word | undefined)[]): Operand {
+    return this.tuple(this.membersFor(words));
+  }
+
+  /** The values of a tuple. A word that is absent is zero. */
+  membersFor(words: readonly (Word | undefined)[]): ValueId[] {
+    return words.map((word) =>
+      word ? this.inRegister(word, words.length > 1) : this.freshConstant(0),
+    );
   }
 
   /** The ALU instruction behind a source, if the reader may absorb it: its only use, in its block. */
