@@ -1,9 +1,9 @@
 /** Writes nested ifs and loops. Every loop ends, after a number of rounds that depends on the lane. */
-import { instructionKinds } from './instructions';
+import { instructionKinds, readThroughBinding } from './instructions';
 import { type Edge, types, widthOf, type Writer } from './writer';
 
 export interface Statement {
-  kind: 'instruction' | 'if' | 'loop';
+  kind: 'instruction' | 'if' | 'loop' | 'in-turns';
   choices: number[];
   first?: Statement[];
   second?: Statement[];
@@ -14,6 +14,7 @@ export function writeStatements(writer: Writer, statements: Statement[] = []) {
     writer.decideBy(statement.choices);
     if (statement.kind === 'if') writeIf(writer, statement);
     else if (statement.kind === 'loop') writeLoop(writer, statement);
+    else if (statement.kind === 'in-turns') writeInTurns(writer);
     else writer.among(instructionKinds)(writer);
   }
 }
@@ -104,4 +105,32 @@ function writeLoop(writer: Writer, { choices, first }: Statement) {
   writer.scope = structuredClone(loop.breaks[0].scope);
   writer.startBlock();
   writePhis(writer, loop.breaks);
+}
+
+/**
+ * Each lane waits for the round that its index names, and reads through it then. The index does not
+ * change in the loop, yet it is uniform only inside the if.
+ */
+function writeInTurns(writer: Writer) {
+  const index = writer.masked(3);
+  const [zero, one] = [writer.constant(0), writer.constant(1)];
+  const [entry, round] = [writer.block, writer.name()];
+  writer.line('loop {');
+  writer.depth++;
+  writer.startBlock();
+  const roundLine = writer.line(`32 ${round} = phi ${entry}: ${zero}`);
+  const next = writer.define('32', `iadd ${round}, ${one}`);
+  const loop = { breaks: [], repeats: [] };
+  writer.loops.push(loop);
+  const takeTurn = () => {
+    readThroughBinding(writer, index);
+    return 'break';
+  };
+  writeArms(writer, writer.define('1', `ieq ${index}, ${round}`), [takeTurn, () => {}]);
+  writer.lines[roundLine] += `, ${writer.block}: ${next}`;
+  writer.loops.pop();
+  writer.depth--;
+  writer.line('}');
+  writer.scope = loop.breaks[0].scope;
+  writer.startBlock();
 }

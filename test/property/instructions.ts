@@ -123,6 +123,31 @@ function uniform(writer: Writer) {
   );
 }
 
+/** The sum is in range only because it wraps, as `a[i + 4]` is for a negative `i`. */
+function wrappingOffset(writer: Writer) {
+  const small = writer.oneIn(2) ? writer.pick('int') : writer.scope.int[1];
+  const aligned = writer.define('32', `iand ${small}, ${writer.constant(12)}`);
+  const negative = writer.define('32', `ior ${aligned}, ${writer.constant(-16)}`);
+  const offset = writer.define('32', `iadd ${negative}, ${writer.constant(16)}`);
+  writer.add('int', `@load_ssbo (${writer.constant(4)}, ${offset}) (align_mul=4, align_offset=0)`);
+}
+
+/** `index` is below 4, and the same in every running lane. */
+export function readThroughBinding(writer: Writer, index: string) {
+  const zero = writer.constant(0);
+  if (writer.basicLookups) {
+    writer.add('int', `@load_ubo (${zero}, ${writer.define('32', `ishl ${index}, 2`)})`);
+  } else if (writer.scalarLoads) {
+    const table = writer.define('64', `pack_64_2x32_split ${zero}, ${writer.constant(1)}`);
+    writer.add('int', `@load_smem_amd (${table}, ${writer.define('32', `ishl ${index}, 2`)})`);
+  } else if (writer.oneIn(2)) {
+    writer.add('int', `@load_ubo (${index}, ${zero})`);
+  } else {
+    const sources = `${writer.vector('float', 2)} (coord), ${zero} (lod), ${index} (texture_offset), ${index} (sampler_offset)`;
+    writer.addLanes('float', 4, `(float32)txl ${sources}, 0 (texture), 0 (sampler), 2D`);
+  }
+}
+
 function localArray(writer: Writer) {
   const [name, element, type, lanes] = writer.among([
     ['words', 'uint', 'int', 1],
@@ -258,5 +283,5 @@ function ofStage(writer: Writer) {
 /** The commoner kinds are listed more often. */
 export const instructionKinds = [
   ...[scalar, scalar, scalar, scalar, scalar, scalar, vector, vector, uniform],
-  ...[lookup, lookup, booleans, localArray, otherWidth, ofStage, ofStage],
+  ...[lookup, lookup, booleans, localArray, otherWidth, ofStage, ofStage, wrappingOffset],
 ];

@@ -33,7 +33,14 @@ function configured(target, exact = false) {
     flipped: fc.oneof(fc.constant([]), fc.subarray(switches)),
   });
   return fc
-    .tuple(settings, shaderTexts({ exact, basicLookups: target.name === 'gt200' }))
+    .tuple(
+      settings,
+      shaderTexts({
+        exact,
+        basicLookups: target.name === 'gt200',
+        scalarLoads: target.vendor === 'amd',
+      }),
+    )
     .map(([{ allocator, budget, flipped }, text]) => {
       const names = (wasOn) =>
         flipped

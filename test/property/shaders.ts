@@ -12,6 +12,7 @@ function statements(depth: number, maxLength: number): fc.Arbitrary<Statement[]>
   const inner = statements(depth - 1, 5);
   const statement = fc.oneof(
     { weight: 10, arbitrary: instruction },
+    { weight: 1, arbitrary: fc.record({ kind: fc.constant('in-turns' as const), choices }) },
     {
       weight: 2,
       arbitrary: fc.record({
@@ -34,12 +35,14 @@ export interface ShaderOptions {
   /** Leaves out everything that a pass may round differently. */
   exact?: boolean;
   basicLookups?: boolean;
+  scalarLoads?: boolean;
 }
 
 export function shaderTexts({
   stages = ['fragment', 'vertex', 'compute'],
   exact = false,
   basicLookups = false,
+  scalarLoads = false,
 }: ShaderOptions = {}) {
   return fc
     .record({
@@ -49,7 +52,7 @@ export function shaderTexts({
       body: statements(3, 30),
     })
     .map(({ stage, workgroup, body }) => {
-      const writer = new Writer(stage, exact, basicLookups);
+      const writer = new Writer(stage, exact, basicLookups, scalarLoads);
       writer.startBlock();
       writeInputs(writer);
       writeStatements(writer, body);

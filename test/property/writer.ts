@@ -34,6 +34,8 @@ export class Writer {
     readonly exact: boolean,
     /** Leaves out gathers and cube map arrays, which Tesla lacks. */
     readonly basicLookups = false,
+    /** Allows AMD's scalar loads, which give every lane what the first running one asks for. */
+    readonly scalarLoads = false,
   ) {}
 
   /** Later decisions come from these numbers, so that dropping a statement leaves the others alike. */

@@ -55,6 +55,7 @@ const fixedForms: readonly OperationHelp[] = [
   described('continue', [], 'starts the next round of the innermost loop', false),
   described('return', [], 'leaves the function', false),
   described('halt', [], 'ends the invocation', false),
+  described('abort', [], 'ends the invocation with an error; compiled as halt', false),
 ];
 
 function typeName({ base, bitSize, lanes }: OperandType): string {

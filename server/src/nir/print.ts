@@ -189,7 +189,7 @@ class FunctionPrinter {
     const bracketed = list ? ` (${list})` : '';
     switch (instruction.kind) {
       case 'alu':
-        return `${instruction.operation.name} ${list}${instruction.exact ? ' // exact' : ''}`;
+        return `${instruction.operation.name}${instruction.detail ? `.${instruction.detail}` : ''} ${list}${instruction.exact ? ' // exact' : ''}`;
       case 'constant':
         return `load_const ${printConstant(instruction.detail, instruction.bitSize)}`;
       case 'undefined':

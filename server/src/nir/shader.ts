@@ -50,7 +50,8 @@ interface InstructionOf<Kind extends string, Operation, Detail> {
   replacement: Source | null;
 }
 
-export type AluInstruction = InstructionOf<'alu', AluOperation, null>;
+/** The detail is `nuw` where the text promises that the result does not wrap as an unsigned number. */
+export type AluInstruction = InstructionOf<'alu', AluOperation, 'nuw' | null>;
 export type ConstantInstruction = InstructionOf<'constant', null, readonly Bits[]>;
 /** Compiled and interpreted as zero, so that both interpreters agree exactly. */
 export type UndefinedInstruction = InstructionOf<'undefined', null, null>;
@@ -204,7 +205,7 @@ export interface ShaderInfo {
 export type PassDecision =
   | { kind: 'sunk-into-if'; origin: Origin; ifOrigin: Origin }
   | { kind: 'hoisted'; origin: Origin; loopOrigin: Origin }
-  | { kind: 'hoist-refused'; origin: Origin; loopOrigin: Origin; reason: 'long-loop' | 'pressure' }
+  | { kind: 'hoist-refused'; origin: Origin; loopOrigin: Origin; reason: HoistRefusal }
   | { kind: 'vec-folded'; origin: Origin; vecOrigin: Origin; register: string; mask: number }
   | {
       kind: 'vec-not-folded';
@@ -213,6 +214,8 @@ export type PassDecision =
       register: string;
       refusal: VecRefusal;
     };
+
+export type HoistRefusal = 'guarded' | 'long-loop' | 'pressure';
 
 export type VecRefusal =
   | { kind: 'register-read' | 'register-written'; by: Origin }

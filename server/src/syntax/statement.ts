@@ -90,6 +90,7 @@ interface InstructionOf<Form extends string, Detail> extends StatementOf<'instru
   readonly operands: readonly Operand[];
   readonly exact: boolean;
   readonly saturate: boolean;
+  readonly noUnsignedWrap: boolean;
   readonly detail: Detail;
 }
 

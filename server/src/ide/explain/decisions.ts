@@ -1,6 +1,6 @@
 /** What passes and the target's rules did to one line: code motion, folding, limits and ties. */
 import type { LimitReport } from '../../compile/result';
-import type { Origin, PassDecision, VecRefusal } from '../../nir/shader';
+import type { HoistRefusal, Origin, PassDecision, VecRefusal } from '../../nir/shader';
 import { counted } from '../../syntax/counted';
 import { maskLetters } from '../statements';
 import { distinctBy } from './grouping';
@@ -34,19 +34,20 @@ export function describeLine(subject: Subject, line: Origin): Phrase[] {
   ];
 }
 
+const hoistRefusals: Readonly<Record<HoistRefusal, string>> = {
+  guarded: 'its index or address may be uniform, or in range, only where it stands',
+  'long-loop': 'it would hold a register through a long loop',
+  pressure: 'hoisting could cost occupancy or a spill',
+};
+
 export function describeDecision(decision: PassDecision): Phrase {
   switch (decision.kind) {
     case 'sunk-into-if':
       return phrase`moved into the if at ${lineLink(decision.ifOrigin)}`;
     case 'hoisted':
       return phrase`hoisted out of the loop at ${lineLink(decision.loopOrigin)}`;
-    case 'hoist-refused': {
-      const reason =
-        decision.reason === 'pressure'
-          ? 'hoisting could cost occupancy or a spill'
-          : 'it would hold a register through a long loop';
-      return phrase`invariant, but left in the loop at ${lineLink(decision.loopOrigin)}: ${reason}`;
-    }
+    case 'hoist-refused':
+      return phrase`invariant, but left in the loop at ${lineLink(decision.loopOrigin)}: ${hoistRefusals[decision.reason]}`;
     case 'vec-folded':
       return phrase`folded into ${code(`${decision.register}.${maskLetters(decision.mask)}`)}`;
     case 'vec-not-folded':

@@ -103,6 +103,7 @@ export function proposeRemake(syntax: ShaderSyntax, line: number): Proposal | nu
   const { line: destination } = value.uses[distant];
   const around = constructAround(syntax, destination);
   if (distant === 0 || !around || isPhi(syntax, destination)) return null;
+  if (leavesItsGuard(syntax, value, destination)) return null;
 
   const { last } = armOf(around, destination);
   const served = value.uses.slice(distant).filter((use) => use.line <= last);
@@ -123,6 +124,17 @@ export function proposeRemake(syntax: ShaderSyntax, line: number): Proposal | nu
       ...served.map(({ span }) => replaceSpan(syntax, span, name)),
     ],
   };
+}
+
+/** After its loop or if, more lanes run together, and a load's index may differ between them. */
+function leavesItsGuard(
+  syntax: ShaderSyntax,
+  { line, statement }: Movable,
+  destination: number,
+): boolean {
+  const home = constructAround(syntax, line);
+  const isIndexedLoad = statement.form === 'intrinsic' && usesOf(statement).length > 0;
+  return isIndexedLoad && home !== null && destination > armOf(home, line).last;
 }
 
 function isPhi(syntax: ShaderSyntax, line: number): boolean {

@@ -36,7 +36,8 @@ export function buildAlu(
     const type = typed ? operandType(context, statement, operation, index, destination) : anyWord;
     sources[index] = readSource(context, operand, type);
   }
-  const result = context.emit('alu', operation, null, sources, {
+  const promise = statement.noUnsignedWrap ? 'nuw' : null;
+  const result = context.emit('alu', operation, promise, sources, {
     lanes,
     bitSize: destination.bitSize,
   });

@@ -69,8 +69,12 @@ function buildOperation(
       return buildDeref(context, statement, destination);
     case 'call':
       return buildCall(context, statement, destination);
-    case 'jump':
-      return context.emit('jump', null, statement.opcode.text as JumpKind, [], noDestination);
+    case 'jump': {
+      // `abort` also reports to the host, which changes nothing in the shader's code.
+      const { text } = statement.opcode;
+      const jump = text === 'abort' ? 'halt' : (text as JumpKind);
+      return context.emit('jump', null, jump, [], noDestination);
+    }
   }
 }
 

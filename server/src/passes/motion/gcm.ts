@@ -14,7 +14,8 @@ import {
   preheaderOf,
 } from '../../nir/control-flow';
 import { wholeOf } from '../../nir/create';
-import { isIntrinsic, isOperandLike, isReorderable, isVector } from '../../nir/queries';
+import { Guards } from '../../nir/guarded-operands';
+import { isOperandLike, isReorderable, isVector } from '../../nir/queries';
 import { currentSource, insertAtEnd } from '../../nir/rewrite';
 import type { Block, If, Instruction, Loop, PassDecision, Shader } from '../../nir/shader';
 import type { Pass, PassContext } from '../pass';
@@ -33,6 +34,7 @@ export const globalCodeMotion: Pass = {
 class Motion {
   private readonly blocks: readonly Block[];
   private readonly policy: HoistPolicy;
+  private readonly guards: Guards;
   /** By id: the index of the block that an instruction will be in. */
   private readonly homes: Int32Array;
   /** By id: the indices of the first and last blocks that will use a value. */
@@ -46,6 +48,7 @@ class Motion {
   ) {
     this.blocks = shader.entry.blocks;
     this.policy = new HoistPolicy(shader, context);
+    this.guards = new Guards(shader.entry);
     this.homes = new Int32Array(shader.valueCount);
     this.firstUses = new Int32Array(shader.valueCount).fill(this.blocks.length);
     this.lastUses = new Int32Array(shader.valueCount);
@@ -84,10 +87,7 @@ class Motion {
   }
 
   private chooseForComputed(instruction: Instruction, block: Block): Block {
-    // An address that the shader tests before it reads from it must stay behind that test.
-    if (!block.loop || !isReorderable(instruction) || isIntrinsic(instruction, 'load_global')) {
-      return block;
-    }
+    if (!block.loop || !isReorderable(instruction)) return block;
     let earliest = 0;
     for (const { value } of instruction.sources) {
       earliest = Math.max(earliest, this.homes[value.id]);
@@ -141,7 +141,9 @@ class Motion {
       loop = outerLoop(loop)
     ) {
       if (runsOnce(loop)) continue;
-      const reason = this.policy.refusal(instruction, loop, home !== start);
+      const reason = this.isGuardedIn(loop, instruction)
+        ? 'guarded'
+        : this.policy.refusal(instruction, loop, home !== start);
       if (reason) {
         decision ??= { kind: 'hoist-refused', origin, loopOrigin: loop.origin, reason };
         break;
@@ -151,6 +153,12 @@ class Motion {
     }
     if (decision) this.decisions.push([instruction, decision]);
     return home;
+  }
+
+  private isGuardedIn(loop: Loop, instruction: Instruction): boolean {
+    const hold = this.guards.holdOn(instruction);
+    if (hold !== 'its-if') return hold === 'its-block';
+    return instruction.block!.ifDepth > preheaderOf(loop).ifDepth;
   }
 
   /**

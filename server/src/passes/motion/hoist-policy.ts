@@ -1,7 +1,7 @@
 /** Whether an invariant may leave a loop: Mesa's rule, and then ours about register pressure. */
 import { lastBlock, preheaderOf } from '../../nir/control-flow';
 import { isOperandLike } from '../../nir/queries';
-import type { Instruction, Loop, Shader } from '../../nir/shader';
+import type { HoistRefusal, Instruction, Loop, Shader } from '../../nir/shader';
 import { countUses } from '../../nir/walk';
 import type { PassContext } from '../pass';
 import { estimatePeaks, registersFor } from './estimate-demand';
@@ -21,8 +21,6 @@ interface Headroom {
   booleans: number;
 }
 
-export type Refusal = 'long-loop' | 'pressure';
-
 export class HoistPolicy {
   /** By block index: how many instructions come before the block. */
   private readonly starts = [0];
@@ -40,7 +38,7 @@ export class HoistPolicy {
   }
 
   /** Null lets it leave. `paid` says that it has already left a loop inside this one. */
-  refusal(invariant: Instruction, loop: Loop, paid: boolean): Refusal | null {
+  refusal(invariant: Instruction, loop: Loop, paid: boolean): HoistRefusal | null {
     const first = preheaderOf(loop).index + 1;
     const length = this.starts[lastBlock(loop.body).index + 1] - this.starts[first];
     const { kind } = invariant;

@@ -6,6 +6,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { wholeOf } from '../../nir/create';
 import { computeDominance } from '../../nir/dominance';
+import { dependsOnRunningLanes } from '../../nir/guarded-operands';
 import { isOperandLike, isReorderable, sameLanes } from '../../nir/queries';
 import { rewriteInstructions } from '../../nir/rewrite';
 import type { Instruction, Source } from '../../nir/shader';
@@ -25,7 +26,7 @@ export const mergeCommonSubexpressions: Pass = {
       if (earlier?.block === instruction.block) return merge(instruction, earlier);
       if (earlier && isOperandLike(instruction)) table.equate(instruction, earlier);
       else if (earlier && dominance.dominates(earlier.block!, instruction.block!)) {
-        return merge(instruction, earlier);
+        if (!dependsOnRunningLanes(earlier)) return merge(instruction, earlier);
       }
       table.entries[slot] = instruction;
       return undefined;

@@ -15,7 +15,7 @@ import { readLookup } from './lookup';
 import { addOperand, atOperand, atRegister, atValue, readLiteral } from './operands';
 import { Char, emptyWord, isNamePart, quote, type Scanner } from './scanner';
 
-export const jumpNames = ['break', 'continue', 'return', 'halt'];
+export const jumpNames = ['break', 'continue', 'return', 'halt', 'abort'];
 
 /** The opcodes that have a syntax of their own, and so no row in a table. */
 const keywordOpcodes = ['load_const', 'undefined', 'phi', 'intrinsic', ...derefSteps.keys()];
@@ -41,6 +41,7 @@ export function readInstruction(
     operands: noOperands,
     exact: false,
     saturate: false,
+    noUnsignedWrap: false,
     detail: null,
   };
   const operands: Operand[] = [];
@@ -109,7 +110,8 @@ function readAlu(scanner: Scanner, draft: Draft<InstructionStatement>, operands:
     scanner.accept(Char.Dot);
     const flag = scanner.name('sat, nsw or nuw');
     if (flag.text === 'sat') draft.saturate = true;
-    else if (flag.text !== 'nsw' && flag.text !== 'nuw') {
+    else if (flag.text === 'nuw') draft.noUnsignedWrap = true;
+    else if (flag.text !== 'nsw') {
       scanner.reject(flag, `expected sat, nsw or nuw, but found ${quote(flag.text)}`);
     }
   }

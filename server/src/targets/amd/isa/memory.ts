@@ -28,7 +28,12 @@ export interface Path {
   readonly addressSources: number;
   /** The immediate offset is below this. */
   readonly offsetLimit: number;
-  readonly locate: (sources: Operand[], read: Reader) => [buffer: number, offset: number];
+  /** The offset passes 32 bits where the hardware's sum does not wrap. */
+  readonly locate: (
+    sources: Operand[],
+    read: Reader,
+    immediate: number,
+  ) => [buffer: number, offset: number];
   readonly print: (instruction: MachineInstruction, name: Name) => string;
 }
 
@@ -64,12 +69,15 @@ export const paths = {
   scalar: {
     ...scalarPath,
     prefix: 's',
-    locate: ([address, offset], read) => [read(address, 1), read(address) + read(offset)],
+    locate: ([address, offset], read, immediate) => [
+      read(address, 1),
+      (read(address) + read(offset) + immediate) >>> 0,
+    ],
   },
   scalarBuffer: {
     ...scalarPath,
     prefix: 's_buffer',
-    locate: ([descriptor, offset], read) => [read(descriptor), read(offset)],
+    locate: ([descriptor, offset], read, immediate) => [read(descriptor), read(offset) + immediate],
   },
   buffer: {
     prefix: 'buffer',
@@ -78,9 +86,9 @@ export const paths = {
     space: 'memory',
     addressSources: 3,
     offsetLimit: 4096,
-    locate: ([perLane, descriptor, shared], read) => [
+    locate: ([perLane, descriptor, shared], read, immediate) => [
       read(descriptor),
-      read(perLane) + read(shared),
+      ((read(perLane) + immediate) >>> 0) + read(shared),
     ],
     print(instruction, name) {
       const { results, sources } = instruction;
@@ -96,7 +104,7 @@ export const paths = {
     space: 'shared',
     addressSources: 1,
     offsetLimit: 65536,
-    locate: ([address], read) => [0, read(address)],
+    locate: ([address], read, immediate) => [0, (read(address) + immediate) >>> 0],
     print: (instruction, name) =>
       list([...instruction.results, ...instruction.sources], name) + offsetText(instruction),
   },
@@ -107,7 +115,7 @@ export const paths = {
     space: 'scratch',
     addressSources: 2,
     offsetLimit: 2048,
-    locate: ([perLane, shared], read) => [0, read(perLane) + read(shared)],
+    locate: ([perLane, shared], read, immediate) => [0, read(perLane) + read(shared) + immediate],
     print: printFlat,
   },
   global: {
@@ -117,7 +125,7 @@ export const paths = {
     space: 'memory',
     addressSources: 2,
     offsetLimit: 2048,
-    locate: ([address], read) => [read(address, 1), read(address)],
+    locate: ([address], read, immediate) => [read(address, 1), (read(address) + immediate) >>> 0],
     print: printFlat,
   },
 } satisfies Record<string, Path>;
@@ -142,15 +150,17 @@ export function placeOf(
   instruction: MachineInstruction,
   lane: number,
 ): MemoryPlace {
-  const [buffer, offset] = path.locate(instruction.sources, (operand, word) =>
-    readWord(wave, operand, lane, word),
-  );
+  const read: Reader = (operand, word) => readWord(wave, operand, lane, word);
+  const [buffer, offset] = path.locate(instruction.sources, read, offsetOf(instruction));
   const space = (instruction.detail as MemoryDetail).space as MemorySpace;
-  return { space, buffer, offset: offset + offsetOf(instruction), lane: wave.firstLane + lane };
+  return { space, buffer, offset, lane: wave.firstLane + lane };
 }
 
+/** No memory of a run reaches this far, so it stands for any offset past 32 bits. */
+const outOfRange = 0xfffffffc;
+
 export const wordOffset = ({ offset }: MemoryPlace, word: number): number =>
-  (offset + 4 * word) >>> 0;
+  offset >= 2 ** 32 ? outOfRange : (offset + 4 * word) >>> 0;
 const unitOf = (bytes: number): 1 | 2 | 4 => Math.min(bytes, 4) as 1 | 2 | 4;
 
 export function loadWords({ environment }: Wave, place: MemoryPlace, bytes: number): number[] {

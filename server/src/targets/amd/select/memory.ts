@@ -90,7 +90,10 @@ function splitOffset(
   } else if (source && isAlu(source.value, 'iadd')) {
     const { sources } = source.value;
     const position = sources.findIndex((addend) => (constantNumber(addend) ?? Infinity) < 2 ** 31);
-    if (position >= 0) {
+    const keepsSum = (): boolean =>
+      source.value.detail === 'nuw' ||
+      sumWraps(selection, space, selection.word(sources[1 - position]));
+    if (position >= 0 && keepsSum()) {
       offset += constantNumber(sources[position])!;
       variable = selection.word(sources[1 - position]);
     }
@@ -98,6 +101,15 @@ function splitOffset(
   if (space !== 'uniform') return { variable, offset };
   const bytes = variable === ZERO ? ZERO : selection.code.operate('ishl', variable, constant(4));
   return { variable: bytes, offset: 16 * offset + 4 * numericIndex(intrinsic.detail, 'component') };
+}
+
+/**
+ * Whether the hardware cuts a register plus an instruction's offset to 32 bits, as `iadd` does. It
+ * does not for a buffer's scalar offset or for scratch memory, where a negative index would land
+ * far outside.
+ */
+function sumWraps({ code }: Selection, space: MemorySpace, variable: Word): boolean {
+  return space === 'shared' || (space !== 'scratch' && code.isVector(variable));
 }
 
 function vectorPath(space: MemorySpace): Path {
@@ -128,7 +140,8 @@ function encode(
       : code.register('scalar', add(code.uniform(variable), total));
     return [[code.tuple('scalar', base), last], { space, offset: fits ? total : 0 }];
   }
-  const detail = { space, offset: total % path.offsetLimit };
+  // A negative offset relies on wrapping, so all of it goes into an addition.
+  const detail = { space, offset: total < 2 ** 31 ? total % path.offsetLimit : 0 };
   const rest = total - detail.offset;
   const scalarOr = (word: Word, absent: Operand): Operand =>
     word === ZERO ? absent : code.register('scalar', word);
