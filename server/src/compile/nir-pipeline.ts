@@ -12,6 +12,7 @@ import { scalarize } from '../passes/lower/scalarize';
 import { lowerTextures } from '../passes/lower/textures';
 import { removeUnreachable } from '../passes/lower/unreachable';
 import { widenOperands } from '../passes/lower/widen-operands';
+import { widenSlots } from '../passes/lower/widen-slots';
 import { globalCodeMotion } from '../passes/motion/gcm';
 import { simplifyAlgebra } from '../passes/optimize/algebra';
 import { simplifyBranches } from '../passes/optimize/branches';
@@ -32,6 +33,7 @@ export const nirPasses: readonly PassStep[] = [
   lowerVariables,
   canonicalizeIntrinsics,
   widenOperands,
+  widenSlots,
   lowerTextures,
   splitMemoryAccess,
   storeOutputsAtEnd,

@@ -1,6 +1,6 @@
 /** Mesa's numbers for I/O locations. Older dumps print the number, and newer ones the name. */
 import type { Direction, Stage } from '../ops/operation';
-import type { IntrinsicInstruction, Variable } from './shader';
+import type { Indices, IntrinsicInstruction, Variable } from './shader';
 
 const numbered = (stem: string, count: number, suffix = ''): string[] =>
   Array.from({ length: count }, (_, index) => `${stem}${index}${suffix}`);
@@ -39,6 +39,9 @@ export const slotsByName: ReadonlyMap<string, number> = new Map([
   ['VARYING_SLOT_PRIMITIVE_SHADING_RATE', varyings.indexOf('VARYING_SLOT_FACE')],
 ]);
 
+/** Mesa keeps a location in seven bits. */
+export const mostSlots = 128;
+
 const firstGenericAttribute = attributes.indexOf('VERT_ATTRIB_GENERIC0');
 const firstGenericVarying = varyings.indexOf('VARYING_SLOT_VAR0');
 export const firstPatchVarying = varyings.indexOf('VARYING_SLOT_PATCH0');
@@ -47,6 +50,24 @@ export const firstColourResult = results.indexOf('FRAG_RESULT_DATA0');
 function namesFor(stage: Stage, direction: Direction): readonly string[] {
   if (stage === 'vertex' && direction === 'input') return attributes;
   return stage === 'fragment' && direction === 'output' ? results : varyings;
+}
+
+/**
+ * Whether a stage can have a location that is printed as a number. Drivers number further
+ * attributes and varyings after Mesa's, but no further fragment outputs.
+ */
+export function isSlotOf(location: number, stage: Stage, direction: Direction): boolean {
+  return location < (namesFor(stage, direction) === results ? results.length : mostSlots);
+}
+
+/** Before linking, Mesa prints -1 as a signed or an unsigned number. */
+export function isAssigned(location: number): boolean {
+  return location >= 0 && location < 0xffff;
+}
+
+/** How many slots an access may reach. A typed shader need not say. */
+export function slotCountOf({ detail }: IntrinsicInstruction): number {
+  return Number(detail.slots) || mostSlots;
 }
 
 export function slotName(slot: number, stage: Stage, direction: Direction): string {
@@ -61,7 +82,7 @@ function slotAt(
   direction: Direction,
 ): number {
   const slot = typeof location === 'string' ? slotsByName.get(location) : location;
-  if (typeof slot === 'number' && slot >= 0 && slot < 0xffff) return slot;
+  if (typeof slot === 'number' && isAssigned(slot)) return slot;
   const names = namesFor(stage, direction);
   if (names === attributes) return firstGenericAttribute + driverLocation;
   return (names === results ? firstColourResult : firstGenericVarying) + driverLocation;
@@ -73,6 +94,11 @@ export function slotOf(intrinsic: IntrinsicInstruction, stage: Stage): number {
   const slot = slotAt(location, Number(base ?? 0), stage, intrinsic.operation.slots!);
   // The second source of blending shares the first one's location.
   return 'dualsrc' in intrinsic.detail ? slot + 1 : slot;
+}
+
+/** Two 16-bit values can share a component of a slot. */
+export function isHighHalf(indices: Indices): boolean {
+  return Boolean(indices.high_16bits);
 }
 
 export function slotOfVariable(variable: Variable, stage: Stage): number {

@@ -1,6 +1,7 @@
 /** Checks that a shader is well formed: as built from text, and after each pass. */
 import { counted } from '../syntax/counted';
 import { computeDominance, type Dominance } from './dominance';
+import { isIntrinsic } from './queries';
 import type { Block, If, Instruction, NirFunction, PhiInstruction, Shader, Source } from './shader';
 import { checkOperation } from './validate/operations';
 import { type Problem, Problems } from './validate/problem';
@@ -91,6 +92,9 @@ class FunctionValidator {
           ? this.sourceProblem(sources[index], instruction.detail[index], Infinity)
           : this.sourceProblem(sources[index], block, position);
       if (message) problems.add(instruction, index, message, true);
+      else if (isRegister(sources[index]) && !takesRegister(instruction, index)) {
+        problems.add(instruction, index, this.registerMisuse(sources[index]));
+      }
     }
     checkOperation(instruction, this.owner, problems);
   }
@@ -119,6 +123,10 @@ class FunctionValidator {
       : `the definition of ${name} does not dominate this use: a path gets here without it, so it needs a phi`;
   }
 
+  private registerMisuse({ value }: Source): string {
+    return `${this.problems.nameOf(value)} is a register's handle, not a value: read the register with @load_reg`;
+  }
+
   private checkPredecessors(phi: PhiInstruction, { predecessors }: Block): boolean {
     const { detail } = phi;
     let matches = detail.length === predecessors.length && detail.length === phi.sources.length;
@@ -136,13 +144,23 @@ class FunctionValidator {
   private checkCondition({ condition, origin }: If, block: Block): void {
     const flow = this.sourceProblem(condition, block, block.instructions.length);
     const { value, swizzle } = condition;
-    if (!flow && swizzle.length === 1 && value.bitSize !== 64) return;
+    const misuse = isRegister(condition) ? this.registerMisuse(condition) : null;
+    if (!flow && !misuse && swizzle.length === 1 && value.bitSize !== 64) return;
     const message =
       flow ??
+      misuse ??
       `a condition is one boolean, but ${this.problems.nameOf(value)} gives ${counted(swizzle.length, 'lane')} of ${counted(value.bitSize, 'bit')}`;
     const problem = { message, origin, instruction: null, part: 0, aboutFlow: flow !== null };
     this.problems.all.push({ ...problem, related: value.origin });
   }
+}
+
+function isRegister({ value }: Source): boolean {
+  return isIntrinsic(value, 'decl_reg');
+}
+
+function takesRegister(instruction: Instruction, index: number): boolean {
+  return instruction.kind === 'intrinsic' && instruction.operation.sources[index] === 'register';
 }
 
 /** A walk of the call graph, with a stack of its own because a chain of calls can be long. */

@@ -83,6 +83,8 @@ export interface IntrinsicOperation {
   readonly effect: Effect;
   /** Whose targets select it, or null for all. On the others it is treated as unknown. */
   readonly vendors: readonly Vendor[] | null;
+  /** The stages in which it means something. */
+  readonly stages: readonly Stage[];
   /** The memory that its offset or address points into, if it has one. */
   readonly memory: MemoryAccess | null;
   /** The I/O slots that it reads or writes, if any. */

@@ -1,6 +1,8 @@
 /** Matches the braces of one shader, and reports what its text alone shows to be wrong. */
+import type { Stage } from '../ops/operation';
 import type { DiagnosticCode, Span } from './diagnostic';
-import { headerProblem } from './header';
+import { headerProblem, stageNamed } from './header';
+import { impliedStage } from './implied-stage';
 import { limits } from './limits';
 import { LineDiagnostics } from './line-diagnostics';
 import { overlongLine, unfinishedStatements } from './line/parse-line';
@@ -13,8 +15,8 @@ export interface Outline extends Pick<
   ShaderSyntax,
   'name' | 'hasHeader' | 'fragment' | 'whole' | 'constructs' | 'diagnostics'
 > {
-  /** The value of the `shader:` line. */
-  readonly stageText: string;
+  /** What the `shader:` line says, or else the inputs and outputs. */
+  readonly stage: Stage;
 }
 
 export interface ShaderText {
@@ -82,7 +84,7 @@ class Outliner {
     for (const message of this.text.trailingErrors) this.addMesaErrorAt(0, message);
     return {
       name: this.name,
-      stageText: this.stageText ?? '',
+      stage: hasHeader ? (stageNamed(this.stageText!) ?? 'fragment') : impliedStage(statements),
       hasHeader,
       fragment,
       whole: !broken && !this.tooLarge && this.constructs.length > 0,

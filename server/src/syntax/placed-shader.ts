@@ -50,10 +50,8 @@ export class PlacedShader implements ShaderSyntax {
     this.whole = outline.whole;
     this.constructs = outline.constructs;
     this.diagnostics = outline.diagnostics;
-    const stageText = outline.hasHeader
-      ? outline.stageText
-      : stageSetting(entries ?? [])?.value.text;
-    this.stage = stageNamed(stageText ?? '') ?? 'fragment';
+    const stated = outline.hasHeader ? undefined : stageSetting(entries ?? [])?.value.text;
+    this.stage = stageNamed(stated ?? '') ?? outline.stage;
   }
 
   get statements(): readonly Statement[] {

@@ -7,6 +7,7 @@ import type { Construct, ShaderSyntax } from '../../syntax/shader-syntax';
 import { type FunctionStatement, spanAt, type Statement } from '../../syntax/statement';
 import type { NirFunction, Shader, ShaderInfo, Variable } from '../shader';
 import { type Problem, validateShader } from '../validate';
+import { validateAgainstStage } from '../validate/stage';
 import { buildFunction } from './build-function';
 import { nameSpan, type ShaderContext } from './context';
 import { declaredSampler } from './infer-shape';
@@ -65,6 +66,10 @@ export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built 
   };
   functions.forEach((owner, index) => buildFunction(context, owner, extents[index]));
   for (const problem of validateShader(shader)) reportProblem(context, problem);
+  // Under a stage that is misspelt or not modelled, these would only follow from that.
+  if (!diagnostics.hasErrorOn(0) || !syntax.hasHeader) {
+    for (const problem of validateAgainstStage(shader)) reportProblem(context, problem);
+  }
   const { approximate } = context;
   return {
     shader: diagnostics.hasErrors ? null : shader,

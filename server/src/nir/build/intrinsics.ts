@@ -4,6 +4,7 @@ import { isBitSize } from '../../syntax/line/operands';
 import type { IntrinsicStatement } from '../../syntax/statement';
 import { wholeOf } from '../create';
 import { parseGlslType } from '../glsl-types';
+import { isHighHalf } from '../io-slots';
 import { widthOfRegister } from '../registers';
 import type { Indices, Instruction, Source } from '../shader';
 import type { BuildContext } from './context';
@@ -22,6 +23,10 @@ export function buildIntrinsic(
   const operation = intrinsicOperations.get(statement.opcode.text);
   if (!operation || (outer.vendor && operation.vendors?.includes(outer.vendor) === false)) {
     return buildUnknown(context, statement, destination);
+  }
+  if (operation.name === 'load_interpolated_input' && isHighHalf(statement.detail)) {
+    const reason = 'nirls has no code to interpolate the high half of an input';
+    return buildUnknown(context, statement, destination, reason);
   }
   checkIndexSpelling(context, statement);
   const sources = statement.operands.map((operand, index) => {

@@ -92,6 +92,7 @@ export interface SlotAddress {
   readonly component: number;
   /** The barycentric weights, when the input is interpolated. */
   readonly weights: readonly number[] | null;
+  readonly highHalf?: boolean;
 }
 
 const fused = aluOperation('ffma');
@@ -102,15 +103,21 @@ export function slotCell({ environment, lane }: Invocation, address: SlotAddress
     slot + ((component + unit) >> 2),
     (component + unit) & 3,
   ];
+  const halfShift = address.highHalf ? 16 : 0;
   const load = (unit: number, bytes: number): number => {
-    if (output) return environment.loadOutput(lane, vertex, ...at(unit));
-    if (!weights) return environment.input(lane, vertex, ...at(unit));
+    const shift = bytes === 2 ? halfShift : 0;
+    if (output) return environment.loadOutput(lane, vertex, ...at(unit)) >>> shift;
+    if (!weights) return environment.input(lane, vertex, ...at(unit)) >>> shift;
     const [p0, p10, p20] = environment.inputPlane(...at(unit));
     const partial = fused.evaluate([weights[0], p10, p0], 32, 0);
     const word = fused.evaluate([weights[1], p20, partial], 32, 0) as number;
     return bytes === 2 ? floatToHalf(wordToFloat(word)) : word;
   };
-  return cellOf(load, (unit, _, word) => environment.storeOutput(lane, vertex, ...at(unit), word));
+  return cellOf(load, (unit, bytes, bits) => {
+    const otherHalf = environment.loadOutput(lane, vertex, ...at(unit)) & ~(0xffff << halfShift);
+    const word = bytes === 2 ? otherHalf | (bits << halfShift) : bits;
+    environment.storeOutput(lane, vertex, ...at(unit), word);
+  });
 }
 
 export function systemCell(

@@ -6,7 +6,7 @@ import { subgroupOperations } from '../../ops/intrinsics/subgroups';
 import { systemValueName, systemValueOperations } from '../../ops/intrinsics/system-values';
 import type { IntrinsicOperation, Stage } from '../../ops/operation';
 import { type InterpolationPoint, RunError } from '../environment';
-import { slotOf } from '../io-slots';
+import { isHighHalf, slotOf } from '../io-slots';
 import { numericIndex, requiredSource, sizeInDescriptor, sourceNamed } from '../operands';
 import { isImageAccess } from '../queries';
 import { elementsOf, widthOfRegister } from '../registers';
@@ -47,6 +47,7 @@ const accessSlots = inEachLane((invocation, intrinsic, { stage }) => {
     slot: slotOf(intrinsic, stage) + (invocation.word(requiredSource(intrinsic, 'offset')) | 0),
     component: numericIndex(intrinsic.detail, 'component'),
     weights: barycentric ? invocation.wordsOf(barycentric) : null,
+    highHalf: isHighHalf(intrinsic.detail),
   });
   access(cell, invocation, intrinsic);
 });

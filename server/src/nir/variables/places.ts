@@ -3,7 +3,7 @@ import { roundUp } from '../../ops/bits';
 import type { Stage } from '../../ops/operation';
 import type { InterpolationPoint } from '../environment';
 import { type GlslType, withoutArrays } from '../glsl-types';
-import { slotOfVariable } from '../io-slots';
+import { isAssigned, slotOfVariable } from '../io-slots';
 import type { DerefInstruction, Shader, Source, Variable } from '../shader';
 import { Layout, type Measure } from './layout';
 import { fixedOffset, type Offset } from './offset';
@@ -107,9 +107,7 @@ export class Places {
     const slot = slotOfVariable(variable, this.shader.info.stage);
     // Before linking, a variable has no location, and all have the same driver location.
     const isPlaced =
-      typeof location === 'string'
-        ? location !== '~0'
-        : location !== null && location >= 0 && location < 0xffff;
+      typeof location === 'string' ? location !== '~0' : location !== null && isAssigned(location);
     if (this.isSecondBlendSource(variable)) return slot + 1;
     return isPlaced || variable.driverLocation > 0 ? slot : slot + this.take(mode, size, 1);
   }

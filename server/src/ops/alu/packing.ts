@@ -1,5 +1,6 @@
 /** Packing several narrow values into one wide one, lowest field first, and unpacking them. */
 import {
+  bitsToFloat,
   bitsToSigned,
   floatToHalf,
   floatToWord,
@@ -82,12 +83,15 @@ const normalized = normalizedPackings.flatMap(({ shape, width, signed, scale }) 
   const lowest = signed ? -1 : 0;
   const floats = operand('float', 32, count);
   const what = `${count} floats in [${lowest}, 1] as ${width}-bit fractions`;
-  const encode = (bits: Bits): number =>
-    roundEven(Math.fround(minimum(maximum(wordToFloat(bits as number), lowest), 1) * scale));
+  // Mesa leaves the source's width open for the 16-bit fractions alone.
+  const packed = width === 16 ? operand('float', 0, count) : floats;
+  const encode = (value: number): number =>
+    roundEven(Math.fround(minimum(maximum(Math.fround(value), lowest), 1) * scale));
   return [
-    row(`pack_${shape}`, `packs ${what}`, [floats], word, (inputs) =>
-      join(inputs.slice(0, count).map(encode), count, width),
-    ),
+    row(`pack_${shape}`, `packs ${what}`, [packed], word, (inputs, bitSize) => {
+      const fields = inputs.slice(0, count).map((bits) => encode(bitsToFloat(bits, bitSize)));
+      return join(fields, count, width);
+    }),
     row(`unpack_${shape}`, `unpacks ${what}`, [word], floats, ([a], _, lane) => {
       const bits = field(a, lane, width);
       return floatToWord(Math.max((signed ? bitsToSigned(bits, width) : bits) / scale, -1));

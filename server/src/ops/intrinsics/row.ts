@@ -7,6 +7,8 @@ import {
   type IntrinsicOperation,
   maxLanes,
   type MemorySpace,
+  type Stage,
+  stages,
   type Vendor,
 } from '../operation';
 
@@ -29,6 +31,7 @@ export function giving(
     bitSizes,
     effect,
     vendors: null,
+    stages,
     memory: null,
     slots: null,
   };
@@ -44,6 +47,13 @@ export function selectedBy(
 ): IntrinsicOperation[] {
   return rows.map((row) => ({ ...row, vendors }));
 }
+
+export function onlyIn(allowed: readonly Stage[], row: IntrinsicOperation): IntrinsicOperation {
+  return { ...row, stages: allowed };
+}
+
+export const ofFragments = (row: IntrinsicOperation): IntrinsicOperation =>
+  onlyIn(['fragment'], row);
 
 export function upTo(
   mostLanes: number,

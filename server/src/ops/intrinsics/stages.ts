@@ -1,43 +1,47 @@
 /** Inputs and outputs, and what concerns other invocations of a stage. */
 import { derivativeNames } from '../alu/floats';
 import type { IntrinsicOperation } from '../operation';
-import { doing, giving, inSlots, upTo } from './row';
+import { doing, giving, inSlots, ofFragments, onlyIn, upTo } from './row';
 
 export const weights = (name: string, sources: string, where: string): IntrinsicOperation =>
-  upTo(3, giving(name, sources, 'pure', `the interpolation weights ${where}`), [32]);
+  upTo(3, ofFragments(giving(name, sources, 'pure', `the interpolation weights ${where}`)), [32]);
 
-const inputsAndOutputs = [
-  inSlots('input', giving('load_input', 'offset', 'pure', 'reads an attribute or a flat input')),
-  inSlots(
-    'input',
+const inputs = [
+  giving('load_input', 'offset', 'pure', 'reads an attribute or a flat input'),
+  onlyIn(
+    ['tess_ctrl', 'tess_eval', 'geometry', 'fragment'],
     giving('load_per_vertex_input', 'vertex offset', 'pure', "reads one vertex's input"),
   ),
-  inSlots(
-    'input',
-    upTo(
-      4,
+  upTo(
+    4,
+    ofFragments(
       giving('load_interpolated_input', 'barycentric offset', 'pure', 'interpolates an input'),
-      [16, 32],
     ),
+    [16, 32],
   ),
+];
+
+const outputs = [
+  giving('load_output', 'offset', 'read', 'reads an output back'),
+  onlyIn(
+    ['tess_ctrl'],
+    giving('load_per_vertex_output', 'vertex offset', 'read', "reads one vertex's output back"),
+  ),
+  doing('store_output', 'value offset', 'writes the lanes in wrmask to an output'),
+  onlyIn(
+    ['tess_ctrl'],
+    doing('store_per_vertex_output', 'value vertex offset', "writes one vertex's output"),
+  ),
+];
+
+const inputsAndOutputs = [
+  ...inputs.map((row) => inSlots('input', row)),
   ...['pixel', 'centroid', 'sample'].map((point) =>
     weights(`load_barycentric_${point}`, '', `at the ${point}`),
   ),
-  inSlots('output', giving('load_output', 'offset', 'read', 'reads an output back')),
-  inSlots(
-    'output',
-    giving('load_per_vertex_output', 'vertex offset', 'read', "reads one vertex's output back"),
-  ),
-  inSlots(
-    'output',
-    doing('store_output', 'value offset', 'writes the lanes in wrmask to an output'),
-  ),
-  inSlots(
-    'output',
-    doing('store_per_vertex_output', 'value vertex offset', "writes one vertex's output"),
-  ),
-  doing('emit_vertex', '', 'emits the outputs as a vertex'),
-  doing('end_primitive', '', 'ends the strip of emitted vertices'),
+  ...outputs.map((row) => inSlots('output', row)),
+  onlyIn(['geometry'], doing('emit_vertex', '', 'emits the outputs as a vertex')),
+  onlyIn(['geometry'], doing('end_primitive', '', 'ends the strip of emitted vertices')),
 ];
 
 const barriers = [
@@ -76,6 +80,7 @@ const derivatives = derivativeNames.map((name) =>
 export const stageOperations: readonly IntrinsicOperation[] = [
   ...inputsAndOutputs,
   ...barriers,
-  ...discards,
-  ...derivatives,
+  ...discards.map(ofFragments),
+  // A compute shader can arrange its invocations in quads too.
+  ...derivatives.map((row) => onlyIn(['fragment', 'compute'], row)),
 ];

@@ -1,6 +1,6 @@
 /** What the hardware or the driver tells each invocation. */
 import type { IntrinsicOperation } from '../operation';
-import { giving, oneBoolean, uniform, upTo } from './row';
+import { giving, ofFragments, oneBoolean, onlyIn, uniform, upTo } from './row';
 
 const prefix = 'load_';
 
@@ -22,17 +22,19 @@ export const systemValueOperations: readonly IntrinsicOperation[] = [
   value('primitive_id', "the primitive's index"),
   value('invocation_id', "the invocation's index in its patch or primitive"),
   value('patch_vertices_in', 'how many vertices the input patch has'),
-  value('tess_coord', "the vertex's position in its patch"),
+  onlyIn(['tess_eval'], value('tess_coord', "the vertex's position in its patch")),
   value('tess_level_outer', "the patch's outer tessellation levels"),
   value('tess_level_inner', "the patch's inner tessellation levels"),
-  value('frag_coord', "the fragment's position in the window"),
-  flag('front_face', 'whether the primitive faces the viewer'),
-  value('point_coord', "the fragment's position in its point"),
-  value('layer_id', 'the layer that is being drawn'),
-  value('sample_id', "the sample's index"),
-  value('sample_pos', "the sample's position in its pixel"),
-  value('sample_mask_in', 'the samples that the fragment covers'),
-  flag('helper_invocation', 'whether the invocation began as a helper'),
+  ...[
+    value('frag_coord', "the fragment's position in the window"),
+    flag('front_face', 'whether the primitive faces the viewer'),
+    value('point_coord', "the fragment's position in its point"),
+    value('layer_id', 'the layer that is being drawn'),
+    value('sample_id', "the sample's index"),
+    value('sample_pos', "the sample's position in its pixel"),
+    value('sample_mask_in', 'the samples that the fragment covers'),
+    flag('helper_invocation', 'whether the invocation began as a helper'),
+  ].map(ofFragments),
   value('local_invocation_id', "the invocation's position in its workgroup"),
   value('local_invocation_index', "the invocation's index in its workgroup"),
   value('global_invocation_id', "the invocation's position in the dispatch"),

@@ -1,12 +1,14 @@
 /** Variables, parameters and registers. */
 import type { IntrinsicOperation } from '../operation';
-import { doing, giving } from './row';
+import { doing, giving, ofFragments } from './row';
 
 const variables = [
   giving('load_deref', 'deref', 'read', 'reads a variable'),
   doing('store_deref', 'deref value', 'writes the lanes in wrmask to a variable'),
   doing('copy_deref', 'destination source', 'copies one variable to another'),
-  giving('interp_deref_at_centroid', 'deref', 'pure', 'an input, interpolated at the centroid'),
+  ofFragments(
+    giving('interp_deref_at_centroid', 'deref', 'pure', 'an input, interpolated at the centroid'),
+  ),
   giving('load_param', '', 'pure', "the function's parameter number param_idx"),
 ];
 

@@ -1,7 +1,16 @@
 /** What only one vendor's targets select. Subgroup operations have a file of their own. */
 import type { IntrinsicOperation } from '../operation';
 import { imageFamilies } from './memory';
-import { giving, inMemory, oneBoolean, oneWord, selectedBy, uniform, upTo } from './row';
+import {
+  giving,
+  inMemory,
+  ofFragments,
+  oneBoolean,
+  oneWord,
+  selectedBy,
+  uniform,
+  upTo,
+} from './row';
 import { weights } from './stages';
 
 const amd = selectedBy(
@@ -39,8 +48,15 @@ const amd = selectedBy(
 const nvidia = selectedBy(
   ['nvidia'],
   [
-    giving('interp_deref_at_offset', 'deref position', 'pure', 'an input, interpolated off centre'),
-    giving('interp_deref_at_sample', 'deref index', 'pure', 'an input, interpolated at a sample'),
+    ...[
+      giving(
+        'interp_deref_at_offset',
+        'deref position',
+        'pure',
+        'an input, interpolated off centre',
+      ),
+      giving('interp_deref_at_sample', 'deref index', 'pure', 'an input, interpolated at a sample'),
+    ].map(ofFragments),
     weights('load_barycentric_at_offset', 'position', 'off centre'),
     weights('load_barycentric_at_sample', 'index', 'at a sample'),
     ...Object.entries(imageFamilies).map(([prefix, image]) =>
@@ -49,7 +65,9 @@ const nvidia = selectedBy(
       ),
     ),
     oneBoolean(
-      giving('is_helper_invocation', '', 'write', 'whether the invocation is a helper by now'),
+      ofFragments(
+        giving('is_helper_invocation', '', 'write', 'whether the invocation is a helper by now'),
+      ),
     ),
     upTo(2, giving('shader_clock', '', 'write', 'a 64-bit counter that rises with time'), [32]),
     inMemory(

@@ -46,7 +46,8 @@ const packLanes: Rule = (to, a) => packWord(to, scalarsOf(a));
 const normalized = rulesFor(normalizedPackings, ({ shape, width, signed, scale }) => ({
   [`pack_${shape}`](to, a) {
     const { op, float } = to;
-    const scaled = op('fmul', op(signed ? 'fsat_signed' : 'fsat', a), float(scale, 32));
+    const floats = widthOf(a) === 32 ? a : op('f2f32', a);
+    const scaled = op('fmul', op(signed ? 'fsat_signed' : 'fsat', floats), float(scale, 32));
     return packLanes(to, op('f2i32', op('fround_even', scaled)));
   },
   [`unpack_${shape}`]({ op, float, vector }, a) {

@@ -8,8 +8,10 @@ import type {
   Block,
   CallInstruction,
   ControlNode,
+  If,
   Instruction,
   IntrinsicInstruction,
+  Loop,
   NirFunction,
   Origin,
   Shader,
@@ -32,13 +34,13 @@ export const inlineCalls: Pass = {
     if (functions.length === 1 && callsIn(entry).length === 0) return false;
     const order = calleesFirst(entry);
     const shapes = new Shapes(shader);
-    for (const owner of order) {
-      inlineInto(shader, owner);
-      if (owner === entry) continue;
-      removeJumps(shader, owner, ['return']);
+    for (const callee of order.slice(0, -1)) {
+      removeJumps(shader, callee, ['return']);
       // Each call starts its locals afresh.
-      storeInitializers(shader, owner, owner.locals, shapes);
+      storeInitializers(shader, callee, callee.locals, shapes);
     }
+    refuseExplosion(order);
+    inlineInto(shader, entry);
     entry.locals = order.flatMap((owner) => owner.locals);
     shader.functions = [entry];
     for (const { blocks } of functions.filter((owner) => owner !== entry)) {
@@ -68,53 +70,84 @@ function calleesFirst(entry: NirFunction): NirFunction[] {
   return [...done];
 }
 
-function inlineInto(shader: Shader, owner: NirFunction): void {
-  /** For a block that was cut at a call, the block that now ends it. */
-  const ends = new Map<Block, Block>();
-  const expand = (nodes: readonly ControlNode[]): ControlNode[] =>
-    nodes.flatMap((node) => {
-      if (node.kind === 'block') {
-        const pieces = expandBlock(shader, node);
-        ends.set(node, lastBlock(pieces));
-        return pieces;
+/** `order` has callees before their callers, so each size is known before it is needed. */
+function refuseExplosion(order: readonly NirFunction[]): void {
+  const sizes = new Map<NirFunction, number>();
+  for (const owner of order) {
+    let size = owner.blocks.reduce((sum, block) => sum + 1 + block.instructions.length, 0);
+    for (const call of callsIn(owner)) {
+      size += sizes.get(call.detail)!;
+      if (size > maxInstructions) {
+        throw new TooLarge('The calls expand to over a million instructions', call.origin);
       }
-      if (node.kind === 'if') {
-        [node.thenArm, node.elseArm] = [expand(node.thenArm), expand(node.elseArm)];
-      } else [node.body, node.continueArm] = [expand(node.body), expand(node.continueArm)];
-      return node;
-    });
-  owner.body = expand(owner.body);
-  for (const phi of owner.blocks.flatMap(phisOf)) {
-    phi.detail = phi.detail.map((predecessor) => ends.get(predecessor) ?? predecessor);
+    }
+    sizes.set(owner, size);
   }
-  linkBlocks(owner);
-  const tooDeep = owner.blocks.find(
-    ({ ifDepth, loopDepth }) => ifDepth + loopDepth > limits.nesting,
-  );
-  if (tooDeep) {
-    throw new TooLarge('With calls inlined, ifs and loops nest over 1,000 deep', tooDeep.origin);
-  }
-  applyReplacements(owner);
-  pruneControlFlow(shader, owner);
 }
 
-function expandBlock(shader: Shader, block: Block): ControlNode[] {
-  const { instructions } = block;
-  const pieces: ControlNode[] = [block];
-  block.instructions = [];
-  for (const instruction of instructions) {
-    if (instruction.kind !== 'call') {
-      append(lastBlock(pieces), instruction);
-      continue;
-    }
-    if (shader.valueCount > maxInstructions) {
-      throw new TooLarge('The calls expand to over a million instructions', instruction.origin);
-    }
-    instruction.block = null;
-    appendCopy(shader, pieces, instruction);
-    if (jumpOf(lastBlock(pieces))) pieces.push(...unreachableSequel(instruction.origin));
+/** Works from the entry point down, so that code is copied once however long its chain of calls. */
+function inlineInto(shader: Shader, entry: NirFunction): void {
+  const expansion = new Expansion(shader);
+  entry.body = expansion.expand(entry.body, 0);
+  linkBlocks(entry);
+  for (const phi of entry.blocks.flatMap(phisOf)) {
+    phi.detail = phi.detail.map((predecessor) => expansion.ends.get(predecessor)!);
   }
-  return pieces;
+  applyReplacements(entry);
+  pruneControlFlow(shader, entry);
+}
+
+interface EndOfBlock {
+  readonly kind: 'end';
+  readonly block: Block;
+}
+
+class Expansion {
+  /** For each block, the block that ends its code once the calls in it are expanded. */
+  readonly ends = new Map<Block, Block>();
+
+  constructor(private readonly shader: Shader) {}
+
+  /** It has a stack of its own, because a chain of calls can be long. */
+  expand(nodes: readonly ControlNode[], depth: number): ControlNode[] {
+    const expanded: ControlNode[] = [];
+    const pending: (ControlNode | Instruction | EndOfBlock)[] = nodes.toReversed();
+    for (let next = pending.pop(); next; next = pending.pop()) {
+      if (next.kind === 'block') {
+        pending.push({ kind: 'end', block: next });
+        for (const instruction of next.instructions.toReversed()) pending.push(instruction);
+        // A callee's first block carries on the block of the call.
+        if (expanded.at(-1)?.kind !== 'block')
+          expanded.push(Object.assign(next, { instructions: [] }));
+      } else if (next.kind === 'end') {
+        this.ends.set(next.block, lastBlock(expanded));
+        const goesOn = pending.length > 0 && jumpOf(lastBlock(expanded)) !== null;
+        if (goesOn) expanded.push(...unreachableSequel(next.block.origin));
+      } else if (next.kind === 'if' || next.kind === 'loop') {
+        expanded.push(this.expandInside(next, depth + 1));
+      } else if (next.kind === 'call') {
+        next.block = null;
+        for (const node of copyOfBody(this.shader, next).reverse()) pending.push(node);
+      } else {
+        append(lastBlock(expanded), next);
+      }
+    }
+    return expanded;
+  }
+
+  private expandInside(node: If | Loop, depth: number): If | Loop {
+    if (depth > limits.nesting) {
+      throw new TooLarge('With calls inlined, ifs and loops nest over 1,000 deep', node.origin);
+    }
+    if (node.kind === 'if') {
+      node.thenArm = this.expand(node.thenArm, depth);
+      node.elseArm = this.expand(node.elseArm, depth);
+    } else {
+      node.body = this.expand(node.body, depth);
+      node.continueArm = this.expand(node.continueArm, depth);
+    }
+    return node;
+  }
 }
 
 /** Somewhere to put what follows a callee that always halts, until it is pruned. */
@@ -123,12 +156,9 @@ function unreachableSequel(origin: Origin): ControlNode[] {
   return [{ kind: 'loop', body, continueArm: [], parent: null, origin }, createBlock(origin)];
 }
 
-/** Copies the callee's body to the end of `pieces`, whose last block stands for its first. */
-function appendCopy(shader: Shader, pieces: ControlNode[], call: CallInstruction): void {
+function copyOfBody(shader: Shader, call: CallInstruction): ControlNode[] {
   const callee = call.detail;
-  const blocks = callee.blocks.map((block) =>
-    block.index === 0 ? lastBlock(pieces) : createBlock(block.origin),
-  );
+  const blocks = callee.blocks.map((block) => createBlock(block.origin));
   const copies = new Map<Instruction, Source>();
   const copyOfSource = ({ value, swizzle }: Source): Source =>
     selectLanes(copies.get(value)!, swizzle);
@@ -155,7 +185,7 @@ function appendCopy(shader: Shader, pieces: ControlNode[], call: CallInstruction
       const [thenArm, elseArm] = [copyNodes(node.thenArm), copyNodes(node.elseArm)];
       return { ...node, condition: copyOfSource(node.condition), thenArm, elseArm };
     });
-  for (const node of copyNodes(callee.body).slice(1)) pieces.push(node);
+  return copyNodes(callee.body);
 }
 
 function argumentOf(call: CallInstruction, parameter: IntrinsicInstruction): Source {

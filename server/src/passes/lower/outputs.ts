@@ -1,14 +1,13 @@
 /** Stores each output once, in the last block, for stages whose outputs leave in registers. */
 import { Builder, scalarsOf } from '../../nir/builder';
 import { isUnreachable } from '../../nir/control-flow';
-import { slotOf } from '../../nir/io-slots';
+import { slotCountOf, slotOf } from '../../nir/io-slots';
 import { numericIndex, writeMaskOf } from '../../nir/operands';
 import { constantNumber, isIntrinsic } from '../../nir/queries';
 import { declareRegister, loadRegister, storeRegister } from '../../nir/registers';
 import { insertAtEnd, insertAtStart, rewriteInstructions } from '../../nir/rewrite';
 import type { Instruction, IntrinsicInstruction, Shader, Source } from '../../nir/shader';
 import { forEachInstruction } from '../../nir/walk';
-import type { BitSize } from '../../ops/operation';
 import { promoteRegisters } from '../edit/construct-ssa';
 import type { Capabilities, Pass } from '../pass';
 
@@ -40,11 +39,12 @@ export function storesOutputsOnceAtEnd(shader: Shader): boolean {
   let holds = true;
   forEachInstruction(shader, (access, block) => {
     if (!isOutputAccess(access)) return;
-    const keys = offsetsOf(access).map((offset) => keyOf(shader, access, offset));
-    if (keys.some((key) => stored.has(key))) holds = false;
+    const slots = offsetsOf(access).map((offset) => slotAt(shader, access, offset));
+    if (slots.some((slot) => stored.has(slot))) holds = false;
     if (access.lanes > 0) return;
-    if (block !== last || constantNumber(access.sources[1]) === undefined) holds = false;
-    stored.add(keys[0]);
+    const isDirect = constantNumber(access.sources[1]) !== undefined && slots.length === 1;
+    if (block !== last || !isDirect) holds = false;
+    stored.add(slots[0]);
   });
   return holds;
 }
@@ -53,23 +53,16 @@ function isOutputAccess(instruction: Instruction): instruction is IntrinsicInstr
   return isIntrinsic(instruction, 'store_output') || isIntrinsic(instruction, 'load_output');
 }
 
-/** The offsets that an access may have. */
-function offsetsOf({ sources, detail }: IntrinsicInstruction): number[] {
-  const known = constantNumber(sources.at(-1)!);
-  if (known !== undefined) return [known];
-  return Array.from({ length: Math.min(numericIndex(detail, 'slots', 1), 64) }, (_, slot) => slot);
+/** The offsets that an access may have. One past the end of its array has none, and does nothing. */
+function offsetsOf(access: IntrinsicInstruction): number[] {
+  const known = constantNumber(access.sources.at(-1)!);
+  if (known !== undefined) return known < slotCountOf(access) ? [known] : [];
+  const length = Math.min(numericIndex(access.detail, 'slots', 1), 64);
+  return Array.from({ length }, (_, slot) => slot);
 }
 
-/** Values of different widths cannot share a store, even in one slot, and narrow ones share none. */
-function keyOf(shader: Shader, access: IntrinsicInstruction, offset: number): number {
-  const slot = slotOf(access, shader.info.stage) + offset;
-  const width = widthOf(access);
-  const part = width < 32 ? width + numericIndex(access.detail, 'component') : width;
-  return 2 * (64 * slot + part) + (access.detail.high_16bits === undefined ? 0 : 1);
-}
-
-function widthOf(access: IntrinsicInstruction): BitSize {
-  return access.lanes > 0 ? access.bitSize : access.sources[0].value.bitSize;
+function slotAt(shader: Shader, access: IntrinsicInstruction, offset: number): number {
+  return slotOf(access, shader.info.stage) + offset;
 }
 
 class Gathering {
@@ -106,21 +99,18 @@ class Gathering {
   private declare(store: IntrinsicInstruction): void {
     this.prologue.origin = store.origin;
     for (const offset of offsetsOf(store)) {
-      const key = keyOf(this.shader, store, offset);
-      const registers = this.outputs.get(key)?.registers ?? [];
-      this.outputs.set(key, { store, offset, registers });
+      const slot = slotAt(this.shader, store, offset);
+      const registers = this.outputs.get(slot)?.registers ?? [];
+      this.outputs.set(slot, { store, offset, registers });
       for (const [component] of writtenComponents(store)) {
-        registers[component] ??= declareRegister(this.prologue, {
-          lanes: 1,
-          bitSize: widthOf(store),
-        });
+        registers[component] ??= declareRegister(this.prologue, { lanes: 1, bitSize: 32 });
       }
     }
   }
 
   private store(store: IntrinsicInstruction, builder: Builder): void {
     for (const offset of offsetsOf(store)) {
-      const { registers } = this.outputs.get(keyOf(this.shader, store, offset))!;
+      const { registers } = this.outputs.get(slotAt(this.shader, store, offset))!;
       for (const [component, value] of writtenComponents(store)) {
         const register = registers[component]!;
         const old = (): Source => loadRegister(builder, register);
@@ -141,7 +131,7 @@ class Gathering {
     const scalars = unwritten.map((fallback, lane) => {
       const component = numericIndex(detail, 'component') + lane;
       return offsetsOf(load).reduce((others, offset) => {
-        const register = this.outputs.get(keyOf(this.shader, load, offset))?.registers[component];
+        const register = this.outputs.get(slotAt(this.shader, load, offset))?.registers[component];
         if (!register) return others;
         if (!initialized.has(register)) {
           const first = this.prologue.intrinsic(
@@ -187,7 +177,7 @@ function emitFinalStore({ store, offset, registers }: Output, builder: Builder):
   builder.origin = store.origin;
   const written = Array.from(registers.slice(component));
   const scalars = written.map((register) =>
-    register ? loadRegister(builder, register) : builder.undefined(1, widthOf(store)),
+    register ? loadRegister(builder, register) : builder.undefined(1, 32),
   );
   const wrmask = written.reduce(
     (mask, register, lane) => (register ? mask | (1 << lane) : mask),

@@ -4,14 +4,14 @@ import { numericIndex, writeMaskOf } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { Unsupported } from '../../../passes/pass';
 import { emptyExport, type ExportDetail, exportOutputs } from '../isa/stage';
-import { bitsOf, constant, isConstant, off, type Word, ZERO } from './emitter';
+import { bitsOf, isConstant, off, type Word } from './emitter';
 import type { Output, Selection } from './selection';
 
 const parameterLimit = 32;
 const colourLimit = 8;
 
 export function selectOutput(selection: Selection, store: IntrinsicInstruction): readonly Word[] {
-  const { code, shader } = selection;
+  const { shader } = selection;
   const { sources, detail, origin } = store;
   const offset = selection.word(sources[1]);
   if (shader.info.stage === 'compute') throw new Unsupported('outputs of compute shaders', origin);
@@ -19,12 +19,10 @@ export function selectOutput(selection: Selection, store: IntrinsicInstruction):
   if (store.block !== shader.entry.blocks.at(-1)) {
     throw new Unsupported('outputs that are stored under a condition in this stage', origin);
   }
-  const { bitSize } = sources[0].value;
-  selection.words(sources[0]).forEach((given, lane, words) => {
+  selection.words(sources[0]).forEach((word, lane, words) => {
     if (!((writeMaskOf(store, words.length) >> lane) & 1)) return;
     const position = numericIndex(detail, 'component') + lane;
     const slot = slotOf(store, shader.info.stage) + (bitsOf(offset) | 0) + (position >> 2);
-    const word = bitSize < 32 ? code.extractField('ubfe', given, ZERO, constant(bitSize)) : given;
     selection.outputs.push({ slot, component: position & 3, word, origin });
   });
   return [];

@@ -31,18 +31,14 @@ const vertexHeaderSlots = ['PSIZ', 'LAYER', 'VIEWPORT'].map((name) =>
   slotsByName.get(`VARYING_SLOT_${name}`),
 );
 
-/** The stores that can wait for the end: all of them or, if anything could tell, none. */
+/** The stores that wait for the end. None do in a stage where something could tell. */
 export function findFinalStores(shader: Shader): Set<Instruction> {
   const stores = new Set<Instruction>();
-  let canWait = shader.info.stage !== 'geometry' && shader.info.stage !== 'tess_ctrl';
+  if (shader.info.stage === 'geometry' || shader.info.stage === 'tess_ctrl') return stores;
   forEachInstruction(shader, (access) => {
-    if (!isIntrinsic(access, 'store_output')) return;
-    const { value, swizzle } = access.sources[0];
-    canWait &&=
-      value.bitSize === 32 && numericIndex(access.detail, 'component') + swizzle.length <= 4;
-    stores.add(access);
+    if (isIntrinsic(access, 'store_output')) stores.add(access);
   });
-  return canWait ? stores : new Set();
+  return stores;
 }
 
 export function endThread(selection: Selection, stores: Iterable<Instruction>): void {

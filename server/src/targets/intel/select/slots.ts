@@ -1,10 +1,11 @@
 /** Inputs and outputs that need a message each: indexed, interpolated, or seen by other threads. */
 import { slotOf } from '../../../nir/io-slots';
-import { numericIndex, sourceNamed, wordCount, writeMaskOf } from '../../../nir/operands';
+import { numericIndex, sourceNamed, writeMaskOf } from '../../../nir/operands';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
+import { componentsOf } from '../../../ops/bits';
 import { wordRow } from '../isa/alu-rows';
 import type { Request } from '../isa/send';
-import { countTo, fitToWidth, inParts, selectSend } from './messages';
+import { countTo, selectSend } from './messages';
 import type { Selection } from './selection';
 import { immediateWord } from './word';
 
@@ -27,16 +28,12 @@ export function selectSlotAccess(selection: Selection, access: IntrinsicInstruct
   ];
 
   if (value) {
-    const { bitSize } = value.value;
     const words = selection.wordsOf(value);
-    const mask = writeMaskOf(access, value.swizzle.length);
-    const written = countTo(words.length).filter(
-      (word) => mask & (1 << (bitSize === 64 ? word >> 1 : word)),
-    );
+    const written = componentsOf(writeMaskOf(access, words.length));
     selectSend(selection, access, {
       name: 'urb_write',
       indices,
-      parts: inParts(words),
+      parts: [words],
       serve(request) {
         const { environment, lane, parts } = request;
         for (const word of written) {
@@ -44,7 +41,7 @@ export function selectSlotAccess(selection: Selection, access: IntrinsicInstruct
             lane,
             request.indices[1],
             ...placeOf(request, word),
-            fitToWidth(parts[word >> 2][word & 3], bitSize),
+            parts[0][word],
           );
         }
       },
@@ -66,7 +63,6 @@ export function selectSlotAccess(selection: Selection, access: IntrinsicInstruct
     name: weights ? 'interpolate' : 'urb_read',
     indices,
     parts: weights ? [selection.wordsOf(weights)] : [],
-    serve: (request) =>
-      countTo(wordCount(access)).map((word) => fitToWidth(load(request, word), access.bitSize)),
+    serve: (request) => countTo(access.lanes).map((word) => load(request, word)),
   });
 }
