@@ -95,8 +95,13 @@ describe('a constant that is added to an offset on navi21', () => {
 
   it('is added when it is a negative base', () => {
     const text = compute(`32 %at = @load_push_constant (0)
-      32 %word = @load_ssbo (0, %at) (base=-4)
+      @store_scratch (7, 8)
+      32 %word = @load_scratch (%at) (base=-4)
       @store_ssbo (%word, 1, 0)`);
-    compileFaithfully(text, { target }, { ...input, push: [12] });
+    compileFaithfully(
+      text.replace('block', 'scratch: 16\nblock'),
+      { target },
+      { ...input, push: [12] },
+    );
   });
 });
