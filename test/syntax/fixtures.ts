@@ -81,7 +81,10 @@ export function findings(text: string, vendor = null) {
 
 export const eachLine = (text: string, change) => text.trimEnd().split('\n').map(change).join('\n');
 
-function wrapAtSpaces(text: string, width: number) {
+export const cutAtColumn = (text: string, width: number) =>
+  text.replace(new RegExp(`.{${width}}(?=.)`, 'g'), '$&\n');
+
+export function wrapAtSpaces(text: string, width: number) {
   return eachLine(text, (line) => {
     const pieces = [];
     for (
@@ -112,7 +115,7 @@ export const damage = {
   'colours without escapes': (text) => eachLine(text, (line) => `[0;33m${line}[0m`),
   'mail quoting': prefixed(() => '> > '),
   'mail wrapping': (text) => eachLine(wrapAtSpaces(text, 72), (line) => `> ${line}`),
-  'terminal wrapping': (text) => text.replace(/.{80}(?=.)/g, '$&\n'),
+  'terminal wrapping': (text) => cutAtColumn(text, 80),
   'Mesa logger': prefixed(() => 'MESA: error: '),
   logcat: prefixed((index) => `03-04 05:06:07.${100 + index}  812  ${990 + index} D MESA    : `),
   'brief logcat': prefixed(() => 'I/MESA    (  812): '),

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { formatText } from '../../server/src/syntax/format';
+import { parseDocument } from '../../server/src/syntax/document';
+import { checkSameMeaning, formatText } from '../../server/src/syntax/format';
 import { damage, dump, oldDump } from './fixtures';
 
 describe('the formatter', () => {
@@ -25,6 +26,19 @@ describe('the formatter', () => {
 
   it('keeps a byte order mark, line endings and a missing last one', () => {
     assert.equal(formatText('\ufeff loop{\r\nbreak\n}'), '\ufeffloop {\r\n    break\n}');
+  });
+
+  it('refuses a result that reads differently', () => {
+    const text = '32 %a = load_const (1)\n32 %b = iadd %a, 2\n';
+    const check = (formatted) => () => checkSameMeaning(parseDocument(text), formatted);
+    assert.doesNotThrow(check(text.replace('32 %b', '  32  %b')));
+    assert.throws(check(text.replace(', 2', ', 3')), /would change how line 2 is read/);
+    assert.throws(check(`${text}@demote\n`), /would change how line 1 is read/);
+  });
+
+  it('does not make a line so long that it takes in the next', () => {
+    const line = `32 %a = iadd %${'v'.repeat(36)}, %other`;
+    assert.equal(formatText(`loop {\n${line}\ndone\n}`), `loop {\n${line}\ndone\n}`);
   });
 
   it('leaves a line with a mistake alone', () => {

@@ -4,6 +4,7 @@
  */
 import { parseDocument } from './document';
 import { skipSpaces } from './line/scanner';
+import { mayContinue } from './seams';
 import type { NirDocument, ShaderSyntax } from './shader-syntax';
 import type { InstructionStatement, Statement } from './statement';
 
@@ -13,15 +14,51 @@ export interface FormattedLine {
   readonly text: string;
 }
 
-/** The lines that change. No line is added or removed. */
+/** Formatting would change what the text means, which is a fault in the formatter. */
+export class FormatError extends Error {
+  constructor(line: number) {
+    super(`formatting would change how line ${line + 1} is read, so nothing was changed`);
+  }
+}
+
+/** The lines that change. No line is added or removed. Throws `FormatError`. */
 export function formatLines(document: NirDocument): FormattedLine[] {
-  return document.shaders.flatMap((shader) => (shader.whole ? formatShader(shader) : []));
+  const changed = document.shaders.flatMap((shader) => (shader.whole ? formatShader(shader) : []));
+  if (changed.length > 0) checkSameMeaning(document, withLines(document.text(), changed));
+  return changed;
 }
 
 export function formatText(text: string): string {
+  return withLines(text, formatLines(parseDocument(text)));
+}
+
+function withLines(text: string, changed: readonly FormattedLine[]): string {
   const parts = text.split(/(\r\n?|\n)/);
-  for (const changed of formatLines(parseDocument(text))) parts[changed.line * 2] = changed.text;
+  for (const { line, text } of changed) parts[line * 2] = text;
   return parts.join('');
+}
+
+export function checkSameMeaning(document: NirDocument, formatted: string): void {
+  const [before, after] = [document.shaders, parseDocument(formatted).shaders];
+  for (let index = 0; index < Math.max(before.length, after.length); index++) {
+    const [old, fresh] = [before.at(index), after.at(index)];
+    const firstLine = (old ?? fresh)!.firstLine;
+    if (old?.firstLine !== fresh?.firstLine || old?.lineCount !== fresh?.lineCount) {
+      throw new FormatError(firstLine);
+    }
+    const { statements } = fresh!;
+    const line = old!.statements.findIndex(
+      (each, at) => meaningOf(each) !== meaningOf(statements[at]),
+    );
+    if (line >= 0) throw new FormatError(firstLine + line);
+  }
+}
+
+/** A statement without its columns, and without the spacing inside an index's value. */
+function meaningOf(statement: Statement): string {
+  const withoutColumns = (key: string, value: unknown): unknown =>
+    key === 'start' || key === 'end' ? undefined : value;
+  return JSON.stringify(statement, withoutColumns).replace(/\s|\\t/g, '');
 }
 
 function formatShader(shader: ShaderSyntax): FormattedLine[] {
@@ -39,12 +76,18 @@ function formatShader(shader: ShaderSyntax): FormattedLine[] {
     const divides = kind === 'else' || kind === 'continue-construct';
     if (kind === 'close' || divides) depth = Math.max(0, depth - 1);
     const pasted = shader.lineText(line);
-    const free = !statement.fault && statements[line + 1]?.kind !== 'wrapped';
+    const free = !statement.fault && !mayRunOn(statements, line);
     const text = free ? formatLine(pasted, statement, unit.repeat(depth), oldDialect) : pasted;
     if (text !== pasted) changed.push({ line: shader.firstLine + line, text });
     if (kind === 'impl' || kind === 'if' || kind === 'loop' || divides) depth++;
   }
   return changed;
+}
+
+/** A line's length tells whether a terminal can have cut it, so such a line keeps its length. */
+function mayRunOn(statements: readonly Statement[], line: number): boolean {
+  const next = statements.at(line + 1);
+  return next?.kind === 'wrapped' || (mayContinue(next) && statements[line].kind !== 'blank');
 }
 
 function formatLine(

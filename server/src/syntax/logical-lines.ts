@@ -1,18 +1,28 @@
 /** Joins what mail programs and terminals wrapped, and block comments that span lines. */
-import { parsePlainLine, unfinishedStatements } from './line/parse-line';
+import { parsePlainLine } from './line/parse-line';
 import { PastedText, withoutColour } from './line/pasted-text';
 import { blank, wrapped } from './line/plain';
 import { afterLearnedPrefix, contentStart } from './line/prefix';
 import { noRemarks } from './line/remarks';
 import { trimmedEnd } from './line/scanner';
 import { lengthWithoutEnding } from './physical-lines';
+import {
+  closesComment,
+  countKnownWords,
+  endsInKnownComment,
+  mayContinue,
+  type Piece,
+  type Seam,
+  seamsBetween,
+  wantsMore,
+} from './seams';
 import type { Statement, Word } from './statement';
 
 const mostWrappedLines = 200;
 const mostLinesAfterComment = 8;
 const longestJoin = 20_000;
-const narrowestTerminal = 60;
-const usualTerminal = 80;
+/** Each seam can double the readings. Those that are nearly all of one kind are the likely ones. */
+const mostReadings = 8;
 
 /** `alone` holds each line as it parses by itself, and is returned when nothing joins. */
 export function joinLines(
@@ -40,27 +50,16 @@ interface Joined {
   readonly filler: Statement;
 }
 
-/** A line that stands on its own is never the rest of another. */
-function mayContinue(statement: Statement | undefined): boolean {
-  if (!statement) return false;
-  if (statement.kind === 'instruction') {
-    return statement.fault !== null && statement.definition?.lanes === 0;
-  }
-  return (
-    statement.kind === 'foreign' || statement.kind === 'unreadable' || statement.kind === 'header'
-  );
-}
-
-interface Widest {
-  readonly length: number;
-  /** A line of that length stops in the middle of a statement. */
-  readonly cuts: boolean;
+/** One way to read a statement's lines so far. */
+interface Reading {
+  readonly seams: readonly Seam[];
+  readonly pasted: PastedText | null;
+  readonly statement: Statement;
 }
 
 class Joiner {
   /** Characters left to parse. Each attempt starts afresh, so odd text could take very long. */
   private effort: number;
-  private widest: Widest | null = null;
 
   constructor(
     private readonly lines: readonly string[],
@@ -73,76 +72,90 @@ class Joiner {
   joinFrom(first: number): Joined | null {
     const head = this.alone[first];
     if (head.kind === 'foreign') return null;
-    if (head.remarks?.opensComment) return this.joinComment(first);
-    if (!head.fault && !mayContinue(this.alone[first + 1])) return null;
-    if (this.fillsTerminal(first)) {
-      const joined = this.joinWrapped(first, true);
-      if (joined) return joined;
+    if (head.remarks?.opensComment) {
+      return (head.kind === 'blank' ? null : this.joinWrapped(first)) ?? this.joinComment(first);
     }
-    return head.kind === 'blank' ? null : this.joinWrapped(first, false);
+    const next = this.alone.at(first + 1);
+    const mayGoOn = head.fault || mayContinue(next) || next?.kind === 'blank';
+    return mayGoOn ? this.joinWrapped(first) : null;
   }
 
-  /** Takes as many lines as still give a sound statement. A terminal cuts in mid-word. */
-  private joinWrapped(first: number, cutByTerminal: boolean): Joined | null {
-    let statement = this.alone[first];
+  /** Takes as many lines as still give a sound statement. */
+  private joinWrapped(first: number): Joined | null {
+    let readings: Reading[] = [{ seams: [], pasted: null, statement: this.alone[first] }];
     let best: Joined | null = null;
-    let pasted: PastedText | null = null;
     const end = Math.min(this.lines.length, first + mostWrappedLines);
-    for (let line = first + 1; line < end && this.effort >= 0; line++) {
-      const goesOn = cutByTerminal ? this.wasCut(statement, line) : this.wantsMore(statement, line);
-      const length = (pasted?.text ?? this.lines[first]).length + this.lines[line].length;
-      if (!goesOn || length > longestJoin) break;
-      pasted ??= this.startText(first, cutByTerminal);
-      this.addLine(pasted, line, first, cutByTerminal);
-      statement = parsePlainLine(pasted.text, this.prefix);
-      this.effort -= pasted.text.length;
-      if (statement.fault || statement.kind === 'foreign') continue;
-      // Nearly any text passes for a header line, which must not hide a mistake.
-      if (statement.kind === 'header' && this.alone[first].kind !== 'header') continue;
-      pasted.restoreSpans(statement);
-      best = { statement, last: line, filler: wrapped };
+    for (let line = first + 1; line < end && readings.length > 0 && this.effort >= 0; line++) {
+      const extended = readings.flatMap((reading) => this.extend(reading, first, line));
+      const [likeliest] = extended
+        .filter((reading) => reading.isSound)
+        .sort((a, b) => countKnownWords(b.statement) - countKnownWords(a.statement));
+      if (likeliest) {
+        likeliest.pasted!.restoreSpans(likeliest.statement);
+        best = { statement: likeliest.statement, last: line, filler: wrapped };
+      }
+      readings = extended.toSpliced(mostReadings / 2, extended.length - mostReadings);
     }
     return best;
   }
 
-  /** Whether `line` is the rest of a statement that reached the terminal's edge. */
-  private wasCut(statement: Statement, line: number): boolean {
-    if (!this.fillsTerminal(line - 1)) return false;
-    const next = this.alone[line];
-    return statement.fault !== null || (mayContinue(next) && next.kind !== 'header');
+  /** The readings that take in one more line, those with a cut first. */
+  private extend(before: Reading, first: number, line: number): (Reading & { isSound: boolean })[] {
+    const soFar = before.pasted?.text ?? this.lines[first];
+    if (soFar.length + this.lines[line].length > longestJoin) return [];
+    const inComment =
+      !before.statement.fault && /\/\/\s*\S/.test(soFar.slice(before.statement.end));
+    return seamsBetween(before.statement, this.piece(line - 1), this.piece(line)).map((seam) => {
+      const seams = [...before.seams, seam];
+      const pasted = this.textAcross(first, seams);
+      const statement = parsePlainLine(pasted.text, this.prefix);
+      this.effort -= pasted.text.length;
+      // Nearly any text passes for a header line, which must not hide a mistake.
+      const hidesMistake = statement.kind === 'header' && this.alone[first].kind !== 'header';
+      const isSound =
+        !statement.fault &&
+        statement.kind !== 'foreign' &&
+        !statement.remarks?.opensComment &&
+        !hidesMistake &&
+        (!inComment || endsInKnownComment(pasted.text));
+      return { seams, pasted, statement, isSound };
+    });
   }
 
-  /** Whether `line` is the rest of a statement that was broken at a space. */
-  private wantsMore(statement: Statement, line: number): boolean {
-    const next = this.alone[line];
+  private piece(line: number): Piece {
     const plain = withoutColour(this.lines[line]);
-    const content = plain.slice(contentStart(plain, this.prefix));
-    // Alone, the end of an initializer reads as a timestamp or a closing brace.
-    const numbers = statement.kind === 'variable' ? /^[\d\s.,{}e+-]+$/ : /^\d+\.\d+\s*$/;
-    const values = statement.fault && numbers.test(content);
-    if (!mayContinue(next) && !values) return false;
-    if (unfinishedStatements.has(statement)) return true;
-    const before = this.lines[line - 1];
-    if (statement.fault) {
-      return statement.kind === 'unreadable' && statement === this.alone[line - 1];
-    }
-    if (before.includes('//')) return before.endsWith('//', trimmedEnd(before));
-    return statement.kind !== 'header' && /^[(=,]|^compact\b/.test(content);
+    const text = plain.slice(0, lengthWithoutEnding(plain));
+    return { text, content: text.slice(contentStart(text, this.prefix)), alone: this.alone[line] };
   }
 
-  private startText(first: number, keepSpaces: boolean): PastedText {
+  private textAcross(first: number, seams: readonly Seam[]): PastedText {
+    const pasted = this.startText(first, seams[0] === 'cut');
+    seams.forEach((seam, index) => {
+      this.addLine(pasted, first + 1 + index, first, seam, seams[index + 1] === 'cut');
+    });
+    return pasted;
+  }
+
+  private startText(first: number, keepSpaces = false): PastedText {
     const pasted = new PastedText();
     pasted.add(this.lines[first], 0, 0, this.plainEnd(first, keepSpaces));
     return pasted;
   }
 
-  private addLine(pasted: PastedText, line: number, first: number, cutByTerminal: boolean): void {
+  private addLine(
+    pasted: PastedText,
+    line: number,
+    first: number,
+    seam: Seam,
+    keepSpaces = false,
+  ): void {
     const plain = withoutColour(this.lines[line]);
-    const from = cutByTerminal
-      ? Math.max(0, afterLearnedPrefix(plain, this.prefix))
-      : contentStart(plain, this.prefix);
-    if (!cutByTerminal) pasted.text += ' ';
-    pasted.add(this.lines[line], line - first, from, this.plainEnd(line, cutByTerminal));
+    const from =
+      seam === 'cut'
+        ? Math.max(0, afterLearnedPrefix(plain, this.prefix))
+        : contentStart(plain, this.prefix);
+    if (seam === 'space') pasted.text += ' ';
+    pasted.add(this.lines[line], line - first, from, this.plainEnd(line, keepSpaces));
   }
 
   private plainEnd(line: number, keepSpaces: boolean): number {
@@ -150,43 +163,20 @@ class Joiner {
     return keepSpaces ? lengthWithoutEnding(plain) : trimmedEnd(plain);
   }
 
-  /** A terminal's width shows as the greatest length of a line, where it cuts some statement short. */
-  private fillsTerminal(line: number): boolean {
-    if (this.lines[line].length < narrowestTerminal) return false;
-    this.widest ??= this.findWidest();
-    const { length, cuts } = this.widest;
-    if (lengthWithoutEnding(this.lines[line]) !== length) return false;
-    const bareInstruction =
-      this.alone[line].kind === 'instruction' && this.alone[line].end === length;
-    return cuts || (length === usualTerminal && bareInstruction);
-  }
-
-  private findWidest(): Widest {
-    const widest = { length: 0, cuts: false };
-    this.lines.forEach((text, line) => {
-      const length = lengthWithoutEnding(text);
-      if (length > widest.length) Object.assign(widest, { length, cuts: false });
-      if (length === widest.length && this.alone[line].fault && mayContinue(this.alone[line + 1])) {
-        widest.cuts = true;
-      }
-    });
-    return widest;
-  }
-
-  /** A second opening before the close means that the first was cut off. */
   private joinComment(first: number): Joined {
     let last = first + 1;
     while (last < this.lines.length && !/\/\*|\*\//.test(this.lines[last])) last++;
-    const closes = /\/\*|\*\//.exec(this.lines[last] ?? '')?.[0] === '*/';
-    if (!closes) return { statement: this.unclosedComment(first), last: first, filler: blank };
+    if (!closesComment(this.lines[last] ?? ''))
+      return { statement: this.unclosedComment(first), last: first, filler: blank };
     const straySettings = this.settingsBetween(first, last);
-    const pasted = this.startText(first, false);
-    this.addLine(pasted, last, first, false);
+    const pasted = this.startText(first);
+    this.addLine(pasted, last, first, 'space');
     let statement = parsePlainLine(pasted.text, this.prefix);
     for (let more = 0; more < mostLinesAfterComment && last + 1 < this.lines.length; more++) {
-      const isUnfinished = statement.fault !== null && this.wantsMore(statement, last + 1);
+      const isUnfinished =
+        statement.fault !== null && wantsMore(statement, this.piece(last), this.piece(last + 1));
       if (!statement.remarks?.opensComment && !isUnfinished) break;
-      this.addLine(pasted, ++last, first, false);
+      this.addLine(pasted, ++last, first, 'space');
       statement = parsePlainLine(pasted.text, this.prefix);
     }
     pasted.restoreSpans(statement);

@@ -49,7 +49,7 @@ const qualifierWords = new Set([
   ...'none coherent volatile restrict readonly writeonly reorderable'.split(' '),
 ]);
 
-function isQualifier({ text }: Word): boolean {
+export function isQualifier(text: string): boolean {
   return qualifierWords.has(text) || text.startsWith('INTERP_MODE_');
 }
 
@@ -59,9 +59,9 @@ export function readVariable(scanner: Scanner, start: number): VariableStatement
     words.push(scanner.take(scanner.runEnd(), 'a name'));
   }
   // A block without an instance name prints its type alone.
-  const nameless = words.length < 2 || isQualifier(words[words.length - 2]);
+  const nameless = words.length < 2 || isQualifier(words[words.length - 2].text);
   // Push constants have no place in brackets, which would show that the line is whole.
-  const isPushBlock = words[0]?.text === 'push_const' && !isQualifier(words[words.length - 1]);
+  const isPushBlock = words[0]?.text === 'push_const' && !isQualifier(words[words.length - 1].text);
   if (nameless && !isPushBlock && !scanner.at(Char.Open)) scanner.expected('a type and a name');
   const name = nameless ? emptyWord(scanner.tokenEnd) : words.pop()!;
   const type = words.pop()?.text ?? '';
@@ -79,7 +79,7 @@ function modeAmong(scanner: Scanner, words: readonly Word[]): string | null {
   if (mode) return mode.text;
   for (const word of words.slice(0, 8)) {
     if (word.text === 'shader_storage') return 'ssbo';
-    const meant = isQualifier(word) ? undefined : closestName(word.text, modes);
+    const meant = isQualifier(word.text) ? undefined : closestName(word.text, modes);
     if (meant) scanner.reject(word, `unknown mode ${quote(word.text)}`, meant);
   }
   return null;
