@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { compareRuns } from '../../server/src/cli/report/compare';
 import { formatReport, formatSummary } from '../../server/src/cli/report/format';
 import { parseRun } from '../../server/src/cli/report/runs';
+import { crowded, withHeader } from '../ide/shaders';
+import { nirls } from '../support/command';
 
 const compare = (before, after) =>
   compareRuns(parseRun('before', before), parseRun('after', after));
@@ -75,6 +77,82 @@ describe('report', () => {
     );
     assert.deepEqual([lost, gained], [['a#0 (vertex)'], []]);
     assert.deepEqual(statistics[0].helped, [{ name: 'a#1 (vertex)', before: 8, after: 7 }]);
+  });
+
+  it('draws no conclusion from three shaders, or about spills', () => {
+    const report = (field, count) =>
+      formatReport(compare(runOf(field, Array(count).fill(9)), runOf(field, Array(count).fill(8))));
+    assert.match(report('inst', 4), /Instructions are helped/);
+    assert.doesNotMatch(
+      report('inst', 3) + report('spills', 4) + report('fills', 4),
+      /are helped|confidence/,
+    );
+  });
+
+  it('counts a rise from zero as no relative change', () => {
+    const text = formatReport(
+      compare(runOf('local', [0, 0, 16, 16]), runOf('local', [16, 16, 32, 32])),
+    );
+    assert.match(text, /Inconclusive result \(%-change/);
+  });
+
+  it('pairs two folders by the paths below them, and says so', () => {
+    const run = (...paths) => paths.map((path) => `${path} - type: 0, gpr: 4`).join('\n');
+    const comparison = compare(
+      run('old/game/a', 'old/game/b'),
+      run('C:\\new\\game\\a', 'C:\\new\\demo\\b'),
+    );
+    assert.deepEqual(
+      [comparison.lost, comparison.gained],
+      [['old/game/b (vertex)'], ['C:\\new\\demo\\b (vertex)']],
+    );
+    assert.match(formatSummary(comparison), /^Paired old\/ with C:\\new\\$/m);
+    assert.deepEqual(compare(run('x/a', 'x/b'), run('x/a')).roots, ['', '']);
+    assert.equal(compare(run('x/a'), run('x/b')).lost.length, 1);
+  });
+
+  it('reads a path that starts with a brace', () => {
+    assert.equal(
+      compare('{a}.nir - type: 0, gpr: 4', '{a}.nir - type: 0, gpr: 5').statistics[0].hurt.length,
+      1,
+    );
+  });
+
+  describe('of logs', () => {
+    const dump = (hash, count) =>
+      withHeader('a', crowded(count)).replace('\n', `\nsource_blake3: {${hash}, 0x00000001}\n`);
+    const [small, large, broken] = [
+      dump('0x1a', 3),
+      dump('0x2b', 40),
+      dump('0x2b', 40).replace('%s0,', '%nothing,'),
+    ];
+    const stats = (input, ...flags) => nirls(['stats', '-', ...flags], { input }).stdout;
+    const changes = ({ statistics }) =>
+      statistics.flatMap(({ helped, hurt }) => [...helped, ...hurt]);
+
+    it('pairs shaders by their source, in lines and in JSON, whatever their order', () => {
+      const before = stats(small + large + dump('0x2b', 30));
+      for (const flags of [[], ['--json']]) {
+        const comparison = compare(before, stats(broken + dump('0x2b', 30) + small, ...flags));
+        assert.deepEqual([changes(comparison), comparison.lost], [[], ['-#1 (fragment)']]);
+        assert.deepEqual(comparison.logsByPosition, []);
+      }
+      assert.deepEqual(compare(before, before.replace(/^-/gm, 'other.log')).lost, []);
+    });
+
+    it('pairs lines without hashes by position, and says so', () => {
+      const saved =
+        '-#0 - type: 4, local: 0, gpr: 4, inst: 9\n-#1 - type: 4, local: 0, gpr: 50, inst: 9';
+      const text = formatReport(compare(saved, stats(small + large)));
+      assert.match(text, /total gpr in shared programs: 54 -> 45/);
+      assert.match(text, /Logs paired by position, for want of source hashes: 1/);
+    });
+
+    it('says when the runs are for different targets', () => {
+      const [maxwell, kepler] = [stats(small), stats(small, '--target', 'gk104', '--json')];
+      assert.match(formatReport(compare(maxwell, kepler)), /different targets: gm107 -> gk104/);
+      assert.doesNotMatch(formatReport(compare(maxwell, maxwell)), /different targets|gm107/);
+    });
   });
 
   it('prints the short table', () => {

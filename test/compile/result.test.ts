@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
-import { compileWithBudget, smallestBudget } from '../../server/src/compile/budget-search';
+import { compileWithBudget, searchBudgets } from '../../server/src/compile/budget-search';
 import { targets } from '../../server/src/compile/catalogue';
 import { compileShader } from '../../server/src/compile/compile';
 import { Fate } from '../../server/src/compile/result';
@@ -137,7 +137,7 @@ describe('the figures', () => {
   it('give the smallest budget that works', () => {
     const syntax = syntaxOf(example('last-resort'));
     const request = { overrides: { disable: ['soft-spill'] } };
-    const budget = smallestBudget(syntax, request)!;
+    const budget = searchBudgets(syntax, request).working!;
     assert.deepEqual(
       [budget, budget - 1].map((tried) => compileWithBudget(syntax, request, tried).status),
       ['ok', 'failed'],

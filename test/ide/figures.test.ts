@@ -8,6 +8,7 @@ import { outlineOf } from '../../server/src/ide/outline';
 import { emitTokens, tokenModifiers, tokenTypes } from '../../server/src/ide/semantic-tokens';
 import { rangeOf } from '../../server/src/ide/text';
 import { normalisedSource } from '../../server/src/ide/views/normalised';
+import { shaders } from '../figures/shaders';
 import { example, tryCompile } from '../support/compile';
 import { compiled, fixture, positionOf, textIn } from './fixture';
 import { branching, crowded, lookup, plainLookup, unstatedLookup, withHeader } from './shaders';
@@ -66,6 +67,33 @@ describe('diagnostics', () => {
       message,
     );
     assert.deepEqual(diagnosed(crowded(8)).withCode('pressure'), []);
+  });
+
+  it('says first what ends the spills', () => {
+    const pressure = (text, settings) => diagnosed(text, settings).withCode('pressure')[0].message;
+    assert.match(
+      pressure(crowded(69), { target: 'gk104' }),
+      /^Demand peaks here at 70\. To end the spills, shed about 7 registers \(demand 70 -> 63\).* Then shed \d+ registers/,
+    );
+    assert.match(
+      pressure(crowded(24), { target: 'gv100', maxRegisters: 16 }),
+      /\(demand 25 -> 14\)/,
+    );
+    assert.match(pressure(example('last-resort'), {}), /spills/);
+  });
+
+  it('names the phi that takes a spilled value over in its slot', () => {
+    for (const allocator of ['gcra', 'ssa']) {
+      const { withCode } = diagnosed(shaders.get('combiner-26'), { maxRegisters: 16, allocator });
+      const messages = withCode('spill').map(({ message }) => message);
+      assert.ok(
+        messages.some((text) =>
+          /^%first(\d+) .* shares its slot with the phi %old\1\.$/.test(text),
+        ),
+        allocator,
+      );
+      assert.doesNotMatch(messages.join(), /0 places|never reloaded/);
+    }
   });
 
   it('hints at the rule that refused a scalar form, on a target that has them', () => {
@@ -136,6 +164,11 @@ describe('inlays', () => {
       shown(crowded(24), { maxRegisters: 16 }),
       /«spilled»[^]*«demand 2\d > 16 \(peak\)»/,
     );
+  });
+
+  it('marks demand as over the budget only where it is', () => {
+    const page = shown(crowded(24), { maxRegisters: 16 });
+    assert.match(page, /«demand 16»\n.*«demand 17 > 16»/);
   });
 
   it('names the spilled lanes of a vector that keeps others', () => {

@@ -1,10 +1,13 @@
 import assert from 'node:assert/strict';
+import { compileShader } from '../../server/src/compile/compile';
 import type { CompileResult } from '../../server/src/compile/result';
 import { markdown } from '../../server/src/ide/explain/markdown';
 import { plainText } from '../../server/src/ide/explain/plain-text';
 import { code, paragraph, table } from '../../server/src/ide/explain/prose';
 import { explainShader } from '../../server/src/ide/explain/shader';
 import { hoverAt } from '../../server/src/ide/hover';
+import { combiner } from '../figures/shaders';
+import { nirls } from '../support/command';
 import { example } from '../support/compile';
 import { at, compiled, positionOf } from './fixture';
 import { branching, crowded, input, lookup, output, plainLookup } from './shaders';
@@ -30,6 +33,14 @@ describe('hovers', () => {
       /^32 %gain = fmul %in.x, 2.0\n {2}- In R\d+, live from line 9 to line 1\d\./,
     );
     assert.match(text, /3 uses, at line 11, line 14 and line 17\./);
+  });
+
+  it('gives components their own live ranges', () => {
+    const text = example('texture-forms');
+    const until = (piece) => `live from ${lineOf(text, '%a =')} to ${lineOf(text, piece)}.`;
+    const facts = hover(at(text, '%a =')).split('\n');
+    assert.ok(facts.find((fact) => fact.includes('.x: In R')).endsWith(until('%red =')));
+    assert.ok(facts.find((fact) => fact.includes('.w: In R')).endsWith(until('%c =')));
   });
 
   it("gives a spill's slot, sites and reason", () => {
@@ -150,14 +161,43 @@ ${output('%sum')}`);
     }
   });
 
+  it('claims of a failure only what was tried, since a lower budget may work', () => {
+    const overrides = { target: 'gk104', disable: ['gcm', 'soft-spill', 'retry'] };
+    const { syntax, result } = compiled(combiner(64), overrides);
+    assert.equal(result.failure.cause, 'out-of-rounds');
+    const { explanation } = nirls(
+      [
+        'compile',
+        '-',
+        '--explain',
+        '--json',
+        '--target',
+        'gk104',
+        '--disable',
+        overrides.disable.join(),
+      ],
+      { input: combiner(64) },
+    ).records()[0];
+    assert.doesNotMatch(explanation, /cannot spill|No budget/);
+    assert.match(explanation, /left without a register in the last round/);
+    const [, budget] = /The lower budget of (\d+) works/.exec(explanation);
+    const lowered = compileShader(syntax, {
+      overrides: { ...overrides, maxRegisters: Number(budget) },
+    });
+    assert.equal(lowered.status, 'ok');
+  });
+
   it('blames the demand or the allocator for a failure, and gives the smallest budget', () => {
     const { text } = explained(
       example('last-resort'),
       { disable: ['soft-spill'] },
-      { smallestBudget: 11 },
+      { budgets: { tried: [9, 10, 11], working: 11 } },
     );
     assert.match(text, /The demand of \d+ (exceeds|fits) the budget of \d+ \(set by max-regs\)/);
-    assert.match(text, /The smallest budget that works is 11\./);
+    assert.match(
+      text,
+      /Tried 3 other budgets \(from 9 to 11\)\. Of those, the smallest budget that works is 11\./,
+    );
   });
 });
 

@@ -26,6 +26,16 @@ export const dist = dirname(builtCommand);
 
 const wholeFile = { start: { line: 0, character: 0 }, end: { line: 1e6, character: 0 } };
 
+/** What any recent editor announces. */
+const modernEditor = {
+  textDocument: {
+    documentSymbol: { hierarchicalDocumentSymbolSupport: true },
+    codeAction: { codeActionLiteralSupport: { codeActionKind: { valueSet: ['quickfix'] } } },
+    rename: { prepareSupport: true },
+    signatureHelp: { signatureInformation: { parameterInformation: { labelOffsetSupport: true } } },
+  },
+};
+
 interface Options {
   capabilities?: object;
   initializationOptions?: object;
@@ -41,6 +51,7 @@ interface Published {
 export class Client {
   /** What `workspace/configuration` answers. */
   configuration: object | null = null;
+  serverCapabilities;
   private readonly received: { method: string; params: unknown }[] = [];
   private readonly arrivals = new EventEmitter();
   private readonly child;
@@ -71,19 +82,21 @@ export class Client {
 
   async start() {
     const { capabilities = {}, initializationOptions } = this.options;
-    await this.request('initialize', {
+    const answer = await this.request<{ capabilities }>('initialize', {
       processId: process.pid,
       rootUri: null,
-      capabilities,
+      capabilities: { ...modernEditor, ...capabilities },
       initializationOptions,
     });
+    this.serverCapabilities = answer.capabilities;
     await this.notify('initialized', {});
     return this;
   }
 
   /** Fails if a handler threw, or if the server does not end cleanly. */
-  async stop() {
+  async stop(afterShutdown?: () => Promise<void>) {
     await this.connection.sendRequest('shutdown');
+    await afterShutdown?.();
     await this.connection.sendNotification('exit');
     const [status] = await once(this.child, 'exit');
     this.connection.dispose();

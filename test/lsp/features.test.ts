@@ -42,11 +42,14 @@ async function applyFix(editor: Editor, line: number, title: RegExp) {
 describe('the server', () => {
   const server = sharedClient({ capabilities: { window: { showDocument: { support: true } } } });
 
+  const spillsOf = async (editor) =>
+    (await editor.diagnostics()).filter(({ code }) => code === 'spill');
+
   it('follows an edit with its diagnostics, inlays and hover', async () => {
     const editor = server.client.open(spilling);
-    assert.deepEqual(await codes(editor), ['spill']);
+    assert.deepEqual(await codes(editor), ['spill', 'pressure']);
     const spilled = (await editor.inlays()).filter(({ label }) => label === 'spilled');
-    assert.equal(spilled.length, (await editor.diagnostics()).length);
+    assert.equal(spilled.length, (await spillsOf(editor)).length);
     assert.match(await editor.hover('%v24 ='), /\*\*Spilled:\*\*/);
 
     editor.replace('max-regs=16', 'max-regs=32');
@@ -57,7 +60,7 @@ describe('the server', () => {
 
   it('shows the spill sites from a lens, and takes the editor to the first', async () => {
     const editor = server.client.open(spilling);
-    const diagnostics = await editor.diagnostics();
+    const diagnostics = await spillsOf(editor);
     const [, { command }] = await editor.ask<CodeLens[]>('codeLens');
     assert.equal(command!.title, `Show spills (${diagnostics.length})`);
     const sites = await server.client.request<Location[]>('workspace/executeCommand', command!);
@@ -167,6 +170,25 @@ describe('the server', () => {
       );
       assert.match(title, /disable=cse,machine-cse: .*demand 11 -> 10/);
       assert.match((await editor.lensTitles())[0], /demand 10 /);
+    });
+
+    it('the setting alone, where a remake adds nothing to it', async () => {
+      // Merging %again with %first holds a register across the peak. %cheap is live only beside it.
+      const text = crowded(8)
+        .replace(
+          '32 %v1 =',
+          '32 %cheap = fsin %in.x\n32 %near = fmul %cheap, %in.x\n32 %twin = fsin %in.x\n32 %first = fcos %in.x\n32 %used = ffma %first, %near, %twin\n32 %close = fmul %used, %used\n32 %last = fadd %close, %cheap\n$&',
+        )
+        .replace('fadd %in.x, 1.5', 'fadd %last, 1.5')
+        .replace(
+          'fmax %s7, %v8',
+          '$&\n32 %again = fcos %in.x\n32 %far = fmul %s8, %in.x\n32 %sum = fmax %far, %again',
+        )
+        .replace('(%s8', '(%sum');
+      const editor = server.client.open(text);
+      const titles = (await editor.fixes(editor.at('%cheap'))).map(({ title }) => title);
+      assert.match(titles.join('\n'), /^Set disable=cse,machine-cse: .*demand 11 -> 10/m);
+      assert.doesNotMatch(titles.join('\n'), /Remake/);
     });
 
     it('nothing in a long shader until it is asked', async () => {

@@ -16,6 +16,11 @@ parentPort.on = (event, obey) => listen(event, (order) => {
   for (const change of order.changes ?? []) text = change.range ? '' : change.text;
   const name = [...text.matchAll(/^name: (.*)/gm)][order.job?.shader]?.[1];
   if (name === 'crash') throw new Error('planted');
+  const marker = require('node:path').join(__dirname, String(name));
+  if (name?.startsWith('once') && !require('node:fs').existsSync(marker)) {
+    require('node:fs').writeFileSync(marker, '');
+    throw new Error('planted');
+  }
   while (name === 'runaway');
   for (const kept = []; name === 'greedy'; ) kept.push(new Array(1e4).fill(1));
   obey(order);
@@ -52,6 +57,25 @@ describe('a compile that goes wrong', () => {
       );
       editor.replace('crash', 'mended');
       assert.deepEqual(await editor.diagnostics(), []);
+    } finally {
+      await client.stop();
+    }
+  });
+
+  it('is tried again at the next edit of its file, or the next save', async () => {
+    const client = await new Client({ folder }).start();
+    const compiles = async (editor) => (await editor.lensTitles())[0].includes('registers');
+    try {
+      const edited = client.open(shader('once-edited') + shader('other'));
+      assert.equal(await compiles(edited), false);
+      edited.replace('other', 'changed');
+      assert.equal(await compiles(edited), true);
+
+      const saved = client.open(shader('once-saved'));
+      assert.equal(await compiles(saved), false);
+      await saved.tell('didSave');
+      assert.equal(await compiles(saved), true);
+      assert.deepEqual(await saved.diagnostics(), []);
     } finally {
       await client.stop();
     }

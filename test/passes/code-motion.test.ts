@@ -99,6 +99,21 @@ describe('global code motion', () => {
     assert.equal(stats.warps, compileText(text, { disable: ['gcm'] }).stats.warps);
   });
 
+  it('takes its hoists back when allocation shows that they cost occupancy, and only then', () => {
+    // The estimate does not see the registers that this lookup's constant operands need.
+    const withInvariants = (count) =>
+      looping(`32 %x = u2f32 %i
+        32 %texel = txd %x.xxx (coord), 0.5 (ddx), 0.25 (ddy), 0 (texture) // nirls: dim=2D array
+        @store_shared (%texel, %i)
+        ${lines(count, (n) => `32 %v${n} = ixor %in.x, ${n + 5}\n@store_shared (%v${n}, %i)`)}`);
+    const hoists = ({ decisions }) => decisions.filter(({ kind }) => kind === 'hoisted').length;
+    const [few, many] = [4, 28].map((count) =>
+      compileText(withInvariants(count), { target: 'gv100' }),
+    );
+    assert.deepEqual([few.stats.warps, hoists(few.result)], [64, 4]);
+    assert.deepEqual([many.stats.warps, hoists(many.result)], [64, 0]);
+  });
+
   it('hoists several comparisons from a small loop', () => {
     const test = (n) => `1 %c${n} = ult %in.x, ${n + 5}\n32 %s${n} = bcsel %c${n}, %i, 9
       @store_ssbo (%s${n}, 0, %i)`;

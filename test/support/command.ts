@@ -3,12 +3,17 @@ import { resolve } from 'node:path';
 
 export const builtCommand = resolve(process.env.NIRLS_DIST ?? 'dist', 'nirls.js');
 
-/** Runs the built command line. */
+/** Runs the built command line. `shell` is a script around it, in which `"$@"` is the call. */
 export function nirls(
   args: string[],
-  { input = '', cwd = '.' }: { input?: string | Buffer; cwd?: string } = {},
+  { input = '', cwd = '.', shell }: { input?: string | Buffer; cwd?: string; shell?: string } = {},
 ) {
-  const { status, stdout, stderr } = spawnSync(process.execPath, [builtCommand, ...args], {
+  const [program, ...rest] = [
+    ...(shell ? ['sh', '-c', shell, 'sh'] : []),
+    process.execPath,
+    builtCommand,
+  ];
+  const { status, stdout, stderr } = spawnSync(program, [...rest, ...args], {
     input,
     cwd,
     encoding: 'utf8',

@@ -8,17 +8,18 @@ import { CommandError, reportCommandError } from './exit';
 import { FileTooLarge, missingShader, readText } from './files';
 import type { SharedOptions } from './options';
 import { formatDiagnostics, noteErrors } from './output';
+import { print } from './terminal';
 
 export type BatchJob = Pick<FileJob, 'request' | 'explain' | 'chart'>;
 
 /** Returns what goes to standard output for one shader. */
-export type ShaderPrinter = (file: string, shader: ShaderOutcome, shaderCount: number) => string;
+export type ShaderFormatter = (file: string, shader: ShaderOutcome, shaderCount: number) => string;
 
 export async function compileFiles(
   files: readonly string[],
   job: BatchJob,
   options: SharedOptions,
-  print: ShaderPrinter,
+  format: ShaderFormatter,
 ): Promise<void> {
   const progress = new MultiBar({
     format: '{bar} {value}/{total} files, {duration_formatted}',
@@ -34,7 +35,7 @@ export async function compileFiles(
       finished[shown] = undefined;
       // The bar shares the terminal, so it is wiped first and redraws itself afterwards.
       if (bar && process.stderr.isTTY) process.stderr.write('\r\x1b[K');
-      printFile(files[shown], outcome, options, print);
+      printFile(files[shown], outcome, options, format);
     }
   };
   const work = async (): Promise<void> => {
@@ -81,7 +82,7 @@ function printFile(
   file: string,
   outcome: FileOutcome | CommandError,
   options: SharedOptions,
-  print: ShaderPrinter,
+  format: ShaderFormatter,
 ): void {
   if (outcome instanceof CommandError) return reportCommandError(outcome);
   noteErrors(outcome.diagnostics);
@@ -92,7 +93,7 @@ function printFile(
   for (const shader of outcome.shaders) {
     const { firstLine, diagnostics } = shader;
     noteErrors(diagnostics);
-    process.stdout.write(print(file, shader, outcome.shaderCount));
+    print(format(file, shader, outcome.shaderCount));
     if (options.json) continue;
     const fresh = diagnostics.filter(({ span }) => firstLine + span.line > lastLineShown);
     process.stderr.write(formatDiagnostics(file, firstLine, fresh, options.quiet));

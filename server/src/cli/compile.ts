@@ -5,7 +5,8 @@ import { CommandError, ExitStatus } from './exit';
 import { writeOutput } from './files';
 import { formatListing } from './listing';
 import { addSharedOptions, examples, requestOf, type SharedOptions } from './options';
-import { formatDumps, formatJson, printable } from './output';
+import { formatDumps, formatJson } from './output';
+import { printable } from './terminal';
 
 interface CompileOptions extends SharedOptions {
   readonly output?: string;

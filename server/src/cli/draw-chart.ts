@@ -14,7 +14,7 @@ import type { CompileResult } from '../compile/result';
 import type { PressureSeries } from '../ide/views/chart';
 import { pressureChart } from '../ide/views/pressure-chart';
 import { counted } from '../syntax/counted';
-import { printable } from './output';
+import { printable } from './terminal';
 
 const palette = {
   text: '#24292f',

@@ -1,3 +1,5 @@
+import { printableName } from './terminal';
+
 export enum ExitStatus {
   Success,
   /** A shader has an error, or a file holds none. */
@@ -22,7 +24,7 @@ export function raiseExitStatus(status: ExitStatus): void {
 }
 
 export function warn(message: string): void {
-  process.stderr.write(`nirls: ${message}\n`);
+  process.stderr.write(`nirls: ${printableName(message)}\n`);
 }
 
 export function reportCommandError({ message, status }: CommandError): void {

@@ -1,15 +1,16 @@
 /** Reading and writing files, with errors that name the file and the cause. */
-import { createReadStream } from 'node:fs';
-import { readdir, stat, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { constants, createReadStream, existsSync } from 'node:fs';
+import { access, lstat, stat, writeFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import writeFileAtomic from 'write-file-atomic';
 import { limits } from '../syntax/limits';
 import { CommandError, ExitStatus } from './exit';
 
 export class FileTooLarge extends CommandError {}
 
-function describeFailure(verb: string, path: string, error: unknown): CommandError {
+export function describeFailure(verb: string, path: string, error: unknown): CommandError {
   const { errno = 0, message } = error as NodeJS.ErrnoException;
   return new CommandError(
     `cannot ${verb} ${path}: ${getSystemErrorMap().get(errno)?.[1] ?? message}`,
@@ -17,7 +18,7 @@ function describeFailure(verb: string, path: string, error: unknown): CommandErr
 }
 
 /** `-` is standard input. Reads no further than one byte past the limit. */
-export async function readText(path: string, { keepsByteOrderMark = false } = {}): Promise<string> {
+export async function readBytes(path: string): Promise<Buffer> {
   const stream = createReadStream(path, {
     fd: path === '-' ? 0 : undefined,
     end: limits.fileBytes,
@@ -29,13 +30,22 @@ export async function readText(path: string, { keepsByteOrderMark = false } = {}
   if (bytes.length > limits.fileBytes) {
     throw new FileTooLarge(`${path} is larger than the limit of 128 MiB`);
   }
-  return new TextDecoder('utf-8', { ignoreBOM: keepsByteOrderMark }).decode(bytes);
+  return bytes;
+}
+
+/** UTF-8, unless a byte order mark says UTF-16. */
+export function decode(bytes: Uint8Array): string {
+  return legacyHookDecode(bytes, 'utf-8');
+}
+
+export async function readText(path: string): Promise<string> {
+  return decode(await readBytes(path));
 }
 
 /** Why nothing was found in a file, where that is its encoding. */
 export function encodingProblem(text: string): string | null {
   return text.includes('\0')
-    ? 'it holds NUL bytes, so it is binary or UTF-16, and only UTF-8 is read'
+    ? 'it holds NUL bytes, so it is binary, or UTF-16 without a byte order mark'
     : null;
 }
 
@@ -53,26 +63,21 @@ export function missingShader(
   return new CommandError(`no shader found in ${file}${cause}`, ExitStatus.ShaderError);
 }
 
+/** Replaces a file whole or not at all, and keeps its mode and any link to it. */
 export async function writeOutput(path: string, contents: string | Uint8Array): Promise<void> {
-  await writeFile(path, contents).catch((error: unknown) => {
+  try {
+    if (!(await isReplaceable(path))) return await writeFile(path, contents);
+    // A rename would ignore that the file is read-only.
+    if (existsSync(path)) await access(path, constants.W_OK);
+    // The library's own write takes a partial one for a whole one, so the contents go in here.
+    await writeFileAtomic(path, '', { tmpfileCreated: (copy) => writeFile(copy, contents) });
+  } catch (error) {
     throw describeFailure('write', path, error);
-  });
+  }
 }
 
-/** A folder gives its `.nir` files at any depth, in an order that does not depend on the locale. */
-export async function expandPath(path: string): Promise<string[]> {
-  const isFolder = await stat(path).then(
-    (entry) => entry.isDirectory(),
-    () => false,
-  );
-  if (!isFolder) return [path];
-  const entries = await readdir(path, { recursive: true, withFileTypes: true }).catch(
-    (error: unknown) => {
-      throw describeFailure('read', path, error);
-    },
-  );
-  const files = entries.filter(
-    (entry) => !entry.isDirectory() && entry.name.toLowerCase().endsWith('.nir'),
-  );
-  return files.map((entry) => join(entry.parentPath, entry.name)).sort();
+/** A device such as `/dev/stdout` is written to, and so is a link to a file that is yet to be made. */
+async function isReplaceable(path: string): Promise<boolean> {
+  const entry = await stat(path).catch(() => lstat(path).catch(() => null));
+  return entry === null || entry.isFile();
 }

@@ -1,8 +1,10 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { Command } from 'commander';
-import { formatText } from '../syntax/format';
+import { FormatError, formatText } from '../syntax/format';
 import { CommandError, ExitStatus, warn } from './exit';
-import { readText, writeOutput } from './files';
+import { decode, readBytes, writeOutput } from './files';
 import { examples } from './options';
+import { print } from './terminal';
 
 interface FormatOptions {
   readonly write?: boolean;
@@ -18,18 +20,37 @@ export function formatCommand(): Command {
 }
 
 async function format(file: string, { write }: FormatOptions): Promise<void> {
-  const text = await readText(file, { keepsByteOrderMark: true });
-  const formatted = formatText(text);
-  const losesBytes = /[\0\uFFFD]/.test(text);
+  const bytes = await readBytes(file);
+  const encoding = getBOMEncoding(bytes);
+  const text = decode(bytes);
+  const formatted = formatOrRefuse(file, text);
+  const losesBytes = text.includes('\0') || !encode(text, encoding).equals(bytes);
+  const problem = `${file} is not ${(encoding ?? 'utf-8').toUpperCase()}`;
   if (!write || file === '-') {
-    if (losesBytes) warn(`${file} is not UTF-8, so what is printed has lost bytes`);
-    process.stdout.write(formatted);
+    if (losesBytes) warn(`${problem}, so what is printed has lost bytes`);
+    print(encoding === 'utf-8' ? byteOrderMark + formatted : formatted);
   } else if (losesBytes) {
-    throw new CommandError(
-      `${file} is not UTF-8, so rewriting it would lose bytes`,
-      ExitStatus.ShaderError,
-    );
+    throw new CommandError(`${problem}, so rewriting it would lose bytes`, ExitStatus.ShaderError);
   } else if (formatted !== text) {
-    await writeOutput(file, formatted);
+    await writeOutput(file, encode(formatted, encoding));
   }
+}
+
+function formatOrRefuse(file: string, text: string): string {
+  try {
+    return formatText(text);
+  } catch (error) {
+    if (!(error instanceof FormatError)) throw error;
+    throw new CommandError(`${file}: ${error.message}`, ExitStatus.ShaderError);
+  }
+}
+
+const byteOrderMark = '\uFEFF';
+
+/** `encoding` is the one that the file's byte order mark named, or null if it had none. */
+function encode(text: string, encoding: ReturnType<typeof getBOMEncoding>): Buffer {
+  if (encoding === null) return Buffer.from(text);
+  if (encoding === 'utf-8') return Buffer.from(byteOrderMark + text);
+  const littleEndian = Buffer.from(byteOrderMark + text, 'utf16le');
+  return encoding === 'utf-16le' ? littleEndian : littleEndian.swap16();
 }

@@ -3,7 +3,7 @@ import type { Stats } from '../compile/result';
 import { occupancy } from '../ide/explain/figures';
 import { counted } from '../syntax/counted';
 import type { ShaderOutcome } from '../worker/batch/messages';
-import { printable } from './output';
+import { printable, printableName } from './terminal';
 
 const codeWidth = 52;
 const sourceWidth = 72;
@@ -11,7 +11,7 @@ const sourceWidth = 72;
 export function formatListing(file: string, shader: ShaderOutcome): string {
   const { result, index, title } = shader;
   const name = [title, result.name].filter(Boolean).join(': ');
-  const place = `${file}, shader ${index}${name && ` (${name})`}`;
+  const place = `${printableName(file)}, shader ${index}${name && ` (${name})`}`;
   const heading = `// ${place}: ${result.stage}, ${result.target}, ${result.allocator}`;
   const lines = result.stats
     ? [heading, ...figures(shader, result.stats), ...body(shader)]

@@ -1,14 +1,9 @@
 /** Diagnostics and JSON, as every command prints them. */
-import { stripVTControlCharacters } from 'node:util';
 import { describeRefusal } from '../ide/explain/texture';
 import { type Diagnostic, isError } from '../syntax/diagnostic';
 import type { ShaderOutcome } from '../worker/batch/messages';
 import { ExitStatus, raiseExitStatus } from './exit';
-
-/** Keeps text from a user's file from acting on their terminal. */
-export function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, ' ');
-}
+import { printable, printableJson, printableName } from './terminal';
 
 export function noteErrors(diagnostics: readonly Diagnostic[]): void {
   if (diagnostics.some(isError)) raiseExitStatus(ExitStatus.ShaderError);
@@ -23,7 +18,7 @@ export function formatDiagnostics(
   const lines = diagnostics
     .filter((diagnostic) => !errorsOnly || isError(diagnostic))
     .map(({ span, severity, code, message }) => {
-      const place = `${file}:${firstLine + span.line + 1}:${span.start + 1}`;
+      const place = `${printableName(file)}:${firstLine + span.line + 1}:${span.start + 1}`;
       return `${place}: ${severity}: ${message.replace(/\s*\n\s*/g, ' ')} [${code}]\n`;
     });
   return printable(lines.join(''));
@@ -31,7 +26,16 @@ export function formatDiagnostics(
 
 export function formatJson(
   file: string,
-  { index, firstLine, title, result, diagnostics, explanation }: ShaderOutcome,
+  {
+    index,
+    firstLine,
+    title,
+    sourceHash,
+    dumpOfSource,
+    result,
+    diagnostics,
+    explanation,
+  }: ShaderOutcome,
 ): string {
   const { name, stage, target, allocator, status, stats, textures, listing, dumps } = result;
   const lineOf = (line: number): number => firstLine + line + 1;
@@ -59,11 +63,13 @@ export function formatJson(
     })),
     line: lineOf(0),
     title: title ?? undefined,
+    sourceHash: sourceHash ?? undefined,
+    dump: dumpOfSource,
     listing: listing?.map(({ text, line }) => ({ text, line: line < 0 ? null : lineOf(line) })),
     dumps: dumps.length > 0 ? dumps : undefined,
     explanation: explanation ?? undefined,
   };
-  return `${JSON.stringify(record)}\n`;
+  return `${printableJson(record)}\n`;
 }
 
 export function formatDumps({ result }: Pick<ShaderOutcome, 'result'>): string {

@@ -1,25 +1,24 @@
 import { Command, CommanderError, Option } from 'commander';
 import { description, version } from '../../../package.json';
 import { compileCommand } from './compile';
-import { CommandError, ExitStatus, raiseExitStatus, reportCommandError } from './exit';
+import { CommandError, ExitStatus, raiseExitStatus, reportCommandError, warn } from './exit';
+import { describeFailure } from './files';
 import { formatCommand } from './fmt';
 import { examples } from './options';
 import { reportCommand } from './report';
 import { runCommand } from './run';
 import { statsCommand } from './stats';
+import { printable } from './terminal';
 
 /** The server is handed in, so that the command line never depends on the protocol. */
 export async function runCommandLine(
   argv: readonly string[],
   startServer: () => Promise<void>,
 ): Promise<void> {
-  // A reader such as `head` may leave early, which is no error.
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on('error', (error: NodeJS.ErrnoException) => {
-      if (error.code !== 'EPIPE') throw error;
-      process.exit();
-    });
-  }
+  // A file past the size limit is then an error. Otherwise the atomic write takes it for a fatal signal.
+  process.on('SIGXFSZ', () => undefined);
+  process.stdout.on('error', endOnWriteError);
+  process.stderr.on('error', endOnWriteError);
   try {
     await createProgram(startServer).parseAsync(argv);
   } catch (error) {
@@ -29,11 +28,24 @@ export async function runCommandLine(
   }
 }
 
+function endOnWriteError(this: NodeJS.WriteStream, error: NodeJS.ErrnoException): never {
+  // A reader such as `head` may leave early, which is no error.
+  if (error.code === 'EPIPE') process.exit();
+  if (this === process.stdout) warn(describeFailure('write', 'standard output', error).message);
+  process.exit(ExitStatus.WrongCall);
+}
+
+/** Its messages quote the arguments, which may be the names of someone else's files. */
+function withPrintableErrors(command: Command): Command {
+  return command
+    .exitOverride()
+    .configureOutput({ outputError: (text, write) => write(printable(text)) });
+}
+
 function createProgram(startServer: () => Promise<void>): Command {
-  const program = new Command('nirls')
+  const program = withPrintableErrors(new Command('nirls'))
     .description(description)
     .version(version)
-    .exitOverride()
     .option('--stdio', 'run the language server')
     // Editors add these two to the server's command line.
     .addOption(new Option('--node-ipc').hideHelp())
@@ -53,7 +65,7 @@ function createProgram(startServer: () => Promise<void>): Command {
     runCommand(),
     formatCommand(),
   ]) {
-    program.addCommand(command.exitOverride());
+    program.addCommand(withPrintableErrors(command));
   }
   return program
     .allowExcessArguments()

@@ -2,10 +2,10 @@ import { Command } from 'commander';
 import { ExitStatus, raiseExitStatus, warn } from './exit';
 import { readText } from './files';
 import { examples } from './options';
-import { printable } from './output';
 import { compareRuns } from './report/compare';
 import { formatReport, formatSummary } from './report/format';
 import { parseRun } from './report/runs';
+import { print, printable } from './terminal';
 
 interface ReportOptions {
   readonly summary?: boolean;
@@ -39,7 +39,7 @@ async function report(
     parseRun(before, await readText(before)),
     parseRun(after, await readText(after)),
   );
-  process.stdout.write(printable(summary ? formatSummary(comparison) : formatReport(comparison)));
+  print(printable(summary ? formatSummary(comparison) : formatReport(comparison)));
   if (comparison.statistics.length === 0) {
     warn('no shader has the same name in both runs');
   }

@@ -13,6 +13,7 @@ import { CommandError, ExitStatus } from './exit';
 import { missingShader, readText } from './files';
 import { addSharedOptions, examples, requestOf, type SharedOptions, wholeNumber } from './options';
 import { formatDiagnostics, formatDumps } from './output';
+import { print } from './terminal';
 
 interface RunOptions extends SharedOptions {
   readonly input?: string;
@@ -52,7 +53,7 @@ async function run(file: string, options: RunOptions): Promise<void> {
       runner(input, options.seed, options.maxSteps),
     ),
   );
-  process.stdout.write(`${JSON.stringify(outcomes)}\n`);
+  print(`${JSON.stringify(outcomes)}\n`);
 }
 
 function explaining<Result>(where: string, status: ExitStatus, work: () => Result): Result {

@@ -2,10 +2,11 @@ import { Command } from 'commander';
 import { stages } from '../ops/operation';
 import type { ShaderOutcome } from '../worker/batch/messages';
 import { compileFiles } from './batch';
-import { CommandError, ExitStatus, reportCommandError } from './exit';
-import { expandPath } from './files';
+import { expandPath } from './folders';
 import { addSharedOptions, examples, requestOf, type SharedOptions } from './options';
 import { formatDumps, formatJson } from './output';
+import { sourceNumber } from './report/runs';
+import { printableName } from './terminal';
 
 export function statsCommand(): Command {
   const command = new Command('stats')
@@ -17,23 +18,24 @@ export function statsCommand(): Command {
 }
 
 async function stats(paths: string[], options: SharedOptions): Promise<void> {
-  const found = await Promise.all(paths.map(expandPath));
-  paths.forEach((path, position) => {
-    if (found[position].length === 0) {
-      reportCommandError(new CommandError(`no .nir files in ${path}`, ExitStatus.ShaderError));
-    }
-  });
   const request = { ...requestOf(options), figuresOnly: options.quiet && !options.json };
-  await compileFiles(found.flat(), { request }, options, (file, shader, shaderCount) =>
-    options.json
-      ? formatJson(file, shader)
-      : formatDumps(shader) +
-        formatLine(shaderCount > 1 ? `${file}#${shader.index}` : file, shader),
+  await compileFiles(
+    paths.flatMap(expandPath),
+    { request },
+    options,
+    (file, shader, shaderCount) =>
+      options.json
+        ? formatJson(file, shader)
+        : formatDumps(shader) + formatLine(file, shader, shaderCount > 1),
   );
 }
 
-/** nouveau's own fields come first and in its order. A shader without figures has no line. */
-function formatLine(name: string, { result }: ShaderOutcome): string {
+/**
+ * nouveau's own fields come first and in its order, and every value is a number, since that is what
+ * scripts read. A shader without figures has no line.
+ */
+function formatLine(file: string, shader: ShaderOutcome, isInLog: boolean): string {
+  const { result, index, sourceHash, dumpOfSource } = shader;
   if (!result.stats) return '';
   const { local, gpr, inst, bytes, ...ours } = result.stats;
   const nouveau = {
@@ -47,8 +49,10 @@ function formatLine(name: string, { result }: ShaderOutcome): string {
   const fields = {
     ...nouveau,
     ...ours,
+    [result.target]: 1,
+    ...(isInLog && { source: sourceNumber(sourceHash), dump: dumpOfSource }),
     ...(result.status === 'approximate' && { approximate: 1 }),
   };
   const list = Object.entries(fields).map(([key, value]) => `${key}: ${value}`);
-  return `${name} - ${list.join(', ')}\n`;
+  return `${printableName(file)}${isInLog ? `#${index}` : ''} - ${list.join(', ')}\n`;
 }

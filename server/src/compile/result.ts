@@ -90,6 +90,8 @@ export interface PeakValue extends ValueReference {
 
 export interface Pressure {
   readonly budget: number;
+  /** Of the budget: what the target reserves, and what holds the spills of other files. */
+  readonly setAside: number;
   /** What set the budget. */
   readonly budgetSource: 'target' | 'workgroup' | 'max-regs';
   /** By line: the highest demand among its instructions, or -1 where it has none. */
@@ -131,6 +133,8 @@ export interface SpillReport extends ValueReference {
   readonly slot: number;
   readonly stores: readonly SpillSite[];
   readonly reloads: readonly SpillSite[];
+  /** A phi that takes it in the slot where it lies, so that it need not be reloaded for that. */
+  readonly slotPhi: ValueReference | null;
   readonly measure: SpillChoice['measure'];
   readonly score: number;
   readonly runnerUp: (ValueReference & { readonly score: number }) | null;

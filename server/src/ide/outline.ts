@@ -43,10 +43,9 @@ export function outlineOf(
   });
 }
 
-/** Names repeat from program to program. Mesa prints the source's hash under the `shader:` line. */
-function identityOf(syntax: ShaderSyntax): string {
-  const hash = /source_(?:sha1|blake3):.*/.exec(syntax.lineText(1))?.[0] ?? '';
-  return `${syntax.stage} ${syntax.name} ${hash}`;
+/** Names alone repeat from program to program. */
+function identityOf({ stage, name, sourceHash }: ShaderSyntax): string {
+  return `${stage} ${name} ${sourceHash}`;
 }
 
 function constructEntries(syntax: ShaderSyntax, result: CompileResult | undefined): OutlineEntry[] {

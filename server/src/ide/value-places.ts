@@ -1,7 +1,7 @@
 /** Reads the table of what became of each source value. */
 import { type CompileResult, Fate, type FileReport, type ValueTable } from '../compile/result';
 
-/** Neighbouring lanes of a value that share a fate and lie in consecutive registers. */
+/** Neighbouring lanes of a value that share a fate and a live range, and lie in consecutive registers. */
 export interface Place {
   readonly lanes: number[];
   readonly fate: Fate;
@@ -10,8 +10,8 @@ export interface Place {
   /** The first unit, or -1; and the unit after the last. */
   readonly first: number;
   end: number;
-  liveFrom: number;
-  liveTo: number;
+  readonly liveFrom: number;
+  readonly liveTo: number;
 }
 
 export function placesOf(values: ValueTable, line: number): Place[] {
@@ -23,8 +23,6 @@ export function placesOf(values: ValueTable, line: number): Place[] {
     if (last && continues(last, values, row)) {
       if (!last.lanes.includes(values.lane[row])) last.lanes.push(values.lane[row]);
       last.end = Math.max(last.end, end);
-      last.liveFrom = Math.min(last.liveFrom, values.liveFrom[row]);
-      last.liveTo = Math.max(last.liveTo, values.liveTo[row]);
     } else {
       places.push({
         lanes: [values.lane[row]],
@@ -43,6 +41,7 @@ export function placesOf(values: ValueTable, line: number): Place[] {
 
 function continues(place: Place, values: ValueTable, row: number): boolean {
   if (place.fate !== values.fate[row] || place.related !== values.related[row]) return false;
+  if (place.liveFrom !== values.liveFrom[row] || place.liveTo !== values.liveTo[row]) return false;
   const first = values.register[row];
   // The lanes of a vec4 machine's value all name the same register.
   const isSame = first === place.first && (first < 0 || first + values.size[row] === place.end);

@@ -3,13 +3,18 @@ import {
   type CodeAction,
   CodeActionKind,
   CodeActionTriggerKind,
+  type Command,
+  LSPErrorCodes,
   type Range,
+  ResponseError,
 } from 'vscode-languageserver';
 import type { CompileResult } from '../compile/result';
 import { resolveSettings } from '../compile/settings';
 import { compareCosts, costsOf, type Proposal, titleOf } from '../ide/fixes/fix';
 import { proposeFixes } from '../ide/fixes/propose';
 import { shaderNear } from '../ide/structure';
+import type { OpenFile } from '../worker/open-file';
+import { commands, type FixParams } from './extensions';
 import { Inquiry, Overtaken } from './inquiry';
 import type { Session } from './session';
 import { toDiagnostic } from './to-protocol';
@@ -24,6 +29,9 @@ export function serveCodeActions(session: Session): void {
   session.connection.onCodeAction(
     session.aboutFile(async (file, { range, context }, token) => {
       if (context.only?.some((kind) => kind === CodeActionKind.QuickFix) === false) return [];
+      const { textDocument, workspace } = session.capabilities;
+      const takesLiterals = Boolean(textDocument?.codeAction?.codeActionLiteralSupport);
+      if (!takesLiterals && !workspace?.applyEdit) return [];
       const invoked = context.triggerKind !== CodeActionTriggerKind.Automatic;
       const lineCount = shaderNear(file.document, range.start.line)?.lineCount ?? 0;
       if (!invoked && lineCount > mostLinesUnasked) return [];
@@ -33,13 +41,27 @@ export function serveCodeActions(session: Session): void {
       if (!subject || file.version !== version) return [];
       const inquiry = new Inquiry(session, file, subject, token);
       try {
-        return await measuredActions(session, inquiry, range, invoked);
+        const actions = await measuredActions(session, inquiry, range, invoked);
+        return takesLiterals ? actions : actions.map((action) => asCommand(action, file));
       } catch (error) {
         if (error instanceof Overtaken) return [];
         throw error;
       }
     }),
   );
+}
+
+function asCommand({ title, edit }: CodeAction, { uri, version }: OpenFile): Command {
+  const params: FixParams = { uri, version, edits: edit!.changes![uri] };
+  return { title, command: commands.applyFix, arguments: [params] };
+}
+
+export async function applyFix(session: Session, fix: FixParams | undefined): Promise<null> {
+  if (!fix || session.files.get(fix.uri)?.version !== fix.version) {
+    throw new ResponseError(LSPErrorCodes.ContentModified, 'The fix is not for the current text');
+  }
+  await session.connection.workspace.applyEdit({ changes: { [fix.uri]: fix.edits } });
+  return null;
 }
 
 async function measuredActions(
@@ -60,13 +82,22 @@ async function measuredActions(
   );
 
   const measured = new Map<string, CompileResult>();
+  const measure = async ({ edits }: Proposal): Promise<CompileResult> => {
+    const key = JSON.stringify(edits);
+    const after =
+      measured.get(key) ?? measurements.get(result)?.get(key) ?? (await inquiry.compile({}, edits));
+    measured.set(key, after);
+    return after;
+  };
+  const considered = new Set<string>();
   const offers: { proposal: Proposal; title: string; costs: number[] }[] = [];
   for (let proposal = proposals.shift(); proposal; proposal = proposals.shift()) {
-    const key = JSON.stringify(proposal.edits);
-    if (measured.has(key)) continue;
-    const after = measurements.get(result)?.get(key) ?? (await inquiry.compile({}, proposal.edits));
-    measured.set(key, after);
-    const title = titleOf(proposal, result, after);
+    const { edits, prerequisite } = proposal;
+    if (considered.has(JSON.stringify(edits))) continue;
+    considered.add(JSON.stringify(edits));
+    if (prerequisite) proposals.push(prerequisite);
+    const after = await measure(proposal);
+    const title = titleOf(proposal, result, after, prerequisite && (await measure(prerequisite)));
     const costs = proposal.kind === 'repair' ? [-Infinity] : costsOf(after.stats);
     if (title) offers.push({ proposal, title, costs });
     else if (proposal.fallback) proposals.push(proposal.fallback);

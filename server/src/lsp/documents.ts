@@ -21,6 +21,7 @@ export function followDocuments(session: Session): void {
   };
 
   connection.onDidOpenTextDocument(({ textDocument: { uri, version, text } }) => {
+    if (session.phase !== 'running') return;
     close(uri);
     const file = new OpenFile(uri, version, text);
     files.set(uri, file);
@@ -37,8 +38,12 @@ export function followDocuments(session: Session): void {
   });
 
   connection.onDidSaveTextDocument(({ textDocument: { uri } }) => {
-    files.get(uri)?.markSaved();
-    session.refresh(['codeLens']);
+    const file = files.get(uri);
+    if (!file) return;
+    file.markSaved();
+    const retries = file.retryBreakdowns();
+    if (retries) changed(file);
+    session.refresh(retries ? ['inlayHint', 'codeLens', 'semanticTokens'] : ['codeLens']);
   });
 
   connection.onDidCloseTextDocument(({ textDocument: { uri } }) => close(uri));

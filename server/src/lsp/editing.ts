@@ -6,12 +6,13 @@ import {
   type Position,
   ResponseError,
   type SignatureHelp,
+  type TextEdit,
 } from 'vscode-languageserver';
 import { complete, type Completion } from '../ide/completion';
 import { rename } from '../ide/rename';
 import { signatureAt } from '../ide/signature-help';
 import { rangeOf } from '../ide/text';
-import { formatLines } from '../syntax/format';
+import { FormatError, formatLines } from '../syntax/format';
 import type { NirDocument } from '../syntax/shader-syntax';
 import { onName } from './navigation';
 import type { Session } from './session';
@@ -49,17 +50,26 @@ export function serveEditing(session: Session): void {
   );
 
   connection.onSignatureHelp(
-    session.aboutFile(({ document }, { position }) => signatureHelp(document, position)),
+    session.aboutFile(({ document }, { position }) => {
+      const { signatureInformation } = session.capabilities.textDocument?.signatureHelp ?? {};
+      const takesOffsets = signatureInformation?.parameterInformation?.labelOffsetSupport;
+      return signatureHelp(document, position, takesOffsets === true);
+    }),
   );
 
-  connection.onDocumentFormatting(
-    session.aboutFile(({ document }) =>
-      formatLines(document).map(({ line, text }) => ({
-        range: rangeOf({ firstLine: 0 }, { line, start: 0, end: document.lineText(line).length }),
-        newText: text,
-      })),
-    ),
-  );
+  connection.onDocumentFormatting(session.aboutFile(({ document }) => formattingEdits(document)));
+}
+
+function formattingEdits(document: NirDocument): TextEdit[] {
+  try {
+    return formatLines(document).map(({ line, text }) => ({
+      range: rangeOf({ firstLine: 0 }, { line, start: 0, end: document.lineText(line).length }),
+      newText: text,
+    }));
+  } catch (error) {
+    if (!(error instanceof FormatError)) throw error;
+    throw new ResponseError(LSPErrorCodes.RequestFailed, error.message);
+  }
 }
 
 function completionList(document: NirDocument, position: Position): CompletionList {
@@ -78,7 +88,11 @@ function completionList(document: NirDocument, position: Position): CompletionLi
   };
 }
 
-function signatureHelp(document: NirDocument, { line, character }: Position): SignatureHelp | null {
+function signatureHelp(
+  document: NirDocument,
+  { line, character }: Position,
+  takesOffsets: boolean,
+): SignatureHelp | null {
   const syntax = document.shaderAt(line);
   const found = syntax && signatureAt(syntax, line - syntax.firstLine, character);
   if (!found) return null;
@@ -88,7 +102,7 @@ function signatureHelp(document: NirDocument, { line, character }: Position): Si
   const placed = parameters.map((parameter) => {
     const start = signature.indexOf(parameter, end);
     end = start + parameter.length;
-    return { label: [start, end] as [number, number] };
+    return { label: takesOffsets ? ([start, end] as [number, number]) : parameter };
   });
   return {
     signatures: [{ label: signature, documentation: help, parameters: placed }],

@@ -46,17 +46,26 @@ export interface ClientOptions {
   showsLocations?: boolean;
 }
 
-/** Commands that run on the server. Each takes one `ShaderParams` and returns `Location[]`. */
+/** Commands that run on the server. The first two take one `ShaderParams` and return `Location[]`. */
 export const commands = {
   /** The stores and reloads, in line order. */
   showSpills: 'nirls.showSpills',
   goToPeak: 'nirls.goToPeak',
+  /** Stands for a fix in a client that takes code actions only as commands. Takes one `FixParams`. */
+  applyFix: 'nirls.applyFix',
 } as const;
 
 /** The shader that holds a line; between shaders the next one, and after them all the last. */
 export interface ShaderParams {
   uri: string;
   line: number;
+}
+
+export interface FixParams {
+  uri: string;
+  /** Of the text that the edits are for. */
+  version: number;
+  edits: TextEdit[];
 }
 
 /** What to compile with, over whatever the comment and the editor's settings say. */

@@ -8,6 +8,7 @@ import {
   type Range,
   type SemanticTokens,
   SemanticTokensBuilder,
+  type SymbolInformation,
   SymbolKind,
 } from 'vscode-languageserver';
 import { markdown } from '../ide/explain/markdown';
@@ -59,7 +60,10 @@ export function serveFigures(session: Session): void {
         () => file.document.shaders,
         () => token.isCancellationRequested || performance.now() > deadline,
       );
-      return outlineOf(file.document, (syntax) => file.resultOf(syntax)).map(toSymbol);
+      const outline = outlineOf(file.document, (syntax) => file.resultOf(syntax));
+      return session.capabilities.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport
+        ? outline.map(toSymbol)
+        : toFlatSymbols(file.uri, outline);
     }),
   );
 
@@ -105,6 +109,19 @@ function hover(
 
 function toSymbol({ kind, children, ...rest }: OutlineEntry): DocumentSymbol {
   return { ...rest, kind: symbolKinds[kind], children: children.map(toSymbol) };
+}
+
+/** A flat symbol has no detail, so the figures follow its name. */
+function toFlatSymbols(
+  uri: string,
+  entries: readonly OutlineEntry[],
+  containerName?: string,
+): SymbolInformation[] {
+  return entries.flatMap(({ kind, name: label, detail, range, children }) => {
+    const name = detail ? `${label}: ${detail}` : label;
+    const symbol = { name, kind: symbolKinds[kind], location: { uri, range }, containerName };
+    return [symbol, ...toFlatSymbols(uri, children, name)];
+  });
 }
 
 async function tokens(

@@ -66,8 +66,9 @@ export class Inquiry {
     const { result } = this.subject;
     const known = result.failure ? knownExtras.get(result) : {};
     if (known) return known;
-    const outcome = await this.run('smallest-budget', { defaults: this.session.queue.settings });
-    const extras = outcome.kind === 'done' ? { smallestBudget: outcome.answer } : {};
+    const outcome = await this.run('budget-search', { defaults: this.session.queue.settings });
+    if (outcome.kind !== 'done') return {};
+    const extras = { budgets: outcome.answer };
     knownExtras.set(result, extras);
     return extras;
   }

@@ -8,6 +8,7 @@ import { rangeOf } from '../ide/text';
 import type { Span } from '../syntax/diagnostic';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 import type { OpenFile } from '../worker/open-file';
+import { applyFix } from './code-actions';
 import { commands, type ShaderParams } from './extensions';
 import type { Session } from './session';
 import { toLocation } from './to-protocol';
@@ -31,6 +32,7 @@ export function serveLenses(session: Session): void {
 
   // An editor resolves the lenses that are on screen, which puts their shaders first.
   connection.onCodeLensResolve(async (lens, token) => {
+    session.requireRunning();
     const params = lens.data as ShaderParams | undefined;
     const file = params && session.files.get(params.uri);
     const subject = file && !lens.command && (await session.subjectNear(file, params.line, token));
@@ -39,6 +41,7 @@ export function serveLenses(session: Session): void {
 
   connection.onExecuteCommand(
     session.guard(async ({ command, arguments: given }, token) => {
+      if (command === commands.applyFix) return applyFix(session, given?.[0]);
       const find = destinations.get(command);
       const params: Partial<ShaderParams> | undefined = given?.[0];
       if (!find || typeof params?.uri !== 'string') {

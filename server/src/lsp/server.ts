@@ -1,7 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
 import {
+  type ClientCapabilities,
   CodeActionKind,
   createConnection,
+  ErrorCodes,
+  ResponseError,
   type ServerCapabilities,
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
@@ -18,17 +21,15 @@ import { Session } from './session';
 import { SettingsFollower } from './settings';
 import { serveViews } from './views';
 
-const capabilities: ServerCapabilities = {
+const commonCapabilities: ServerCapabilities = {
   textDocumentSync: { openClose: true, change: TextDocumentSyncKind.Incremental, save: true },
   hoverProvider: true,
   inlayHintProvider: true,
   codeLensProvider: { resolveProvider: true },
-  codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix] },
   executeCommandProvider: { commands: Object.values(commands) },
   definitionProvider: true,
   referencesProvider: true,
   documentHighlightProvider: true,
-  renameProvider: { prepareProvider: true },
   documentSymbolProvider: true,
   foldingRangeProvider: true,
   selectionRangeProvider: true,
@@ -42,6 +43,16 @@ const capabilities: ServerCapabilities = {
   documentFormattingProvider: true,
 };
 
+/** These two may state their options only to a client that has announced them. */
+function capabilitiesFor({ textDocument }: ClientCapabilities): ServerCapabilities {
+  const takesLiterals = textDocument?.codeAction?.codeActionLiteralSupport;
+  return {
+    ...commonCapabilities,
+    codeActionProvider: takesLiterals ? { codeActionKinds: [CodeActionKind.QuickFix] } : true,
+    renameProvider: textDocument?.rename?.prepareSupport ? { prepareProvider: true } : true,
+  };
+}
+
 /** The transport comes from the command line: `--stdio` or `--node-ipc`. */
 export function startServer(): void {
   // Left alone, a heap grows to four times what is live, and every compile leaves garbage to fill it.
@@ -51,13 +62,25 @@ export function startServer(): void {
   const settings = new SettingsFollower(session);
 
   connection.onInitialize((params) => {
+    if (session.phase !== 'starting') {
+      throw new ResponseError(ErrorCodes.InvalidRequest, 'The server is initialized only once');
+    }
+    session.phase = 'running';
     session.capabilities = params.capabilities ?? {};
     settings.initialize(params.initializationOptions);
+    const capabilities = capabilitiesFor(session.capabilities);
     return { capabilities, serverInfo: { name: 'nirls', version } };
   });
   connection.onInitialized(() => settings.start());
+  connection.onRequest((method) => {
+    session.requireRunning();
+    throw new ResponseError(ErrorCodes.MethodNotFound, `Unhandled method ${method}`);
+  });
   connection.onShutdown(() => {
+    session.requireRunning();
+    session.phase = 'shut-down';
     for (const file of session.files.values()) file.close();
+    session.files.clear();
     session.queue.stop();
     session.whatIf.stop();
   });

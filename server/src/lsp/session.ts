@@ -3,6 +3,7 @@ import {
   type CancellationToken,
   type ClientCapabilities,
   type Connection,
+  ErrorCodes,
   LSPErrorCodes,
   ResponseError,
 } from 'vscode-languageserver';
@@ -28,6 +29,7 @@ type Handler<Params, Result> = (
 ) => Result | Promise<Result>;
 
 export class Session {
+  phase: 'starting' | 'running' | 'shut-down' = 'starting';
   capabilities: ClientCapabilities = {};
   options: ClientOptions = {};
   inlays: EditorSettings['inlays'] = defaultSettings.inlays;
@@ -45,9 +47,20 @@ export class Session {
     this.progress = new Progress(this);
   }
 
+  /** The protocol allows requests only between `initialize` and `shutdown`. */
+  requireRunning(): void {
+    if (this.phase === 'starting') {
+      throw new ResponseError(ErrorCodes.ServerNotInitialized, 'The server is not initialized');
+    }
+    if (this.phase === 'shut-down') {
+      throw new ResponseError(ErrorCodes.InvalidRequest, 'The server has shut down');
+    }
+  }
+
   /** A fault in one feature is logged and answered with nothing, and the others go on. */
   guard<Params, Result>(handler: Handler<Params, Result>): Handler<Params, Result | null> {
     return async (params, token) => {
+      this.requireRunning();
       try {
         return await handler(params, token);
       } catch (error) {

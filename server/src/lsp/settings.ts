@@ -78,6 +78,7 @@ export class SettingsFollower {
 
   constructor(private readonly session: Session) {
     session.connection.onDidChangeConfiguration(({ settings }) => {
+      if (session.phase !== 'running') return;
       const pushed = asSection(settings).nirls;
       if (pushed === undefined) this.ask();
       else this.apply(asSection(pushed));

@@ -50,7 +50,9 @@ export interface Allocation {
   readonly usedLastResort: boolean;
 }
 
-export type StuckReason = 'operand' | 'spill-temporary' | 'constrained-tuple' | 'fixed';
+/** All but `uncoloured` say why a value cannot spill. That one could, in a further round. */
+export type StuckReason =
+  'operand' | 'spill-temporary' | 'constrained-tuple' | 'fixed' | 'uncoloured';
 
 export interface AllocationFailure {
   readonly kind: 'failed';

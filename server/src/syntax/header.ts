@@ -26,6 +26,15 @@ export function stageSetting(entries: readonly Setting[]): Setting | undefined {
   return entries.findLast((entry) => entry.key.text === 'stage');
 }
 
+export const sourceHashKeys = ['source_sha1', 'source_blake3'];
+
+/** Null for the zeros that a driver's own shaders have. */
+export function parseSourceHash(text: string): string | null {
+  const words = [...text.matchAll(/0x([\da-f]+)/gi)].map(([, digits]) => digits.toLowerCase());
+  const hash = words.join('');
+  return /[^0]/.test(hash) ? hash : null;
+}
+
 export const workgroupKeys = ['workgroup_size', 'workgroup-size', 'local-size', 'local_size'];
 export const sharedKeys = ['shared_size', 'shared-size', 'shared'];
 

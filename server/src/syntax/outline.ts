@@ -1,7 +1,7 @@
 /** Matches the braces of one shader, and reports what its text alone shows to be wrong. */
 import type { Stage } from '../ops/operation';
 import type { DiagnosticCode, Span } from './diagnostic';
-import { headerProblem, stageNamed } from './header';
+import { headerProblem, parseSourceHash, sourceHashKeys, stageNamed } from './header';
 import { impliedStage } from './implied-stage';
 import { limits } from './limits';
 import { LineDiagnostics } from './line-diagnostics';
@@ -13,7 +13,7 @@ import { type Draft, type HeaderStatement, spanAt, type Statement, type Word } f
 
 export interface Outline extends Pick<
   ShaderSyntax,
-  'name' | 'hasHeader' | 'fragment' | 'whole' | 'constructs' | 'diagnostics'
+  'name' | 'sourceHash' | 'hasHeader' | 'fragment' | 'whole' | 'constructs' | 'diagnostics'
 > {
   /** What the `shader:` line says, or else the inputs and outputs. */
   readonly stage: Stage;
@@ -45,6 +45,7 @@ class Outliner {
   private readonly open: OpenConstruct[] = [];
   private readonly gaps: Gap[] = [];
   private name = '';
+  private sourceHash: string | null = null;
   private stageText: string | null = null;
   private inHeader = true;
   private instructions = 0;
@@ -84,6 +85,7 @@ class Outliner {
     for (const message of this.text.trailingErrors) this.addMesaErrorAt(0, message);
     return {
       name: this.name,
+      sourceHash: this.sourceHash,
       stage: hasHeader ? (stageNamed(this.stageText!) ?? 'fragment') : impliedStage(statements),
       hasHeader,
       fragment,
@@ -189,6 +191,7 @@ class Outliner {
 
   private readHeader({ key, value }: HeaderStatement, line: number): void {
     if (key.text === 'name') this.name = value.text;
+    if (sourceHashKeys.includes(key.text)) this.sourceHash = parseSourceHash(value.text);
     if (key.text === 'shader') this.stageText = value.text;
     const problem = headerProblem(key.text, value.text);
     const span = spanAt(line, value.text ? value : key);

@@ -29,6 +29,7 @@ export class PlacedShader implements ShaderSyntax {
   readonly lineCount: number;
   readonly name: string;
   readonly stage: Stage;
+  readonly sourceHash: string | null;
   readonly hasHeader: boolean;
   readonly fragment: boolean;
   readonly whole: boolean;
@@ -45,6 +46,7 @@ export class PlacedShader implements ShaderSyntax {
     const { outline } = extent;
     this.lineCount = extent.lines.length;
     this.name = outline.name;
+    this.sourceHash = outline.sourceHash;
     this.hasHeader = outline.hasHeader;
     this.fragment = outline.fragment;
     this.whole = outline.whole;

@@ -40,6 +40,8 @@ export interface ShaderSyntax {
   /** From the `name:` line; empty without one. */
   readonly name: string;
   readonly stage: Stage;
+  /** In hexadecimal. Mesa prints it in each dump of a shader, so it tells them from other shaders'. */
+  readonly sourceHash: string | null;
   /** The pass or banner that the log names before it. */
   readonly title: string | null;
   readonly hasHeader: boolean;

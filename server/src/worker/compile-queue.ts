@@ -123,10 +123,8 @@ export class CompileQueue {
       isWanted,
     );
     if (outcome.kind === 'abandoned') return;
-    file.record(
-      syntax,
-      outcome.kind === 'done' ? outcome.answer : brokenResult(syntax, request, outcome.cause),
-    );
+    if (outcome.kind === 'done') file.record(syntax, outcome.answer);
+    else file.recordBreakdown(syntax, brokenResult(syntax, request, outcome.cause));
     this.wake();
     this.onCompiled(file);
   }

@@ -1,6 +1,6 @@
 /** The entry point of a compile thread. It answers each job with one message. */
 import { parentPort, workerData } from 'node:worker_threads';
-import { smallestBudget } from '../compile/budget-search';
+import { searchBudgets } from '../compile/budget-search';
 import { compileShader } from '../compile/compile';
 import type { TextEdit } from '../ide/text';
 import { parseDocument } from '../syntax/document';
@@ -33,7 +33,7 @@ function run(document: NirDocument, job: Job): Answers[Job['kind']] {
   const syntax = document.shaders[job.shader];
   const request = { ...job.request, checkpoint };
   const answer =
-    job.kind === 'compile' ? compileShader(syntax, request) : smallestBudget(syntax, request);
+    job.kind === 'compile' ? compileShader(syntax, request) : searchBudgets(syntax, request);
   undo?.();
   return answer;
 }

@@ -1,4 +1,5 @@
 /** What the server and a compile thread say to each other. */
+import type { BudgetSearch } from '../compile/budget-search';
 import type { CompileRequest } from '../compile/options';
 import type { CompileResult } from '../compile/result';
 import type { Range, TextEdit } from '../ide/text';
@@ -20,7 +21,7 @@ export interface Job {
 
 export interface Answers {
   compile: CompileResult;
-  'smallest-budget': number | null;
+  'budget-search': BudgetSearch;
 }
 
 /** A thread keeps its own copy of each document, so a job carries only what changed since its last. */

@@ -21,6 +21,8 @@ export class OpenFile {
   lastEdited: Lines = { first: 0, last: 0 };
 
   private results = new WeakMap<ShaderSyntax, CompileResult>();
+  /** The shaders whose compile took its thread down, which may have been the machine's doing. */
+  private readonly broken = new Set<ShaderSyntax>();
   /** By the label and the index that a shader had when the file was saved. */
   private saved = new Map<string, SavedFigures>();
   private awaitedForSave = new WeakMap<ShaderSyntax, string>();
@@ -44,7 +46,16 @@ export class OpenFile {
     for (const change of changes) this.text.change(change);
     const line = changes.at(-1)?.range?.start.line ?? 0;
     this.lastEdited = { first: line, last: line };
+    this.forgetBreakdowns();
     this.findPending();
+  }
+
+  /** Returns whether there is anything to try again. */
+  retryBreakdowns(): boolean {
+    if (this.broken.size === 0) return false;
+    this.forgetBreakdowns();
+    this.findPending();
+    return true;
   }
 
   resultOf(syntax: ShaderSyntax): CompileResult | undefined {
@@ -55,6 +66,12 @@ export class OpenFile {
     this.results.set(syntax, result);
     this.pending.delete(syntax);
     this.keepIfSaved(syntax);
+  }
+
+  recordBreakdown(syntax: ShaderSyntax, result: CompileResult): void {
+    this.broken.add(syntax);
+    this.results.set(syntax, result);
+    this.pending.delete(syntax);
   }
 
   dropResults(): void {
@@ -78,6 +95,11 @@ export class OpenFile {
     this.isClosed = true;
     this.generation++;
     this.pending = new Set();
+  }
+
+  private forgetBreakdowns(): void {
+    for (const syntax of this.broken) this.results.delete(syntax);
+    this.broken.clear();
   }
 
   private findPending(): void {

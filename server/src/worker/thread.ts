@@ -1,6 +1,7 @@
 /** One compile thread, which runs one job at a time and is replaced when it breaks. */
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { mostSearchCompiles } from '../compile/budget-search';
 import { causeOfError, causeOfTimeout } from './breakdown';
 import type { Answers, Job, Order, ThreadData } from './messages';
 import type { SharedText } from './shared-text';
@@ -23,9 +24,6 @@ export const defaultLimits: ThreadLimits = {
   milliseconds: (lines) => 20_000 + lines / 2,
   graceMilliseconds: 2_000,
 };
-
-/** The compiles that a search for the smallest budget can take. */
-const searchCompiles = 10;
 
 export type Outcome<Answer> =
   | { readonly kind: 'done'; readonly answer: Answer }
@@ -64,7 +62,7 @@ export class CompileThread {
     const isWhole = changes.some(({ range }) => !range);
     const { lineCount } = isWhole ? text.document : text.document.shaders[job.shader];
     const allowed =
-      this.limits.milliseconds(lineCount) * (job.kind === 'compile' ? 1 : searchCompiles);
+      this.limits.milliseconds(lineCount) * (job.kind === 'compile' ? 1 : mostSearchCompiles);
     return new Promise((settle) => {
       const deadline = setTimeout(() => this.stop(causeOfTimeout(allowed)), allowed);
       this.running = { isWanted, settle: settle as Running['settle'], deadline };

@@ -1,5 +1,6 @@
 /** Sets two runs side by side. Totals count only the shaders that are in both. */
 import { sum } from 'simple-statistics';
+import { type Pairing, pairShaders } from './pairing';
 import type { Run } from './runs';
 
 export interface Change {
@@ -17,38 +18,37 @@ export interface Statistic {
   readonly hurt: readonly Change[];
 }
 
-export interface Comparison {
+export interface Comparison extends Omit<Pairing, 'pairs'> {
   readonly statistics: readonly Statistic[];
-  readonly lost: readonly string[];
-  readonly gained: readonly string[];
   /** How many of the shared shaders have approximate figures. */
   readonly approximate: number;
+  /** Each way in which a shader's target differs between the runs, such as "gm107 -> gk104". */
+  readonly targetChanges: readonly string[];
 }
 
-/** Fields that describe a shader or its run, and measure nothing. */
-const labels = new Set(['type', 'cached', 'approximate']);
 const leading = ['inst', 'gpr', 'demand', 'warps', 'spills', 'fills', 'local'];
 
-export function compareRuns(before: Run, after: Run): Comparison {
+export function compareRuns(beforeRun: Run, afterRun: Run): Comparison {
+  const { pairs, ...pairing } = pairShaders(beforeRun, afterRun);
   const changes = new Map<string, Change[]>(leading.map((field) => [field, []]));
+  const targetChanges = new Set<string>();
   let approximate = 0;
-  for (const [name, old] of before) {
-    const fresh = after.get(name);
-    if (!fresh) continue;
-    if (old.get('approximate') || fresh.get('approximate')) approximate++;
-    for (const [field, value] of old) {
-      const now = fresh.get(field);
-      if (now === undefined || labels.has(field)) continue;
+  for (const { name, before, after } of pairs) {
+    if (before.isApproximate || after.isApproximate) approximate++;
+    if (before.target && after.target && before.target !== after.target) {
+      targetChanges.add(`${before.target} -> ${after.target}`);
+    }
+    for (const [field, value] of before.figures) {
+      const now = after.figures.get(field);
+      if (now === undefined) continue;
       if (!changes.has(field)) changes.set(field, []);
       changes.get(field)?.push({ name, before: value, after: now });
     }
   }
-  const onlyIn = (run: Run, other: Run): string[] =>
-    [...run.keys()].filter((name) => !other.has(name)).sort();
   const statistics = [...changes]
     .filter(([, all]) => all.length > 0)
     .map(([field, all]) => summarise(field, all));
-  return { statistics, lost: onlyIn(before, after), gained: onlyIn(after, before), approximate };
+  return { ...pairing, statistics, approximate, targetChanges: [...targetChanges] };
 }
 
 function summarise(field: string, changes: readonly Change[]): Statistic {

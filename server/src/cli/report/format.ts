@@ -5,6 +5,10 @@ import { type Change, type Comparison, type Statistic, totalOf } from './compare
 
 const worstShown = 10;
 
+/** shader-db's `report.py` draws no conclusion from fewer changed shaders, or about these fields. */
+const fewestForVerdict = 4;
+const fieldsWithoutVerdict = new Set(['spills', 'fills']);
+
 function percent(fraction: number): string {
   return fraction !== 0 && Math.abs(fraction) < 0.0001
     ? '<.01%'
@@ -18,9 +22,9 @@ function transition({ before, after }: { before: number; after: number }): strin
 const differences = (changes: readonly Change[]): number[] =>
   changes.map(({ before, after }) => after - before);
 
-/** A rise from zero has no relative size, so it is left out. */
+/** A rise from zero has no relative size, so it counts as none, as in shader-db. */
 const fractions = (changes: readonly Change[]): number[] =>
-  changes.filter(({ before }) => before !== 0).map(({ before, after }) => after / before - 1);
+  changes.map(({ before, after }) => (before === 0 ? 0 : after / before - 1));
 
 const labelOf = (field: string): string => (field === 'inst' ? 'instructions' : field);
 
@@ -31,7 +35,7 @@ export function formatReport(comparison: Comparison): string {
     [...lost.map((name) => `LOST:   ${name}`), ...gained.map((name) => `GAINED: ${name}`)],
     ...statistics.map(describe),
     lostAndGained(comparison),
-    approximation(comparison),
+    caveats(comparison),
   ];
   return joinParagraphs(paragraphs);
 }
@@ -58,7 +62,7 @@ export function formatSummary(comparison: Comparison): string {
     row('hurt', ({ hurt }) => hurt.length),
   ];
   const missing = lost.length + gained.length > 0 ? lostAndGained(comparison) : [];
-  return joinParagraphs([totals, table, missing, approximation(comparison)]);
+  return joinParagraphs([totals, table, missing, caveats(comparison)]);
 }
 
 function joinParagraphs(paragraphs: readonly (readonly string[])[]): string {
@@ -72,10 +76,20 @@ function lostAndGained({ lost, gained }: Comparison): string[] {
   return [`LOST:   ${lost.length}`, `GAINED: ${gained.length}`];
 }
 
-function approximation({ approximate }: Comparison): string[] {
-  return approximate === 0
-    ? []
-    : [`Shared programs with approximate figures (unknown operations): ${approximate}`];
+/** What a reader must know before trusting the figures. */
+function caveats({ targetChanges, roots, logsByPosition, approximate }: Comparison): string[] {
+  const lines = [];
+  if (targetChanges.length > 0) {
+    lines.push(`The runs are for different targets: ${targetChanges.join(', ')}`);
+  }
+  if (roots.some(Boolean)) lines.push(`Paired ${roots.map((root) => root || './').join(' with ')}`);
+  if (logsByPosition.length > 0) {
+    lines.push(`Logs paired by position, for want of source hashes: ${logsByPosition.length}`);
+  }
+  if (approximate > 0) {
+    lines.push(`Shared programs with approximate figures (unknown operations): ${approximate}`);
+  }
+  return lines;
 }
 
 function worstShaders({ field, hurt }: Statistic): string[] {
@@ -99,12 +113,12 @@ function describe(statistic: Statistic): string[] {
     `helped: ${helped.length}`,
     `HURT: ${hurt.length}`,
   ];
-  if (affected.length < 2) return totals;
+  if (affected.length < 2 || fieldsWithoutVerdict.has(field)) return totals;
   return [
     ...totals,
     ...spread('helped', helped),
     ...spread('HURT', hurt),
-    ...confidence(statistic, affected),
+    ...(affected.length < fewestForVerdict ? [] : confidence(statistic, affected)),
   ];
 }
 
@@ -141,22 +155,22 @@ function interval(values: number[]): Interval {
 function confidence({ field, higherIsBetter }: Statistic, affected: readonly Change[]): string[] {
   const label = labelOf(field);
   const value = interval(differences(affected));
-  const relative = fractions(affected).length > 1 ? interval(fractions(affected)) : null;
+  const relative = interval(fractions(affected));
   const lead = `95% mean confidence interval for ${label}`;
   const verdict = sideOfZero(value) === (higherIsBetter ? 1 : -1) ? 'helped' : 'HURT';
   const doubt = doubtAbout(value, relative);
   return [
     `${lead} value: ${value.map((bound) => bound.toFixed(2)).join(' ')}`,
-    ...(relative ? [`${lead} %-change: ${relative.map(percent).join(' ')}`] : []),
+    `${lead} %-change: ${relative.map(percent).join(' ')}`,
     doubt
       ? `Inconclusive result (${doubt}).`
       : `${label[0].toUpperCase()}${label.slice(1)} are ${verdict}.`,
   ];
 }
 
-function doubtAbout(value: Interval, relative: Interval | null): string | null {
+function doubtAbout(value: Interval, relative: Interval): string | null {
   if (sideOfZero(value) === 0) return 'value mean confidence interval includes 0';
-  if (!relative || sideOfZero(relative) === sideOfZero(value)) return null;
+  if (sideOfZero(relative) === sideOfZero(value)) return null;
   return sideOfZero(relative) === 0
     ? '%-change mean confidence interval includes 0'
     : 'the value and %-change mean confidence intervals disagree';

@@ -1,60 +1,84 @@
 /** Reads the output of `nirls stats`, or of shader-db's own runs on nouveau. */
 import { stripVTControlCharacters } from 'node:util';
+import { findTarget } from '../../compile/catalogue';
 import { stages } from '../../ops/operation';
 import { CommandError } from '../exit';
 import { encodingProblem } from '../files';
+import { printableName } from '../terminal';
 
-export type Figures = ReadonlyMap<string, number>;
+export interface RunShader {
+  /** The file, or shader-db's name for the program. */
+  readonly path: string;
+  /** Its place in a file of several shaders; null in any other. */
+  readonly index: number | null;
+  readonly type: number | null;
+  /** Null in shader-db's lines, and in those that an earlier release saved. So is `source`. */
+  readonly target: string | null;
+  /** Which dump of which source it is. The hash is 0 where the log has none. */
+  readonly source: { readonly hash: number; readonly dump: number } | null;
+  readonly isApproximate: boolean;
+  /** Empty for a shader that did not compile. */
+  readonly figures: ReadonlyMap<string, number>;
+}
 
-/** By a name that tells apart the shaders of one program. */
-export type Run = ReadonlyMap<string, Figures>;
+export type Run = readonly RunShader[];
+
+/** As much of a source hash as a script can read as a number. */
+export function sourceNumber(sourceHash: string | null | undefined): number {
+  return sourceHash ? Number.parseInt(sourceHash.slice(0, 12), 16) : 0;
+}
 
 export function parseRun(file: string, text: string): Run {
   const shaders = stripVTControlCharacters(text)
     .split(/\r\n?|\n/)
     .flatMap((line, index) => {
-      const parse = line.trimStart().startsWith('{') ? parseJsonLine : parseLine;
+      const parse = /^\s*\{\s*"/.test(line) ? parseJsonLine : parseLine;
       return parse(line, `${file}:${index + 1}`) ?? [];
     });
-  const logs = new Set(shaders.filter(({ index }) => index).map(({ name }) => name));
-  const run = new Map<string, Figures>();
-  const occurrences = new Map<string, number>();
-  for (const shader of shaders) {
-    if (shader.figures.size === 0) continue;
-    const path = logs.has(shader.name) ? `${shader.name}#${shader.index}` : shader.name;
-    const type = shader.figures.get('type');
-    const name = type === undefined ? path : `${path} (${stages[type] ?? `type ${type}`})`;
-    const occurrence = (occurrences.get(name) ?? 0) + 1;
-    occurrences.set(name, occurrence);
-    run.set(occurrence > 1 ? `${name} #${occurrence}` : name, shader.figures);
-  }
-  if (run.size > 0) return run;
+  // JSON gives an index for the one shader of a file too.
+  const logs = new Set(shaders.filter(({ index }) => index).map(({ path }) => path));
+  const run = shaders
+    .filter(({ figures }) => figures.size > 0)
+    .map((shader) => (logs.has(shader.path) ? shader : { ...shader, index: null }));
+  if (run.length > 0) return run;
   const cause = encodingProblem(text) ?? 'expected lines such as "NAME - type: 1, gpr: 4, inst: 7"';
   throw new CommandError(`no shader statistics in ${file}: ${cause}`);
 }
 
-interface ShaderLine {
-  readonly name: string;
-  /** Only JSON has it apart. A plain line has it in the name, where the file is a log. */
-  readonly index?: number;
-  /** Empty for a shader that did not compile. */
-  readonly figures: Figures;
-}
-
 /** A name may hold " - " itself, so the last one counts. A line without `inst:` or `gpr:` is a stray. */
-function parseLine(line: string, where: string): ShaderLine | null {
+function parseLine(line: string, where: string): RunShader | null {
   const spaced = line.replace(/\s+/g, ' ');
   const dash = spaced.lastIndexOf(' - ');
   const list = spaced.slice(dash + 3);
   if (dash < 0 || !/\b(type|inst|gpr) ?:/.test(list) || !/^\w+ ?: ?\d/.test(list)) return null;
-  const figures = new Map<string, number>();
-  const fields = list.split(',').map((text) => text.trim());
-  for (const field of fields.filter(Boolean)) {
+  const fields = new Map<string, number>();
+  for (const field of list
+    .split(',')
+    .map((text) => text.trim())
+    .filter(Boolean)) {
     const match = /^(\w+) ?: ?(\d+(?:\.\d+)?)$/.exec(field);
     if (!match) throw new CommandError(`${where}: expected "name: number", but found "${field}"`);
-    figures.set(match[1], Number(match[2]));
+    fields.set(match[1], Number(match[2]));
   }
-  return { name: spaced.slice(0, dash).trim(), figures };
+  return shaderOfLine(spaced.slice(0, dash).trim(), fields);
+}
+
+/** Fields that describe a shader or its run, and measure nothing. */
+const labels = new Set(['type', 'cached', 'approximate', 'source', 'dump']);
+
+function shaderOfLine(name: string, fields: ReadonlyMap<string, number>): RunShader {
+  const [, path = name, index] = /^(.*)#(\d+)$/.exec(name) ?? [];
+  const target = [...fields.keys()].find(findTarget) ?? null;
+  const hash = fields.get('source');
+  return {
+    path,
+    index: index === undefined ? null : Number(index),
+    type: fields.get('type') ?? null,
+    target,
+    source: hash === undefined ? null : { hash, dump: fields.get('dump') ?? 0 },
+    isApproximate: Boolean(fields.get('approximate')),
+    figures: new Map([...fields].filter(([field]) => !labels.has(field) && field !== target)),
+  };
 }
 
 interface JsonRecord {
@@ -62,19 +86,29 @@ interface JsonRecord {
   readonly index?: number;
   readonly stage?: unknown;
   readonly status?: unknown;
+  readonly target?: string;
+  readonly sourceHash?: unknown;
+  readonly dump?: number;
   readonly stats?: Readonly<Record<string, number>>;
 }
 
-function parseJsonLine(line: string, where: string): ShaderLine {
-  const { file, index, stage, status, stats } = parseJson(line, where);
+function parseJsonLine(line: string, where: string): RunShader {
+  const { file, index, stage, status, target, sourceHash, dump, stats } = parseJson(line, where);
   if (typeof file !== 'string') throw new CommandError(`${where}: the record has no "file"`);
   for (const [field, value] of Object.entries(stats ?? {})) {
     if (typeof value === 'number') continue;
     throw new CommandError(`${where}: "${field}" is ${JSON.stringify(value)}, not a number`);
   }
-  const type = stages.findIndex((name) => name === stage);
-  const figures = { type, ...stats, approximate: Number(status === 'approximate') };
-  return { name: file, index, figures: new Map(stats ? Object.entries(figures) : []) };
+  const hash = sourceNumber(typeof sourceHash === 'string' ? sourceHash : null);
+  return {
+    path: printableName(file),
+    index: index ?? null,
+    type: stages.findIndex((name) => name === stage),
+    target: target ?? null,
+    source: dump === undefined ? null : { hash, dump },
+    isApproximate: status === 'approximate',
+    figures: new Map(Object.entries(stats ?? {})),
+  };
 }
 
 function parseJson(line: string, where: string): JsonRecord {

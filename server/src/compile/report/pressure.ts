@@ -28,7 +28,7 @@ export function reportPressure(
   lineCount: number,
   name: Namer | null,
 ): Pressure {
-  const { unallocated: program, limits, settings, analyses } = compilation;
+  const { unallocated: program, limits, settings, analyses, allocation } = compilation;
   const { scalarFile } = settings.target;
   const scalarDemand = scalarFile === undefined ? null : shownDemand(compilation, scalarFile);
   const liveness = analyses[MAIN_FILE]?.liveness;
@@ -40,6 +40,7 @@ export function reportPressure(
   const budget = budgetOf(program, limits, settings.maxRegisters);
   return {
     budget,
+    setAside: limits.reserved + (allocation.kind === 'allocated' ? allocation.slotRegisters : 0),
     budgetSource: findBudgetSource(compilation, budget),
     demandByLine: byLine(program, demand, lineCount),
     scalarDemandByLine: scalarDemand && byLine(program, scalarDemand, lineCount),

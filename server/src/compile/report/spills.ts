@@ -1,5 +1,5 @@
 /** Where each spilled value is stored and reloaded, and why it was chosen. */
-import { type MachineProgram, MAIN_FILE } from '../../machine/program';
+import { type MachineProgram, MAIN_FILE, NONE, type ValueId } from '../../machine/program';
 import { FILL, SPILL, transferredValues } from '../../machine/transfers';
 import type { FileAllocation } from '../allocate';
 import type { SpillReport, SpillSite, ValueReference } from '../result';
@@ -19,6 +19,7 @@ export function reportSpills(
   const choices = files.flatMap((file) => file.spillChoices).filter(({ remade }) => !remade);
   if (choices.length === 0) return [];
   const traffic = findTraffic(program);
+  const slotPhis = findSlotPhis(program, files);
   const reports = choices.flatMap(({ value, measure, score, runnerUp, lastResort }) => {
     // A value that only passes from phi to phi in one slot costs nothing of its own.
     const sites = traffic[value];
@@ -28,7 +29,21 @@ export function reportSpills(
     const rival = runnerUp && scored(name(runnerUp.value), runnerUp.score);
     const { line, lane } = name(value);
     const { stores, reloads } = sites;
-    return { line, lane, file, slot, stores, reloads, measure, score, runnerUp: rival, lastResort };
+    const phi = slotPhis.get(value);
+    const slotPhi = phi === undefined ? null : name(phi);
+    return {
+      line,
+      lane,
+      file,
+      slot,
+      stores,
+      reloads,
+      slotPhi,
+      measure,
+      score,
+      runnerUp: rival,
+      lastResort,
+    };
   });
   return reports.sort((first, second) => first.line - second.line || first.lane - second.lane);
 }
@@ -36,6 +51,19 @@ export function reportSpills(
 /** Spreading the reference would be many times slower, and there is one for each spilled lane. */
 function scored({ line, lane }: ValueReference, score: number): SpillReport['runnerUp'] {
   return { line, lane, score };
+}
+
+/** For each source of a phi that starts in a slot: the first such phi. */
+function findSlotPhis(
+  { blocks, values }: MachineProgram,
+  files: readonly FileAllocation[],
+): Map<ValueId, ValueId> {
+  const phis = new Map<ValueId, ValueId>();
+  for (const { result, sources } of blocks.flatMap((block) => block.phis)) {
+    if (files[values[result].file].phiRegisters[result] !== NONE) continue;
+    for (const source of sources) if (!phis.has(source)) phis.set(source, result);
+  }
+  return phis;
 }
 
 /** By value. */

@@ -1,7 +1,9 @@
 /** Why allocation failed here, or would fail in the driver. */
+import type { BudgetSearch } from '../../compile/budget-search';
 import type { CompileResult, FailureReport } from '../../compile/result';
 import { MAIN_FILE } from '../../machine/program';
 import type { StuckReason } from '../../regalloc/allocator';
+import { counted } from '../../syntax/counted';
 import { describeBudget } from './figures';
 import { groupBy } from './grouping';
 import {
@@ -19,8 +21,9 @@ import { type Extras, nameLanes, type Subject } from './subject';
 export const stuckReasons: Readonly<Record<StuckReason, string>> = {
   operand: 'an operand of this instruction',
   'spill-temporary': 'already the short-lived temporary of a spill',
-  'constrained-tuple': 'part of a constrained tuple',
+  'constrained-tuple': 'part of a constrained tuple, which only soft-spill may spill',
   fixed: 'bound to a fixed register',
+  uncoloured: 'left without a register in the last round',
 };
 
 /** What happened, and whether the demand or the allocator is to blame. */
@@ -58,8 +61,20 @@ export function describeStuck(subject: Subject, failure: FailureReport, most: nu
         lanes.map(({ lane }) => lane),
       ),
     );
-    return phrase`${series(names, most)} cannot spill: ${stuckReasons[stuck[0].reason]}.`;
+    const [{ reason }] = stuck;
+    const verb = reason === 'uncoloured' ? '' : ' cannot spill';
+    return phrase`${series(names, most)}${verb}: ${stuckReasons[reason]}.`;
   });
+}
+
+function describeSearch({ pressure }: CompileResult, { tried, working }: BudgetSearch): string {
+  const range = tried.length === 1 ? tried[0] : `from ${tried[0]} to ${tried.at(-1)}`;
+  const scope = `Tried ${counted(tried.length, 'other budget')} (${range})`;
+  if (working === null) return `${scope}: none of them works with these settings.`;
+  if (working > (pressure?.budget ?? 0)) {
+    return `${scope}. Of those, the smallest budget that works is ${working}.`;
+  }
+  return `${scope}. The lower budget of ${working} works: success is not monotonic in the budget.`;
 }
 
 export function explainFailure(subject: Subject, extras: Extras, most = Infinity): Passage[] {
@@ -67,11 +82,7 @@ export function explainFailure(subject: Subject, extras: Extras, most = Infinity
   if (!failure) return [];
   const summary = summarizeFailure(subject.result, failure);
   const items = describeStuck(subject, failure, most);
-  if (extras.smallestBudget === null) {
-    items.push(['No budget that the target allows makes it compile with these settings.']);
-  } else if (extras.smallestBudget !== undefined) {
-    items.push([`The smallest budget that works is ${extras.smallestBudget}.`]);
-  }
+  if (extras.budgets?.tried.length) items.push([describeSearch(subject.result, extras.budgets)]);
   return [
     paragraph(phrase`${strong('Allocation failed')} at ${lineLink(failure.line)}: ${summary}`),
     ...(items.length > 0 ? [list(items)] : []),

@@ -54,16 +54,32 @@ function nextOccupancyStep(
   return step ? { ...step, shed: stats.gpr - step.registers } : null;
 }
 
+/** What to shed: first to end the spills, and then for the next step of occupancy. */
 export function describeNextStep(result: CompileResult): string | null {
+  const steps = [describeEndOfSpills(result), describeOccupancyStep(result)].filter(Boolean);
+  return steps.length > 0 ? steps.join(' ') : null;
+}
+
+function describeEndOfSpills({ stats, pressure }: CompileResult): string | null {
+  if (!stats?.spills || !pressure) return null;
+  const room = pressure.budget - pressure.setAside;
+  if (stats.demand <= room) {
+    return 'That fits the budget, yet the shader spills: the allocation needs more registers than are live.';
+  }
+  const excess = counted(stats.demand - room, 'register');
+  return `To end the spills, shed about ${excess} (demand ${stats.demand} -> ${room}); tuples and alignment can ask for more.`;
+}
+
+function describeOccupancyStep(result: CompileResult): string | null {
   const step = nextOccupancyStep(result);
   if (!step || !result.stats) return null;
-  const { gpr, warps, demand } = result.stats;
+  const { gpr, warps, demand, spills } = result.stats;
   const unspilled = ` Without spills, that takes a demand lower by ${demand - step.registers}.`;
   return (
-    `Shed ${counted(step.shed, 'register')} (${gpr} -> ${step.registers}) to go from ` +
+    `${spills > 0 ? 'Then shed' : 'Shed'} ${counted(step.shed, 'register')} (${gpr} -> ${step.registers}) to go from ` +
     `${warps} to ${step.warps} ${result.occupancyUnit}` +
     (result.stage === 'compute' ? '.' : ', if nothing else limits them.') +
-    (demand > gpr ? unspilled : '')
+    (demand > gpr && spills === 0 ? unspilled : '')
   );
 }
 

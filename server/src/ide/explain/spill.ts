@@ -2,6 +2,7 @@
 import type { CompileResult, SpillReport, SpillSite } from '../../compile/result';
 import { MAIN_FILE } from '../../machine/program';
 import { counted } from '../../syntax/counted';
+import { instructionAt } from '../statements';
 import { distinctBy, groupBy } from './grouping';
 import {
   lineLink,
@@ -48,8 +49,30 @@ export function nameSpilled(subject: Subject, { line, lanes }: SpilledValue): Ph
 export function summarizeSpill(subject: Subject, value: SpilledValue): Phrase {
   const deepest = value.reloads.reduce((depth, site) => Math.max(depth, site.loopDepth), 0);
   const inLoop = deepest > 0 ? `, down to loop depth ${deepest}` : '';
-  const reloads = `reloaded in ${counted(value.reloads.length, 'place')}${inLoop}`;
-  return phrase`${nameSpilled(subject, value)} is spilled to ${describeSlots(subject.result, value)} and ${reloads}.`;
+  const sequel =
+    value.reloads.length > 0
+      ? [`reloaded in ${counted(value.reloads.length, 'place')}${inLoop}`]
+      : describeHandOver(subject, value);
+  return phrase`${nameSpilled(subject, value)} is spilled to ${describeSlots(subject.result, value)} and ${sequel}.`;
+}
+
+/** What becomes of a value that is stored and never reloaded under its own name. */
+function describeHandOver(subject: Subject, { lanes }: SpilledValue): Phrase {
+  const phis = groupBy(
+    lanes.flatMap(({ slotPhi }) => slotPhi ?? []),
+    ({ line }) => line,
+  ).map((parts) => {
+    const [{ line }] = parts;
+    if (instructionAt(subject.syntax, line)?.form !== 'phi') {
+      return phrase`a phi that was made for ${lineLink(line)}`;
+    }
+    return phrase`the phi ${nameLanes(
+      subject,
+      line,
+      parts.map(({ lane }) => Math.max(lane, 0)),
+    )}`;
+  });
+  return phis.length > 0 ? phrase`shares its slot with ${series(phis)}` : ['is never reloaded'];
 }
 
 /** Lists at most `most` stores and as many reloads. */
@@ -57,13 +80,15 @@ export function explainSpill(subject: Subject, value: SpilledValue, most = Infin
   const sites = (all: readonly SpillSite[]): Phrase => series(all.map(describeSite), most);
   const items = [
     ...(value.stores.length > 0 ? [phrase`Stored at ${sites(value.stores)}.`] : []),
-    ...(value.reloads.length > 0 ? [phrase`Reloaded at ${sites(value.reloads)}.`] : []),
+    value.reloads.length > 0
+      ? phrase`Reloaded at ${sites(value.reloads)}.`
+      : phrase`It ${describeHandOver(subject, value)}.`,
     describeChoice(subject, value.lanes[0]),
   ];
   if (value.lanes.some(({ lastResort }) => lastResort)) {
     items.push([
       'It took the last resort (soft-spill): it belongs to a constrained tuple, and no other ' +
-        'candidate was left. The driver would have failed here.',
+        'candidate was left. The driver has no such resort.',
     ]);
   }
   const slots = describeSlots(subject.result, value);

@@ -1,3 +1,4 @@
+import type { BudgetSearch } from '../../compile/budget-search';
 import type { CompileResult, ValueReference } from '../../compile/result';
 import type { ShaderSyntax } from '../../syntax/shader-syntax';
 import { definitionAt, laneLetters } from '../statements';
@@ -12,8 +13,8 @@ export interface Subject {
 
 /** Answers that take further compiles to find. */
 export interface Extras {
-  /** The least `max-regs` at which a failed shader compiles; null when there is none. */
-  readonly smallestBudget?: number | null;
+  /** For a shader that failed. */
+  readonly budgets?: BudgetSearch;
 }
 
 /** Names some lanes of the value from one line: `%3`, `%3.xy`, or a temporary of that line. */

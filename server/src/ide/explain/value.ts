@@ -24,11 +24,13 @@ function describePlace({ syntax, result }: Subject, line: number, place: Place):
   const { fate, related, first, end, liveFrom, liveTo } = place;
   const registers = first < 0 ? null : code(registerName(result.files[place.file], first, end));
   const live = liveFrom < 0 ? [] : phrase`, live from ${lineLink(liveFrom)} to ${lineLink(liveTo)}`;
+  // The SSA allocator may move a value while it is live.
+  const held = result.allocator === 'ssa' ? 'Starts in' : 'In';
   switch (fate) {
     case Fate.Dead:
       return ['Dead: nothing that matters reads it'];
     case Fate.InRegister:
-      return phrase`In ${registers ?? 'a register'}${live}`;
+      return phrase`${held} ${registers ?? 'a register'}${live}`;
     case Fate.Spilled:
       return phrase`${registers ? phrase`Made in ${registers}, then spilled` : 'Spilled'}${live}`;
     case Fate.Remade:
@@ -40,7 +42,7 @@ function describePlace({ syntax, result }: Subject, line: number, place: Place):
       const twin = other
         ? phrase`${code(other.name, related)}`
         : phrase`a result of ${lineLink(related)}`;
-      return phrase`${registers ? phrase`In ${registers}, shared` : 'Merged'} with ${twin}${live}`;
+      return phrase`${registers ? phrase`${held} ${registers}, shared` : 'Merged'} with ${twin}${live}`;
     }
     case Fate.Constant:
       return ['Found to be a constant'];

@@ -18,19 +18,30 @@ export interface Proposal {
   readonly lookupLine?: number;
   /** What to try when this does not help. */
   readonly fallback?: Proposal;
+  /** A setting among its edits. What that does by itself is not this fix's effect. */
+  readonly prerequisite?: Proposal;
 }
 
-/** The title with the measured effect, or null when the fix is not worth offering. */
+/**
+ * The title with the measured effect, or null when the fix is not worth offering. `prepared` is the
+ * result of its prerequisite alone.
+ */
 export function titleOf(
   proposal: Proposal,
   before: CompileResult,
   after: CompileResult,
+  prepared = before,
 ): string | null {
-  if (proposal.kind === 'optimisation' && !helps(before.stats, after.stats)) return null;
+  const isGain = helps(before.stats, after.stats) && helps(prepared.stats, after.stats);
+  if (proposal.kind === 'optimisation' && !isGain) return null;
   const form = after.textures.find(({ line }) => line === proposal.lookupLine)?.form;
-  const effects = [...(form ? [form] : []), ...describeEffect(before, after)];
+  const effects = [...(form ? [form] : []), ...describeEffect(prepared, after)];
+  const isNeutral = JSON.stringify(before.stats) === JSON.stringify(prepared.stats);
+  const aside = isNeutral
+    ? ''
+    : `, after the setting's own ${describeEffect(before, prepared).join(', ')}`;
   const label = after.status === 'approximate' ? ' (approximate)' : '';
-  return `${proposal.action}: ${effects.join(', ')}${label}`;
+  return `${proposal.action}: ${effects.join(', ')}${aside}${label}`;
 }
 
 /** Lower is better, and an earlier figure outweighs all later ones. */

@@ -59,15 +59,15 @@ export function proposeFixes(context: FixContext, range: Range): Proposal[] {
 }
 
 /** Eliminating common subexpressions mostly merges a remade value with its original again. */
-function keptApart(
-  { document, syntax, settings }: FixContext,
-  remake: Proposal,
-): Proposal | undefined {
+function keptApart(context: FixContext, remake: Proposal): Proposal | undefined {
+  const { settings } = context;
   const disable = ['cse', 'machine-cse'].filter((name) => settings.enabled.has(name));
   if (disable.length === 0) return undefined;
-  const edits = [...editSettings(document, syntax, { disable }), ...remake.edits];
+  const prerequisite = setting(context, { disable });
+  const edits = [...prerequisite.edits, ...remake.edits];
   return {
     ...remake,
+    prerequisite,
     action: `${remake.action}, and set ${describeSettingsChange({ disable })}`,
     edits: edits.sort((first, second) => first.range.start.line - second.range.start.line),
   };
@@ -132,15 +132,13 @@ function setting({ document, syntax }: FixContext, change: SettingsChange): Prop
   return { action, kind: 'optimisation', edits: editSettings(document, syntax, change) };
 }
 
-function cures({ settings, extras, result }: FixContext): SettingsChange[] {
+function cures({ settings, extras }: FixContext): SettingsChange[] {
   const off = ['soft-spill', 'retry'].filter((name) => !settings.enabled.has(name));
   const enabling = off.length > 1 ? [...off.map((name) => [name]), off] : off.map((name) => [name]);
-  const { smallestBudget } = extras;
-  const raises =
-    typeof smallestBudget === 'number' && smallestBudget > (result.pressure?.budget ?? 0);
+  const maxRegisters = extras.budgets?.working;
   return [
     ...(settings.allocator === 'gcra' ? enabling.map((enable) => ({ enable })) : []),
-    ...(raises ? [{ maxRegisters: smallestBudget }] : []),
+    ...(maxRegisters ? [{ maxRegisters }] : []),
     { allocator: settings.allocator === 'gcra' ? 'ssa' : 'gcra' },
   ];
 }

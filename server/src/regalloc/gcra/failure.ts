@@ -103,6 +103,7 @@ export function describeStuck(
   });
 
   const reasonFor = (temporary: Temporary): StuckReason => {
+    if (cause === 'out-of-rounds') return 'uncoloured';
     const { fixed, constrained } = webs.of(temporary);
     if (fixed) return 'fixed';
     if (facts.home[plan.values[temporary]] !== Home.Register) return 'spill-temporary';

@@ -1,6 +1,6 @@
 /** The entry point of a thread that compiles whole files for the command line. */
 import { parentPort } from 'node:worker_threads';
-import { smallestBudget } from '../../compile/budget-search';
+import { searchBudgets } from '../../compile/budget-search';
 import { compileShader } from '../../compile/compile';
 import { diagnosticsOf } from '../../ide/diagnostics';
 import { explainShader } from '../../ide/explain/shader';
@@ -14,13 +14,30 @@ function post(message: WorkerMessage): void {
   parentPort?.postMessage(message);
 }
 
-function pendingOutcome(syntax: ShaderSyntax, { request }: FileJob): ShaderOutcome {
-  const { index, firstLine, title } = syntax;
+/** For each shader, how many before it have the same stage and source hash. */
+function countEarlierDumps(shaders: readonly ShaderSyntax[]): number[] {
+  const counts = new Map<string, number>();
+  return shaders.map(({ stage, sourceHash }) => {
+    const source = `${stage} ${sourceHash}`;
+    const earlier = counts.get(source) ?? 0;
+    counts.set(source, earlier + 1);
+    return earlier;
+  });
+}
+
+function pendingOutcome(
+  syntax: ShaderSyntax,
+  { request }: FileJob,
+  dumpOfSource: number,
+): ShaderOutcome {
+  const { index, firstLine, title, sourceHash } = syntax;
   const result = failedResult(syntax, request);
   return {
     index,
     firstLine,
     title,
+    sourceHash,
+    dumpOfSource,
     result,
     diagnostics: [],
     lines: [],
@@ -35,8 +52,7 @@ function compile(
   pending: ShaderOutcome,
 ): ShaderOutcome {
   const result = compileShader(syntax, request);
-  const extras =
-    explain && result.failure ? { smallestBudget: smallestBudget(syntax, request) } : {};
+  const extras = explain && result.failure ? { budgets: searchBudgets(syntax, request) } : {};
   return {
     ...pending,
     result,
@@ -52,9 +68,10 @@ function compile(
 parentPort?.on('message', (job: FileJob) => {
   const { shaders, diagnostics } = parseDocument(job.text);
   post({ kind: 'parsed', shaderCount: shaders.length, diagnostics });
+  const earlierDumps = countEarlierDumps(shaders);
   for (const syntax of shaders.slice(job.from)) {
     if (job.only !== null && syntax.index !== job.only) continue;
-    const pending = pendingOutcome(syntax, job);
+    const pending = pendingOutcome(syntax, job, earlierDumps[syntax.index]);
     post({ kind: 'started', outcome: pending });
     post({ kind: 'compiled', outcome: compile(syntax, job, pending) });
   }

@@ -19,6 +19,9 @@ export interface ShaderOutcome {
   readonly index: number;
   readonly firstLine: number;
   readonly title: string | null;
+  readonly sourceHash: string | null;
+  /** How many shaders before it in the file have the same stage and source hash. */
+  readonly dumpOfSource: number;
   readonly result: CompileResult;
   /** All of the shader's, with its own line numbers. */
   readonly diagnostics: readonly Diagnostic[];

@@ -1,0 +1,46 @@
+/** Finds the shaders in a folder. */
+import { realpathSync, statSync } from 'node:fs';
+import { join, normalize, relative, sep } from 'node:path';
+import { walkSync } from '@nodelib/fs.walk';
+import { CommandError, ExitStatus, reportCommandError } from './exit';
+import { describeFailure } from './files';
+
+/**
+ * A folder gives its `.nir` files at any depth, in an order that does not depend on the locale.
+ * Links are followed. A folder that cannot be read is reported, and the rest are walked.
+ */
+export function expandPath(path: string): string[] {
+  if (!isFolder(path)) return [path];
+  let isComplete = true;
+  const entries = walkSync(path, {
+    followSymbolicLinks: true,
+    throwErrorOnBrokenSymbolicLink: false,
+    entryFilter: ({ dirent, name }) => !dirent.isDirectory() && name.toLowerCase().endsWith('.nir'),
+    deepFilter: (entry) => !leadsBack(path, entry.path),
+    errorFilter(error) {
+      reportCommandError(describeFailure('read', normalize(error.path ?? path), error));
+      isComplete = false;
+      return true;
+    },
+  });
+  if (entries.length === 0 && isComplete) {
+    reportCommandError(new CommandError(`no .nir files in ${path}`, ExitStatus.ShaderError));
+  }
+  return entries.map((entry) => normalize(entry.path)).sort();
+}
+
+/** What is wrong with any other path is said when it is read. */
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Whether a link names a folder that the walk came through to get to it. */
+function leadsBack(root: string, folder: string): boolean {
+  const steps = relative(root, folder).split(sep);
+  const real = realpathSync(folder);
+  return steps.some((_, count) => realpathSync(join(root, ...steps.slice(0, count))) === real);
+}
