@@ -1,6 +1,7 @@
 /**
- * Runs each file in cases/. A `// run: FLAGS` line compiles the file, and the checks after it are
- * matched in order against the dump that `--print-after` names, or else against the listing:
+ * Runs each file in cases/ and its subfolders. A line of `// ---` divides a file into cases, each a
+ * shader of its own. A `// run: FLAGS` line compiles its case, and the checks after it are matched
+ * in order against the dump that `--print-after` names, or else against the listing:
  *
  *     // check: TEXT        a later line holds TEXT
  *     // check-next: TEXT   the next line does
@@ -10,7 +11,7 @@
  * register, the same one wherever the name recurs.
  */
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { compileShader } from '../../server/src/compile/compile';
@@ -90,15 +91,29 @@ function match(lines, checks) {
   checkGap(lines.length);
 }
 
+/** Each case of a file, with the line that it starts at. */
+function casesIn(file) {
+  let nextLine = 1;
+  return readFileSync(join(folder, file), 'utf8')
+    .split(/^\/\/ ---$/m)
+    .map((text) => {
+      const place = `${file}:${nextLine}`;
+      nextLine += text.split('\n').length - 1;
+      return { place, text };
+    });
+}
+
 describe('pass cases', () => {
-  for (const file of readdirSync(folder).sort()) {
-    const text = readFileSync(join(folder, file), 'utf8');
+  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => statSync(join(folder, name)).isFile())
+    .sort();
+  for (const { place, text } of files.flatMap(casesIn)) {
     const runs = text.split(/^\/\/ run:/m).slice(1);
-    assert.ok(runs.length > 0, `${file} has no run line`);
+    assert.ok(runs.length > 0, `${place} has no run line`);
     for (const run of runs) {
       const flags = run.split('\n')[0].trim();
       const checks = [...run.matchAll(/^\s*\/\/ (check|check-next|check-not): *(.*\S)/gm)];
-      it(`${file} ${flags}`, () => match(linesFrom(text, flags), checks));
+      it(`${place} ${flags}`, () => match(linesFrom(text, flags), checks));
     }
   }
 });
