@@ -3,7 +3,10 @@
  * whole shader, and capabilities that no target combines.
  */
 import assert from 'node:assert/strict';
+import { inlineCalls } from '../../server/src/passes/lower/inline';
+import { TooLarge } from '../../server/src/passes/pass';
 import { tryCompile } from '../support/compile';
+import { shaderFrom } from '../support/nir';
 import { assertSameOutcome, lowered } from './support';
 
 const linesOf = (...lines) => lines.join('\n');
@@ -65,6 +68,50 @@ describe('guards of outputs-at-end', () => {
     );
     assert.equal(assertSameOutcome(text).ssbo[0][1], 7);
     assert.equal(named(lowered(text).entry.blocks, 'load_output').length, 2);
+    assert.equal(named(lowered(text).entry.blocks, 'store_output').length, 1);
+  });
+
+  it('reads back a narrow value too', () => {
+    const text = shaderOf(
+      'vertex',
+      '16 %half = u2u16 7',
+      store('%half'),
+      `16 %back = @load_output (0) (${indices})`,
+      '@store_ssbo (%back, 0, 0)',
+    );
+    assert.deepEqual(named(lowered(text).entry.blocks, 'load_output'), []);
+  });
+});
+
+describe('guards of lower-booleans', () => {
+  it('runs when the only wide boolean is a comparison that is stored', () => {
+    const text = `32 %word = @load_ubo (0, 0)
+      32 %small = ult32 %word, 4
+      @store_ssbo (%small, 0, 0)`;
+    const { blocks } = lowered(text, { selects: () => true }).entry;
+    assert.equal(named(blocks, 'ult').length, 1);
+  });
+
+  it('runs when the only wide boolean is a word that a branch reads', () => {
+    const text = '32 %word = @load_ubo (0, 0)\nif %word {\n@store_ssbo (1, 0, 0)\n}';
+    assert.equal(named(lowered(text).entry.blocks, 'ine').length, 1);
+  });
+});
+
+describe('guards of inline', () => {
+  it('copies no callee once there are over a million instructions', () => {
+    const text = `decl_function callee (0 params)
+      decl_function main (0 params) (entrypoint)
+      impl callee {
+        @store_ssbo (1, 0, 0)
+      }
+      impl main {
+        call callee
+      }`;
+    const inlineAfter = (valueCount) =>
+      inlineCalls.run({ ...shaderFrom(text), valueCount }, {} as never);
+    assert.ok(inlineAfter(1_000_000));
+    assert.throws(() => inlineAfter(1_000_001), TooLarge);
   });
 });
 
@@ -108,6 +155,15 @@ describe('guards of lower-jumps', () => {
     );
     const input = { ubo: { 0: [3] }, ssbo: { 0: [0] } };
     assert.ok(assertSameOutcome(text, {}, input).ssbo[0][0] >= 3);
+  });
+
+  it('removes a continue construct that no continue leads to', () => {
+    const text = skipping(
+      'loop {\nif %small {\nbreak\n}',
+      '} continue {\n@store_ssbo (%word, 0, 0)\n}',
+    );
+    const [, loop] = lowered(text).entry.body;
+    assert.deepEqual(loop.continueArm, []);
   });
 
   it('guards a last block that does something', () => {
@@ -170,7 +226,11 @@ describe('what the common passes refuse', () => {
     ['a pointer to an input', [cast('32', 'shader_in'), read], /to shader_in memory/],
     [
       'a pointer that an unknown operation gives',
-      ['32 %it = @made_up_pointer', write],
+      [
+        variable('shared'),
+        '32 %made_up = @made_up_pointer (%it)',
+        write.replace('%it', '%made_up'),
+      ],
       /chosen at run time/,
     ],
     [
@@ -216,4 +276,14 @@ describe('what the common passes refuse', () => {
       assert.match(result.diagnostics.at(-1).message, message);
     });
   }
+
+  it('a double as a source or as a result, on a target that has none', () => {
+    for (const conversion of ['32 %out = f2i32 %long', '64 %out = i2f64 %word']) {
+      const text = `64 %long = @load_ubo (0, 0)
+        32 %word = @load_ubo (0, 8)
+        ${conversion}
+        @store_ssbo (%out, 0, 0)`;
+      assert.throws(() => lowered(text, { doubles: false, selects: () => false }), /64-bit floats/);
+    }
+  });
 });
