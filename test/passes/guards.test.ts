@@ -99,6 +99,18 @@ describe('guards of lower-booleans', () => {
 });
 
 describe('guards of inline', () => {
+  it('runs without any call, to drop a function that nothing calls', () => {
+    const { functions } = lowered(`decl_function unused (0 params)
+      decl_function main (0 params) (entrypoint)
+      impl unused {
+        @store_ssbo (1, 0, 0)
+      }
+      impl main {
+        @store_ssbo (2, 0, 0)
+      }`);
+    assert.equal(functions.length, 1);
+  });
+
   it('copies no callee once there are over a million instructions', () => {
     const text = `decl_function callee (0 params)
       decl_function main (0 params) (entrypoint)
