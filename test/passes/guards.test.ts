@@ -3,10 +3,8 @@
  * whole shader, and capabilities that no target combines.
  */
 import assert from 'node:assert/strict';
-import { inlineCalls } from '../../server/src/passes/lower/inline';
 import { TooLarge } from '../../server/src/passes/pass';
 import { tryCompile } from '../support/compile';
-import { shaderFrom } from '../support/nir';
 import { assertSameOutcome, lowered } from './support';
 
 const linesOf = (...lines) => lines.join('\n');
@@ -38,6 +36,23 @@ describe('guards of outputs-at-end', () => {
       assert.equal(named(blocks.slice(-1), 'store_output').length, count);
     });
   }
+
+  it('makes a computed offset constant, even into one slot', () => {
+    const text = shaderOf('vertex', store(1, '%bit').replace('slots=2', 'slots=1'));
+    const [only] = named(lowered(text).entry.blocks, 'store_output');
+    assert.deepEqual(only.sources[1].value.detail, [0]);
+  });
+
+  it('drops a store whose offset turns out to be past the end', () => {
+    const text = shaderOf(
+      'vertex',
+      '32 %register = @decl_reg (num_components=1, num_array_elems=0, bit_size=32)',
+      '@store_reg (2, %register)',
+      '32 %past = @load_reg (%register)',
+      store(1, '%past'),
+    );
+    assert.deepEqual(named(lowered(text).entry.blocks, 'store_output'), []);
+  });
 
   it('leaves a store that is already the only one, in the last block', () => {
     const shader = lowered(shaderOf('vertex', store(1), '@store_ssbo (%word, 0, 0)'));
@@ -111,19 +126,18 @@ describe('guards of inline', () => {
     assert.equal(functions.length, 1);
   });
 
-  it('copies no callee once there are over a million instructions', () => {
-    const text = `decl_function callee (0 params)
-      decl_function main (0 params) (entrypoint)
-      impl callee {
-        @store_ssbo (1, 0, 0)
-      }
-      impl main {
-        call callee
-      }`;
-    const inlineAfter = (valueCount) =>
-      inlineCalls.run({ ...shaderFrom(text), valueCount }, {} as never);
-    assert.ok(inlineAfter(1_000_000));
-    assert.throws(() => inlineAfter(1_000_001), TooLarge);
+  it('refuses calls that would expand to over a million instructions', () => {
+    const doubling = (levels) => {
+      const names = Array.from({ length: levels }, (_, level) => `level${level}`);
+      const bodyOf = (next) => (next ? `call ${next}\ncall ${next}` : '@store_ssbo (1, 0, 0)');
+      return linesOf(
+        'decl_function main (0 params) (entrypoint)',
+        ...names.map((name) => `decl_function ${name} (0 params)`),
+        ...['main', ...names].map((name, level) => `impl ${name} {\n${bodyOf(names[level])}\n}`),
+      );
+    };
+    assert.equal(named(lowered(doubling(3)).entry.blocks, 'store_ssbo').length, 8);
+    assert.throws(() => lowered(doubling(18)), TooLarge);
   });
 });
 
@@ -288,6 +302,20 @@ describe('what the common passes refuse', () => {
       assert.match(result.diagnostics.at(-1).message, message);
     });
   }
+
+  it('packed halves of an output that is indexed, or that a patch shares', () => {
+    const storing = (stage, offset, half) => `// nirls: stage=${stage}
+      32 %index = @load_ubo (0, 0)
+      16 %half = @load_ubo (0, 4)
+      @store_output (%half, ${offset}) (base=0, io location=VARYING_SLOT_VAR0 slots=2 ${half})`;
+    for (const [stage, offset] of [
+      ['vertex', '%index'],
+      ['tess_ctrl', '0'],
+    ]) {
+      assert.throws(() => lowered(storing(stage, offset, 'high_16bits')), /packed 16-bit outputs/);
+      assert.doesNotThrow(() => lowered(storing(stage, offset, '')));
+    }
+  });
 
   it('a double as a source or as a result, on a target that has none', () => {
     for (const conversion of ['32 %out = f2i32 %long', '64 %out = i2f64 %word']) {
