@@ -7,7 +7,7 @@
  *     // check-next: TEXT   the next line does
  *     // check-not: TEXT    no line does between the matches around it
  *
- * Spacing is ignored. `{{...}}` is a regular expression, and `[[name]]` stands for a value or a
+ * Spacing is ignored, and a value's name matches only whole. `{{...}}` is a regular expression, and `[[name]]` stands for a value or a
  * register, the same one wherever the name recurs.
  */
 import assert from 'node:assert/strict';
@@ -57,7 +57,7 @@ function patternOf(text, bound) {
         if (inner in bound) return `${escape(bound[inner])}\\b`;
         return seen.has(inner) ? `\\k<${inner}>\\b` : seen.add(inner) && `(?<${inner}>[%$]?\\w+)`;
       })
-      .join(''),
+      .join('') + (/%\w+$/.test(text) ? '\\b' : ''),
   );
 }
 

@@ -252,11 +252,7 @@ describe('what the common passes refuse', () => {
     ['a pointer to an input', [cast('32', 'shader_in'), read], /to shader_in memory/],
     [
       'a pointer that an unknown operation gives',
-      [
-        variable('shared'),
-        '32 %made_up = @made_up_pointer (%it)',
-        write.replace('%it', '%made_up'),
-      ],
+      ['32 %it = @made_up_pointer', write],
       /chosen at run time/,
     ],
     [

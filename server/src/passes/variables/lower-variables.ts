@@ -1,7 +1,7 @@
 /** Removes variables and derefs of every mode. */
 import type { Builder } from '../../nir/builder';
 import { type Outcome, rewriteInstructions } from '../../nir/rewrite';
-import type { IntrinsicInstruction } from '../../nir/shader';
+import type { Instruction, IntrinsicInstruction } from '../../nir/shader';
 import { Places } from '../../nir/variables/places';
 import { someInstruction } from '../../nir/walk';
 import { removeDeadCode } from '../optimize/dead-code';
@@ -19,7 +19,7 @@ const maxPromotions = 3;
 export const lowerVariables: Pass = {
   name: 'lower-variables',
   run(shader, context) {
-    if (!someInstruction(shader, ({ kind }) => kind === 'deref')) return false;
+    if (!someInstruction(shader, involvesVariable)) return false;
     const places = new Places(shader);
     const { shapes } = places;
     splitCopies(shader, shapes);
@@ -46,6 +46,13 @@ export const lowerVariables: Pass = {
     return true;
   },
 };
+
+/** An access can also get its pointer from an unknown operation, and is then refused here. */
+function involvesVariable(instruction: Instruction): boolean {
+  if (instruction.kind === 'texture')
+    return instruction.detail.roles.some((role) => role.endsWith('_deref'));
+  return instruction.kind === 'deref' || (instruction.operation?.name.includes('deref') ?? false);
+}
 
 function lowerAccess(access: IntrinsicInstruction, places: Places, builder: Builder): Outcome {
   if (access.operation.name.startsWith('image_')) {
