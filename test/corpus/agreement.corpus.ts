@@ -1,0 +1,25 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { agreementTable, measureAgreement } from './agreement';
+
+describe('agreement with nouveau', () => {
+  let agreement: ReturnType<typeof measureAgreement>;
+  before(() => {
+    agreement = measureAgreement();
+  });
+
+  it('meets every goal', () => {
+    const missed = agreement.flatMap(({ title, cells }) =>
+      cells.filter(({ met }) => !met).map(({ column, text }) => `${title}, ${column}: ${text}`),
+    );
+    assert.deepEqual(missed, []);
+  });
+
+  // The goals are wide enough to let a heuristic go wrong unseen, so the figures themselves are held.
+  it('has the figures that the manual gives', () => {
+    const table = agreementTable(agreement);
+    const manual = readFileSync('docs/figures.md', 'utf8').split('\n');
+    const start = manual.indexOf(table[0]);
+    assert.deepEqual(table, manual.slice(start, start + table.length));
+  });
+});
