@@ -1,10 +1,16 @@
 import * as vscode from 'vscode';
 
-/** Leaves out the views of our own scheme, which hold NIR that is not the user's. */
-export const nirDocuments = [
-  { language: 'nir', scheme: 'file' },
-  { language: 'nir', scheme: 'untitled' },
-];
+/**
+ * A virtual workspace, such as a remote repository, has a scheme of its own. The schemes of views are
+ * left out: ours and those of version control hold NIR that the user is not editing.
+ */
+const schemes = new Set([
+  'file',
+  'untitled',
+  ...(vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.scheme),
+]);
+
+export const nirDocuments = [...schemes].map((scheme) => ({ language: 'nir', scheme }));
 
 export function isNir(document: vscode.TextDocument): boolean {
   return vscode.languages.match(nirDocuments, document) > 0;
