@@ -51,7 +51,7 @@ describe('the colouring allocator', () => {
     assert.ok(result.failure.stuck.some(({ reason }) => reason === 'constrained-tuple'));
 
     const rescued = compileAndCompare(example('last-resort')).result;
-    assert.equal(rescued.driverRisk?.lastResort, true);
+    assert.deepEqual(rescued.driverRisk?.signs, [{ kind: 'last-resort' }]);
     assert.ok(rescued.spills.some(({ lastResort }) => lastResort));
   });
 

@@ -178,6 +178,23 @@ export interface ListingLine {
   readonly line: Origin;
 }
 
+/** One reason to think that nouveau fails on a shader. `live` is the most at once. */
+export type DriverSign =
+  | { readonly kind: 'wide-results'; readonly live: number }
+  | { readonly kind: 'predicates'; readonly live: number; readonly spilled: number }
+  | { readonly kind: 'rounds'; readonly rounds: number }
+  | { readonly kind: 'last-resort' };
+
+export interface DriverRisk {
+  /** At least one. */
+  readonly signs: readonly DriverSign[];
+  readonly demand: number;
+  /** The budget, less what is set aside. */
+  readonly available: number;
+  /** The target and the settings are ones on which the signs' hit rates were measured. */
+  readonly measured: boolean;
+}
+
 export interface CompileResult {
   readonly name: string;
   readonly stage: Stage;
@@ -199,8 +216,7 @@ export interface CompileResult {
   readonly values: ValueTable | null;
   readonly spills: readonly SpillReport[];
   readonly failure: FailureReport | null;
-  /** Set when the driver's allocator would have stopped: a fourth round, or the last resort. */
-  readonly driverRisk: { readonly rounds: number; readonly lastResort: boolean } | null;
+  readonly driverRisk: DriverRisk | null;
   readonly textures: readonly TextureReport[];
   readonly limits: readonly LimitReport[];
   readonly decisions: readonly PassDecision[];

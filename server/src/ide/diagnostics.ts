@@ -3,12 +3,8 @@ import type { CompileResult, SpillSite, TextureReport } from '../compile/result'
 import { readSettingsComment } from '../compile/settings';
 import type { Diagnostic } from '../syntax/diagnostic';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
-import {
-  describeDriverRisk,
-  describeStuck,
-  stuckReasons,
-  summarizeFailure,
-} from './explain/failure';
+import { describeDriverRisk } from './explain/driver-risk';
+import { describeStuck, stuckReasons, summarizeFailure } from './explain/failure';
 import { describeNextStep } from './explain/figures';
 import { phraseText } from './explain/plain-text';
 import type { Phrase } from './explain/prose';

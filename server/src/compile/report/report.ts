@@ -6,7 +6,6 @@ import {
   type RegisterFile,
   type ValueId,
 } from '../../machine/program';
-import { driverRounds } from '../../regalloc/gcra/switches';
 import type { ShaderSyntax } from '../../syntax/shader-syntax';
 import { registersIn } from '../allocate';
 import type { CompileRequest } from '../options';
@@ -20,6 +19,7 @@ import {
   type Stats,
 } from '../result';
 import type { ResolvedSettings } from '../settings';
+import { reportDriverRisk } from './driver-risk';
 import { itemiseGap } from './gap';
 import { reportListing } from './listing';
 import { describeMachineValues, type MachineValues } from './machine-values';
@@ -147,14 +147,6 @@ function reportFailure({ allocation, program }: Compilation, name: Namer): Failu
     setAside,
     stuck: stuck.map(({ value, reason }) => ({ ...name(value), reason })),
   };
-}
-
-/** The three rounds and the missing last resort are nouveau's, so other vendors run no such risk. */
-function reportDriverRisk({ allocation, settings }: Compilation): CompileResult['driverRisk'] {
-  if (allocation.kind === 'failed' || settings.target.vendor !== 'nvidia') return null;
-  const rounds = Math.max(...allocation.files.map((file) => file.rounds));
-  const lastResort = allocation.files.some((file) => file.usedLastResort);
-  return rounds > driverRounds || lastResort ? { rounds, lastResort } : null;
 }
 
 function reportLimits(program: MachineProgram, machine: MachineValues, name: Namer): LimitReport[] {

@@ -88,15 +88,3 @@ export function explainFailure(subject: Subject, extras: Extras, most = Infinity
     ...(items.length > 0 ? [list(items)] : []),
   ];
 }
-
-export function describeDriverRisk({ driverRisk }: CompileResult): string | null {
-  if (!driverRisk) return null;
-  const reasons = [];
-  if (driverRisk.rounds > 3) {
-    reasons.push(`took ${driverRisk.rounds} rounds of colouring, and the driver stops after three`);
-  }
-  if (driverRisk.lastResort) {
-    reasons.push('spilled a constrained tuple as a last resort, which the driver never does');
-  }
-  return `The driver may fail to compile this shader: allocation ${reasons.join('; it also ')}.`;
-}

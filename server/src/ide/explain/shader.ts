@@ -2,7 +2,8 @@
 import type { CompileResult } from '../../compile/result';
 import type { ShaderSyntax } from '../../syntax/shader-syntax';
 import { describeDecision } from './decisions';
-import { describeDriverRisk, explainFailure } from './failure';
+import { describeDriverRisk } from './driver-risk';
+import { explainFailure } from './failure';
 import { figureParts } from './figures';
 import { explainGap } from './gap';
 import { distinctBy } from './grouping';

@@ -1,7 +1,7 @@
 /** Comparisons, logic and choices. A boolean is a predicate, or 0 or all ones in a register. */
 import { immediateOperand } from '../../../machine/create';
 import type { Operand, ValueId } from '../../../machine/program';
-import type { AluInstruction, Source } from '../../../nir/shader';
+import type { AluInstruction, Instruction, Source } from '../../../nir/shader';
 import { ALL_ONES, FLOAT_ONE } from '../../../ops/bits';
 import { DSETP, FSET, FSETP, ICMP, ISET, ISETP, PSETP, SEL } from '../isa/compare';
 import { type Fields, type Logic, noFields, NOT, truePredicate, zero } from '../isa/instruction';
@@ -22,6 +22,10 @@ const comparisons: ReadonlyMap<string, Fields> = new Map<string, Fields>([
   ['ult', { compare: 'LT' }],
   ['uge', { compare: 'GE' }],
 ]);
+
+export function isComparison(instruction: Instruction): boolean {
+  return instruction.kind === 'alu' && comparisons.has(instruction.operation.name);
+}
 
 export const logicFields: Readonly<Record<Logic, Fields>> = {
   AND: { logic: 'AND' },
