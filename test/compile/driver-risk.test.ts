@@ -206,12 +206,46 @@ describe("the estimate of nouveau's predicates", () => {
     assert.equal(estimate({ combine }), 0);
   });
 
+  it('fuses nothing with a phi', () => {
+    const text = [
+      ...inputs,
+      '1 %far = flt %at.y, 0.25',
+      ...['if %far {', 'block yes:', '1 %low = flt %at.x, 0.5'],
+      ...['} else {', 'block no:', '1 %high = fge %at.x, 0.75', '}'],
+      '1 %either = phi yes: %low, no: %high',
+      '32 %flag = b2f32 %either',
+      ...output(['%flag']),
+    ].join('\n');
+    assert.equal(estimateDriverPredicates(compileText(text).compilation.shader), 0);
+  });
+
+  it('fuses nothing when neither operand is a plain comparison', () => {
+    const combine = (result, shared, limit) => [
+      `1 ${result}_not = @load_helper_invocation`,
+      `1 ${result}_low = flt %at.x, ${limit}.0`,
+      ...combineWithFresh(`${result}_fused`, `${result}_low`, limit),
+      `1 ${result} = iand ${result}_not, ${result}_fused`,
+    ];
+    assert.equal(estimate({ combine }), 1);
+  });
+
   it('fuses nothing with an operand that is no comparison', () => {
     const combine = (result, shared, limit) => [
       `1 ${result}_not = @load_helper_invocation`,
       ...combineWithFresh(result, `${result}_not`, limit),
     ];
     assert.equal(estimate({ combine }), 0);
+  });
+});
+
+describe('the risk from our own colouring', () => {
+  it('is there from the fourth round on', () => {
+    assert.deepEqual(signsOf(lookups(4, 0), { maxRegisters: 10 }), [{ kind: 'rounds', rounds: 4 }]);
+  });
+
+  it('is absent after three rounds', () => {
+    const { result, compilation } = compileText(example('spill'), { maxRegisters: 6 });
+    assert.deepEqual([compilation.allocation.files[0].rounds, result.driverRisk], [3, null]);
   });
 });
 

@@ -1,7 +1,7 @@
 /**
  * The signs that nouveau may fail to allocate a shader that compiles here. They are a risk rule and
- * no emulation: whether the driver's third round succeeds turns on the order of single instructions.
- * `docs/colouring-allocator.md` says why the driver fails.
+ * no emulation: the driver often misses by one value in its third round, which only its very own code
+ * would show. `docs/colouring-allocator.md` says why it fails.
  */
 import { MAIN_FILE, type Operand, PADDING, type ValueId } from '../../machine/program';
 import { driverRounds } from '../../regalloc/gcra/switches';
@@ -53,8 +53,8 @@ function predicateSigns({ shader, settings }: Compilation, load: Load): DriverSi
 }
 
 /**
- * Where wide results can take every group of four, a spilled one finds no group to be written to, and
- * the short values between them are spilled instead, which frees next to nothing.
+ * Where wide results can take every group of four, a spilled one may find no group to be written to,
+ * and each round of the driver may leave other values without a register.
  */
 function wideResultSigns(compilation: Compilation, { demand, available }: Load): DriverSign[] {
   if (demand <= available + toleratedExcess) return [];
