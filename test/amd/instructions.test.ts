@@ -144,3 +144,12 @@ describe('navi21 registers', () => {
     );
   });
 });
+
+describe('a navi21 load from a uniform address', () => {
+  it('goes through the scalar cache only where the shader cannot have written', () => {
+    const listing = (access) =>
+      listingOf(compute(`32 %word = @load_ssbo (1, 0) (access=${access})\n${keep('%word')}`));
+    const vectorLoads = (access) => listing(access).match(/^\s*buffer_load/gm)?.length ?? 0;
+    assert.equal(vectorLoads('none'), vectorLoads('readonly|reorderable') + 1);
+  });
+});

@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { compareRuns } from '../../server/src/cli/report/compare';
 import { formatReport, formatSummary } from '../../server/src/cli/report/format';
 import { parseRun } from '../../server/src/cli/report/runs';
@@ -188,5 +191,17 @@ describe('report', () => {
       () => parseRun('run.txt', 'Thread 0 took 1.00 seconds'),
       /no shader statistics in run\.txt/,
     );
+  });
+});
+
+describe('report --fail-on-hurt', () => {
+  it('fails for a shader that is lost or hurt, and for no other change', () => {
+    const folder = mkdtempSync(join(tmpdir(), 'nirls-'));
+    const before = join(folder, 'before.txt');
+    writeFileSync(before, runOf('inst', [10, 20]));
+    const status = (after) =>
+      nirls(['report', before, '-', '--fail-on-hurt'], { input: runOf('inst', after) }).status;
+    assert.deepEqual([[10], [10, 21], [10, 19], [10, 20, 30]].map(status), [1, 1, 0, 0]);
+    rmSync(folder, { recursive: true });
   });
 });

@@ -220,6 +220,7 @@ describe('lenses', () => {
       /^since saved: 3\d -> 2\d registers, 48 -> 64 warps/,
     );
     assert.equal(titles(crowded(20), crowded(20)).length, 1);
+    assert.equal(titles(`// nirls: target=gk104\n${crowded(20)}`, crowded(36)).length, 1);
   });
 });
 

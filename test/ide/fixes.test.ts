@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { nirRunner } from '../../server/src/compile/run';
+import { compareCosts, costsOf } from '../../server/src/ide/fixes/fix';
 import { proposeMove, proposeRemake } from '../../server/src/ide/fixes/motion';
 import { buildShader } from '../../server/src/nir/build/build-shader';
 import { example } from '../support/compile';
@@ -137,5 +138,19 @@ describe('fixes that shorten a live range', () => {
       }
     }
     assert.ok(tried >= 25, `only ${tried} fixes were tried`);
+  });
+});
+
+describe('the ranking of fixes', () => {
+  it('puts occupancy before spills, spills before registers, and registers before demand', () => {
+    const base = { warps: 32, spills: 2, fills: 2, gpr: 40, demand: 50 };
+    const bestFirst = [
+      { warps: 40, spills: 9 },
+      { fills: 1, gpr: 48 },
+      { gpr: 39, demand: 60 },
+      { demand: 49 },
+      {},
+    ].map((change) => costsOf({ ...base, ...change }));
+    assert.deepEqual(bestFirst.toReversed().sort(compareCosts), bestFirst);
   });
 });

@@ -35,6 +35,30 @@ describe('hovers', () => {
     assert.match(text, /3 uses, at line 11, line 14 and line 17\./);
   });
 
+  it('keeps a value that the next round of a loop reads live to the end of the loop', () => {
+    const text = `${input}
+32 %‸limit = fsin %in.x
+loop {
+32 %now = @load_ssbo (0, 0)
+1 %done = flt %now, %limit
+if %done {
+break
+}
+32 %more = fadd %now, 1.0
+@store_ssbo (%more, 0, 0)
+}`;
+    assert.match(hover(text), /live from line 3 to line 1[12]\./);
+  });
+
+  it('calls a peak over the budget only where it is', () => {
+    const { peak } = compiled(crowded(20)).result.pressure!;
+    const relation = (maxRegisters) =>
+      /(\w+) the budget/.exec(
+        explained(crowded(20), { maxRegisters }).text.split('Peak demand')[1],
+      )![1];
+    assert.deepEqual([relation(peak), relation(peak - 1)], ['within', 'over']);
+  });
+
   it('gives components their own live ranges', () => {
     const text = example('texture-forms');
     const until = (piece) => `live from ${lineOf(text, '%a =')} to ${lineOf(text, piece)}.`;

@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { readSettingsComment } from '../../server/src/compile/settings';
 import { computeDominance } from '../../server/src/nir/dominance';
+import { slotOf } from '../../server/src/nir/io-slots';
 import { shapeName } from '../../server/src/nir/texture-shapes';
+import { validateShader } from '../../server/src/nir/validate';
 import { parseDocument } from '../../server/src/syntax/document';
 import { shaderFrom } from '../support/nir';
 import { dump, findings, oldDump, printed } from '../syntax/fixtures';
@@ -296,6 +298,45 @@ describe('a mistake', () => {
     assert.match(
       findings(dump.replace('    block b5', '}\n$&'))[0].message,
       /outside any function/,
+    );
+  });
+});
+
+describe('details of the text', () => {
+  it('takes the sizes that a workgroup leaves out as 1', () => {
+    const { info } = shaderFrom(`shader: MESA_SHADER_COMPUTE\nworkgroup_size: 64\n${values}`);
+    assert.deepEqual(info.workgroupSize, [64, 1, 1]);
+  });
+
+  it('reads the older names of indices', () => {
+    assert.equal(last('@store_shared (%uvw, 0) (write_mask=5)').detail.wrmask, 5);
+  });
+
+  it('puts the second source of blending one slot further', () => {
+    const slot = (flag) =>
+      slotOf(
+        last(`@store_output (%f, 0) (io location=FRAG_RESULT_DATA0 slots=1 ${flag})`),
+        'fragment',
+      );
+    assert.equal(slot('dualsrc'), slot('') + 1);
+  });
+
+  it('gathers one of four components', () => {
+    const gather = (component) =>
+      last(`32x4 %r = tg4 %uv (coord), ${component} (gather_component), 0 (texture)`);
+    assert.equal(gather(3).detail.gatherComponent, 3);
+    assert.throws(() => gather(4), /gather_component is 0, 1, 2 or 3/);
+  });
+});
+
+describe('the validator', () => {
+  it('finds an instruction that a pass has made read itself', () => {
+    const shader = shaderFrom(`${values}32 %r = fneg %f`);
+    const negation = shader.entry.blocks[0].instructions.at(-1);
+    negation.sources = [{ value: negation, swizzle: [0] }];
+    assert.deepEqual(
+      validateShader(shader).map(({ message }) => message),
+      ['%r is used before its definition'],
     );
   });
 });

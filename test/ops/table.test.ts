@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { Memory } from '../../server/src/nir/interpreter/memory';
+import { reductionIdentity } from '../../server/src/ops/intrinsics/subgroups';
+import { roundLayer } from '../../server/src/ops/textures';
 import { parseGlslType } from '../../server/src/nir/glsl-types';
 import { slotName, slotsByName } from '../../server/src/nir/io-slots';
 import { aluOperation, aluOperations } from '../../server/src/ops/alu';
@@ -180,5 +183,32 @@ describe('locations and types', () => {
       array: true,
       shadow: true,
     });
+  });
+});
+
+describe('rules that both interpreters share, and so cannot check for each other', () => {
+  it('rounds a layer to the nearest even number, and not below zero', () => {
+    const layers = [0.5, 1.5, 2.5, 2.6, -3].map((layer) => roundLayer(f(layer)));
+    assert.deepEqual(layers, [0, 2, 2, 3, 0]);
+  });
+
+  it('starts each reduction from a value that changes nothing', () => {
+    const integers = [0, 1, 0x7fffffff, 0x80000000, 0xffffffff];
+    const floats = [1.5, -2, Infinity, -Infinity].map(f);
+    for (const name of 'iadd ior ixor iand imul umin umax imin imax fadd fmul fmin fmax'.split(
+      ' ',
+    )) {
+      for (const word of name.startsWith('f') ? floats : integers) {
+        const reduced = aluOperation(name).evaluate([reductionIdentity(name, 32), word], 32, 0);
+        assert.equal(reduced, word, name);
+      }
+    }
+  });
+
+  it('drops an access that starts inside a buffer and ends outside it', () => {
+    const memory = new Memory(8, () => 7);
+    memory.store(6, 4, 0xffffffff);
+    memory.store(8, 4, 0xffffffff);
+    assert.deepEqual([memory.written.size, memory.load(6, 4), memory.load(4, 4)], [0, 0, 7]);
   });
 });

@@ -114,10 +114,12 @@ describe('global code motion', () => {
     assert.deepEqual([many.stats.warps, hoists(many.result)], [64, 0]);
   });
 
-  it('hoists several comparisons from a small loop', () => {
+  it('hoists several comparisons from a small loop, but no more than predicates can hold', () => {
     const test = (n) => `1 %c${n} = ult %in.x, ${n + 5}\n32 %s${n} = bcsel %c${n}, %i, 9
       @store_ssbo (%s${n}, 0, %i)`;
-    assert.deepEqual(fateOf(looping(lines(3, test)), '%c2 =').why, ['hoisted']);
+    const text = looping(lines(8, test));
+    assert.deepEqual(fateOf(text, '%c2 =').why, ['hoisted']);
+    assert.deepEqual(fateOf(text, '%c7 =').why, ['pressure']);
   });
 
   it('does not hoist a load that a store may change', () => {

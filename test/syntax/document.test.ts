@@ -4,6 +4,7 @@ import { buildShader } from '../../server/src/nir/build/build-shader';
 import { printShader } from '../../server/src/nir/print';
 import { parseDocument } from '../../server/src/syntax/document';
 import { formatText } from '../../server/src/syntax/format';
+import { SharedText } from '../../server/src/worker/shared-text';
 import { propertyRuns } from '../support/property-runs';
 import { damage, dump, oldDump, printed } from './fixtures';
 
@@ -32,6 +33,44 @@ describe('editing', () => {
     assert.deepEqual([shader.title, shader.settings.line], ['nir_opt_dce', -3]);
     insertAt(document, 0, 20, '0');
     assert.notEqual(document.shaders[0], shader);
+  });
+
+  it('makes one ending of a CR and an LF that an edit brings together', () => {
+    const document = parseDocument('32 %a = undefined\r32 %b = undefined\r');
+    insertAt(document, 1, 0, '\n');
+    assert.deepEqual([document.lineCount, document.lineText(1)], [3, '32 %b = undefined']);
+  });
+
+  it('reads a shader again when the log prefix above it changes', () => {
+    const second = '32 %a = undefined\nlog 32 %b = undefined\n32 %c = fadd %a, %b\n';
+    const document = parseDocument(`${dump}text\n${second}`);
+    const hasErrors = () => document.shaders[1].diagnostics.length > 0;
+    assert.ok(hasErrors());
+    insertAt(document, 0, 0, 'log ');
+    assert.ok(!hasErrors());
+  });
+
+  it('takes a second function of the same name for a second shader', () => {
+    const body = (name) => `impl ${name} {\n32 %a = undefined\n}\n`;
+    const count = (text) => parseDocument(text).shaders.length;
+    assert.deepEqual(
+      [count(body('main') + body('main')), count(body('main') + body('other'))],
+      [2, 1],
+    );
+  });
+
+  it('brings a copy up to date however far it is behind', () => {
+    const [start, edits] = ['32 %a = undefined\n', 300];
+    const shared = new SharedText(start);
+    const top = { line: 0, character: 0 };
+    for (let edit = 0; edit < edits; edit++) {
+      shared.change({ range: { start: top, end: top }, text: '\n' });
+    }
+    for (let revision = 0; revision <= edits; revision++) {
+      const copy = new SharedText('\n'.repeat(revision) + start);
+      for (const change of shared.changesSince(revision)) copy.change(change);
+      assert.equal(copy.document.text(), shared.document.text(), `from revision ${revision}`);
+    }
   });
 
   it('holds a settings comment until the next', () => {
