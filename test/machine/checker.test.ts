@@ -112,7 +112,11 @@ const mutations: [string, RegExp, (loop: ReturnType<typeof allocatedLoop>) => un
   ['a broken tie', /tied/, ({ add }) => (add.results[0].register = 4)],
   ['a result over a late source', /still needed/, ({ add }) => (add.sources[1].register = 2)],
   ['overlapping results', /two results overlap/, ({ load }) => (load.results[1].register = 1)],
-  ['a value above its limit', /above the limit/, ({ remake }) => (remake.results[0].register = 4)],
+  [
+    'a value above its limit',
+    /above the limit/,
+    ({ remake, add }) => (remake.results[0].register = add.sources[1].register = 4),
+  ],
   ['an operand without a register', /no register/, ({ end }) => (end.sources[1].register = -1)],
   ['a remake of another constant', /was changed/, ({ remake }) => (remake.sources[0].bits = 2)],
   ['a lost instruction', /was lost/, ({ exit }) => exit.instructions.pop()],
@@ -121,6 +125,13 @@ const mutations: [string, RegExp, (loop: ReturnType<typeof allocatedLoop>) => un
 
 describe('the allocation checker', () => {
   it('accepts a correct allocation', () => assert.equal(allocatedLoop().faults(), ''));
+
+  it('lets a constant be remade above its limit, where nothing that limits it reads it', () => {
+    const { remake, exit, faults } = allocatedLoop();
+    remake.results[0].register = 4;
+    exit.instructions.splice(exit.instructions.indexOf(remake) + 1, 0, createCopy(0, 3, 4, 1, 0));
+    assert.equal(faults(), '');
+  });
 
   for (const [fault, message, mutate] of mutations) {
     it(`catches ${fault}`, () => {

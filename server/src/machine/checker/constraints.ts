@@ -6,7 +6,7 @@ import {
   type Operand,
   PADDING,
 } from '../program';
-import { isTransfer } from '../transfers';
+import { canRemake, isTransfer } from '../transfers';
 
 /** What the allocation of one file claims, in units. */
 export interface FileBounds {
@@ -36,7 +36,7 @@ export function findBrokenConstraint(
     const problem =
       operand.kind === 'slot'
         ? checkSlot(program, operand, bounds)
-        : checkRegister(program, operand, bounds);
+        : (checkRegister(program, operand, bounds) ?? checkLimit(program, instruction, operand));
     if (problem) return problem;
   }
   for (const result of results) {
@@ -80,7 +80,7 @@ function checkRegister(
   operand: Operand,
   bounds: FileBounds,
 ): string | null {
-  const { register, size, fixed, values } = operand;
+  const { register, size, fixed } = operand;
   const file = program.files[operand.file];
   if (register < 0) return 'an operand has no register';
   const name = (): string => file.format(register, size);
@@ -90,9 +90,20 @@ function checkRegister(
   if (fixed !== NONE && register !== fixed) {
     return `${name()} should be the fixed ${file.format(fixed, size)}`;
   }
+  return null;
+}
+
+function checkLimit(
+  program: MachineProgram,
+  instruction: MachineInstruction,
+  { file, register, size, values }: Operand,
+): string | null {
+  // A constant has its limit from a reader, which is checked itself. Remade for a phi, it may lie anywhere.
+  if (canRemake(instruction)) return null;
   const overLimit = values.some((value, position) => {
     const limit = value === PADDING ? null : program.values[value].limit;
     return limit !== null && register + ((position + 1) * size) / values.length > limit.units;
   });
+  const name = (): string => program.files[file].format(register, size);
   return overLimit ? `${name()} is above the limit of a value in it` : null;
 }
