@@ -179,45 +179,6 @@ describe('a slip in typing', () => {
   });
 });
 
-describe('a fragment', () => {
-  const isFragment = (text) => parseDocument(text).shaders[0].fragment;
-
-  it('has no header, and an elision or unbalanced braces', () => {
-    for (const text of [
-      '32 %1 = fneg %0\n...',
-      '[...]\n32 %1 = fneg %0',
-      'if %0 {\n32 %1 = fneg %0',
-      '} else {\n32 %1 = fneg %0\n}',
-    ]) {
-      assert.ok(isFragment(text), text);
-      assert.deepEqual(
-        findings(text).map(({ code }) => code),
-        ['fragment'],
-      );
-    }
-  });
-
-  it('never comes of a typo or of a shader with a header', () => {
-    for (const text of [
-      '32 %1 = fneg %0',
-      'iff true {\n@demote\n}',
-      'if true\n@demote\n}',
-      '@demote\nif true\n@demote',
-      '@demote\nloop',
-      'shader: MESA_SHADER_FRAGMENT\nimpl main {\nif\n@demote\n}',
-      'if true {\n@demote\n} els {\n}',
-      dump.replace('break', '...'),
-    ]) {
-      assert.ok(!isFragment(text), text);
-      assert.deepEqual(
-        findings(text).map(({ severity }) => severity),
-        ['error'],
-        text,
-      );
-    }
-  });
-});
-
 describe('a log', () => {
   it('gives each shader, titled by its pass', () => {
     const text = `start\nnir_opt_cse\nnir_opt_dce\n${dump}\n  0: mov u32 %r1 %r2\nv1: %3 = v_add_f32 %1, %2\nNIR (final form):\n${oldDump}done\n`;

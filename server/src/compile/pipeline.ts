@@ -1,5 +1,6 @@
 /** From NIR as built to final machine code. */
 import { checkAllocation, snapshotProgram } from '../machine/checker/check';
+import { USE } from '../machine/opaque';
 import { printProgram } from '../machine/print';
 import type { MachineProgram } from '../machine/program';
 import type { MachineCode, RegisterLimits, TargetContext } from '../machine/target';
@@ -50,7 +51,7 @@ export function runPipeline(
   const code =
     allocation.kind === 'failed'
       ? null
-      : settings.target.finish(copyBlocks(program), allocation.files, context);
+      : settings.target.finish(withoutUses(program), allocation.files, context);
   if (code) observer.check('finish', () => settings.target.verify?.(code) ?? []);
   return { settings, shader, limits, unallocated, analyses, program, allocation, code };
 }
@@ -70,6 +71,14 @@ function copyBlocks(program: MachineProgram): MachineProgram {
     ...program,
     blocks: program.blocks.map((block) => ({ ...block, instructions: block.instructions.slice() })),
   };
+}
+
+function withoutUses(program: MachineProgram): MachineProgram {
+  const copy = copyBlocks(program);
+  for (const block of copy.blocks) {
+    block.instructions = block.instructions.filter(({ operation }) => operation !== USE);
+  }
+  return copy;
 }
 
 function transformNir(

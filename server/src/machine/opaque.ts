@@ -1,5 +1,5 @@
 import { RunError } from '../nir/environment';
-import type { Origin } from '../nir/shader';
+import type { IntrinsicInstruction, UnknownInstruction } from '../nir/shader';
 import { createInstruction } from './create';
 import type { MachineInstruction, MachineOperation, Operand } from './program';
 
@@ -12,14 +12,24 @@ export const OPAQUE: MachineOperation = {
   },
 };
 
+/** Reads its sources and does nothing. It is dropped once registers are allocated. */
+export const USE: MachineOperation = { name: 'use', effect: 'barrier' };
+
+/** What takes registers, and has no instruction of the target's. */
+export type Opaque = UnknownInstruction | IntrinsicInstruction;
+
+export function isUse({ operation }: IntrinsicInstruction): boolean {
+  return operation.name === 'use';
+}
+
 /** Give each scalar an operand of its own, so that a guess adds no tuple constraints. */
 export function createOpaque(
-  name: string,
+  { kind, detail, origin }: Opaque,
   results: Operand[],
   sources: Operand[],
-  origin: Origin,
 ): MachineInstruction {
-  return createInstruction(OPAQUE, results, sources, origin, 0, name);
+  if (kind !== 'unknown') return createInstruction(USE, results, sources, origin);
+  return createInstruction(OPAQUE, results, sources, origin, 0, detail.name);
 }
 
 export function opaqueName(instruction: MachineInstruction): string {

@@ -28,3 +28,21 @@ export function directionOfMode(mode: string | null): Direction | null {
   if (mode === 'shader_in') return 'input';
   return mode === 'shader_out' ? 'output' : null;
 }
+
+/** Where GLSL's built-in inputs and outputs lie, for text that has lost their declarations. */
+export const builtInLocations: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    gl_Vertex: 'VERT_ATTRIB_POS',
+    gl_Position: 'VARYING_SLOT_POS',
+    gl_PointSize: 'VARYING_SLOT_PSIZ',
+    gl_Layer: 'VARYING_SLOT_LAYER',
+    gl_ViewportIndex: 'VARYING_SLOT_VIEWPORT',
+    gl_FragCoord: 'VARYING_SLOT_POS',
+    gl_FrontFacing: 'VARYING_SLOT_FACE',
+    gl_PointCoord: 'VARYING_SLOT_PNTC',
+    gl_FragColor: 'FRAG_RESULT_COLOR',
+    gl_FragData: 'FRAG_RESULT_DATA0',
+    gl_FragDepth: 'FRAG_RESULT_DEPTH',
+    gl_SampleMask: 'FRAG_RESULT_SAMPLE_MASK',
+  }),
+);

@@ -19,7 +19,7 @@ export function prefixOfShaderLine(pasted: string): string | null {
 }
 
 /** Only NIR looks like this, so it starts a shader even without a header. */
-function isEvidence(statement: Statement): boolean {
+export function isEvidence(statement: Statement): boolean {
   switch (statement.kind) {
     case 'instruction':
       if (statement.definition?.kind === 'value') return statement.definition.lanes > 0;
@@ -71,6 +71,7 @@ function nextStart(statements: readonly Statement[], from: number, opensFile: bo
   let onlyCode = opensFile;
   for (let line = from; line < statements.length; line++) {
     const statement = statements[line];
+    if (statement.kind === 'wrapped') continue;
     if (isEvidence(statement)) return doubtful < 0 ? line : doubtful;
     if (isCode(statement)) {
       if (doubtful < 0) doubtful = line;
@@ -108,6 +109,7 @@ function lastLineOf(statements: readonly Statement[], first: number, headed: boo
       else if (interrupted || (kind !== 'close' && !isEvidence(statement))) continue;
     }
     last = line;
+    if (statement.remarks?.closesString) break;
     if (kind === 'impl') implemented.add(statement.name.text);
     if (kind === 'impl' || kind === 'if' || kind === 'loop') depth++;
     if (kind === 'close' && --depth === 0 && implemented.size > 0) {

@@ -15,6 +15,7 @@ export const diagnosticCodes = [
   'too-large',
   'internal-error',
   'setting',
+  'undeclared-variable',
 ] as const;
 
 export type DiagnosticCode = (typeof diagnosticCodes)[number];

@@ -1,6 +1,6 @@
 /** The stage of a shader that does not state one, from its inputs and outputs. */
 import { intrinsicOperations } from '../ops/intrinsics';
-import { directionOfMode, stagesWithLocation } from '../ops/locations';
+import { builtInLocations, directionOfMode, stagesWithLocation } from '../ops/locations';
 import { type Stage, stages } from '../ops/operation';
 import type { Statement } from './statement';
 
@@ -29,7 +29,13 @@ function stagesAllowing(statement: Statement): readonly Stage[] {
     const direction = directionOfMode(statement.mode);
     return direction ? stagesWithLocation(statement.location, direction) : stages;
   }
-  if (statement.kind !== 'instruction' || statement.form !== 'intrinsic') return stages;
+  if (statement.kind !== 'instruction' || statement.fault) return stages;
+  if (statement.form === 'deref') {
+    const { step, name, mode } = statement.detail;
+    const direction = step === 'var' ? directionOfMode(mode) : null;
+    return direction ? stagesWithLocation(builtInLocations.get(name!.text), direction) : stages;
+  }
+  if (statement.form !== 'intrinsic') return stages;
   const operation = intrinsicOperations.get(statement.opcode.text);
   if (!operation?.slots) return operation?.stages ?? stages;
   const withLocation = stagesWithLocation(statement.detail?.location, operation.slots);

@@ -1,7 +1,8 @@
-/** Joins what mail programs and terminals wrapped, and block comments that span lines. */
+/** Joins what mail programs and terminals wrapped, and block comments and structs that span lines. */
+import { isEvidence } from './boundaries';
 import { parsePlainLine } from './line/parse-line';
 import { PastedText, withoutColour } from './line/pasted-text';
-import { blank, wrapped } from './line/plain';
+import { blank, structOpening, wrapped } from './line/plain';
 import { afterLearnedPrefix, contentStart } from './line/prefix';
 import { noRemarks } from './line/remarks';
 import { trimmedEnd } from './line/scanner';
@@ -24,8 +25,33 @@ const longestJoin = 20_000;
 /** Each seam can double the readings. Those that are nearly all of one kind are the likely ones. */
 const mostReadings = 8;
 
-/** `alone` holds each line as it parses by itself, and is returned when nothing joins. */
+/**
+ * `alone` holds each line as it parses by itself, and is returned when nothing joins. `prefix` is null
+ * above the first `shader:` line.
+ */
 export function joinLines(
+  lines: readonly string[],
+  alone: readonly Statement[],
+  prefix: string | null,
+): readonly Statement[] {
+  const statements = joinEach(lines, alone, prefix ?? '');
+  if (prefix !== null || statements === alone || statements.some(isEvidence)) return statements;
+  // Beside a shader, NIR in a comment is commented out. With none, it is quoted from C.
+  return joinEach(lines, withoutCommentOpenings(lines, alone), '');
+}
+
+/** Only comments with a margin of `*` are opened up, as Mesa's sources write them. */
+function withoutCommentOpenings(
+  lines: readonly string[],
+  alone: readonly Statement[],
+): Statement[] {
+  return alone.map((statement, line) => {
+    const opens = statement.kind === 'blank' && statement.remarks?.opensComment;
+    return opens && /^\s*\*(?!\/)/.test(lines.at(line + 1) ?? '*') ? blank : statement;
+  });
+}
+
+function joinEach(
   lines: readonly string[],
   alone: readonly Statement[],
   prefix: string,
@@ -71,6 +97,7 @@ class Joiner {
 
   joinFrom(first: number): Joined | null {
     const head = this.alone[first];
+    if (head === structOpening) return this.joinStruct(first);
     if (head.kind === 'foreign') return null;
     if (head.remarks?.opensComment) {
       return (head.kind === 'blank' ? null : this.joinWrapped(first)) ?? this.joinComment(first);
@@ -78,6 +105,14 @@ class Joiner {
     const next = this.alone.at(first + 1);
     const mayGoOn = head.fault || mayContinue(next) || next?.kind === 'blank';
     return mayGoOn ? this.joinWrapped(first) : null;
+  }
+
+  /** The members are passed over, since derefs give the type of each that is used. */
+  private joinStruct(first: number): Joined | null {
+    let last = first + 1;
+    const isClose = (): boolean => this.alone.at(last)?.kind === 'close';
+    while (!isClose() && /;\s*$/.test(withoutColour(this.lines.at(last) ?? ''))) last++;
+    return isClose() ? { statement: blank, last, filler: blank } : null;
   }
 
   /** Takes as many lines as still give a sound statement. */

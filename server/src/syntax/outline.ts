@@ -1,6 +1,7 @@
 /** Matches the braces of one shader, and reports what its text alone shows to be wrong. */
 import type { Stage } from '../ops/operation';
 import type { DiagnosticCode, Span } from './diagnostic';
+import { elides, type Provenance, provenanceOf } from './excerpt';
 import { headerProblem, parseSourceHash, sourceHashKeys, stageNamed } from './header';
 import { impliedStage } from './implied-stage';
 import { limits } from './limits';
@@ -33,7 +34,16 @@ type OpenConstruct = Draft<Construct> & { braced: boolean };
 interface Gap {
   readonly line: number;
   readonly message: string;
+  /** Without one, it is about the whole line. */
+  readonly span?: Span;
 }
+
+const fragmentCauses = {
+  elision: 'lines are left out',
+  'earlier-values': 'it reads values from before its first line',
+  snippets: 'it is several snippets',
+  braces: 'its braces do not balance',
+};
 
 export function outlineShader(text: ShaderText): Outline {
   return new Outliner(text).run();
@@ -54,8 +64,15 @@ class Outliner {
   private lastCode = 0;
   /** The first construct whose `}` stands left of it, and so was probably another's. */
   private outdented: Construct | null = null;
+  private hasGoto = false;
+  /** Null under a `shader:` line, where nothing may be missing. */
+  private readonly provenance: Provenance | null;
 
-  constructor(private readonly text: ShaderText) {}
+  constructor(private readonly text: ShaderText) {
+    const [first] = text.statements;
+    const isHeaded = first.kind === 'header' && first.key.text === 'shader';
+    this.provenance = isHeaded ? null : provenanceOf(text.statements);
+  }
 
   run(): Outline {
     const { statements, lines } = this.text;
@@ -77,9 +94,9 @@ class Outliner {
     for (const construct of this.open) construct.endLine = lines.length - 1;
     const hasHeader = this.stageText !== null;
     const broken = unclosed !== undefined || this.gaps.length > 0;
-    const isPart = this.gaps.length > 0 || (broken && !this.hasMistypedOpening());
-    const fragment = !hasHeader && isPart && !this.tooLarge;
-    if (fragment) this.reportFragment();
+    const cause = hasHeader || this.tooLarge ? null : this.fragmentCause(broken);
+    const fragment = cause !== null;
+    if (cause) this.reportFragment(cause);
     else if (!this.tooLarge) this.reportBreaks(unclosed);
     if (!this.tooLarge) this.addFault(statements.length - 1);
     for (const message of this.text.trailingErrors) this.addMesaErrorAt(0, message);
@@ -89,18 +106,32 @@ class Outliner {
       stage: hasHeader ? (stageNamed(this.stageText!) ?? 'fragment') : impliedStage(statements),
       hasHeader,
       fragment,
-      whole: !broken && !this.tooLarge && this.constructs.length > 0,
+      whole: !broken && !fragment && !this.tooLarge && !this.hasGoto && this.constructs.length > 0,
       constructs: this.constructs,
       diagnostics: this.diagnostics.sorted(),
     };
   }
 
+  private fragmentCause(broken: boolean): keyof typeof fragmentCauses | null {
+    if (this.provenance?.cut) return this.provenance.cut;
+    const isUnbalanced = this.gaps.length > 0 || (broken && !this.hasMistypedOpening());
+    return isUnbalanced && this.provenance?.isPrinted ? 'braces' : null;
+  }
+
   private visit(statement: Statement, line: number): void {
+    if (statement.fault && elides(statement)) {
+      this.gaps.push({
+        line,
+        message: statement.fault.message,
+        span: spanAt(line, statement.fault),
+      });
+    }
     switch (statement.kind) {
       case 'instruction':
         if (++this.instructions > limits.instructions) {
           this.exceed(line, 'the shader has more than the limit of 250,000 instructions');
         }
+        if (statement.opcode.text === 'goto') this.refuseGoto(line);
         return this.enterBody(line);
       case 'block':
       case 'register':
@@ -131,6 +162,13 @@ class Outliner {
       default:
         return;
     }
+  }
+
+  /** A fragment is not compiled in any case. */
+  private refuseGoto(line: number): void {
+    if (this.hasGoto || this.provenance?.cut) return;
+    this.hasGoto = true;
+    this.error('unsupported', line, 'nirls compiles only structured control flow, without goto');
   }
 
   private push(kind: Construct['kind'], name: string, line: number, braced: boolean): void {
@@ -169,6 +207,7 @@ class Outliner {
 
   private divide(kind: Construct['kind'], line: number, message: string): void {
     const construct = this.open.at(-1);
+    if (construct?.braced) this.checkIndentation(construct, line);
     if (construct?.kind === kind && construct.middleLine < 0) construct.middleLine = line;
     else if (construct?.braced) this.error('syntax', line, message);
     else this.gaps.push({ line, message });
@@ -179,10 +218,14 @@ class Outliner {
     if (construct?.braced) {
       this.open.pop();
       construct.endLine = line;
-      if (this.columnOf(line) < this.columnOf(construct.line)) this.outdented ??= construct;
+      this.checkIndentation(construct, line);
     } else if (this.gaps.length === 0) {
       this.gaps.push({ line, message: "this '}' closes nothing" });
     }
+  }
+
+  private checkIndentation(construct: Construct, closingLine: number): void {
+    if (this.columnOf(closingLine) < this.columnOf(construct.line)) this.outdented ??= construct;
   }
 
   private columnOf(line: number): number {
@@ -209,12 +252,9 @@ class Outliner {
     );
   }
 
-  private reportFragment(): void {
-    const cause = this.gaps.some(({ line }) => this.text.statements[line].kind === 'elision')
-      ? 'lines are left out'
-      : 'its braces do not balance';
+  private reportFragment(cause: keyof typeof fragmentCauses): void {
     const message =
-      `this is part of a shader: it has no header, and ${cause}. Values that it does not ` +
+      `this is part of a shader: it has no header, and ${fragmentCauses[cause]}. Values that it does not ` +
       'define are taken to come from elsewhere, and it is not compiled';
     this.diagnostics.report('information', 'fragment', this.spanOf(0), message);
   }
@@ -222,7 +262,10 @@ class Outliner {
   private reportBreaks(unclosed: OpenConstruct | undefined): void {
     // Each later gap is likely to follow from the first.
     const [gap] = this.gaps;
-    if (gap) return this.error('syntax', gap.line, gap.message);
+    if (gap) {
+      const span = gap.span ?? this.spanOf(gap.line);
+      return this.diagnostics.report('error', 'syntax', span, gap.message);
+    }
     if (this.constructs.length === 0) {
       this.addFault(this.text.statements.length - 1);
       if (this.diagnostics.hasErrors) return;
@@ -232,9 +275,13 @@ class Outliner {
     const endsLikeFunction =
       this.text.statements[this.lastCode].kind === 'close' &&
       this.columnOf(this.lastCode) <= this.columnOf(this.constructs[0].line);
-    if (this.outdented && endsLikeFunction) {
+    const isTyped = !(this.provenance ?? provenanceOf(this.text.statements)).isPrinted;
+    if (this.outdented && (endsLikeFunction || isTyped)) {
       const { kind, line } = this.outdented;
       return this.error('syntax', line, `this ${kind} has no '}', to judge by the indentation`);
+    }
+    if (isTyped && unclosed.kind !== 'function') {
+      return this.error('syntax', unclosed.line, `this ${unclosed.kind} has no '}'`);
     }
     const what =
       unclosed.kind === 'function' ? `function ${unclosed.name}` : `an open ${unclosed.kind}`;
@@ -251,8 +298,12 @@ class Outliner {
   private addFault(line: number): void {
     const statement = this.text.statements[line];
     // A header line's open brace only serves to join it with its next line.
-    if (!statement.fault || statement.kind === 'header') return;
+    if (!statement.fault || statement.kind === 'header' || elides(statement)) return;
     const { message, suggestion } = statement.fault;
+    // People abbreviate what they quote, and no figure depends on a fragment's lines.
+    if (this.provenance?.cut && this.provenance.isNumbered && statement !== overlongLine) {
+      return this.skip(line, `this line is skipped: ${message}`);
+    }
     const code = statement === overlongLine ? 'too-large' : 'syntax';
     const span = spanAt(line, statement.fault);
     this.diagnostics.add({ span, severity: 'error', code, message, suggestion }, line);
@@ -270,8 +321,7 @@ class Outliner {
     this.diagnostics.add({ span, severity: 'error', code: 'invalid-ir', message, credit: 'Mesa' });
   }
 
-  private skip(line: number): void {
-    const message = 'this line is not NIR, and is skipped';
+  private skip(line: number, message = 'this line is not NIR, and is skipped'): void {
     this.diagnostics.report('hint', 'skipped-line', this.spanOf(line), message);
   }
 

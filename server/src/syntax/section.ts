@@ -47,7 +47,7 @@ export class Section {
     known: KnownStatements,
   ) {
     this.alone = this.parse(known);
-    const statements = (this.joined = joinLines(lines, this.alone, prefix ?? ''));
+    const statements = (this.joined = joinLines(lines, this.alone, prefix));
     const ranges = findShaders(statements, prefix !== null);
     let outside = 0;
     ranges.forEach((range, index) => {
@@ -67,7 +67,7 @@ export class Section {
   }
 
   statements(): readonly Statement[] {
-    return this.joined ?? joinLines(this.lines, this.parse([]), this.prefix ?? '');
+    return this.joined ?? joinLines(this.lines, this.parse([]), this.prefix);
   }
 
   private parse(known: KnownStatements): Statement[] {

@@ -45,9 +45,9 @@ export interface ShaderSyntax {
   /** The pass or banner that the log names before it. */
   readonly title: string | null;
   readonly hasHeader: boolean;
-  /** Part of a shader: no header, and an elision or unbalanced braces. */
+  /** Part of a shader: it has no header, and was evidently cut from a dump. */
   readonly fragment: boolean;
-  /** It has a body, its braces balance, and nothing is left out or past a limit. */
+  /** It has a body, its braces balance, and nothing is left out, past a limit or a `goto`. */
   readonly whole: boolean;
   /** The last `// nirls:` comment before its end. */
   readonly settings: SettingsComment | null;

@@ -23,6 +23,8 @@ export interface Setting {
 export interface SyntaxFault extends Span {
   readonly message: string;
   readonly suggestion?: string;
+  /** Set when the line is no mistake, but its writer left a part out. */
+  readonly kind?: 'elision';
 }
 
 /** What a line carries besides its code. */
@@ -35,6 +37,8 @@ export interface Remarks {
   readonly mesaError: Word | null;
   /** The line leaves a block comment open. */
   readonly opensComment: boolean;
+  /** The line closes the C++ raw string that holds the shader. */
+  readonly closesString: boolean;
 }
 
 export type Divergence = 'con' | 'div';
@@ -91,16 +95,23 @@ interface InstructionOf<Form extends string, Detail> extends StatementOf<'instru
   readonly exact: boolean;
   readonly saturate: boolean;
   readonly noUnsignedWrap: boolean;
+  /** What the line says that we do not understand, which makes it an unknown operation. */
+  readonly unmodelled: string | null;
   readonly detail: Detail;
 }
 
-/** Numerals are numbers and `wrmask` is a bit mask; the rest keep their text. */
+/**
+ * Numerals are numbers and `wrmask` is a bit mask; the rest keep their text. Until 2018 an intrinsic
+ * had a list of variables too, which is kept here as `variables`.
+ */
 export type IndexList = Readonly<Record<string, string | number | undefined>>;
 
 export interface TextureSyntax {
   /** Such as `float32`; null when it is not printed. */
   readonly resultType: string | null;
   readonly texture: number | null;
+  /** Until 2018 a lookup named its sampler's variable, instead of reading a deref. */
+  readonly variable: Word | null;
   readonly sampler: number | null;
   readonly gatherComponent: number;
   readonly gatherOffsets: readonly (readonly number[])[] | null;

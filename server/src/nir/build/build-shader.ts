@@ -58,6 +58,7 @@ export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built 
     vendor,
     diagnostics,
     globals: new Map(variables.map((variable) => [variable.name, variable])),
+    declaredModes: declaredModesOf(statements),
     samplers: variables.flatMap((variable) => declaredSampler(variable) ?? []),
     functions: callable,
     muted: new Set(),
@@ -114,6 +115,16 @@ function readDeclarations(
     }
   }
   return found;
+}
+
+function declaredModesOf(statements: readonly Statement[]): Set<string> {
+  const modes = new Set<string>();
+  for (const statement of statements) {
+    if (statement.kind !== 'variable') continue;
+    if (statement.mode) modes.add(statement.mode);
+    else modes.add('function_temp').add('shader_temp');
+  }
+  return modes;
 }
 
 function infoOf({ name, stage }: ShaderSyntax, header: ReadonlyMap<string, string>): ShaderInfo {

@@ -15,3 +15,13 @@ export function rememberingClosest(
     return answers.get(name);
   };
 }
+
+/** Enough for any real shader, and few enough that many misspellings stay cheap. */
+const mostCandidates = 500;
+
+export function closestAmongFew(
+  name: string,
+  byName: ReadonlyMap<string, unknown>,
+): string | undefined {
+  return byName.size <= mostCandidates ? closestName(name, byName.keys()) : undefined;
+}

@@ -15,6 +15,8 @@ export interface ShaderContext {
   readonly vendor: Vendor | null;
   readonly diagnostics: LineDiagnostics;
   readonly globals: Map<string, Variable>;
+  /** The modes that have a `decl_var`. */
+  readonly declaredModes: ReadonlySet<string>;
   readonly samplers: readonly DeclaredSampler[];
   /** Null for one that is declared and has no body. */
   readonly functions: ReadonlyMap<string, NirFunction | null>;

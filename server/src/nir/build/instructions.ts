@@ -1,16 +1,17 @@
 /** Builds the instructions of one statement. */
 import { quote } from '../../syntax/line/scanner';
 import type { CallStatement, DerefStatement, InstructionStatement } from '../../syntax/statement';
-import { closestName } from '../../syntax/suggest';
-import type { Instruction, JumpKind, Variable } from '../shader';
+import type { Instruction, JumpKind } from '../shader';
 import { buildAlu } from './alu';
+import { closestAmongFew } from './closest';
 import type { BuildContext } from './context';
 import { define, type Destination, destinationOf, noDestination } from './definitions';
 import { buildIntrinsic } from './intrinsics';
 import { anyWord, integerWord, literalBits } from './literals';
 import { buildLookup } from './lookups';
 import { readSource } from './sources';
-import { buildUnknown } from './unknown';
+import { buildUnknown, reportUnknown } from './unknown';
+import { variableOf } from './variables';
 
 /** A phi is left without sources, since they may be defined further down. */
 export function buildInstruction(
@@ -47,6 +48,11 @@ function buildOperation(
   destination: Destination,
 ): Instruction {
   const { lanes, bitSize } = destination;
+  const { form, unmodelled } = statement;
+  // These three give the shader its structure, so they keep the meaning that we know.
+  const isStructural = form === 'phi' || form === 'jump' || form === 'deref';
+  if (unmodelled && !isStructural) return buildUnknown(context, statement, destination, unmodelled);
+  if (unmodelled) reportUnknown(context, statement, unmodelled);
   switch (statement.form) {
     case 'alu':
       return buildAlu(context, statement, destination);
@@ -78,30 +84,13 @@ function buildOperation(
   }
 }
 
-/** Enough for any real shader, and few enough that many misspellings stay cheap. */
-const mostCandidates = 500;
-
-function suggest(name: string, candidates: Iterable<string>, count: number): string | undefined {
-  return count <= mostCandidates ? closestName(name, candidates) : undefined;
-}
-
 function buildDeref(
   context: BuildContext,
   statement: DerefStatement,
   destination: Destination,
 ): Instruction {
   const { step, name, mode, type } = statement.detail;
-  let variable: Variable | null = null;
-  if (step === 'var' && name) {
-    const { locals, outer } = context;
-    variable = locals.get(name.text) ?? outer.globals.get(name.text) ?? null;
-    if (!variable) {
-      const meant =
-        suggest(name.text, locals.keys(), locals.size) ??
-        suggest(name.text, outer.globals.keys(), outer.globals.size);
-      context.error(name, `no decl_var declares ${quote(name.text)}`, meant, 'undefined-value');
-    }
-  }
+  const variable = step === 'var' && name ? variableOf(context, statement, name) : null;
   const sources = statement.operands.map((operand) => readSource(context, operand, integerWord));
   const detail = {
     step,
@@ -122,7 +111,7 @@ function buildCall(
   const name = statement.detail;
   const callee = functions.get(name.text);
   if (callee === undefined) {
-    const meant = suggest(name.text, functions.keys(), functions.size);
+    const meant = closestAmongFew(name.text, functions);
     context.error(name, `there is no function ${quote(name.text)}`, meant, 'undefined-value');
   }
   if (!callee) {

@@ -11,6 +11,7 @@ import type { BuildContext } from './context';
 import type { Destination } from './definitions';
 import { anyWord, booleanType, integerWord, type LiteralType } from './literals';
 import { checkIndexSpelling } from './misspelt-indices';
+import { buildVariableAccess } from './named-variables';
 import { readSource } from './sources';
 import { buildUnknown } from './unknown';
 
@@ -22,13 +23,19 @@ export function buildIntrinsic(
   const { outer } = context;
   const operation = intrinsicOperations.get(statement.opcode.text);
   if (!operation || (outer.vendor && operation.vendors?.includes(outer.vendor) === false)) {
-    return buildUnknown(context, statement, destination);
+    return (
+      buildVariableAccess(context, statement, destination) ??
+      buildUnknown(context, statement, destination)
+    );
   }
   if (operation.name === 'load_interpolated_input' && isHighHalf(statement.detail)) {
     const reason = 'nirls has no code to interpolate the high half of an input';
     return buildUnknown(context, statement, destination, reason);
   }
   checkIndexSpelling(context, statement);
+  if (statement.detail.wrmask === '') {
+    context.error(statement.opcode, 'the write mask is empty: wrmask takes lanes such as xyzw');
+  }
   const sources = statement.operands.map((operand, index) => {
     const type =
       operand.kind === 'literal'
@@ -36,11 +43,13 @@ export function buildIntrinsic(
         : anyWord;
     return readSource(context, operand, type);
   });
-  // Older releases had no level on image intrinsics.
-  if (sources.length === operation.sources.length - 1 && operation.sources.at(-1) === 'lod') {
+  // Older releases had no level on image intrinsics, and the oldest no offset on direct accesses.
+  const { variables, ...printed } = statement.detail;
+  const optional = variables === undefined ? 'lod' : 'offset';
+  if (sources.length === operation.sources.length - 1 && operation.sources.at(-1) === optional) {
     sources.push(wholeOf(context.constant(0, 32)));
   }
-  const indices = withDefaults(operation, statement.detail, sources);
+  const indices = withDefaults(operation, printed, sources);
   return context.emit('intrinsic', operation, indices, sources, destination);
 }
 

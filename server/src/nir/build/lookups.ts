@@ -10,6 +10,7 @@ import type { BuildContext } from './context';
 import type { Destination } from './definitions';
 import { fitsOperands, inferShapes, type LookupFacts } from './infer-shape';
 import { anyWord, integerWord, type LiteralType } from './literals';
+import { derefOfPath } from './named-variables';
 import { readSource } from './sources';
 import { buildUnknown } from './unknown';
 
@@ -30,6 +31,15 @@ export function buildLookup(
   const named = operands.map((operand) =>
     operand.kind === 'literal' ? null : readSource(context, operand, anyWord),
   );
+  if (printed.variable) {
+    const deref = derefOfPath(context, printed.variable.text);
+    if (!deref) {
+      const cause = `no declared sampler is ${quote(printed.variable.text)}`;
+      return buildUnknown(context, statement, destination, cause);
+    }
+    roles.push('texture_deref', 'sampler_deref');
+    named.push(deref, deref);
+  }
   const dimension = printed.dimension
     ? (shapeNamed(printed.dimension.text)?.dimension ?? null)
     : null;
@@ -42,9 +52,9 @@ export function buildLookup(
     sources: named,
   };
   const [shape, ...otherShapes] = shapesOf(context, statement, facts);
-  const sources = operands.map(
-    (operand, index) =>
-      named[index] ?? readSource(context, operand, literalType(operation, roles[index], shape)),
+  const sources = named.map(
+    (source, index) =>
+      source ?? readSource(context, operands[index], literalType(operation, roles[index], shape)),
   );
   const detail: TextureDetail = {
     roles,
@@ -76,7 +86,9 @@ function checkRoles(context: BuildContext, { operands }: TextureStatement): stri
   }
   const reason = `unknown role ${quote(strange.text)}`;
   const meant = closestName(strange.text, textureRoles.keys());
-  if (meant) context.error(strange, reason, meant);
+  // A role with one more word, such as `texture_2_handle`, is a new one and no slip.
+  const wordsIn = (role: string): number => role.split('_').length;
+  if (meant && wordsIn(meant) >= wordsIn(strange.text)) context.error(strange, reason, meant);
   return reason;
 }
 

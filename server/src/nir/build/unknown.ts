@@ -45,6 +45,22 @@ function explain(
 }
 
 /** `reason` replaces the usual start of the message. */
+export function reportUnknown(
+  context: BuildContext,
+  statement: InstructionStatement,
+  reason?: string,
+): void {
+  const { cause, suggestion } = reason ? { cause: reason } : explain(context.outer, statement);
+  const message = `${cause}: it is kept as it stands, so the figures are approximate${didYouMean(suggestion)}`;
+  context.report(statement.opcode, {
+    severity: 'warning',
+    code: 'unknown-op',
+    message,
+    suggestion,
+  });
+  context.outer.approximate = true;
+}
+
 export function buildUnknown(
   context: BuildContext,
   statement: InstructionStatement,
@@ -55,10 +71,7 @@ export function buildUnknown(
   const intrinsic = statement.form === 'intrinsic';
   const name = statement.form === 'call' ? statement.detail.text : opcode.text;
   const sources = operands.map((operand) => readSource(context, operand, anyWord));
-  const { cause, suggestion } = reason ? { cause: reason } : explain(context.outer, statement);
-  const message = `${cause}: it is kept as it stands, so the figures are approximate${didYouMean(suggestion)}`;
-  context.report(opcode, { severity: 'warning', code: 'unknown-op', message, suggestion });
-  context.outer.approximate = true;
+  reportUnknown(context, statement, reason);
   const detail = {
     name,
     intrinsic,

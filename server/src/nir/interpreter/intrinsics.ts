@@ -93,6 +93,9 @@ const loadArgument = (kind: string): Handler =>
 
 const byName: Readonly<Record<string, Handler | undefined>> = {
   decl_reg: () => {},
+  use: () => {},
+  load_frag_coord_xy: loadSystemValue('frag_coord'),
+  load_tess_coord_xy: loadSystemValue('tess_coord'),
   load_scalar_arg_amd: loadArgument('scalar'),
   load_vector_arg_amd: loadArgument('vector'),
   shader_clock: loadSystemValue('shader_clock'),

@@ -117,7 +117,9 @@ export const conversionAliases: ReadonlyMap<string, string> = new Map([
   ...['f2i', 'f2u'].flatMap((stem) =>
     [8, 16, 32, 64].map((size) => [`${stem}${size}_sat`, `${stem}${size}`] as const),
   ),
-  ...['b2f', 'b2i', 'f2b', 'i2b'].map((stem) => [stem, `${stem}32`] as const),
+  ...['b2f', 'b2i', 'f2b', 'i2b', 'f2i', 'f2u', 'i2f', 'u2f'].map(
+    (stem) => [stem, `${stem}32`] as const,
+  ),
 ]);
 
 function aliasHelp(alias: string, name: string): string {

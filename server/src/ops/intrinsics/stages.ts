@@ -44,6 +44,23 @@ const inputsAndOutputs = [
   onlyIn(['geometry'], doing('end_primitive', '', 'ends the strip of emitted vertices')),
 ];
 
+const others = [
+  upTo(
+    2,
+    ofFragments(giving('load_frag_coord_xy', '', 'pure', 'the first two lanes of load_frag_coord')),
+    [32],
+  ),
+  upTo(
+    2,
+    onlyIn(
+      ['tess_eval'],
+      giving('load_tess_coord_xy', '', 'pure', 'the first two lanes of load_tess_coord'),
+    ),
+    [32],
+  ),
+  doing('use', 'value', 'keeps a value live up to here, and costs no instruction'),
+];
+
 const barriers = [
   doing('barrier', '', 'orders memory and, with an execution scope, waits for the workgroup'),
   doing('scoped_barrier', '', 'the older spelling of barrier'),
@@ -79,6 +96,7 @@ const derivatives = derivativeNames.map((name) =>
 
 export const stageOperations: readonly IntrinsicOperation[] = [
   ...inputsAndOutputs,
+  ...others,
   ...barriers,
   ...discards.map(ofFragments),
   // A compute shader can arrange its invocations in quads too.

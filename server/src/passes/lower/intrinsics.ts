@@ -30,6 +30,8 @@ const spellings = new Map<string, Spelling>([
   ['terminate', ['demote']],
   ['terminate_if', ['demote_if']],
   ['load_global_constant', ['load_global']],
+  ['load_frag_coord_xy', ['load_frag_coord']],
+  ['load_tess_coord_xy', ['load_tess_coord']],
   ['ldc_nv', ['load_ubo']],
   ['scoped_barrier', ['barrier']],
   ['control_barrier', ['barrier', { execution_scope: 'WORKGROUP', memory_scope: 'NONE' }]],

@@ -35,13 +35,16 @@ export function lowerMemoryAccess(
   const space = address ? 'global' : memorySpaces.get(mode)!;
   const inBuffer = space === 'ubo' || space === 'ssbo';
   const name = intrinsicName(access.operation.name, space);
-  const isResolved = variable ? space !== 'global' : address || (inBuffer && pointer.length === 2);
+  // A Vulkan descriptor's layout is the driver's own, but every one ends in the offset. It comes from
+  // an unknown operation, so the figures are approximate already.
+  const isBufferAndOffset = pointer.length === 2 || cast?.value.kind === 'unknown';
+  const isResolved = variable ? space !== 'global' : address || (inBuffer && isBufferAndOffset);
   if (!isResolved || !intrinsicOperations.has(name)) {
     throw new Unsupported(`accesses of this kind to ${mode} memory`, access.origin);
   }
 
   let offset = plusConstant(place.offset, place.start);
-  if (pointer.length === 2) offset = plusScaled(offset, pointer[1], 1);
+  if (pointer.length > 1) offset = plusScaled(offset, pointer.at(-1)!, 1);
   if (place.lane) offset = plusScaled(offset, place.lane, bytesOf(widthOfAccess(access)));
   const where: Source[] = [emitOffset(builder, offset)];
   if (address) where[0] = builder.alu('iadd', address, builder.alu('i2i64', where[0]));

@@ -50,7 +50,7 @@ const qualifierWords = new Set([
 ]);
 
 export function isQualifier(text: string): boolean {
-  return qualifierWords.has(text) || text.startsWith('INTERP_MODE_');
+  return qualifierWords.has(text) || /^INTERP_(?:MODE|QUALIFIER)_/.test(text);
 }
 
 export function readVariable(scanner: Scanner, start: number): VariableStatement {
@@ -66,7 +66,9 @@ export function readVariable(scanner: Scanner, start: number): VariableStatement
   const name = nameless ? emptyWord(scanner.tokenEnd) : words.pop()!;
   const type = words.pop()?.text ?? '';
   const mode = modeAmong(scanner, words);
-  const qualifiers = words.map((word) => word.text).filter((text) => text !== mode);
+  const qualifiers = words
+    .map(({ text }) => text.replace(/^INTERP_QUALIFIER_/, 'INTERP_MODE_'))
+    .filter((text) => text !== mode);
   const place = readPlace(scanner);
   if (scanner.acceptKeyword('compact')) qualifiers.push('compact');
   const initializer = scanner.accept(Char.Equals) ? readInitializer(scanner) : null;

@@ -61,7 +61,8 @@ function addEntry(indices: Record<string, string | number>, entry: string): stri
   const key = olderKeys.get(printedKey) ?? printedKey;
   const number = /^-?\d+$|^0x[\da-f]+$/i.test(value) ? Number(value) : null;
   if (key === 'wrmask') {
-    const mask = number ?? maskOf(value);
+    // Mesa prints a mask of zero as nothing, which the builder refuses as its validator does.
+    const mask = equals && !value ? '' : (number ?? maskOf(value));
     if (mask === null) return `wrmask takes lanes such as xyzw, not ${quote(value)}`;
     indices.wrmask = mask;
   } else if (numericKeys.has(key) && number === null) {

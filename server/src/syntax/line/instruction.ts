@@ -1,16 +1,9 @@
 /** An instruction, from its opcode on. */
 import { textureOperations } from '../../ops/textures';
-import type {
-  Definition,
-  Draft,
-  IndexList,
-  InstructionStatement,
-  Operand,
-  Word,
-} from '../statement';
+import type { Definition, Draft, InstructionStatement, Operand, Word } from '../statement';
 import { closestName } from '../suggest';
 import { derefSteps, readDeref } from './deref';
-import { noIndices, parseIndices } from './indices';
+import { readIndexLists } from './index-lists';
 import { readLookup } from './lookup';
 import { addOperand, atOperand, atRegister, atValue, readLiteral } from './operands';
 import { Char, emptyWord, isNamePart, quote, type Scanner } from './scanner';
@@ -42,6 +35,7 @@ export function readInstruction(
     exact: false,
     saturate: false,
     noUnsignedWrap: false,
+    unmodelled: dropAnnotation(scanner),
     detail: null,
   };
   const operands: Operand[] = [];
@@ -57,15 +51,35 @@ export function readInstruction(
   return draft as InstructionStatement;
 }
 
+const annotationShape = /\s\((\w+): [^()]{0,60}\)(?=\s*(?:\/\/|$))/;
+
+/**
+ * A debug flag makes Mesa end any instruction with `(pass_flags: 0x1)`, which means nothing for the
+ * code. Gives the reason to doubt a line that ends in another such note.
+ */
+function dropAnnotation(scanner: Scanner): string | null {
+  const { text } = scanner;
+  const found = text.includes(': ', scanner.position) ? annotationShape.exec(text) : null;
+  if (!found || found.index < scanner.position) return null;
+  scanner.text = text.slice(0, found.index) + text.slice(found.index).replace(found[0], blanks);
+  const isInComment = text.slice(scanner.position, found.index).includes('//');
+  return found[1] === 'pass_flags' || isInComment ? null : unknownSuffix(found[1]);
+}
+
+const blanks = (text: string): string => ' '.repeat(text.length);
+const unknownSuffix = (text: string): string => `unknown suffix ${quote(text)}`;
+
 function readOperation(
   scanner: Scanner,
   draft: Draft<InstructionStatement>,
   operands: Operand[],
 ): void {
-  if (scanner.accept(Char.At) || scanner.acceptKeyword('intrinsic')) {
+  const byKeyword = scanner.acceptKeyword('intrinsic');
+  if (byKeyword || scanner.accept(Char.At)) {
     draft.form = 'intrinsic';
     draft.opcode = scanner.name("an intrinsic's name");
-    draft.detail = readIntrinsic(scanner, operands);
+    readIntrinsicOperands(scanner, operands);
+    draft.detail = readIndexLists(scanner, draft, byKeyword);
     return;
   }
   if (atValue(scanner) || atRegister(scanner)) {
@@ -79,7 +93,9 @@ function readOperation(
   const step = derefSteps.get(text);
   if (resultType !== null || textureOperations.has(text)) {
     draft.form = 'texture';
-    draft.detail = readLookup(scanner, resultType, operands);
+    readLookupVariant(scanner, draft);
+    const isOld = draft.definition?.text.startsWith('%') === false;
+    draft.detail = readLookup(scanner, resultType, operands, isOld);
   } else if (step) {
     draft.form = 'deref';
     draft.detail = readDeref(scanner, step, operands);
@@ -95,13 +111,30 @@ function readOperation(
     readAlu(scanner, draft, operands);
   } else if (text === 'call') {
     draft.form = 'call';
-    draft.detail = readCall(scanner, operands);
+    draft.detail = readCall(scanner, draft, operands);
   } else {
     draft.form = 'jump';
-    if (text === 'goto') scanner.reject(draft.opcode, 'only structured control flow is supported');
+    if (text === 'goto') readGoto(scanner, operands);
   }
 }
 
+/** A lookup that Qualcomm's hardware starts before the shader computes what any other does. */
+function readLookupVariant(scanner: Scanner, draft: Draft<InstructionStatement>): void {
+  if (!/^\([a-z-]+\) \S/.test(scanner.text.slice(scanner.position, scanner.position + 40))) return;
+  const variant = scanner.group(Char.Open, Char.Close);
+  if (variant !== 'pre-dispatchable') draft.unmodelled = unknownSuffix(variant);
+}
+
+/** `goto b1`, or `goto b1 if %2 else b3`. */
+function readGoto(scanner: Scanner, operands: Operand[]): void {
+  scanner.name("a block's label");
+  if (!scanner.acceptKeyword('if')) return;
+  addOperand(scanner, operands);
+  if (!scanner.acceptKeyword('else')) scanner.expected("'else'");
+  scanner.name("a block's label");
+}
+
+const aluFlags = ['sat', 'nsw', 'nuw'];
 const exactComment = /^\s*\/\/\s*(?:exact|no-contract|no-reassoc|no-transform)\s*(?:,|\/\/|$)/;
 
 function readAlu(scanner: Scanner, draft: Draft<InstructionStatement>, operands: Operand[]): void {
@@ -112,7 +145,9 @@ function readAlu(scanner: Scanner, draft: Draft<InstructionStatement>, operands:
     if (flag.text === 'sat') draft.saturate = true;
     else if (flag.text === 'nuw') draft.noUnsignedWrap = true;
     else if (flag.text !== 'nsw') {
-      scanner.reject(flag, `expected sat, nsw or nuw, but found ${quote(flag.text)}`);
+      const meant = closestName(flag.text, aluFlags);
+      if (meant) scanner.reject(flag, unknownSuffix(flag.text), meant);
+      draft.unmodelled = unknownSuffix(flag.text);
     }
   }
   if (!scanner.at(Char.Percent) && !atOperand(scanner)) explainOpcode(scanner, draft.opcode);
@@ -153,8 +188,14 @@ function readPhi(scanner: Scanner, operands: Operand[]): void {
   } while (scanner.accept(Char.Comma));
 }
 
-function readCall(scanner: Scanner, operands: Operand[]): Word {
+function readCall(scanner: Scanner, draft: Draft<InstructionStatement>, operands: Operand[]): Word {
   const callee = scanner.take(scanner.runEnd(), "a function's name");
+  if (scanner.accept(Char.Open)) {
+    if (!scanner.acceptKeyword('indirect')) scanner.expected('arguments without brackets');
+    addOperand(scanner, operands);
+    scanner.expect(Char.Close);
+    draft.unmodelled = 'the call goes through a pointer';
+  }
   if (scanner.at(Char.End)) return callee;
   do {
     if (!atOperand(scanner)) scanner.name("an argument or a parameter's name");
@@ -163,7 +204,7 @@ function readCall(scanner: Scanner, operands: Operand[]): Word {
   return callee;
 }
 
-function readIntrinsic(scanner: Scanner, operands: Operand[]): IndexList {
+function readIntrinsicOperands(scanner: Scanner, operands: Operand[]): void {
   const open = scanner.position;
   if (scanner.accept(Char.Open)) {
     if (isNamePart(scanner.next) && !atOperand(scanner) && !mixesOperands(scanner)) {
@@ -176,25 +217,9 @@ function readIntrinsic(scanner: Scanner, operands: Operand[]): IndexList {
   } else {
     scanner.expectEnd("'(' before the operands");
   }
-  return readIndexLists(scanner);
 }
 
 /** A first list that starts with a word is the index list, unless that word is a bad operand. */
 function mixesOperands(scanner: Scanner): boolean {
   return /^\w+\s*(?:,|\)\s*\()/.test(scanner.text.slice(scanner.position, scanner.position + 80));
-}
-
-function readIndexLists(scanner: Scanner): IndexList {
-  const start = scanner.position;
-  let list = '';
-  while (scanner.at(Char.Open)) list = scanner.group(Char.Open, Char.Close);
-  if (/^\s*-?\d/.test(list)) {
-    const named = scanner.trailer().match(/(?<=\/\* )[\w-]+=\S+/g);
-    if (!named) scanner.fail('expected key=value in the index list', start, scanner.tokenEnd);
-    list = named?.join(', ') ?? '';
-  }
-  const indices = list === '' ? noIndices : parseIndices(list);
-  if (typeof indices !== 'string') return indices;
-  scanner.fail(indices, start, scanner.tokenEnd);
-  return noIndices;
 }

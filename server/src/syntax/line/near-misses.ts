@@ -24,6 +24,9 @@ const prose = /(?:^|\s)[a-z']+,?\s+[a-z']+,?\s+[a-z']+(?:[\s.,?!]|$)|[?!]$|[a-z]
 export function readNearMiss(text: string, start: number): Statement {
   const end = trimmedEnd(text);
   const [sample] = text.slice(start, Math.min(end, start + sampleLength)).split(/\s\/\/|\/\/\s/);
+  if (mentionsValue.test(sample) && !startsWithWidth.test(sample) && isSentence(sample)) {
+    return foreign;
+  }
   const definition = definitionShape.exec(sample);
   if (definition) return readWithoutWidth(text, start, start + definition.index);
 
@@ -70,6 +73,13 @@ export function readMistypedStage(text: string, start: number): Statement | null
 function isBareIntrinsic(word: string, rest: string): boolean {
   if (intrinsicOperations.has(word)) return /^(?:\(|;?$)/.test(rest);
   return /^[a-z]+_\w+$/.test(word) && /^\((?:%|ssa_|\)\s*\(|[^()]*\)\s*\(\w+=)/.test(rest);
+}
+
+/** No statement has this many plain words outside its brackets, though a sentence may name values. */
+function isSentence(sample: string): boolean {
+  const outsideBrackets = sample.replace(/\([^()]*(?:\)|$)/g, '()');
+  const words = outsideBrackets.match(/(?<=^|\s)[a-z'-]{2,}(?=[.,:;?!]?(?:\s|$))/gi) ?? [];
+  return words.length >= 5;
 }
 
 function isCode(sample: string): boolean {

@@ -161,6 +161,8 @@ export function readWidth(scanner: Scanner): { lanes: number; bitSize: number } 
   let lanes = 1;
   if (atNumbered(scanner, 'vec')) {
     lanes = Number(scanner.name('a width').text.slice('vec'.length));
+    // Until 2016 every value had 32 bits, and none said so.
+    if (atNumbered(scanner, 'ssa_') || atRegister(scanner)) return { lanes, bitSize: 32 };
   }
   if (!isDigit(scanner.next)) return null;
   let end = scanner.position;

@@ -17,7 +17,7 @@ import {
   widthProblem,
 } from './operands';
 import { hasColour, PastedText } from './pasted-text';
-import { blank, common, fence, foreign } from './plain';
+import { blank, common, fence, foreign, structOpening } from './plain';
 import { afterCommonPart, afterLearnedPrefix } from './prefix';
 import { errorMark, findMesaError, findSettings, findStraySettings, noRemarks } from './remarks';
 import { Char, isDigit, Scanner, skipSpaces, trimmedEnd } from './scanner';
@@ -48,13 +48,33 @@ export function parsePlainLine(line: string, prefix: string): Statement {
   const start = prefix === '' ? 0 : Math.max(0, afterLearnedPrefix(line, prefix));
   const mesaError = findMesaError(line, start);
   const text = mesaError ? line.slice(0, mesaError.start - errorMark.length) : line;
-  const statement = readAfterPrefix(text, skipSpaces(text, start));
+  const stringEnd = text.includes('"') ? text.search(rawStringEnd) : -1;
+  const closesString = stringEnd > start;
+  const code = closesString ? text.slice(0, stringEnd) : text;
+  const statement = allowElision(readAfterPrefix(code, skipSpaces(code, start)), code);
   const mayComment = statement.kind !== 'instruction' || text.includes('/');
   const settings = mayComment && statement !== foreign ? findSettings(text) : null;
   const straySettings = mayComment && !settings ? findStraySettings(text) : null;
-  if (!settings && !straySettings && !mesaError) return statement;
-  const remarks = { settings, straySettings, mesaError, opensComment: statement.remarks !== null };
+  if (closesString && statement.end === 0) return foreign;
+  if (!settings && !straySettings && !mesaError && !closesString) return statement;
+  const opensComment = statement.remarks !== null;
+  const remarks = { settings, straySettings, mesaError, opensComment, closesString };
   return { ...(statement === foreign ? blank : statement), remarks };
+}
+
+/** As in `})";`. A comment may hold the same characters. */
+const rawStringEnd = /(?<!\/\/.{0,200})\)\w{0,16}"[);,\s]{0,20}$/;
+
+/** People shorten a long line with `...` as they do a long shader. */
+function allowElision(statement: Statement, text: string): Statement {
+  if (!statement.fault || statement.kind === 'header') return statement;
+  const [code] = text.slice(statement.start).split('//');
+  const found = /\.{3,}|\u2026/.exec(code);
+  if (!found) return statement;
+  const start = statement.start + found.index;
+  const message = 'part of this line is left out, so the shader cannot be compiled';
+  const end = start + found[0].length;
+  return { ...statement, fault: { line: 0, start, end, message, kind: 'elision' } };
 }
 
 const mostPrefixParts = 24;
@@ -179,6 +199,9 @@ function readByKeyword(scanner: Scanner, start: number): Statement | null {
       return readVariable(scanner, start);
     case 'decl_reg':
       return readRegister(scanner, start);
+    case 'struct':
+      return /^\s+\S+\s+\{\s*$/.test(scanner.trailer()) ? structOpening : null;
+    case 'decl_overload':
     case 'decl_function':
       return readFunction(scanner, start);
     case 'preamble':

@@ -17,3 +17,5 @@ export const blank = shared('blank');
 export const foreign = shared('foreign');
 export const wrapped = shared('wrapped');
 export const fence = shared('fence');
+/** `struct Light {`. It is foreign unless its members and its `}` follow. */
+export const structOpening = shared('foreign');

@@ -7,6 +7,7 @@ export const noRemarks: Remarks = {
   straySettings: null,
   mesaError: null,
   opensComment: false,
+  closesString: false,
 };
 
 /** What a comment can set. `compile/settings.ts` reads the values. */

@@ -85,7 +85,7 @@ export class Scanner {
   openComment = -1;
 
   constructor(
-    readonly text: string,
+    public text: string,
     readonly start: number,
   ) {
     this.tokenEnd = start;

@@ -1,6 +1,6 @@
 /** Walks a shader's structure, and selects each instruction. */
 import { removeDeadCode } from '../../../machine/dead-code';
-import { createOpaque } from '../../../machine/opaque';
+import { createOpaque, isUse, type Opaque } from '../../../machine/opaque';
 import type { MachineProgram } from '../../../machine/program';
 import type { TargetContext } from '../../../machine/target';
 import { firstBlock, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow';
@@ -13,7 +13,6 @@ import type {
   Instruction,
   Loop,
   Shader,
-  UnknownInstruction,
 } from '../../../nir/shader';
 import { someInstruction } from '../../../nir/walk';
 import { Unsupported } from '../../../passes/pass';
@@ -154,11 +153,11 @@ function selectInstruction(selection: Selection, instruction: Instruction): read
     case 'alu':
       return selectAlu(selection, instruction);
     case 'intrinsic':
-      return selectIntrinsic(selection, instruction);
+      return (isUse(instruction) ? selectOpaque : selectIntrinsic)(selection, instruction);
     case 'texture':
       return selectTexture(selection, instruction);
     case 'unknown':
-      return selectUnknown(selection, instruction);
+      return selectOpaque(selection, instruction);
     case 'constant':
     case 'undefined':
       return constantWords(instruction).map(constant);
@@ -167,7 +166,7 @@ function selectInstruction(selection: Selection, instruction: Instruction): read
   }
 }
 
-function selectUnknown(selection: Selection, instruction: UnknownInstruction): Word[] {
+function selectOpaque(selection: Selection, instruction: Opaque): Word[] {
   const { code } = selection;
   const sources = instruction.sources
     .flatMap((source) => selection.words(source))
@@ -178,8 +177,6 @@ function selectUnknown(selection: Selection, instruction: UnknownInstruction): W
   const [defined, read] = [results, sources].map((words) =>
     words.map((word) => code.operand(word)),
   );
-  code.block.instructions.push(
-    createOpaque(instruction.detail.name, defined, read, instruction.origin),
-  );
+  code.block.instructions.push(createOpaque(instruction, defined, read));
   return results;
 }

@@ -1,11 +1,11 @@
 /** Selects intrinsics, and stands in for operations that we do not know. */
 import { valueOperand } from '../../../machine/create';
-import { createOpaque } from '../../../machine/opaque';
+import { createOpaque, isUse, type Opaque } from '../../../machine/opaque';
 import type { ValueId } from '../../../machine/program';
 import { numericIndex, wordCount } from '../../../nir/operands';
 import { hasScope, isImageAccess } from '../../../nir/queries';
 import { widthOfRegister } from '../../../nir/registers';
-import type { IntrinsicInstruction, UnknownInstruction } from '../../../nir/shader';
+import type { IntrinsicInstruction } from '../../../nir/shader';
 import { derivativeNames } from '../../../ops/alu/floats';
 import { Unsupported } from '../../../passes/pass';
 import { DERIVATIVE_X, DERIVATIVE_Y, MOVE } from '../isa/alu-rows';
@@ -95,7 +95,7 @@ const selectors: ReadonlyMap<string, Selector> = new Map([
 
 export function selectIntrinsic(selection: Selection, intrinsic: IntrinsicInstruction): void {
   const { name, memory, slots } = intrinsic.operation;
-  const selector = selectors.get(name);
+  const selector = isUse(intrinsic) ? selectOpaque : selectors.get(name);
   if (selector) return selector(selection, intrinsic);
   const inPayload = selection.emitter.payload.locate(intrinsic);
   if (inPayload) return selection.define(intrinsic, inPayload.map(payloadWord));
@@ -106,13 +106,13 @@ export function selectIntrinsic(selection: Selection, intrinsic: IntrinsicInstru
   throw new Unsupported(`${name} intrinsics`, intrinsic.origin);
 }
 
-export function selectUnknown(selection: Selection, unknown: UnknownInstruction): void {
+export function selectOpaque(selection: Selection, opaque: Opaque): void {
   const { emitter } = selection;
-  const sources = unknown.sources
+  const sources = opaque.sources
     .flatMap((source) => inParts(selection.wordsOf(source)))
     .map((part) => emitter.source(MOVE, part, true));
-  const values = countTo(Math.ceil(wordCount(unknown) / 4)).map(() => emitter.newValue());
+  const values = countTo(Math.ceil(wordCount(opaque) / 4)).map(() => emitter.newValue());
   const results = values.map((value) => valueOperand(emitter.program, value, XYZW));
-  emitter.add(createOpaque(unknown.detail.name, results, sources, unknown.origin));
-  selection.defineIn(unknown, values);
+  emitter.add(createOpaque(opaque, results, sources));
+  selection.defineIn(opaque, values);
 }

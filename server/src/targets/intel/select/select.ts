@@ -9,7 +9,7 @@ import { registerFiles } from '../isa/registers';
 import { selectAlu, selectIf } from './alu';
 import { findDeferred } from './deferral';
 import { Emitter } from './emitter';
-import { selectIntrinsic, selectUnknown } from './intrinsics';
+import { selectIntrinsic, selectOpaque } from './intrinsics';
 import { endThread, findFinalStores } from './outputs';
 import { planPayload } from './payload-plan';
 import { type Arrival, RegisterVersions } from './register-versions';
@@ -108,7 +108,7 @@ class Walk {
       case 'texture':
         return selectLookup(selection, instruction);
       case 'unknown':
-        return selectUnknown(selection, instruction);
+        return selectOpaque(selection, instruction);
     }
   }
 }

@@ -1,12 +1,12 @@
 /** Turns NIR into machine instructions, block by block. */
 import { createProgram } from '../../../machine/create';
 import { mirrorBlocks } from '../../../machine/mirror-blocks';
-import { createOpaque } from '../../../machine/opaque';
+import { createOpaque, isUse, type Opaque } from '../../../machine/opaque';
 import type { MachineProgram } from '../../../machine/program';
 import type { TargetContext } from '../../../machine/target';
 import { ifAfter } from '../../../nir/control-flow';
 import { constantWords, wordCount } from '../../../nir/operands';
-import type { Block, Instruction, Shader, UnknownInstruction } from '../../../nir/shader';
+import type { Block, Instruction, Shader } from '../../../nir/shader';
 import { Unsupported } from '../../../passes/pass';
 import type { Chip } from '../chips';
 import { BRA, EXIT } from '../isa/control';
@@ -79,10 +79,11 @@ function selectInstruction(selection: Selection, instruction: Instruction): void
     case 'texture':
       return selectTexture(selection, instruction);
     case 'unknown':
-      return selectUnknown(selection, instruction);
+      selection.isApproximate = true;
+      return selectOpaque(selection, instruction);
     case 'intrinsic': {
       const { name } = instruction.operation;
-      const selector = intrinsicSelectors.get(name);
+      const selector = isUse(instruction) ? selectOpaque : intrinsicSelectors.get(name);
       if (!selector) throw new Unsupported(`${name} intrinsics`, instruction.origin);
       return selector(selection, instruction);
     }
@@ -91,7 +92,7 @@ function selectInstruction(selection: Selection, instruction: Instruction): void
   }
 }
 
-function selectUnknown(selection: Selection, instruction: UnknownInstruction): void {
+function selectOpaque(selection: Selection, instruction: Opaque): void {
   const sources = instruction.sources
     .flatMap((source) => selection.wordsOf(source))
     .filter((word) => word.bits === null && word.value >= 0)
@@ -100,9 +101,7 @@ function selectUnknown(selection: Selection, instruction: UnknownInstruction): v
     selection.newValue(selection.fileFor(instruction)),
   );
   const results = values.map((value) => selection.operand(value));
-  const opaque = createOpaque(instruction.detail.name, results, sources, instruction.origin);
-  selection.block.instructions.push(opaque);
-  selection.isApproximate = true;
+  selection.block.instructions.push(createOpaque(instruction, results, sources));
   for (const value of values) selection.define(instruction, value);
 }
 
