@@ -21,8 +21,9 @@ describe('quoted NIR', () => {
         .flat()
         .map(({ code }) => code);
       for (const code of expect.codes ?? []) assert.ok(codes.includes(code), `${code} is missing`);
-      for (const code of expect.notCodes ?? [])
+      for (const code of expect.notCodes ?? []) {
         assert.ok(!codes.includes(code), `${code} is there`);
+      }
     });
   }
 });

@@ -201,8 +201,9 @@ class Joiner {
   private joinComment(first: number): Joined {
     let last = first + 1;
     while (last < this.lines.length && !/\/\*|\*\//.test(this.lines[last])) last++;
-    if (!closesComment(this.lines[last] ?? ''))
+    if (!closesComment(this.lines[last] ?? '')) {
       return { statement: this.unclosedComment(first), last: first, filler: blank };
+    }
     const straySettings = this.settingsBetween(first, last);
     const pasted = this.startText(first);
     this.addLine(pasted, last, first, 'space');

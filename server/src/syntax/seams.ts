@@ -59,8 +59,9 @@ function mayBeCut(statement: Statement, last: Piece, next: Piece): boolean {
   // A mistyped keyword must stay an error.
   if (next.alone.fault?.suggestion) return false;
   if (next.alone.kind === 'blank') return belongsToInstruction.test(next.text);
-  if (!mayContinue(next.alone) || (next.alone.kind === 'header' && !last.text.includes('//')))
+  if (!mayContinue(next.alone) || (next.alone.kind === 'header' && !last.text.includes('//'))) {
     return false;
+  }
   const startsWithWord = /^(?!compact\b)[a-z]/i.test(next.content);
   return !(startsWithWord && endsInWholeWord.test(last.text));
 }

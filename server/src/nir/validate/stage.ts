@@ -25,8 +25,9 @@ export function validateAgainstStage(shader: Shader): Problem[] {
   for (const { mode, location, driverLocation, origin } of shader.variables) {
     const direction = directionOfMode(mode);
     const message = direction && locationProblem(location, driverLocation, direction, stage);
-    if (message)
+    if (message) {
       problems.all.push({ message, origin, instruction: null, part: 0, aboutFlow: false });
+    }
   }
   forEachInstruction(shader, (instruction) => {
     const allowed = stagesOf(instruction);

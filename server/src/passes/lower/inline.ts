@@ -117,8 +117,9 @@ class Expansion {
         pending.push({ kind: 'end', block: next });
         for (const instruction of next.instructions.toReversed()) pending.push(instruction);
         // A callee's first block carries on the block of the call.
-        if (expanded.at(-1)?.kind !== 'block')
+        if (expanded.at(-1)?.kind !== 'block') {
           expanded.push(Object.assign(next, { instructions: [] }));
+        }
       } else if (next.kind === 'end') {
         this.ends.set(next.block, lastBlock(expanded));
         const goesOn = pending.length > 0 && jumpOf(lastBlock(expanded)) !== null;

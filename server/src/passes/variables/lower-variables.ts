@@ -49,8 +49,9 @@ export const lowerVariables: Pass = {
 
 /** An access can also get its pointer from an unknown operation, and is then refused here. */
 function involvesVariable(instruction: Instruction): boolean {
-  if (instruction.kind === 'texture')
+  if (instruction.kind === 'texture') {
     return instruction.detail.roles.some((role) => role.endsWith('_deref'));
+  }
   return instruction.kind === 'deref' || (instruction.operation?.name.includes('deref') ?? false);
 }
 

@@ -6,14 +6,7 @@ import type { TargetContext } from '../../../machine/target';
 import { firstBlock, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow';
 import { constantWords, wordCount } from '../../../nir/operands';
 import { isIntrinsic } from '../../../nir/queries';
-import type {
-  Block,
-  ControlNode,
-  If,
-  Instruction,
-  Loop,
-  Shader,
-} from '../../../nir/shader';
+import type { Block, ControlNode, If, Instruction, Loop, Shader } from '../../../nir/shader';
 import { someInstruction } from '../../../nir/walk';
 import { Unsupported } from '../../../passes/pass';
 import { Spread } from '../analysis/divergence';
