@@ -1,57 +1,98 @@
-/** Applies a picked setting where it will take effect: in the file's comment, or in the editor. */
+/** Applies a pick: to the shader's own comment, or, when asked to, to the editor's settings. */
 import * as vscode from 'vscode';
-import type { Catalogue, Choices, SettingKey } from '../../server/src/lsp/extensions';
+import {
+  type Catalogue,
+  type Choices,
+  defaultSettings,
+  type SettingKey,
+} from '../../server/src/lsp/extensions';
 import type { CurrentShader } from './current-shader';
-import type { Picker } from './pickers';
+import { type InForce, pickSetting, type Picker, settingItems } from './pickers';
 import type { Server } from './server';
 
-export async function changeSettings(
+export async function changeShaderSettings(
   server: Server,
   current: CurrentShader,
   pick: Picker,
 ): Promise<void> {
-  const { params, figures, document } = current;
-  const catalogue = await server.request('nirls/catalogue', {});
-  if (!params || !figures || !document || !catalogue) return;
-  const choices = await pick(catalogue, figures.settings);
-  if (!choices) return;
-
-  const overridden = figures.settings.comment?.keys ?? [];
-  if (!Object.keys(choices).some((key) => overridden.includes(key as SettingKey))) {
-    return changeEditorSettings(choices, catalogue);
-  }
-  const edits = await server.request('nirls/settingsEdit', {
-    ...params,
-    change: choices,
-  });
+  const shader = await current.require();
+  const catalogue = shader && (await server.request('nirls/catalogue', {}));
+  const choices = shader && catalogue && (await pick(catalogue, shader.figures.settings));
+  if (!shader || !choices) return;
+  const { document, params } = shader;
+  const edits = await server.request('nirls/settingsEdit', { ...params, change: choices });
+  // In the source's editor the user sees the comment, and can undo it.
+  await vscode.window.showTextDocument(document, current.editor?.viewColumn);
   const edit = new vscode.WorkspaceEdit();
   edit.set(document.uri, await server.client.protocol2CodeConverter.asTextEdits(edits ?? []));
   await vscode.workspace.applyEdit(edit);
 }
 
-async function changeEditorSettings(
+/** The menu behind the status bar. Its last entry leads to the settings for all files. */
+export function shaderMenu(server: Server, current: CurrentShader): Picker {
+  const forAllFiles = {
+    label: 'For all files…',
+    description: 'in your settings, which a comment overrides',
+    pick: () => changeEditorSettings(server, current).then(() => undefined),
+  };
+  return (catalogue, inForce) =>
+    pickSetting(
+      'Compile this shader with',
+      [...settingItems(catalogue, inForce), forAllFiles],
+      catalogue,
+      inForce,
+    );
+}
+
+export async function changeEditorSettings(server: Server, current: CurrentShader): Promise<void> {
+  const catalogue = await server.request('nirls/catalogue', {});
+  if (!catalogue) return;
+  const inForce = inForceForAllFiles(catalogue);
+  const choices = await pickSetting(
+    'Compile all files with',
+    settingItems(catalogue, inForce),
+    catalogue,
+    inForce,
+  );
+  if (!choices) return;
+  const settings = vscode.workspace.getConfiguration('nirls');
+  for (const [key, value] of Object.entries(settingValues(choices, catalogue, inForce))) {
+    const inWorkspace = settings.inspect(key)?.workspaceValue !== undefined;
+    const { Workspace, Global } = vscode.ConfigurationTarget;
+    await settings.update(key, value, inWorkspace ? Workspace : Global);
+  }
+  const keys = Object.keys(choices) as SettingKey[];
+  const isOverridden = current.figures?.settings.comment?.keys.some((key) => keys.includes(key));
+  void vscode.window.showInformationMessage(
+    `Changed in your settings, for all files.${isOverridden ? " This shader's own comment still overrides it." : ''}`,
+  );
+}
+
+function inForceForAllFiles({ switches }: Catalogue): InForce {
+  const { target, allocator, maxRegs, enable, disable } = {
+    ...defaultSettings,
+    ...vscode.workspace.getConfiguration().get<object>('nirls'),
+  };
+  const enabled = switches
+    .filter(
+      ({ name, onByDefault }) => (onByDefault || enable.includes(name)) && !disable.includes(name),
+    )
+    .map(({ name }) => name);
+  return { target, allocator, maxRegs: maxRegs || null, fullBudget: null, enabled };
+}
+
+/** Each list holds only the switches that differ from their defaults. */
+function settingValues(
   { enable, disable, ...plain }: Choices,
   { switches }: Catalogue,
-): Promise<void> {
-  const settings = vscode.workspace.getConfiguration('nirls');
-  const values: Record<string, unknown> = { ...plain };
-  if (enable && disable) {
-    const wasOn = settings.get<string[]>('enable', []).filter((name) => !disable.includes(name));
-    const wasOff = settings.get<string[]>('disable', []).filter((name) => !enable.includes(name));
-    // Each list holds only the switches that differ from their defaults.
-    const among = (names: string[], byDefault: boolean): string[] =>
-      switches
-        .filter(({ name, onByDefault }) => onByDefault === byDefault && names.includes(name))
-        .map(({ name }) => name);
-    values.enable = among([...wasOn, ...enable], false);
-    values.disable = among([...wasOff, ...disable], true);
-  }
-  for (const [key, value] of Object.entries(values)) {
-    const inWorkspace = settings.inspect(key)?.workspaceValue !== undefined;
-    await settings.update(
-      key,
-      value,
-      inWorkspace ? vscode.ConfigurationTarget.Workspace : vscode.ConfigurationTarget.Global,
-    );
-  }
+  { enabled }: InForce,
+): Choices {
+  if (!enable || !disable) return plain;
+  const isOn = (name: string): boolean =>
+    [...enabled, ...enable].includes(name) && !disable.includes(name);
+  const turned = (on: boolean): string[] =>
+    switches
+      .filter(({ name, onByDefault }) => onByDefault !== on && isOn(name) === on)
+      .map(({ name }) => name);
+  return { ...plain, enable: turned(true), disable: turned(false) };
 }

@@ -4,6 +4,13 @@ import type { ShaderFigures, ShaderParams } from '../../server/src/lsp/extension
 import { isNir } from './nir-documents';
 import type { Server } from './server';
 
+/** A shader with all that a command needs to act on it. */
+export interface ShaderInView {
+  readonly document: vscode.TextDocument;
+  readonly params: ShaderParams;
+  readonly figures: ShaderFigures;
+}
+
 export class CurrentShader implements vscode.Disposable {
   document: vscode.TextDocument | null = null;
   /** Null while there is no shader. */
@@ -40,6 +47,40 @@ export class CurrentShader implements vscode.Disposable {
 
   get editor(): vscode.TextEditor | undefined {
     return vscode.window.visibleTextEditors.find(({ document }) => document === this.document);
+  }
+
+  /** Stays the same while a shader is edited, even into a text that has errors. */
+  get identity(): string {
+    return `${this.document?.uri.toString()} ${this.figures?.index ?? 0}`;
+  }
+
+  /** The text is no whole shader at the moment, as while a line is half typed. */
+  get isUnfinished(): boolean {
+    const status = this.figures?.status ?? 'invalid';
+    return this.document !== null && (status === 'invalid' || status === 'fragment');
+  }
+
+  /** Where a view goes, so that it covers neither the source nor what stands left of it. */
+  get columnBeside(): vscode.ViewColumn {
+    const column = this.editor?.viewColumn;
+    return column ? column + 1 : vscode.ViewColumn.Beside;
+  }
+
+  /** The shader is in front, or one of our views of it is. A chart in front is no text editor. */
+  get isInView(): boolean {
+    const active = vscode.window.activeTextEditor?.document;
+    return active ? isNir(active) || active.uri.scheme === 'nirls' : this.editor !== undefined;
+  }
+
+  /** For a command. Tells the user when there is no shader to act on. */
+  async require(): Promise<ShaderInView | null> {
+    const { document, params } = this;
+    const figures = params && this.isInView && (await this.server.request('nirls/figures', params));
+    if (figures && document) return { document, params, figures };
+    void vscode.window.showInformationMessage(
+      'No NIR shader is in view. Open one, and put the cursor in it.',
+    );
+    return null;
   }
 
   /** Puts the cursor on a line of the source, and the focus with it. */

@@ -1,10 +1,11 @@
 /** Starts the server and registers the commands and views. All analysis is the server's. */
 import * as vscode from 'vscode';
-import { changeSettings } from './change-settings';
+import { changeEditorSettings, changeShaderSettings, shaderMenu } from './change-settings';
 import { CurrentShader } from './current-shader';
 import { goToNextSpill, runServerCommand } from './locations';
-import { offerLanguage } from './offer-language';
-import { pickAllocator, pickAny, pickBudget, pickSwitches, pickTarget } from './pickers';
+import { offerLanguage, rememberLanguages } from './offer-language';
+import { withPeakChangesFirst } from './outline';
+import { pickAllocator, pickBudget, pickSwitches, pickTarget } from './pickers';
 import { markScrollBars } from './scroll-bar';
 import { Server } from './server';
 import { showStatusBar } from './status-bar';
@@ -19,30 +20,34 @@ let running: Server | undefined;
 
 /** The server starts with the first request, so a window without NIR runs none. */
 export function activate(context: vscode.ExtensionContext): void {
-  const { extensionUri, subscriptions } = context;
+  const { extensionUri, globalState, subscriptions } = context;
   const server: Server = (running = new Server(context.asAbsolutePath('dist/nirls.js'), {
     executeCommand: (command, given, send) =>
       runServerCommand(server, current, command, given, send),
+    provideDocumentSymbols: async (document, token, send) =>
+      withPeakChangesFirst(await send(document, token)),
   }));
   const current = new CurrentShader(server);
   const texts = new Texts();
   const chart = new ChartView(server, current, extensionUri);
   const machineCode = new MachineCodeView(server, current, texts);
   const comparison = new ComparisonView(server, current, texts, extensionUri);
-  subscriptions.push(server, current, texts, chart, machineCode);
+  subscriptions.push(server, current, texts, chart, machineCode, comparison);
   subscriptions.push(
     showStatusBar(current),
     markScrollBars(server),
     reportVisibleLines(server),
-    offerLanguage(server),
+    offerLanguage(server, globalState),
+    rememberLanguages(globalState),
   );
 
   const commands: Record<string, () => unknown> = {
-    pickSettings: () => changeSettings(server, current, pickAny),
-    pickTarget: () => changeSettings(server, current, pickTarget),
-    pickBudget: () => changeSettings(server, current, pickBudget),
-    pickAllocator: () => changeSettings(server, current, pickAllocator),
-    pickSwitches: () => changeSettings(server, current, pickSwitches),
+    pickSettings: () => changeShaderSettings(server, current, shaderMenu(server, current)),
+    pickTarget: () => changeShaderSettings(server, current, pickTarget),
+    pickBudget: () => changeShaderSettings(server, current, pickBudget),
+    pickAllocator: () => changeShaderSettings(server, current, pickAllocator),
+    pickSwitches: () => changeShaderSettings(server, current, pickSwitches),
+    pickDefaults: () => changeEditorSettings(server, current),
     nextSpill: () => goToNextSpill(server, current),
     showChart: () => chart.show(),
     showMachineCode: () => machineCode.show(),
@@ -69,5 +74,8 @@ async function openExample(extension: vscode.Uri): Promise<void> {
     language: 'nir',
     content: new TextDecoder().decode(bytes),
   });
-  await vscode.window.showTextDocument(document);
+  // What is in front and is no text, such as the walkthrough, stays in sight.
+  const { activeTextEditor, tabGroups } = vscode.window;
+  const keepsFront = tabGroups.activeTabGroup.activeTab && !activeTextEditor;
+  await vscode.window.showTextDocument(document, keepsFront ? vscode.ViewColumn.Beside : undefined);
 }

@@ -13,7 +13,7 @@ export async function runServerCommand(
   given: unknown[],
   send: ExecuteCommandSignature,
 ): Promise<void> {
-  const params = (given[0] as ShaderParams | undefined) ?? current.params;
+  const params = (given[0] as ShaderParams | undefined) ?? (await current.require())?.params;
   if (!params) return;
   const found = ((await send(command, [params])) ?? []) as CommandResult;
   const locations = found.map((location) =>
@@ -38,14 +38,16 @@ export async function runServerCommand(
   }
 }
 
-/** Goes to the next line with a store or a reload, and from the last back to the first. */
+/** Goes to the shader's next line with a store or a reload, and from its last back to its first. */
 export async function goToNextSpill(server: Server, current: CurrentShader): Promise<void> {
-  const { params } = current;
-  if (!params) return;
+  const shader = await current.require();
+  if (!shader) return;
+  const { params, figures } = shader;
   const marks = await server.request('nirls/marks', { uri: params.uri });
   const lines = (marks?.spills ?? [])
     .filter(({ kind }) => kind !== 'value')
-    .map(({ range }) => range.start.line);
+    .map(({ range }) => range.start.line)
+    .filter((line) => line >= figures.firstLine && line < figures.firstLine + figures.lineCount);
   const next = lines.find((line) => line > params.line) ?? lines.at(0);
   if (next === undefined) vscode.window.setStatusBarMessage('Nothing spills here.', 4000);
   else await current.reveal(next);

@@ -7,12 +7,41 @@ const charactersRead = 1 << 20;
 /** Rules out most text here, so that opening an ordinary log starts no server. */
 const mayBeNir = /MESA_SHADER_|\bssa_\d+ =|%\w+ = /;
 
-export function offerLanguage(server: Server): vscode.Disposable {
+/** VS Code forgets a file's language when the file is closed, so the latest so many are kept here. */
+const mostRemembered = 200;
+const rememberedKey = 'logsTakenAsNir';
+
+function isLog({ uri, fileName }: vscode.TextDocument): boolean {
+  return uri.scheme === 'file' && /\.(log|txt)$/i.test(fileName);
+}
+
+/** A log opens in the language that it last had, whether by our offer or by the user's own choice. */
+export function rememberLanguages(state: vscode.Memento): vscode.Disposable {
+  const seen = new WeakSet<vscode.TextDocument>();
+  const follow = (document: vscode.TextDocument): void => {
+    if (!isLog(document)) return;
+    const uri = document.uri.toString();
+    const remembered = state.get<string[]>(rememberedKey, []);
+    const others = remembered.filter((other) => other !== uri);
+    // A change of language opens the same document again.
+    const isChange = seen.has(document);
+    seen.add(document);
+    if (isChange) {
+      const kept = document.languageId === 'nir' ? [uri, ...others] : others;
+      void state.update(rememberedKey, kept.slice(0, mostRemembered));
+    } else if (others.length < remembered.length) {
+      void vscode.languages.setTextDocumentLanguage(document, 'nir');
+    }
+  };
+  vscode.workspace.textDocuments.forEach(follow);
+  return vscode.workspace.onDidOpenTextDocument(follow);
+}
+
+export function offerLanguage(server: Server, state: vscode.Memento): vscode.Disposable {
   const asked = new WeakSet<vscode.TextDocument>();
   const consider = async (document: vscode.TextDocument): Promise<void> => {
-    const isCandidate =
-      document.isUntitled ||
-      (document.uri.scheme === 'file' && /\.(log|txt)$/i.test(document.fileName));
+    const isRemembered = state.get<string[]>(rememberedKey, []).includes(document.uri.toString());
+    const isCandidate = document.isUntitled || (isLog(document) && !isRemembered);
     if (!isCandidate || document.languageId === 'nir' || asked.has(document)) return;
     const text = document.getText(
       new vscode.Range(new vscode.Position(0, 0), document.positionAt(charactersRead)),

@@ -2,7 +2,11 @@
 import * as vscode from 'vscode';
 import type { Catalogue, Choices, ShaderFigures } from '../../server/src/lsp/extensions';
 
-type InForce = ShaderFigures['settings'];
+export type InForce = Pick<
+  ShaderFigures['settings'],
+  'target' | 'maxRegs' | 'fullBudget' | 'enabled'
+> &
+  Required<Pick<Choices, 'allocator'>>;
 
 /** Undefined when the user backs out. A budget of 0 is the target's own. */
 export type Picker = (catalogue: Catalogue, inForce: InForce) => Promise<Choices | undefined>;
@@ -24,17 +28,29 @@ export const pickTarget: Picker = async ({ targets }, inForce) => {
   return target === undefined ? undefined : { target };
 };
 
-export const pickAllocator: Picker = async ({ allocators }, inForce) => {
-  const allocator = await pickOne('Allocator', allocators, inForce.allocator);
+export const pickAllocator: Picker = async ({ allocators, targets }, inForce) => {
+  const own = targets.find(({ name }) => name === inForce.target)?.defaultAllocator;
+  const byDefault = {
+    name: 'default',
+    description: `The target's own, which is ${own} on ${inForce.target}`,
+  } as const;
+  const allocator = await pickOne('Allocator', [byDefault, ...allocators], inForce.allocator);
   return allocator && { allocator };
 };
 
-export const pickBudget: Picker = async (_, inForce) => {
+export const pickBudget: Picker = async ({ targets }, { target, maxRegs, fullBudget }) => {
+  const most = fullBudget ?? targets.find(({ name }) => name === target)?.registers ?? Infinity;
+  const problemWith = (typed: string): string | null => {
+    if (!/^\s*\d*\s*$/.test(typed)) return 'Expected a whole number.';
+    return Number(typed) > most
+      ? `At most ${most} registers are available here on ${target}.`
+      : null;
+  };
   const text = await vscode.window.showInputBox({
     title: 'Budget',
-    prompt: "The most registers that the shader may use. Leave it empty for the target's own.",
-    value: String(inForce.maxRegs ?? ''),
-    validateInput: (typed) => (/^\s*\d{0,6}\s*$/.test(typed) ? null : 'Expected a whole number.'),
+    prompt: `The most registers that the shader may use. Leave it empty for the target's own, ${most}.`,
+    value: String(maxRegs ?? ''),
+    validateInput: problemWith,
   });
   return text === undefined ? undefined : { maxRegs: Number(text) };
 };
@@ -55,15 +71,28 @@ export const pickSwitches: Picker = async ({ switches }, { enabled }) => {
   );
 };
 
+interface SettingItem extends vscode.QuickPickItem {
+  readonly pick: Picker;
+}
+
 /** Asks which setting to change, then what to. */
-export const pickAny: Picker = async (catalogue, inForce) => {
+export async function pickSetting(
+  title: string,
+  items: readonly SettingItem[],
+  catalogue: Catalogue,
+  inForce: InForce,
+): Promise<Choices | undefined> {
+  return (await vscode.window.showQuickPick(items, { title }))?.pick(catalogue, inForce);
+}
+
+export function settingItems(catalogue: Catalogue, inForce: InForce): SettingItem[] {
   const changed = catalogue.switches.filter(
     ({ name, onByDefault }) => inForce.enabled.includes(name) !== onByDefault,
   );
   const switches = changed
     .map(({ name, onByDefault }) => `${name} ${onByDefault ? 'off' : 'on'}`)
     .join(', ');
-  const items = [
+  return [
     { label: 'Target', description: inForce.target, pick: pickTarget },
     {
       label: 'Budget',
@@ -73,8 +102,4 @@ export const pickAny: Picker = async (catalogue, inForce) => {
     { label: 'Allocator', description: inForce.allocator, pick: pickAllocator },
     { label: 'Switches', description: switches || 'the defaults', pick: pickSwitches },
   ];
-  return (await vscode.window.showQuickPick(items, { title: 'Compile with' }))?.pick(
-    catalogue,
-    inForce,
-  );
-};
+}

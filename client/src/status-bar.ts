@@ -1,7 +1,6 @@
 import * as vscode from 'vscode';
 import type { ShaderFigures } from '../../server/src/lsp/extensions';
 import type { CurrentShader } from './current-shader';
-import { isNir } from './nir-documents';
 
 /** `gm107 · 35 regs · 48 warps`, which opens the pickers. */
 export function showStatusBar(current: CurrentShader): vscode.Disposable {
@@ -10,17 +9,9 @@ export function showStatusBar(current: CurrentShader): vscode.Disposable {
   item.command = 'nirls.pickSettings';
   const update = (): void => {
     const { figures } = current;
-    const active = vscode.window.activeTextEditor?.document;
-    // A chart or one of our own views may have the focus while the source stays in sight.
-    if (
-      !figures ||
-      !current.editor ||
-      (active && !isNir(active) && active.uri.scheme !== 'nirls')
-    ) {
-      return item.hide();
-    }
+    if (!figures || !current.editor || !current.isInView) return item.hide();
     item.text = describe(figures);
-    item.tooltip = `${figures.summary}\nClick to change the target, budget, allocator or switches.`;
+    item.tooltip = `${figures.summary}\nClick to change this shader's target, budget, allocator or switches.`;
     const troubled = figures.status === 'failed' || (figures.stats?.spills ?? 0) > 0;
     item.backgroundColor = troubled
       ? new vscode.ThemeColor('statusBarItem.warningBackground')

@@ -30,11 +30,15 @@ use([
   TooltipComponent,
 ]);
 
+/** How far the wheel zooms in. */
+const fewestLines = 4;
+
 const host = acquireVsCodeApi();
 const post = (message: FromChart): void => host.postMessage(message);
 const element = (id: string): HTMLElement => document.getElementById(id) as HTMLElement;
 const views = { pressure: init(element('pressure')), sweep: init(element('sweep')) };
 let chart: ChartData | null = null;
+let shown = { file: '', identity: '' };
 let sweep: BudgetSweep | null = null;
 
 function themePalette(): Palette {
@@ -54,20 +58,21 @@ function themePalette(): Palette {
 
 function drawPressure(): void {
   element('title').textContent = chart
-    ? `${chart.figures.label}, ${chart.figures.settings.target}: ${chart.figures.summary}`
+    ? `${shown.file}: ${chart.figures.label}, ${chart.figures.settings.target}: ${chart.figures.summary}`
     : 'No chart: there is no shader here that compiles.';
   element('pressure').dataset.peak = String(chart?.peak.demand ?? '');
   if (!chart) return views.pressure.clear();
   const option = pressureChart(chart, chart.figures.occupancyUnit, themePalette());
   // Replacing only the series keeps the user's zoom while they type.
   views.pressure.setOption(
-    { ...option, dataZoom: { type: 'inside', filterMode: 'none' } },
+    { ...option, dataZoom: { type: 'inside', filterMode: 'none', minValueSpan: fewestLines } },
     { replaceMerge: ['series'] },
   );
 }
 
 function drawSweep(): void {
   element('sweep').dataset.points = String(sweep?.points.length ?? 0);
+  element('sweep').dataset.spillsEndAt = String(sweep?.spillsEndAt ?? '');
   const { text: textColor, background: maskColor, blue: color } = themePalette();
   if (sweep && chart) views.sweep.setOption(sweepChart(sweep, chart.budget, themePalette()), true);
   else views.sweep.clear();
@@ -76,15 +81,34 @@ function drawSweep(): void {
   } else views.sweep.hideLoading();
 }
 
+function markStale(isStale: boolean): void {
+  element('stale').hidden = !isStale;
+  document.body.classList.toggle('stale', isStale);
+  if (isStale) views.sweep.hideLoading();
+}
+
+function resetZoom(): void {
+  views.pressure.clear();
+  element('reset').hidden = true;
+}
+
 window.addEventListener('message', ({ data }: MessageEvent<ToChart>) => {
+  markStale(data.kind === 'stale');
   if (data.kind === 'pressure') {
-    chart = data.chart;
+    if (data.identity !== shown.identity || !data.chart) resetZoom();
+    [chart, shown] = [data.chart, data];
     drawPressure();
-  } else {
+  } else if (data.kind === 'sweep') {
     sweep = data.sweep;
     drawSweep();
   }
 });
+
+views.pressure.on('datazoom', () => {
+  const [{ start, end }] = views.pressure.getOption().dataZoom as { start: number; end: number }[];
+  element('reset').hidden = start === 0 && end === 100;
+});
+element('reset').addEventListener('click', () => [resetZoom(), drawPressure()]);
 
 views.pressure.getZr().on('click', ({ offsetX, offsetY }) => {
   if (!chart || !views.pressure.containPixel('grid', [offsetX, offsetY])) return;

@@ -4,7 +4,7 @@ import { frameOf, type Palette } from '../../server/src/ide/views/chart-frame';
 import type { BudgetSweep } from '../../server/src/lsp/extensions';
 
 export function sweepChart(
-  { points, occupancyUnit }: BudgetSweep,
+  { points, occupancyUnit, spillsEndAt }: BudgetSweep,
   budget: number,
   palette: Palette,
 ): EChartsCoreOption {
@@ -16,6 +16,15 @@ export function sweepChart(
     lineStyle: { color: palette.red, type: 'solid' },
     label: { formatter: 'now', color: palette.red },
   };
+  const endOfSpills = {
+    xAxis: spillsEndAt,
+    lineStyle: { color: palette.orange, type: 'dashed' },
+    label: {
+      formatter: `no spills at ${spillsEndAt}`,
+      color: palette.orange,
+      position: 'insideMiddleTop',
+    },
+  };
   return {
     ...common,
     xAxis: xAxis('budget'),
@@ -26,7 +35,11 @@ export function sweepChart(
         type: 'line',
         color: palette.orange,
         data: compiled.map((point) => [point.budget, point.spills + point.fills]),
-        markLine: { silent: true, symbol: 'none', data: [current] },
+        markLine: {
+          silent: true,
+          symbol: 'none',
+          data: spillsEndAt ? [current, endOfSpills] : [current],
+        },
       },
       {
         name: occupancyUnit,

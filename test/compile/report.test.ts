@@ -1,9 +1,12 @@
 import assert from 'node:assert/strict';
+import { compileShader } from '../../server/src/compile/compile';
 import { findPeakValues } from '../../server/src/compile/report/peak-values';
 import { Tracer } from '../../server/src/compile/report/trace';
 import { bindValue } from '../../server/src/machine/create';
 import { computeDemand } from '../../server/src/machine/demand';
 import { computeLiveness } from '../../server/src/machine/liveness';
+import { parseDocument } from '../../server/src/syntax/document';
+import { compileText, example } from '../support/compile';
 import { shaderFrom } from '../support/nir';
 import { ToyProgram } from '../support/toy-programs';
 
@@ -83,5 +86,32 @@ describe('the values at the peak', () => {
       peakValuesOf(code).values.map(({ passesThrough }) => passesThrough),
       [true, false, false],
     );
+  });
+});
+
+describe('the example of code motion', () => {
+  const text = example('code-motion');
+
+  for (const allocator of ['gcra', 'ssa'] as const) {
+    it(`has each phi's move on that phi's line, with ${allocator}`, () => {
+      const [syntax] = parseDocument(text).shaders;
+      const moves = compileText(text, { allocator }).result.listing.filter((line) =>
+        /^MOV R\d+, RZ$/.test(line.text),
+      );
+      assert.deepEqual(moves.map(({ line }) => /%\w+/.exec(syntax.lineText(line))[0]).sort(), [
+        '%step',
+        '%sum',
+      ]);
+    });
+  }
+
+  it('keeps a name through the passes that rebuild its value', () => {
+    const { dumps } = compileShader(parseDocument(text).shaders[0], {
+      printAfter: 'all',
+      passNamesOn: true,
+    });
+    const asNir = dumps.filter((dump) => dump.text.startsWith('shader:'));
+    assert.match(asNir.at(-1).text, /%scale = ffma/);
+    for (const dump of asNir) assert.match(dump.text, /ffma %step, %scale,/, dump.pass);
   });
 });

@@ -14,7 +14,7 @@ import { selectionsAt } from '../../server/src/ide/selection';
 import { emitTokens } from '../../server/src/ide/semantic-tokens';
 import { signatureAt } from '../../server/src/ide/signature-help';
 import { type Range, rangeOf } from '../../server/src/ide/text';
-import { normalisedSource } from '../../server/src/ide/views/normalised';
+import { alignedSources } from '../../server/src/ide/views/aligned-sources';
 import { parseDocument } from '../../server/src/syntax/document';
 import type { Position } from '../../server/src/syntax/shader-syntax';
 
@@ -51,7 +51,7 @@ export function exerciseFeatures(text: string, defaults: Settings = {}) {
     check(entry.name !== '' && contains(entry.range, entry.selectionRange), 'outline', entry.name);
     entry.children.forEach(checkEntry);
   };
-  outlineOf(document, (syntax) => results.get(syntax)).forEach(checkEntry);
+  for (const [syntax, result] of results) checkEntry(outlineOf(syntax, result, undefined));
 
   for (const [syntax, result] of results) {
     const subject = { syntax, result };
@@ -63,7 +63,8 @@ export function exerciseFeatures(text: string, defaults: Settings = {}) {
       invoked: true,
     };
     reads('explanation', explainShader(syntax, result));
-    normalisedSource(syntax);
+    const [left, right] = alignedSources(syntax, syntax);
+    check(left === right, 'comparison', right);
     for (const { first, last } of foldsOf(syntax)) {
       check(first < last && last < document.lineCount, 'fold', first);
     }

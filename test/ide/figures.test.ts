@@ -5,9 +5,9 @@ import { summarizeFailure } from '../../server/src/ide/explain/failure';
 import { inlaysOf } from '../../server/src/ide/inlays';
 import { lensesOf } from '../../server/src/ide/lenses';
 import { outlineOf } from '../../server/src/ide/outline';
+import { peakChanges } from '../../server/src/ide/peak-changes';
 import { emitTokens, tokenModifiers, tokenTypes } from '../../server/src/ide/semantic-tokens';
 import { rangeOf } from '../../server/src/ide/text';
-import { normalisedSource } from '../../server/src/ide/views/normalised';
 import { shaders } from '../figures/shaders';
 import { example, tryCompile } from '../support/compile';
 import { compiled, fixture, positionOf, textIn } from './fixture';
@@ -225,8 +225,13 @@ describe('lenses', () => {
 });
 
 describe('the outline', () => {
-  const outline = (text: string) =>
-    outlineOf(fixture(text).document, (syntax) => compileShader(syntax));
+  function outline(text: string) {
+    const { document } = fixture(text);
+    const changes = peakChanges(document, (syntax) => compileShader(syntax));
+    return document.shaders.map((syntax) =>
+      outlineOf(syntax, compileShader(syntax), changes.get(syntax)),
+    );
+  }
 
   it('nests functions and ifs under their shader', () => {
     const [
@@ -295,24 +300,5 @@ describe('semantic tokens', () => {
     for (const { line, reloads } of result.spills) {
       assert.ok(marked.spilled.includes(line) && marked.spilled.includes(reloads[0].line));
     }
-  });
-});
-
-describe('comparing sources', () => {
-  const lines = (text: string) => normalisedSource(fixture(text).syntax).split('\n');
-
-  it('ignores renumbering', () => {
-    assert.deepEqual(
-      lines(branching.replaceAll('%gain', '%17').replaceAll('b1', 'b9')),
-      lines(branching),
-    );
-  });
-
-  it('confines an added instruction to its own line', () => {
-    const longer = lines(branching.replace('1 %dark', '32 %extra = fneg %in.z\n$&'));
-    assert.deepEqual(
-      longer.filter((line) => !line.includes('fneg')),
-      lines(branching),
-    );
   });
 });

@@ -263,6 +263,23 @@ describe('the server', () => {
       assert.equal(await editor.view('looksLikeNir', { text: branching }), true);
     });
 
+    it("the target's own budget and allocator, also against the editor's settings", async () => {
+      const editor = server.client.open(spilling);
+      const configure = (nirls) =>
+        server.client.notify('workspace/didChangeConfiguration', { settings: { nirls } });
+      await configure({ maxRegs: 20, allocator: 'ssa' });
+      editor.apply(
+        await editor.view('settingsEdit', { change: { maxRegs: 0, allocator: 'default' } }),
+      );
+      const { settings } = await editor.view<ShaderFigures>('figures');
+      await configure({});
+      assert.match(editor.text, /^\/\/ nirls: max-regs=default allocator=default\n/);
+      assert.deepEqual(
+        [settings.budget, settings.fullBudget, settings.allocator],
+        [255, 255, 'gcra'],
+      );
+    });
+
     it('the chart, the marks and the sweep', async () => {
       const editor = server.client.open(spilling);
       const chart = await editor.view<ChartData>('chart');
@@ -272,9 +289,10 @@ describe('the server', () => {
         [marks.peaks[0].range.start.line, marks.peaks[0].overBudget],
         [chart.peak.line, true],
       );
-      const { points } = await editor.view<BudgetSweep>('budgetSweep');
+      const { points, spillsEndAt } = await editor.view<BudgetSweep>('budgetSweep');
       assert.deepEqual(points.find(({ budget }) => budget === 16)!.stats, chart.figures.stats);
-      assert.equal(points.at(-1)!.stats!.spills, 0);
+      const spillsAt = (wanted) => points.find(({ budget }) => budget === wanted)!.stats!.spills;
+      assert.deepEqual([spillsEndAt, spillsAt(25), spillsAt(24) > 0], [25, 0, true]);
     });
 
     it('the listing and the passes', async () => {

@@ -8,7 +8,7 @@ const UNITS = 8;
 
 function run(moves) {
   const units = Array.from({ length: UNITS }, (_, unit) => unit);
-  for (const { operation, results, sources } of sequenceCopies(0, moves, 0)) {
+  for (const { operation, results, sources } of sequenceCopies(0, moves)) {
     const to = results[0].register;
     const from = (operation === SWAP ? results[1] : sources[0]).register;
     const moved = units.slice(from, from + results[0].size);
@@ -18,7 +18,7 @@ function run(moves) {
   return units;
 }
 
-const names = (moves) => sequenceCopies(0, moves, 0).map(({ operation }) => operation.name);
+const names = (moves) => sequenceCopies(0, moves).map(({ operation }) => operation.name);
 const single = (to, from) => ({ to, from, size: 1 });
 
 describe('parallel copies', () => {

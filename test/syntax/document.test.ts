@@ -4,6 +4,7 @@ import { buildShader } from '../../server/src/nir/build/build-shader';
 import { printShader } from '../../server/src/nir/print';
 import { parseDocument } from '../../server/src/syntax/document';
 import { formatText } from '../../server/src/syntax/format';
+import { finish } from '../../server/src/syntax/steps';
 import { SharedText } from '../../server/src/worker/shared-text';
 import { propertyRuns } from '../support/property-runs';
 import { damage, dump, oldDump, printed } from './fixtures';
@@ -64,11 +65,11 @@ describe('editing', () => {
     const shared = new SharedText(start);
     const top = { line: 0, character: 0 };
     for (let edit = 0; edit < edits; edit++) {
-      shared.change({ range: { start: top, end: top }, text: '\n' });
+      finish(shared.change({ range: { start: top, end: top }, text: '\n' }));
     }
     for (let revision = 0; revision <= edits; revision++) {
       const copy = new SharedText('\n'.repeat(revision) + start);
-      for (const change of shared.changesSince(revision)) copy.change(change);
+      for (const change of shared.changesSince(revision)) finish(copy.change(change));
       assert.equal(copy.document.text(), shared.document.text(), `from revision ${revision}`);
     }
   });

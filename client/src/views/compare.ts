@@ -1,112 +1,129 @@
 /** One shader under two settings, or two dumps: a table of figures and a diff. */
-import escapeHtml from 'escape-html';
 import * as vscode from 'vscode';
-import type { ComparedShader, ComparedSide, Comparison } from '../../../server/src/lsp/extensions';
-import type { CurrentShader } from '../current-shader';
-import { isNir } from '../nir-documents';
-import { pickAny } from '../pickers';
+import type { Comparison } from '../../../server/src/lsp/extensions';
+import type { CurrentShader, ShaderInView } from '../current-shader';
+import { fileNameOf } from '../names';
+import { pickSetting, settingItems } from '../pickers';
 import type { Server } from '../server';
+import { comparisonTable, showDiffCommand } from './comparison-table';
 import { pageOf } from './page';
+import { type Dump, pickDump } from './pick-dump';
 import type { Texts } from './texts';
 
-export class ComparisonView {
+interface Shown {
+  readonly comparison: Comparison;
+  readonly dumps: readonly Dump[];
+  /** Where the diffs open. */
+  readonly column: vscode.ViewColumn | undefined;
+  isStale: boolean;
+}
+
+export class ComparisonView implements vscode.Disposable {
   private panel: vscode.WebviewPanel | null = null;
+  private shown: Shown | null = null;
+  private readonly subscriptions: vscode.Disposable;
 
   constructor(
     private readonly server: Server,
     private readonly current: CurrentShader,
     private readonly texts: Texts,
     private readonly extension: vscode.Uri,
-  ) {}
+  ) {
+    this.subscriptions = vscode.Disposable.from(
+      vscode.commands.registerCommand(showDiffCommand, (part) => this.showDiff(part)),
+      vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        const isCompared = this.shown?.dumps.some((dump) => dump.document === document);
+        if (isCompared && contentChanges.length > 0) this.markStale();
+      }),
+      vscode.workspace.onDidChangeConfiguration((change) => {
+        const keys = ['target', 'allocator', 'maxRegs', 'enable', 'disable'];
+        if (keys.some((key) => change.affectsConfiguration(`nirls.${key}`))) this.markStale();
+      }),
+    );
+  }
 
   async withOtherSettings(): Promise<void> {
-    const { params, figures } = this.current;
-    const catalogue = await this.server.request('nirls/catalogue', {});
-    const choices = figures && catalogue && (await pickAny(catalogue, figures.settings));
-    if (params && choices) await this.show(params, { ...params, choices });
+    const shader = await this.current.require();
+    const catalogue = shader && (await this.server.request('nirls/catalogue', {}));
+    if (!shader || !catalogue) return;
+    const { settings } = shader.figures;
+    const choices = await pickSetting(
+      'Compile with',
+      settingItems(catalogue, settings),
+      catalogue,
+      settings,
+    );
+    const own = dumpOf(shader);
+    if (choices) await this.show(own, { ...own, shader: { ...own.shader, choices } });
   }
 
   async withOtherDump(): Promise<void> {
-    const { params } = this.current;
-    const other = params && (await this.pickDump());
-    if (params && other) await this.show(params, other);
+    const shader = await this.current.require();
+    const other = shader && (await pickDump(this.server, shader));
+    if (shader && other) await this.show(dumpOf(shader), other);
   }
 
-  private async pickDump(): Promise<ComparedShader | undefined> {
-    const shaders = await Promise.all(
-      vscode.workspace.textDocuments.filter(isNir).map((document) => this.shadersOf(document)),
-    );
-    const items = [...shaders.flat(), { label: 'A file…', shader: undefined }];
-    const picked = await vscode.window.showQuickPick(items, {
-      title: 'Compare with',
-      matchOnDescription: true,
+  dispose(): void {
+    this.subscriptions.dispose();
+    this.panel?.dispose();
+  }
+
+  private async show(left: Dump, right: Dump): Promise<void> {
+    const comparison = await this.server.request('nirls/compare', {
+      left: left.shader,
+      right: right.shader,
     });
-    if (!picked || picked.shader) return picked?.shader;
-    const [file] = (await vscode.window.showOpenDialog({ title: 'Compare with' })) ?? [];
-    return file && { text: (await vscode.workspace.openTextDocument(file)).getText() };
-  }
-
-  private async shadersOf(
-    document: vscode.TextDocument,
-  ): Promise<(vscode.QuickPickItem & { shader: ComparedShader })[]> {
-    const outline = await vscode.commands.executeCommand<vscode.DocumentSymbol[] | undefined>(
-      'vscode.executeDocumentSymbolProvider',
-      document.uri,
-    );
-    const isCurrent = ({ range }: vscode.DocumentSymbol): boolean =>
-      document === this.current.document && range.start.line === this.current.figures?.firstLine;
-    return (outline ?? [])
-      .filter((symbol) => !isCurrent(symbol))
-      .map(({ name, range: { start } }) => ({
-        // A quick pick draws `$(name)` as an icon.
-        label: vscode.workspace.asRelativePath(document.uri).replaceAll('$(', '\\$('),
-        description: `${name.replaceAll('$(', '\\$(')}, line ${start.line + 1}`,
-        shader: { uri: document.uri.toString(), line: start.line },
-      }));
-  }
-
-  private async show(left: ComparedShader, right: ComparedShader): Promise<void> {
-    const comparison = await this.server.request('nirls/compare', { left, right });
     if (!comparison) {
       void vscode.window.showInformationMessage('There is no shader to compare with.');
       return;
     }
-    const sameSource = comparison.left.nir === comparison.right.nir;
-    const textOf = ({ nir, code }: ComparedSide): string =>
-      sameSource ? code : `${nir.trimEnd()}\n\n// Machine code\n${code}`;
-    const ending = sameSource ? 'nirasm' : 'nir';
-    const [before, after] = (['left', 'right'] as const).map((side) =>
-      this.texts.set(`compare/${side}.${ending}`, textOf(comparison[side])),
-    );
-    await vscode.commands.executeCommand('vscode.diff', before, after, 'Comparison', {
-      viewColumn: this.current.editor?.viewColumn,
-    });
-    this.showTable(comparison);
-  }
-
-  private showTable(comparison: Comparison): void {
-    if (!this.panel) {
-      this.panel = vscode.window.createWebviewPanel('nirls.comparison', 'Figures', {
-        viewColumn: vscode.ViewColumn.Beside,
-        preserveFocus: true,
-      });
-      this.panel.onDidDispose(() => (this.panel = null));
-    }
-    this.panel.webview.html = pageOf(this.panel.webview, this.extension, tableOf(comparison));
+    const { editor, columnBeside } = this.current;
+    this.shown = { comparison, dumps: [left, right], column: editor?.viewColumn, isStale: false };
+    await this.showDiff(comparison.left.nir === comparison.right.nir ? 'code' : 'nir');
+    this.panel ??= this.createPanel(columnBeside);
+    this.drawTable();
     this.panel.reveal(undefined, true);
   }
+
+  private async showDiff(part: 'nir' | 'code'): Promise<void> {
+    if (!this.shown) return;
+    const { comparison, dumps, column } = this.shown;
+    const [ending, what] = part === 'nir' ? ['nir', 'source'] : ['nirasm', 'machine code'];
+    const before = this.texts.add(`before.${ending}`, comparison.left[part]);
+    const after = this.texts.add(`after.${ending}`, comparison.right[part]);
+    const files = [...new Set(dumps.map(({ document }) => fileNameOf(document)))].join(' → ');
+    const title = `Comparison of the ${what} (${files})`;
+    await vscode.commands.executeCommand('vscode.diff', before, after, title, {
+      viewColumn: column,
+    });
+  }
+
+  private createPanel(viewColumn: vscode.ViewColumn): vscode.WebviewPanel {
+    const panel = vscode.window.createWebviewPanel(
+      'nirls.comparison',
+      'Figures',
+      { viewColumn, preserveFocus: true },
+      { enableCommandUris: [showDiffCommand] },
+    );
+    panel.onDidDispose(() => (this.panel = this.shown = null));
+    return panel;
+  }
+
+  private markStale(): void {
+    if (!this.shown || this.shown.isStale) return;
+    this.shown.isStale = true;
+    this.drawTable();
+  }
+
+  private drawTable(): void {
+    if (!this.panel || !this.shown) return;
+    const { comparison, dumps, isStale } = this.shown;
+    const places = dumps.map(({ document, line }) => `${fileNameOf(document)}, line ${line + 1}`);
+    const { webview } = this.panel;
+    webview.html = pageOf(webview, this.extension, comparisonTable(comparison, places, isStale));
+  }
 }
 
-function tableOf({ left, right, rows }: Comparison): string {
-  const heading = ({ title, status }: ComparedSide): string =>
-    `<th>${escapeHtml(status === 'ok' ? title : `${title} (${status})`)}</th>`;
-  const head = `<tr><th></th>${heading(left)}${heading(right)}<th>Change</th></tr>`;
-  return `<table><thead>${head}</thead><tbody>${rows.map(rowOf).join('')}</tbody></table>`;
-}
-
-function rowOf({ figure, left, right, verdict }: Comparison['rows'][number]): string {
-  const difference = left === null || right === null ? 0 : right - left;
-  const change = difference === 0 ? '' : `${difference > 0 ? '+' : ''}${difference} ${verdict}`;
-  const figures = `<td>${left ?? '–'}</td><td>${right ?? '–'}</td>`;
-  return `<tr><th>${escapeHtml(figure)}</th>${figures}<td class="${verdict}">${change}</td></tr>`;
+function dumpOf({ document, params, figures }: ShaderInView): Dump {
+  return { document, line: figures.firstLine, shader: params };
 }

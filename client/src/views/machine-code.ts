@@ -1,14 +1,31 @@
 /** The machine code beside the source, live, with the selection linked both ways. */
 import * as vscode from 'vscode';
+import type { Listing } from '../../../server/src/lsp/extensions';
 import type { CurrentShader } from '../current-shader';
+import { fileNameOf } from '../names';
 import type { Server } from '../server';
 import type { Texts } from './texts';
 
 const path = 'Machine code.nirasm';
 
+const staleNote = '// Stale: this is the last text that compiled.';
+
+function isListing(uri: vscode.Uri): boolean {
+  return uri.scheme === 'nirls' && uri.path === `/${path}`;
+}
+
+function headingOf(document: vscode.TextDocument, { figures }: Listing): string {
+  const shader = `${fileNameOf(document)}: ${figures.label}`.replace(/\s/g, ' ');
+  return `// ${shader}, ${figures.settings.target}: ${figures.summary}`;
+}
+
 export class MachineCodeView implements vscode.Disposable {
   /** By line of the listing; -1 where there is none. */
   private sourceLines: number[] = [];
+  /** The last listing that had code, which stays while its shader is half typed. */
+  private kept: { identity: string; lines: string[] } | null = null;
+  private isStale = false;
+  private readonly dimmed = vscode.window.createTextEditorDecorationType({ opacity: '0.45' });
   private readonly highlight = vscode.window.createTextEditorDecorationType({
     isWholeLine: true,
     backgroundColor: new vscode.ThemeColor('editor.wordHighlightStrongBackground'),
@@ -22,14 +39,18 @@ export class MachineCodeView implements vscode.Disposable {
   ) {
     this.subscriptions = vscode.Disposable.from(
       this.highlight,
+      this.dimmed,
       current.onChanged(() => this.editor && void this.refresh()),
       vscode.window.onDidChangeActiveTextEditor(
         (editor) => editor && editor === this.editor && void this.refresh(),
       ),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => this.link(textEditor)),
-      vscode.workspace.onDidChangeTextDocument(
-        ({ document }) => document === this.editor?.document && this.link(current.editor),
-      ),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        if (document !== this.editor?.document) return;
+        const code = new vscode.Range(1, 0, document.lineCount, 0);
+        this.editor.setDecorations(this.dimmed, this.isStale ? [code] : []);
+        this.link(current.editor);
+      }),
       vscode.window.onDidChangeVisibleTextEditors(
         () => this.editor || current.editor?.setDecorations(this.highlight, []),
       ),
@@ -37,8 +58,12 @@ export class MachineCodeView implements vscode.Disposable {
   }
 
   async show(): Promise<void> {
+    if (!(await this.current.require())) return;
+    const holder = vscode.window.tabGroups.all.find(({ tabs }) =>
+      tabs.some(({ input }) => input instanceof vscode.TabInputText && isListing(input.uri)),
+    );
     await vscode.window.showTextDocument(await this.refresh(), {
-      viewColumn: vscode.ViewColumn.Beside,
+      viewColumn: holder?.viewColumn ?? this.current.columnBeside,
       preserveFocus: true,
       preview: false,
     });
@@ -50,26 +75,24 @@ export class MachineCodeView implements vscode.Disposable {
   }
 
   private get editor(): vscode.TextEditor | undefined {
-    return vscode.window.visibleTextEditors.find(
-      ({ document: { uri } }) => uri.scheme === 'nirls' && uri.path === `/${path}`,
-    );
+    return vscode.window.visibleTextEditors.find(({ document }) => isListing(document.uri));
   }
 
   private async refresh(): Promise<vscode.Uri> {
-    const { params } = this.current;
+    const { params, document, identity, isUnfinished } = this.current;
     const listing = params && (await this.server.request('nirls/listing', params));
-    const heading = listing
-      ? `// ${listing.figures.settings.target}: ${listing.figures.summary}`
-      : '// No shader is under the cursor.';
-    const lines = listing?.lines ?? [];
-    this.sourceLines = [-1, ...lines.map(({ sourceLine }) => sourceLine)];
-    return this.texts.set(
-      path,
-      [
-        heading,
-        ...lines.map(({ text, sourceLine }) => (sourceLine < 0 ? text : `    ${text}`)),
-      ].join('\n'),
-    );
+    const code = listing?.lines ?? [];
+    this.sourceLines = [-1, ...code.map(({ sourceLine }) => sourceLine)];
+    this.isStale = code.length === 0 && isUnfinished && identity === this.kept?.identity;
+    if (this.isStale) return this.texts.set(path, [staleNote, ...this.kept!.lines].join('\n'));
+    const heading =
+      listing && document ? headingOf(document, listing) : '// No shader is under the cursor.';
+    const lines = [
+      heading,
+      ...code.map(({ text, sourceLine }) => (sourceLine < 0 ? text : `    ${text}`)),
+    ];
+    this.kept = code.length > 0 ? { identity, lines } : null;
+    return this.texts.set(path, lines.join('\n'));
   }
 
   private link(moved: vscode.TextEditor | undefined): void {

@@ -1,16 +1,20 @@
 import * as vscode from 'vscode';
 import type { CurrentShader } from '../current-shader';
+import { fileNameOf } from '../names';
 import type { Server } from '../server';
 import type { Texts } from './texts';
 
 /** The shader after a pass of the user's choice, as a diff against the pass before. */
 export async function showPassDiff(
   server: Server,
-  { params }: CurrentShader,
+  current: CurrentShader,
   texts: Texts,
 ): Promise<void> {
-  const list = params && (await server.request('nirls/passes', params));
-  if (!params || !list?.passes.length) {
+  const shader = await current.require();
+  if (!shader) return;
+  const { params, document } = shader;
+  const list = await server.request('nirls/passes', params);
+  if (!list?.passes.length) {
     void vscode.window.showInformationMessage('No pass has run: the shader does not compile.');
     return;
   }
@@ -24,16 +28,16 @@ export async function showPassDiff(
   });
   const dump = picked && (await server.request('nirls/passDump', { ...params, step: picked.step }));
   if (!dump) return;
-  const after = texts.set('passes/after.nir', dump.text);
+  const after = texts.add(`${dump.name}.nir`, dump.text);
   if (!dump.previous) {
     await vscode.window.showTextDocument(after);
     return;
   }
-  const before = texts.set('passes/before.nir', dump.previous.text);
+  const before = texts.add(`${dump.previous.name}.nir`, dump.previous.text);
   await vscode.commands.executeCommand(
     'vscode.diff',
     before,
     after,
-    `${dump.previous.name} → ${dump.name}`,
+    `${dump.previous.name} → ${dump.name} (${fileNameOf(document)})`,
   );
 }

@@ -1,6 +1,7 @@
 /** The names that settings can use: targets, allocators, switches and passes. */
 import { schedule } from '../machine/schedule/schedule';
 import type { AllocatorName, MachinePass, Target } from '../machine/target';
+import type { ShaderInfo } from '../nir/shader';
 import type { Pass, Switch } from '../passes/pass';
 import { passesOf } from '../passes/run-passes';
 import { retry, softSpill } from '../regalloc/gcra/switches';
@@ -57,4 +58,17 @@ export const passNames: readonly string[] = [...new Set(targets.flatMap(passName
 
 function uniqueByName(all: readonly Switch[]): Switch[] {
   return [...new Map(all.map((entry) => [entry.name, entry])).values()];
+}
+
+/** The budget of a shader that has no workgroup to share the registers with. */
+export function registersOf(target: Target): number {
+  const info: ShaderInfo = {
+    name: '',
+    stage: 'vertex',
+    workgroupSize: null,
+    sharedBytes: 0,
+    scratchBytes: 0,
+    header: new Map(),
+  };
+  return target.limits({ info, enabled: new Set() }).budget;
 }

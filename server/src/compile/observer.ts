@@ -28,7 +28,7 @@ export class Observer {
 
   afterNirPass(pass: string, shader: Shader): void {
     this.check(pass, () => validateShader(shader));
-    this.dump(pass, () => printShader(shader));
+    this.dump(pass, () => printShader(shader, this.request.passNamesOn));
   }
 
   afterMachinePass(pass: string, program: MachineProgram): void {

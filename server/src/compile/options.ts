@@ -3,7 +3,9 @@ import type { AllocatorName } from '../machine/target';
 /** One layer of choices: editor settings, a `// nirls:` comment, or flags. */
 export interface Settings {
   readonly target?: string;
-  readonly allocator?: AllocatorName;
+  /** `default` is the target's own, whatever a weaker layer says. */
+  readonly allocator?: AllocatorName | 'default';
+  /** So is `Infinity`. */
   readonly maxRegisters?: number;
   readonly enable?: readonly string[];
   readonly disable?: readonly string[];
@@ -22,6 +24,8 @@ export interface CompileRequest {
   readonly binary?: boolean;
   /** A pass's name, or `all`. */
   readonly printAfter?: string;
+  /** In those dumps, a value keeps its name when a pass rebuilds it. */
+  readonly passNamesOn?: boolean;
   /** Called after every pass. It may throw, to abandon a compile that has gone stale. */
   readonly checkpoint?: () => void;
 }

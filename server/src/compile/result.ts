@@ -93,6 +93,8 @@ export interface Pressure {
   /** Of the budget: what the target reserves, and what holds the spills of other files. */
   readonly setAside: number;
   /** What set the budget. */
+  /** What the budget would be without `max-regs`. */
+  readonly fullBudget: number;
   readonly budgetSource: 'target' | 'workgroup' | 'max-regs';
   /** By line: the highest demand among its instructions, or -1 where it has none. */
   readonly demandByLine: Int32Array;

@@ -39,6 +39,7 @@ export function oneOf<Name extends string>(
 }
 
 function registerCount(text: string): number {
+  if (text === 'default') return Infinity;
   if (/^[1-9]\d{0,5}$/.test(text)) return Number(text);
   throw new SettingError(`max-regs must be a positive whole number, not "${text}"`);
 }
@@ -56,7 +57,9 @@ const targetNames = targets.map(({ name }) => name);
 
 const readers = {
   target: (text) => ({ target: oneOf('target', text, targetNames) }),
-  allocator: (text) => ({ allocator: oneOf('allocator', text, allocatorNames) }),
+  allocator: (text) => ({
+    allocator: text === 'default' ? text : oneOf('allocator', text, allocatorNames),
+  }),
   'max-regs': (text) => ({ maxRegisters: registerCount(text) }),
   enable: (text) => ({ enable: switchList(text) }),
   disable: (text) => ({ disable: switchList(text) }),
@@ -129,10 +132,14 @@ export function resolveSettings(syntax: ShaderSyntax, request: CompileRequest): 
   const name = last('target') ?? defaultTargetName;
   const target = findTarget(name);
   if (!target) throw new SettingError(`unknown target "${name}"`);
+  const [allocator = 'default', maxRegisters = Infinity] = [
+    last('allocator'),
+    last('maxRegisters'),
+  ];
   return {
     target,
-    allocator: last('allocator') ?? target.defaultAllocator,
-    maxRegisters: last('maxRegisters') ?? null,
+    allocator: allocator === 'default' ? target.defaultAllocator : allocator,
+    maxRegisters: maxRegisters === Infinity ? null : maxRegisters,
     enabled,
   };
 }

@@ -1,10 +1,12 @@
 /** Completion reads the text before the cursor, since a line that is being typed seldom parses. */
 import { allocatorNames, switches, targets } from '../compile/catalogue';
+import { intrinsicOperations } from '../ops/intrinsics';
 import { stages } from '../ops/operation';
 import { textureRoles } from '../ops/textures';
 import { settingsOpening } from '../syntax/line/remarks';
 import type { NirDocument, Position, ShaderSyntax } from '../syntax/shader-syntax';
 import type { Statement } from '../syntax/statement';
+import { indexHelps } from './index-help';
 import { operationHelps } from './operations';
 import { allocatorHelp, settingHelp } from './settings-comment';
 import { codeText, instructionAt } from './statements';
@@ -28,19 +30,25 @@ export interface Completions {
 
 const mostValues = 200;
 
-const keywords = ['if', 'else', 'loop', 'block'].map((label): Completion => ({
-  kind: 'keyword',
-  label,
-}));
+const keyword = (label: string): Completion => ({ kind: 'keyword', label });
+const openingKeywords = ['if', 'loop', 'block'].map(keyword);
+const keywordsAfterBrace = ['else', 'continue'].map(keyword);
 
 const textureShapes = ['1D', '2D', '3D', 'Cube', 'Rect', 'Buf', '2D-MSAA'].concat(
   ['1D', '2D', 'Cube', '2D-MSAA'].map((dimension) => `${dimension} array`),
 );
 
+/** A word that is whole already comes first, so that accepting the best item leaves it as it is. */
 export function complete(document: NirDocument, { line, character }: Position): Completions {
   const before = document.lineText(line).slice(0, character);
-  if (settingsOpening.test(before)) return completeSetting(before);
+  const found = settingsOpening.test(before)
+    ? completeSetting(before)
+    : completeCode(document, line, before);
+  const isTyped = ({ label }: Completion): number => Number(label === before.slice(found.start));
+  return { ...found, items: found.items.toSorted((a, b) => isTyped(b) - isTyped(a)) };
+}
 
+function completeCode(document: NirDocument, line: number, before: string): Completions {
   const start = wordStart(before, /[\w%@]/);
   const word = before.slice(start);
   const lead = before.slice(0, start).trimEnd();
@@ -51,6 +59,9 @@ export function complete(document: NirDocument, { line, character }: Position): 
   });
   if (lead.endsWith('//')) return offer([{ kind: 'setting', label: 'nirls:' }]);
   if (lead.includes('//') || lead.endsWith('.')) return offer([]);
+  if (lead.endsWith('}')) return offer(keywordsAfterBrace);
+  const indices = word.startsWith('%') ? null : indicesAfter(before.slice(0, start));
+  if (indices) return offer(indices);
 
   const syntax = document.shaderAt(line) ?? document.shaderAt(line - 1);
   const shaderLine = syntax ? line - syntax.firstLine : 0;
@@ -62,10 +73,41 @@ export function complete(document: NirDocument, { line, character }: Position): 
   const instruction = syntax && instructionAt(syntax, shaderLine);
   if (instruction?.form === 'texture' && /\w\s*\($/.test(lead)) return offer(roles());
   const startsStatement = lead.trim() === '' || start === statement?.start;
-  if (startsStatement && !word.startsWith('%')) return offer([...keywords, ...operations(false)]);
+  if (startsStatement && !word.startsWith('%')) {
+    return offer([...openingKeywords, ...operations(false)]);
+  }
   if (!syntax) return offer([]);
+  if (instruction?.form === 'phi' && /(?:phi|,)$/.test(lead)) {
+    return offer(labels(syntax, shaderLine));
+  }
+  const isDefinition = start === instruction?.definition?.start && start > instruction.start;
+  const mayBeValue = /^(?:$|%|r\d*$|s(?:sa?)?$|ssa_)/.test(word);
+  const takesValues = instruction ? instruction.form !== 'constant' : statement?.kind !== 'block';
+  if (isDefinition || !mayBeValue || !takesValues) return offer([]);
   const items = valuesInScope(syntax, shaderLine, word);
   return { items, start, incomplete: items.length === mostValues };
+}
+
+/** Null unless the text ends in an intrinsic's list of indices. */
+function indicesAfter(lead: string): Completion[] | null {
+  const found = /(?:@|\bintrinsic\s+)(\w+)\s*(\(.*\)\s*)?\(([^()]*)$/.exec(lead.slice(-1000));
+  if (!found) return null;
+  const [, name, operands, typed] = found;
+  const operation = intrinsicOperations.get(name);
+  const followsOperands = operands && operands.split('(').length === operands.split(')').length;
+  if (!followsOperands && operation?.sources.length !== 0 && !typed.includes('=')) return null;
+  const key = /(\w+)=(?:\w+\|)*$/.exec(typed)?.[1];
+  if (key) return (indexHelps.find((index) => index.name === key)?.values ?? []).map(keyword);
+  return indexHelps
+    .filter(({ name, fits }) => (!operation || fits(operation)) && !typed.includes(`${name}=`))
+    .map(({ name, help }) => ({ kind: 'setting', label: `${name}=`, help }));
+}
+
+function labels(syntax: ShaderSyntax, line: number): Completion[] {
+  const { first, last } = scopeOf(syntax, line);
+  return syntax.statements
+    .slice(first, last + 1)
+    .flatMap((statement) => (statement.kind === 'block' ? keyword(statement.label.text) : []));
 }
 
 function wordStart(text: string, letter: RegExp): number {
@@ -139,7 +181,10 @@ function settingValues(key: string): Choice[] {
     case 'target':
       return targets.map(({ name, description }) => ({ label: name, help: description }));
     case 'allocator':
-      return allocatorNames.map((label) => ({ label, help: allocatorHelp[label] }));
+      return [...allocatorNames, 'default' as const].map((label) => ({
+        label,
+        help: allocatorHelp[label],
+      }));
     case 'enable':
       return [...switchesThatAre(false), ...switchesThatAre(true)];
     case 'disable':

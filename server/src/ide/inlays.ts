@@ -2,7 +2,10 @@
 import { type CompileResult, Fate, type Pressure } from '../compile/result';
 import type { Lines, Position, ShaderSyntax } from '../syntax/shader-syntax';
 import type { Word } from '../syntax/statement';
+import { phraseText } from './explain/plain-text';
+import { nameSpilled, type SpilledValue } from './explain/spill';
 import type { Subject } from './explain/subject';
+import { type SpillCode, spillCodeByLine } from './marks';
 import { instructionAt, laneLetters, lastLineOf } from './statements';
 import { type Place, placesOf, registerName } from './value-places';
 
@@ -34,7 +37,8 @@ const fateLabels: Readonly<Record<Fate, string>> = {
 const mostPlaces = 4;
 
 /** `lines` count in the document. */
-export function inlaysOf({ syntax, result }: Subject, lines: Lines, kinds: InlayKinds): Inlay[] {
+export function inlaysOf(subject: Subject, lines: Lines, kinds: InlayKinds): Inlay[] {
+  const { syntax, result } = subject;
   const { firstLine, statements } = syntax;
   const { pressure } = result;
   const inlays: Inlay[] = [];
@@ -44,6 +48,7 @@ export function inlaysOf({ syntax, result }: Subject, lines: Lines, kinds: Inlay
   const forms = new Map(
     kinds.textures ? result.textures.map(({ line, form }) => [line, form]) : [],
   );
+  const spillCode = kinds.registers ? spillCodeByLine(subject) : null;
   const last = Math.min(lines.last - firstLine, statements.length - 1);
 
   for (let line = Math.max(lines.first - firstLine, 0); line <= last; line++) {
@@ -53,12 +58,33 @@ export function inlaysOf({ syntax, result }: Subject, lines: Lines, kinds: Inlay
     const form = forms.get(line);
     const opcode = form && instructionAt(syntax, line)?.opcode;
     if (opcode) add(line + opcode.line, opcode.end, form);
+    const atEnd = spillCode?.has(line) ? spillLabels(subject, line, spillCode.get(line)!) : [];
     if (kinds.demand && pressure && pressure.demandByLine[line] >= 0) {
-      const end = lastLineOf(syntax, line);
-      add(end, syntax.lineText(end).length, demandLabel(pressure, line));
+      atEnd.push(demandLabel(pressure, line));
     }
+    const end = lastLineOf(syntax, line);
+    for (const label of atEnd) add(end, syntax.lineText(end).length, label);
   }
   return inlays;
+}
+
+/** The store of the line's own value goes without saying, since that is marked `spilled`. */
+function spillLabels(subject: Subject, line: number, { stores, reloads }: SpillCode): string[] {
+  const label = (verb: string, values: readonly SpilledValue[]): string[] => {
+    const names = values
+      .slice(0, mostPlaces)
+      .map((value) => phraseText(nameSpilled(subject, value), subject.syntax.firstLine));
+    return names.length > 0
+      ? [`${verb} ${names.join(', ')}${values.length > mostPlaces ? ' …' : ''}`]
+      : [];
+  };
+  return [
+    ...label('reloads', reloads),
+    ...label(
+      'stores',
+      stores.filter((value) => value.line !== line),
+    ),
+  ];
 }
 
 /** With its debug name or write mask, so that the inlay does not split the two. */

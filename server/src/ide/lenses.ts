@@ -1,5 +1,6 @@
 /** The line of figures above a shader. */
 import type { CompileResult, Stats } from '../compile/result';
+import { counted } from '../syntax/counted';
 import { describeChange, figureParts } from './explain/figures';
 import { spilledValues } from './explain/spill';
 
@@ -14,12 +15,29 @@ export interface SavedFigures {
   readonly stats: Stats;
 }
 
-export function lensesOf(result: CompileResult, saved: SavedFigures | undefined): Lens[] {
+export interface LensExtras {
+  /** In a log of passes, such as `peak 8 -> 12`. */
+  readonly peakChange?: string;
+  /** The editor lists the lines with spill code, so the lens says how many to expect. */
+  readonly listsSpills?: boolean;
+}
+
+export function lensesOf(
+  result: CompileResult,
+  saved: SavedFigures | undefined,
+  { peakChange, listsSpills }: LensExtras = {},
+): Lens[] {
   const lenses: Lens[] = [
     { title: [result.target, ...figureParts(result)].join(' · '), action: 'peak' },
   ];
-  const spilled = spilledValues(result).length;
-  if (spilled > 0) lenses.push({ title: `Show spills (${spilled})`, action: 'spills' });
+  if (peakChange) lenses.push({ title: peakChange, action: 'peak' });
+  const spilled = spilledValues(result);
+  if (spilled.length > 0) {
+    const sites = spilled.flatMap(({ stores, reloads }) => [...stores, ...reloads]);
+    const lines = counted(new Set(sites.map(({ line }) => line)).size, 'line');
+    const title = `Show spills (${spilled.length})${listsSpills ? ` on ${lines}` : ''}`;
+    lenses.push({ title, action: 'spills' });
+  }
   if (result.stats && saved?.target === result.target) {
     const changes = describeChange(saved.stats, result.stats, result.occupancyUnit);
     if (changes.length > 0) {

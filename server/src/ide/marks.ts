@@ -1,8 +1,9 @@
 /** The places that lenses, commands and the scroll bar lead to: the peak, and spill code. */
 import type { Span } from '../syntax/diagnostic';
-import { spilledValues } from './explain/spill';
+import { spanAt, usesOf } from '../syntax/statement';
+import { type SpilledValue, spilledValues } from './explain/spill';
 import type { Subject } from './explain/subject';
-import { nameSpan, operationSpan } from './statements';
+import { definitionAt, nameSpan, operationSpan } from './statements';
 
 export interface SpillMark {
   readonly span: Span;
@@ -23,12 +24,36 @@ export function spillMarks({ syntax, result }: Subject): SpillMark[] {
   ].sort((first, second) => first.span.line - second.span.line);
 }
 
-/** Each line with a store or a reload, once. */
+export interface SpillCode {
+  readonly stores: SpilledValue[];
+  readonly reloads: SpilledValue[];
+}
+
+/** By line: the values that are stored or reloaded there. */
+export function spillCodeByLine({ result }: Subject): Map<number, SpillCode> {
+  const byLine = new Map<number, SpillCode>();
+  for (const value of spilledValues(result)) {
+    for (const kind of ['stores', 'reloads'] as const) {
+      for (const { line } of value[kind]) {
+        if (!byLine.has(line)) byLine.set(line, { stores: [], reloads: [] });
+        byLine.get(line)![kind].push(value);
+      }
+    }
+  }
+  return byLine;
+}
+
+/** Each line with a store or a reload, once, at the name of a value concerned if the line has one. */
 export function spillSites(subject: Subject): Span[] {
-  return spillMarks(subject)
-    .filter(({ kind }) => kind !== 'value')
-    .map(({ span }) => span)
-    .filter((span, index, all) => span.line !== all[index - 1]?.line);
+  const { syntax } = subject;
+  return [...spillCodeByLine(subject)]
+    .sort(([first], [second]) => first - second)
+    .map(([line, { stores, reloads }]) => {
+      const names = [...reloads, ...stores].map((value) => definitionAt(syntax, value.line)?.name);
+      const words = [...usesOf(syntax.statements[line]), definitionAt(syntax, line)?.word];
+      const word = words.find((each) => each && names.includes(each.text));
+      return word ? spanAt(line, word) : operationSpan(syntax, line);
+    });
 }
 
 export function peakSpan({ syntax, result }: Subject): Span | null {

@@ -1,6 +1,6 @@
 /** Shaders with their figures, then their functions, loops and ifs. */
 import type { CompileResult } from '../compile/result';
-import type { Construct, NirDocument, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Construct, ShaderSyntax } from '../syntax/shader-syntax';
 import { figureParts } from './explain/figures';
 import { codeSpan } from './statements';
 import { shaderLabel } from './structure';
@@ -15,37 +15,20 @@ export interface OutlineEntry {
   readonly children: OutlineEntry[];
 }
 
-/** `resultOf` gives nothing for a shader that has yet to be compiled. */
+/** There is no result for a shader that has yet to be compiled. */
 export function outlineOf(
-  document: NirDocument,
-  resultOf: (syntax: ShaderSyntax) => CompileResult | undefined,
-): OutlineEntry[] {
-  const lastPeaks = new Map<string, number | undefined>();
-  return document.shaders.map((syntax) => {
-    const result = resultOf(syntax);
-    const identity = identityOf(syntax);
-    const [before, peak] = [lastPeaks.get(identity), result?.pressure?.peak];
-    lastPeaks.set(identity, peak);
-    const changed =
-      syntax.title !== null && before !== undefined && peak !== undefined && before !== peak;
-    const parts = [
-      ...(changed ? [`peak ${before} -> ${peak}`] : []),
-      ...(result ? figureParts(result) : []),
-    ];
-    return {
-      kind: 'shader',
-      name: shaderLabel(syntax),
-      detail: parts.join(' · '),
-      range: linesRange(syntax, 0, syntax.lineCount - 1),
-      selectionRange: rangeOf(syntax, codeSpan(syntax, 0)),
-      children: constructEntries(syntax, result),
-    };
-  });
-}
-
-/** Names alone repeat from program to program. */
-function identityOf({ stage, name, sourceHash }: ShaderSyntax): string {
-  return `${stage} ${name} ${sourceHash}`;
+  syntax: ShaderSyntax,
+  result: CompileResult | undefined,
+  peakChange: string | undefined,
+): OutlineEntry {
+  return {
+    kind: 'shader',
+    name: shaderLabel(syntax),
+    detail: [peakChange ?? [], result ? figureParts(result) : []].flat().join(' · '),
+    range: linesRange(syntax, 0, syntax.lineCount - 1),
+    selectionRange: rangeOf(syntax, codeSpan(syntax, 0)),
+    children: constructEntries(syntax, result),
+  };
 }
 
 function constructEntries(syntax: ShaderSyntax, result: CompileResult | undefined): OutlineEntry[] {

@@ -1,11 +1,8 @@
 /** Places and changes in a whole document, shaped as editors expect them. */
 import type { Span } from '../syntax/diagnostic';
-import type { Position, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Range, ShaderSyntax } from '../syntax/shader-syntax';
 
-export interface Range {
-  readonly start: Position;
-  readonly end: Position;
-}
+export type { Range };
 
 export interface TextEdit {
   readonly range: Range;

@@ -15,8 +15,8 @@ import { proposeFixes } from '../ide/fixes/propose';
 import { shaderNear } from '../ide/structure';
 import type { OpenFile } from '../worker/open-file';
 import { commands, type FixParams } from './extensions';
-import { Inquiry, Overtaken } from './inquiry';
-import type { Session } from './session';
+import { Inquiry } from './inquiry';
+import { Overtaken, type Session } from './session';
 import { toDiagnostic } from './to-protocol';
 
 /** Editors ask again at every move of the cursor, so the last answer's compiles are kept. */
@@ -57,7 +57,7 @@ function asCommand({ title, edit }: CodeAction, { uri, version }: OpenFile): Com
 }
 
 export async function applyFix(session: Session, fix: FixParams | undefined): Promise<null> {
-  if (!fix || session.files.get(fix.uri)?.version !== fix.version) {
+  if (!fix || (await session.withFile(fix.uri, (file) => file?.version)) !== fix.version) {
     throw new ResponseError(LSPErrorCodes.ContentModified, 'The fix is not for the current text');
   }
   await session.connection.workspace.applyEdit({ changes: { [fix.uri]: fix.edits } });

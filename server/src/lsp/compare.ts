@@ -4,18 +4,47 @@ import { emptyResult } from '../compile/report/report';
 import type { CompileResult } from '../compile/result';
 import { resolveSettings } from '../compile/settings';
 import { describeSettings } from '../ide/settings-comment';
-import { shaderLabel } from '../ide/structure';
+import { shaderLabel, shaderNear } from '../ide/structure';
+import { alignedSources } from '../ide/views/aligned-sources';
 import { compareFigures } from '../ide/views/figure-table';
-import { normalisedCode, normalisedSource } from '../ide/views/normalised';
+import { normalisedCode } from '../ide/views/normalised-code';
+import type { ShaderSyntax } from '../syntax/shader-syntax';
 import { OpenFile } from '../worker/open-file';
-import type { ComparedShader, ComparedSide, Comparison } from './extensions';
+import type {
+  ComparedShader,
+  ComparedSide,
+  Comparison,
+  ListedShader,
+  Requests,
+} from './extensions';
 import { Inquiry } from './inquiry';
+import { paced } from './pacing';
 import type { Session } from './session';
 import { checkedChoices } from './settings';
 
 interface Compiled {
-  readonly side: ComparedSide;
+  readonly side: Omit<ComparedSide, 'nir'>;
+  readonly syntax: ShaderSyntax;
   readonly result: CompileResult;
+}
+
+export async function listShaders(
+  session: Session,
+  source: Requests['nirls/shaders']['params'],
+): Promise<ListedShader[]> {
+  const file = await ('uri' in source
+    ? session.withFile(source.uri, (open) => open)
+    : fileOf(source.text));
+  return (file?.document.shaders ?? []).map((syntax) => ({
+    label: shaderLabel(syntax),
+    line: syntax.firstLine,
+  }));
+}
+
+async function fileOf(text: string): Promise<OpenFile> {
+  const file = new OpenFile('', 0);
+  await paced(file.load(text));
+  return file;
 }
 
 export async function compare(
@@ -26,10 +55,13 @@ export async function compare(
 ): Promise<Comparison | null> {
   const left = await compileSide(session, leftShader, token);
   const right = left && (await compileSide(session, rightShader, token));
-  return (
-    left &&
-    right && { left: left.side, right: right.side, rows: compareFigures(left.result, right.result) }
-  );
+  if (!left || !right) return null;
+  const [leftSource, rightSource] = alignedSources(left.syntax, right.syntax);
+  return {
+    left: { ...left.side, nir: leftSource },
+    right: { ...right.side, nir: rightSource },
+    rows: compareFigures(left.result, right.result),
+  };
 }
 
 async function compileSide(
@@ -37,27 +69,23 @@ async function compileSide(
   shader: ComparedShader,
   token: CancellationToken,
 ): Promise<Compiled | null> {
-  // A budget of 0 is the target's own, whatever the comment or the editor's settings say.
-  const lifted = shader.choices?.maxRegs === 0 && { maxRegisters: Infinity };
-  const overrides = { ...checkedChoices(shader.choices), ...lifted };
+  const overrides = checkedChoices(shader.choices);
   const describe = async (inquiry: Inquiry): Promise<Compiled> => {
     const { syntax } = inquiry.subject;
     const result = await inquiry.compile({ overrides, listing: true });
     const { status, stats } = result;
     const settings = resolveSettings(syntax, { defaults: session.queue.settings, overrides });
     const title = `${shaderLabel(syntax)} · ${describeSettings(settings)}`;
-    return {
-      result,
-      side: { title, status, stats, nir: normalisedSource(syntax), code: normalisedCode(result) },
-    };
+    return { syntax, result, side: { title, status, stats, code: normalisedCode(result) } };
   };
   if ('uri' in shader) {
-    const file = session.files.get(shader.uri);
-    return file ? Inquiry.about(session, file, shader.line, token, describe) : null;
+    return session.withFile(shader.uri, (file) =>
+      file ? Inquiry.about(session, file, shader.line, token, describe) : null,
+    );
   }
 
-  const file = new OpenFile('', 0, shader.text);
-  const syntax = file.document.shaders.at(0);
+  const file = await fileOf(shader.text);
+  const syntax = shaderNear(file.document, shader.line ?? 0);
   if (!syntax) return null;
   try {
     const result = emptyResult(syntax, resolveSettings(syntax, {}));

@@ -1,4 +1,6 @@
 /** Follows the editor's files: open, change, scroll, save and close. */
+import type { Steps } from '../syntax/steps';
+import type { Change } from '../worker/messages';
 import { OpenFile } from '../worker/open-file';
 import type { Notifications } from './extensions';
 import type { Session } from './session';
@@ -10,54 +12,58 @@ export function followDocuments(session: Session): void {
     whatIf.reconsider();
     progress.update(file);
   };
-  const close = (uri: string): void => {
-    const file = files.get(uri);
-    if (!file) return;
-    files.delete(uri);
+  const ifOpen = (uri: string, use: (file: OpenFile) => void): void =>
+    void session.withFile(uri, (file) => file && use(file));
+  const close = (file: OpenFile): void => {
+    files.delete(file.uri);
     file.close();
     changed(file);
     whatIf.forget(file.text);
     publisher.closed(file);
   };
+  function* readAndAnnounce(file: OpenFile, reading: Steps, changes: readonly Change[]): Steps {
+    yield* reading;
+    if (file.isClosed) return;
+    publisher.edited(file, changes);
+    changed(file);
+  }
 
   connection.onDidOpenTextDocument(({ textDocument: { uri, version, text } }) => {
-    if (session.phase !== 'running') return;
-    close(uri);
-    const file = new OpenFile(uri, version, text);
-    files.set(uri, file);
-    publisher.edited(file, []);
-    changed(file);
+    void session.withFile(uri, (earlier) => {
+      if (session.phase !== 'running') return;
+      if (earlier) close(earlier);
+      const file = new OpenFile(uri, version);
+      files.set(uri, file);
+      session.read(uri, readAndAnnounce(file, file.load(text), []));
+    });
   });
 
-  connection.onDidChangeTextDocument(({ textDocument: { uri, version }, contentChanges }) => {
-    const file = files.get(uri);
-    if (!file) return;
-    file.edit(version, contentChanges);
-    publisher.edited(file, contentChanges);
-    changed(file);
-  });
+  connection.onDidChangeTextDocument(({ textDocument: { uri, version }, contentChanges }) =>
+    ifOpen(uri, (file) =>
+      session.read(uri, readAndAnnounce(file, file.edit(version, contentChanges), contentChanges)),
+    ),
+  );
 
-  connection.onDidSaveTextDocument(({ textDocument: { uri } }) => {
-    const file = files.get(uri);
-    if (!file) return;
-    file.markSaved();
-    const retries = file.retryBreakdowns();
-    if (retries) changed(file);
-    session.refresh(retries ? ['inlayHint', 'codeLens', 'semanticTokens'] : ['codeLens']);
-  });
+  connection.onDidSaveTextDocument(({ textDocument: { uri } }) =>
+    ifOpen(uri, (file) => {
+      file.markSaved();
+      const retries = file.retryBreakdowns();
+      if (retries) changed(file);
+      session.refresh(retries ? ['inlayHint', 'codeLens', 'semanticTokens'] : ['codeLens']);
+    }),
+  );
 
-  connection.onDidCloseTextDocument(({ textDocument: { uri } }) => close(uri));
+  connection.onDidCloseTextDocument(({ textDocument: { uri } }) => ifOpen(uri, close));
 
   connection.onNotification(
     'nirls/visibleRanges',
-    ({ uri, ranges }: Notifications['nirls/visibleRanges']) => {
-      const file = files.get(uri);
-      if (!file) return;
-      file.onScreen = ranges.map(({ firstLine, lastLine }) => ({
-        first: firstLine,
-        last: lastLine,
-      }));
-      queue.touch(file);
-    },
+    ({ uri, ranges }: Notifications['nirls/visibleRanges']) =>
+      ifOpen(uri, (file) => {
+        file.onScreen = ranges.map(({ firstLine, lastLine }) => ({
+          first: firstLine,
+          last: lastLine,
+        }));
+        queue.touch(file);
+      }),
   );
 }

@@ -9,6 +9,7 @@ import type { Location, Range, TextEdit } from 'vscode-languageserver';
 import type { Stats, Status } from '../compile/result';
 import type { PressureSeries } from '../ide/views/chart';
 import type { FigureRow } from '../ide/views/figure-table';
+import type { Sweep } from '../ide/views/sweep';
 
 /** The `nirls` section of the editor's settings. */
 export interface EditorSettings {
@@ -71,7 +72,8 @@ export interface FixParams {
 /** What to compile with, over whatever the comment and the editor's settings say. */
 export interface Choices {
   target?: string;
-  allocator?: 'gcra' | 'ssa';
+  /** `default` is the target's own. */
+  allocator?: 'default' | 'gcra' | 'ssa';
   /** 0 is the target's own budget. */
   maxRegs?: number;
   enable?: string[];
@@ -103,6 +105,8 @@ export interface ShaderFigures {
     maxRegs: number | null;
     /** What results from the target, the workgroup and `maxRegs`; null without a compile. */
     budget: number | null;
+    /** The same without `maxRegs`, which can only lower it. */
+    fullBudget: number | null;
     /** Every switch that is on. */
     enabled: string[];
     /** The `// nirls:` comment in force, and the keys that it sets. */
@@ -111,7 +115,13 @@ export interface ShaderFigures {
 }
 
 export interface Catalogue {
-  targets: { name: string; description: string; defaultAllocator: 'gcra' | 'ssa' }[];
+  /** `registers` is the budget where no workgroup lowers it. */
+  targets: {
+    name: string;
+    description: string;
+    defaultAllocator: 'gcra' | 'ssa';
+    registers: number;
+  }[];
   allocators: { name: 'gcra' | 'ssa'; description: string }[];
   switches: { name: string; help: string; onByDefault: boolean }[];
   passes: string[];
@@ -126,11 +136,9 @@ export interface ChartData extends PressureSeries {
   figures: ShaderFigures;
 }
 
-export interface BudgetSweep {
+export interface BudgetSweep extends Sweep {
   version: number;
   occupancyUnit: string;
-  /** By rising budget. `stats` is null where allocation fails. */
-  points: { budget: number; stats: Stats | null }[];
 }
 
 /** For the whole document, in line order. In a big log, only the shaders compiled so far. */
@@ -165,16 +173,25 @@ export interface PassDump {
   previous: { name: string; text: string } | null;
 }
 
-/** An open document's shader, or the first shader of `text`. */
-export type ComparedShader = (ShaderParams | { text: string }) & { choices?: Choices };
+export interface ListedShader {
+  /** From the user's file: keep it text. */
+  label: string;
+  line: number;
+}
+
+/** A shader of an open document, or of `text`; there without a line, the first. */
+export type ComparedShader = (ShaderParams | { text: string; line?: number }) & {
+  choices?: Choices;
+};
 
 export interface ComparedSide {
   /** Its label and settings. */
   title: string;
   status: Status;
   stats: Stats | null;
-  /** The source and the machine code, with names chosen so that renumbering makes no difference. */
+  /** The source. On the right, a value or block has the name of the one that it matches on the left. */
   nir: string;
+  /** The machine code, without the numbers of registers and labels. */
   code: string;
 }
 
@@ -189,7 +206,7 @@ export interface Comparison {
 export interface Requests {
   'nirls/figures': { params: ShaderParams; result: ShaderFigures | null };
   'nirls/catalogue': { params: Record<string, never>; result: Catalogue };
-  /** Changes the comment in force, or adds one above the shader. */
+  /** Changes or adds comments so that this shader alone has the new settings. */
   'nirls/settingsEdit': { params: SettingsEditParams; result: TextEdit[] | null };
   /** Null too when the shader has errors. A failed allocation still has a chart. */
   'nirls/chart': { params: ShaderParams; result: ChartData | null };
@@ -199,6 +216,8 @@ export interface Requests {
   'nirls/listing': { params: ShaderParams; result: Listing | null };
   'nirls/passes': { params: ShaderParams; result: PassList | null };
   'nirls/passDump': { params: PassDumpParams; result: PassDump | null };
+  /** Waits for no compile. */
+  'nirls/shaders': { params: { uri: string } | { text: string }; result: ListedShader[] };
   'nirls/compare': {
     params: { left: ComparedShader; right: ComparedShader };
     result: Comparison | null;

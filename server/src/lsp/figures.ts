@@ -16,6 +16,7 @@ import { plainText } from '../ide/explain/plain-text';
 import { explainsFailure, hoverAt } from '../ide/hover';
 import { inlaysOf } from '../ide/inlays';
 import { type OutlineEntry, outlineOf } from '../ide/outline';
+import { peakChanges } from '../ide/peak-changes';
 import { emitTokens } from '../ide/semantic-tokens';
 import { shadersIn } from '../ide/structure';
 import { rangeOf } from '../ide/text';
@@ -41,10 +42,16 @@ export function serveFigures(session: Session): void {
     session.aboutFile(async (file, { range }, token) => {
       const lines = linesOf(range);
       await session.compiled(file, () => shadersIn(file.document, lines), token, 'inlayHint');
-      return shadersIn(file.document, lines).flatMap((syntax) => {
-        const result = file.resultOf(syntax);
-        return result ? inlaysOf({ syntax, result }, lines, session.inlays) : [];
-      });
+      const inlays = await session.mapShaders(
+        file,
+        shadersIn(file.document, lines),
+        token,
+        (syntax) => {
+          const result = file.resultOf(syntax);
+          return result ? inlaysOf({ syntax, result }, lines, session.inlays) : [];
+        },
+      );
+      return inlays.flat();
     }),
   );
 
@@ -60,7 +67,10 @@ export function serveFigures(session: Session): void {
         () => file.document.shaders,
         () => token.isCancellationRequested || performance.now() > deadline,
       );
-      const outline = outlineOf(file.document, (syntax) => file.resultOf(syntax));
+      const changes = peakChanges(file.document, (syntax) => file.resultOf(syntax));
+      const outline = await session.mapShaders(file, file.document.shaders, token, (syntax) =>
+        outlineOf(syntax, file.resultOf(syntax), changes.get(syntax)),
+      );
       return session.capabilities.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport
         ? outline.map(toSymbol)
         : toFlatSymbols(file.uri, outline);
@@ -132,8 +142,8 @@ async function tokens(
 ): Promise<SemanticTokens> {
   await session.compiled(file, () => shadersIn(file.document, lines), token, 'semanticTokens');
   const builder = new SemanticTokensBuilder();
-  for (const syntax of shadersIn(file.document, lines)) {
-    emitTokens(syntax, file.resultOf(syntax), lines, builder.push.bind(builder));
-  }
+  await session.mapShaders(file, shadersIn(file.document, lines), token, (syntax) =>
+    emitTokens(syntax, file.resultOf(syntax), lines, builder.push.bind(builder)),
+  );
   return { data: builder.build().data };
 }

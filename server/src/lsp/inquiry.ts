@@ -1,4 +1,4 @@
-import { type CancellationToken, LSPErrorCodes, ResponseError } from 'vscode-languageserver';
+import type { CancellationToken } from 'vscode-languageserver';
 import type { CompileRequest } from '../compile/options';
 import type { CompileResult } from '../compile/result';
 import type { Extras, Subject } from '../ide/explain/subject';
@@ -7,14 +7,7 @@ import { brokenResult } from '../worker/breakdown';
 import type { Answers, Job } from '../worker/messages';
 import type { OpenFile } from '../worker/open-file';
 import type { Outcome } from '../worker/thread';
-import { type Session, throwIfCancelled } from './session';
-
-/** The text or the settings changed under an inquiry, or its request was cancelled. */
-export class Overtaken extends ResponseError {
-  constructor() {
-    super(LSPErrorCodes.ContentModified, 'The text has changed');
-  }
-}
+import { Overtaken, type Session, throwIfCancelled } from './session';
 
 const knownExtras = new WeakMap<CompileResult, Extras>();
 
@@ -81,7 +74,8 @@ export class Inquiry {
     const isWanted = (): boolean =>
       this.file.generation === this.generation && !this.token.isCancellationRequested;
     const job = { kind, shader: this.subject.syntax.index, request, edits };
-    const outcome = await this.session.whatIf.run(this.file.text, job, isWanted);
+    const { text } = this.file;
+    const outcome = await this.session.whatIf.for(text).run(text, job, isWanted);
     if (outcome.kind === 'abandoned' || !isWanted()) throw new Overtaken();
     return outcome;
   }

@@ -1,15 +1,16 @@
 /** The lenses over each shader, and their commands, which run here so that every editor has them. */
 import { type CodeLens, ErrorCodes, type Location, ResponseError } from 'vscode-languageserver';
 import type { Subject } from '../ide/explain/subject';
-import { lensesOf } from '../ide/lenses';
+import { lensesOf, type LensExtras } from '../ide/lenses';
 import { peakSpan, spillSites } from '../ide/marks';
-import { codeSpan } from '../ide/statements';
+import { peakChanges } from '../ide/peak-changes';
 import { rangeOf } from '../ide/text';
 import type { Span } from '../syntax/diagnostic';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 import type { OpenFile } from '../worker/open-file';
 import { applyFix } from './code-actions';
 import { commands, type ShaderParams } from './extensions';
+import { noticeReload } from './reload';
 import type { Session } from './session';
 import { toLocation } from './to-protocol';
 
@@ -25,8 +26,13 @@ export function serveLenses(session: Session): void {
 
   connection.onCodeLens(
     session.aboutFile(async (file, _, token) => {
+      await noticeReload(file);
       await session.compiled(file, () => file.document.shaders, token, 'codeLens');
-      return file.document.shaders.flatMap((syntax) => codeLenses(file, syntax));
+      const changes = peakChanges(file.document, (syntax) => file.resultOf(syntax));
+      const listsSpills = session.options.showsLocations;
+      return file.document.shaders.flatMap((syntax) =>
+        codeLenses(file, syntax, { peakChange: changes.get(syntax), listsSpills }),
+      );
     }),
   );
 
@@ -34,7 +40,7 @@ export function serveLenses(session: Session): void {
   connection.onCodeLensResolve(async (lens, token) => {
     session.requireRunning();
     const params = lens.data as ShaderParams | undefined;
-    const file = params && session.files.get(params.uri);
+    const file = params && (await session.withFile(params.uri, (open) => open));
     const subject = file && !lens.command && (await session.subjectNear(file, params.line, token));
     return subject ? { ...lens, command: codeLenses(file, subject.syntax)[0].command } : lens;
   });
@@ -51,7 +57,7 @@ export function serveLenses(session: Session): void {
           `Expected ${known}, with the argument { uri, line }.`,
         );
       }
-      const file = session.files.get(params.uri);
+      const file = await session.withFile(params.uri, (open) => open);
       const subject = file && (await session.subjectNear(file, params.line ?? 0, token));
       if (!subject) return [];
       const anchor = { uri: file.uri, firstLine: subject.syntax.firstLine };
@@ -63,12 +69,12 @@ export function serveLenses(session: Session): void {
 }
 
 /** A shader that has yet to be compiled gets one lens, without a command. */
-function codeLenses(file: OpenFile, syntax: ShaderSyntax): CodeLens[] {
-  const range = rangeOf(syntax, codeSpan(syntax, 0));
+function codeLenses(file: OpenFile, syntax: ShaderSyntax, extras?: LensExtras): CodeLens[] {
+  const range = rangeOf(syntax, syntax.firstSpan);
   const params: ShaderParams = { uri: file.uri, line: range.start.line };
   const result = file.resultOf(syntax);
   if (!result) return [{ range, data: params }];
-  return lensesOf(result, file.savedFigures(syntax)).map(({ title, action }) => ({
+  return lensesOf(result, file.saved.figuresOf(syntax), extras).map(({ title, action }) => ({
     range,
     command: { title, command: commandOfAction[action], arguments: [params] },
   }));

@@ -53,9 +53,9 @@ export function serveNavigation(session: Session): void {
   );
 
   connection.onFoldingRanges(
-    session.aboutFile(({ document }) =>
-      document.shaders
-        .flatMap(foldsOf)
+    session.aboutFile(async (file, _, token) =>
+      (await session.mapShaders(file, file.document.shaders, token, foldsOf))
+        .flat()
         .map(({ first, last }) => ({ startLine: first, endLine: last })),
     ),
   );

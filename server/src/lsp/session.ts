@@ -1,4 +1,4 @@
-/** What the handlers share: the connection, the open files and the two compile threads. */
+/** What the handlers share: the connection, the open files and the compile threads. */
 import {
   type CancellationToken,
   type ClientCapabilities,
@@ -10,11 +10,13 @@ import {
 import type { Subject } from '../ide/explain/subject';
 import { shaderNear } from '../ide/structure';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
+import type { Steps } from '../syntax/steps';
 import { CompileQueue, fewShaders } from '../worker/compile-queue';
 import type { OpenFile } from '../worker/open-file';
 import { defaultLimits } from '../worker/thread';
-import { WhatIfQueue } from '../worker/what-if';
+import { WhatIfQueues } from '../worker/what-if';
 import { type ClientOptions, defaultSettings, type EditorSettings } from './extensions';
+import { paced } from './pacing';
 import { Progress } from './progress';
 import { Publisher } from './publisher';
 
@@ -28,6 +30,13 @@ type Handler<Params, Result> = (
   token: CancellationToken,
 ) => Result | Promise<Result>;
 
+/** The text or the settings changed under a request, or it was cancelled. */
+export class Overtaken extends ResponseError {
+  constructor() {
+    super(LSPErrorCodes.ContentModified, 'The text has changed');
+  }
+}
+
 export class Session {
   phase: 'starting' | 'running' | 'shut-down' = 'starting';
   capabilities: ClientCapabilities = {};
@@ -36,11 +45,14 @@ export class Session {
 
   readonly files = new Map<string, OpenFile>();
   readonly queue = new CompileQueue(defaultLimits, (file) => this.afterCompile(file));
-  readonly whatIf = new WhatIfQueue(defaultLimits);
+  readonly whatIf = new WhatIfQueues(defaultLimits);
   readonly publisher: Publisher;
   readonly progress: Progress;
   /** What was answered in part, and is to be asked for again once everything is compiled. */
   private readonly owed = new Set<Refreshable>();
+
+  /** By URI, while a long text is being read. */
+  private readonly reading = new Map<string, Promise<void>>();
 
   constructor(readonly connection: Connection) {
     this.publisher = new Publisher(connection);
@@ -71,14 +83,55 @@ export class Session {
     };
   }
 
+  /** Takes in a file's text or an edit. Until it is done, messages about that file alone wait. */
+  read(uri: string, steps: Steps): void {
+    const done = paced(steps);
+    if (!done) return;
+    const report = (error: Error): void => this.connection.console.error(String(error.stack));
+    this.reading.set(
+      uri,
+      done.catch(report).finally(() => this.reading.delete(uri)),
+    );
+  }
+
+  /** Calls come back in the order in which they were made. A file that is not open is undefined. */
+  withFile<Result>(
+    uri: string,
+    use: (file: OpenFile | undefined) => Result | Promise<Result>,
+  ): Result | Promise<Result> {
+    return this.reading.get(uri)?.then(() => this.withFile(uri, use)) ?? use(this.files.get(uri));
+  }
+
+  /** Visits shaders, in several turns for a long log. An edit in between ends the request. */
+  mapShaders<Result>(
+    file: OpenFile,
+    shaders: readonly ShaderSyntax[],
+    token: CancellationToken,
+    visit: (syntax: ShaderSyntax) => Result,
+  ): Result[] | Promise<Result[]> {
+    const { version } = file;
+    function* steps(): Steps<Result[]> {
+      const results: Result[] = [];
+      for (const syntax of shaders) {
+        if (results.length > 0) yield;
+        throwIfCancelled(token);
+        if (file.version !== version || file.isBeingRead || file.isClosed) throw new Overtaken();
+        results.push(visit(syntax));
+      }
+      return results;
+    }
+    return paced(steps());
+  }
+
   /** Guards a request about an open file. One about any other file is answered with nothing. */
   aboutFile<Params extends { textDocument: { uri: string } } | { uri: string }, Result>(
     handler: (file: OpenFile, params: Params, token: CancellationToken) => Result | Promise<Result>,
   ): Handler<Params, Result | null> {
-    return this.guard<Params, Result | null>((params, token) => {
-      const file = this.files.get('uri' in params ? params.uri : params.textDocument.uri);
-      return file ? handler(file, params, token) : null;
-    });
+    return this.guard<Params, Result | null>((params, token) =>
+      this.withFile('uri' in params ? params.uri : params.textDocument.uri, (file) =>
+        file ? handler(file, params, token) : null,
+      ),
+    );
   }
 
   /** The shader at or near a line, once the file's current text has been compiled. */

@@ -52,12 +52,20 @@ function readChoices(section: Section, problems: string[]): Settings {
   return settings;
 }
 
-/** For choices that a request carries, where a bad one is the caller's mistake. */
+/**
+ * For choices that a request carries, where a bad one is the caller's mistake. Here the target's own
+ * budget or allocator is a choice too, since it must beat the comment and the editor's settings.
+ */
 export function checkedChoices(choices: unknown): Settings {
   const problems: string[] = [];
   const settings = readChoices(asSection(choices), problems);
   if (problems.length > 0) throw new ResponseError(ErrorCodes.InvalidParams, problems[0]);
-  return settings;
+  const { maxRegs, allocator } = asSection(choices);
+  return {
+    ...settings,
+    ...(maxRegs === 0 && { maxRegisters: Infinity }),
+    ...(allocator === 'default' && { allocator }),
+  };
 }
 
 function readInlays(section: Section, problems: string[]): EditorSettings['inlays'] {

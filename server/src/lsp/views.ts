@@ -1,24 +1,29 @@
 /** Answers the requests of `extensions.ts`, on which the VS Code client builds its views. */
 import type { CancellationToken } from 'vscode-languageserver';
-import { allocatorNames, passNames, switches, targets } from '../compile/catalogue';
+import { allocatorNames, passNames, registersOf, switches, targets } from '../compile/catalogue';
+import type { Settings } from '../compile/options';
 import type { CompileResult } from '../compile/result';
 import { readSettingsComment, resolveSettings } from '../compile/settings';
 import { figureParts } from '../ide/explain/figures';
 import { peakSpan, spillMarks } from '../ide/marks';
-import { allocatorHelp, editSettings } from '../ide/settings-comment';
+import { allocatorHelp, type SettingsChange } from '../ide/settings-comment';
+import { editSettings } from '../ide/settings-edit';
 import { shaderLabel, shaderNear } from '../ide/structure';
 import { rangeOf } from '../ide/text';
-import { pressureSeries, sweepBudgets } from '../ide/views/chart';
+import { pressureSeries } from '../ide/views/chart';
+import { sweepBudgets } from '../ide/views/sweep';
 import { looksLikeNir } from '../syntax/detect';
+import type { ShaderSyntax } from '../syntax/shader-syntax';
 import { fewShaders } from '../worker/compile-queue';
 import type { OpenFile } from '../worker/open-file';
-import { compare } from './compare';
+import { compare, listShaders } from './compare';
 import type {
   BudgetSweep,
   Catalogue,
   Marks,
   Requests,
   SettingKey,
+  SettingsEditParams,
   ShaderFigures,
   ShaderParams,
 } from './extensions';
@@ -47,6 +52,7 @@ function serve<Method extends keyof Requests>(
 export function serveViews(session: Session): void {
   serve(session, 'nirls/catalogue', catalogue);
   serve(session, 'nirls/looksLikeNir', ({ text }) => looksLikeNir(text));
+  serve(session, 'nirls/shaders', (source) => listShaders(session, source));
   serve(session, 'nirls/compare', ({ left, right }, token) => compare(session, left, right, token));
   serve(
     session,
@@ -57,23 +63,39 @@ export function serveViews(session: Session): void {
         () => (file.pending.size > fewShaders ? [] : file.document.shaders),
         () => token.isCancellationRequested,
       );
-      return marks(file);
+      const found = await session.mapShaders(file, file.document.shaders, token, (syntax) =>
+        marksOf(file, syntax),
+      );
+      return {
+        version: file.version,
+        peaks: found.flatMap(({ peaks }) => peaks),
+        spills: found.flatMap(({ spills }) => spills),
+      };
     }),
   );
   serve(
     session,
     'nirls/settingsEdit',
     session.aboutFile(({ document }, { line, change }) => {
-      checkedChoices(change);
+      const checked = changeOf(change, session.queue.settings);
       const syntax = shaderNear(document, line);
-      const { maxRegs, ...rest } = change;
-      return (
-        syntax &&
-        editSettings(document, syntax, { ...rest, maxRegisters: maxRegs === 0 ? null : maxRegs })
-      );
+      return syntax && editSettings(document, syntax, checked);
     }),
   );
   serveShaderViews(session);
+}
+
+/** A comment spells out the target's own choice only where the editor's settings make another. */
+function changeOf(change: SettingsEditParams['change'], editor: Settings): SettingsChange {
+  checkedChoices(change);
+  const { maxRegs, allocator, ...rest } = change;
+  const ownBudget = editor.maxRegisters === undefined ? null : Infinity;
+  const ownAllocator = editor.allocator === undefined ? null : 'default';
+  return {
+    ...rest,
+    maxRegisters: maxRegs === 0 ? ownBudget : maxRegs,
+    allocator: allocator === 'default' ? ownAllocator : allocator,
+  };
 }
 
 function serveShaderViews(session: Session): void {
@@ -81,12 +103,13 @@ function serveShaderViews(session: Session): void {
     method: Method,
     answer: (inquiry: Inquiry, params: Requests[Method]['params']) => Answer<Method>,
   ): void =>
-    serve(session, method, (params, token) => {
-      const file = session.files.get(params.uri);
-      return file
-        ? Inquiry.about(session, file, params.line, token, (inquiry) => answer(inquiry, params))
-        : null;
-    });
+    serve(session, method, (params, token) =>
+      session.withFile(params.uri, (file) =>
+        file
+          ? Inquiry.about(session, file, params.line, token, (inquiry) => answer(inquiry, params))
+          : null,
+      ),
+    );
   const dumpsOf = keepingLastDumps();
 
   aboutShader('nirls/figures', (inquiry) => figures(session, inquiry));
@@ -118,7 +141,8 @@ function keepingLastDumps(): (inquiry: Inquiry) => Promise<CompileResult['dumps'
   let kept = new WeakMap<CompileResult, CompileResult['dumps']>();
   return async (inquiry) => {
     const { result } = inquiry.subject;
-    const dumps = kept.get(result) ?? (await inquiry.compile({ printAfter: 'all' })).dumps;
+    const dumps =
+      kept.get(result) ?? (await inquiry.compile({ printAfter: 'all', passNamesOn: true })).dumps;
     kept = new WeakMap([[result, dumps]]);
     return dumps;
   };
@@ -126,10 +150,11 @@ function keepingLastDumps(): (inquiry: Inquiry) => Promise<CompileResult['dumps'
 
 function catalogue(): Catalogue {
   return {
-    targets: targets.map(({ name, description, defaultAllocator }) => ({
-      name,
-      description,
-      defaultAllocator,
+    targets: targets.map((target) => ({
+      name: target.name,
+      description: target.description,
+      defaultAllocator: target.defaultAllocator,
+      registers: registersOf(target),
     })),
     allocators: allocatorNames.map((name) => ({ name, description: allocatorHelp[name] })),
     switches: switches.map(({ name, help, onByDefault }) => ({ name, help, onByDefault })),
@@ -165,6 +190,7 @@ function figures(session: Session, { file, subject: { syntax, result } }: Inquir
       allocator: result.allocator,
       maxRegs: maxRegisters,
       budget: result.pressure?.budget ?? null,
+      fullBudget: result.pressure?.fullBudget ?? null,
       enabled: [...enabled],
       comment: syntax.settings && { line: firstLine + syntax.settings.line, keys },
     },
@@ -178,24 +204,20 @@ async function sweep(inquiry: Inquiry): Promise<BudgetSweep | null> {
     inquiry.compile({ overrides: { maxRegisters } });
   const unlimited =
     pressure.budgetSource === 'max-regs' ? await compileAt(Infinity) : inquiry.subject.result;
-  const points: BudgetSweep['points'] = [];
-  for (const budget of sweepBudgets(pressure.budget, unlimited)) {
-    points.push({ budget, stats: (await compileAt(budget)).stats });
-  }
-  return { version: inquiry.file.version, occupancyUnit, points };
+  const found = await sweepBudgets(pressure.budget, unlimited, compileAt);
+  return { version: inquiry.file.version, occupancyUnit, ...found };
 }
 
-function marks(file: OpenFile): Marks {
-  const found: Marks = { version: file.version, peaks: [], spills: [] };
-  for (const syntax of file.document.shaders) {
-    const result = file.resultOf(syntax);
-    const peak = result && peakSpan({ syntax, result });
-    if (!peak || !result.pressure) continue;
-    const { peak: demand, budget } = result.pressure;
-    found.peaks.push({ range: rangeOf(syntax, peak), demand, overBudget: demand > budget });
-    for (const { span, kind } of spillMarks({ syntax, result })) {
-      found.spills.push({ range: rangeOf(syntax, span), kind });
-    }
-  }
-  return found;
+function marksOf(file: OpenFile, syntax: ShaderSyntax): Omit<Marks, 'version'> {
+  const result = file.resultOf(syntax);
+  const peak = result && peakSpan({ syntax, result });
+  if (!peak || !result.pressure) return { peaks: [], spills: [] };
+  const { peak: demand, budget } = result.pressure;
+  return {
+    peaks: [{ range: rangeOf(syntax, peak), demand, overBudget: demand > budget }],
+    spills: spillMarks({ syntax, result }).map(({ span, kind }) => ({
+      range: rangeOf(syntax, span),
+      kind,
+    })),
+  };
 }

@@ -20,7 +20,9 @@ import { shapeName } from './texture-shapes';
 
 const indent = '    ';
 
-export function printShader(shader: Shader): string {
+/** With `passNamesOn`, a name outlives its instruction if a pass has made another to compute it. */
+export function printShader(shader: Shader, passNamesOn = false): string {
+  const inherited = passNamesOn ? inheritedNames(shader) : new Map();
   const lines = headerLines(shader.info);
   const variableNames = nameVariables(shader);
   for (const variable of shader.variables) lines.push(printVariable(variable, variableNames));
@@ -31,7 +33,10 @@ export function printShader(shader: Shader): string {
     for (const variable of owner.locals) {
       lines.push(indent + printVariable(variable, variableNames));
     }
-    new FunctionPrinter(shader, owner, variableNames, lines).printNodes(owner.body, indent);
+    new FunctionPrinter(shader, owner, variableNames, lines, inherited).printNodes(
+      owner.body,
+      indent,
+    );
     lines.push(`${indent}block b${owner.blocks.length}:`, '}', '');
   }
   return lines.join('\n');
@@ -117,6 +122,19 @@ function printIndices(indices: Indices): string {
   return entries.length > 0 ? ` (${entries.join(', ').replace(', slots=', ' slots=')})` : '';
 }
 
+/** Only an instruction that computes the whole of a value takes its name. */
+function inheritedNames({ sourceValues, names }: Shader): Map<Instruction, string | undefined> {
+  const inherited = new Map<Instruction, string | undefined>();
+  for (const value of sourceValues) {
+    let heir = value;
+    while (!heir.block && heir.replacement) heir = heir.replacement.value;
+    if (heir.origin === value.origin && heir.lanes === value.lanes) {
+      inherited.set(heir, names[value.id]);
+    }
+  }
+  return inherited;
+}
+
 class FunctionPrinter {
   private readonly names = new Map<Instruction, string>();
 
@@ -125,6 +143,7 @@ class FunctionPrinter {
     owner: NirFunction,
     private readonly variableNames: ReadonlyMap<Variable, string>,
     private readonly lines: string[],
+    inherited: ReadonlyMap<Instruction, string | undefined>,
   ) {
     // Values keep the text's names, and new ones are numbered above those, so that the dumps after
     // two passes differ only where the shaders do.
@@ -136,7 +155,10 @@ class FunctionPrinter {
     const taken = new Set<string>();
     for (const block of owner.blocks) {
       for (const instruction of block.instructions) {
-        const given = shader.names[instruction.id]?.replace(/^ssa_/, '%');
+        const given = (shader.names[instruction.id] ?? inherited.get(instruction))?.replace(
+          /^ssa_/,
+          '%',
+        );
         const name =
           given?.startsWith('%') && !taken.has(given) ? given : `%${firstFree + instruction.id}`;
         taken.add(name);

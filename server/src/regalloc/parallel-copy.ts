@@ -12,31 +12,23 @@ export interface Move {
   readonly to: number;
   readonly from: number;
   readonly size: number;
+  readonly origin: Origin;
 }
 
 /** One source may feed several moves, but no two moves may write the same unit. */
-export function sequenceCopies(
-  file: number,
-  moves: readonly Move[],
-  origin: Origin,
-): MachineInstruction[] {
+export function sequenceCopies(file: number, moves: readonly Move[]): MachineInstruction[] {
   const real = moves.filter(({ to, from }) => to !== from);
   if (real.length <= 1) {
-    return real.map(({ to, from, size }) => createCopy(file, to, from, size, origin));
+    return real.map(({ to, from, size, origin }) => createCopy(file, to, from, size, origin));
   }
   const code: MachineInstruction[] = [];
-  const blocked = copyUnblocked(file, real, origin, code);
-  if (blocked.length > 0) swapCycles(file, blocked, origin, code);
+  const blocked = copyUnblocked(file, real, code);
+  if (blocked.length > 0) swapCycles(file, blocked, code);
   return code;
 }
 
 /** Emits each move once nothing is left to read its destination, and returns the rest. */
-function copyUnblocked(
-  file: number,
-  moves: readonly Move[],
-  origin: Origin,
-  code: MachineInstruction[],
-): Move[] {
+function copyUnblocked(file: number, moves: readonly Move[], code: MachineInstruction[]): Move[] {
   const end = moves.reduce((most, { to, from, size }) => Math.max(most, to + size, from + size), 0);
   const readers = new Array<number>(end).fill(0);
   const writer = new Array<Move | null>(end).fill(null);
@@ -55,7 +47,7 @@ function copyUnblocked(
   let emitted = 0;
   const drain = (): void => {
     for (; emitted < ready.length; emitted++) {
-      const { to, from, size } = ready[emitted];
+      const { to, from, size, origin } = ready[emitted];
       code.push(createCopy(file, to, from, size, origin));
       for (let unit = from; unit < from + size; unit++) {
         readers[unit]--;
@@ -70,7 +62,12 @@ function copyUnblocked(
   for (let unit = 0; unit < end; unit++) {
     const move = writer[unit];
     if (move === null || readers[unit] > 0) continue;
-    const halves = [0, 1].map((half) => ({ to: move.to + half, from: move.from + half, size: 1 }));
+    const halves = [0, 1].map((half) => ({
+      ...move,
+      to: move.to + half,
+      from: move.from + half,
+      size: 1,
+    }));
     for (const half of halves) writer[half.to] = half;
     halves.forEach(release);
     drain();
@@ -81,19 +78,14 @@ function copyUnblocked(
 }
 
 /** What is left is a permutation of units. Wide moves go first, while their halves are together. */
-function swapCycles(
-  file: number,
-  moves: readonly Move[],
-  origin: Origin,
-  code: MachineInstruction[],
-): void {
+function swapCycles(file: number, moves: readonly Move[], code: MachineInstruction[]): void {
   /** Where the first content of a unit is now, and whose first content a unit holds now. */
   const place: number[] = [];
   const content: number[] = [];
   for (const { to, size } of moves) {
     for (let unit = to; unit < to + size; unit++) place[unit] = content[unit] = unit;
   }
-  for (const { to, from, size } of moves.toSorted((a, b) => b.size - a.size)) {
+  for (const { to, from, size, origin } of moves.toSorted((a, b) => b.size - a.size)) {
     const other = place[from];
     if (other === to) continue;
     code.push(createSwap(file, to, other, size, origin));

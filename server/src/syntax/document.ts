@@ -6,9 +6,10 @@ import { lengthWithoutEnding, offsetIn, splitLines } from './physical-lines';
 import { type PlacedShader, type RecentStatements, ShaderPool } from './placed-shader';
 import { placeShaders } from './placement';
 import { lastStartingBy } from './search';
-import { type KnownStatements, Section } from './section';
-import type { NirDocument, Position, ShaderSyntax } from './shader-syntax';
+import { type KnownStatements, parseLines, Section } from './section';
+import type { NirDocument, Position, Range, ShaderSyntax } from './shader-syntax';
 import type { Statement } from './statement';
+import { finish, linesInStep, type Steps } from './steps';
 
 /** Past `linesKeptParsed` in one go, sections keep their outline and are parsed again on demand. */
 export function parseDocument(text: string, linesKeptParsed = 300_000): NirDocument {
@@ -27,7 +28,7 @@ class EditableDocument implements NirDocument {
   lineCount = 1;
   parsedLineCount = 0;
   /** The first has no `shader:` line, and may have no lines at all. */
-  private sections = [new Section([''], null, [])];
+  private sections = [new Section([''], null, finish(parseLines([''], null, [])))];
   private sectionStarts = [0];
   private length = 0;
   /** The text, while it is past a limit and so has no sections. */
@@ -54,23 +55,35 @@ class EditableDocument implements NirDocument {
   }
 
   setText(text: string): void {
-    const lines = isTooLarge(text) ? null : splitLines(text);
+    finish(this.replaceAll(text));
+  }
+
+  edit(range: Range, text: string): void {
+    finish(this.replaceRange(range, text));
+  }
+
+  change(range: Range | undefined, text: string): Steps {
+    return range ? this.replaceRange(range, text) : this.replaceAll(text);
+  }
+
+  private *replaceAll(text: string): Steps {
+    const lines = isTooLarge(text) ? null : yield* splitLines(text);
     this.length = text.length;
-    this.replaceLines(0, this.lineCount, lines ?? ['']);
+    yield* this.replaceLines(0, this.lineCount, lines ?? ['']);
     this.unread = lines ? null : text;
     if (lines) return;
     const message = 'the file is past the limit of 128 MiB or 8,000,000 lines, and is not read';
     this.diagnostics = [fileError('too-large', message)];
   }
 
-  edit({ start, end }: { start: Position; end: Position }, text: string): void {
+  private *replaceRange({ start, end }: Range, text: string): Steps {
     // Near a limit, only the whole text can say on which side of it the edit lands.
     const nearLimit =
       (this.length + text.length) * 3 > limits.fileBytes &&
       (this.length + text.length > limits.fileBytes || Buffer.byteLength(text) > text.length);
     if (this.unread !== null || nearLimit || this.lineCount + text.length > limits.fileLines) {
       const whole = this.text();
-      return this.setText(
+      return yield* this.replaceAll(
         whole.slice(0, offsetIn(whole, start)) + text + whole.slice(offsetIn(whole, end)),
       );
     }
@@ -79,11 +92,12 @@ class EditableDocument implements NirDocument {
     const first = Math.max(0, from.line - 1);
     const above = first < from.line ? this.lineWithEnding(first) : '';
     const before = above + this.lineWithEnding(from.line).slice(0, from.character);
-    const lines = splitLines(before + text + this.lineWithEnding(to.line).slice(to.character))!;
+    const after = this.lineWithEnding(to.line).slice(to.character);
+    const lines = (yield* splitLines(before + text + after))!;
     if (to.line < this.lineCount - 1) lines.pop();
     for (let line = first; line <= to.line; line++) this.length -= this.lineWithEnding(line).length;
     for (const line of lines) this.length += line.length;
-    this.replaceLines(first, to.line + 1, lines);
+    yield* this.replaceLines(first, to.line + 1, lines);
   }
 
   private clamp({ line, character }: Position): Position {
@@ -101,7 +115,7 @@ class EditableDocument implements NirDocument {
     return this.sections[index].lines[line - this.sectionStarts[index]] ?? '';
   }
 
-  private replaceLines(first: number, end: number, lines: string[]): void {
+  private *replaceLines(first: number, end: number, lines: string[]): Steps {
     let [head, tail] = [0, lines.length];
     while (head < tail && first < end && lines[head] === this.lineWithEnding(first)) {
       [head, first] = [head + 1, first + 1];
@@ -111,7 +125,7 @@ class EditableDocument implements NirDocument {
     }
     this.parsedLineCount = 0;
     const changes = head < tail || first < end;
-    const retired = changes ? this.rebuildSections(first, end, lines.slice(head, tail)) : [];
+    const retired = changes ? yield* this.rebuildSections(first, end, lines.slice(head, tail)) : [];
     const pool = new ShaderPool(this.shaders, new Set(retired), this.recent);
     const placement = placeShaders(this.sections, pool);
     this.shaders = placement.shaders;
@@ -121,7 +135,11 @@ class EditableDocument implements NirDocument {
   }
 
   /** Puts `inserted` in place of the lines from `first` to before `end`. Returns the old sections. */
-  private rebuildSections(first: number, end: number, inserted: readonly string[]): Section[] {
+  private *rebuildSections(
+    first: number,
+    end: number,
+    inserted: readonly string[],
+  ): Steps<Section[]> {
     const [low, high] = this.sectionsTouched(first, end, inserted);
     const old = this.sections.slice(low, high + 1);
     // From here on, lines count from the first of those sections.
@@ -139,13 +157,14 @@ class EditableDocument implements NirDocument {
       .slice(Math.max(low, 1), high + 1)
       .map((start) => start - offset);
     const starts = shaderLines.filter((line) => line < from);
-    inserted.forEach((text, line) => {
-      if (prefixOfShaderLine(text) !== null) starts.push(from + line);
-    });
+    for (let line = 0; line < inserted.length; line++) {
+      if (prefixOfShaderLine(inserted[line]) !== null) starts.push(from + line);
+      if ((line + 1) % linesInStep === 0) yield;
+    }
     const shift = inserted.length - (to - from);
     for (const line of shaderLines) if (line >= to) starts.push(line + shift);
 
-    const built = this.buildSections(lines, known, starts, low === 0, old);
+    const built = yield* this.buildSections(lines, known, starts, low === 0, old);
     this.sections = this.sections.slice(0, low).concat(built, this.sections.slice(high + 1));
     return old;
   }
@@ -163,29 +182,30 @@ class EditableDocument implements NirDocument {
     return [low, end > first ? this.sectionAt(end - 1) : low];
   }
 
-  private buildSections(
+  private *buildSections(
     lines: readonly string[],
     known: KnownStatements,
     starts: readonly number[],
     opensFile: boolean,
     old: readonly Section[],
-  ): Section[] {
+  ): Steps<Section[]> {
     const oldPrefixes = new Set(old.map((section) => section.prefix ?? ''));
     const bounds = opensFile ? [0, ...starts] : starts;
-    return bounds.map((start, index) => {
+    const sections: Section[] = [];
+    for (const [index, start] of bounds.entries()) {
+      if (index > 0) yield;
       const end = bounds[index + 1] ?? lines.length;
       const prefix = opensFile && index === 0 ? null : prefixOfShaderLine(lines[start]);
       // A line parses differently under another prefix.
       const reusable = oldPrefixes.size === 1 && oldPrefixes.has(prefix ?? '');
-      const section = new Section(
-        lines.slice(start, end),
-        prefix,
-        reusable ? known.slice(start, end) : [],
-      );
-      this.parsedLineCount += section.parsedLineCount;
+      const own = lines.slice(start, end);
+      const parsed = yield* parseLines(own, prefix, reusable ? known.slice(start, end) : []);
+      const section = new Section(own, prefix, parsed);
+      this.parsedLineCount += parsed.count;
       if (start > this.linesKeptParsed) section.release();
-      return section;
-    });
+      sections.push(section);
+    }
+    return sections;
   }
 }
 

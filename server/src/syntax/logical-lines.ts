@@ -19,6 +19,9 @@ import {
 } from './seams';
 import type { Statement, Word } from './statement';
 
+/** The text of each statement that was joined from several lines, from its start on. */
+export const joinedCode = new WeakMap<Statement, string>();
+
 const mostWrappedLines = 200;
 const mostLinesAfterComment = 8;
 const longestJoin = 20_000;
@@ -83,6 +86,11 @@ interface Reading {
   readonly statement: Statement;
 }
 
+function place(statement: Statement, pasted: PastedText): void {
+  joinedCode.set(statement, pasted.text.slice(statement.start));
+  pasted.restoreSpans(statement);
+}
+
 class Joiner {
   /** Characters left to parse. Each attempt starts afresh, so odd text could take very long. */
   private effort: number;
@@ -126,7 +134,7 @@ class Joiner {
         .filter((reading) => reading.isSound)
         .sort((a, b) => countKnownWords(b.statement) - countKnownWords(a.statement));
       if (likeliest) {
-        likeliest.pasted!.restoreSpans(likeliest.statement);
+        place(likeliest.statement, likeliest.pasted!);
         best = { statement: likeliest.statement, last: line, filler: wrapped };
       }
       readings = extended.toSpliced(mostReadings / 2, extended.length - mostReadings);
@@ -215,7 +223,7 @@ class Joiner {
       this.addLine(pasted, ++last, first, 'space');
       statement = parsePlainLine(pasted.text, this.prefix);
     }
-    pasted.restoreSpans(statement);
+    place(statement, pasted);
     if (straySettings) {
       statement = { ...statement, remarks: { ...noRemarks, ...statement.remarks, straySettings } };
     }

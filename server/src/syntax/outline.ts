@@ -14,7 +14,14 @@ import { type Draft, type HeaderStatement, spanAt, type Statement, type Word } f
 
 export interface Outline extends Pick<
   ShaderSyntax,
-  'name' | 'sourceHash' | 'hasHeader' | 'fragment' | 'whole' | 'constructs' | 'diagnostics'
+  | 'name'
+  | 'sourceHash'
+  | 'hasHeader'
+  | 'fragment'
+  | 'whole'
+  | 'constructs'
+  | 'diagnostics'
+  | 'firstSpan'
 > {
   /** What the `shader:` line says, or else the inputs and outputs. */
   readonly stage: Stage;
@@ -107,6 +114,7 @@ class Outliner {
       hasHeader,
       fragment,
       whole: !broken && !fragment && !this.tooLarge && !this.hasGoto && this.constructs.length > 0,
+      firstSpan: spanAt(0, statements[0]),
       constructs: this.constructs,
       diagnostics: this.diagnostics.sorted(),
     };

@@ -1,15 +1,17 @@
 /** Lines end at LF, CRLF or a lone CR, as in the Language Server Protocol. */
 import { limits } from './limits';
 import type { Position } from './shader-syntax';
+import { linesInStep, type Steps } from './steps';
 
 /** Each line keeps its ending, and the last has none. Null when there are too many. */
-export function splitLines(text: string): string[] | null {
+export function* splitLines(text: string): Steps<string[] | null> {
   const lines: string[] = [];
   const ending = /\r\n?|\n/g;
   let start = 0;
   while (ending.test(text)) {
     if (lines.push(text.slice(start, ending.lastIndex)) > limits.fileLines) return null;
     start = ending.lastIndex;
+    if (lines.length % linesInStep === 0) yield;
   }
   lines.push(text.slice(start));
   return lines;

@@ -1,6 +1,6 @@
 /** A shader's syntax, as the document keeps it up to date. */
 import type { Stage } from '../ops/operation';
-import type { Diagnostic } from './diagnostic';
+import type { Diagnostic, Span } from './diagnostic';
 import { stageNamed, stageSetting } from './header';
 import { lengthWithoutEnding } from './physical-lines';
 import type { Extent, Section } from './section';
@@ -64,6 +64,10 @@ export class PlacedShader implements ShaderSyntax {
     if (section.alone) this.kept = statements;
     else Object.assign(recent, { extent, statements });
     return statements;
+  }
+
+  get firstSpan(): Span {
+    return this.extent.outline.firstSpan;
   }
 
   get lineEnding(): string {

@@ -11,6 +11,7 @@ import { joinLines } from './logical-lines';
 import { type Outline, outlineShader } from './outline';
 import type { Lines, SettingsComment } from './shader-syntax';
 import { spanAt, type Statement } from './statement';
+import { finish, linesInStep, type Steps } from './steps';
 import { findTitle } from './titles';
 
 export interface Extent extends Lines {
@@ -24,6 +25,39 @@ export interface Extent extends Lines {
 /** Lines that are already parsed, by position; a hole is a line that is not. */
 export type KnownStatements = readonly (Statement | undefined)[];
 
+interface ParsedLines {
+  /** Each line as it parses alone. */
+  readonly alone: readonly Statement[];
+  /** How many lines had to be parsed. */
+  readonly count: number;
+  /** The line where a limit stopped the parse, or -1. */
+  readonly stoppedAt: number;
+}
+
+export function* parseLines(
+  lines: readonly string[],
+  prefix: string | null,
+  known: KnownStatements,
+): Steps<ParsedLines> {
+  const alone = new Array<Statement>(lines.length).fill(foreign);
+  let [count, instructions, others] = [0, 0, 0];
+  // One past either limit is enough for the outline to report it.
+  for (let line = 0; line < lines.length; line++) {
+    let statement = line < known.length ? known[line] : undefined;
+    if (!statement) {
+      statement = parseLine(lines[line], prefix ?? '');
+      if (++count % linesInStep === 0) yield;
+    }
+    alone[line] = statement;
+    if (statement.kind === 'instruction') instructions++;
+    else if (statement.end > 0 || statement.remarks) others++;
+    if (instructions > limits.instructions || others > limits.otherStatements) {
+      return { alone, count, stoppedAt: line };
+    }
+  }
+  return { alone, count, stoppedAt: -1 };
+}
+
 export class Section {
   readonly extents: Extent[] = [];
   /** Their lines count from the section's first. */
@@ -32,10 +66,7 @@ export class Section {
   readonly diagnostics: Diagnostic[] = [];
   /** The title that its last lines give to the next section's shader. */
   readonly nextTitle: string | null;
-  /** How many lines had to be parsed. */
-  parsedLineCount = 0;
-  /** The line where a limit stopped the parse, or -1. */
-  stoppedAt = -1;
+  readonly stoppedAt: number;
   /** Each line as it parses alone. Null once released. */
   alone: readonly Statement[] | null;
   private joined: readonly Statement[] | null;
@@ -44,9 +75,10 @@ export class Section {
   constructor(
     readonly lines: readonly string[],
     readonly prefix: string | null,
-    known: KnownStatements,
+    parsed: ParsedLines,
   ) {
-    this.alone = this.parse(known);
+    this.alone = parsed.alone;
+    this.stoppedAt = parsed.stoppedAt;
     const statements = (this.joined = joinLines(lines, this.alone, prefix));
     const ranges = findShaders(statements, prefix !== null);
     let outside = 0;
@@ -67,30 +99,8 @@ export class Section {
   }
 
   statements(): readonly Statement[] {
-    return this.joined ?? joinLines(this.lines, this.parse([]), this.prefix);
-  }
-
-  private parse(known: KnownStatements): Statement[] {
-    const { lines } = this;
-    const statements = new Array<Statement>(lines.length).fill(foreign);
-    let instructions = 0;
-    let others = 0;
-    // One past either limit is enough for the outline to report it.
-    for (let line = 0; line < lines.length; line++) {
-      let statement = line < known.length ? known[line] : undefined;
-      if (!statement) {
-        statement = parseLine(lines[line], this.prefix ?? '');
-        this.parsedLineCount++;
-      }
-      statements[line] = statement;
-      if (statement.kind === 'instruction') instructions++;
-      else if (statement.end > 0 || statement.remarks) others++;
-      if (instructions > limits.instructions || others > limits.otherStatements) {
-        this.stoppedAt = line;
-        break;
-      }
-    }
-    return statements;
+    const { lines, prefix } = this;
+    return this.joined ?? joinLines(lines, finish(parseLines(lines, prefix, [])).alone, prefix);
   }
 
   private findSettings(statements: readonly Statement[]): void {

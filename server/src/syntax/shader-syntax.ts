@@ -1,6 +1,7 @@
 import type { Stage } from '../ops/operation';
-import type { Diagnostic } from './diagnostic';
+import type { Diagnostic, Span } from './diagnostic';
 import type { Setting, Statement } from './statement';
+import type { Steps } from './steps';
 
 /** A function's body, an if or a loop. Lines count from the shader's first. */
 export interface Construct {
@@ -53,6 +54,8 @@ export interface ShaderSyntax {
   readonly settings: SettingsComment | null;
   /** One for each line. Read it once for a job: in a huge log it is parsed on demand. */
   readonly statements: readonly Statement[];
+  /** The code on its first line, which is known without parsing it again. */
+  readonly firstSpan: Span;
   /** In the order of their first lines. Values, registers and labels are local to a function. */
   readonly constructs: readonly Construct[];
   /** What the text alone shows: syntax, skipped lines, Mesa's messages, `fragment` and limits. */
@@ -75,6 +78,11 @@ export interface Position {
   readonly character: number;
 }
 
+export interface Range {
+  readonly start: Position;
+  readonly end: Position;
+}
+
 /** A file or a log. Lines end at LF, CRLF or a lone CR. */
 export interface NirDocument {
   readonly shaders: readonly ShaderSyntax[];
@@ -84,9 +92,11 @@ export interface NirDocument {
   /** How many lines the last edit parsed; before any, how many opening the text did. */
   readonly parsedLineCount: number;
   /** Replaces a range. Positions past the end of a line or of the text are taken as that end. */
-  edit(range: { readonly start: Position; readonly end: Position }, text: string): void;
+  edit(range: Range, text: string): void;
   /** Replaces everything, and keeps the shaders in the unchanged lines at either end. */
   setText(text: string): void;
+  /** One or the other, in steps. The document stays as it was until the last. */
+  change(range: Range | undefined, text: string): Steps;
   text(): string;
   lineText(line: number): string;
   shaderAt(line: number): ShaderSyntax | null;

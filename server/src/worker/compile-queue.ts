@@ -1,4 +1,4 @@
-/** Keeps every shader of every open file compiled, on one thread, the most wanted first. */
+/** Keeps every shader of every open file compiled, the most wanted first: on one thread, and huge logs on another. */
 import type { Settings } from '../compile/options';
 import { shadersIn } from '../ide/structure';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
@@ -14,14 +14,19 @@ interface Task {
   readonly syntax: ShaderSyntax;
 }
 
+interface Lane {
+  readonly thread: CompileThread;
+  readonly forHuge: boolean;
+  isWorking: boolean;
+}
+
 export class CompileQueue {
   private defaults: Settings = {};
   /** The one that was touched last comes first. */
   private files: OpenFile[] = [];
   /** What requests are waiting for, the latest last. */
   private asked: Task[] = [];
-  private readonly thread: CompileThread;
-  private isWorking = false;
+  private readonly lanes: readonly [usual: Lane, huge: Lane];
   private holds = 0;
   private wakers: (() => void)[] = [];
 
@@ -29,8 +34,13 @@ export class CompileQueue {
     limits: ThreadLimits,
     private readonly onCompiled: (file: OpenFile) => void,
   ) {
-    this.thread = new CompileThread(limits);
-    this.thread.start();
+    const lane = (forHuge: boolean): Lane => ({
+      thread: new CompileThread(limits),
+      forHuge,
+      isWorking: false,
+    });
+    this.lanes = [lane(false), lane(true)];
+    this.lanes[0].thread.start();
   }
 
   get settings(): Settings {
@@ -58,8 +68,9 @@ export class CompileQueue {
   touch(file: OpenFile): void {
     const others = this.files.filter((other) => other !== file);
     this.files = file.isClosed ? others : [file, ...others];
-    if (file.isClosed) this.thread.forget(file.text);
+    if (file.isClosed) for (const { thread } of this.lanes) thread.forget(file.text);
     this.proceed();
+    if (!this.files.some(({ text }) => text.isHuge)) this.lanes[1].thread.abandon();
   }
 
   /**
@@ -71,8 +82,8 @@ export class CompileQueue {
     select: () => readonly ShaderSyntax[],
     givesUp: (left: number) => boolean,
   ): Promise<void> {
-    while (this.holds > 0) await this.activity();
     for (let generation = -1; generation !== file.generation;) {
+      while (this.holds > 0 || file.isBeingRead) await this.activity();
       generation = file.generation;
       const missing = select().filter((syntax) => file.pending.has(syntax));
       if (missing.length <= fewShaders) {
@@ -90,7 +101,7 @@ export class CompileQueue {
   stop(): void {
     this.files = [];
     this.asked = [];
-    this.thread.stop();
+    for (const { thread } of this.lanes) thread.stop();
   }
 
   private activity(): Promise<void> {
@@ -102,22 +113,22 @@ export class CompileQueue {
   }
 
   private proceed(): void {
-    this.thread.reconsider();
+    for (const { thread } of this.lanes) thread.reconsider();
     this.wake();
-    if (!this.isWorking) void this.work();
+    for (const lane of this.lanes) if (!lane.isWorking) void this.work(lane);
   }
 
-  private async work(): Promise<void> {
-    this.isWorking = true;
-    for (let task = this.next(); task; task = this.next()) await this.compile(task);
-    this.isWorking = false;
+  private async work(lane: Lane): Promise<void> {
+    lane.isWorking = true;
+    for (let task = this.next(lane); task; task = this.next(lane)) await this.compile(task, lane);
+    lane.isWorking = false;
   }
 
-  private async compile({ file, syntax }: Task): Promise<void> {
+  private async compile({ file, syntax }: Task, { thread }: Lane): Promise<void> {
     const { defaults } = this;
     const request = { defaults };
     const isWanted = (): boolean => file.pending.has(syntax) && defaults === this.defaults;
-    const outcome = await this.thread.run(
+    const outcome = await thread.run(
       file.text,
       { kind: 'compile', shader: syntax.index, request },
       isWanted,
@@ -129,11 +140,13 @@ export class CompileQueue {
     this.onCompiled(file);
   }
 
-  private next(): Task | null {
+  private next({ forHuge }: Lane): Task | null {
     if (this.holds > 0) return null;
+    const isReady = (file: OpenFile): boolean => !file.isBeingRead && file.text.isHuge === forHuge;
     this.asked = this.asked.filter(({ file, syntax }) => file.pending.has(syntax));
-    const busy = this.files.filter(({ pending }) => pending.size > 0);
-    if (this.asked.length > 0 || busy.length === 0) return this.asked.at(-1) ?? null;
+    const asked = this.asked.findLast(({ file }) => isReady(file));
+    const busy = this.files.filter((file) => file.pending.size > 0 && isReady(file));
+    if (asked || busy.length === 0) return asked ?? null;
     for (const file of busy) {
       const shown = [...file.onScreen, file.lastEdited].flatMap((lines) =>
         shadersIn(file.document, lines),

@@ -5,6 +5,7 @@ import { compileShader } from '../compile/compile';
 import type { TextEdit } from '../ide/text';
 import { parseDocument } from '../syntax/document';
 import type { NirDocument } from '../syntax/shader-syntax';
+import { finish } from '../syntax/steps';
 import type { Answers, Change, Job, Order, ThreadData } from './messages';
 
 /** A thread reads one shader at a time, so it keeps little more of a log than the text. */
@@ -21,10 +22,7 @@ parentPort?.on('message', (order: Order) => {
 function update(id: number, changes: readonly Change[]): NirDocument {
   const document = documents.get(id) ?? parseDocument('', linesKeptParsed);
   documents.set(id, document);
-  for (const { range, text } of changes) {
-    if (range) document.edit(range, text);
-    else document.setText(text);
-  }
+  for (const { range, text } of changes) finish(document.change(range, text));
   return document;
 }
 

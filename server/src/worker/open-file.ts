@@ -1,8 +1,8 @@
 import type { CompileResult } from '../compile/result';
-import type { SavedFigures } from '../ide/lenses';
-import { shaderLabel } from '../ide/structure';
 import type { Lines, NirDocument, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Steps } from '../syntax/steps';
 import type { Change } from './messages';
+import { SavedShaders } from './saved-figures';
 import { SharedText } from './shared-text';
 
 /**
@@ -10,12 +10,15 @@ import { SharedText } from './shared-text';
  * now stands. An edit gives a shader a new syntax object, so an older result cannot be reached.
  */
 export class OpenFile {
-  readonly text: SharedText;
+  readonly text = new SharedText('');
+  saved = new SavedShaders([], () => undefined);
   /** The shaders that have no result, in order. Empty once the file is closed. */
   pending = new Set<ShaderSyntax>();
   /** Rises with every edit and change of settings, and when the file is closed. */
   generation = 0;
   isClosed = false;
+  /** An edit is under way, so no compile may start and no answer be given. */
+  isBeingRead = false;
   /** What the user is looking at, as far as the editor has let on. */
   onScreen: readonly Lines[] = [];
   lastEdited: Lines = { first: 0, last: 0 };
@@ -23,27 +26,28 @@ export class OpenFile {
   private results = new WeakMap<ShaderSyntax, CompileResult>();
   /** The shaders whose compile took its thread down, which may have been the machine's doing. */
   private readonly broken = new Set<ShaderSyntax>();
-  /** By the label and the index that a shader had when the file was saved. */
-  private saved = new Map<string, SavedFigures>();
-  private awaitedForSave = new WeakMap<ShaderSyntax, string>();
 
   constructor(
     readonly uri: string,
     public version: number,
-    text: string,
-  ) {
-    this.text = new SharedText(text);
-    this.findPending();
-    this.markSaved();
-  }
+  ) {}
 
   get document(): NirDocument {
     return this.text.document;
   }
 
-  edit(version: number, changes: readonly Change[]): void {
+  *load(text: string): Steps {
+    yield* this.edit(this.version, [{ text }]);
+    this.markSaved();
+  }
+
+  *edit(version: number, changes: readonly Change[]): Steps {
+    this.isBeingRead = true;
+    this.generation++;
+    for (const change of changes) yield* this.text.change(change);
+    this.isBeingRead = false;
     this.version = version;
-    for (const change of changes) this.text.change(change);
+    this.saved.follow(this.document.shaders);
     const line = changes.at(-1)?.range?.start.line ?? 0;
     this.lastEdited = { first: line, last: line };
     this.forgetBreakdowns();
@@ -65,7 +69,7 @@ export class OpenFile {
   record(syntax: ShaderSyntax, result: CompileResult): void {
     this.results.set(syntax, result);
     this.pending.delete(syntax);
-    this.keepIfSaved(syntax);
+    this.saved.record(syntax, result);
   }
 
   recordBreakdown(syntax: ShaderSyntax, result: CompileResult): void {
@@ -76,19 +80,12 @@ export class OpenFile {
 
   dropResults(): void {
     this.results = new WeakMap();
+    this.saved.forgetFigures();
     this.findPending();
   }
 
   markSaved(): void {
-    this.saved = new Map();
-    this.awaitedForSave = new WeakMap(
-      this.document.shaders.map((syntax) => [syntax, saveKey(syntax)]),
-    );
-    for (const syntax of this.document.shaders) this.keepIfSaved(syntax);
-  }
-
-  savedFigures(syntax: ShaderSyntax): SavedFigures | undefined {
-    return this.saved.get(saveKey(syntax));
+    this.saved = new SavedShaders(this.document.shaders, (syntax) => this.resultOf(syntax));
   }
 
   close(): void {
@@ -106,16 +103,4 @@ export class OpenFile {
     this.generation++;
     this.pending = new Set(this.document.shaders.filter((syntax) => !this.results.has(syntax)));
   }
-
-  private keepIfSaved(syntax: ShaderSyntax): void {
-    const key = this.awaitedForSave.get(syntax);
-    const result = this.results.get(syntax);
-    if (key === undefined || !result) return;
-    this.awaitedForSave.delete(syntax);
-    if (result.stats) this.saved.set(key, { target: result.target, stats: result.stats });
-  }
-}
-
-function saveKey(syntax: ShaderSyntax): string {
-  return `${syntax.index} ${shaderLabel(syntax)}`;
 }

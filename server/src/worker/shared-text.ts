@@ -1,10 +1,14 @@
 import { parseDocument } from '../syntax/document';
 import type { NirDocument } from '../syntax/shader-syntax';
+import type { Steps } from '../syntax/steps';
 import type { Change } from './messages';
 
 /** A thread that is further behind than this gets the whole text again. */
 const mostChanges = 256;
 const longestChange = 1 << 16;
+
+/** A thread takes about a second to read so many. */
+const manyLines = 200_000;
 
 let nextId = 0;
 
@@ -20,9 +24,13 @@ export class SharedText {
     this.document = parseDocument(text);
   }
 
-  change(change: Change): void {
-    if (change.range) this.document.edit(change.range, change.text);
-    else this.document.setText(change.text);
+  /** Such texts get threads of their own, so that no other waits while one is read. */
+  get isHuge(): boolean {
+    return this.document.lineCount > manyLines;
+  }
+
+  *change(change: Change): Steps {
+    yield* this.document.change(change.range, change.text);
     this.revision++;
     if (!change.range || change.text.length > longestChange) this.recent = [];
     else if (this.recent.push(change) > mostChanges) this.recent.shift();

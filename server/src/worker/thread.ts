@@ -113,6 +113,12 @@ export class CompileThread {
     this.finish({ kind: 'broken', cause });
   }
 
+  /** The same, for a job that is not to blame. */
+  abandon(): void {
+    Atomics.store(this.abandoned, 0, 1);
+    this.stop();
+  }
+
   private isAbandoned(): boolean {
     return Atomics.load(this.abandoned, 0) !== 0;
   }

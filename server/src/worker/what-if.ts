@@ -9,8 +9,33 @@ import { CompileThread, type Outcome, type ThreadLimits } from './thread';
 const idleMilliseconds = 15_000;
 const nurseryMiB = 12;
 
-export class WhatIfQueue {
-  private readonly thread: CompileThread;
+/** A huge log has a queue to itself, since its thread must read all of it first. */
+export class WhatIfQueues {
+  private readonly queues: readonly [usual: WhatIfQueue, huge: WhatIfQueue];
+
+  constructor(limits: ThreadLimits) {
+    this.queues = [new WhatIfQueue(limits), new WhatIfQueue(limits)];
+  }
+
+  for(text: SharedText): WhatIfQueue {
+    return this.queues[Number(text.isHuge)];
+  }
+
+  reconsider(): void {
+    for (const { thread } of this.queues) thread.reconsider();
+  }
+
+  forget(text: SharedText): void {
+    for (const { thread } of this.queues) thread.forget(text);
+  }
+
+  stop(): void {
+    for (const { thread } of this.queues) thread.stop();
+  }
+}
+
+class WhatIfQueue {
+  readonly thread: CompileThread;
   private last: Promise<unknown> = Promise.resolve();
   private idle: NodeJS.Timeout | undefined;
 
@@ -33,17 +58,5 @@ export class WhatIfQueue {
     });
     this.last = Promise.allSettled([outcome]).then(() => undefined);
     return outcome;
-  }
-
-  reconsider(): void {
-    this.thread.reconsider();
-  }
-
-  forget(text: SharedText): void {
-    this.thread.forget(text);
-  }
-
-  stop(): void {
-    this.thread.stop();
   }
 }

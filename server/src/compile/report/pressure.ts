@@ -41,6 +41,7 @@ export function reportPressure(
   return {
     budget,
     setAside: limits.reserved + (allocation.kind === 'allocated' ? allocation.slotRegisters : 0),
+    fullBudget: budgetOf(program, limits, null),
     budgetSource: findBudgetSource(compilation, budget),
     demandByLine: byLine(program, demand, lineCount),
     scalarDemandByLine: scalarDemand && byLine(program, scalarDemand, lineCount),

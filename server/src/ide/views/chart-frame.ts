@@ -28,7 +28,11 @@ export function frameOf(palette: Palette): Frame {
     nameGap: 30,
     minInterval: 1,
     nameTextStyle: textStyle,
-    axisLabel: { ...textStyle, formatter: String },
+    // The ends of a zoomed axis fall between lines.
+    axisLabel: {
+      ...textStyle,
+      formatter: (value: number) => (Number.isInteger(value) ? String(value) : ''),
+    },
     axisLine: { lineStyle: { color: palette.faint } },
     splitLine: { show: false },
   });

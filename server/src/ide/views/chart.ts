@@ -1,5 +1,4 @@
 /** The numbers behind the pressure chart, in the document's lines. */
-import type { CompileResult } from '../../compile/result';
 import { phraseText } from '../explain/plain-text';
 import { nameSpilled, spilledValues } from '../explain/spill';
 import type { Subject } from '../explain/subject';
@@ -51,20 +50,4 @@ export function pressureSeries(subject: Subject): PressureSeries | null {
         depth: enclosing(loop).filter(({ kind }) => kind === 'loop').length,
       })),
   };
-}
-
-/** The budgets at which to compile a sweep: an even spread, every occupancy step, and its own. */
-export function sweepBudgets(ownBudget: number, unlimited: CompileResult): number[] {
-  const { pressure, stats } = unlimited;
-  if (!pressure) return [];
-  const highest = Math.min(pressure.budget, Math.max(stats?.gpr ?? pressure.budget, 8) + 4);
-  const lowest = Math.min(Math.max(4, Math.floor(highest / 4)), highest);
-  const spread = Array.from({ length: 13 }, (_, step) =>
-    Math.round(lowest + ((highest - lowest) * step) / 12),
-  );
-  const steps = pressure.occupancySteps
-    .map(({ registers }) => registers)
-    .filter((budget) => budget >= lowest);
-  const budgets = [...spread, ...steps, ownBudget].filter((budget) => budget <= highest);
-  return [...new Set(budgets)].sort((low, high) => low - high);
 }

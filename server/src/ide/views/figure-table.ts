@@ -10,13 +10,14 @@ export interface FigureRow {
 }
 
 export function compareFigures(left: CompileResult, right: CompileResult): FigureRow[] {
-  const units = new Set([left.occupancyUnit, right.occupancyUnit]);
+  // A warp and a wave are not the same amount of work, so each has its own row.
+  const units = [...new Set([left.occupancyUnit, right.occupancyUnit])];
   const figures: readonly (readonly [keyof Stats, string])[] = [
     ['gpr', 'registers'],
     ['demand', 'demand'],
     ['sgpr', 'SGPRs'],
     ['sgprDemand', 'SGPR demand'],
-    ['warps', [...units].join(' / ')],
+    ...units.map((unit) => ['warps', unit] as const),
     ['inst', 'instructions'],
     ['bytes', 'code bytes'],
     ['spills', 'spills'],
@@ -25,7 +26,9 @@ export function compareFigures(left: CompileResult, right: CompileResult): Figur
     ['local', 'local bytes'],
   ];
   return figures.flatMap(([key, figure]): FigureRow[] => {
-    const [before, after] = [left.stats?.[key] ?? null, right.stats?.[key] ?? null];
+    const [before, after] = [left, right].map(({ stats, occupancyUnit }) =>
+      key === 'warps' && figure !== occupancyUnit ? null : (stats?.[key] ?? null),
+    );
     if (before === null && after === null) return [];
     return [{ figure, left: before, right: after, verdict: verdictOn(key, before, after) }];
   });

@@ -222,7 +222,9 @@ class Planner {
     const origin = block.instructions.at(position - 1)?.origin ?? moves[0].origin;
     const read = this.addPoint(origin);
     const write = this.addPoint(origin);
-    for (const { result, source } of moves) this.addCopy(result, source, CopyKind.Phi, read);
+    for (const move of moves) {
+      this.addCopy(move.result, move.source, CopyKind.Phi, read, move.origin);
+    }
     for (const { result } of moves) this.open(result, write);
     this.flushCopies(block, position, this.addScratch(moves, read, write), origin);
     return moves.map(({ result }) => result);
@@ -258,13 +260,19 @@ class Planner {
   }
 
   /** `point` is the last before the copy happens. */
-  private addCopy(to: Temporary, from: ValueId, kind: CopyKind, point: number): void {
+  private addCopy(
+    to: Temporary,
+    from: ValueId,
+    kind: CopyKind,
+    point: number,
+    origin?: Origin,
+  ): void {
     const { cheap, home } = this.facts;
     const remade = cheap[from] !== undefined;
     if (!remade) this.extend(from, point);
     const inRegisters =
       !remade && home[from] === Home.Register && (to >= home.length || home[to] === Home.Register);
-    this.copies.push({ to, from, kind: inRegisters ? kind : CopyKind.Memory, remade });
+    this.copies.push({ to, from, kind: inRegisters ? kind : CopyKind.Memory, remade, origin });
   }
 
   private flushCopies(

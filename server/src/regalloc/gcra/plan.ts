@@ -33,6 +33,8 @@ export interface Copy {
   readonly kind: CopyKind;
   /** The source is made again in the destination. */
   readonly remade: boolean;
+  /** The line of the phi that it is for. Other copies have their group's. */
+  readonly origin?: Origin;
 }
 
 /** Copies that happen all at once, before the instruction at `position`. */

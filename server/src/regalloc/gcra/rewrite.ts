@@ -76,7 +76,7 @@ class CopyWriter {
     }
   }
 
-  private codeFor({ copies, scratch, origin }: CopyGroup): MachineInstruction[] {
+  private codeFor({ copies, scratch, origin: shared }: CopyGroup): MachineInstruction[] {
     const { facts, webs } = this;
     let nextSpare = this.layout.slots;
     const spareSlot = (size: number): number => {
@@ -85,7 +85,8 @@ class CopyWriter {
       this.slots = Math.max(this.slots, nextSpare);
       return slot;
     };
-    const placed = copies.map(({ to, from, remade }) => ({
+    const placed = copies.map(({ to, from, remade, origin = shared }) => ({
+      origin,
       to: this.placeOf(to),
       from: remade ? (facts.cheap[from] as MachineInstruction) : this.placeOf(from),
       size: webs.plan.sizes[to],
@@ -94,7 +95,6 @@ class CopyWriter {
     }));
     return sequence(placed, {
       file: facts.file,
-      origin,
       scratch: scratch === NONE ? NONE : webs.registerOf(scratch),
       spareSlot,
     });

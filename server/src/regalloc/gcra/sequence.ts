@@ -15,11 +15,11 @@ export interface PlacedCopy {
   /** What a fill reads and what a spill writes: a phi's source and its result. */
   readonly source: ValueId;
   readonly result: ValueId;
+  readonly origin: Origin;
 }
 
 export interface Surroundings {
   readonly file: number;
-  readonly origin: Origin;
   /** A free register, for a copy into a slot from anywhere but a register. */
   readonly scratch: number;
   /** Gives a slot that nothing else in this group uses. */
@@ -54,10 +54,10 @@ export function sequence(
     saved.add(spill);
   }
   // With values of two sizes, a fill or a remake can wait on such a cycle without being in it.
-  const moves = pending.flatMap(({ to, from, size }) =>
-    typeof from === 'number' && from >= 0 && to >= 0 ? { to, from, size } : [],
+  const moves = pending.flatMap(({ to, from, size, origin }) =>
+    typeof from === 'number' && from >= 0 && to >= 0 ? { to, from, size, origin } : [],
   );
-  code.push(...sequenceCopies(around.file, moves, around.origin));
+  code.push(...sequenceCopies(around.file, moves));
   for (const copy of pending) {
     if (typeof copy.from !== 'number' || copy.from < 0) emit(copy, around, code);
   }
@@ -95,8 +95,8 @@ function emitUnblocked(
 }
 
 function emit(
-  { to, from, size, source, result }: PlacedCopy,
-  { file, origin, scratch }: Surroundings,
+  { to, from, size, source, result, origin }: PlacedCopy,
+  { file, scratch }: Surroundings,
   code: MachineInstruction[],
 ): void {
   const inRegister = typeof from === 'number' && from >= 0;

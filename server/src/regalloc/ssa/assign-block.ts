@@ -199,11 +199,11 @@ export class BlockAssigner {
       const size = steps.size[value];
       const from = registers.of[value];
       if (from === NONE) missing.push(unit);
-      else if (!registers.holds(unit, value)) moves.push({ to: unit, from, size });
+      else if (!registers.holds(unit, value)) moves.push({ to: unit, from, size, origin });
       registers.held.fill(value, unit, unit + size);
       unit += size - 1;
     }
-    for (const copy of sequenceCopies(steps.file, moves, origin)) this.code.push(copy);
+    for (const copy of sequenceCopies(steps.file, moves)) this.code.push(copy);
     for (const unit of missing) this.restore(reads[unit], unit, origin);
   }
 

@@ -15,6 +15,8 @@ interface Transfer {
   /** Undefined for a slot, or for a source that is made again. */
   readonly from: Resident | undefined;
   readonly to: Resident | undefined;
+  /** The line of its phi, or else of the join. */
+  readonly origin: Origin;
 }
 
 export interface Edge {
@@ -27,7 +29,7 @@ export interface Edge {
 
 /** Lists the edges that need code, and notes the values that they need slots for. */
 export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Edge[] {
-  const { flow, liveness, cheap } = steps;
+  const { program, flow, liveness, cheap } = steps;
   const edges: Edge[] = [];
   const before = new Array<Resident | undefined>(steps.size.length).fill(undefined);
   const after = before.slice();
@@ -38,7 +40,7 @@ export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Ed
       if (!flow.reachable[predecessor]) return;
       const transfers: Transfer[] = [];
       const settled: Resident[] = [];
-      const consider = (source: ValueId, target: ValueId): void => {
+      const consider = (source: ValueId, target: ValueId, origin: Origin): void => {
         const from = before[source];
         const to = after[target];
         if (to !== undefined && from?.register === to.register) return void settled.push(from);
@@ -47,12 +49,14 @@ export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Ed
         }
         if (to === undefined) spillCode.spilled.add(target);
         if (from === undefined && !cheap[source]) spillCode.spilled.add(source);
-        transfers.push({ source, target, from, to });
+        transfers.push({ source, target, from, to, origin });
       };
       for (const resident of atExit[predecessor]) before[resident.value] = resident;
-      for (const value of liveness.liveIn[block]) consider(value, value);
-      for (const { result, sources } of flow.phis[block]) {
-        if (steps.isRead(result)) consider(sources[index], result);
+      for (const value of liveness.liveIn[block]) {
+        consider(value, value, program.blocks[block].origin);
+      }
+      for (const { result, sources, origin } of flow.phis[block]) {
+        if (steps.isRead(result)) consider(sources[index], result, origin);
       }
       for (const { value } of atExit[predecessor]) before[value] = undefined;
       if (transfers.length > 0) edges.push({ from: predecessor, to: block, transfers, settled });
@@ -86,14 +90,14 @@ export class EdgeWriter {
     const spills = transfers.filter((transfer) => this.writesSlot(transfer));
     if (spills.length > 0) this.writeSlots(spills);
     const moves: Move[] = [];
-    for (const { source, from, to } of transfers) {
+    for (const { source, from, to, origin } of transfers) {
       if (from && to) {
-        moves.push({ to: to.register, from: from.register, size: steps.size[source] });
+        moves.push({ to: to.register, from: from.register, size: steps.size[source], origin });
       }
     }
-    for (const copy of sequenceCopies(steps.file, moves, this.origin)) this.code.push(copy);
-    for (const { source, from, to } of transfers) {
-      if (to && !from) this.restore(source, to.register);
+    for (const copy of sequenceCopies(steps.file, moves)) this.code.push(copy);
+    for (const { source, from, to, origin } of transfers) {
+      if (to && !from) this.restore(source, to.register, origin);
     }
     return this.code;
   }
@@ -112,17 +116,19 @@ export class EdgeWriter {
       ({ source, from }) => !from && !steps.cheap[source] && written.has(of[source]),
     );
     const indirect = spills.filter(({ from }) => from === undefined);
-    this.withScratch(endangered, ({ source: value }, scratch) => {
+    this.withScratch(endangered, ({ source: value, origin }, scratch) => {
       if (this.saved.has(of[value])) return;
       const slot = this.takeSlot(steps.size[value]);
-      this.fill(value, scratch);
-      this.spill(value, slot, scratch);
+      this.fill(value, scratch, origin);
+      this.spill(value, slot, scratch, origin);
       this.saved.set(of[value], slot);
     });
-    for (const { target, from } of spills) if (from) this.spill(target, of[target], from.register);
-    this.withScratch(indirect, ({ source, target }, scratch) => {
-      this.restore(source, scratch);
-      this.spill(target, of[target], scratch);
+    for (const { target, from, origin } of spills) {
+      if (from) this.spill(target, of[target], from.register, origin);
+    }
+    this.withScratch(indirect, ({ source, target, origin }, scratch) => {
+      this.restore(source, scratch, origin);
+      this.spill(target, of[target], scratch, origin);
     });
   }
 
@@ -163,21 +169,21 @@ export class EdgeWriter {
     return slot;
   }
 
-  private restore(value: ValueId, register: number): void {
+  private restore(value: ValueId, register: number, origin: Origin): void {
     const { steps, spillCode } = this.assignment;
-    if (steps.cheap[value]) this.code.push(spillCode.restore(value, register, this.origin));
-    else this.fill(value, register);
+    if (steps.cheap[value]) this.code.push(spillCode.restore(value, register, origin));
+    else this.fill(value, register, origin);
   }
 
-  private fill(value: ValueId, register: number): void {
+  private fill(value: ValueId, register: number, origin: Origin): void {
     const { file, size } = this.assignment.steps;
     const slot = this.saved.get(this.slots.of[value]) ?? this.slots.of[value];
-    this.code.push(createFill(file, register, slot, size[value], [value], this.origin));
+    this.code.push(createFill(file, register, slot, size[value], [value], origin));
   }
 
-  private spill(value: ValueId, slot: number, register: number): void {
+  private spill(value: ValueId, slot: number, register: number, origin: Origin): void {
     const { file, size } = this.assignment.steps;
-    this.code.push(createSpill(file, slot, register, size[value], [value], this.origin));
+    this.code.push(createSpill(file, slot, register, size[value], [value], origin));
   }
 }
 
