@@ -56,9 +56,12 @@ export function offerLanguage(server: Server, state: vscode.Memento): vscode.Dis
     );
     if (answer) await vscode.languages.setTextDocumentLanguage(document, 'nir');
   };
-  vscode.workspace.textDocuments.forEach((document) => void consider(document));
+  // A document can be open without being shown, as when it is only compared with.
+  const considerVisible = (): void =>
+    vscode.window.visibleTextEditors.forEach(({ document }) => void consider(document));
+  considerVisible();
   return vscode.Disposable.from(
-    vscode.workspace.onDidOpenTextDocument(consider),
+    vscode.window.onDidChangeVisibleTextEditors(considerVisible),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       if (contentChanges.some(({ text }) => text.includes('\n') && mayBeNir.test(text))) {
         void consider(document);

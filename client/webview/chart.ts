@@ -39,7 +39,9 @@ const element = (id: string): HTMLElement => document.getElementById(id) as HTML
 const views = { pressure: init(element('pressure')), sweep: init(element('sweep')) };
 let chart: ChartData | null = null;
 let shown = { file: '', identity: '' };
+/** The last one stays under the loading mask, so that it is still there if the text goes stale. */
 let sweep: BudgetSweep | null = null;
+let isSweeping = false;
 
 function themePalette(): Palette {
   const style = getComputedStyle(document.documentElement);
@@ -76,7 +78,7 @@ function drawSweep(): void {
   const { text: textColor, background: maskColor, blue: color } = themePalette();
   if (sweep && chart) views.sweep.setOption(sweepChart(sweep, chart.budget, themePalette()), true);
   else views.sweep.clear();
-  if (chart && !sweep) {
+  if (chart && isSweeping) {
     views.sweep.showLoading({ text: 'Compiling at other budgets', textColor, maskColor, color });
   } else views.sweep.hideLoading();
 }
@@ -84,7 +86,7 @@ function drawSweep(): void {
 function markStale(isStale: boolean): void {
   element('stale').hidden = !isStale;
   document.body.classList.toggle('stale', isStale);
-  if (isStale) views.sweep.hideLoading();
+  isSweeping &&= !isStale;
 }
 
 function resetZoom(): void {
@@ -95,13 +97,17 @@ function resetZoom(): void {
 window.addEventListener('message', ({ data }: MessageEvent<ToChart>) => {
   markStale(data.kind === 'stale');
   if (data.kind === 'pressure') {
-    if (data.identity !== shown.identity || !data.chart) resetZoom();
+    if (data.identity !== shown.identity || !data.chart) {
+      resetZoom();
+      sweep = null;
+    }
     [chart, shown] = [data.chart, data];
     drawPressure();
   } else if (data.kind === 'sweep') {
-    sweep = data.sweep;
-    drawSweep();
+    isSweeping = data.sweep === null;
+    sweep = data.sweep ?? sweep;
   }
+  drawSweep();
 });
 
 views.pressure.on('datazoom', () => {

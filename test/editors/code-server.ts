@@ -1,7 +1,7 @@
 // Real VS Code, served by code-server, with the packaged extension installed.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, resolve } from 'node:path';
 
 export const onPath = (program: string) =>
@@ -17,7 +17,6 @@ const settings = {
   'workbench.colorTheme': 'Dark Modern',
   'chat.disableAIFeatures': true,
   'editor.minimap.enabled': false,
-  'editor.quickSuggestions': { other: 'off' },
   'files.autoSave': 'off',
   'files.hotExit': 'off',
 };
@@ -67,5 +66,9 @@ export function codeServer(folder: string) {
     };
     return { address, stop };
   }
-  return { extensions, start };
+  return {
+    extensions,
+    start,
+    userSettings: () => JSON.parse(readFileSync(join(data, 'User/settings.json'), 'utf8')),
+  };
 }

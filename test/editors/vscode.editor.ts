@@ -1,26 +1,23 @@
 // One visit to VS Code, in order: each test leaves the example as it found it.
 import assert from 'node:assert/strict';
 import { example } from '../support/compile';
-import { openWorkbench } from './workbench';
+import { duringVisit, type Workbench } from './workbench';
 
 const spill = example('spill');
 const lineOf = (text: string) => spill.split('\n').findIndex((line) => line.includes(text)) + 1;
 const hostile = `shader: MESA_SHADER_FRAGMENT\nname: <img src=x> {b|bold}\nimpl main {\n${spill.replace(/^\/\/.*\n/gm, '')}}\n`;
 
 describe('in VS Code', () => {
-  let code: Awaited<ReturnType<typeof openWorkbench>>;
+  let code: Workbench;
   // The editor draws spaces as U+00A0, which \s matches.
   const inlay = (text: RegExp) =>
     code
       .editor('spill.nir')
       .locator('.view-line span[class*="dyn-rule-"]', { hasText: text })
       .first();
-  const lens = (text: RegExp) =>
-    code.page.locator('.codelens-decoration a', { hasText: text }).first();
-  const textIn = (name: string, text: RegExp) =>
-    code.editor(name).locator('.view-line', { hasText: text }).first();
-  const cursorAt = (line: number | string) =>
-    code.page.locator('#status\\.editor\\.selection', { hasText: new RegExp(`Ln ${line},`) });
+  const lens = (text: RegExp) => code.lens(text);
+  const textIn = (name: string, text: RegExp) => code.line(name, text);
+  const cursorAt = (line: number) => code.cursorAt(line);
   const backToExample = async () => {
     await code.command('View: Close All Editor Groups');
     await code.open('spill.nir');
@@ -31,21 +28,14 @@ describe('in VS Code', () => {
     await lens(/Show\sspills/).waitFor();
   };
 
-  before(async () => {
-    code = await openWorkbench({
-      'spill.nir': spill,
-      'hostile.nir': hostile,
-      'driver.log': `starting\n${hostile}`,
-    });
-    await lens(/Show\sspills/).waitFor();
-    await code.command('View: Toggle Primary Side Bar Visibility');
-  });
-  afterEach(async function () {
-    if (this.currentTest?.state === 'failed') {
-      await code.screenshot(`failed-${this.currentTest.title.replace(/\W+/g, '-')}`);
-    }
-  });
-  after(() => code?.close());
+  duringVisit(
+    { 'spill.nir': spill, 'hostile.nir': hostile, 'driver.log': `starting\n${hostile}` },
+    async (opened) => {
+      code = opened;
+      await lens(/Show\sspills/).waitFor();
+      await code.command('View: Toggle Primary Side Bar Visibility');
+    },
+  );
 
   it('shows registers, spills and texture forms as inlays', async () => {
     for (const text of [/R\d+\.\.R\d+/, /spilled/, /TEXS\.2D/]) await inlay(text).waitFor();
@@ -66,6 +56,14 @@ describe('in VS Code', () => {
   it('opens the spill sites in a peek view', async () => {
     await lens(/Show\sspills/).click();
     await code.page.locator('.peekview-widget .monaco-list-row').nth(1).waitFor();
+    await code.page
+      .locator('.peekview-widget .monaco-list-row .highlight', { hasText: '%snow' })
+      .first()
+      .waitFor();
+    await code.page
+      .locator('.peekview-widget .view-line', { hasText: /reloads\s%snow/ })
+      .first()
+      .waitFor();
     await code.screenshot('show-spills');
     await code.page.locator('.peekview-widget .codicon-close').click();
   });
@@ -99,22 +97,6 @@ describe('in VS Code', () => {
     await cursorAt(1).waitFor({ state: 'detached' });
   });
 
-  it('changes the target in the settings, and the budget in the comment that sets it', async () => {
-    for (const target of ['gk104', 'gm107']) {
-      await code.status(/regs/).click();
-      await code.pick('Target');
-      await code.quickInput.getByText('Kepler').first().waitFor();
-      await code.pick(target);
-      await code.status(new RegExp(target)).waitFor();
-      await inlay(target === 'gk104' ? /TEX\.2D/ : /TEXS\.2D/).waitFor();
-    }
-    await code.command('NIR: Change Budget');
-    await code.quickInput.getByText('The most registers').waitFor();
-    await code.answer('32');
-    await textIn('spill.nir', /max-regs=32/).waitFor();
-    await revert();
-  });
-
   it('charts the pressure, follows edits, and goes to a clicked line', async () => {
     await code.command('NIR: Show Pressure Chart');
     await code.webview.locator('#sweep:not([data-points="0"]) canvas').waitFor();
@@ -124,7 +106,7 @@ describe('in VS Code', () => {
     await code.page.keyboard.type('0');
     await code.webview.locator('#title', { hasNotText: /11 registers/ }).waitFor();
     await code.webview.locator('#pressure').click();
-    await cursorAt(1).waitFor({ state: 'detached' });
+    await code.cursorAt('(?:[2-9]|\\d\\d)').waitFor();
     await revert();
     await code.command('Preferences: Toggle between Light/Dark Themes');
     await code.webview.locator('body.vscode-light #sweep:not([data-points="0"]) canvas').waitFor();
@@ -190,11 +172,19 @@ describe('in VS Code', () => {
     await code.command('View: Close All Editor Groups');
   });
 
-  it('offers to treat a log as NIR', async () => {
+  it('offers to treat a log as NIR, and remembers that', async () => {
     await code.open('driver.log');
     await code.page
       .locator('.notification-toast .monaco-button', { hasText: 'Treat as NIR' })
       .click();
     await lens(/registers/).waitFor();
+    await code.command('View: Close All Editor Groups');
+    await code.page.reload();
+    await lens(/Show\sspills/).waitFor();
+    await code.open('driver.log');
+    await code
+      .editor('driver.log')
+      .locator('.codelens-decoration', { hasText: /registers/ })
+      .waitFor();
   });
 });

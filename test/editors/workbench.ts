@@ -1,16 +1,34 @@
 // What a user does in VS Code, through Chromium.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import { codeServer, onPath } from './code-server';
+
+export type Workbench = Awaited<ReturnType<typeof openWorkbench>>;
+
+/** One visit for all the tests of a suite. A test that fails leaves a screenshot. */
+export function duringVisit(
+  files: Record<string, string>,
+  begin: (code: Workbench) => Promise<void>,
+) {
+  let code: Workbench | undefined;
+  before(async () => begin((code = await openWorkbench(files))));
+  afterEach(async function () {
+    if (this.currentTest?.state === 'failed') {
+      await code?.screenshot(`failed-${this.currentTest.title.replace(/\W+/g, '-')}`);
+    }
+  });
+  after(() => code?.close());
+}
 
 export async function openWorkbench(files: Record<string, string>) {
   const folder = mkdtempSync(join(tmpdir(), 'nirls-code-'));
   const work = join(folder, 'shaders');
   mkdirSync(work);
   for (const [name, text] of Object.entries(files)) writeFileSync(join(work, name), text);
-  const server = await codeServer(folder).start();
+  const { start, userSettings } = codeServer(folder);
+  const server = await start();
   const browser = await chromium.launch({
     executablePath: onPath('chromium'),
     args: [
@@ -36,8 +54,16 @@ export async function openWorkbench(files: Record<string, string>) {
     await quickInput.locator('input[type=text]').fill(typed);
     await quickInput.locator('.monaco-list-row', { hasText: text }).first().click();
   }
+  /** An editor that takes the focus a moment late closes the palette again. */
+  async function openPalette() {
+    for (let attempt = 0; attempt < 10; attempt++) {
+      await page.keyboard.press('F1');
+      await page.waitForTimeout(250);
+      if (await quickInput.isVisible()) return;
+    }
+  }
   async function command(title: string) {
-    await page.keyboard.press('F1');
+    await openPalette();
     await pick(title, `>${title}`);
   }
   async function answer(text: string) {
@@ -51,16 +77,35 @@ export async function openWorkbench(files: Record<string, string>) {
     command,
     answer,
     quickInput,
+    userSettings,
+    work,
+    lens: (text: RegExp) => page.locator('.codelens-decoration a', { hasText: text }).first(),
+    // The editor draws spaces as U+00A0, which \s matches.
+    line: (name: string, text: RegExp) =>
+      editor(name).locator('.view-line', { hasText: text }).first(),
+    tab: (text: string | RegExp) => page.locator('.tabs-container .tab', { hasText: text }),
+    toast: (text: string) => page.locator('.notification-toast', { hasText: text }).first(),
+    cursorAt: (line: number | string) =>
+      page.locator('#status\\.editor\\.selection', { hasText: new RegExp(`Ln ${line},`) }),
+    /** Saves the file in front, which must have changed, and reads it. */
+    async saved(name: string) {
+      const dirty = page.locator('.tabs-container .tab.dirty', { hasText: name });
+      await dirty.waitFor();
+      await command('File: Save without Formatting');
+      await dirty.waitFor({ state: 'detached' });
+      return readFileSync(join(work, name), 'utf8');
+    },
     status: (text: RegExp) => page.locator('.statusbar-item[id*="figures"]', { hasText: text }),
     webview: page.frameLocator('iframe.webview.ready').frameLocator('#active-frame'),
     async open(name: string) {
-      await page.keyboard.press('F1');
+      await openPalette();
       await pick(name);
       await editor(name).locator('.view-line').first().waitFor();
     },
     async goTo(line: number, column = 1) {
-      await page.keyboard.press('F1');
+      await openPalette();
       await answer(`:${line}:${column}`);
+      await quickInput.waitFor({ state: 'hidden' });
     },
     screenshot: (name: string) => page.screenshot({ path: join('screenshots', `${name}.png`) }),
     async close() {

@@ -48,10 +48,8 @@ export function parsePlainLine(line: string, prefix: string): Statement {
   const start = prefix === '' ? 0 : Math.max(0, afterLearnedPrefix(line, prefix));
   const mesaError = findMesaError(line, start);
   const text = mesaError ? line.slice(0, mesaError.start - errorMark.length) : line;
-  const stringEnd = text.includes('"') ? text.search(rawStringEnd) : -1;
-  const closesString = stringEnd > start;
-  const code = closesString ? text.slice(0, stringEnd) : text;
-  const statement = allowElision(readAfterPrefix(code, skipSpaces(code, start)), code);
+  const { code, codeStart, closesString } = insideRawString(text, start);
+  const statement = allowElision(readAfterPrefix(code, skipSpaces(code, codeStart)), code);
   const mayComment = statement.kind !== 'instruction' || text.includes('/');
   const settings = mayComment && statement !== foreign ? findSettings(text) : null;
   const straySettings = mayComment && !settings ? findStraySettings(text) : null;
@@ -62,7 +60,24 @@ export function parsePlainLine(line: string, prefix: string): Statement {
   return { ...(statement === foreign ? blank : statement), remarks };
 }
 
-/** As in `})";`. A comment may hold the same characters. */
+/** Leaves out what opens or closes a C++ raw string, such as `check(R"(` and `)");`. */
+function insideRawString(
+  text: string,
+  start: number,
+): { code: string; codeStart: number; closesString: boolean } {
+  if (!text.includes('"', start)) return { code: text, codeStart: start, closesString: false };
+  const opening = rawStringOpening.exec(text.slice(start))?.[0] ?? '';
+  const end = text.search(rawStringEnd);
+  const closesString = end > start;
+  return {
+    code: closesString ? text.slice(0, end) : text,
+    codeStart: start + opening.length,
+    closesString,
+  };
+}
+
+// A comment may hold the same characters.
+const rawStringOpening = /^[^"/]{0,100}R"\w{0,16}\(/;
 const rawStringEnd = /(?<!\/\/.{0,200})\)\w{0,16}"[);,\s]{0,20}$/;
 
 /** People shorten a long line with `...` as they do a long shader. */

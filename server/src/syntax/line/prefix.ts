@@ -30,9 +30,8 @@ export function prefixPattern(prefix: string): string {
 const commonParts = [
   // Mail quoting.
   />/,
-  // The margin of a C comment, and the opening of a C++ raw string.
+  // The margin of a C comment.
   /\*(?=\s|$)/,
-  /[^"]{0,100}R"\w{0,16}\(/,
   // A line that a diff adds.
   /\+(?!\+)/,
   // dmesg, test runners, thread names.
