@@ -22,7 +22,7 @@ export function sweepChart(
     label: {
       formatter: `no spills at ${spillsEndAt}`,
       color: palette.orange,
-      position: 'insideMiddleTop',
+      position: 'insideEndTop',
     },
   };
   return {

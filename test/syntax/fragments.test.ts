@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
 import { parseDocument } from '../../server/src/syntax/document';
-import { tryCompile } from '../support/compile';
+import { branching } from '../ide/shaders';
+import { example, tryCompile } from '../support/compile';
 import { dump, findings } from './fixtures';
 
 const isFragment = (text) => parseDocument(text).shaders[0].fragment;
@@ -89,6 +91,31 @@ describe('a typo', () => {
       );
     });
   }
+
+  it('that loses a brace leaves the messages about other lines, and adds none that follow from it', () => {
+    const text = branching.replace('fsin', 'fsinn').replace('%in.y', '%inn.y');
+    const codesOf = (written) => findings(written).map(({ code }) => code);
+    assert.deepEqual(codesOf(text), ['undefined-value', 'unknown-op']);
+    assert.deepEqual(codesOf(text.replace('    }\n', '')), [
+      'undefined-value',
+      'syntax',
+      'unknown-op',
+    ]);
+  });
+
+  it('that loses any closing brace of the examples is one error', () => {
+    const texts = [
+      branching,
+      ...readdirSync('examples').map((file) => example(file.replace('.nir', ''))),
+    ];
+    for (const lines of texts.map((text) => text.split('\n'))) {
+      for (const line of lines.keys()) {
+        if (lines[line].trim() !== '}') continue;
+        const text = lines.toSpliced(line, 1).join('\n');
+        assert.equal(findings(text).filter(({ severity }) => severity === 'error').length, 1, text);
+      }
+    }
+  });
 
   it('in the first of numbered lines does not make the rest an excerpt', () => {
     assert.ok(!isFragment('32 $0 = undefined\n32 %1 = fneg %0'));

@@ -66,7 +66,7 @@ class FunctionValidator {
     const instruction = block.instructions[position];
     const before = position > 0 ? block.instructions[position - 1] : null;
     if (before?.kind === 'jump') {
-      problems.add(instruction, 'opcode', `nothing can follow ${before.detail} in its block`);
+      problems.add(instruction, 'opcode', `nothing can follow ${before.detail} in its block`, true);
     }
     if (instruction.kind === 'phi') {
       if (before && before.kind !== 'phi') {

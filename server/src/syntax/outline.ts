@@ -19,6 +19,7 @@ export interface Outline extends Pick<
   | 'hasHeader'
   | 'fragment'
   | 'whole'
+  | 'lacksBrace'
   | 'constructs'
   | 'diagnostics'
   | 'firstSpan'
@@ -107,17 +108,23 @@ class Outliner {
     else if (!this.tooLarge) this.reportBreaks(unclosed);
     if (!this.tooLarge) this.addFault(statements.length - 1);
     for (const message of this.text.trailingErrors) this.addMesaErrorAt(0, message);
+    const isComplete = this.gaps.length === 0 && !fragment && !this.tooLarge && !this.hasGoto;
     return {
       name: this.name,
       sourceHash: this.sourceHash,
       stage: hasHeader ? (stageNamed(this.stageText!) ?? 'fragment') : impliedStage(statements),
       hasHeader,
       fragment,
-      whole: !broken && !fragment && !this.tooLarge && !this.hasGoto && this.constructs.length > 0,
+      whole: isComplete && !unclosed && this.constructs.length > 0,
+      lacksBrace: isComplete && unclosed !== undefined && this.isTyped(),
       firstSpan: spanAt(0, statements[0]),
       constructs: this.constructs,
       diagnostics: this.diagnostics.sorted(),
     };
+  }
+
+  private isTyped(): boolean {
+    return !(this.provenance ?? provenanceOf(this.text.statements)).isPrinted;
   }
 
   private fragmentCause(broken: boolean): keyof typeof fragmentCauses | null {
@@ -283,7 +290,7 @@ class Outliner {
     const endsLikeFunction =
       this.text.statements[this.lastCode].kind === 'close' &&
       this.columnOf(this.lastCode) <= this.columnOf(this.constructs[0].line);
-    const isTyped = !(this.provenance ?? provenanceOf(this.text.statements)).isPrinted;
+    const isTyped = this.isTyped();
     if (this.outdented && (endsLikeFunction || isTyped)) {
       const { kind, line } = this.outdented;
       return this.error('syntax', line, `this ${kind} has no '}', to judge by the indentation`);

@@ -66,6 +66,10 @@ export class PlacedShader implements ShaderSyntax {
     return statements;
   }
 
+  get lacksBrace(): boolean {
+    return this.extent.outline.lacksBrace;
+  }
+
   get firstSpan(): Span {
     return this.extent.outline.firstSpan;
   }

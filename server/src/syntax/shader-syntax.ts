@@ -50,6 +50,8 @@ export interface ShaderSyntax {
   readonly fragment: boolean;
   /** It has a body, its braces balance, and nothing is left out, past a limit or a `goto`. */
   readonly whole: boolean;
+  /** It was typed, and would be whole but for a `}`, so its instructions can still be checked. */
+  readonly lacksBrace: boolean;
   /** The last `// nirls:` comment before its end. */
   readonly settings: SettingsComment | null;
   /** One for each line. Read it once for a job: in a huge log it is parsed on demand. */

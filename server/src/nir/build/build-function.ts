@@ -1,4 +1,4 @@
-/** Builds the control flow of one function, whose braces are known to balance. */
+/** Builds the control flow of one function. What lacks its `}` is closed at the end. */
 import type { Construct } from '../../syntax/shader-syntax';
 import type {
   BlockStatement,
@@ -50,6 +50,7 @@ class FunctionBuilder {
       context.line = line;
       this.visit(statements[line]);
     }
+    while (this.open.length > 0) this.close();
     linkBlocks(this.owner);
     for (const phi of this.phis) {
       context.line = phi.origin;

@@ -25,7 +25,7 @@ export interface Built {
 
 /** With a `vendor`, the intrinsics of the others count as unknown. */
 export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built {
-  if (!syntax.whole) {
+  if (!syntax.whole && !syntax.lacksBrace) {
     return { shader: null, diagnostics: [...syntax.diagnostics], approximate: false };
   }
   const diagnostics = new LineDiagnostics();
@@ -62,7 +62,7 @@ export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built 
     samplers: variables.flatMap((variable) => declaredSampler(variable) ?? []),
     functions: callable,
     muted: new Set(),
-    doubtfulFlow: false,
+    doubtfulFlow: syntax.lacksBrace,
     approximate: false,
   };
   functions.forEach((owner, index) => buildFunction(context, owner, extents[index]));
