@@ -29,6 +29,17 @@ describe('comparing sources', () => {
     }
   });
 
+  it('does so too where the changed line comes to compute what another did', () => {
+    const text = (operation) =>
+      `32 %0 = undefined\n32 %1 = ${operation} %0\n32 %2 = fneg %1\n32 %3 = fsin %0\n32 %4 = fneg %3\n32 %5 = fadd %2, %4`;
+    for (const [before, after] of [
+      ['fcos', 'fsin'],
+      ['fsin', 'fcos'],
+    ]) {
+      assert.equal(changedLines(text(before), text(after)).length, 2);
+    }
+  });
+
   it('shows an added instruction as one line, under a name of its own', () => {
     const longer = chain(8).replace('32 %4 =', '32 %99 = fmul %1, %1\n$&');
     assert.deepEqual(changedLines(chain(8), longer), ['+32 %99 = fmul %1, %1']);

@@ -29,6 +29,13 @@ describe('the lens of what changed since the last save', () => {
     assert.match(String(await changes(editor)), /^since saved: .*demand 11 -> 10[^:]*$/);
   });
 
+  it('is absent where two dumps have become one, and either might be its past', async () => {
+    const editor = server.client.open(dumpOf(20) + dumpOf(10));
+    await editor.lensTitles();
+    editor.edit(rangeOfLines(1, 1000), withHeader('a', crowded(15)));
+    assert.deepEqual(await changes(editor), []);
+  });
+
   it('survives a cut and a paste', async () => {
     const editor = server.client.open(dumpOf(20));
     await editor.lensTitles();
@@ -58,6 +65,7 @@ describe('the lens of what changed since the last save', () => {
     await editor.lensTitles();
     const configure = (nirls) =>
       server.client.notify('workspace/didChangeConfiguration', { settings: { nirls } });
+    editor.replace('name: a', 'name: a // a note');
     await configure({ maxRegs: 12 });
     assert.deepEqual(await changes(editor), []);
     await configure({});
@@ -104,14 +112,21 @@ describe('a huge log', () => {
       small.ask('foldingRange').then(() => answered.push('small')),
     ]);
     assert.deepEqual(answered, ['small', 'nir_opt_cse: edited (fragment)']);
+    await huge.tell('didClose');
+  });
 
-    // Its compile thread has yet to read it.
+  it("keeps no other file's compile waiting while its thread reads it", async () => {
+    const small = server.client.open(branching);
+    await small.inlays();
+    const huge = server.client.open(one.repeat(150));
+    await huge.view('shaders');
+    const answered = [];
     small.replace('fcos', 'fsin');
     await Promise.all([
       huge.view('figures').then(({ status }) => answered.push(status)),
       small.inlays().then(() => answered.push('inlays')),
     ]);
-    assert.deepEqual(answered.slice(2), ['inlays', 'ok']);
+    assert.deepEqual(answered, ['inlays', 'ok']);
     await huge.tell('didClose');
   });
 });
