@@ -7,7 +7,7 @@ import {
   type SettingKey,
 } from '../../server/src/lsp/extensions';
 import type { CurrentShader } from './current-shader';
-import { type InForce, pickSetting, type Picker, settingItems } from './pickers';
+import { type InForce, type Picker, settingMenu } from './pickers';
 import type { Server } from './server';
 
 export async function changeShaderSettings(
@@ -35,25 +35,14 @@ export function shaderMenu(server: Server, current: CurrentShader): Picker {
     description: 'in your settings, which a comment overrides',
     pick: () => changeEditorSettings(server, current).then(() => undefined),
   };
-  return (catalogue, inForce) =>
-    pickSetting(
-      'Compile this shader with',
-      [...settingItems(catalogue, inForce), forAllFiles],
-      catalogue,
-      inForce,
-    );
+  return settingMenu('Compile this shader with', [forAllFiles]);
 }
 
 export async function changeEditorSettings(server: Server, current: CurrentShader): Promise<void> {
   const catalogue = await server.request('nirls/catalogue', {});
   if (!catalogue) return;
   const inForce = inForceForAllFiles(catalogue);
-  const choices = await pickSetting(
-    'Compile all files with',
-    settingItems(catalogue, inForce),
-    catalogue,
-    inForce,
-  );
+  const choices = await settingMenu('Compile all files with')(catalogue, inForce);
   if (!choices) return;
   const settings = vscode.workspace.getConfiguration('nirls');
   for (const [key, value] of Object.entries(settingValues(choices, catalogue, inForce))) {

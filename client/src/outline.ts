@@ -8,8 +8,9 @@ export function withPeakChangesFirst<
   Symbols extends (vscode.DocumentSymbol | vscode.SymbolInformation)[],
 >(symbols: Symbols | null | undefined): Symbols | null | undefined {
   for (const symbol of symbols ?? []) {
-    const change = 'detail' in symbol ? /^(peak \d+ -> \d+) · /.exec(symbol.detail) : null;
-    if (!change || !('detail' in symbol)) continue;
+    if (!('detail' in symbol)) continue;
+    const change = /^(peak \d+ -> \d+) · /.exec(symbol.detail);
+    if (!change) continue;
     symbol.name = change[0] + symbol.name;
     symbol.detail = symbol.detail.slice(change[0].length);
   }

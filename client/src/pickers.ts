@@ -76,16 +76,14 @@ interface SettingItem extends vscode.QuickPickItem {
 }
 
 /** Asks which setting to change, then what to. */
-export async function pickSetting(
-  title: string,
-  items: readonly SettingItem[],
-  catalogue: Catalogue,
-  inForce: InForce,
-): Promise<Choices | undefined> {
-  return (await vscode.window.showQuickPick(items, { title }))?.pick(catalogue, inForce);
+export function settingMenu(title: string, lastItems: readonly SettingItem[] = []): Picker {
+  return async (catalogue, inForce) => {
+    const items = [...settingItems(catalogue, inForce), ...lastItems];
+    return (await vscode.window.showQuickPick(items, { title }))?.pick(catalogue, inForce);
+  };
 }
 
-export function settingItems(catalogue: Catalogue, inForce: InForce): SettingItem[] {
+function settingItems(catalogue: Catalogue, inForce: InForce): SettingItem[] {
   const changed = catalogue.switches.filter(
     ({ name, onByDefault }) => inForce.enabled.includes(name) !== onByDefault,
   );

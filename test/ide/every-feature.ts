@@ -13,10 +13,10 @@ import { type OutlineEntry, outlineOf } from '../../server/src/ide/outline';
 import { selectionsAt } from '../../server/src/ide/selection';
 import { emitTokens } from '../../server/src/ide/semantic-tokens';
 import { signatureAt } from '../../server/src/ide/signature-help';
-import { type Range, rangeOf } from '../../server/src/ide/text';
+import { rangeOf } from '../../server/src/ide/text';
 import { alignedSources } from '../../server/src/ide/views/aligned-sources';
 import { parseDocument } from '../../server/src/syntax/document';
-import type { Position } from '../../server/src/syntax/shader-syntax';
+import type { Position, Range } from '../../server/src/syntax/shader-syntax';
 
 const everyLine = { first: 0, last: Infinity };
 const allKinds = { registers: true, fates: true, demand: true, textures: true };

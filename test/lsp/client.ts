@@ -114,6 +114,11 @@ export class Client {
     return this.connection.sendNotification(method, params);
   }
 
+  /** Pushes the editor's settings. */
+  configure(nirls: object) {
+    return this.notify('workspace/didChangeConfiguration', { settings: { nirls } });
+  }
+
   all<Params>(method: string) {
     return this.received
       .filter((message) => message.method === method)

@@ -265,14 +265,12 @@ describe('the server', () => {
 
     it("the target's own budget and allocator, also against the editor's settings", async () => {
       const editor = server.client.open(spilling);
-      const configure = (nirls) =>
-        server.client.notify('workspace/didChangeConfiguration', { settings: { nirls } });
-      await configure({ maxRegs: 20, allocator: 'ssa' });
+      await server.client.configure({ maxRegs: 20, allocator: 'ssa' });
       editor.apply(
         await editor.view('settingsEdit', { change: { maxRegs: 0, allocator: 'default' } }),
       );
       const { settings } = await editor.view<ShaderFigures>('figures');
-      await configure({});
+      await server.client.configure({});
       assert.match(editor.text, /^\/\/ nirls: max-regs=default allocator=default\n/);
       assert.deepEqual(
         [settings.budget, settings.fullBudget, settings.allocator],

@@ -63,12 +63,10 @@ describe('the lens of what changed since the last save', () => {
   it("does not count a change of the editor's settings", async () => {
     const editor = server.client.open(dumpOf(20));
     await editor.lensTitles();
-    const configure = (nirls) =>
-      server.client.notify('workspace/didChangeConfiguration', { settings: { nirls } });
     editor.replace('name: a', 'name: a // a note');
-    await configure({ maxRegs: 12 });
+    await server.client.configure({ maxRegs: 12 });
     assert.deepEqual(await changes(editor), []);
-    await configure({});
+    await server.client.configure({});
   });
 });
 

@@ -8,9 +8,7 @@ describe('settings', () => {
     initializationOptions: { target: 'gk104', inlays: { demand: false } },
     capabilities: { workspace: { inlayHint: { refreshSupport: true } } },
   });
-  const push = (nirls: object) =>
-    server.client.notify('workspace/didChangeConfiguration', { settings: { nirls } });
-  afterEach(() => push({}));
+  afterEach(() => server.client.configure({}));
 
   it('come from the initialization options, and a comment beats them', async () => {
     const editor = server.client.open(crowded(4));
@@ -23,7 +21,7 @@ describe('settings', () => {
   it('take effect on open files when they change', async () => {
     const editor = server.client.open(crowded(24));
     assert.deepEqual(await editor.diagnostics(), []);
-    await push({ maxRegs: 16 });
+    await server.client.configure({ maxRegs: 16 });
     assert.match((await editor.lensTitles())[1], /Show spills/);
     assert.equal((await editor.diagnostics())[0].code, 'spill');
     await server.client.awaited('workspace/inlayHint/refresh');
@@ -31,8 +29,8 @@ describe('settings', () => {
 
   it('are reported once when bad, and the default is used', async () => {
     const bad = { target: 'gm170', maxRegs: -3, disable: ['gcm', 7], inlays: { fates: 'no' } };
-    await push(bad);
-    await push(bad);
+    await server.client.configure(bad);
+    await server.client.configure(bad);
     assert.match((await server.client.open(crowded(4)).lensTitles())[0], /^gm107 /);
     const messages = server.client
       .all<ShowMessageParams>('window/showMessage')

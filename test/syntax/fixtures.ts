@@ -126,3 +126,5 @@ export const damage = {
   'a diff that adds it': prefixed(() => '+'),
   'line numbers': prefixed((index) => `${String(index + 1).padStart(6)}\t`),
 };
+
+export const codesOf = (text: string) => findings(text).map(({ code }) => code);

@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { parseDocument } from '../../server/src/syntax/document';
 import { branching } from '../ide/shaders';
 import { example, tryCompile } from '../support/compile';
-import { dump, findings } from './fixtures';
+import { codesOf, dump, findings } from './fixtures';
 
 const isFragment = (text) => parseDocument(text).shaders[0].fragment;
 
@@ -94,7 +94,6 @@ describe('a typo', () => {
 
   it('that loses a brace leaves the messages about other lines, and adds none that follow from it', () => {
     const text = branching.replace('fsin', 'fsinn').replace('%in.y', '%inn.y');
-    const codesOf = (written) => findings(written).map(({ code }) => code);
     assert.deepEqual(codesOf(text), ['undefined-value', 'unknown-op']);
     assert.deepEqual(codesOf(text.replace('    }\n', '')), [
       'undefined-value',

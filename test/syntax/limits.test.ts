@@ -1,15 +1,14 @@
 import assert from 'node:assert/strict';
 import { parseDocument } from '../../server/src/syntax/document';
 import { limits } from '../../server/src/syntax/limits';
-import { dump, findings, printed } from './fixtures';
+import { codesOf, dump, printed } from './fixtures';
 
-const codes = (text) => findings(text).map(({ code }) => code);
 const nested = (depth) => `${'if true {\n'.repeat(depth)}@demote\n${'}\n'.repeat(depth)}`;
 
 describe('limits', () => {
   it('allow nesting 1,000 deep and no more', () => {
     assert.match(printed(nested(1000)), /@demote/);
-    assert.deepEqual(codes(nested(1001)), ['too-large']);
+    assert.deepEqual(codesOf(nested(1001)), ['too-large']);
   });
 
   it('stop one shader at 250,000 instructions, and read the next', () => {
@@ -22,7 +21,7 @@ describe('limits', () => {
 
   it('refuse a line over 1 MiB, inside a shader or outside', () => {
     const long = `// ${'x'.repeat(limits.lineLength)}\n`;
-    assert.deepEqual(codes(dump.replace('    loop {', `${long}$&`)), ['too-large']);
+    assert.deepEqual(codesOf(dump.replace('    loop {', `${long}$&`)), ['too-large']);
     assert.deepEqual(
       parseDocument(`log\n${long}log\n${dump}`).diagnostics.map(({ code, span }) => [
         code,

@@ -4,9 +4,8 @@ import { parseDocument } from '../../server/src/syntax/document';
 import { targets } from '../../server/src/targets';
 import { compileAndCompare, tryCompile } from '../support/compile';
 import { shaderFrom } from '../support/nir';
-import { dump, eachLine, findings, printed } from './fixtures';
+import { codesOf, dump, eachLine, printed } from './fixtures';
 
-const codesOf = (text) => findings(text).map(({ code }) => code);
 const outcomeOf = (text, settings = {}) => [
   tryCompile(text, settings).result.status,
   ...new Set(codesOf(text)),

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { formatText } from '../../server/src/syntax/format';
-import { cutAtColumn, dump, eachLine, findings, oldDump, printed, wrapAtSpaces } from './fixtures';
+import { codesOf, cutAtColumn, dump, eachLine, oldDump, printed, wrapAtSpaces } from './fixtures';
 
 const declarations = `shader: MESA_SHADER_FRAGMENT
 decl_var image INTERP_MODE_NONE restrict writeonly r8g8b8a8_unorm image2D picture (~0, 0, 1)
@@ -45,7 +45,7 @@ describe('a wrapped dump', () => {
 
   const padding = ' '.repeat(60);
   const codesAfter = (line, next) =>
-    findings(`32x2 %1 = @load_input (0)\n${padding}${line}\n${next}`).map(({ code }) => code);
+    codesOf(`32x2 %1 = @load_input (0)\n${padding}${line}\n${next}`);
 
   it("does not take in someone else's line after a long one that is whole", () => {
     for (const line of [

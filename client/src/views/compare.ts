@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import type { Comparison } from '../../../server/src/lsp/extensions';
 import type { CurrentShader, ShaderInView } from '../current-shader';
 import { fileNameOf } from '../names';
-import { pickSetting, settingItems } from '../pickers';
+import { settingMenu } from '../pickers';
 import type { Server } from '../server';
 import { comparisonTable, showDiffCommand } from './comparison-table';
 import { pageOf } from './page';
@@ -46,13 +46,7 @@ export class ComparisonView implements vscode.Disposable {
     const shader = await this.current.require();
     const catalogue = shader && (await this.server.request('nirls/catalogue', {}));
     if (!shader || !catalogue) return;
-    const { settings } = shader.figures;
-    const choices = await pickSetting(
-      'Compile with',
-      settingItems(catalogue, settings),
-      catalogue,
-      settings,
-    );
+    const choices = await settingMenu('Compile with')(catalogue, shader.figures.settings);
     const own = dumpOf(shader);
     if (choices) await this.show(own, { ...own, shader: { ...own.shader, choices } });
   }

@@ -14,7 +14,7 @@ export interface BudgetSearch {
 /** How many budgets next to the shader's own are tried one by one, on either side. */
 const neighbours = 12;
 
-/** The neighbours, a bisection above them, and the two compiles that find the bounds. */
+/** The neighbours, a bisection above them, and the compiles at the own and the full budget. */
 export const mostSearchCompiles = 2 * neighbours + 10;
 
 export function compileWithBudget(
@@ -35,8 +35,7 @@ export function compileWithBudget(
 export function searchBudgets(syntax: ShaderSyntax, request: CompileRequest = {}): BudgetSearch {
   const { failure, pressure } = compileShader(syntax, { ...request, figuresOnly: true });
   if (!failure || !pressure) return { tried: [], working: null };
-  const own = pressure.budget;
-  const highest = compileWithBudget(syntax, request, Infinity).pressure?.budget ?? own;
+  const { budget: own, fullBudget } = pressure;
   const lowest =
     failure.cause === 'instruction' || failure.cause === 'minimum' ? failure.needed : 1;
   const tried: number[] = [];
@@ -46,7 +45,7 @@ export function searchBudgets(syntax: ShaderSyntax, request: CompileRequest = {}
   };
   const below = Array.from({ length: neighbours }, (_, step) => own - 1 - step);
   const working =
-    searchUpwards(Math.max(own + 1, lowest), highest, works) ??
+    searchUpwards(Math.max(own + 1, lowest), fullBudget, works) ??
     below.filter((budget) => budget >= lowest).find(works) ??
     null;
   return { tried: tried.sort((low, high) => low - high), working };

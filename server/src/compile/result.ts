@@ -92,9 +92,9 @@ export interface Pressure {
   readonly budget: number;
   /** Of the budget: what the target reserves, and what holds the spills of other files. */
   readonly setAside: number;
-  /** What set the budget. */
   /** What the budget would be without `max-regs`. */
   readonly fullBudget: number;
+  /** What set the budget. */
   readonly budgetSource: 'target' | 'workgroup' | 'max-regs';
   /** By line: the highest demand among its instructions, or -1 where it has none. */
   readonly demandByLine: Int32Array;

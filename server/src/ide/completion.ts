@@ -2,10 +2,10 @@
 import { allocatorNames, switches, targets } from '../compile/catalogue';
 import { intrinsicOperations } from '../ops/intrinsics';
 import { stages } from '../ops/operation';
-import { textureRoles } from '../ops/textures';
+import { textureDimensions, textureRoles } from '../ops/textures';
 import { settingsOpening } from '../syntax/line/remarks';
 import type { NirDocument, Position, ShaderSyntax } from '../syntax/shader-syntax';
-import type { Statement } from '../syntax/statement';
+import { type Statement, valueDefinedBy } from '../syntax/statement';
 import { indexHelps } from './index-help';
 import { operationHelps } from './operations';
 import { allocatorHelp, settingHelp } from './settings-comment';
@@ -34,9 +34,10 @@ const keyword = (label: string): Completion => ({ kind: 'keyword', label });
 const openingKeywords = ['if', 'loop', 'block'].map(keyword);
 const keywordsAfterBrace = ['else', 'continue'].map(keyword);
 
-const textureShapes = ['1D', '2D', '3D', 'Cube', 'Rect', 'Buf', '2D-MSAA'].concat(
-  ['1D', '2D', 'Cube', '2D-MSAA'].map((dimension) => `${dimension} array`),
-);
+const textureShapes = [
+  ...textureDimensions,
+  ...['1D', '2D', 'Cube', '2D-MSAA'].map((dimension) => `${dimension} array`),
+];
 
 /** A word that is whole already comes first, so that accepting the best item leaves it as it is. */
 export function complete(document: NirDocument, { line, character }: Position): Completions {
@@ -147,7 +148,7 @@ function valuesInScope(syntax: ShaderSyntax, cursorLine: number, word: string): 
   const items: Completion[] = [];
   for (let line = isPhi ? last : Math.min(cursorLine - 1, last); line >= first; line--) {
     line = armStarts.get(line) ?? line;
-    const label = valueDefinedBy(statements[line]);
+    const label = nameDefinedBy(statements[line]);
     if (!label?.includes(wanted)) continue;
     items.push({ kind: 'value', label, detail: codeText(syntax, line) });
     if (items.length === mostValues) break;
@@ -155,10 +156,8 @@ function valuesInScope(syntax: ShaderSyntax, cursorLine: number, word: string): 
   return items;
 }
 
-function valueDefinedBy(statement: Statement): string | null {
-  if (statement.kind === 'register') return statement.name.text;
-  const definition = statement.kind === 'instruction' ? statement.definition : null;
-  return definition?.kind === 'value' ? definition.text : null;
+function nameDefinedBy(statement: Statement): string | null {
+  return statement.kind === 'register' ? statement.name.text : valueDefinedBy(statement);
 }
 
 type Choice = Pick<Completion, 'label' | 'help'>;

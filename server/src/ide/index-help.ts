@@ -2,6 +2,7 @@
 import { slotsByName } from '../nir/io-slots';
 import { atomicOpNames } from '../ops/intrinsics/atomics';
 import type { IntrinsicOperation } from '../ops/operation';
+import { textureDimensions } from '../ops/textures';
 
 interface IndexHelp {
   readonly name: string;
@@ -72,7 +73,7 @@ export const indexHelps: readonly IndexHelp[] = [
     name: 'image_dim',
     help: "the image's dimension",
     fits: named(/image_/),
-    values: ['1D', '2D', '3D', 'Cube', 'Rect', 'Buf', '2D-MSAA'],
+    values: textureDimensions,
   },
   {
     name: 'image_array',

@@ -48,7 +48,7 @@ export function inlaysOf(subject: Subject, lines: Lines, kinds: InlayKinds): Inl
   const forms = new Map(
     kinds.textures ? result.textures.map(({ line, form }) => [line, form]) : [],
   );
-  const spillCode = kinds.registers ? spillCodeByLine(subject) : null;
+  const spillCode = kinds.registers ? spillCodeByLine(result) : null;
   const last = Math.min(lines.last - firstLine, statements.length - 1);
 
   for (let line = Math.max(lines.first - firstLine, 0); line <= last; line++) {
@@ -62,6 +62,7 @@ export function inlaysOf(subject: Subject, lines: Lines, kinds: InlayKinds): Inl
     if (kinds.demand && pressure && pressure.demandByLine[line] >= 0) {
       atEnd.push(demandLabel(pressure, line));
     }
+    if (atEnd.length === 0) continue;
     const end = lastLineOf(syntax, line);
     for (const label of atEnd) add(end, syntax.lineText(end).length, label);
   }

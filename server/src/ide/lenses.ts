@@ -3,6 +3,7 @@ import type { CompileResult, Stats } from '../compile/result';
 import { counted } from '../syntax/counted';
 import { describeChange, figureParts } from './explain/figures';
 import { spilledValues } from './explain/spill';
+import { spillCodeByLine } from './marks';
 
 export interface Lens {
   readonly title: string;
@@ -33,10 +34,8 @@ export function lensesOf(
   if (peakChange) lenses.push({ title: peakChange, action: 'peak' });
   const spilled = spilledValues(result);
   if (spilled.length > 0) {
-    const sites = spilled.flatMap(({ stores, reloads }) => [...stores, ...reloads]);
-    const lines = counted(new Set(sites.map(({ line }) => line)).size, 'line');
-    const title = `Show spills (${spilled.length})${listsSpills ? ` on ${lines}` : ''}`;
-    lenses.push({ title, action: 'spills' });
+    const where = listsSpills ? ` on ${counted(spillCodeByLine(result).size, 'line')}` : '';
+    lenses.push({ title: `Show spills (${spilled.length})${where}`, action: 'spills' });
   }
   if (result.stats && saved?.target === result.target) {
     const changes = describeChange(saved.stats, result.stats, result.occupancyUnit);

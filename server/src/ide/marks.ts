@@ -1,4 +1,5 @@
 /** The places that lenses, commands and the scroll bar lead to: the peak, and spill code. */
+import type { CompileResult } from '../compile/result';
 import type { Span } from '../syntax/diagnostic';
 import { spanAt, usesOf } from '../syntax/statement';
 import { type SpilledValue, spilledValues } from './explain/spill';
@@ -30,7 +31,7 @@ export interface SpillCode {
 }
 
 /** By line: the values that are stored or reloaded there. */
-export function spillCodeByLine({ result }: Subject): Map<number, SpillCode> {
+export function spillCodeByLine(result: CompileResult): Map<number, SpillCode> {
   const byLine = new Map<number, SpillCode>();
   for (const value of spilledValues(result)) {
     for (const kind of ['stores', 'reloads'] as const) {
@@ -44,9 +45,8 @@ export function spillCodeByLine({ result }: Subject): Map<number, SpillCode> {
 }
 
 /** Each line with a store or a reload, once, at the name of a value concerned if the line has one. */
-export function spillSites(subject: Subject): Span[] {
-  const { syntax } = subject;
-  return [...spillCodeByLine(subject)]
+export function spillSites({ syntax, result }: Subject): Span[] {
+  return [...spillCodeByLine(result)]
     .sort(([first], [second]) => first - second)
     .map(([line, { stores, reloads }]) => {
       const names = [...reloads, ...stores].map((value) => definitionAt(syntax, value.line)?.name);

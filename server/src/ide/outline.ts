@@ -1,10 +1,10 @@
 /** Shaders with their figures, then their functions, loops and ifs. */
 import type { CompileResult } from '../compile/result';
-import type { Construct, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Construct, Range, ShaderSyntax } from '../syntax/shader-syntax';
 import { figureParts } from './explain/figures';
 import { codeSpan } from './statements';
 import { shaderLabel } from './structure';
-import { linesRange, type Range, rangeOf } from './text';
+import { linesRange, rangeOf } from './text';
 
 export interface OutlineEntry {
   readonly kind: 'shader' | Construct['kind'];
@@ -26,7 +26,7 @@ export function outlineOf(
     name: shaderLabel(syntax),
     detail: [peakChange ?? [], result ? figureParts(result) : []].flat().join(' · '),
     range: linesRange(syntax, 0, syntax.lineCount - 1),
-    selectionRange: rangeOf(syntax, codeSpan(syntax, 0)),
+    selectionRange: rangeOf(syntax, syntax.firstSpan),
     children: constructEntries(syntax, result),
   };
 }

@@ -1,9 +1,9 @@
-import type { Position, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Position, Range, ShaderSyntax } from '../syntax/shader-syntax';
 import { spanAt } from '../syntax/statement';
 import { nameAt } from './names';
 import { instructionAt, lastLineOf, statementLine } from './statements';
 import { armOf, constructAround, enclosing } from './structure';
-import { linesRange, type Range, rangeOf, touches } from './text';
+import { linesRange, rangeOf, touches } from './text';
 
 /** Ever wider ranges around a position: word, statement, arm, construct, shader. */
 export function selectionsAt(syntax: ShaderSyntax, cursorLine: number, character: number): Range[] {

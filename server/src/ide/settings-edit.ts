@@ -29,12 +29,12 @@ export function editSettings(
   const restoring =
     next && !nextOwn ? [insertLine(syntax, syntax.lineCount, commentOf(before))] : [];
   if (!own) return [insertLine(syntax, 0, commentOf(after)), ...restoring];
-  const removal =
-    after === '' && !holdsAnyAbove(document, syntax, own) && remove(document, syntax, own);
+  const endsOthers = followsSettings(document, syntax) || hasCommentAbove(document, syntax, own);
+  const removal = after === '' && !endsOthers && remove(document, syntax, own);
   if (!removal) return [...editComment(document, syntax, own, wanted), ...restoring];
   // A bare comment below only ended the reach of the one that goes.
   const endOfReach =
-    next && nextOwn?.entries.length === 0 && !holdsAnyAbove(document, next, nextOwn, true);
+    next && nextOwn?.entries.length === 0 && !hasCommentAbove(document, next, nextOwn);
   return [removal, (endOfReach && remove(document, next, nextOwn)) || [], restoring].flat();
 }
 
@@ -57,15 +57,17 @@ function ownComment(document: NirDocument, syntax: ShaderSyntax): SettingsCommen
   return settings && firstLine + settings.line >= startOfGap(document, syntax) ? settings : null;
 }
 
-/** Whether other settings would come into force without this comment. */
-function holdsAnyAbove(
+/** Whether the shader before this one has settings, which reach on unless a comment ends them. */
+function followsSettings({ shaders }: NirDocument, { index }: ShaderSyntax): boolean {
+  return index > 0 && Boolean(shaders[index - 1].settings?.entries.length);
+}
+
+/** Whether another comment stands between the shader before and this comment. */
+function hasCommentAbove(
   document: NirDocument,
   syntax: ShaderSyntax,
   comment: SettingsComment,
-  previousIsCleared = false,
 ): boolean {
-  const previous = document.shaders[syntax.index - 1] as ShaderSyntax | undefined;
-  if (!previousIsCleared && previous?.settings?.entries.length) return true;
   for (let line = startOfGap(document, syntax); line < syntax.firstLine + comment.line; line++) {
     if (settingsOpening.test(document.lineText(line))) return true;
   }
@@ -82,6 +84,7 @@ function remove(
   if (!/^\s*\/\/(?!.*\/\/)/.test(document.lineText(start.line))) return null;
   return { range: { start, end: { ...start, line: start.line + 1 } }, newText: '' };
 }
+
 function editComment(
   document: NirDocument,
   syntax: ShaderSyntax,

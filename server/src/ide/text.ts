@@ -2,8 +2,6 @@
 import type { Span } from '../syntax/diagnostic';
 import type { Range, ShaderSyntax } from '../syntax/shader-syntax';
 
-export type { Range };
-
 export interface TextEdit {
   readonly range: Range;
   readonly newText: string;

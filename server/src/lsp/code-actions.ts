@@ -93,8 +93,9 @@ async function measuredActions(
   const offers: { proposal: Proposal; title: string; costs: number[] }[] = [];
   for (let proposal = proposals.shift(); proposal; proposal = proposals.shift()) {
     const { edits, prerequisite } = proposal;
-    if (considered.has(JSON.stringify(edits))) continue;
-    considered.add(JSON.stringify(edits));
+    const key = JSON.stringify(edits);
+    if (considered.has(key)) continue;
+    considered.add(key);
     if (prerequisite) proposals.push(prerequisite);
     const after = await measure(proposal);
     const title = titleOf(proposal, result, after, prerequisite && (await measure(prerequisite)));

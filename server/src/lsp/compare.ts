@@ -32,9 +32,7 @@ export async function listShaders(
   session: Session,
   source: Requests['nirls/shaders']['params'],
 ): Promise<ListedShader[]> {
-  const file = await ('uri' in source
-    ? session.withFile(source.uri, (open) => open)
-    : fileOf(source.text));
+  const file = await ('uri' in source ? session.fileAt(source.uri) : fileOf(source.text));
   return (file?.document.shaders ?? []).map((syntax) => ({
     label: shaderLabel(syntax),
     line: syntax.firstLine,

@@ -40,7 +40,7 @@ export function serveLenses(session: Session): void {
   connection.onCodeLensResolve(async (lens, token) => {
     session.requireRunning();
     const params = lens.data as ShaderParams | undefined;
-    const file = params && (await session.withFile(params.uri, (open) => open));
+    const file = params && (await session.fileAt(params.uri));
     const subject = file && !lens.command && (await session.subjectNear(file, params.line, token));
     return subject ? { ...lens, command: codeLenses(file, subject.syntax)[0].command } : lens;
   });
@@ -57,7 +57,7 @@ export function serveLenses(session: Session): void {
           `Expected ${known}, with the argument { uri, line }.`,
         );
       }
-      const file = await session.withFile(params.uri, (open) => open);
+      const file = await session.fileAt(params.uri);
       const subject = file && (await session.subjectNear(file, params.line ?? 0, token));
       if (!subject) return [];
       const anchor = { uri: file.uri, firstLine: subject.syntax.firstLine };

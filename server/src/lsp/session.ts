@@ -102,6 +102,11 @@ export class Session {
     return this.reading.get(uri)?.then(() => this.withFile(uri, use)) ?? use(this.files.get(uri));
   }
 
+  /** The file once its text has been read. */
+  async fileAt(uri: string): Promise<OpenFile | undefined> {
+    return this.withFile(uri, (file) => file);
+  }
+
   /** Visits shaders, in several turns for a long log. An edit in between ends the request. */
   mapShaders<Result>(
     file: OpenFile,

@@ -57,6 +57,16 @@ export const textureRoles: ReadonlyMap<string, string> = new Map([
   ['sampler_handle', 'a bindless sampler'],
 ]);
 
+export const textureDimensions: readonly TextureDimension[] = [
+  '1D',
+  '2D',
+  '3D',
+  'Cube',
+  'Rect',
+  'Buf',
+  '2D-MSAA',
+];
+
 const axes: Readonly<Record<TextureDimension, number>> = {
   '1D': 1,
   Buf: 1,

@@ -1,5 +1,5 @@
 /** Tells text that was cut from a dump from text that someone typed, in which a gap is a mistake. */
-import { type Statement, usesOf } from './statement';
+import { type Statement, usesOf, valueDefinedBy } from './statement';
 
 export interface Provenance {
   /** Every value that it defines has a number for a name, as Mesa prints it. */
@@ -25,11 +25,6 @@ export function elides({ kind, fault }: Statement): boolean {
 /** NaN for a name that Mesa does not print. */
 function numberOf(name: string): number {
   return Number(/^(?:%|ssa_|r)(\d+)$/.exec(name)?.[1]);
-}
-
-function valueDefinedBy(statement: Statement): string | null {
-  const definition = statement.kind === 'instruction' ? statement.definition : null;
-  return definition?.kind === 'value' ? definition.text : null;
 }
 
 function definesNamedValue(statement: Statement): boolean {

@@ -260,3 +260,14 @@ export function usesOf(statement: Statement): Operand[] {
   }
   return uses;
 }
+
+/** Null for a write to a register, too. */
+export function valueDefinedBy(statement: Statement): string | null {
+  const definition = statement.kind === 'instruction' ? statement.definition : null;
+  return definition?.kind === 'value' ? definition.text : null;
+}
+
+/** Whether a value has a number for a name, as Mesa prints it. */
+export function isNumberedValue(name: string): boolean {
+  return /^(?:%|ssa_)\d+$/.test(name);
+}

@@ -2,7 +2,8 @@
 import type { BudgetSearch } from '../compile/budget-search';
 import type { CompileRequest } from '../compile/options';
 import type { CompileResult } from '../compile/result';
-import type { Range, TextEdit } from '../ide/text';
+import type { TextEdit } from '../ide/text';
+import type { Range } from '../syntax/shader-syntax';
 
 /** Without a range it replaces the whole text. */
 export interface Change {

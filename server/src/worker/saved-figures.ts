@@ -2,6 +2,7 @@
 import type { CompileResult } from '../compile/result';
 import { groupBy } from '../ide/explain/grouping';
 import type { SavedFigures } from '../ide/lenses';
+import type { ResultOf } from '../ide/peak-changes';
 import { shaderLabel } from '../ide/structure';
 import type { ShaderSyntax } from '../syntax/shader-syntax';
 
@@ -21,7 +22,7 @@ export class SavedShaders {
 
   constructor(
     private shaders: readonly ShaderSyntax[],
-    resultOf: (syntax: ShaderSyntax) => CompileResult | undefined,
+    resultOf: ResultOf,
   ) {
     for (const syntax of shaders) {
       this.baselines.set(syntax, { identity: identityOf(syntax), saved: new WeakRef(syntax) });
@@ -57,11 +58,17 @@ export class SavedShaders {
     const inPlace = (syntax: ShaderSyntax, at: number): boolean =>
       syntax.index === gone[at].index && syntax.sourceHash === gone[at].sourceHash;
     if (gone.length === fresh.length && fresh.every(inPlace)) {
-      return fresh.forEach(
-        (syntax, at) => baselines[at] && this.baselines.set(syntax, baselines[at]),
-      );
+      for (const [at, baseline] of baselines.entries()) {
+        if (baseline) this.baselines.set(fresh[at], baseline);
+      }
+    } else {
+      this.orphans = [...this.orphans, ...baselines.flatMap((baseline) => baseline ?? [])];
+      this.adoptOrphans(fresh);
     }
-    this.orphans = [...this.orphans, ...baselines.flatMap((baseline) => baseline ?? [])];
+  }
+
+  /** A baseline goes to a new shader only when no other baseline or new shader has their identity. */
+  private adoptOrphans(fresh: readonly ShaderSyntax[]): void {
     const candidates = groupBy(this.orphans, ({ identity }) => identity);
     const heirs = new Map(groupBy(fresh, identityOf).map((alike) => [identityOf(alike[0]), alike]));
     this.orphans = candidates.flatMap((alike) => {

@@ -38,11 +38,12 @@ export function reportPressure(
       ? (block.phis.at(-1) ?? block)
       : block.instructions[demand.peakPosition];
   const budget = budgetOf(program, limits, settings.maxRegisters);
+  const fullBudget = budgetOf(program, limits, null);
   return {
     budget,
     setAside: limits.reserved + (allocation.kind === 'allocated' ? allocation.slotRegisters : 0),
-    fullBudget: budgetOf(program, limits, null),
-    budgetSource: findBudgetSource(compilation, budget),
+    fullBudget,
+    budgetSource: budget < fullBudget ? 'max-regs' : findFullBudgetSource(compilation, fullBudget),
     demandByLine: byLine(program, demand, lineCount),
     scalarDemandByLine: scalarDemand && byLine(program, scalarDemand, lineCount),
     peak: registersIn(demand.peak, program.files[MAIN_FILE]),
@@ -53,14 +54,13 @@ export function reportPressure(
   };
 }
 
-function findBudgetSource(
-  { unallocated, limits, settings, shader }: Compilation,
-  budget: number,
-): Pressure['budgetSource'] {
-  if (budget < budgetOf(unallocated, limits, null)) return 'max-regs';
+function findFullBudgetSource(
+  { unallocated, settings, shader }: Compilation,
+  fullBudget: number,
+): 'workgroup' | 'target' {
   const info = { ...shader.info, stage: 'vertex' as const, workgroupSize: null };
   const withoutWorkgroup = settings.target.limits({ info, enabled: settings.enabled });
-  return budget < budgetOf(unallocated, withoutWorkgroup, null) ? 'workgroup' : 'target';
+  return fullBudget < budgetOf(unallocated, withoutWorkgroup, null) ? 'workgroup' : 'target';
 }
 
 function byLine(program: MachineProgram, demand: Demand, lineCount: number): Int32Array {

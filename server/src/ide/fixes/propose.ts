@@ -3,7 +3,7 @@ import { defaultTargetName, targets } from '../../compile/catalogue';
 import type { ResolvedSettings } from '../../compile/settings';
 import { vendors } from '../../ops/operation';
 import type { Diagnostic } from '../../syntax/diagnostic';
-import type { NirDocument } from '../../syntax/shader-syntax';
+import type { NirDocument, Range } from '../../syntax/shader-syntax';
 import { spanAt } from '../../syntax/statement';
 import { diagnosticsOf } from '../diagnostics';
 import { liveAtPeak } from '../explain/peak';
@@ -13,7 +13,7 @@ import { definitionOf, nameAt } from '../names';
 import { describeSettingsChange, type SettingsChange } from '../settings-comment';
 import { editSettings } from '../settings-edit';
 import { instructionAt, lastLineOf } from '../statements';
-import { type Range, replaceSpan } from '../text';
+import { replaceSpan } from '../text';
 import type { Proposal } from './fix';
 import { proposeMove, proposeRemake } from './motion';
 

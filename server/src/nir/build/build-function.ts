@@ -1,10 +1,11 @@
 /** Builds the control flow of one function. What lacks its `}` is closed at the end. */
 import type { Construct } from '../../syntax/shader-syntax';
-import type {
-  BlockStatement,
-  IfStatement,
-  InstructionStatement,
-  Statement,
+import {
+  type BlockStatement,
+  type IfStatement,
+  type InstructionStatement,
+  isNumberedValue,
+  type Statement,
 } from '../../syntax/statement';
 import { closestName } from '../../syntax/suggest';
 import { linkBlocks } from '../control-flow';
@@ -210,7 +211,7 @@ class FunctionBuilder {
       } else if (/^r\d/.test(text)) {
         context.error(name, `no decl_reg declares ${text}`, undefined, 'undefined-value');
       } else {
-        const worthGuessing = index < mostSuggestions && !/^(?:%|ssa_)\d+$/.test(text);
+        const worthGuessing = index < mostSuggestions && !isNumberedValue(text);
         const meant = worthGuessing ? closestName(text, context.scope.names()) : undefined;
         context.error(name, `${text} is not defined`, meant, 'undefined-value');
       }

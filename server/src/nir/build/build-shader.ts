@@ -32,7 +32,11 @@ export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built 
   for (const diagnostic of syntax.diagnostics) diagnostics.add(diagnostic);
   const { statements } = syntax;
   const extents = syntax.constructs.filter(({ kind }) => kind === 'function');
-  const { header, variables, declarations } = readDeclarations(statements, extents, diagnostics);
+  const { header, variables, declaredModes, declarations } = readDeclarations(
+    statements,
+    extents,
+    diagnostics,
+  );
   const functions = extents.map((extent) =>
     createFunction(extent, declarations.get(extent.name), statements),
   );
@@ -58,7 +62,7 @@ export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built 
     vendor,
     diagnostics,
     globals: new Map(variables.map((variable) => [variable.name, variable])),
-    declaredModes: declaredModesOf(statements),
+    declaredModes,
     samplers: variables.flatMap((variable) => declaredSampler(variable) ?? []),
     functions: callable,
     muted: new Set(),
@@ -82,6 +86,8 @@ export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built 
 interface Declarations {
   readonly header: Map<string, string>;
   readonly variables: Variable[];
+  /** Those of local variables too. */
+  readonly declaredModes: Set<string>;
   readonly declarations: Map<string, FunctionStatement>;
 }
 
@@ -90,7 +96,12 @@ function readDeclarations(
   extents: readonly Construct[],
   diagnostics: LineDiagnostics,
 ): Declarations {
-  const found: Declarations = { header: new Map(), variables: [], declarations: new Map() };
+  const found: Declarations = {
+    header: new Map(),
+    variables: [],
+    declaredModes: new Set(),
+    declarations: new Map(),
+  };
   let next = 0;
   for (let line = 0; line < statements.length; line++) {
     const statement = statements[line];
@@ -99,6 +110,8 @@ function readDeclarations(
     } else if (statement.kind === 'function') {
       found.declarations.set(statement.name.text, statement);
     } else if (statement.kind === 'variable') {
+      if (statement.mode) found.declaredModes.add(statement.mode);
+      else found.declaredModes.add('function_temp').add('shader_temp');
       while (next < extents.length && extents[next].endLine < line) next++;
       const inFunction = next < extents.length && extents[next].line <= line;
       const local = inFunction && (statement.mode ?? 'function_temp') === 'function_temp';
@@ -115,16 +128,6 @@ function readDeclarations(
     }
   }
   return found;
-}
-
-function declaredModesOf(statements: readonly Statement[]): Set<string> {
-  const modes = new Set<string>();
-  for (const statement of statements) {
-    if (statement.kind !== 'variable') continue;
-    if (statement.mode) modes.add(statement.mode);
-    else modes.add('function_temp').add('shader_temp');
-  }
-  return modes;
 }
 
 function infoOf({ name, stage }: ShaderSyntax, header: ReadonlyMap<string, string>): ShaderInfo {

@@ -44,13 +44,18 @@ export function buildIntrinsic(
     return readSource(context, operand, type);
   });
   // Older releases had no level on image intrinsics, and the oldest no offset on direct accesses.
-  const { variables, ...printed } = statement.detail;
-  const optional = variables === undefined ? 'lod' : 'offset';
+  const namesVariables = 'variables' in statement.detail;
+  const optional = namesVariables ? 'offset' : 'lod';
   if (sources.length === operation.sources.length - 1 && operation.sources.at(-1) === optional) {
     sources.push(wholeOf(context.constant(0, 32)));
   }
+  const printed = namesVariables ? withoutVariables(statement.detail) : statement.detail;
   const indices = withDefaults(operation, printed, sources);
   return context.emit('intrinsic', operation, indices, sources, destination);
+}
+
+function withoutVariables(indices: Indices): Indices {
+  return Object.fromEntries(Object.entries(indices).filter(([key]) => key !== 'variables'));
 }
 
 /** An index that is left out counts as 0, except for these. */

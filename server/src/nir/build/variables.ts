@@ -1,7 +1,12 @@
 /** Declares variables, and finds the one that a name means. */
 import { builtInLocations } from '../../ops/locations';
 import { quote } from '../../syntax/line/scanner';
-import type { DerefStatement, VariableStatement, Word } from '../../syntax/statement';
+import {
+  type DerefStatement,
+  isNumberedValue,
+  type VariableStatement,
+  type Word,
+} from '../../syntax/statement';
 import type { Origin, Variable } from '../shader';
 import { closestAmongFew } from './closest';
 import type { BuildContext } from './context';
@@ -58,7 +63,7 @@ function implyVariable(
   name: Word,
 ): Variable | null {
   const { outer, line } = context;
-  const isPrinted = /^(?:%|ssa_)\d+$/.test(definition?.text ?? '');
+  const isPrinted = isNumberedValue(definition?.text ?? '');
   if (!isPrinted || !impliedModes.test(mode) || outer.declaredModes.has(mode)) return null;
   const location = builtInLocations.get(name.text) ?? null;
   const place = { location, component: 0, driverLocation: 0, binding: 0 };

@@ -114,9 +114,9 @@ export function slotCell({ environment, lane }: Invocation, address: SlotAddress
     return bytes === 2 ? floatToHalf(wordToFloat(word)) : word;
   };
   return cellOf(load, (unit, bytes, bits) => {
+    if (bytes !== 2) return environment.storeOutput(lane, vertex, ...at(unit), bits);
     const otherHalf = environment.loadOutput(lane, vertex, ...at(unit)) & ~(0xffff << halfShift);
-    const word = bytes === 2 ? otherHalf | (bits << halfShift) : bits;
-    environment.storeOutput(lane, vertex, ...at(unit), word);
+    environment.storeOutput(lane, vertex, ...at(unit), otherHalf | (bits << halfShift));
   });
 }
 
