@@ -1,15 +1,17 @@
 // A folder imports only the folders before it in this list.
 const layers = [
+  'base',
   'ops',
-  'syntax',
   'nir',
+  'front',
   'passes',
   'machine',
   'regalloc',
   'targets',
+  'run',
   'compile',
   'ide',
-  'worker',
+  'host',
   'lsp',
   'cli',
 ];
@@ -28,6 +30,11 @@ module.exports = {
           { path: folder(...layers.slice(index + 1)) },
         ),
       ),
+    forbid(
+      'core-knows-no-node',
+      { path: '^server/src/[^/]+/', pathNot: folder('host', 'cli') },
+      { dependencyTypes: ['core'] },
+    ),
     forbid('cli-knows-no-protocol', { path: folder('cli') }, { path: folder('lsp') }),
     forbid(
       'only-lsp-knows-the-protocol',

@@ -21,6 +21,21 @@ export default defineConfig(
     },
   },
   {
+    // dependency-cruiser holds the same for imports.
+    files: ['server/src/*/**/*.ts'],
+    ignores: ['server/src/{host,cli}/**'],
+    rules: {
+      'no-restricted-globals': [
+        'error',
+        'Buffer',
+        'process',
+        'require',
+        'setImmediate',
+        '__dirname',
+      ],
+    },
+  },
+  {
     files: ['**/*.mjs', '**/*.cjs'],
     languageOptions: {
       globals: { console: 'readonly', process: 'readonly', module: 'readonly', URL: 'readonly' },

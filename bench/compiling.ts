@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { median, sum } from 'simple-statistics';
 import { compileShader } from '../server/src/compile/compile';
 import type { Settings } from '../server/src/compile/options';
-import { parseDocument } from '../server/src/syntax/document';
+import { parseDocument } from '../server/src/front/text/document';
 import { nouveauBaseline, shadersIn } from '../test/corpus/corpus';
 import { generateShader, type Shape, spillingBudget } from './shaders';
 import { printRow } from './table';

@@ -27,8 +27,8 @@ const bundles = [
     external: ['vscode', './draw-chart.js'],
     entryPoints: {
       nirls: 'server/src/main.ts',
-      worker: 'server/src/worker/main.ts',
-      'batch-worker': 'server/src/worker/batch/main.ts',
+      worker: 'server/src/host/main.ts',
+      'batch-worker': 'server/src/host/batch/main.ts',
       'draw-chart': 'server/src/cli/draw-chart.ts',
       extension: 'client/src/extension.ts',
     },

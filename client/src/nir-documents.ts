@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import * as vscode from 'vscode';
 
 /**
@@ -20,4 +21,13 @@ export function editorsOf(uri: string): vscode.TextEditor[] {
   return vscode.window.visibleTextEditors.filter(
     ({ document }) => isNir(document) && document.uri.toString() === uri,
   );
+}
+
+export function fileNameOf({ uri }: { uri: vscode.Uri }): string {
+  return posix.basename(uri.path);
+}
+
+/** A quick pick draws `$(name)` as an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll('$(', '\\$(');
 }

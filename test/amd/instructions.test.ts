@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
+import { parseDocument } from '../../server/src/front/text/document';
 import { immediateOperand, physicalOperand } from '../../server/src/machine/create';
-import { parseDocument } from '../../server/src/syntax/document';
-import { verify } from '../../server/src/targets/amd/finish/verify';
+import { verify } from '../../server/src/targets/amd/finish/finish';
 import { wait } from '../../server/src/targets/amd/isa/control';
 import { compareInterpreters } from '../support/compare-interpreters';
 import { compileAndCompare, compileText, example, tryCompile } from '../support/compile';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { machineRunner } from '../../server/src/compile/run';
 import { floatToWord, wordToFloat } from '../../server/src/ops/bits';
+import { machineRunner } from '../../server/src/run/runners';
 import { compileText } from '../support/compile';
 import { shaderFrom } from '../support/nir';
 

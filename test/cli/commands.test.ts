@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { FileCompiler } from '../../server/src/worker/batch/file-compiler';
+import { FileCompiler } from '../../server/src/host/batch/file-compiler';
 import { builtCommand, nirls } from '../support/command';
 import { example } from '../support/compile';
 

@@ -4,8 +4,8 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { diagnosticCodes } from '../../server/src/base/diagnostic';
 import { switches, targets } from '../../server/src/compile/catalogue';
-import { diagnosticCodes } from '../../server/src/syntax/diagnostic';
 import { builtCommand, nirls } from '../support/command';
 import { compileText, example, tryCompile } from '../support/compile';
 

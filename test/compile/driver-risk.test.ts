@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { driverRecord } from '../../server/src/compile/driver-record';
+import { driverRecord } from '../../server/src/compile/report/driver-risk';
 import { describeDriverRisk } from '../../server/src/ide/explain/driver-risk';
 import { estimateDriverPredicates } from '../../server/src/targets/nvidia/driver-predicates';
 import { compileText, example } from '../support/compile';

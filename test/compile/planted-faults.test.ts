@@ -1,6 +1,6 @@
 // The comparison of the two interpreters is evidence only if wrong code makes it fail.
 import assert from 'node:assert/strict';
-import { parseDocument } from '../../server/src/syntax/document';
+import { parseDocument } from '../../server/src/front/text/document';
 import { compareInterpreters } from '../support/compare-interpreters';
 import { compileAndCompare, example } from '../support/compile';
 

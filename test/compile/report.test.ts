@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { compileShader } from '../../server/src/compile/compile';
 import { findPeakValues } from '../../server/src/compile/report/peak-values';
 import { Tracer } from '../../server/src/compile/report/trace';
+import { parseDocument } from '../../server/src/front/text/document';
 import { bindValue } from '../../server/src/machine/create';
 import { computeDemand } from '../../server/src/machine/demand';
 import { computeLiveness } from '../../server/src/machine/liveness';
-import { parseDocument } from '../../server/src/syntax/document';
 import { compileText, example } from '../support/compile';
 import { shaderFrom } from '../support/nir';
 import { ToyProgram } from '../support/toy-programs';
@@ -20,7 +20,7 @@ function countReads(objects, key) {
   return counter;
 }
 
-describe('tracing a lane', () => {
+describe('tracing a component', () => {
   it('walks a long chain of copies about once, however many of them are asked for', () => {
     const length = 500;
     const swaps = Array.from({ length }, (_, at) => `32x2 %${at + 1} = mov %${at}.yx`);
@@ -45,7 +45,7 @@ describe('the values at the peak', () => {
   function peakValuesOf({ program }) {
     const liveness = computeLiveness(program, 0);
     const demand = computeDemand(program, liveness, true);
-    const name = (value) => ({ line: program.values[value].origin, lane: 0 });
+    const name = (value) => ({ line: program.values[value].origin, component: 0 });
     const counter = countReads(program.blocks, 'logical');
     return { values: findPeakValues(program, liveness, demand, name), visits: counter.reads };
   }

@@ -4,7 +4,7 @@ import { compileWithBudget, searchBudgets } from '../../server/src/compile/budge
 import { targets } from '../../server/src/compile/catalogue';
 import { compileShader } from '../../server/src/compile/compile';
 import { Fate } from '../../server/src/compile/result';
-import { parseDocument } from '../../server/src/syntax/document';
+import { parseDocument } from '../../server/src/front/text/document';
 import { compileText, example, tryCompile } from '../support/compile';
 
 const syntaxOf = (text) => parseDocument(text).shaders[0];

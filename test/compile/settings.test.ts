@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { targets } from '../../server/src/compile/catalogue';
 import { readSettingsComment, resolveSettings } from '../../server/src/compile/settings';
-import { parseDocument } from '../../server/src/syntax/document';
+import { parseDocument } from '../../server/src/front/text/document';
 
 const syntaxOf = (text) => parseDocument(text).shaders[0];
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { compileShader } from '../../server/src/compile/compile';
-import { driverRecord } from '../../server/src/compile/driver-record';
+import { driverRecord } from '../../server/src/compile/report/driver-risk';
 import { nouveauBaseline, shadersIn } from './corpus';
 
 const fewestCaught = 8;

@@ -4,9 +4,9 @@ import { readFileSync } from 'node:fs';
 import { targets } from '../../server/src/compile/catalogue';
 import { compileKeepingState } from '../../server/src/compile/compile';
 import type { Settings } from '../../server/src/compile/options';
-import { machineRunner, nirRunner, type Runner } from '../../server/src/compile/run';
-import { buildShader } from '../../server/src/nir/build/build-shader';
+import { buildShader } from '../../server/src/front/text/build/build-shader';
 import { wordToFloat } from '../../server/src/ops/bits';
+import { machineRunner, nirRunner, type Runner } from '../../server/src/run/runners';
 import { corpusPath, shadersIn } from './corpus';
 import { allocators, titleOf } from './verify';
 

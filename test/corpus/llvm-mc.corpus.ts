@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { compileShader } from '../../server/src/compile/compile';
 import type { Settings } from '../../server/src/compile/options';
-import { parseDocument } from '../../server/src/syntax/document';
+import { parseDocument } from '../../server/src/front/text/document';
 import { samples } from '../amd/samples';
 import { shadersIn } from './corpus';
 

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { compileKeepingState } from '../../server/src/compile/compile';
 import type { Settings } from '../../server/src/compile/options';
-import { parseDocument } from '../../server/src/syntax/document';
+import { parseDocument } from '../../server/src/front/text/document';
 import { addressOf } from '../../server/src/targets/nvidia/maxwell/encode';
 import { shadersIn } from './corpus';
 

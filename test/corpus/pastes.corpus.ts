@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { compileShader } from '../../server/src/compile/compile';
+import { buildShader } from '../../server/src/front/text/build/build-shader';
+import { parseDocument } from '../../server/src/front/text/document';
+import { formatText } from '../../server/src/front/text/format';
 import { diagnosticsOf } from '../../server/src/ide/diagnostics';
-import { buildShader } from '../../server/src/nir/build/build-shader';
 import { printShader } from '../../server/src/nir/print';
-import { parseDocument } from '../../server/src/syntax/document';
-import { formatText } from '../../server/src/syntax/format';
-import { damage, findings, printed } from '../syntax/fixtures';
+import { damage, findings, printed } from '../text/fixtures';
 import { corpusPath } from './corpus';
 
 const read = (...parts) => readFileSync(corpusPath(...parts), 'utf8');

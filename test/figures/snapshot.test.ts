@@ -6,7 +6,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { targets } from '../../server/src/compile/catalogue';
 import { compileShader } from '../../server/src/compile/compile';
-import { parseDocument } from '../../server/src/syntax/document';
+import { parseDocument } from '../../server/src/front/text/document';
 import { shaders } from './shaders';
 
 const path = 'test/figures/expected.tsv';

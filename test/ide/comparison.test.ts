@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { compareFigures } from '../../server/src/ide/views/figure-table';
 import { changedLines, renumbered } from '../support/changed-lines';
 import { lines } from '../support/lines';
-import { cutAtColumn, dump } from '../syntax/fixtures';
+import { cutAtColumn, dump } from '../text/fixtures';
 import { compiled } from './fixture';
 import { branching, lookup, unstatedLookup } from './shaders';
 

@@ -1,9 +1,11 @@
 import { compileShader } from '../../server/src/compile/compile';
 import type { Settings } from '../../server/src/compile/options';
 import { resolveSettings } from '../../server/src/compile/settings';
+import { parseDocument } from '../../server/src/front/text/document';
+import type { Position, Range } from '../../server/src/front/text/shader-syntax';
 import { complete } from '../../server/src/ide/completion';
 import { diagnosticsOf } from '../../server/src/ide/diagnostics';
-import { plainText } from '../../server/src/ide/explain/plain-text';
+import { plainText } from '../../server/src/ide/explain/prose';
 import { explainShader } from '../../server/src/ide/explain/shader';
 import { proposeFixes } from '../../server/src/ide/fixes/propose';
 import { foldsOf } from '../../server/src/ide/folding';
@@ -15,8 +17,6 @@ import { emitTokens } from '../../server/src/ide/semantic-tokens';
 import { signatureAt } from '../../server/src/ide/signature-help';
 import { rangeOf } from '../../server/src/ide/text';
 import { alignedSources } from '../../server/src/ide/views/aligned-sources';
-import { parseDocument } from '../../server/src/syntax/document';
-import type { Position, Range } from '../../server/src/syntax/shader-syntax';
 
 const everyLine = { first: 0, last: Infinity };
 const allKinds = { registers: true, fates: true, demand: true, textures: true };

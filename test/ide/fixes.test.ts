@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { nirRunner } from '../../server/src/compile/run';
+import { buildShader } from '../../server/src/front/text/build/build-shader';
 import { compareCosts, costsOf } from '../../server/src/ide/fixes/fix';
 import { proposeMove, proposeRemake } from '../../server/src/ide/fixes/motion';
-import { buildShader } from '../../server/src/nir/build/build-shader';
+import { nirRunner } from '../../server/src/run/runners';
 import { example } from '../support/compile';
 import { applyEdits, at, fixture } from './fixture';
 import { input, output, withHeader } from './shaders';

@@ -1,8 +1,8 @@
 import { compileShader } from '../../server/src/compile/compile';
 import type { Settings } from '../../server/src/compile/options';
+import { parseDocument } from '../../server/src/front/text/document';
+import type { Range } from '../../server/src/front/text/shader-syntax';
 import type { TextEdit } from '../../server/src/ide/text';
-import { parseDocument } from '../../server/src/syntax/document';
-import type { Range } from '../../server/src/syntax/shader-syntax';
 
 /** Parses a text in which `‸` marks the cursor. `line` counts from the shader's first. */
 export function fixture(marked: string) {

@@ -2,8 +2,7 @@ import assert from 'node:assert/strict';
 import { compileShader } from '../../server/src/compile/compile';
 import type { CompileResult } from '../../server/src/compile/result';
 import { markdown } from '../../server/src/ide/explain/markdown';
-import { plainText } from '../../server/src/ide/explain/plain-text';
-import { code, paragraph, table } from '../../server/src/ide/explain/prose';
+import { code, paragraph, plainText, table } from '../../server/src/ide/explain/prose';
 import { explainShader } from '../../server/src/ide/explain/shader';
 import { hoverAt } from '../../server/src/ide/hover';
 import { combiner } from '../figures/shaders';
@@ -121,7 +120,7 @@ break
     );
     const limit = {
       line: 2,
-      lane: 0,
+      component: 0,
       lastRegister: 'R63',
       reason: 'immediate',
       causeLine: 5,

@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { SharedText } from '../../server/src/worker/shared-text';
-import { CompileThread, defaultLimits } from '../../server/src/worker/thread';
+import { SharedText } from '../../server/src/host/shared-text';
+import { CompileThread, defaultLimits } from '../../server/src/host/thread';
 import { crowded, withHeader } from '../ide/shaders';
 import { Client, dist } from './client';
 

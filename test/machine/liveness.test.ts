@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
+import { TooLarge } from '../../server/src/base/errors';
 import { computeLiveness } from '../../server/src/machine/liveness';
-import { TooLarge } from '../../server/src/passes/pass';
 import { ToyProgram } from '../support/toy-programs';
 
 describe('liveness', () => {

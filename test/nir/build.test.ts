@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { readSettingsComment } from '../../server/src/compile/settings';
+import { parseDocument } from '../../server/src/front/text/document';
 import { computeDominance } from '../../server/src/nir/dominance';
 import { slotOf } from '../../server/src/nir/io-slots';
 import { shapeName } from '../../server/src/nir/texture-shapes';
-import { validateShader } from '../../server/src/nir/validate';
-import { parseDocument } from '../../server/src/syntax/document';
+import { validateShader } from '../../server/src/nir/validate/validate';
 import { shaderFrom } from '../support/nir';
-import { dump, findings, oldDump, printed } from '../syntax/fixtures';
+import { dump, findings, oldDump, printed } from '../text/fixtures';
 
 const values =
   '32 %f = undefined\n32x2 %uv = undefined\n32x3 %uvw = undefined\n16 %h = undefined\n64 %d = undefined\n1 %c = undefined\n';

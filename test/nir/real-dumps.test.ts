@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { assertSameOutcome } from '../passes/support';
 import { compileAndCompare, tryCompile } from '../support/compile';
-import { findings } from '../syntax/fixtures';
+import { findings } from '../text/fixtures';
 
 const oldShader = (declarations, body) => `shader: MESA_SHADER_FRAGMENT
   ${declarations}

@@ -146,7 +146,7 @@ describe('jumps and calls', () => {
       `shader: MESA_SHADER_COMPUTE\n${lines(count, link)}\nimpl main {\ncall f${count - 1}\n}`,
     );
     const stores = compilation.shader.entry.blocks[0].instructions.filter(
-      ({ lanes }) => lanes === 0,
+      ({ components }) => components === 0,
     );
     assert.equal(stores.length, count);
   });

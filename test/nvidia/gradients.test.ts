@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { interpretCode } from '../../server/src/machine/interpreter';
-import { createEnvironment } from '../../server/src/nir/interpreter/seeded-environment';
 import { floatToWord, wordToFloat } from '../../server/src/ops/bits';
+import { interpretCode } from '../../server/src/run/machine';
+import { createEnvironment } from '../../server/src/run/nir/seeded-environment';
 import { compileText } from '../support/compile';
 import { fragment } from './support';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { interpretCode } from '../../server/src/machine/interpreter';
-import { interpretShader } from '../../server/src/nir/interpreter/interpret';
-import { createEnvironment } from '../../server/src/nir/interpreter/seeded-environment';
+import { interpretCode } from '../../server/src/run/machine';
+import { interpretShader } from '../../server/src/run/nir/interpret';
+import { createEnvironment } from '../../server/src/run/nir/seeded-environment';
 import { compileText } from '../support/compile';
 
 /** A fragment shader with inputs %in, %more and %count, that outputs the four lanes of %out. */

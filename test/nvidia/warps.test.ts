@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { nirRunner } from '../../server/src/compile/run';
 import { packOffset } from '../../server/src/nir/sample-offsets';
 import { floatToWord } from '../../server/src/ops/bits';
+import { nirRunner } from '../../server/src/run/runners';
 import { compileAndCompare, tryCompile } from '../support/compile';
 import { shaderFrom } from '../support/nir';
 import { compileAndRun, outcomesOf, scalar } from './support';

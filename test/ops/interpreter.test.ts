@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { nirRunner } from '../../server/src/compile/run';
 import { RunError, StepLimitError } from '../../server/src/nir/environment';
-import { parseCase } from '../../server/src/nir/interpreter/case';
-import { createEnvironment } from '../../server/src/nir/interpreter/seeded-environment';
 import { floatToWord as f } from '../../server/src/ops/bits';
+import { parseCase } from '../../server/src/run/nir/case';
+import { createEnvironment } from '../../server/src/run/nir/seeded-environment';
+import { nirRunner } from '../../server/src/run/runners';
 import { shaderFrom } from '../support/nir';
 import { firstDifference, isIdle } from '../support/outcomes';
 

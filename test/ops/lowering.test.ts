@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
-import { Builder } from '../../server/src/nir/builder';
+import { Unsupported } from '../../server/src/base/errors';
 import { linkBlocks } from '../../server/src/nir/control-flow';
 import { append, createBlock } from '../../server/src/nir/create';
-import { currentSource } from '../../server/src/nir/rewrite';
+import { Builder } from '../../server/src/nir/edit/builder';
+import { currentSource } from '../../server/src/nir/edit/rewrite';
 import {
   aluOperation,
   aluOperations,
@@ -10,9 +11,8 @@ import {
   operandWidth,
 } from '../../server/src/ops/alu';
 import { bitsToFloat, floatToBits, integerToBits } from '../../server/src/ops/bits';
-import { lowerAlu } from '../../server/src/passes/alu/lower-alu';
-import { isSelectable } from '../../server/src/passes/alu/selectable';
-import { Unsupported } from '../../server/src/passes/pass';
+import { lowerAlu } from '../../server/src/passes/lower/alu/lower-alu';
+import { isSelectable } from '../../server/src/passes/lower/alu/selectable';
 import { widthsOf } from '../support/one-operation';
 import { propertyRuns } from '../support/property-runs';
 
@@ -71,7 +71,7 @@ function sample({ base }, width, tame) {
 function lower(
   operation,
   width,
-  { constants = [], capabilities = {}, lanes = 1, exact = true } = {},
+  { constants = [], capabilities = {}, components = 1, exact = true } = {},
 ) {
   const block = createBlock(0);
   const entry = { body: [block], blocks: [] };
@@ -79,7 +79,7 @@ function lower(
   builder.exact = exact;
   const sources = operation.inputs.map((input, position) =>
     constants[position] === undefined
-      ? builder.undefined(input.lanes || lanes, input.bitSize || width)
+      ? builder.undefined(input.components || components, input.bitSize || width)
       : builder.constant([constants[position]], input.bitSize || width),
   );
   const original = builder.alu(operation, ...sources);
@@ -93,7 +93,7 @@ function lower(
       `${operation.name} at ${width} bits leaves ${alu.operation.name}`,
     );
     assert.ok(
-      target.vectors || alu.lanes === 1 || /^(vec|mov)/.test(alu.operation.name),
+      target.vectors || alu.components === 1 || /^(vec|mov)/.test(alu.operation.name),
       `${operation.name} leaves a vector`,
     );
   }
@@ -105,15 +105,15 @@ function lower(
   };
 }
 
-function compute({ operation, sources, lanes }, values) {
-  return Array.from({ length: lanes }, (_, lane) => {
+function compute({ operation, sources, components }, values) {
+  return Array.from({ length: components }, (_, component) => {
     const inputs = [];
     sources.forEach(({ value, swizzle }, position) => {
-      for (const each of operation.inputs[position].lanes ? swizzle : [swizzle[lane]]) {
+      for (const each of operation.inputs[position].components ? swizzle : [swizzle[component]]) {
         inputs.push(values[value.id][each]);
       }
     });
-    return operation.evaluate(inputs, operandWidth(operation, sources), lane);
+    return operation.evaluate(inputs, operandWidth(operation, sources), component);
   });
 }
 
@@ -127,7 +127,7 @@ function run({ sources, original, result, code }, operands) {
   assert.equal(result.value.bitSize, original.bitSize, original.operation.name);
   return {
     wanted: compute(original, values),
-    got: result.swizzle.map((lane) => values[result.value.id][lane]),
+    got: result.swizzle.map((component) => values[result.value.id][component]),
   };
 }
 
@@ -138,23 +138,23 @@ function check(operation, width, options = {}, count = rounds) {
   const approximate = inexact.test(operation.name) || options.exact === false;
   for (let round = 0; round < count; round++) {
     const operands = lowered.sources.map(({ value }, position) =>
-      Array.from({ length: value.lanes }, () =>
+      Array.from({ length: value.components }, () =>
         sample(operation.inputs[position], value.bitSize, approximate && !isDoubleDivision),
       ),
     );
     const { wanted, got } = run(lowered, operands);
-    wanted.forEach((bits, lane) => {
-      if (bits === got[lane]) return;
+    wanted.forEach((bits, component) => {
+      if (bits === got[component]) return;
       const message = `${operation.name} at ${width} bits of ${operands.join('; ')} (${options.constants}): ${got} for ${wanted}`;
       assert.equal(operation.output.base, 'float', message);
-      const [a, b] = [bits, got[lane]].map((each) => bitsToFloat(each, bitSize));
+      const [a, b] = [bits, got[component]].map((each) => bitsToFloat(each, bitSize));
       if (Number.isNaN(a) && Number.isNaN(b)) return;
       const tolerance = isDoubleDivision
         ? Math.max(2 ** -51 * Math.abs(a), 5e-324)
         : { 16: 2e-2, 32: 4e-6, 64: 1e-14 }[bitSize] * Math.max(1, Math.abs(a));
       // A quotient that rounds across a whole number moves a remainder by the divisor.
       const slips = /^f(mod|rem)/.test(operation.name)
-        ? [0, bitsToFloat(operands[1][lane], bitSize)]
+        ? [0, bitsToFloat(operands[1][component], bitSize)]
         : [0];
       assert.ok(
         approximate && slips.some((slip) => Math.abs(Math.abs(a - b) - slip) <= tolerance),
@@ -175,7 +175,7 @@ describe('ALU lowering', function () {
 
   it('reduces every operation, at every width, to the common set with the same result', () => {
     for (const operation of rows) {
-      const isWide = operation.inputs[0].lanes > 4;
+      const isWide = operation.inputs[0].components > 4;
       for (const width of casesOf(operation)) {
         check(
           operation,
@@ -188,10 +188,10 @@ describe('ALU lowering', function () {
   });
 
   it('does the same on vectors', () => {
-    for (const operation of rows.filter(({ inputs }) => inputs[0].lanes === 0)) {
+    for (const operation of rows.filter(({ inputs }) => inputs[0].components === 0)) {
       for (const width of casesOf(operation)) {
         if (!isLongDivision(operation, width)) {
-          check(operation, width, { lanes: 3, capabilities: { vectors: true } }, rounds / 20);
+          check(operation, width, { components: 3, capabilities: { vectors: true } }, rounds / 20);
         }
       }
     }

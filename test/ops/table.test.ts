@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { Memory } from '../../server/src/nir/interpreter/memory';
+import { slotName, slotsByName } from '../../server/src/nir/io-slots';
+import { parseGlslType } from '../../server/src/nir/types';
+import { aluOperation, aluOperations } from '../../server/src/ops/alu';
+import { floatToBits, floatToHalf, floatToWord as f, halfToFloat } from '../../server/src/ops/bits';
+import { intrinsicOperations } from '../../server/src/ops/intrinsics';
 import { reductionIdentity } from '../../server/src/ops/intrinsics/subgroups';
 import { roundLayer } from '../../server/src/ops/textures';
-import { parseGlslType } from '../../server/src/nir/glsl-types';
-import { slotName, slotsByName } from '../../server/src/nir/io-slots';
-import { aluOperation, aluOperations } from '../../server/src/ops/alu';
-import { floatToWord as f, floatToBits, floatToHalf, halfToFloat } from '../../server/src/ops/bits';
-import { intrinsicOperations } from '../../server/src/ops/intrinsics';
+import { Memory } from '../../server/src/run/nir/memory';
 
 const d = (value) => floatToBits(value, 64);
 const all = 0xffffffff;
@@ -163,8 +163,8 @@ describe('locations and types', () => {
   it('reads printed types', () => {
     const outer = parseGlslType('uint[3][5]');
     assert.deepEqual([outer.length, outer.element.length], [3, 5]);
-    const shapeOf = ({ kind, length, lanes, bitSize, element }) =>
-      element ? [kind, length, ...shapeOf(element)] : lanes ? [lanes, bitSize] : [kind];
+    const shapeOf = ({ kind, length, components, bitSize, element }) =>
+      element ? [kind, length, ...shapeOf(element)] : components ? [components, bitSize] : [kind];
     assert.deepEqual(
       ['mat4x16a0B[2]', 'highp mat2x3', 'dvec3', 'Light[8]', 'vec4[]'].map((text) =>
         shapeOf(parseGlslType(text)),

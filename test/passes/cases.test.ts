@@ -15,7 +15,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { compileShader } from '../../server/src/compile/compile';
-import { parseDocument } from '../../server/src/syntax/document';
+import { parseDocument } from '../../server/src/front/text/document';
 
 const folder = join('test', 'passes', 'cases');
 

@@ -1,7 +1,7 @@
 /** Operands that are uniform, or in range, only because of where they stand. */
 import assert from 'node:assert/strict';
+import { parseDocument } from '../../server/src/front/text/document';
 import { proposeRemake } from '../../server/src/ide/fixes/motion';
-import { parseDocument } from '../../server/src/syntax/document';
 import { compileFaithfully } from '../support/same-as-written';
 
 const target = 'navi21';

@@ -3,7 +3,7 @@
  * whole shader, and capabilities that no target combines.
  */
 import assert from 'node:assert/strict';
-import { TooLarge } from '../../server/src/passes/pass';
+import { TooLarge } from '../../server/src/base/errors';
 import { tryCompile } from '../support/compile';
 import { assertSameOutcome, lowered } from './support';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { forEachInstruction } from '../../server/src/nir/walk';
+import { forEachInstruction } from '../../server/src/nir/queries';
 import { lowerRegisters } from '../../server/src/passes/lower/registers';
 import { compileAndCompare, tryCompile } from '../support/compile';
 import { lines } from '../support/lines';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { nirRunner } from '../../server/src/compile/run';
-import { interpretShader } from '../../server/src/nir/interpreter/interpret';
-import { createEnvironment } from '../../server/src/nir/interpreter/seeded-environment';
 import { floatToWord, wordToFloat } from '../../server/src/ops/bits';
+import { interpretShader } from '../../server/src/run/nir/interpret';
+import { createEnvironment } from '../../server/src/run/nir/seeded-environment';
+import { nirRunner } from '../../server/src/run/runners';
 import { shaderFrom } from '../support/nir';
 import { lowered } from './support';
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { nirPasses } from '../../server/src/compile/nir-pipeline';
-import { nirRunner } from '../../server/src/compile/run';
-import { validateShader } from '../../server/src/nir/validate';
-import { passesOf, runPasses } from '../../server/src/passes/run-passes';
+import { validateShader } from '../../server/src/nir/validate/validate';
+import { passesOf, runPasses } from '../../server/src/passes/pass';
 import { checkSelectorForm } from '../../server/src/passes/selector-form';
+import { nirRunner } from '../../server/src/run/runners';
 import { shaderFrom } from '../support/nir';
 import { firstDifference } from '../support/outcomes';
 

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { allocatorNames, switchesOf, targets } from '../../server/src/compile/catalogue';
-import { nirRunner } from '../../server/src/compile/run';
+import { parseDocument } from '../../server/src/front/text/document';
 import { printShader } from '../../server/src/nir/print';
-import { parseDocument } from '../../server/src/syntax/document';
+import { nirRunner } from '../../server/src/run/runners';
 import { compareInterpreters } from '../support/compare-interpreters';
 import { tryCompile } from '../support/compile';
 import { shaderFrom } from '../support/nir';

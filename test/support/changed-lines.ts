@@ -1,6 +1,6 @@
 import { diffLines } from 'diff';
+import { parseDocument } from '../../server/src/front/text/document';
 import { alignedSources } from '../../server/src/ide/views/aligned-sources';
-import { parseDocument } from '../../server/src/syntax/document';
 
 /** The lines that a comparison of two texts shows as removed or added, each with its sign. */
 export function changedLines(left: string, right: string) {

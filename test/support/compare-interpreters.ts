@@ -1,10 +1,10 @@
 import type { Compilation } from '../../server/src/compile/pipeline';
-import { defaultMaxSteps, machineRunner, nirRunner } from '../../server/src/compile/run';
-import { buildShader } from '../../server/src/nir/build/build-shader';
+import { buildShader } from '../../server/src/front/text/build/build-shader';
+import type { ShaderSyntax } from '../../server/src/front/text/shader-syntax';
 import { RunError, StepLimitError } from '../../server/src/nir/environment';
-import type { RunInput } from '../../server/src/nir/interpreter/case';
-import type { RunOutcome } from '../../server/src/nir/interpreter/outcome';
-import type { ShaderSyntax } from '../../server/src/syntax/shader-syntax';
+import type { RunInput } from '../../server/src/run/nir/case';
+import type { RunOutcome } from '../../server/src/run/nir/outputs';
+import { defaultMaxSteps, machineRunner, nirRunner } from '../../server/src/run/runners';
 import { firstDifference } from './outcomes';
 
 export type Verdict =

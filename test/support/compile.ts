@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { compileKeepingState } from '../../server/src/compile/compile';
 import type { Settings } from '../../server/src/compile/options';
-import { parseDocument } from '../../server/src/syntax/document';
+import { parseDocument } from '../../server/src/front/text/document';
 import { compareInterpreters } from './compare-interpreters';
 
 /** Compiles the first shader of a text under `--verify`, whatever comes of it. */

@@ -1,7 +1,7 @@
-import { buildShader } from '../../server/src/nir/build/build-shader';
+import { buildShader } from '../../server/src/front/text/build/build-shader';
+import { parseDocument } from '../../server/src/front/text/document';
 import type { Shader } from '../../server/src/nir/shader';
 import type { Vendor } from '../../server/src/ops/operation';
-import { parseDocument } from '../../server/src/syntax/document';
 
 /** The first shader of a text. Throws its errors, if it has any. */
 export function shaderFrom(text: string, vendor: Vendor | null = null): Shader {

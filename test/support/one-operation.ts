@@ -17,7 +17,7 @@ export function widthsOf({ inputs }: AluOperation) {
 export function aluShader({ name, inputs, output }: AluOperation, width: number) {
   const operands = inputs.map((input, position) => {
     const bitSize = input.bitSize || width;
-    const type = typeOf(bitSize, input.lanes);
+    const type = typeOf(bitSize, input.components);
     const load = `32 %at${position} = iadd %at, ${8 * position}\n${type} %loaded${position} = @load_ssbo (1, %at${position})`;
     // A wide boolean is 0 or all ones, and nothing else.
     const isWideBoolean = input.base === 'bool' && bitSize > 1;
@@ -27,7 +27,7 @@ export function aluShader({ name, inputs, output }: AluOperation, width: number)
     32 %lane = @load_local_invocation_index
     32 %at = ishl %lane, 7
     ${operands.join('\n')}
-    ${typeOf(output.bitSize || width, output.lanes)} %result = ${name} ${inputs.map((_, at) => `%in${at}`).join(', ')}
+    ${typeOf(output.bitSize || width, output.components)} %result = ${name} ${inputs.map((_, at) => `%in${at}`).join(', ')}
     @store_ssbo (%result, 0, %at)`;
 }
 

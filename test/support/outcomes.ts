@@ -1,6 +1,6 @@
 /** Compares what two runs left behind. */
-import type { RunOutcome } from '../../server/src/nir/interpreter/outcome';
 import { isNanWord, quietNan32 } from '../../server/src/ops/bits';
+import type { RunOutcome } from '../../server/src/run/nir/outputs';
 
 /**
  * Arithmetic only makes one NaN, of either sign, and that matches any other. Two other NaN patterns

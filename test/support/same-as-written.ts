@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import type { Settings } from '../../server/src/compile/options';
-import { machineRunner, nirRunner } from '../../server/src/compile/run';
+import { machineRunner, nirRunner } from '../../server/src/run/runners';
 import { compileText } from './compile';
 import { shaderFrom } from './nir';
 import { firstDifference, isIdle } from './outcomes';

@@ -1,9 +1,9 @@
 /** Runs each row of the operation tables on the targets, so that a new row or target is covered. */
 import assert from 'node:assert/strict';
-import { machineRunner, nirRunner } from '../../server/src/compile/run';
 import { aluOperations, derivativeIntrinsics } from '../../server/src/ops/alu';
 import { intrinsicOperation, intrinsicOperations } from '../../server/src/ops/intrinsics';
 import { atomicOpNames, olderAtomics } from '../../server/src/ops/intrinsics/atomics';
+import { machineRunner, nirRunner } from '../../server/src/run/runners';
 import { targets } from '../../server/src/targets';
 import { tryCompile } from '../support/compile';
 import { shaderFrom } from '../support/nir';
@@ -53,7 +53,9 @@ describe('every operation', () => {
   it('of the ALU computes what the lowered NIR does', function () {
     this.timeout(0);
     const cases = [...aluOperations.values()]
-      .filter((operation) => !derivativeIntrinsics.has(operation) && operation.inputs[0].lanes <= 4)
+      .filter(
+        (operation) => !derivativeIntrinsics.has(operation) && operation.inputs[0].components <= 4,
+      )
       .flatMap((operation) => widthsOf(operation).map((width) => ({ operation, width })))
       .filter(({ width }, position) => isLongRun || width === 32 || position % 5 === 0);
     cases.forEach(({ operation, width }, position) => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { nirRunner } from '../../server/src/compile/run';
 import { floatToHalf, halfToFloat, wordToFloat } from '../../server/src/ops/bits';
+import { nirRunner } from '../../server/src/run/runners';
 import { tryCompile } from '../support/compile';
 import { shaderFrom } from '../support/nir';
 import { compileFaithfully } from '../support/same-as-written';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { targets } from '../../server/src/compile/catalogue';
-import { nirRunner } from '../../server/src/compile/run';
+import { nirRunner } from '../../server/src/run/runners';
 import { tryCompile } from '../support/compile';
 import { shaderFrom } from '../support/nir';
 import { compileFaithfully } from '../support/same-as-written';

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import type { Comparison } from '../../../server/src/lsp/extensions';
 import type { CurrentShader, ShaderInView } from '../current-shader';
-import { fileNameOf } from '../names';
+import { fileNameOf } from '../nir-documents';
 import { settingMenu } from '../pickers';
 import type { Server } from '../server';
 import { comparisonTable, showDiffCommand } from './comparison-table';

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import type { Listing } from '../../../server/src/lsp/extensions';
 import type { CurrentShader } from '../current-shader';
-import { fileNameOf } from '../names';
+import { fileNameOf } from '../nir-documents';
 import type { Server } from '../server';
 import type { Texts } from './texts';
 

@@ -1,9 +1,9 @@
 /** Compiles files on all cores and hands their shaders back in the order given. */
 import { availableParallelism } from 'node:os';
 import { MultiBar } from 'cli-progress';
-import { fileError, isError } from '../syntax/diagnostic';
-import { FileCompiler, type FileOutcome } from '../worker/batch/file-compiler';
-import type { FileJob, ShaderOutcome } from '../worker/batch/messages';
+import { fileError, isError } from '../base/diagnostic';
+import { FileCompiler, type FileOutcome } from '../host/batch/file-compiler';
+import type { FileJob, ShaderOutcome } from '../host/batch/messages';
 import { CommandError, reportCommandError } from './exit';
 import { FileTooLarge, missingShader, readText } from './files';
 import type { SharedOptions } from './options';

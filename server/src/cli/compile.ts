@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import type { ShaderOutcome } from '../worker/batch/messages';
+import type { ShaderOutcome } from '../host/batch/messages';
 import { compileFiles } from './batch';
 import { CommandError, ExitStatus } from './exit';
 import { writeOutput } from './files';

@@ -10,10 +10,10 @@ import {
 } from 'echarts/components';
 import { init, use } from 'echarts/core';
 import { SVGRenderer } from 'echarts/renderers';
+import { counted } from '../base/wording';
 import type { CompileResult } from '../compile/result';
 import type { PressureSeries } from '../ide/views/chart';
 import { pressureChart } from '../ide/views/pressure-chart';
-import { counted } from '../syntax/counted';
 import { printable } from './terminal';
 
 const palette = {

@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import writeFileAtomic from 'write-file-atomic';
-import { limits } from '../syntax/limits';
+import { limits } from '../base/limits';
 import { CommandError, ExitStatus } from './exit';
 
 export class FileTooLarge extends CommandError {}

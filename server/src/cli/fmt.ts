@@ -1,6 +1,6 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { Command } from 'commander';
-import { FormatError, formatText } from '../syntax/format';
+import { FormatError, formatText } from '../front/text/format';
 import { CommandError, ExitStatus, warn } from './exit';
 import { decode, readBytes, writeOutput } from './files';
 import { examples } from './options';

@@ -1,8 +1,8 @@
 /** The listing: assembly, with the demand and the source line in comments, so that it still assembles. */
+import { counted } from '../base/wording';
 import type { Stats } from '../compile/result';
+import type { ShaderOutcome } from '../host/batch/messages';
 import { occupancy } from '../ide/explain/figures';
-import { counted } from '../syntax/counted';
-import type { ShaderOutcome } from '../worker/batch/messages';
 import { printable, printableName } from './terminal';
 
 const codeWidth = 52;

@@ -1,7 +1,7 @@
 /** Diagnostics and JSON, as every command prints them. */
+import { type Diagnostic, isError } from '../base/diagnostic';
+import type { ShaderOutcome } from '../host/batch/messages';
 import { describeRefusal } from '../ide/explain/texture';
-import { type Diagnostic, isError } from '../syntax/diagnostic';
-import type { ShaderOutcome } from '../worker/batch/messages';
 import { ExitStatus, raiseExitStatus } from './exit';
 import { printable, printableJson, printableName } from './terminal';
 

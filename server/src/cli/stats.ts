@@ -1,6 +1,6 @@
 import { Command } from 'commander';
+import type { ShaderOutcome } from '../host/batch/messages';
 import { stages } from '../ops/operation';
-import type { ShaderOutcome } from '../worker/batch/messages';
 import { compileFiles } from './batch';
 import { expandPath } from './folders';
 import { addSharedOptions, examples, requestOf, type SharedOptions } from './options';

@@ -1,5 +1,5 @@
 /** What-if compiles over the register budget. */
-import type { ShaderSyntax } from '../syntax/shader-syntax';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { compileShader } from './compile';
 import type { CompileRequest } from './options';
 import type { CompileResult } from './result';

@@ -2,9 +2,8 @@
 import { schedule } from '../machine/schedule/schedule';
 import type { AllocatorName, MachinePass, Target } from '../machine/target';
 import type { ShaderInfo } from '../nir/shader';
-import type { Pass, Switch } from '../passes/pass';
-import { passesOf } from '../passes/run-passes';
-import { retry, softSpill } from '../regalloc/gcra/switches';
+import { type Pass, passesOf, type Switch } from '../passes/pass';
+import { retry, softSpill } from '../regalloc/gcra/allocate';
 import { targets } from '../targets';
 import { nirPasses } from './nir-pipeline';
 

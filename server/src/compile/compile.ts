@@ -2,11 +2,12 @@
  * Compiles one shader. Whatever goes wrong becomes a status and a diagnostic, never an exception,
  * provided that the request's settings came through `addSetting`.
  */
-import { buildShader } from '../nir/build/build-shader';
-import type { Origin, Shader } from '../nir/shader';
-import { TooLarge, Unsupported } from '../passes/pass';
-import type { Diagnostic, DiagnosticCode } from '../syntax/diagnostic';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
+import type { Diagnostic, DiagnosticCode } from '../base/diagnostic';
+import { TooLarge, Unsupported } from '../base/errors';
+import type { Origin } from '../base/locations';
+import { buildShader } from '../front/text/build/build-shader';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
+import type { Shader } from '../nir/shader';
 import { bestAttempt } from './attempts';
 import { CompilerFault } from './observer';
 import type { CompileRequest } from './options';
@@ -50,7 +51,10 @@ export function compileKeepingState(syntax: ShaderSyntax, request: CompileReques
     if (error instanceof TooLarge) {
       return stopped('invalid', [errorOnLine(syntax, error.origin, 'too-large', error.message)]);
     }
-    if (!(error instanceof Unsupported)) return stopped('failed', [internalError(syntax, error)]);
+    if (!(error instanceof Unsupported)) {
+      request.onFault?.(error);
+      return stopped('failed', [internalError(syntax, error)]);
+    }
     const message = `Not supported on ${settings.target.name}: ${error.feature}`;
     return stopped('unsupported', [errorOnLine(syntax, error.origin, 'unsupported', message)]);
   }
@@ -68,7 +72,6 @@ function statusWithoutShader(
 function internalError(syntax: ShaderSyntax, error: unknown): Diagnostic {
   const cause = error instanceof Error ? error.message : String(error);
   const origin = error instanceof CompilerFault ? error.origin : 0;
-  if (process.env.NIRLS_TRACE) console.error(error);
   return errorOnLine(
     syntax,
     origin,

@@ -1,5 +1,5 @@
 /** The passes that every target runs. Those without a switch reach the selector's form alone. */
-import { lowerAlu } from '../passes/alu/lower-alu';
+import { lowerAlu } from '../passes/lower/alu/lower-alu';
 import { lowerBooleans } from '../passes/lower/booleans';
 import { inlineCalls } from '../passes/lower/inline';
 import { canonicalizeIntrinsics } from '../passes/lower/intrinsics';
@@ -11,9 +11,9 @@ import { lowerRegisters } from '../passes/lower/registers';
 import { scalarize } from '../passes/lower/scalarize';
 import { lowerTextures } from '../passes/lower/textures';
 import { removeUnreachable } from '../passes/lower/unreachable';
+import { lowerVariables } from '../passes/lower/variables/lower-variables';
 import { widenOperands } from '../passes/lower/widen-operands';
 import { widenSlots } from '../passes/lower/widen-slots';
-import { globalCodeMotion } from '../passes/motion/gcm';
 import { simplifyAlgebra } from '../passes/optimize/algebra';
 import { simplifyBranches } from '../passes/optimize/branches';
 import { mergeCommonSubexpressions } from '../passes/optimize/common-subexpressions';
@@ -21,9 +21,9 @@ import { propagateCopies } from '../passes/optimize/copies';
 import { removeDeadCode } from '../passes/optimize/dead-code';
 import { foldConstants } from '../passes/optimize/fold-constants';
 import { fuseMultiplyAdd } from '../passes/optimize/fuse';
+import { globalCodeMotion } from '../passes/optimize/motion/gcm';
 import { removeTrivialPhis } from '../passes/optimize/trivial-phis';
-import { type PassStep, untilStable } from '../passes/run-passes';
-import { lowerVariables } from '../passes/variables/lower-variables';
+import { type PassStep, untilStable } from '../passes/pass';
 
 export const nirPasses: readonly PassStep[] = [
   removeUnreachable,

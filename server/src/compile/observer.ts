@@ -1,11 +1,12 @@
 /** What happens between passes: validation for `--verify`, and dumps for `--print-after`. */
+import type { Origin } from '../base/locations';
 import { printProgram } from '../machine/print';
 import type { MachineProgram } from '../machine/program';
 import type { Fault } from '../machine/target';
 import { validateProgram } from '../machine/validate';
 import { printShader } from '../nir/print';
-import type { Origin, Shader } from '../nir/shader';
-import { validateShader } from '../nir/validate';
+import type { Shader } from '../nir/shader';
+import { validateShader } from '../nir/validate/validate';
 import type { CompileRequest } from './options';
 
 /** A check caught the compiler itself. */

@@ -28,4 +28,6 @@ export interface CompileRequest {
   readonly passNamesOn?: boolean;
   /** Called after every pass. It may throw, to abandon a compile that has gone stale. */
   readonly checkpoint?: () => void;
+  /** Is given what was thrown when the result has an `internal-error`. */
+  readonly onFault?: (error: unknown) => void;
 }

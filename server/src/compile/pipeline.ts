@@ -1,12 +1,12 @@
 /** From NIR as built to final machine code. */
+import { Unsupported } from '../base/errors';
 import { checkAllocation, snapshotProgram } from '../machine/checker/check';
 import { USE } from '../machine/opaque';
 import { printProgram } from '../machine/print';
 import type { MachineProgram } from '../machine/program';
 import type { MachineCode, RegisterLimits, TargetContext } from '../machine/target';
 import type { Shader } from '../nir/shader';
-import { Unsupported } from '../passes/pass';
-import { runPasses } from '../passes/run-passes';
+import { runPasses } from '../passes/pass';
 import { checkSelectorForm } from '../passes/selector-form';
 import {
   allocateProgram,

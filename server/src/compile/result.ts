@@ -3,12 +3,13 @@
  * from the shader's first, and a source value goes by the line that defines it. Figures are in
  * registers of the main file unless they say otherwise.
  */
+import type { Diagnostic } from '../base/diagnostic';
+import type { Origin } from '../base/locations';
 import type { ScalarRefusal } from '../machine/program';
 import type { AllocatorName, Encoding } from '../machine/target';
-import type { Origin, PassDecision } from '../nir/shader';
+import type { PassDecision } from '../nir/shader';
 import type { Stage } from '../ops/operation';
 import type { AllocationFailure, SpillChoice, StuckReason } from '../regalloc/allocator';
-import type { Diagnostic } from '../syntax/diagnostic';
 
 export type Status = 'ok' | 'approximate' | 'fragment' | 'failed' | 'unsupported' | 'invalid';
 
@@ -26,7 +27,7 @@ export interface Stats {
   readonly sgprDemand?: number;
 }
 
-/** What became of one lane of a source value. `ValueTable.related` holds the line that it names. */
+/** What became of one component of a source value. `ValueTable.related` holds the line that it names. */
 export enum Fate {
   /** Nothing reads it. */
   Dead,
@@ -46,12 +47,12 @@ export enum Fate {
 }
 
 /**
- * A row for each place that holds a lane of a source value. The rows of the value from line `n` run
- * from `firstRow[n]` to before `firstRow[n + 1]`. A 64-bit lane or a NIR register can have several.
+ * A row for each place that holds a component of a source value. The rows of the value from line `n` run
+ * from `firstRow[n]` to before `firstRow[n + 1]`. A 64-bit component or a NIR register can have several.
  */
 export interface ValueTable {
   readonly firstRow: Int32Array;
-  readonly lane: Uint8Array;
+  readonly component: Uint8Array;
   readonly fate: Uint8Array;
   /** A line, or -1. */
   readonly related: Int32Array;
@@ -76,7 +77,7 @@ export interface FileReport {
 export interface ValueReference {
   readonly line: Origin;
   /** -1 for a temporary that the line's instruction needs. */
-  readonly lane: number;
+  readonly component: number;
 }
 
 export interface PeakValue extends ValueReference {
@@ -128,10 +129,10 @@ export interface SpillSite {
   readonly loopDepth: number;
 }
 
-/** One spilled lane. */
+/** One spilled component. */
 export interface SpillReport extends ValueReference {
   readonly file: number;
-  /** For the main file a byte offset into spill memory; otherwise the bit or lane of a register. */
+  /** For the main file a byte offset into spill memory; otherwise the bit or component of a register. */
   readonly slot: number;
   readonly stores: readonly SpillSite[];
   readonly reloads: readonly SpillSite[];

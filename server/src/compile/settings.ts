@@ -1,11 +1,11 @@
 /** Checks settings and merges their layers: flags beat comments, and comments beat the editor's. */
+import type { Diagnostic } from '../base/diagnostic';
+import { closestName } from '../base/wording';
+import { stageNamed } from '../front/text/header';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
+import { spanAt } from '../front/text/statement';
 import type { AllocatorName, Target } from '../machine/target';
 import { stages } from '../ops/operation';
-import type { Diagnostic } from '../syntax/diagnostic';
-import { stageNamed } from '../syntax/header';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
-import { spanAt } from '../syntax/statement';
-import { closestName } from '../syntax/suggest';
 import { allocatorNames, defaultTargetName, findTarget, switches, targets } from './catalogue';
 import type { CompileRequest, Settings } from './options';
 

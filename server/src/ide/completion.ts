@@ -1,11 +1,11 @@
 /** Completion reads the text before the cursor, since a line that is being typed seldom parses. */
 import { allocatorNames, switches, targets } from '../compile/catalogue';
+import { settingsOpening } from '../front/text/line/remarks';
+import type { NirDocument, Position, ShaderSyntax } from '../front/text/shader-syntax';
+import { type Statement, valueDefinedBy } from '../front/text/statement';
 import { intrinsicOperations } from '../ops/intrinsics';
 import { stages } from '../ops/operation';
 import { textureDimensions, textureRoles } from '../ops/textures';
-import { settingsOpening } from '../syntax/line/remarks';
-import type { NirDocument, Position, ShaderSyntax } from '../syntax/shader-syntax';
-import { type Statement, valueDefinedBy } from '../syntax/statement';
 import { indexHelps } from './index-help';
 import { operationHelps } from './operations';
 import { allocatorHelp, settingHelp } from './settings-comment';

@@ -1,13 +1,12 @@
 /** A shader's diagnostics, for the editor and the command line alike. */
+import type { Diagnostic } from '../base/diagnostic';
 import type { CompileResult, SpillSite, TextureReport } from '../compile/result';
 import { readSettingsComment } from '../compile/settings';
-import type { Diagnostic } from '../syntax/diagnostic';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { describeDriverRisk } from './explain/driver-risk';
 import { describeStuck, stuckReasons, summarizeFailure } from './explain/failure';
 import { describeNextStep } from './explain/figures';
-import { phraseText } from './explain/plain-text';
-import type { Phrase } from './explain/prose';
+import { type Phrase, phraseText } from './explain/prose';
 import { nameSpilled, spilledValues, summarizeSpill } from './explain/spill';
 import { nameValue, type Subject } from './explain/subject';
 import { describeRefusal, isActionable } from './explain/texture';

@@ -1,4 +1,4 @@
-import type { Lines, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Lines, ShaderSyntax } from '../front/text/shader-syntax';
 
 /** The shader, its header, and each arm of each construct, in the document's lines. */
 export function foldsOf(syntax: ShaderSyntax): Lines[] {

@@ -1,10 +1,10 @@
 /** What the cursor is on, and what there is to say about it with or without a compile. */
+import type { Span } from '../base/diagnostic';
+import { counted } from '../base/wording';
 import type { CompileResult } from '../compile/result';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
+import { type InstructionStatement, spanAt, type Statement } from '../front/text/statement';
 import { textureRoles } from '../ops/textures';
-import { counted } from '../syntax/counted';
-import type { Span } from '../syntax/diagnostic';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
-import { type InstructionStatement, spanAt, type Statement } from '../syntax/statement';
 import { describeLine } from './explain/decisions';
 import { explainFailure } from './explain/failure';
 import { explainGap } from './explain/gap';

@@ -1,13 +1,13 @@
 /** The figures that stand beside the code. Labels are short, because the hover has the details. */
 import { type CompileResult, Fate, type Pressure } from '../compile/result';
-import type { Lines, Position, ShaderSyntax } from '../syntax/shader-syntax';
-import type { Word } from '../syntax/statement';
-import { phraseText } from './explain/plain-text';
+import type { Lines, Position, ShaderSyntax } from '../front/text/shader-syntax';
+import type { Token } from '../front/text/statement';
+import { phraseText } from './explain/prose';
 import { nameSpilled, type SpilledValue } from './explain/spill';
 import type { Subject } from './explain/subject';
 import { type SpillCode, spillCodeByLine } from './marks';
-import { instructionAt, laneLetters, lastLineOf } from './statements';
-import { type Place, placesOf, registerName } from './value-places';
+import { componentLetters, instructionAt, lastLineOf } from './statements';
+import { type Holding, holdingsOf, registerName } from './value-places';
 
 export interface InlayKinds {
   readonly registers: boolean;
@@ -89,7 +89,7 @@ function spillLabels(subject: Subject, line: number, { stores, reloads }: SpillC
 }
 
 /** With its debug name or write mask, so that the inlay does not split the two. */
-function definedName(syntax: ShaderSyntax, line: number): Word | null {
+function definedName(syntax: ShaderSyntax, line: number): Token | null {
   const statement = syntax.statements[line];
   if (statement.kind === 'register') return statement.name;
   if (statement.kind !== 'instruction') return null;
@@ -98,39 +98,39 @@ function definedName(syntax: ShaderSyntax, line: number): Word | null {
 
 function valueLabel(result: CompileResult, line: number, kinds: InlayKinds): string | null {
   if (!result.values) return null;
-  const places = placesOf(result.values, line);
+  const places = holdingsOf(result.values, line);
   const shown = places.some(({ fate, first }) => fate === Fate.Spilled || first >= 0)
     ? kinds.registers
     : kinds.fates;
   if (!shown || places.length === 0) return null;
   if (places.length === 1) return placeLabel(result, places[0]);
   const spilled = places.filter(({ fate }) => fate === Fate.Spilled);
-  if (spilled.length === 0) return lanesLabel(result, places);
+  if (spilled.length === 0) return componentsLabel(result, places);
   const held = places.filter(isHeld);
   if (held.length === 0) return 'spilled';
-  const width = places.reduce((widest, { lanes }) => Math.max(widest, ...lanes), 0) + 1;
-  const lanes = [...new Set(spilled.flatMap((place) => place.lanes))];
-  return `${lanesLabel(result, held)}, ${width > 1 ? laneLetters(lanes, width) : 'partly'} spilled`;
+  const width = places.reduce((widest, { components }) => Math.max(widest, ...components), 0) + 1;
+  const components = [...new Set(spilled.flatMap((place) => place.components))];
+  return `${componentsLabel(result, held)}, ${width > 1 ? componentLetters(components, width) : 'partly'} spilled`;
 }
 
-function lanesLabel(result: CompileResult, places: readonly Place[]): string {
+function componentsLabel(result: CompileResult, places: readonly Holding[]): string {
   const runs = joinRuns(places);
   const labels = [...new Set(runs.map((place) => placeLabel(result, place)))];
   if (labels.length === 1) return labels[0];
   if (!runs.some(isHeld)) return labels[0] === fateLabels[Fate.Dead] ? labels[1] : labels[0];
-  const ofLanes = runs.map((place) => (isHeld(place) ? placeLabel(result, place) : '_'));
-  const isVector = runs.some((place) => place.lanes[0] !== runs[0].lanes[0]);
-  const parts = isVector ? ofLanes : labels;
+  const ofComponents = runs.map((place) => (isHeld(place) ? placeLabel(result, place) : '_'));
+  const isVector = runs.some((place) => place.components[0] !== runs[0].components[0]);
+  const parts = isVector ? ofComponents : labels;
   return parts.slice(0, mostPlaces).join(' ') + (parts.length > mostPlaces ? ' …' : '');
 }
 
-/** Lanes that came from different lines read as one run when their registers do. */
-function joinRuns(places: readonly Place[]): Place[] {
-  const runs: Place[] = [];
+/** Components that came from different lines read as one run when their registers do. */
+function joinRuns(places: readonly Holding[]): Holding[] {
+  const runs: Holding[] = [];
   for (const place of places) {
     const last = runs.at(-1);
     if (!isHeld(place)) {
-      for (const lane of place.lanes) runs.push({ ...place, lanes: [lane] });
+      for (const component of place.components) runs.push({ ...place, components: [component] });
     } else if (last && isHeld(last) && last.file === place.file && last.end === place.first) {
       last.end = place.end;
     } else {
@@ -140,11 +140,11 @@ function joinRuns(places: readonly Place[]): Place[] {
   return runs;
 }
 
-function isHeld({ fate, first }: Place): boolean {
+function isHeld({ fate, first }: Holding): boolean {
   return first >= 0 && (fate === Fate.InRegister || fate === Fate.Merged);
 }
 
-function placeLabel({ files }: CompileResult, place: Place): string {
+function placeLabel({ files }: CompileResult, place: Holding): string {
   return isHeld(place)
     ? registerName(files[place.file], place.first, place.end)
     : fateLabels[place.fate];

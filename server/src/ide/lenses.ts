@@ -1,6 +1,7 @@
-/** The line of figures above a shader. */
+/** The figures above a shader, and what has changed them: an edit, or a pass of a log. */
+import { counted } from '../base/wording';
 import type { CompileResult, Stats } from '../compile/result';
-import { counted } from '../syntax/counted';
+import type { NirDocument, ShaderSyntax } from '../front/text/shader-syntax';
 import { describeChange, figureParts } from './explain/figures';
 import { spilledValues } from './explain/spill';
 import { spillCodeByLine } from './marks';
@@ -44,4 +45,25 @@ export function lensesOf(
     }
   }
   return lenses;
+}
+
+export type ResultOf = (syntax: ShaderSyntax) => CompileResult | undefined;
+
+/** `peak 8 -> 12`, for each titled dump whose peak differs from that of the same shader's last dump. */
+export function peakChanges(
+  { shaders }: NirDocument,
+  resultOf: ResultOf,
+): Map<ShaderSyntax, string> {
+  const lastPeaks = new Map<string, number | undefined>();
+  const changes = new Map<ShaderSyntax, string>();
+  for (const syntax of shaders) {
+    // Names alone repeat from program to program.
+    const identity = `${syntax.stage} ${syntax.name} ${syntax.sourceHash}`;
+    const [before, peak] = [lastPeaks.get(identity), resultOf(syntax)?.pressure?.peak];
+    lastPeaks.set(identity, peak);
+    if (syntax.title !== null && before !== undefined && peak !== undefined && before !== peak) {
+      changes.set(syntax, `peak ${before} -> ${peak}`);
+    }
+  }
+  return changes;
 }

@@ -1,7 +1,7 @@
 /** The places that lenses, commands and the scroll bar lead to: the peak, and spill code. */
+import type { Span } from '../base/diagnostic';
 import type { CompileResult } from '../compile/result';
-import type { Span } from '../syntax/diagnostic';
-import { spanAt, usesOf } from '../syntax/statement';
+import { spanAt, usesOf } from '../front/text/statement';
 import { type SpilledValue, spilledValues } from './explain/spill';
 import type { Subject } from './explain/subject';
 import { definitionAt, nameSpan, operationSpan } from './statements';

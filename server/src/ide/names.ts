@@ -2,15 +2,15 @@
  * The names in a shader and where each occurs. There is no index to keep up to date: one scan of a
  * function's statements costs less than building one would after every edit.
  */
-import type { Span } from '../syntax/diagnostic';
-import type { Lines, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Span } from '../base/diagnostic';
+import type { Lines, ShaderSyntax } from '../front/text/shader-syntax';
 import {
   type InstructionStatement,
   spanAt,
   type Statement,
+  type Token,
   usesOf,
-  type Word,
-} from '../syntax/statement';
+} from '../front/text/statement';
 import { statementLine } from './statements';
 import { scopeOf } from './structure';
 import { touches } from './text';
@@ -27,7 +27,7 @@ export interface Occurrence {
   readonly span: Span;
 }
 
-type Visitor = (word: Word, kind: NameKind, role: Occurrence['role']) => void;
+type Visitor = (word: Token, kind: NameKind, role: Occurrence['role']) => void;
 
 export function visitNames(statement: Statement, visit: Visitor): void {
   switch (statement.kind) {

@@ -1,4 +1,5 @@
 /** The signature and help of every operation, from the tables and for the forms that have none. */
+import type { InstructionStatement } from '../front/text/statement';
 import { aluOperations } from '../ops/alu';
 import { intrinsicOperations } from '../ops/intrinsics';
 import { olderAtomics } from '../ops/intrinsics/atomics';
@@ -9,7 +10,6 @@ import type {
   TextureOperation,
 } from '../ops/operation';
 import { textureOperations } from '../ops/textures';
-import type { InstructionStatement } from '../syntax/statement';
 
 export interface OperationHelp {
   /** As typed, so with an intrinsic's `@`. */
@@ -58,8 +58,8 @@ const fixedForms: readonly OperationHelp[] = [
   described('abort', [], 'ends the invocation with an error; compiled as halt', false),
 ];
 
-function typeName({ base, bitSize, lanes }: OperandType): string {
-  return `${base}${bitSize || ''}${lanes > 1 ? `x${lanes}` : ''}`;
+function typeName({ base, bitSize, components }: OperandType): string {
+  return `${base}${bitSize || ''}${components > 1 ? `x${components}` : ''}`;
 }
 
 function aluHelp({ name, inputs, output, help }: AluOperation): OperationHelp {

@@ -1,6 +1,6 @@
 /** Shaders with their figures, then their functions, loops and ifs. */
 import type { CompileResult } from '../compile/result';
-import type { Construct, Range, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Construct, Range, ShaderSyntax } from '../front/text/shader-syntax';
 import { figureParts } from './explain/figures';
 import { codeSpan } from './statements';
 import { shaderLabel } from './structure';

@@ -1,4 +1,4 @@
-import type { ShaderSyntax } from '../syntax/shader-syntax';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { definitionOf, type Occurrence, occurrencesOf } from './names';
 import { replaceSpan, type TextEdit } from './text';
 

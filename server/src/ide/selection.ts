@@ -1,5 +1,5 @@
-import type { Position, Range, ShaderSyntax } from '../syntax/shader-syntax';
-import { spanAt } from '../syntax/statement';
+import type { Position, Range, ShaderSyntax } from '../front/text/shader-syntax';
+import { spanAt } from '../front/text/statement';
 import { nameAt } from './names';
 import { instructionAt, lastLineOf, statementLine } from './statements';
 import { armOf, constructAround, enclosing } from './structure';

@@ -1,8 +1,8 @@
 /** Colours for editors that have no grammar for NIR, and marks on spilled and dead values. */
+import type { Span } from '../base/diagnostic';
 import type { CompileResult } from '../compile/result';
-import type { Span } from '../syntax/diagnostic';
-import type { Lines, ShaderSyntax } from '../syntax/shader-syntax';
-import type { InstructionStatement, Statement } from '../syntax/statement';
+import type { Lines, ShaderSyntax } from '../front/text/shader-syntax';
+import type { InstructionStatement, Statement } from '../front/text/statement';
 import { type NameKind, visitNames } from './names';
 import { definitionAt } from './statements';
 import { scopeOf } from './structure';

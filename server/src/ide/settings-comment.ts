@@ -2,7 +2,7 @@
 import { switches } from '../compile/catalogue';
 import type { Settings } from '../compile/options';
 import type { ResolvedSettings } from '../compile/settings';
-import type { commentKeys } from '../syntax/line/remarks';
+import type { commentKeys } from '../front/text/line/remarks';
 
 export const settingHelp: Readonly<Record<(typeof commentKeys)[number], string>> = {
   target: 'The hardware to compile for',

@@ -3,9 +3,9 @@
  * also keep the change from reaching the shaders around it.
  */
 import { readSettingsComment } from '../compile/settings';
-import { settingsOpening } from '../syntax/line/remarks';
-import type { NirDocument, SettingsComment, ShaderSyntax } from '../syntax/shader-syntax';
-import { spanAt } from '../syntax/statement';
+import { settingsOpening } from '../front/text/line/remarks';
+import type { NirDocument, SettingsComment, ShaderSyntax } from '../front/text/shader-syntax';
+import { spanAt } from '../front/text/statement';
 import { entriesFor, type SettingsChange, spell } from './settings-comment';
 import { insertLine, replaceSpan, type TextEdit } from './text';
 

@@ -1,4 +1,4 @@
-import type { ShaderSyntax } from '../syntax/shader-syntax';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { helpFor, type OperationHelp } from './operations';
 import { instructionAt } from './statements';
 

@@ -1,14 +1,19 @@
 /** Finds the parts of a shader's text that a line of a compile's result refers to. */
-import { stripVTControlCharacters } from 'node:util';
-import type { Span } from '../syntax/diagnostic';
-import { longLanes, shortLanes } from '../syntax/line/indices';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
-import { type InstructionStatement, spanAt, type Statement, type Word } from '../syntax/statement';
+import type { Span } from '../base/diagnostic';
+import { colourEscape } from '../front/text/line/pasted-text';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
+import {
+  type InstructionStatement,
+  spanAt,
+  type Statement,
+  type Token,
+} from '../front/text/statement';
+import { longComponents, shortComponents } from '../ops/operation';
 
 export interface Defined {
   readonly name: string;
-  readonly lanes: number;
-  readonly word: Word;
+  readonly components: number;
+  readonly word: Token;
 }
 
 export function instructionAt(syntax: ShaderSyntax, line: number): InstructionStatement | null {
@@ -21,16 +26,18 @@ export function definitionAt(syntax: ShaderSyntax, line: number): Defined | null
   const statement: Statement | undefined = syntax.statements[line];
   switch (statement?.kind) {
     case 'register':
-      return { name: statement.name.text, lanes: statement.lanes, word: statement.name };
+      return { name: statement.name.text, components: statement.components, word: statement.name };
     case 'variable':
-      return { name: statement.name.text, lanes: 0, word: statement.name };
+      return { name: statement.name.text, components: 0, word: statement.name };
     case 'instruction': {
       const { definition, detail, opcode } = statement;
       if (!definition) return null;
       // The handle that `@decl_reg` defines is one word, whatever the register holds.
       const declared = opcode.text === 'decl_reg' && statement.form === 'intrinsic' && detail;
-      const lanes = declared ? Number(statement.detail.num_components) || 1 : definition.lanes;
-      return { name: definition.text, lanes, word: definition };
+      const components = declared
+        ? Number(statement.detail.num_components) || 1
+        : definition.components;
+      return { name: definition.text, components, word: definition };
     }
     default:
       return null;
@@ -50,7 +57,7 @@ export function codeText(syntax: ShaderSyntax, line: number): string {
 }
 
 export function tidied(code: string): string {
-  return stripVTControlCharacters(code).replace(/\s+/g, ' ');
+  return code.replace(colourEscape, '').replace(/\s+/g, ' ');
 }
 
 /** The name that a line defines, or else its operation. */
@@ -81,12 +88,12 @@ export function lastLineOf(syntax: ShaderSyntax, line: number): number {
   return last;
 }
 
-/** A swizzle as Mesa prints it: `xyzw` up to four lanes, and `a` to `p` beyond. */
-export function laneLetters(lanes: readonly number[], width: number): string {
-  const letters = width > 4 ? longLanes : shortLanes;
-  return lanes.map((lane) => letters[lane]).join('');
+/** A swizzle as Mesa prints it: `xyzw` up to four components, and `a` to `p` beyond. */
+export function componentLetters(components: readonly number[], width: number): string {
+  const letters = width > 4 ? longComponents : shortComponents;
+  return components.map((component) => letters[component]).join('');
 }
 
 export function maskLetters(mask: number): string {
-  return [...shortLanes].filter((_, lane) => mask & (1 << lane)).join('');
+  return [...shortComponents].filter((_, component) => mask & (1 << component)).join('');
 }

@@ -1,5 +1,5 @@
 /** Which shader, function, if or loop a line belongs to. */
-import type { Construct, Lines, NirDocument, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Construct, Lines, NirDocument, ShaderSyntax } from '../front/text/shader-syntax';
 
 /** The shader that holds a line; between shaders the next one, and after them all the last. */
 export function shaderNear(document: NirDocument, line: number): ShaderSyntax | null {

@@ -1,6 +1,6 @@
 /** Places and changes in a whole document, shaped as editors expect them. */
-import type { Span } from '../syntax/diagnostic';
-import type { Range, ShaderSyntax } from '../syntax/shader-syntax';
+import type { Span } from '../base/diagnostic';
+import type { Range, ShaderSyntax } from '../front/text/shader-syntax';
 
 export interface TextEdit {
   readonly range: Range;

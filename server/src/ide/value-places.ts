@@ -1,9 +1,9 @@
 /** Reads the table of what became of each source value. */
 import { type CompileResult, Fate, type FileReport, type ValueTable } from '../compile/result';
 
-/** Neighbouring lanes of a value that share a fate and a live range, and lie in consecutive registers. */
-export interface Place {
-  readonly lanes: number[];
+/** Neighbouring components of a value that share a fate and a live range, and lie in consecutive registers. */
+export interface Holding {
+  readonly components: number[];
   readonly fate: Fate;
   readonly related: number;
   readonly file: number;
@@ -14,18 +14,19 @@ export interface Place {
   readonly liveTo: number;
 }
 
-export function placesOf(values: ValueTable, line: number): Place[] {
-  const places: Place[] = [];
+export function holdingsOf(values: ValueTable, line: number): Holding[] {
+  const places: Holding[] = [];
   for (let row = values.firstRow[line]; row < values.firstRow[line + 1]; row++) {
     const first = values.register[row];
     const end = first < 0 ? -1 : first + values.size[row];
     const last = places.at(-1);
     if (last && continues(last, values, row)) {
-      if (!last.lanes.includes(values.lane[row])) last.lanes.push(values.lane[row]);
+      if (!last.components.includes(values.component[row]))
+        last.components.push(values.component[row]);
       last.end = Math.max(last.end, end);
     } else {
       places.push({
-        lanes: [values.lane[row]],
+        components: [values.component[row]],
         fate: values.fate[row],
         related: values.related[row],
         file: values.file[row],
@@ -39,21 +40,28 @@ export function placesOf(values: ValueTable, line: number): Place[] {
   return places;
 }
 
-function continues(place: Place, values: ValueTable, row: number): boolean {
+function continues(place: Holding, values: ValueTable, row: number): boolean {
   if (place.fate !== values.fate[row] || place.related !== values.related[row]) return false;
   if (place.liveFrom !== values.liveFrom[row] || place.liveTo !== values.liveTo[row]) return false;
   const first = values.register[row];
-  // The lanes of a vec4 machine's value all name the same register.
+  // The components of a vec4 machine's value all name the same register.
   const isSame = first === place.first && (first < 0 || first + values.size[row] === place.end);
   return place.file === values.file[row] && (isSame || (first >= 0 && first === place.end));
 }
 
-/** On a vec4 machine one lane stands for all that are in its register. */
-export function lanesSharing(values: ValueTable, line: number, lanes: readonly number[]): number[] {
-  const isOneUnit = ({ first, end }: Place): boolean => end - first === 1;
-  return placesOf(values, line)
-    .filter((place) => isOneUnit(place) && place.lanes.some((lane) => lanes.includes(lane)))
-    .flatMap((place) => place.lanes);
+/** On a vec4 machine one component stands for all that are in its register. */
+export function componentsSharing(
+  values: ValueTable,
+  line: number,
+  components: readonly number[],
+): number[] {
+  const isOneUnit = ({ first, end }: Holding): boolean => end - first === 1;
+  return holdingsOf(values, line)
+    .filter(
+      (place) =>
+        isOneUnit(place) && place.components.some((component) => components.includes(component)),
+    )
+    .flatMap((place) => place.components);
 }
 
 /** `R4`, `R4..R7`, or the name of half a register. */

@@ -1,9 +1,9 @@
 /** Keeps diagnostics on screen while their shader is compiled again. */
 import type { Diagnostic, Range } from 'vscode-languageserver';
-import { isError } from '../syntax/diagnostic';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
-import type { Change } from '../worker/messages';
-import type { OpenFile } from '../worker/open-file';
+import { isError } from '../base/diagnostic';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
+import type { Change } from '../host/messages';
+import type { OpenFile } from '../host/open-file';
 
 /** What stays true of a shader that has a syntax error elsewhere. Figures do not. */
 const aboutTheText: ReadonlySet<unknown> = new Set(['undefined-value', 'invalid-ir', 'unknown-op']);

@@ -10,10 +10,10 @@ import {
 } from 'vscode-languageserver';
 import type { CompileResult } from '../compile/result';
 import { resolveSettings } from '../compile/settings';
+import type { OpenFile } from '../host/open-file';
 import { compareCosts, costsOf, type Proposal, titleOf } from '../ide/fixes/fix';
 import { proposeFixes } from '../ide/fixes/propose';
 import { shaderNear } from '../ide/structure';
-import type { OpenFile } from '../worker/open-file';
 import { commands, type FixParams } from './extensions';
 import { Inquiry } from './inquiry';
 import { Overtaken, type Session } from './session';

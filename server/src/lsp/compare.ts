@@ -3,13 +3,13 @@ import type { CancellationToken } from 'vscode-languageserver';
 import { emptyResult } from '../compile/report/report';
 import type { CompileResult } from '../compile/result';
 import { resolveSettings } from '../compile/settings';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
+import { OpenFile } from '../host/open-file';
+import { paced } from '../host/pacing';
 import { describeSettings } from '../ide/settings-comment';
 import { shaderLabel, shaderNear } from '../ide/structure';
 import { alignedSources } from '../ide/views/aligned-sources';
-import { compareFigures } from '../ide/views/figure-table';
-import { normalisedCode } from '../ide/views/normalised-code';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
-import { OpenFile } from '../worker/open-file';
+import { compareFigures, normalisedCode } from '../ide/views/figure-table';
 import type {
   ComparedShader,
   ComparedSide,
@@ -18,7 +18,6 @@ import type {
   Requests,
 } from './extensions';
 import { Inquiry } from './inquiry';
-import { paced } from './pacing';
 import type { Session } from './session';
 import { checkedChoices } from './settings';
 

@@ -1,7 +1,7 @@
 /** Follows the editor's files: open, change, scroll, save and close. */
-import type { Steps } from '../syntax/steps';
-import type { Change } from '../worker/messages';
-import { OpenFile } from '../worker/open-file';
+import type { Steps } from '../base/steps';
+import type { Change } from '../host/messages';
+import { OpenFile } from '../host/open-file';
 import type { Notifications } from './extensions';
 import type { Session } from './session';
 

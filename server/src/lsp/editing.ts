@@ -8,12 +8,12 @@ import {
   type SignatureHelp,
   type TextEdit,
 } from 'vscode-languageserver';
+import { FormatError, formatLines } from '../front/text/format';
+import type { NirDocument } from '../front/text/shader-syntax';
 import { complete, type Completion } from '../ide/completion';
 import { rename } from '../ide/rename';
 import { signatureAt } from '../ide/signature-help';
 import { rangeOf } from '../ide/text';
-import { FormatError, formatLines } from '../syntax/format';
-import type { NirDocument } from '../syntax/shader-syntax';
 import { onName } from './navigation';
 import type { Session } from './session';
 

@@ -11,17 +11,17 @@ import {
   type SymbolInformation,
   SymbolKind,
 } from 'vscode-languageserver';
+import type { Lines } from '../front/text/shader-syntax';
+import type { OpenFile } from '../host/open-file';
 import { markdown } from '../ide/explain/markdown';
-import { plainText } from '../ide/explain/plain-text';
+import { plainText } from '../ide/explain/prose';
 import { explainsFailure, hoverAt } from '../ide/hover';
 import { inlaysOf } from '../ide/inlays';
+import { peakChanges } from '../ide/lenses';
 import { type OutlineEntry, outlineOf } from '../ide/outline';
-import { peakChanges } from '../ide/peak-changes';
 import { emitTokens } from '../ide/semantic-tokens';
 import { shadersIn } from '../ide/structure';
 import { rangeOf } from '../ide/text';
-import type { Lines } from '../syntax/shader-syntax';
-import type { OpenFile } from '../worker/open-file';
 import { Inquiry } from './inquiry';
 import type { Session } from './session';
 

@@ -1,12 +1,12 @@
 import type { CancellationToken } from 'vscode-languageserver';
 import type { CompileRequest } from '../compile/options';
 import type { CompileResult } from '../compile/result';
+import { brokenResult } from '../host/breakdown';
+import type { Answers, Job } from '../host/messages';
+import type { OpenFile } from '../host/open-file';
+import type { Outcome } from '../host/thread';
 import type { Extras, Subject } from '../ide/explain/subject';
 import type { TextEdit } from '../ide/text';
-import { brokenResult } from '../worker/breakdown';
-import type { Answers, Job } from '../worker/messages';
-import type { OpenFile } from '../worker/open-file';
-import type { Outcome } from '../worker/thread';
 import { Overtaken, type Session, throwIfCancelled } from './session';
 
 const knownExtras = new WeakMap<CompileResult, Extras>();

@@ -1,16 +1,15 @@
 /** The lenses over each shader, and their commands, which run here so that every editor has them. */
 import { type CodeLens, ErrorCodes, type Location, ResponseError } from 'vscode-languageserver';
+import type { Span } from '../base/diagnostic';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
+import type { OpenFile } from '../host/open-file';
+import { noticeReload } from '../host/reload';
 import type { Subject } from '../ide/explain/subject';
-import { lensesOf, type LensExtras } from '../ide/lenses';
+import { lensesOf, type LensExtras, peakChanges } from '../ide/lenses';
 import { peakSpan, spillSites } from '../ide/marks';
-import { peakChanges } from '../ide/peak-changes';
 import { rangeOf } from '../ide/text';
-import type { Span } from '../syntax/diagnostic';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
-import type { OpenFile } from '../worker/open-file';
 import { applyFix } from './code-actions';
 import { commands, type ShaderParams } from './extensions';
-import { noticeReload } from './reload';
 import type { Session } from './session';
 import { toLocation } from './to-protocol';
 

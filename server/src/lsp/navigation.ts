@@ -1,11 +1,11 @@
 /** Finding one's way in the text. None of these waits for a compile. */
 import { DocumentHighlightKind, type Position, type SelectionRange } from 'vscode-languageserver';
+import type { NirDocument, ShaderSyntax } from '../front/text/shader-syntax';
+import type { OpenFile } from '../host/open-file';
 import { foldsOf } from '../ide/folding';
 import { definitionOf, nameAt, type Occurrence, occurrencesOf } from '../ide/names';
 import { selectionsAt } from '../ide/selection';
 import { rangeOf } from '../ide/text';
-import type { NirDocument, ShaderSyntax } from '../syntax/shader-syntax';
-import type { OpenFile } from '../worker/open-file';
 import type { Session } from './session';
 
 /** Runs `answer` when the position is on a name. */

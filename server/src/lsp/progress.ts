@@ -1,6 +1,6 @@
 import type { WorkDoneProgressReporter } from 'vscode-languageserver';
-import { fewShaders } from '../worker/compile-queue';
-import type { OpenFile } from '../worker/open-file';
+import { fewShaders } from '../host/compile-queue';
+import type { OpenFile } from '../host/open-file';
 import type { Session } from './session';
 
 interface Shown {

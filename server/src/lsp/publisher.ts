@@ -6,10 +6,11 @@
 import type { Connection, Diagnostic } from 'vscode-languageserver';
 import type { CompileResult } from '../compile/result';
 import { readSettingsComment } from '../compile/settings';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
+import type { Change } from '../host/messages';
+import type { OpenFile } from '../host/open-file';
+import { runLater, runSoon } from '../host/pacing';
 import { compileDiagnostics } from '../ide/diagnostics';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
-import type { Change } from '../worker/messages';
-import type { OpenFile } from '../worker/open-file';
 import { carriedOver, hasSyntaxError } from './carry-over';
 import type { Notifications } from './extensions';
 import { toDiagnostic } from './to-protocol';
@@ -24,8 +25,8 @@ interface State {
   /** The shaders that had a syntax error in the last set. */
   faulty: ShaderSyntax[];
   hasNewFigures: boolean;
-  soon?: NodeJS.Immediate;
-  later?: NodeJS.Timeout;
+  cancelSoon?: () => void;
+  cancelLater?: () => void;
 }
 
 export class Publisher {
@@ -77,17 +78,17 @@ export class Publisher {
 
   /** After the requests that waited for the same compile have been answered. */
   private sendSoon(file: OpenFile): void {
-    this.stateOf(file).soon ??= setImmediate(() => this.send(file));
+    this.stateOf(file).cancelSoon ??= runSoon(() => this.send(file));
   }
 
   private sendLater(file: OpenFile): void {
-    this.stateOf(file).later ??= setTimeout(() => this.send(file), interimMilliseconds);
+    this.stateOf(file).cancelLater ??= runLater(() => this.send(file), interimMilliseconds);
   }
 
   private cancel(state: State): void {
-    clearImmediate(state.soon);
-    clearTimeout(state.later);
-    state.soon = state.later = undefined;
+    state.cancelSoon?.();
+    state.cancelLater?.();
+    state.cancelSoon = state.cancelLater = undefined;
   }
 
   private send(file: OpenFile): void {

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import {
   type ClientCapabilities,
   CodeActionKind,
@@ -9,6 +8,7 @@ import {
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
 import { version } from '../../../package.json';
+import { tuneEngine } from '../host/engine';
 import { tokenModifiers, tokenTypes } from '../ide/semantic-tokens';
 import { serveCodeActions } from './code-actions';
 import { followDocuments } from './documents';
@@ -55,8 +55,7 @@ function capabilitiesFor({ textDocument }: ClientCapabilities): ServerCapabiliti
 
 /** The transport comes from the command line: `--stdio` or `--node-ipc`. */
 export function startServer(): void {
-  // Left alone, a heap grows to four times what is live, and every compile leaves garbage to fill it.
-  setFlagsFromString('--heap-growing-percent=60');
+  tuneEngine();
   const connection = createConnection();
   const session = new Session(connection);
   const settings = new SettingsFollower(session);

@@ -7,16 +7,16 @@ import {
   LSPErrorCodes,
   ResponseError,
 } from 'vscode-languageserver';
+import type { Steps } from '../base/steps';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
+import { CompileQueue, fewShaders } from '../host/compile-queue';
+import type { OpenFile } from '../host/open-file';
+import { paced } from '../host/pacing';
+import { defaultLimits } from '../host/thread';
+import { WhatIfQueues } from '../host/what-if';
 import type { Subject } from '../ide/explain/subject';
 import { shaderNear } from '../ide/structure';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
-import type { Steps } from '../syntax/steps';
-import { CompileQueue, fewShaders } from '../worker/compile-queue';
-import type { OpenFile } from '../worker/open-file';
-import { defaultLimits } from '../worker/thread';
-import { WhatIfQueues } from '../worker/what-if';
 import { type ClientOptions, defaultSettings, type EditorSettings } from './extensions';
-import { paced } from './pacing';
 import { Progress } from './progress';
 import { Publisher } from './publisher';
 

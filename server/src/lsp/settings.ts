@@ -1,5 +1,4 @@
 /** Takes the `nirls` settings from whichever way the editor offers them. */
-import { setTimeout as delay } from 'node:timers/promises';
 import {
   DidChangeConfigurationNotification,
   ErrorCodes,
@@ -9,6 +8,7 @@ import {
 } from 'vscode-languageserver';
 import type { Settings } from '../compile/options';
 import { addSetting, SettingError } from '../compile/settings';
+import { delay } from '../host/pacing';
 import { defaultSettings, type EditorSettings } from './extensions';
 import type { Session } from './session';
 

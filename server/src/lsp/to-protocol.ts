@@ -1,10 +1,10 @@
 import {
+  type Diagnostic as ProtocolDiagnostic,
   DiagnosticSeverity,
   type Location,
-  type Diagnostic as ProtocolDiagnostic,
 } from 'vscode-languageserver';
+import type { Diagnostic, Severity, Span } from '../base/diagnostic';
 import { type Anchor, rangeOf } from '../ide/text';
-import type { Diagnostic, Severity, Span } from '../syntax/diagnostic';
 
 const severities: Readonly<Record<Severity, DiagnosticSeverity>> = {
   error: DiagnosticSeverity.Error,

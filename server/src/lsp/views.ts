@@ -4,6 +4,10 @@ import { allocatorNames, passNames, registersOf, switches, targets } from '../co
 import type { Settings } from '../compile/options';
 import type { CompileResult } from '../compile/result';
 import { readSettingsComment, resolveSettings } from '../compile/settings';
+import { looksLikeNir } from '../front/text/document';
+import type { ShaderSyntax } from '../front/text/shader-syntax';
+import { fewShaders } from '../host/compile-queue';
+import type { OpenFile } from '../host/open-file';
 import { figureParts } from '../ide/explain/figures';
 import { peakSpan, spillMarks } from '../ide/marks';
 import { allocatorHelp, type SettingsChange } from '../ide/settings-comment';
@@ -12,10 +16,6 @@ import { shaderLabel, shaderNear } from '../ide/structure';
 import { rangeOf } from '../ide/text';
 import { pressureSeries } from '../ide/views/chart';
 import { sweepBudgets } from '../ide/views/sweep';
-import { looksLikeNir } from '../syntax/detect';
-import type { ShaderSyntax } from '../syntax/shader-syntax';
-import { fewShaders } from '../worker/compile-queue';
-import type { OpenFile } from '../worker/open-file';
 import { compare, listShaders } from './compare';
 import type {
   BudgetSweep,

@@ -1,5 +1,5 @@
 /** Constructors for the machine IR. Each kind of object is made here alone, so it has one shape. */
-import type { Origin } from '../nir/shader';
+import type { Origin } from '../base/locations';
 import {
   type BlockId,
   type EdgeKind,
@@ -135,12 +135,12 @@ export function cloneOperand(operand: Operand): Operand {
   return clone;
 }
 
-/** Records that a machine value holds a lane of a NIR value, so that the editor can show where. */
+/** Records that a machine value holds a component of a NIR value, so that the editor can show where. */
 export function bindValue(
   program: MachineProgram,
   nirValue: number,
-  lane: number,
+  component: number,
   value: ValueId,
 ): void {
-  program.bindings.push(nirValue, lane, value);
+  program.bindings.push(nirValue, component, value);
 }

@@ -3,7 +3,7 @@
  * (Brandner and others, "Computing liveness sets for SSA-form programs", 2011), so the cost follows
  * the size of the answer and not blocks times values.
  */
-import { TooLarge } from '../passes/pass';
+import { TooLarge } from '../base/errors';
 import {
   type MachineInstruction,
   type MachineProgram,

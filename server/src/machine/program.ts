@@ -8,7 +8,8 @@
  * Allocation leaves `values` as they are. It fills in each operand's `register` and inserts the
  * transfers of `transfers.ts`, which is what lets the checker judge it.
  */
-import type { Origin, TextureShape } from '../nir/shader';
+import type { Origin } from '../base/locations';
+import type { TextureShape } from '../nir/shader';
 import type { Wave } from './wave';
 
 export type ValueId = number & { readonly brand: 'ValueId' };

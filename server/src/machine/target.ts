@@ -1,4 +1,5 @@
-import type { Origin, Shader, ShaderInfo } from '../nir/shader';
+import type { Origin } from '../base/locations';
+import type { Shader, ShaderInfo } from '../nir/shader';
 import type { Vendor } from '../ops/operation';
 import type { Capabilities, Pass, Switch } from '../passes/pass';
 import type { MachineInstruction, MachineProgram, RegisterFile } from './program';

@@ -2,7 +2,7 @@
  * The instructions that an allocator inserts. They act on places, not on values, and
  * `Target.finish` turns them into the hardware's own.
  */
-import type { Origin } from '../nir/shader';
+import type { Origin } from '../base/locations';
 import { cloneOperand, createInstruction, physicalOperand, slotOperand } from './create';
 import { type MachineInstruction, type MachineOperation, NONE, type ValueId } from './program';
 

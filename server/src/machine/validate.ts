@@ -1,5 +1,5 @@
 /** Checks the invariants of `program.ts` on a program that is still in SSA. */
-import type { Origin } from '../nir/shader';
+import type { Origin } from '../base/locations';
 import { isReached, phiPredecessors } from './control-flow';
 import { computeLiveness } from './liveness';
 import { memberSizeOf, valuesOf } from './operands';

@@ -1,10 +1,10 @@
 /** Constructors for NIR. An instruction belongs to no block until it is appended to one. */
-import { type Bits, type BitSize, maxLanes } from '../ops/operation';
+import type { Origin } from '../base/locations';
+import { type Bits, type BitSize, maxComponents } from '../ops/operation';
 import type {
   Block,
   ConstantInstruction,
   Instruction,
-  Origin,
   PhiInstruction,
   Shader,
   Source,
@@ -12,27 +12,28 @@ import type {
   Width,
 } from './shader';
 
-const lanesBelow = (count: number): number[] => Array.from({ length: count }, (_, lane) => lane);
-const identitySwizzles = lanesBelow(maxLanes + 1).map(lanesBelow);
-const laneSwizzles = lanesBelow(maxLanes).map((lane) =>
-  lane === 0 ? identitySwizzles[1] : [lane],
+const componentsBelow = (count: number): number[] =>
+  Array.from({ length: count }, (_, component) => component);
+const identitySwizzles = componentsBelow(maxComponents + 1).map(componentsBelow);
+const componentSwizzles = componentsBelow(maxComponents).map((component) =>
+  component === 0 ? identitySwizzles[1] : [component],
 );
 
-export function identitySwizzle(lanes: number): readonly number[] {
-  return identitySwizzles[lanes];
+export function identitySwizzle(components: number): readonly number[] {
+  return identitySwizzles[components];
 }
 
 export function wholeOf(value: Instruction): Source {
-  return { value, swizzle: identitySwizzles[value.lanes] };
+  return { value, swizzle: identitySwizzles[value.components] };
 }
 
-export function laneOf(value: Instruction, lane: number): Source {
-  return { value, swizzle: laneSwizzles[lane] };
+export function componentOf(value: Instruction, component: number): Source {
+  return { value, swizzle: componentSwizzles[component] };
 }
 
-/** The `position`th of the lanes that a source reads. */
-export function laneOfSource(source: Source, position: number): Source {
-  return laneOf(source.value, source.swizzle[position]);
+/** The `position`th of the components that a source reads. */
+export function componentOfSource(source: Source, position: number): Source {
+  return componentOf(source.value, source.swizzle[position]);
 }
 
 export type OfKind<Kind> = Extract<Instruction, { kind: Kind }>;
@@ -43,7 +44,7 @@ export function createInstruction<Kind extends Instruction['kind']>(
   operation: OfKind<Kind>['operation'],
   detail: OfKind<Kind>['detail'],
   sources: Source[],
-  lanes: number,
+  components: number,
   bitSize: BitSize,
   origin: Origin,
 ): OfKind<Kind> {
@@ -54,7 +55,7 @@ export function createInstruction<Kind extends Instruction['kind']>(
     operation,
     detail,
     sources,
-    lanes,
+    components,
     bitSize,
     exact: false,
     origin,
@@ -74,26 +75,35 @@ export function createConstant(
 
 export function createUndefined(
   shader: Shader,
-  { lanes, bitSize }: Width,
+  { components, bitSize }: Width,
   origin: Origin,
 ): UndefinedInstruction {
-  return createInstruction(shader, 'undefined', null, null, [], lanes, bitSize, origin);
+  return createInstruction(shader, 'undefined', null, null, [], components, bitSize, origin);
 }
 
 /** `sources` and `predecessors` go in pairs. */
 export function createPhi(
   shader: Shader,
-  { lanes, bitSize }: Width,
+  { components, bitSize }: Width,
   origin: Origin,
   sources: Source[] = [],
   predecessors: Block[] = [],
 ): PhiInstruction {
-  return createInstruction(shader, 'phi', null, predecessors, sources, lanes, bitSize, origin);
+  return createInstruction(shader, 'phi', null, predecessors, sources, components, bitSize, origin);
 }
 
 export function copyOf(shader: Shader, original: Instruction, sources: Source[]): Instruction {
-  const { kind, operation, detail, lanes, bitSize, origin } = original;
-  const copy = createInstruction(shader, kind, operation, detail, sources, lanes, bitSize, origin);
+  const { kind, operation, detail, components, bitSize, origin } = original;
+  const copy = createInstruction(
+    shader,
+    kind,
+    operation,
+    detail,
+    sources,
+    components,
+    bitSize,
+    origin,
+  );
   copy.exact = original.exact;
   return copy;
 }

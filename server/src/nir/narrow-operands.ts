@@ -23,7 +23,7 @@ export function wideningOf(
 
 /** Null for a result that needs none. An atomic's width is that of its memory, so it stays. */
 export function narrowingOf(value: TextureInstruction | IntrinsicInstruction): string | null {
-  if (value.bitSize !== 16 || value.lanes === 0) return null;
+  if (value.bitSize !== 16 || value.components === 0) return null;
   if (value.kind === 'texture') return `${conversionFor(value.detail.resultType)}16`;
   const { name, effect } = value.operation;
   if (name === 'load_interpolated_input') return 'f2f16';

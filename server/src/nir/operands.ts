@@ -2,7 +2,7 @@
 import { ALL_ONES, highWord, lowWord } from '../ops/bits';
 import { olderAtomics } from '../ops/intrinsics/atomics';
 import { axisCount, isTextureDimension } from '../ops/textures';
-import { laneOfSource } from './create';
+import { componentOfSource } from './create';
 import type {
   ConstantInstruction,
   Indices,
@@ -39,9 +39,9 @@ export function numericIndex(indices: Indices, key: string, absent = 0): number 
   return typeof value === 'number' ? value : absent;
 }
 
-/** The lanes that a store of `lanes` lanes writes. */
-export function writeMaskOf(store: IntrinsicInstruction, lanes: number): number {
-  const all = (1 << lanes) - 1;
+/** The components that a store of `components` components writes. */
+export function writeMaskOf(store: IntrinsicInstruction, components: number): number {
+  const all = (1 << components) - 1;
   return numericIndex(store.detail, 'wrmask', all) & all;
 }
 
@@ -55,9 +55,9 @@ export function isWordPair({ value, swizzle }: Source): boolean {
   return swizzle.length === 2 && value.bitSize === 32;
 }
 
-/** The size that a buffer's descriptor holds. Null for an index, which has fewer lanes. */
+/** The size that a buffer's descriptor holds. Null for an index, which has fewer components. */
 export function sizeInDescriptor(buffer: Source): Source | null {
-  return buffer.swizzle.length >= 4 ? laneOfSource(buffer, 2) : null;
+  return buffer.swizzle.length >= 4 ? componentOfSource(buffer, 2) : null;
 }
 
 /** A subpass input or an external image is addressed as a 2D one. */
@@ -75,12 +75,12 @@ export function imageCoordinateCount({ dimension, array }: TextureShape): number
   return axisCount(dimension) + Number(array && dimension !== 'Cube');
 }
 
-export function wordsPerLane({ bitSize }: Width): number {
+export function wordsPerComponent({ bitSize }: Width): number {
   return bitSize === 64 ? 2 : 1;
 }
 
 export function wordCount(value: Width): number {
-  return value.lanes * wordsPerLane(value);
+  return value.components * wordsPerComponent(value);
 }
 
 /** What registers hold for a constant: the low word of 64 bits first, and all ones for true. */

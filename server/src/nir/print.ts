@@ -1,9 +1,13 @@
 /** Prints a shader in today's syntax, in a form that reads back as the same shader. */
 import { bitsToFloat } from '../ops/bits';
-import type { Bits, BitSize } from '../ops/operation';
+import {
+  type Bits,
+  type BitSize,
+  longComponents,
+  shortComponents,
+  type Stage,
+} from '../ops/operation';
 import { textureOperations } from '../ops/textures';
-import { printedStage, sharedKeys, workgroupKeys } from '../syntax/header';
-import { longLanes, shortLanes } from '../syntax/line/indices';
 import type {
   ControlNode,
   DerefInstruction,
@@ -75,7 +79,8 @@ function nameVariables({ variables, functions }: Shader): Map<Variable, string> 
 
 function printVariable(variable: Variable, names: ReadonlyMap<Variable, string>): string {
   const { mode, qualifiers, location, component, initializer } = variable;
-  const lane = component > 0 ? `.${(component < 4 ? shortLanes : longLanes)[component]}` : '';
+  const swizzle =
+    component > 0 ? `.${(component < 4 ? shortComponents : longComponents)[component]}` : '';
   return [
     'decl_var',
     mode.endsWith('_temp') ? '' : mode,
@@ -84,7 +89,7 @@ function printVariable(variable: Variable, names: ReadonlyMap<Variable, string>)
     names.get(variable),
     location === null
       ? ''
-      : `(${location}${lane}, ${variable.driverLocation}, ${variable.binding})`,
+      : `(${location}${swizzle}, ${variable.driverLocation}, ${variable.binding})`,
     qualifiers.includes('compact') ? 'compact' : '',
     initializer === null ? '' : `= ${initializer}`,
   ]
@@ -113,8 +118,8 @@ function printIndices(indices: Indices): string {
   const entries = Object.entries(indices).flatMap(([key, value]) => {
     if (value === undefined) return [];
     if (key === 'wrmask' && value !== 0) {
-      const letters = [...(Number(value) < 16 ? shortLanes : longLanes)];
-      return `wrmask=${letters.filter((_, lane) => Number(value) & (1 << lane)).join('')}`;
+      const letters = [...(Number(value) < 16 ? shortComponents : longComponents)];
+      return `wrmask=${letters.filter((_, component) => Number(value) & (1 << component)).join('')}`;
     }
     if (key !== 'swizzle_mask' && String(value).startsWith('(')) return `${key}${value}`;
     return `${key === 'location' ? 'io ' : ''}${key}=${value}`;
@@ -128,7 +133,7 @@ function inheritedNames({ sourceValues, names }: Shader): Map<Instruction, strin
   for (const value of sourceValues) {
     let heir = value;
     while (!heir.block && heir.replacement) heir = heir.replacement.value;
-    if (heir.origin === value.origin && heir.lanes === value.lanes) {
+    if (heir.origin === value.origin && heir.components === value.components) {
       inherited.set(heir, names[value.id]);
     }
   }
@@ -190,18 +195,21 @@ class FunctionPrinter {
 
   private source({ value, swizzle }: Source): string {
     const name = this.names.get(value) ?? '%removed';
-    if (swizzle.length === value.lanes && swizzle.every((lane, position) => lane === position)) {
+    if (
+      swizzle.length === value.components &&
+      swizzle.every((component, position) => component === position)
+    ) {
       return name;
     }
-    const letters = value.lanes > shortLanes.length ? longLanes : shortLanes;
-    return `${name}.${swizzle.map((lane) => letters[lane]).join('')}`;
+    const letters = value.components > shortComponents.length ? longComponents : shortComponents;
+    return `${name}.${swizzle.map((component) => letters[component]).join('')}`;
   }
 
   private instruction(instruction: Instruction): string {
-    const { lanes, bitSize } = instruction;
+    const { components, bitSize } = instruction;
     const operation = this.operation(instruction);
-    if (lanes === 0) return operation;
-    const width = lanes === 1 ? `${bitSize}` : `${bitSize}x${lanes}`;
+    if (components === 0) return operation;
+    const width = components === 1 ? `${bitSize}` : `${bitSize}x${components}`;
     return `${width.padEnd(5)} ${this.names.get(instruction)} = ${operation}`;
   }
 
@@ -231,7 +239,7 @@ class FunctionPrinter {
       case 'unknown': {
         const { name, intrinsic, indices } = instruction.detail;
         // An unknown lookup has lost its roles, so it can only read back as an intrinsic.
-        if (!intrinsic && instruction.lanes > 0 && list && !textureOperations.has(name)) {
+        if (!intrinsic && instruction.components > 0 && list && !textureOperations.has(name)) {
           return `${name} ${list}`;
         }
         return `@${name}${bracketed}${printIndices(indices)}`;
@@ -273,3 +281,10 @@ function printLookup(
   const pin = settled && detail.shape.array ? ` // nirls: dim=${shapeName(detail.shape)}` : '';
   return `(${detail.resultType})${operation.name} ${items.join(', ')}${pin}`;
 }
+
+export function printedStage(stage: Stage): string {
+  return `MESA_SHADER_${stage.toUpperCase()}`;
+}
+
+export const workgroupKeys = ['workgroup_size', 'workgroup-size', 'local-size', 'local_size'];
+export const sharedKeys = ['shared_size', 'shared-size', 'shared'];

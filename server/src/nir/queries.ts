@@ -1,6 +1,14 @@
-/** Questions about single instructions. */
+/** Questions about single instructions, and walks over all of them. */
 import type { Bits } from '../ops/operation';
-import type { AluInstruction, Instruction, IntrinsicInstruction, Source } from './shader';
+import { ifAfter } from './control-flow';
+import type {
+  AluInstruction,
+  Block,
+  Instruction,
+  IntrinsicInstruction,
+  Shader,
+  Source,
+} from './shader';
 
 /** The name is in the type, so that a failed test leaves the instruction's type as it was. */
 type Named<Kind, Name> = Kind & { readonly operation: { readonly name: Name } };
@@ -19,20 +27,20 @@ export function isIntrinsic<Name extends string>(
   return instruction.kind === 'intrinsic' && instruction.operation.name === name;
 }
 
-/** Whether it is a vecN, the only operations that have a one-lane input for each result lane. */
+/** Whether it is a vecN, the only operations that have a one-component input for each result component. */
 export function isVector(instruction: Instruction): boolean {
   return (
     instruction.kind === 'alu' &&
-    instruction.operation.output.lanes === instruction.sources.length &&
+    instruction.operation.output.components === instruction.sources.length &&
     instruction.operation.name.startsWith('vec')
   );
 }
 
-/** The bits of a constant, if every lane that the source reads has the same. */
+/** The bits of a constant, if every component that the source reads has the same. */
 export function constantBits({ value, swizzle }: Source): Bits | undefined {
   if (value.kind !== 'constant') return undefined;
   const bits = value.detail[swizzle[0]];
-  return swizzle.length === 1 || swizzle.every((lane) => value.detail[lane] === bits)
+  return swizzle.length === 1 || swizzle.every((component) => value.detail[component] === bits)
     ? bits
     : undefined;
 }
@@ -43,13 +51,14 @@ export function constantNumber(source: Source): number | undefined {
 }
 
 export function sameSource(first: Source, second: Source): boolean {
-  return first.value === second.value && sameLanes(first.swizzle, second.swizzle);
+  return first.value === second.value && sameComponents(first.swizzle, second.swizzle);
 }
 
-export function sameLanes(first: readonly number[], second: readonly number[]): boolean {
+export function sameComponents(first: readonly number[], second: readonly number[]): boolean {
   return (
     first === second ||
-    (first.length === second.length && first.every((lane, position) => lane === second[position]))
+    (first.length === second.length &&
+      first.every((component, position) => component === second[position]))
   );
 }
 
@@ -93,4 +102,39 @@ export function hasScope(
 
 export function isImageAccess({ operation }: Pick<IntrinsicInstruction, 'operation'>): boolean {
   return operation.name.includes('image_');
+}
+
+export function forEachInstruction(
+  shader: Shader,
+  visit: (instruction: Instruction, block: Block) => void,
+): void {
+  for (const owner of shader.functions) {
+    for (const block of owner.blocks) {
+      for (const instruction of block.instructions) visit(instruction, block);
+    }
+  }
+}
+
+export function someInstruction(
+  shader: Shader,
+  test: (instruction: Instruction) => boolean,
+): boolean {
+  return shader.functions.some((owner) =>
+    owner.blocks.some((block) => block.instructions.some(test)),
+  );
+}
+
+/** How many sources and conditions name each value, by id. */
+export function countUses(shader: Shader): Int32Array {
+  const uses = new Int32Array(shader.valueCount);
+  for (const owner of shader.functions) {
+    for (const block of owner.blocks) {
+      for (const instruction of block.instructions) {
+        for (const source of instruction.sources) uses[source.value.id]++;
+      }
+      const branch = ifAfter(block);
+      if (branch) uses[branch.condition.value.id]++;
+    }
+  }
+  return uses;
 }

@@ -1,25 +1,28 @@
 /** Reading and emitting NIR's register intrinsics. Passes also use them as a way into SSA. */
 import type { BitSize } from '../ops/operation';
-import type { Builder } from './builder';
 import { wholeOf } from './create';
+import type { Builder } from './edit/builder';
 import { numericIndex, writeMaskOf } from './operands';
 import type { IntrinsicInstruction, Source, Width } from './shader';
 
 export function widthOfRegister({ detail }: IntrinsicInstruction): Width {
   return {
-    lanes: numericIndex(detail, 'num_components', 1),
+    components: numericIndex(detail, 'num_components', 1),
     bitSize: numericIndex(detail, 'bit_size', 32) as BitSize,
   };
 }
 
-export function declareRegister(builder: Builder, { lanes, bitSize }: Width): IntrinsicInstruction {
-  const indices = { num_components: lanes, num_array_elems: 0, bit_size: bitSize };
+export function declareRegister(
+  builder: Builder,
+  { components, bitSize }: Width,
+): IntrinsicInstruction {
+  const indices = { num_components: components, num_array_elems: 0, bit_size: bitSize };
   return builder.intrinsic('decl_reg', [], indices, 1).value as IntrinsicInstruction;
 }
 
 export function loadRegister(builder: Builder, register: IntrinsicInstruction): Source {
-  const { lanes, bitSize } = widthOfRegister(register);
-  return builder.intrinsic('load_reg', [wholeOf(register)], { base: 0 }, lanes, bitSize);
+  const { components, bitSize } = widthOfRegister(register);
+  return builder.intrinsic('load_reg', [wholeOf(register)], { base: 0 }, components, bitSize);
 }
 
 export function storeRegister(
@@ -31,8 +34,8 @@ export function storeRegister(
   builder.intrinsic('store_reg', [value, wholeOf(register)], { base: 0, wrmask });
 }
 
-export function writesAll(store: IntrinsicInstruction, { lanes }: Width): boolean {
-  const all = (1 << lanes) - 1;
+export function writesAll(store: IntrinsicInstruction, { components }: Width): boolean {
+  const all = (1 << components) - 1;
   return (writeMaskOf(store, store.sources[0].swizzle.length) & all) === all;
 }
 

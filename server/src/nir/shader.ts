@@ -5,6 +5,7 @@
  * source modifiers become `fneg`, `fabs` and `fsat`, and literals become constants, so that passes
  * meet one form.
  */
+import type { Origin } from '../base/locations';
 import type {
   AluOperation,
   Bits,
@@ -15,18 +16,15 @@ import type {
   TextureOperation,
 } from '../ops/operation';
 
-/** The line that something came from, counted from the shader's first line. */
-export type Origin = number;
-
-/** How many lanes a value or a register has, and how wide each is. */
+/** How many components a value or a register has, and how wide each is. */
 export interface Width {
-  readonly lanes: number;
+  readonly components: number;
   readonly bitSize: BitSize;
 }
 
 export interface Source {
   value: Instruction;
-  /** The lanes of `value` that are read, in order. Arrays are shared, so never edit one. */
+  /** The components of `value` that are read, in order. Arrays are shared, so never edit one. */
   swizzle: readonly number[];
 }
 
@@ -39,7 +37,7 @@ interface InstructionOf<Kind extends string, Operation, Detail> {
   detail: Detail;
   sources: Source[];
   /** 0 when it defines nothing. */
-  lanes: number;
+  components: number;
   bitSize: BitSize;
   /** Forbids rewrites that change a float result. */
   exact: boolean;
@@ -131,7 +129,7 @@ export interface Variable {
   /** Qualifiers, the interpolation mode and access flags, as printed. */
   readonly qualifiers: readonly string[];
   readonly location: string | number | null;
-  /** The first lane that it takes in its location. */
+  /** The first component that it takes in its location. */
   readonly component: number;
   readonly driverLocation: number;
   readonly binding: number;

@@ -6,8 +6,7 @@ import { derivativeNames, floatOperations } from './alu/floats';
 import { integerOperations } from './alu/integers';
 import { packingOperations } from './alu/packing';
 import { vectorOperations } from './alu/vectors';
-import type { AluOperation, Bits, BitSize } from './operation';
-import { requiredRow, tableOf } from './table';
+import { type AluOperation, type Bits, type BitSize, requiredRow, tableOf } from './operation';
 
 export const aluOperations: ReadonlyMap<string, AluOperation> = tableOf([
   ...vectorOperations,
@@ -23,7 +22,7 @@ export function aluOperation(name: string): AluOperation {
   return requiredRow(aluOperations, name);
 }
 
-/** `fddx` and its kin, which read other lanes, with the intrinsic that each has become. */
+/** `fddx` and its kin, which read other components, with the intrinsic that each has become. */
 export const derivativeIntrinsics: ReadonlyMap<AluOperation, string> = new Map(
   derivativeNames.map((name) => [aluOperation(`f${name}`), name]),
 );
@@ -46,7 +45,7 @@ export function operandWidth(
 export type Compute = (...inputs: Bits[]) => Bits;
 
 /** An operation as a function. Machine instructions compute with these, so they give NIR's bits. */
-export function nirFunction(name: string, bitSize: BitSize = 32, lane = 0): Compute {
+export function nirFunction(name: string, bitSize: BitSize = 32, component = 0): Compute {
   const { evaluate } = aluOperation(name);
-  return (...inputs) => evaluate(inputs, bitSize, lane);
+  return (...inputs) => evaluate(inputs, bitSize, component);
 }

@@ -3,14 +3,12 @@
  * operation it still lets the shader have approximate figures.
  */
 import { atomicOperations } from './intrinsics/atomics';
-import { memoryOperations } from './intrinsics/memory';
+import { memoryOperations, variableOperations } from './intrinsics/memory';
 import { stageOperations } from './intrinsics/stages';
 import { subgroupOperations } from './intrinsics/subgroups';
 import { systemValueOperations } from './intrinsics/system-values';
-import { variableOperations } from './intrinsics/variables';
 import { vendorOperations } from './intrinsics/vendors';
-import type { IntrinsicOperation } from './operation';
-import { requiredRow, tableOf } from './table';
+import { type IntrinsicOperation, requiredRow, tableOf } from './operation';
 
 export const intrinsicOperations: ReadonlyMap<string, IntrinsicOperation> = tableOf([
   ...variableOperations,

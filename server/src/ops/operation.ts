@@ -8,7 +8,7 @@ export const bitSizes = [1, 8, 16, 32, 64] as const;
 export type BitSize = (typeof bitSizes)[number];
 
 export const vectorSizes = [2, 3, 4, 5, 8, 16] as const;
-export const maxLanes = 16;
+export const maxComponents = 16;
 
 export type BaseType = 'float' | 'int' | 'uint' | 'bool';
 
@@ -16,8 +16,8 @@ export interface OperandType {
   readonly base: BaseType;
   /** 0 when unsized: all of an instruction's unsized operands and its unsized result agree. */
   readonly bitSize: BitSize | 0;
-  /** 0 when the operation works lane by lane, with as many lanes as its result. */
-  readonly lanes: number;
+  /** 0 when the operation works component by component, with as many components as its result. */
+  readonly components: number;
 }
 
 export interface AluOperation {
@@ -28,13 +28,13 @@ export interface AluOperation {
   readonly output: OperandType;
   /** The first two sources may be exchanged. */
   readonly commutative: boolean;
-  /** One result is repeated in every lane, as `fdot3_replicated` does. */
+  /** One result is repeated in every component, as `fdot3_replicated` does. */
   readonly replicated: boolean;
   /**
-   * Computes one lane of the result. Lane-by-lane sources contribute that lane alone to `inputs`,
-   * and fixed-size sources all of their lanes, in order. `bitSize` is the unsized operands' width.
+   * Computes one component of the result. Component-by-component sources contribute that component alone to `inputs`,
+   * and fixed-size sources all of their components, in order. `bitSize` is the unsized operands' width.
    */
-  readonly evaluate: (inputs: readonly Bits[], bitSize: BitSize, lane: number) => Bits;
+  readonly evaluate: (inputs: readonly Bits[], bitSize: BitSize, component: number) => Bits;
 }
 
 /** `suffix` ends the names of a vendor's own intrinsics in Mesa. */
@@ -47,7 +47,7 @@ export const vendors = {
 export type Vendor = keyof typeof vendors;
 
 /**
- * `pure` may be moved, merged and deleted; `read` only deleted; `convergent` reads other lanes, so
+ * `pure` may be moved, merged and deleted; `read` only deleted; `convergent` reads other components, so
  * it stays in its block but may be deleted; `write` stays as it is.
  */
 export type Effect = 'pure' | 'read' | 'convergent' | 'write';
@@ -77,8 +77,8 @@ export interface IntrinsicOperation {
   readonly givesBoolean: boolean;
   /** Its result is the same in every lane of a subgroup, whatever its sources. */
   readonly isUniform: boolean;
-  /** The most lanes that its result or stored value may have, and the widths of its result. */
-  readonly mostLanes: number;
+  /** The most components that its result or stored value may have, and the widths of its result. */
+  readonly mostComponents: number;
   readonly bitSizes: readonly BitSize[];
   readonly effect: Effect;
   /** Whose targets select it, or null for all. On the others it is treated as unknown. */
@@ -116,3 +116,23 @@ export const stages = [
 ] as const;
 
 export type Stage = (typeof stages)[number];
+
+export const shortComponents = 'xyzw';
+export const longComponents = 'abcdefghijklmnop';
+
+export function isBitSize(bits: number): bits is BitSize {
+  return bits === 32 || bits === 1 || bits === 64 || bits === 16 || bits === 8;
+}
+
+export function tableOf<Row extends { readonly name: string }>(
+  rows: readonly Row[],
+): ReadonlyMap<string, Row> {
+  return new Map(rows.map((row) => [row.name, row]));
+}
+
+/** For names that our own code spells out, where a miss is a fault. */
+export function requiredRow<Row>(table: ReadonlyMap<string, Row>, name: string): Row {
+  const row = table.get(name);
+  if (!row) throw new Error(`there is no operation called ${name}`);
+  return row;
+}

@@ -1,8 +1,13 @@
 /** The table of texture operations, and the roles of their sources. */
 import { aluOperation } from './alu';
 import { floatToWord, roundEven, wordToFloat } from './bits';
-import type { LookupKind, TextureDimension, TextureOperation } from './operation';
-import { requiredRow, tableOf } from './table';
+import {
+  type LookupKind,
+  requiredRow,
+  tableOf,
+  type TextureDimension,
+  type TextureOperation,
+} from './operation';
 
 function row(
   name: string,

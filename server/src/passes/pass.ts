@@ -1,4 +1,5 @@
-import type { Origin, Shader } from '../nir/shader';
+/** What a NIR pass is, and how a list of them runs. */
+import type { Shader } from '../nir/shader';
 import type { BitSize } from '../ops/operation';
 
 /** Something that `--enable` and `--disable` can name. */
@@ -10,7 +11,7 @@ export interface Switch {
 
 /** What a target can select, so that the passes lower everything else. */
 export interface Capabilities {
-  /** Vector ALU and phis stay whole, up to four lanes, and so do registers in the input. */
+  /** Vector ALU and phis stay whole, up to four components, and so do registers in the input. */
   readonly vectors: boolean;
   /**
    * Whether it selects an ALU operation whose unsized operands have this width (for an operation
@@ -26,7 +27,7 @@ export interface Capabilities {
   readonly outputsAtEnd: boolean;
 }
 
-/** The most lanes that an ALU instruction or a phi may keep. */
+/** The most components that an ALU instruction or a phi may keep. */
 export function widestVector({ vectors }: Capabilities): number {
   return vectors ? 4 : 1;
 }
@@ -49,23 +50,48 @@ export interface Pass {
   readonly run: (shader: Shader, context: PassContext) => boolean;
 }
 
-/** Thrown by a pass or a selector when the target cannot compile something. */
-export class Unsupported extends Error {
-  constructor(
-    /** A plural or mass noun, such as "tessellation shaders". */
-    readonly feature: string,
-    readonly origin: Origin,
-  ) {
-    super(feature);
+/** Passes that are repeated until none of them changes the shader. */
+export interface PassGroup {
+  readonly untilStable: readonly Pass[];
+}
+
+export type PassStep = Pass | PassGroup;
+
+/** Bounds the time on shaders where each round uncovers just one more simplification. */
+const maxRounds = 8;
+
+export function untilStable(...passes: Pass[]): PassGroup {
+  return { untilStable: passes };
+}
+
+/** Each pass once, in the order of its first appearance. */
+export function passesOf(steps: readonly PassStep[]): Pass[] {
+  return [...new Set(steps.flatMap((step) => ('untilStable' in step ? step.untilStable : step)))];
+}
+
+/** Runs the passes that are required or switched on, calling `afterPass` after each run of one. */
+export function runPasses(
+  shader: Shader,
+  steps: readonly PassStep[],
+  context: PassContext,
+  afterPass?: (pass: Pass) => void,
+): void {
+  const isOn = (pass: Pass): boolean => !pass.switch || context.enabled.has(pass.switch.name);
+  const run = (pass: Pass): boolean => {
+    const changed = pass.run(shader, context);
+    afterPass?.(pass);
+    return changed;
+  };
+  for (const step of steps) {
+    if ('untilStable' in step) runUntilStable(step.untilStable.filter(isOn), run);
+    else if (isOn(step)) run(step);
   }
 }
 
-/** Thrown where a shader within the limits on text would still take all memory or stack. */
-export class TooLarge extends Error {
-  constructor(
-    message: string,
-    readonly origin: Origin,
-  ) {
-    super(message);
+/** A pass leaves nothing for itself to do, so the group is stable once all the others are idle. */
+function runUntilStable(passes: readonly Pass[], run: (pass: Pass) => boolean): void {
+  let remaining = passes.length;
+  for (let turn = 0; remaining > 0 && turn < maxRounds * passes.length; turn++) {
+    remaining = run(passes[turn % passes.length]) ? passes.length - 1 : remaining - 1;
   }
 }

@@ -1,4 +1,5 @@
 /** Checks that a shader has the form that selectors rely on. `docs/passes.md` describes it. */
+import type { Origin } from '../base/locations';
 import { ifAfter, isUnreachable } from '../nir/control-flow';
 import { isVector } from '../nir/queries';
 import type {
@@ -6,10 +7,9 @@ import type {
   Block,
   Instruction,
   IntrinsicInstruction,
-  Origin,
   Shader,
 } from '../nir/shader';
-import { isSelectable } from './alu/selectable';
+import { isSelectable } from './lower/alu/selectable';
 import { isCanonical } from './lower/intrinsics';
 import { needsSplitting } from './lower/memory';
 import { keepsOutputsToEnd, storesOutputsOnceAtEnd } from './lower/outputs';
@@ -59,7 +59,7 @@ function faultOf(instruction: Instruction, capabilities: Capabilities): string |
     case 'jump':
       return instruction.detail === 'break' ? null : `a ${instruction.detail}`;
     case 'phi':
-      return instruction.lanes > widest || instruction.bitSize === 64 ? 'a wide phi' : null;
+      return instruction.components > widest || instruction.bitSize === 64 ? 'a wide phi' : null;
     case 'alu':
       return faultOfAlu(instruction, widest, capabilities);
     case 'intrinsic':
@@ -81,7 +81,7 @@ function faultOfAlu(
   const { name, inputs } = alu.operation;
   if (name === 'mov' || isVector(alu)) return null;
   if (!isSelectable(alu, capabilities)) return `${name}, which the target lacks,`;
-  if (alu.lanes > widest && alu.operation.output.lanes === 0) return `a vector ${name}`;
+  if (alu.components > widest && alu.operation.output.components === 0) return `a vector ${name}`;
   const readsWideBoolean = alu.sources.some(
     ({ value }, position) => inputs[position].base === 'bool' && value.bitSize !== 1,
   );

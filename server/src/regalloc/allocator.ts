@@ -3,6 +3,7 @@
  * `register` on that file's operands and inserts transfers, ignoring all else in the program. Phis
  * stay where they are, as the checker's record of what the copies on each edge were for.
  */
+import type { Origin } from '../base/locations';
 import type { Liveness } from '../machine/liveness';
 import { valuesOf } from '../machine/operands';
 import {
@@ -11,7 +12,6 @@ import {
   NONE,
   type ValueId,
 } from '../machine/program';
-import type { Origin } from '../nir/shader';
 
 export interface AllocationJob {
   readonly program: MachineProgram;

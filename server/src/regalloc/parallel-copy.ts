@@ -3,9 +3,9 @@
  * leaves of the graph of moves, then its cycles, as in Hack's "Register allocation for programs in
  * SSA form" (2007).
  */
+import type { Origin } from '../base/locations';
 import type { MachineInstruction } from '../machine/program';
 import { createCopy, createSwap } from '../machine/transfers';
-import type { Origin } from '../nir/shader';
 
 /** In units. A move of size 2 starts at even units, so that two of them overlap whole or not at all. */
 export interface Move {

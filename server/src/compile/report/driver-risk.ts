@@ -4,13 +4,12 @@
  * would show. `docs/colouring-allocator.md` says why it fails.
  */
 import { MAIN_FILE, type Operand, PADDING, type ValueId } from '../../machine/program';
-import { driverRounds } from '../../regalloc/gcra/switches';
+import { driverRounds } from '../../regalloc/gcra/allocate';
 import { chips } from '../../targets/nvidia/chips';
 import { estimateDriverPredicates } from '../../targets/nvidia/driver-predicates';
 import { PREDICATE_COUNT } from '../../targets/nvidia/register-files';
 import { budgetOf, type FileAllocation, type FileAnalysis, registersIn } from '../allocate';
 import { switchesOf } from '../catalogue';
-import { driverRecord } from '../driver-record';
 import type { Compilation } from '../pipeline';
 import type { DriverRisk, DriverSign } from '../result';
 
@@ -113,3 +112,31 @@ function wasMeasured({ settings, program, limits }: Compilation): boolean {
     switchesOf(target).every(({ name, onByDefault }) => enabled.has(name) === onByDefault)
   );
 }
+
+export interface Outcomes {
+  readonly compiles: number;
+  /** Those among them in which nouveau's allocator gave up. */
+  readonly failures: number;
+}
+
+export interface DriverRecord {
+  readonly targets: readonly string[];
+  readonly bySign: Readonly<Record<DriverSign['kind'], Outcomes>>;
+  /** The compiles whose demand fits the budget and that show no sign. */
+  readonly withinBudget: Outcomes;
+}
+
+/**
+ * How often each sign was right about nouveau, on the corpus that the rule was chosen on and with
+ * default settings. `test/corpus/driver-risk.corpus.ts` holds these counts true.
+ */
+export const driverRecord: DriverRecord = {
+  targets: ['gk104', 'gm107'],
+  bySign: {
+    'wide-results': { compiles: 23, failures: 8 },
+    predicates: { compiles: 2, failures: 2 },
+    rounds: { compiles: 1, failures: 1 },
+    'last-resort': { compiles: 0, failures: 0 },
+  },
+  withinBudget: { compiles: 624, failures: 0 },
+};

@@ -1,7 +1,7 @@
 /** Where each machine value ended up, and over which lines it is live. */
+import type { Origin } from '../../base/locations';
 import { phiPredecessors } from '../../machine/control-flow';
 import { type MachineBlock, NONE, PADDING, type ValueId } from '../../machine/program';
-import type { Origin } from '../../nir/shader';
 import type { FileAllocation } from '../allocate';
 import type { Compilation } from '../pipeline';
 import { Fate } from '../result';

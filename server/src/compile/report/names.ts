@@ -22,11 +22,11 @@ export function nameMachineValues(
   return (value) => {
     const line = program.values[value].origin;
     const source = sourceAt[line];
-    for (let lane = 0; source && lane < source.lanes; lane++) {
-      if (tracer.trace(source, lane).values.includes(value)) return { line, lane };
+    for (let component = 0; source && component < source.components; component++) {
+      if (tracer.trace(source, component).values.includes(value)) return { line, component };
     }
     firstHolders ??= findFirstHolders(shader, program, tracer);
-    return firstHolders.get(value) ?? { line, lane: NONE };
+    return firstHolders.get(value) ?? { line, component: NONE };
   };
 }
 
@@ -38,10 +38,10 @@ function findFirstHolders(
 ): Map<ValueId, ValueReference> {
   const holders = new Map<ValueId, ValueReference>();
   for (const source of shader.sourceValues) {
-    for (let lane = 0; lane < source.lanes; lane++) {
-      for (const value of tracer.trace(source, lane).values) {
+    for (let component = 0; component < source.components; component++) {
+      for (const value of tracer.trace(source, component).values) {
         if (program.values[value].origin !== source.origin && !holders.has(value)) {
-          holders.set(value, { line: source.origin, lane });
+          holders.set(value, { line: source.origin, component });
         }
       }
     }

@@ -1,10 +1,10 @@
 /** The values that are live at the peak, each with its next use. */
 import FlatQueue from 'flatqueue';
+import type { Origin } from '../../base/locations';
 import { phiPredecessors } from '../../machine/control-flow';
 import { type Demand, LiveSet } from '../../machine/demand';
 import type { Liveness } from '../../machine/liveness';
 import { type MachineProgram, MAIN_FILE, NONE, PADDING, type ValueId } from '../../machine/program';
-import type { Origin } from '../../nir/shader';
 import type { PeakValue } from '../result';
 import type { Namer } from './names';
 
@@ -31,11 +31,11 @@ export function findPeakValues(
   const nextUses = findNextUses(program, demand, values, loop);
   const liveIntoLoop = new Set(loop ? liveness.liveIn[loop.first] : []);
   return values.map((value, index) => {
-    const { line, lane } = name(value);
+    const { line, component } = name(value);
     const use = nextUses[index];
     return {
       line,
-      lane,
+      component,
       size: program.values[value].size / program.files[MAIN_FILE].unitsPerRegister,
       nextUse: use.line,
       distance: use.line === NONE ? NONE : use.distance,

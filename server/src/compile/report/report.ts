@@ -1,4 +1,5 @@
 /** Turns what a compile left behind into the plain data of a `CompileResult`. */
+import type { ShaderSyntax } from '../../front/text/shader-syntax';
 import type { Demand } from '../../machine/demand';
 import {
   type MachineProgram,
@@ -6,7 +7,6 @@ import {
   type RegisterFile,
   type ValueId,
 } from '../../machine/program';
-import type { ShaderSyntax } from '../../syntax/shader-syntax';
 import { registersIn } from '../allocate';
 import type { CompileRequest } from '../options';
 import type { Compilation } from '../pipeline';

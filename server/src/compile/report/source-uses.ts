@@ -1,5 +1,6 @@
 /** Who reads each value in the text, noted before the passes rewrite it. */
-import type { Instruction, Origin, Shader, Source } from '../../nir/shader';
+import type { Origin } from '../../base/locations';
+import type { Instruction, Shader, Source } from '../../nir/shader';
 
 export interface RegisterWrite {
   readonly register: Instruction;
@@ -10,7 +11,7 @@ export interface RegisterWrite {
 export interface SourceUses {
   /** By instruction id, in text order. */
   readonly instructions: readonly (Instruction | undefined)[];
-  /** Four numbers a use, in text order: the value's id, its lanes as a mask, the user's id, its line. */
+  /** Four numbers a use, in text order: the value's id, its components as a mask, the user's id, its line. */
   readonly uses: Int32Array;
   readonly registerWrites: readonly RegisterWrite[];
 }
@@ -45,7 +46,7 @@ export function recordSourceUses(shader: Shader): SourceUses {
       }
       for (const instruction of block.instructions) {
         instructions[instruction.id] = instruction;
-        const user = instruction.lanes > 0 ? instruction.id : NO_RESULT;
+        const user = instruction.components > 0 ? instruction.id : NO_RESULT;
         for (const source of instruction.sources) add(source, user, instruction.origin);
         if (instruction.kind === 'intrinsic' && instruction.operation.name === 'store_reg') {
           const [value, register] = instruction.sources;

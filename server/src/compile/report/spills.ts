@@ -27,13 +27,13 @@ export function reportSpills(
     const { file } = program.values[value];
     const slot = file === MAIN_FILE ? sites.slot * program.files[file].bytesPerUnit : sites.slot;
     const rival = runnerUp && scored(name(runnerUp.value), runnerUp.score);
-    const { line, lane } = name(value);
+    const { line, component } = name(value);
     const { stores, reloads } = sites;
     const phi = slotPhis.get(value);
     const slotPhi = phi === undefined ? null : name(phi);
     return {
       line,
-      lane,
+      component,
       file,
       slot,
       stores,
@@ -45,12 +45,14 @@ export function reportSpills(
       lastResort,
     };
   });
-  return reports.sort((first, second) => first.line - second.line || first.lane - second.lane);
+  return reports.sort(
+    (first, second) => first.line - second.line || first.component - second.component,
+  );
 }
 
-/** Spreading the reference would be many times slower, and there is one for each spilled lane. */
-function scored({ line, lane }: ValueReference, score: number): SpillReport['runnerUp'] {
-  return { line, lane, score };
+/** Spreading the reference would be many times slower, and there is one for each spilled component. */
+function scored({ line, component }: ValueReference, score: number): SpillReport['runnerUp'] {
+  return { line, component, score };
 }
 
 /** For each source of a phi that starts in a slot: the first such phi. */

@@ -1,9 +1,9 @@
-/** Follows a lane of a source value through the passes to the machine values that hold it. */
+/** Follows a component of a source value through the passes to the machine values that hold it. */
 import { type MachineProgram, NONE, type ValueId } from '../../machine/program';
 import type { Instruction, Shader, Source } from '../../nir/shader';
 
 export interface Traced {
-  /** The NIR value that the lane came to be. */
+  /** The NIR value that the component came to be. */
   readonly instruction: Instruction;
   readonly values: readonly ValueId[];
 }
@@ -13,7 +13,7 @@ const noValues: readonly ValueId[] = [];
 /** A walk longer than this is remembered, so that the members of one long chain of copies share it. */
 const shortWalk = 8;
 
-const keyOf = ({ id }: Instruction, lane: number): number => 16 * id + lane;
+const keyOf = ({ id }: Instruction, component: number): number => 16 * id + component;
 
 export class Tracer {
   /** For each NIR value, a linked list of its triples in `program.bindings`. */
@@ -35,45 +35,45 @@ export class Tracer {
     }
   }
 
-  trace(start: Instruction, lane: number): Traced {
+  trace(start: Instruction, component: number): Traced {
     const before = this.steps;
-    const traced = this.walk(start, lane);
-    if (this.steps - before > shortWalk) this.longWalks.set(keyOf(start, lane), traced);
+    const traced = this.walk(start, component);
+    if (this.steps - before > shortWalk) this.longWalks.set(keyOf(start, component), traced);
     return traced;
   }
 
-  private walk(start: Instruction, startLane: number): Traced {
+  private walk(start: Instruction, startComponent: number): Traced {
     let instruction = start;
-    let lane = startLane;
+    let component = startComponent;
     // Dead code can hold a cycle of copies, and no true chain is longer than this.
     for (let steps = this.firstBinding.length; steps > 0; steps--) {
-      const known = this.longWalks.size > 0 && this.longWalks.get(keyOf(instruction, lane));
+      const known = this.longWalks.size > 0 && this.longWalks.get(keyOf(instruction, component));
       if (known) return known;
       this.steps++;
-      const values = instruction.replacement ? noValues : this.boundValues(instruction, lane);
+      const values = instruction.replacement ? noValues : this.boundValues(instruction, component);
       if (values.length > 0) return { instruction, values };
       const gathers = !instruction.replacement && aluName(instruction).startsWith('vec');
-      const source = gathers ? instruction.sources[lane] : copiedSource(instruction);
-      if (!source) return { instruction, values: this.packedHalves(instruction, lane) };
-      lane = source.swizzle[gathers ? 0 : lane] ?? 0;
+      const source = gathers ? instruction.sources[component] : copiedSource(instruction);
+      if (!source) return { instruction, values: this.packedHalves(instruction, component) };
+      component = source.swizzle[gathers ? 0 : component] ?? 0;
       instruction = source.value;
     }
     return { instruction, values: noValues };
   }
 
-  private packedHalves(instruction: Instruction, lane: number): readonly ValueId[] {
+  private packedHalves(instruction: Instruction, component: number): readonly ValueId[] {
     if (aluName(instruction) !== 'pack_64_2x32_split') return noValues;
     return instruction.sources.flatMap(
-      ({ value, swizzle }) => this.trace(value, swizzle[lane]).values,
+      ({ value, swizzle }) => this.trace(value, swizzle[component]).values,
     );
   }
 
   /** Each once. A constant can have one for every block. */
-  private boundValues({ id }: Instruction, lane: number): readonly ValueId[] {
+  private boundValues({ id }: Instruction, component: number): readonly ValueId[] {
     const { bindings } = this.program;
     const found: ValueId[] = [];
     for (let at = this.firstBinding[id] ?? NONE; at !== NONE; at = this.nextBinding[at]) {
-      if (bindings[at + 1] === lane) found.push(this.survivorOf(bindings[at + 2] as ValueId));
+      if (bindings[at + 1] === component) found.push(this.survivorOf(bindings[at + 2] as ValueId));
     }
     return found.length > 1 ? [...new Set(found)] : found;
   }

@@ -1,4 +1,4 @@
-/** The fate of every lane of every source value. */
+/** The fate of every component of every source value. */
 import { type MachineProgram, NONE, type ValueId } from '../../machine/program';
 import type { Instruction, Shader } from '../../nir/shader';
 import { Fate, type ValueTable } from '../result';
@@ -8,7 +8,7 @@ import type { Traced, Tracer } from './trace';
 
 interface Row {
   readonly source: Instruction;
-  readonly lane: number;
+  readonly component: number;
   fate: Fate;
   related: number;
   readonly value: ValueId | null;
@@ -25,15 +25,15 @@ export function buildValueTable(
   const rows: Row[] = [];
   for (const source of shader.sourceValues) {
     if (isRegister(source)) continue;
-    for (let lane = 0; lane < source.lanes; lane++) {
-      addRows(rows, source, lane, tracer.trace(source, lane), machine);
+    for (let component = 0; component < source.components; component++) {
+      addRows(rows, source, component, tracer.trace(source, component), machine);
     }
   }
   const registerRows: Row[] = [];
   for (const { register, value, mask } of uses.registerWrites) {
-    value.swizzle.forEach((from, lane) => {
-      if (mask & (1 << lane)) {
-        addRows(registerRows, register, lane, tracer.trace(value.value, from), machine);
+    value.swizzle.forEach((from, component) => {
+      if (mask & (1 << component)) {
+        addRows(registerRows, register, component, tracer.trace(value.value, from), machine);
       }
     });
   }
@@ -48,11 +48,11 @@ export function buildValueTable(
   return packRows(all, program, machine, lineCount);
 }
 
-/** A row for each machine value that holds a lane, or one that says why none does. */
+/** A row for each machine value that holds a component, or one that says why none does. */
 function addRows(
   rows: Row[],
   source: Instruction,
-  lane: number,
+  component: number,
   { instruction, values }: Traced,
   machine: MachineValues,
 ): void {
@@ -62,16 +62,16 @@ function addRows(
     instruction.origin === source.origin || isRegister(source) ? NONE : instruction.origin;
   if (held.length === 0) {
     const fate = isConstant && source.kind !== 'constant' ? Fate.Constant : Fate.Dead;
-    if (!isRegister(source)) rows.push(rowWithoutValue(source, lane, fate));
+    if (!isRegister(source)) rows.push(rowWithoutValue(source, component, fate));
   } else if (isConstant && held.length > Math.ceil(instruction.bitSize / 32)) {
     // Selection makes a constant anew in each block that needs it, so no one register is its own.
-    rows.push({ source, lane, fate: Fate.Remade, related, value: held[0] });
+    rows.push({ source, component, fate: Fate.Remade, related, value: held[0] });
   } else {
     for (const value of held) {
       const isMerged = machine.fate[value] === Fate.InRegister && related !== NONE;
       rows.push({
         source,
-        lane,
+        component,
         fate: isMerged ? Fate.Merged : machine.fate[value],
         related,
         value,
@@ -80,8 +80,8 @@ function addRows(
   }
 }
 
-function rowWithoutValue(source: Instruction, lane: number, fate: Fate): Row {
-  return { source, lane, fate, related: NONE, value: null };
+function rowWithoutValue(source: Instruction, component: number, fate: Fate): Row {
+  return { source, component, fate, related: NONE, value: null };
 }
 
 function isRegister(value: Instruction): boolean {
@@ -91,7 +91,7 @@ function isRegister(value: Instruction): boolean {
 /** A value without a register is folded, not dead, when something that matters reads it. */
 function markFolded(rows: readonly Row[], { instructions, uses }: SourceUses): void {
   const matters = new Uint8Array(instructions.length);
-  const readLanes = new Int32Array(instructions.length);
+  const readComponents = new Int32Array(instructions.length);
   const firstReader = new Int32Array(instructions.length);
   for (const { source, value } of rows) if (value !== null) matters[source.id] = 1;
   for (const instruction of instructions) if (instruction?.block) matters[instruction.id] = 1;
@@ -100,12 +100,12 @@ function markFolded(rows: readonly Row[], { instructions, uses }: SourceUses): v
     const user = uses[at + 2];
     if (user !== NO_RESULT && !matters[user]) continue;
     matters[value] = 1;
-    readLanes[value] |= uses[at + 1];
+    readComponents[value] |= uses[at + 1];
     firstReader[value] = uses[at + 3];
   }
   for (const row of rows) {
-    const { source, lane } = row;
-    if (row.fate !== Fate.Dead || !(readLanes[source.id] & (1 << lane))) continue;
+    const { source, component } = row;
+    if (row.fate !== Fate.Dead || !(readComponents[source.id] & (1 << component))) continue;
     const inMemory =
       source.kind === 'deref' ||
       (source.kind === 'intrinsic' && Number(source.detail.num_array_elems) > 0);
@@ -127,7 +127,7 @@ function packRows(
   const lines = (): Int32Array => new Int32Array(rows.length).fill(NONE);
   const table = {
     firstRow,
-    lane: bytes(),
+    component: bytes(),
     fate: bytes(),
     related: lines(),
     file: bytes(),
@@ -137,9 +137,9 @@ function packRows(
     liveTo: lines(),
   };
   const nextRow = firstRow.slice();
-  for (const { source, lane, fate, related, value } of rows) {
+  for (const { source, component, fate, related, value } of rows) {
     const at = nextRow[source.origin]++;
-    table.lane[at] = lane;
+    table.component[at] = component;
     table.fate[at] = fate;
     table.related[at] = related;
     if (value === null) continue;

@@ -1,16 +1,17 @@
 /** What passes and the target's rules did to one line: code motion, folding, limits and ties. */
+import type { Origin } from '../../base/locations';
+import { counted } from '../../base/wording';
 import type { LimitReport } from '../../compile/result';
-import type { HoistRefusal, Origin, PassDecision, VecRefusal } from '../../nir/shader';
-import { counted } from '../../syntax/counted';
+import type { HoistRefusal, PassDecision, VecRefusal } from '../../nir/shader';
 import { maskLetters } from '../statements';
 import { distinctBy } from './grouping';
 import { code, lineLink, phrase, type Phrase } from './prose';
-import { nameLanes, type Subject } from './subject';
+import { nameComponents, type Subject } from './subject';
 
 export function describeLine(subject: Subject, line: Origin): Phrase[] {
   const { decisions, limits, pressure } = subject.result;
   const own = decisions.filter(({ origin }) => origin === line);
-  // A vector instruction has one decision for each lane, and they mostly agree.
+  // A vector instruction has one decision for each component, and they mostly agree.
   const distinct = (all: PassDecision[]): PassDecision[] =>
     distinctBy(all, (decision) => JSON.stringify(decision));
   const ofSources = decisions.filter(
@@ -25,7 +26,7 @@ export function describeLine(subject: Subject, line: Origin): Phrase[] {
     ...distinct(own).map((decision) => phrase`It is ${describeDecision(decision)}.`),
     ...distinct(ofSources).map(
       (decision) =>
-        phrase`${nameLanes(subject, decision.origin, [0, 1, 2, 3])} is ${describeDecision(decision)}.`,
+        phrase`${nameComponents(subject, decision.origin, [0, 1, 2, 3])} is ${describeDecision(decision)}.`,
     ),
     ...limited.map(describeLimit),
     ...(pressure?.ties ?? [])

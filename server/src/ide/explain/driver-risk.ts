@@ -1,5 +1,5 @@
 /** Why the driver may fail on a shader that compiles here, how sure that is, and what helps. */
-import { driverRecord } from '../../compile/driver-record';
+import { driverRecord } from '../../compile/report/driver-risk';
 import type { CompileResult, DriverRisk, DriverSign } from '../../compile/result';
 
 export function describeDriverRisk({ driverRisk: risk }: CompileResult): string | null {

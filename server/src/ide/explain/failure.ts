@@ -1,9 +1,9 @@
 /** Why allocation failed here, or would fail in the driver. */
+import { counted } from '../../base/wording';
 import type { BudgetSearch } from '../../compile/budget-search';
 import type { CompileResult, FailureReport } from '../../compile/result';
 import { MAIN_FILE } from '../../machine/program';
 import type { StuckReason } from '../../regalloc/allocator';
-import { counted } from '../../syntax/counted';
 import { describeBudget } from './figures';
 import { groupBy } from './grouping';
 import {
@@ -16,7 +16,7 @@ import {
   series,
   strong,
 } from './prose';
-import { type Extras, nameLanes, type Subject } from './subject';
+import { type Extras, nameComponents, type Subject } from './subject';
 
 export const stuckReasons: Readonly<Record<StuckReason, string>> = {
   operand: 'an operand of this instruction',
@@ -54,12 +54,13 @@ export function summarizeFailure(result: CompileResult, failure: FailureReport):
 /** For each reason, the values that it keeps from spilling. */
 export function describeStuck(subject: Subject, failure: FailureReport, most: number): Phrase[] {
   return groupBy(failure.stuck, ({ reason }) => reason).map((stuck) => {
-    const names = groupBy(stuck, ({ line, lane }) => `${line} ${lane < 0}`).map((lanes) =>
-      nameLanes(
-        subject,
-        lanes[0].line,
-        lanes.map(({ lane }) => lane),
-      ),
+    const names = groupBy(stuck, ({ line, component }) => `${line} ${component < 0}`).map(
+      (components) =>
+        nameComponents(
+          subject,
+          components[0].line,
+          components.map(({ component }) => component),
+        ),
     );
     const [{ reason }] = stuck;
     const verb = reason === 'uncoloured' ? '' : ' cannot spill';

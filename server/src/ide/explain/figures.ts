@@ -1,6 +1,6 @@
 /** A shader's figures in words: the one-line summary, the budget and the next occupancy step. */
+import { counted } from '../../base/wording';
 import type { CompileResult, Pressure, Stats } from '../../compile/result';
-import { counted } from '../../syntax/counted';
 
 /** Outside compute shaders other things limit occupancy too, so registers give only a bound. */
 export function occupancy(result: CompileResult, warps: number): string {

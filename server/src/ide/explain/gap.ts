@@ -1,6 +1,6 @@
 /** Why the registers used differ from the peak demand. */
+import { counted } from '../../base/wording';
 import type { CompileResult, Gap } from '../../compile/result';
-import { counted } from '../../syntax/counted';
 import { paragraph, type Passage, phrase, type Phrase, strong, table } from './prose';
 
 const causes: readonly (readonly [keyof Gap, string])[] = [

@@ -1,7 +1,6 @@
-import type { Origin } from '../../nir/shader';
+import type { Origin } from '../../base/locations';
 import type { Anchor } from '../text';
-import { columnWidths, phraseText } from './plain-text';
-import type { Inline, Passage, Phrase } from './prose';
+import { columnWidths, type Inline, type Passage, type Phrase, phraseText } from './prose';
 
 export function markdown(passages: readonly Passage[], anchor: Anchor): string {
   const pieces = passages.map((passage) => {

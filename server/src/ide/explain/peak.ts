@@ -1,6 +1,6 @@
 /** What is live where demand is highest. */
+import { counted } from '../../base/wording';
 import type { PeakValue } from '../../compile/result';
-import { counted } from '../../syntax/counted';
 import { describeBudget, describeNextStep } from './figures';
 import { groupBy } from './grouping';
 import {
@@ -13,12 +13,12 @@ import {
   strong,
   table,
 } from './prose';
-import { nameLanes, type Subject } from './subject';
+import { nameComponents, type Subject } from './subject';
 
-/** The lanes of one value that are live at the peak, with the earliest of their next uses. */
+/** The components of one value that are live at the peak, with the earliest of their next uses. */
 export interface LiveValue {
   readonly line: number;
-  readonly lanes: readonly number[];
+  readonly components: readonly number[];
   readonly size: number;
   readonly nextUse: number;
   readonly distance: number;
@@ -27,18 +27,21 @@ export interface LiveValue {
 
 /** Largest first, then the one whose next use is furthest: the order in which to shed them. */
 export function liveAtPeak(values: readonly PeakValue[]): LiveValue[] {
-  return groupBy(values, ({ line, lane, passesThrough }) => `${line} ${lane < 0} ${passesThrough}`)
-    .map(joinLanes)
+  return groupBy(
+    values,
+    ({ line, component, passesThrough }) => `${line} ${component < 0} ${passesThrough}`,
+  )
+    .map(joinComponents)
     .sort((first, second) => second.size - first.size || second.distance - first.distance);
 }
 
-function joinLanes(lanes: readonly PeakValue[]): LiveValue {
-  const used = lanes.filter(({ nextUse }) => nextUse >= 0);
-  const [soonest = lanes[0]] = used.sort((first, second) => first.distance - second.distance);
+function joinComponents(components: readonly PeakValue[]): LiveValue {
+  const used = components.filter(({ nextUse }) => nextUse >= 0);
+  const [soonest = components[0]] = used.sort((first, second) => first.distance - second.distance);
   return {
     ...soonest,
-    lanes: lanes.map(({ lane }) => lane),
-    size: lanes.reduce((total, { size }) => total + size, 0),
+    components: components.map(({ component }) => component),
+    size: components.reduce((total, { size }) => total + size, 0),
   };
 }
 
@@ -80,7 +83,7 @@ function valueTable(subject: Subject, values: readonly LiveValue[], most: number
   const rows = values
     .slice(0, most)
     .map((value): Phrase[] => [
-      nameLanes(subject, value.line, value.lanes),
+      nameComponents(subject, value.line, value.components),
       [String(value.size)],
       [lineLink(value.line)],
       value.nextUse < 0 ? ['none after this'] : [lineLink(value.nextUse)],
@@ -88,7 +91,7 @@ function valueTable(subject: Subject, values: readonly LiveValue[], most: number
     ]);
   const passages = [table(['Live', 'Size', 'Defined', 'Next use', 'Instructions away'], rows)];
   if (rest.length > 0) {
-    const names = rest.map((value) => nameLanes(subject, value.line, value.lanes));
+    const names = rest.map((value) => nameComponents(subject, value.line, value.components));
     const held = counted(totalSize(rest), 'register');
     passages.push(paragraph(phrase`Also live (${held}): ${series(names, 2 * most)}.`));
   }

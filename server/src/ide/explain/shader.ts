@@ -1,6 +1,6 @@
 /** Everything that there is to explain about one shader. */
 import type { CompileResult } from '../../compile/result';
-import type { ShaderSyntax } from '../../syntax/shader-syntax';
+import type { ShaderSyntax } from '../../front/text/shader-syntax';
 import { describeDecision } from './decisions';
 import { describeDriverRisk } from './driver-risk';
 import { explainFailure } from './failure';
@@ -8,8 +8,17 @@ import { figureParts } from './figures';
 import { explainGap } from './gap';
 import { distinctBy } from './grouping';
 import { explainPeak } from './peak';
-import { phraseText, plainText } from './plain-text';
-import { lineLink, list, paragraph, type Passage, phrase, type Phrase, strong } from './prose';
+import {
+  lineLink,
+  list,
+  paragraph,
+  type Passage,
+  phrase,
+  type Phrase,
+  phraseText,
+  plainText,
+  strong,
+} from './prose';
 import { explainLocalMemory, explainSpill, spilledValues } from './spill';
 import type { Extras, Subject } from './subject';
 import { describeRefusal, isActionable } from './texture';

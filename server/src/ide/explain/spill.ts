@@ -1,7 +1,7 @@
 /** Where a spilled value is stored and reloaded, and why the allocator chose it. */
+import { counted } from '../../base/wording';
 import type { CompileResult, SpillReport, SpillSite } from '../../compile/result';
 import { MAIN_FILE } from '../../machine/program';
-import { counted } from '../../syntax/counted';
 import { instructionAt } from '../statements';
 import { distinctBy, groupBy } from './grouping';
 import {
@@ -14,12 +14,12 @@ import {
   series,
   strong,
 } from './prose';
-import { nameLanes, nameValue, type Subject } from './subject';
+import { nameComponents, nameValue, type Subject } from './subject';
 
-/** The spilled lanes of the value from one line, with the temporaries of that line. */
+/** The spilled components of the value from one line, with the temporaries of that line. */
 export interface SpilledValue {
   readonly line: number;
-  readonly lanes: readonly SpillReport[];
+  readonly components: readonly SpillReport[];
   /** One for each line, in order. */
   readonly stores: readonly SpillSite[];
   readonly reloads: readonly SpillSite[];
@@ -27,11 +27,11 @@ export interface SpilledValue {
 
 export function spilledValues({ spills }: CompileResult): SpilledValue[] {
   return groupBy(spills, ({ line }) => line)
-    .map((lanes) => ({
-      line: lanes[0].line,
-      lanes,
-      stores: distinctSites(lanes.flatMap(({ stores }) => stores)),
-      reloads: distinctSites(lanes.flatMap(({ reloads }) => reloads)),
+    .map((components) => ({
+      line: components[0].line,
+      components,
+      stores: distinctSites(components.flatMap(({ stores }) => stores)),
+      reloads: distinctSites(components.flatMap(({ reloads }) => reloads)),
     }))
     .sort((first, second) => first.line - second.line);
 }
@@ -40,9 +40,9 @@ function distinctSites(sites: readonly SpillSite[]): SpillSite[] {
   return distinctBy(sites, ({ line }) => line).sort((first, second) => first.line - second.line);
 }
 
-export function nameSpilled(subject: Subject, { line, lanes }: SpilledValue): Phrase {
-  const named = lanes.map(({ lane }) => lane).filter((lane) => lane >= 0);
-  return nameLanes(subject, line, named.length > 0 ? named : [-1]);
+export function nameSpilled(subject: Subject, { line, components }: SpilledValue): Phrase {
+  const named = components.map(({ component }) => component).filter((component) => component >= 0);
+  return nameComponents(subject, line, named.length > 0 ? named : [-1]);
 }
 
 /** One sentence, for the diagnostic. */
@@ -57,19 +57,19 @@ export function summarizeSpill(subject: Subject, value: SpilledValue): Phrase {
 }
 
 /** What becomes of a value that is stored and never reloaded under its own name. */
-function describeHandOver(subject: Subject, { lanes }: SpilledValue): Phrase {
+function describeHandOver(subject: Subject, { components }: SpilledValue): Phrase {
   const phis = groupBy(
-    lanes.flatMap(({ slotPhi }) => slotPhi ?? []),
+    components.flatMap(({ slotPhi }) => slotPhi ?? []),
     ({ line }) => line,
   ).map((parts) => {
     const [{ line }] = parts;
     if (instructionAt(subject.syntax, line)?.form !== 'phi') {
       return phrase`a phi that was made for ${lineLink(line)}`;
     }
-    return phrase`the phi ${nameLanes(
+    return phrase`the phi ${nameComponents(
       subject,
       line,
-      parts.map(({ lane }) => Math.max(lane, 0)),
+      parts.map(({ component }) => Math.max(component, 0)),
     )}`;
   });
   return phis.length > 0 ? phrase`shares its slot with ${series(phis)}` : ['is never reloaded'];
@@ -83,9 +83,9 @@ export function explainSpill(subject: Subject, value: SpilledValue, most = Infin
     value.reloads.length > 0
       ? phrase`Reloaded at ${sites(value.reloads)}.`
       : phrase`It ${describeHandOver(subject, value)}.`,
-    describeChoice(subject, value.lanes[0]),
+    describeChoice(subject, value.components[0]),
   ];
-  if (value.lanes.some(({ lastResort }) => lastResort)) {
+  if (value.components.some(({ lastResort }) => lastResort)) {
     items.push([
       'It took the last resort (soft-spill): it belongs to a constrained tuple, and no other ' +
         'candidate was left. The driver has no such resort.',
@@ -98,8 +98,8 @@ export function explainSpill(subject: Subject, value: SpilledValue, most = Infin
   ];
 }
 
-function describeSlots({ files }: CompileResult, { lanes }: SpilledValue): Phrase {
-  const places = groupBy(lanes, ({ file }) => file).map((inFile) => {
+function describeSlots({ files }: CompileResult, { components }: SpilledValue): Phrase {
+  const places = groupBy(components, ({ file }) => file).map((inFile) => {
     const slots = [...new Set(inFile.map(({ slot }) => slot))].sort((low, high) => low - high);
     const plural = slots.length > 1 ? 's' : '';
     const { file } = inFile[0];

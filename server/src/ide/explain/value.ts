@@ -1,26 +1,28 @@
 /** What became of one source value: its registers, how long it lives, and any spill. */
 import { Fate } from '../../compile/result';
-import { definitionAt, laneLetters } from '../statements';
-import { type Place, placesOf, registerName } from '../value-places';
+import { componentLetters, definitionAt } from '../statements';
+import { type Holding, holdingsOf, registerName } from '../value-places';
 import { code, lineLink, phrase, type Phrase } from './prose';
 import type { Subject } from './subject';
 
 const mostPlaces = 16;
 
-/** One sentence for each run of lanes. */
+/** One sentence for each run of components. */
 export function describePlaces(subject: Subject, line: number): Phrase[] {
   const { values } = subject.result;
   if (!values) return [];
-  const places = placesOf(values, line);
-  const width = definitionAt(subject.syntax, line)?.lanes ?? 0;
+  const places = holdingsOf(values, line);
+  const width = definitionAt(subject.syntax, line)?.components ?? 0;
   return places.slice(0, mostPlaces).map((place) => {
     const partial = places.length > 1 && width !== 1;
-    const lanes = partial ? phrase`${code(`.${laneLetters(place.lanes, width)}`)}: ` : [];
-    return phrase`${lanes}${describePlace(subject, line, place)}.`;
+    const components = partial
+      ? phrase`${code(`.${componentLetters(place.components, width)}`)}: `
+      : [];
+    return phrase`${components}${describePlace(subject, line, place)}.`;
   });
 }
 
-function describePlace({ syntax, result }: Subject, line: number, place: Place): Phrase {
+function describePlace({ syntax, result }: Subject, line: number, place: Holding): Phrase {
   const { fate, related, first, end, liveFrom, liveTo } = place;
   const registers = first < 0 ? null : code(registerName(result.files[place.file], first, end));
   const live = liveFrom < 0 ? [] : phrase`, live from ${lineLink(liveFrom)} to ${lineLink(liveTo)}`;

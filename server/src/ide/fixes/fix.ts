@@ -1,7 +1,7 @@
 /** A fix is proposed from the text alone, and gets its title from compiling the edited text. */
+import { type Diagnostic, isError } from '../../base/diagnostic';
+import { counted } from '../../base/wording';
 import type { CompileResult, Stats } from '../../compile/result';
-import { counted } from '../../syntax/counted';
-import { type Diagnostic, isError } from '../../syntax/diagnostic';
 import { describeChange } from '../explain/figures';
 import type { TextEdit } from '../text';
 

@@ -3,11 +3,11 @@
  * use. The rules here keep the value the same. That every use is still dominated by its definition
  * is left to the compile that measures the fix.
  */
+import type { ShaderSyntax } from '../../front/text/shader-syntax';
+import { type InstructionStatement, type Statement, usesOf } from '../../front/text/statement';
 import { aluOperations, derivativeIntrinsics } from '../../ops/alu';
 import { intrinsicOperations } from '../../ops/intrinsics';
 import { textureOperations } from '../../ops/textures';
-import type { ShaderSyntax } from '../../syntax/shader-syntax';
-import { type InstructionStatement, type Statement, usesOf } from '../../syntax/statement';
 import { type Occurrence, occurrencesOf } from '../names';
 import { instructionAt, lastLineOf } from '../statements';
 import { armOf, constructAround, enclosing } from '../structure';

@@ -1,10 +1,10 @@
 /** Which fixes are worth measuring for the lines under the cursor. */
+import type { Diagnostic } from '../../base/diagnostic';
 import { defaultTargetName, targets } from '../../compile/catalogue';
 import type { ResolvedSettings } from '../../compile/settings';
+import type { NirDocument, Range } from '../../front/text/shader-syntax';
+import { spanAt } from '../../front/text/statement';
 import { vendors } from '../../ops/operation';
-import type { Diagnostic } from '../../syntax/diagnostic';
-import type { NirDocument, Range } from '../../syntax/shader-syntax';
-import { spanAt } from '../../syntax/statement';
 import { diagnosticsOf } from '../diagnostics';
 import { liveAtPeak } from '../explain/peak';
 import type { Extras, Subject } from '../explain/subject';

@@ -3,7 +3,7 @@
  * without their names, and the right side then takes the names of the left.
  */
 import { diffArrays } from 'diff';
-import type { ShaderSyntax } from '../../syntax/shader-syntax';
+import type { ShaderSyntax } from '../../front/text/shader-syntax';
 import { type LocalName, printLine, type SourceLine, sourceLinesOf } from './source-lines';
 
 type Both<Item> = readonly [left: Item, right: Item];

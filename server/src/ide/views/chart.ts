@@ -1,5 +1,5 @@
 /** The numbers behind the pressure chart, in the document's lines. */
-import { phraseText } from '../explain/plain-text';
+import { phraseText } from '../explain/prose';
 import { nameSpilled, spilledValues } from '../explain/spill';
 import type { Subject } from '../explain/subject';
 import { enclosing } from '../structure';

@@ -1,4 +1,4 @@
-/** The figures of two compiles, side by side. */
+/** The figures and the code of two compiles, made ready to stand side by side. */
 import type { CompileResult, Stats } from '../../compile/result';
 
 export interface FigureRow {
@@ -42,4 +42,16 @@ function verdictOn(
   if (before === null || after === null || before === after) return 'same';
   const improves = key === 'warps' ? after > before : after < before;
   return improves ? 'better' : 'worse';
+}
+
+/** The listing without register and label numbers, which any small change shuffles. */
+export function normalisedCode({ listing, files }: CompileResult): string {
+  const prefixes = new Set(
+    files.flatMap(({ registerNames }) => /^[$A-Za-z]+(?=\d)/.exec(registerNames[0] ?? '') ?? []),
+  );
+  const prefix = ['\\.L', ...[...prefixes].map((text) => text.replace('$', '\\$'))].join('|');
+  const numbered = new RegExp(`(?<![\\w$])(${prefix})(\\d+|\\[\\d+:\\d+\\])`, 'g');
+  return (listing ?? [])
+    .map(({ text, line }) => `${line < 0 ? '' : '    '}${text.replace(numbered, '$1#')}\n`)
+    .join('');
 }

@@ -1,9 +1,9 @@
 /** A shader's statements as lines of code in which the names of values and blocks can be exchanged. */
-import { parsePlainLine } from '../../syntax/line/parse-line';
-import { withoutColour } from '../../syntax/line/pasted-text';
-import { joinedCode } from '../../syntax/logical-lines';
-import type { ShaderSyntax } from '../../syntax/shader-syntax';
-import type { Statement, Word } from '../../syntax/statement';
+import { parsePlainLine } from '../../front/text/line/parse-line';
+import { withoutColour } from '../../front/text/line/pasted-text';
+import { joinedCode } from '../../front/text/logical-lines';
+import type { ShaderSyntax } from '../../front/text/shader-syntax';
+import type { Statement, Token } from '../../front/text/statement';
 import { visitNames } from '../names';
 import { tidied } from '../statements';
 
@@ -43,7 +43,7 @@ export function sourceLinesOf(syntax: ShaderSyntax): SourceLine[] {
 /** Parsed afresh, since the statement's own columns are those of the text as pasted. */
 function cutAtNames(code: string, scope: string): Omit<SourceLine, 'depth'> {
   const statement = parsePlainLine(code, '');
-  const words: Word[] = [];
+  const words: Token[] = [];
   let defines = false;
   visitNames(statement, (word, kind, role) => {
     if (kind !== 'value' && kind !== 'block') return;

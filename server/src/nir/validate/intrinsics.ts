@@ -1,11 +1,9 @@
 /** Checks an intrinsic against its row, and each source against its role. */
-import { vectorSizes } from '../../ops/operation';
-import { counted } from '../../syntax/counted';
-import { isBitSize } from '../../syntax/line/operands';
+import { counted } from '../../base/wording';
+import { isBitSize, vectorSizes } from '../../ops/operation';
 import { isWordPair } from '../operands';
 import type { IntrinsicInstruction, NirFunction } from '../shader';
-import type { Problems } from './problem';
-import { expectDeref, expectWordOrHalf, refuseBoolean } from './sources';
+import { expectDeref, expectWordOrHalf, type Problems, refuseBoolean } from './problem';
 
 const scalarSources = new Set([
   'offset',
@@ -33,7 +31,7 @@ export function checkIntrinsic(
     problems.expectCount(instruction, operation.sources.length, name, roles);
     return;
   }
-  if (operation.hasResult !== instruction.lanes > 0) {
+  if (operation.hasResult !== instruction.components > 0) {
     const message = operation.hasResult
       ? `${name} gives a value, so it needs a definition such as '32 %name =' before it`
       : `${name} gives no value`;
@@ -63,10 +61,10 @@ function checkSourceShape(
   if (role === 'address' && isWordPair(sources[index])) return;
   if (scalarSources.has(role)) {
     if (sources[index].swizzle.length !== 1) {
-      problems.expectLanes(instruction, index, 1, `the ${role} of ${name}`);
+      problems.expectComponents(instruction, index, 1, `the ${role} of ${name}`);
     }
   } else if (role === 'barycentric' || role === 'position') {
-    problems.expectLanes(instruction, index, 2, name);
+    problems.expectComponents(instruction, index, 2, name);
   } else if (role === 'register') checkRegisterAccess(instruction, index, problems);
   else if (role === 'value' || role === 'replacement') {
     checkStoredValue(instruction, index, problems);
@@ -90,11 +88,11 @@ function takesNumber(role: string): boolean {
 }
 
 function checkResult(instruction: IntrinsicInstruction, problems: Problems): void {
-  const { name, mostLanes, bitSizes } = instruction.operation;
-  const { lanes, bitSize } = instruction;
-  if (lanes > mostLanes) {
-    const most = mostLanes === 1 ? '1 lane' : `up to ${mostLanes} lanes`;
-    problems.add(instruction, 'result', `${name} gives ${most}, not ${lanes}`);
+  const { name, mostComponents, bitSizes } = instruction.operation;
+  const { components, bitSize } = instruction;
+  if (components > mostComponents) {
+    const most = mostComponents === 1 ? '1 lane' : `up to ${mostComponents} lanes`;
+    problems.add(instruction, 'result', `${name} gives ${most}, not ${components}`);
   } else if (!bitSizes.includes(bitSize)) {
     problems.add(
       instruction,
@@ -110,19 +108,19 @@ function checkStoredValue(
   problems: Problems,
 ): void {
   const { value, swizzle } = instruction.sources[index];
-  if (instruction.lanes > 0) {
-    problems.expectLanes(
+  if (instruction.components > 0) {
+    problems.expectComponents(
       instruction,
       index,
-      instruction.lanes,
+      instruction.components,
       `this ${instruction.operation.name}`,
     );
     problems.expectBits(instruction, index, instruction.bitSize, 'the result is');
-  } else if (swizzle.length > instruction.operation.mostLanes) {
-    problems.expectLanes(
+  } else if (swizzle.length > instruction.operation.mostComponents) {
+    problems.expectComponents(
       instruction,
       index,
-      instruction.operation.mostLanes,
+      instruction.operation.mostComponents,
       instruction.operation.name,
     );
   } else if (Number(instruction.detail.wrmask ?? 0) >= 2 ** swizzle.length) {
@@ -135,12 +133,12 @@ const mostRegisterElements = 65_536;
 
 function checkRegisterDeclaration(instruction: IntrinsicInstruction, problems: Problems): void {
   const {
-    num_components: lanes,
+    num_components: components,
     bit_size: bits,
     num_array_elems: elements = 0,
   } = instruction.detail;
-  if (![1, ...vectorSizes].includes(Number(lanes)) || !isBitSize(Number(bits))) {
-    problems.add(instruction, 'opcode', `no register has ${lanes} lanes of ${bits} bits`);
+  if (![1, ...vectorSizes].includes(Number(components)) || !isBitSize(Number(bits))) {
+    problems.add(instruction, 'opcode', `no register has ${components} lanes of ${bits} bits`);
   } else if (Number(elements) < 0 || Number(elements) > mostRegisterElements) {
     problems.add(
       instruction,
@@ -161,22 +159,22 @@ function checkRegisterAccess(
     return problems.add(instruction, index, `${name} is not a register from decl_reg`);
   }
   const {
-    num_components: lanes,
+    num_components: components,
     bit_size: bitSize,
     num_array_elems: elements = 0,
   } = register.detail;
   if (Number(instruction.detail.base ?? 0) >= Math.max(1, Number(elements))) {
     problems.add(instruction, index, `${name} has no element ${instruction.detail.base}`);
-  } else if (instruction.lanes === 0) {
+  } else if (instruction.components === 0) {
     problems.expectBits(instruction, 0, Number(bitSize), `${name} holds`);
-    if (instruction.sources[0].swizzle.length > Number(lanes)) {
-      problems.expectLanes(instruction, 0, Number(lanes), name);
+    if (instruction.sources[0].swizzle.length > Number(components)) {
+      problems.expectComponents(instruction, 0, Number(components), name);
     }
-  } else if (instruction.lanes !== lanes || instruction.bitSize !== bitSize) {
+  } else if (instruction.components !== components || instruction.bitSize !== bitSize) {
     problems.add(
       instruction,
       'result',
-      `${name} holds ${counted(Number(lanes), 'lane')} of ${bitSize} bits`,
+      `${name} holds ${counted(Number(components), 'lane')} of ${bitSize} bits`,
     );
   }
 }

@@ -1,10 +1,9 @@
-/** Checks one instruction against its row: the number of sources, and their widths and lanes. */
-import { counted } from '../../syntax/counted';
-import type { AluInstruction, Instruction, NirFunction } from '../shader';
+/** Checks one instruction against its row: the number of sources, and their widths and components. */
+import { counted } from '../../base/wording';
+import { textureRoles } from '../../ops/textures';
+import type { AluInstruction, Instruction, NirFunction, TextureInstruction } from '../shader';
 import { checkIntrinsic } from './intrinsics';
-import { checkLookup } from './lookups';
-import type { Problems } from './problem';
-import { expectDeref } from './sources';
+import { expectDeref, expectWordOrHalf, type Problems, refuseBoolean } from './problem';
 
 export function checkOperation(
   instruction: Instruction,
@@ -19,20 +18,20 @@ export function checkOperation(
     case 'texture':
       return checkLookup(instruction, problems);
     case 'constant':
-      if (instruction.detail.length === instruction.lanes) return;
+      if (instruction.detail.length === instruction.components) return;
       return problems.add(
         instruction,
         'result',
-        `the constant has ${counted(instruction.lanes, 'lane')}, but ${counted(instruction.detail.length, 'value')}`,
+        `the constant has ${counted(instruction.components, 'lane')}, but ${counted(instruction.detail.length, 'value')}`,
       );
     case 'phi':
       return instruction.sources.forEach((_, index) => {
         problems.expectBits(instruction, index, instruction.bitSize, 'the phi is');
-        problems.expectLanes(instruction, index, instruction.lanes, 'the phi');
+        problems.expectComponents(instruction, index, instruction.components, 'the phi');
       });
     case 'deref':
       if (instruction.detail.step === 'var' || instruction.detail.step === 'cast') return;
-      if (instruction.sources.length > 1) problems.expectLanes(instruction, 1, 1, 'an index');
+      if (instruction.sources.length > 1) problems.expectComponents(instruction, 1, 1, 'an index');
       return expectDeref(instruction, 0, problems);
     case 'call':
       problems.expectCount(instruction, instruction.detail.parameterCount, instruction.detail.name);
@@ -46,8 +45,8 @@ function checkAlu(instruction: AluInstruction, problems: Problems): void {
   const { operation, sources, bitSize } = instruction;
   const { inputs, output, name } = operation;
   if (!problems.expectCount(instruction, inputs.length, name)) return;
-  if (output.lanes !== 0 && output.lanes !== instruction.lanes) {
-    const message = `${name} gives ${counted(output.lanes, 'lane')}, not ${instruction.lanes}`;
+  if (output.components !== 0 && output.components !== instruction.components) {
+    const message = `${name} gives ${counted(output.components, 'lane')}, not ${instruction.components}`;
     return problems.add(instruction, 'result', message);
   }
   if (output.bitSize !== 0 && output.bitSize !== bitSize) {
@@ -71,7 +70,45 @@ function checkAlu(instruction: AluInstruction, problems: Problems): void {
       const given = `${problems.nameOf(value)} is ${counted(expected, 'bit')} wide`;
       problems.add(instruction, index, `${given}, but ${name} takes floats of 16, 32 or 64 bits`);
     }
-    const lanes = input.lanes || instruction.lanes;
-    if (swizzle.length !== lanes) problems.expectLanes(instruction, index, lanes, `this ${name}`);
+    const components = input.components || instruction.components;
+    if (swizzle.length !== components)
+      problems.expectComponents(instruction, index, components, `this ${name}`);
+  }
+}
+
+const requiredRoles: Readonly<Record<string, readonly string[] | undefined>> = {
+  txb: ['bias'],
+  txl: ['lod'],
+  txd: ['ddx', 'ddy'],
+  txf_ms: ['ms_index'],
+};
+
+const scalarRoles = new Set(
+  'projector comparator bias lod min_lod ms_index texture_offset sampler_offset'.split(' '),
+);
+
+export function checkLookup(instruction: TextureInstruction, problems: Problems): void {
+  const { operation, detail } = instruction;
+  const { roles } = detail;
+  roles.forEach((role, index) => {
+    if (roles.indexOf(role) < index) problems.add(instruction, index, `a second (${role}) operand`);
+    else if (scalarRoles.has(role)) problems.expectComponents(instruction, index, 1, `(${role})`);
+    else if (role.endsWith('_deref')) expectDeref(instruction, index, problems);
+    if (/_(handle|offset)$/.test(role)) refuseBoolean(instruction, index, role, problems);
+    else if (textureRoles.has(role) && !/_deref$|^backend/.test(role)) {
+      expectWordOrHalf(instruction, index, role, problems);
+    }
+  });
+  const needsCoordinates = !operation.query || operation.implicitDerivatives;
+  const required = [
+    ...(needsCoordinates ? ['coord'] : []),
+    ...(requiredRoles[operation.name] ?? []),
+  ];
+  const missing = required.find((role) => !roles.includes(role));
+  if (missing) {
+    problems.add(instruction, 'opcode', `${operation.name} needs a (${missing}) operand`);
+  }
+  if (instruction.components > 5) {
+    problems.add(instruction, 'result', 'a lookup gives up to four lanes, and a fifth when sparse');
   }
 }

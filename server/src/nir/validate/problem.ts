@@ -1,5 +1,7 @@
-import { counted } from '../../syntax/counted';
-import type { Instruction, Origin, Shader } from '../shader';
+/** What the checks of the validator share. */
+import type { Origin } from '../../base/locations';
+import { counted } from '../../base/wording';
+import type { Instruction, Shader } from '../shader';
 
 export interface Problem {
   readonly message: string;
@@ -28,12 +30,17 @@ export class Problems {
     return this.shader.names[value.id] ?? 'this operand';
   }
 
-  /** Reports a source that does not read exactly `lanes` lanes. */
-  expectLanes(instruction: Instruction, index: number, lanes: number, reader: string): void {
+  /** Reports a source that does not read exactly `components` components. */
+  expectComponents(
+    instruction: Instruction,
+    index: number,
+    components: number,
+    reader: string,
+  ): void {
     const { value, swizzle } = instruction.sources[index];
-    if (swizzle.length === lanes) return;
+    if (swizzle.length === components) return;
     const given = `${this.nameOf(value)} gives ${counted(swizzle.length, 'lane')}`;
-    this.add(instruction, index, `${given} here, but ${reader} takes ${lanes}`);
+    this.add(instruction, index, `${given} here, but ${reader} takes ${components}`);
   }
 
   expectBits(instruction: Instruction, index: number, bitSize: number, reason: string): void {
@@ -51,4 +58,33 @@ export class Problems {
     this.add(instruction, length > count ? count : 'opcode', message);
     return false;
   }
+}
+
+export function refuseBoolean(
+  user: Instruction,
+  index: number,
+  role: string,
+  problems: Problems,
+): void {
+  const { value } = user.sources[index];
+  if (value.bitSize !== 1) return;
+  problems.add(user, index, `${problems.nameOf(value)} is a boolean, but the ${role} is a number`);
+}
+
+export function expectWordOrHalf(
+  user: Instruction,
+  index: number,
+  role: string,
+  problems: Problems,
+): void {
+  const { value } = user.sources[index];
+  if (value.bitSize === 16 || value.bitSize === 32) return;
+  const given = `${problems.nameOf(value)} is ${counted(value.bitSize, 'bit')} wide`;
+  problems.add(user, index, `${given}, but the ${role} takes 16 or 32 bits`);
+}
+
+export function expectDeref(instruction: Instruction, index: number, problems: Problems): void {
+  const { value } = instruction.sources[index];
+  if (value.kind === 'deref' || value.kind === 'unknown') return;
+  problems.add(instruction, index, `${problems.nameOf(value)} is not a deref`);
 }

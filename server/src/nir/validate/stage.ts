@@ -3,17 +3,16 @@
  * are for the text alone: a pass may find an index to be a constant out of range, in code that
  * never runs.
  */
+import { counted } from '../../base/wording';
 import { derivativeIntrinsics } from '../../ops/alu';
 import { bitsToSigned } from '../../ops/bits';
 import { intrinsicOperation } from '../../ops/intrinsics';
 import { directionOfMode, stagesWithLocation } from '../../ops/locations';
 import type { Direction, Stage } from '../../ops/operation';
-import { counted } from '../../syntax/counted';
 import { isAssigned, isSlotOf, mostSlots, slotCountOf, slotsByName } from '../io-slots';
 import { numericIndex, sourceNamed, writeMaskOf } from '../operands';
-import { constantBits } from '../queries';
+import { constantBits, forEachInstruction } from '../queries';
 import type { Instruction, IntrinsicInstruction, Shader } from '../shader';
-import { forEachInstruction } from '../walk';
 import { type Problem, Problems } from './problem';
 
 /** A slot of a uniform buffer has up to 16 components, when they are bytes. */
@@ -89,10 +88,12 @@ function locationProblem(
 function componentProblem(access: IntrinsicInstruction): string | null {
   const first = numericIndex(access.detail, 'component');
   const stored = sourceNamed(access, 'value');
-  const lanes = stored ? 32 - Math.clz32(writeMaskOf(access, stored.swizzle.length)) : access.lanes;
+  const components = stored
+    ? 32 - Math.clz32(writeMaskOf(access, stored.swizzle.length))
+    : access.components;
   const { bitSize } = stored?.value ?? access;
-  if (first < 4 && lanes + (bitSize === 64 ? first / 2 : first) <= 4) return null;
-  return `a slot has four components, but this takes ${counted(lanes, 'lane')} from component ${first} on`;
+  if (first < 4 && components + (bitSize === 64 ? first / 2 : first) <= 4) return null;
+  return `a slot has four components, but this takes ${counted(components, 'lane')} from component ${first} on`;
 }
 
 function checkOffset(access: IntrinsicInstruction, problems: Problems): void {

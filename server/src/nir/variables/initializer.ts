@@ -1,14 +1,14 @@
 import { floatToBits, integerToBits } from '../../ops/bits';
 import type { Bits } from '../../ops/operation';
-import { parseGlslType, type VectorType, withoutArrays } from '../glsl-types';
 import type { Variable } from '../shader';
+import { parseGlslType, type VectorType, withoutArrays } from '../types';
 import { isTemporary } from './paths';
 
 /**
- * Every lane of a temporary's or an output's initialiser, in order. Null when it has none, and for
+ * Every component of a temporary's or an output's initialiser, in order. Null when it has none, and for
  * a struct, since the order of its members is not known.
  */
-export function initialLanes({ initializer, mode, type }: Variable): Bits[] | null {
+export function initialComponents({ initializer, mode, type }: Variable): Bits[] | null {
   if (!initializer?.startsWith('{') || !(isTemporary(mode) || mode === 'shader_out')) return null;
   const inner = withoutArrays(parseGlslType(type));
   const vector = inner.kind === 'matrix' ? inner.element : inner;

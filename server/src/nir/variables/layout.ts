@@ -1,8 +1,7 @@
 /** Where the parts of a variable lie. */
 import { roundUp } from '../../ops/bits';
-import type { GlslType } from '../glsl-types';
 import type { DerefInstruction, Source, Width } from '../shader';
-import { fixedOffset, type Offset, plusConstant, plusScaled } from './offset';
+import type { GlslType } from '../types';
 import type { Shapes } from './shapes';
 
 /** `packed` and `std430` count bytes, `slots` 16-byte slots, and `units` textures or images. */
@@ -15,13 +14,13 @@ export interface Extent {
 
 interface Position {
   readonly offset: Offset;
-  /** The index into a vector, when the deref names one lane. */
-  readonly lane: Source | null;
+  /** The index into a vector, when the deref names one component. */
+  readonly component: Source | null;
 }
 
 /** A boolean takes a word. */
-export function bytesOf({ lanes, bitSize }: Width): number {
-  return lanes * (bitSize === 1 ? 4 : bitSize / 8);
+export function bytesOf({ components, bitSize }: Width): number {
+  return components * (bitSize === 1 ? 4 : bitSize / 8);
 }
 
 export class Layout {
@@ -37,8 +36,8 @@ export class Layout {
         if (measure === 'units') return { size: 0, alignment: 1 };
         const size = bytesOf(type);
         if (measure === 'slots') return { size: Math.ceil(size / 16), alignment: 1 };
-        const lanes = measure === 'packed' ? 1 : type.lanes === 3 ? 4 : type.lanes;
-        return { size, alignment: (size / type.lanes) * lanes };
+        const components = measure === 'packed' ? 1 : type.components === 3 ? 4 : type.components;
+        return { size, alignment: (size / type.components) * components };
       }
       case 'array':
       case 'matrix': {
@@ -58,14 +57,15 @@ export class Layout {
     for (let link = 1; link < chain.length; link++) {
       const { detail, sources } = chain[link];
       const parent = this.shapes.typeOf(chain[link - 1].detail.type);
-      if (parent.kind === 'vector' && detail.step === 'array') return { offset, lane: sources[1] };
+      if (parent.kind === 'vector' && detail.step === 'array')
+        return { offset, component: sources[1] };
       if (parent.kind === 'struct' && detail.step === 'struct') {
         offset = plusConstant(offset, this.structUpTo(parent.name, detail.field).size);
       } else if (sources.length > 1) {
         offset = plusScaled(offset, sources[1], this.strideOf(this.shapes.typeOf(detail.type)));
       }
     }
-    return { offset, lane: null };
+    return { offset, component: null };
   }
 
   private strideOf(element: GlslType): number {
@@ -90,4 +90,28 @@ export class Layout {
     }
     return { size: roundUp(size, alignment), alignment };
   }
+}
+
+/** A constant plus a sum of scaled indices. Indices are signed. */
+export interface Offset {
+  readonly constant: number;
+  readonly terms: readonly { readonly index: Source; readonly scale: number }[];
+}
+
+export function fixedOffset(constant: number): Offset {
+  return { constant, terms: [] };
+}
+
+export function plusScaled({ constant, terms }: Offset, index: Source, scale: number): Offset {
+  const { value, swizzle } = index;
+  return value.kind === 'constant'
+    ? {
+        constant: constant + Number(BigInt.asIntN(32, BigInt(value.detail[swizzle[0]]))) * scale,
+        terms,
+      }
+    : { constant, terms: [...terms, { index, scale }] };
+}
+
+export function plusConstant({ constant, terms }: Offset, amount: number): Offset {
+  return { constant: constant + amount, terms };
 }

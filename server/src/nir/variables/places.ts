@@ -2,15 +2,14 @@
 import { roundUp } from '../../ops/bits';
 import type { Stage } from '../../ops/operation';
 import type { InterpolationPoint } from '../environment';
-import { type GlslType, withoutArrays } from '../glsl-types';
 import { isAssigned, slotOfVariable } from '../io-slots';
 import type { DerefInstruction, Shader, Source, Variable } from '../shader';
-import { Layout, type Measure } from './layout';
-import { fixedOffset, type Offset } from './offset';
+import { type GlslType, withoutArrays } from '../types';
+import { fixedOffset, Layout, type Measure, type Offset } from './layout';
 import { isTemporary } from './paths';
 import { Shapes } from './shapes';
 
-export interface Place {
+export interface VariablePart {
   /** Null when the chain starts at a cast of an address. */
   readonly variable: Variable | null;
   readonly mode: string;
@@ -21,10 +20,10 @@ export interface Place {
   /** From `start`, in the same unit. A buffer is the variable's `binding`. */
   readonly offset: Offset;
   /**
-   * The index into a vector or a `compact` array, when the deref names one lane. In a slot it counts
+   * The index into a vector or a `compact` array, when the deref names one component. In a slot it counts
    * from the variable's `component`, and runs on into the next slot.
    */
-  readonly lane: Source | null;
+  readonly component: Source | null;
   readonly vertex: Source | null;
 }
 
@@ -58,7 +57,7 @@ export class Places {
   }
 
   /** `wholeChain` comes from `findChain`. With `resource`, the place is a texture's or an image's. */
-  placeOf(wholeChain: readonly DerefInstruction[], resource = false): Place {
+  placeOf(wholeChain: readonly DerefInstruction[], resource = false): VariablePart {
     const { variable } = wholeChain[0].detail;
     const mode = variable?.mode ?? wholeChain[0].detail.mode;
     const perVertex = variable !== null && wholeChain.length > 1 && this.isPerVertex(variable);
@@ -73,7 +72,7 @@ export class Places {
         ...common,
         size: slots,
         offset: fixedOffset(0),
-        lane: chain[1].sources.at(1) ?? null,
+        component: chain[1].sources.at(1) ?? null,
       };
     }
     return { ...common, size, ...layout.locate(chain) };

@@ -1,7 +1,7 @@
 /** The shapes of variables. Mesa prints no struct's members, so they are learnt from their uses. */
-import { type GlslType, parseGlslType, type VectorType, withoutArrays } from '../glsl-types';
+import { forEachInstruction } from '../queries';
 import type { DerefDetail, Shader } from '../shader';
-import { forEachInstruction } from '../walk';
+import { type GlslType, parseGlslType, type VectorType, withoutArrays } from '../types';
 
 export interface Member {
   readonly field: string;
@@ -75,6 +75,6 @@ export class Shapes {
   }
 }
 
-function columnName({ bitSize, lanes }: VectorType): string {
-  return `${bitSize === 64 ? 'd' : bitSize === 16 ? 'f16' : ''}vec${lanes}`;
+function columnName({ bitSize, components }: VectorType): string {
+  return `${bitSize === 64 ? 'd' : bitSize === 16 ? 'f16' : ''}vec${components}`;
 }

@@ -108,37 +108,37 @@ export function smallestNormal(bitSize: BitSize): number {
 function reduction(
   name: string,
   type: OperandType,
-  lanes: number,
+  components: number,
   all: boolean,
   output: OperandType,
   yes: Bits,
 ): AluOperation {
   const equal = type === float ? floatsEqual : bitsEqual;
-  const input = operand(type.base, 0, lanes);
-  const help = all ? `all ${lanes} lanes are equal` : `any of the ${lanes} lanes differs`;
-  const base = row(name, help, [input, input], { ...output, lanes: 1 }, (inputs, size) => {
+  const input = operand(type.base, 0, components);
+  const help = all ? `all ${components} lanes are equal` : `any of the ${components} lanes differs`;
+  const base = row(name, help, [input, input], { ...output, components: 1 }, (inputs, size) => {
     let allEqual = true;
-    for (let lane = 0; lane < lanes; lane++) {
-      allEqual &&= equal(inputs[lane], inputs[lanes + lane], size);
+    for (let component = 0; component < components; component++) {
+      allEqual &&= equal(inputs[component], inputs[components + component], size);
     }
     return allEqual === all ? yes : 0;
   });
   return { ...base, commutative: true };
 }
 
-const reductions = vectorSizes.flatMap((lanes) => [
+const reductions = vectorSizes.flatMap((components) => [
   ...booleanSizes.flatMap((size) =>
     [float, int].flatMap((type) => {
       const [prefix, letter] = [`b${widthIn(size)}`, type.base[0]];
       const result = [operand('bool', size), booleanToBits(true, size)] as const;
       return [
-        reduction(`${prefix}all_${letter}equal${lanes}`, type, lanes, true, ...result),
-        reduction(`${prefix}any_${letter}nequal${lanes}`, type, lanes, false, ...result),
+        reduction(`${prefix}all_${letter}equal${components}`, type, components, true, ...result),
+        reduction(`${prefix}any_${letter}nequal${components}`, type, components, false, ...result),
       ];
     }),
   ),
-  reduction(`fall_equal${lanes}`, float, lanes, true, float32, floatToBits(1, 32)),
-  reduction(`fany_nequal${lanes}`, float, lanes, false, float32, floatToBits(1, 32)),
+  reduction(`fall_equal${components}`, float, components, true, float32, floatToBits(1, 32)),
+  reduction(`fany_nequal${components}`, float, components, false, float32, floatToBits(1, 32)),
 ]);
 
 function selection(

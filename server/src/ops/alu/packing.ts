@@ -53,7 +53,7 @@ const integers = integerPackings.flatMap(({ count, width }) => {
       `splits into ${count} lanes of ${width} bits, lowest first`,
       [packed],
       fields,
-      ([a], _, lane) => field(a, lane, width),
+      ([a], _, component) => field(a, component, width),
     ),
     ...halves.map((half, index) =>
       row(
@@ -92,8 +92,8 @@ const normalized = normalizedPackings.flatMap(({ shape, width, signed, scale }) 
       const fields = inputs.slice(0, count).map((bits) => encode(bitsToFloat(bits, bitSize)));
       return join(fields, count, width);
     }),
-    row(`unpack_${shape}`, `unpacks ${what}`, [word], floats, ([a], _, lane) => {
-      const bits = field(a, lane, width);
+    row(`unpack_${shape}`, `unpacks ${what}`, [word], floats, ([a], _, component) => {
+      const bits = field(a, component, width);
       return floatToWord(Math.max((signed ? bitsToSigned(bits, width) : bits) / scale, -1));
     }),
   ];
@@ -129,8 +129,8 @@ const halves = [
     uint32,
     (inputs) => packHalves(inputs, 'zero'),
   ),
-  row('unpack_half_2x16', 'unpacks two half floats', [word], floatPair, ([a], _, lane) =>
-    unpackHalf(a, lane),
+  row('unpack_half_2x16', 'unpacks two half floats', [word], floatPair, ([a], _, component) =>
+    unpackHalf(a, component),
   ),
   row('unpack_half_2x16_split_x', 'the half float in the low 16 bits', [uint32], float32, ([a]) =>
     unpackHalf(a, 0),

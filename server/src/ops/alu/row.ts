@@ -2,8 +2,8 @@
 import { bitsToFloat, floatToBits, integerToBits } from '../bits';
 import type { AluOperation, BaseType, Bits, BitSize, OperandType } from '../operation';
 
-export function operand(base: BaseType, bitSize: BitSize | 0 = 0, lanes = 0): OperandType {
-  return { base, bitSize, lanes };
+export function operand(base: BaseType, bitSize: BitSize | 0 = 0, components = 0): OperandType {
+  return { base, bitSize, components };
 }
 
 export const float = operand('float');

@@ -17,37 +17,38 @@ const move = row(
   (inputs) => inputs[0],
 );
 
-const constructors = vectorSizes.map((lanes) =>
+const constructors = vectorSizes.map((components) =>
   row(
-    `vec${lanes}`,
-    `gathers ${lanes} scalars into a vector`,
-    repeated(operand('uint', 0, 1), lanes),
-    operand('uint', 0, lanes),
-    (inputs, _, lane) => inputs[lane],
+    `vec${components}`,
+    `gathers ${components} scalars into a vector`,
+    repeated(operand('uint', 0, 1), components),
+    operand('uint', 0, components),
+    (inputs, _, component) => inputs[component],
   ),
 );
 
-/** Adds from the first lane to the last, rounding each product and each sum. */
-function dotProduct(inputs: readonly Bits[], lanes: number, size: BitSize): number {
+/** Adds from the first component to the last, rounding each product and each sum. */
+function dotProduct(inputs: readonly Bits[], components: number, size: BitSize): number {
   let sum = -0;
-  for (let lane = 0; lane < lanes; lane++) {
-    const product = bitsToFloat(inputs[lane], size) * bitsToFloat(inputs[lanes + lane], size);
+  for (let component = 0; component < components; component++) {
+    const product =
+      bitsToFloat(inputs[component], size) * bitsToFloat(inputs[components + component], size);
     sum = roundFloat(sum + roundFloat(product, size), size);
   }
   return sum;
 }
 
-const floats = (lanes: number): OperandType => operand('float', 0, lanes);
+const floats = (components: number): OperandType => operand('float', 0, components);
 
 const dots = [
-  ...vectorSizes.map((lanes) =>
+  ...vectorSizes.map((components) =>
     commutative(
       row(
-        `fdot${lanes}`,
-        `the dot product of ${lanes} lanes`,
-        [floats(lanes), floats(lanes)],
+        `fdot${components}`,
+        `the dot product of ${components} lanes`,
+        [floats(components), floats(components)],
         floats(1),
-        (inputs, size) => floatToBits(dotProduct(inputs, lanes, size), size),
+        (inputs, size) => floatToBits(dotProduct(inputs, components, size), size),
       ),
     ),
   ),
@@ -67,14 +68,20 @@ const replicatedDots = dots.flatMap((dot) => {
   return [...names].map((name) => ({ ...dot, name, help, output: float, replicated: true }));
 });
 
-const sums = vectorSizes.map((lanes) =>
-  row(`fsum${lanes}`, `the sum of ${lanes} lanes`, [floats(lanes)], floats(1), (inputs, size) => {
-    let sum = -0;
-    for (let lane = 0; lane < lanes; lane++) {
-      sum = roundFloat(sum + bitsToFloat(inputs[lane], size), size);
-    }
-    return floatToBits(sum, size);
-  }),
+const sums = vectorSizes.map((components) =>
+  row(
+    `fsum${components}`,
+    `the sum of ${components} lanes`,
+    [floats(components)],
+    floats(1),
+    (inputs, size) => {
+      let sum = -0;
+      for (let component = 0; component < components; component++) {
+        sum = roundFloat(sum + bitsToFloat(inputs[component], size), size);
+      }
+      return floatToBits(sum, size);
+    },
+  ),
 );
 
 /** Where two axes tie, z wins over y and y over x. */
@@ -90,7 +97,8 @@ const cube = row(
   "a direction's t and s on its cube face, twice its major axis, and the face's number",
   [operand('float', 32, 3)],
   operand('float', 32, 4),
-  (inputs, _, lane) => floatToBits(cubeFace(inputs.map((bits) => bitsToFloat(bits, 32)))[lane], 32),
+  (inputs, _, component) =>
+    floatToBits(cubeFace(inputs.map((bits) => bitsToFloat(bits, 32)))[component], 32),
 );
 
 export const vectorOperations: readonly AluOperation[] = [

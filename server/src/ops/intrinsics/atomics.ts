@@ -1,6 +1,5 @@
 /** Atomics, in today's spelling and in the older one that had the operation in the name. */
-import type { IntrinsicOperation } from '../operation';
-import { requiredRow, tableOf } from '../table';
+import { type IntrinsicOperation, requiredRow, tableOf } from '../operation';
 import { giving, inMemory, upTo } from './row';
 
 /** The suffix that an atomic had in its name before `atomic_op`, and that index's value. */

@@ -5,7 +5,7 @@ import {
   type Direction,
   type Effect,
   type IntrinsicOperation,
-  maxLanes,
+  maxComponents,
   type MemorySpace,
   type Stage,
   stages,
@@ -27,7 +27,7 @@ export function giving(
     hasResult: true,
     givesBoolean: false,
     isUniform: false,
-    mostLanes: maxLanes,
+    mostComponents: maxComponents,
     bitSizes,
     effect,
     vendors: null,
@@ -56,11 +56,11 @@ export const ofFragments = (row: IntrinsicOperation): IntrinsicOperation =>
   onlyIn(['fragment'], row);
 
 export function upTo(
-  mostLanes: number,
+  mostComponents: number,
   row: IntrinsicOperation,
   widths = row.bitSizes,
 ): IntrinsicOperation {
-  return { ...row, mostLanes, bitSizes: widths };
+  return { ...row, mostComponents, bitSizes: widths };
 }
 
 export const oneWord = (row: IntrinsicOperation): IntrinsicOperation => upTo(1, row, [32]);

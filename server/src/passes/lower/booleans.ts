@@ -3,12 +3,11 @@
  * change when they hold only booleans and something reads them as one; `iand` of a comparison with
  * the bits of 1.0 stays an integer operation. Conversions go wherever the two kinds then meet.
  */
-import { Builder } from '../../nir/builder';
 import { ifAfter, isUnreachable, phisOf } from '../../nir/control-flow';
-import { isVector } from '../../nir/queries';
-import { insertAtEnd, rewriteInstructions } from '../../nir/rewrite';
+import { Builder } from '../../nir/edit/builder';
+import { insertAtEnd, rewriteInstructions } from '../../nir/edit/rewrite';
+import { forEachInstruction, isVector } from '../../nir/queries';
 import type { AluInstruction, Block, Instruction, Shader, Source } from '../../nir/shader';
-import { forEachInstruction } from '../../nir/walk';
 import { aluOperation, aluOperations } from '../../ops/alu';
 import { booleanToBits } from '../../ops/bits';
 import type { AluOperation } from '../../ops/operation';
@@ -76,7 +75,7 @@ function fitEdges(
     phi.detail.forEach((predecessor, position) => {
       const unreachable = isUnreachable(predecessor);
       phi.sources[position] = unreachable
-        ? builder.undefined(phi.lanes, phi.bitSize)
+        ? builder.undefined(phi.components, phi.bitSize)
         : fit(phi, position, builder);
       insertAtEnd(unreachable ? shader.entry.blocks[0] : predecessor, builder.take());
     });
@@ -94,7 +93,7 @@ function asBit(source: Source, builder: Builder): Source {
   if (value.kind === 'undefined') return builder.undefined(swizzle.length, 1);
   if (value.kind !== 'constant') return builder.alu('ine', source, 0);
   return builder.constant(
-    swizzle.map((lane) => (value.detail[lane] ? 1 : 0)),
+    swizzle.map((component) => (value.detail[component] ? 1 : 0)),
     1,
   );
 }
@@ -212,8 +211,9 @@ function isPlainBoolean({ value, swizzle }: Source): boolean {
   return (
     value.kind === 'constant' &&
     swizzle.every(
-      (lane) =>
-        value.detail[lane] === 0 || value.detail[lane] === booleanToBits(true, value.bitSize),
+      (component) =>
+        value.detail[component] === 0 ||
+        value.detail[component] === booleanToBits(true, value.bitSize),
     )
   );
 }

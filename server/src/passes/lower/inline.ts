@@ -1,9 +1,13 @@
 /** Replaces each call by a copy of the function's body, and leaves only the entry point. */
+import { TooLarge, Unsupported } from '../../base/errors';
+import { limits } from '../../base/limits';
+import type { Origin } from '../../base/locations';
 import { jumpOf, lastBlock, linkBlocks, phisOf } from '../../nir/control-flow';
 import { append, copyOf, createBlock, wholeOf } from '../../nir/create';
+import { pruneControlFlow } from '../../nir/edit/prune';
+import { applyReplacements, selectComponents } from '../../nir/edit/rewrite';
 import { numericIndex } from '../../nir/operands';
 import { isIntrinsic } from '../../nir/queries';
-import { applyReplacements, selectLanes } from '../../nir/rewrite';
 import type {
   Block,
   CallInstruction,
@@ -13,16 +17,13 @@ import type {
   IntrinsicInstruction,
   Loop,
   NirFunction,
-  Origin,
   Shader,
   Source,
 } from '../../nir/shader';
 import { Shapes } from '../../nir/variables/shapes';
-import { limits } from '../../syntax/limits';
-import { pruneControlFlow } from '../edit/prune';
-import { type Pass, TooLarge, Unsupported } from '../pass';
-import { storeInitializers } from '../variables/whole-values';
+import type { Pass } from '../pass';
 import { removeJumps } from './jumps';
+import { storeInitializers } from './variables/whole-values';
 
 /** Each level of calls can double the code, so a short text could otherwise take all memory. */
 const maxInstructions = 1_000_000;
@@ -162,7 +163,7 @@ function copyOfBody(shader: Shader, call: CallInstruction): ControlNode[] {
   const blocks = callee.blocks.map((block) => createBlock(block.origin));
   const copies = new Map<Instruction, Source>();
   const copyOfSource = ({ value, swizzle }: Source): Source =>
-    selectLanes(copies.get(value)!, swizzle);
+    selectComponents(copies.get(value)!, swizzle);
 
   const pairs: [Instruction, Instruction][] = [];
   for (const original of callee.blocks.flatMap((block) => block.instructions)) {
@@ -193,7 +194,7 @@ function argumentOf(call: CallInstruction, parameter: IntrinsicInstruction): Sou
   const argument = call.sources.at(numericIndex(parameter.detail, 'param_idx'));
   if (
     argument?.value.bitSize !== parameter.bitSize ||
-    argument.swizzle.length !== parameter.lanes
+    argument.swizzle.length !== parameter.components
   ) {
     throw new Unsupported('calls whose arguments do not match the parameters', call.origin);
   }

@@ -1,12 +1,12 @@
 /** Rewrites the intrinsics of older releases, and other variants, in today's plainest spelling. */
-import { type Builder, scalarsOf } from '../../nir/builder';
+import { type Builder, scalarsOf } from '../../nir/edit/builder';
+import { adjustOffset } from '../../nir/edit/offsets';
+import { type Outcome, rewriteInstructions } from '../../nir/edit/rewrite';
 import { isWordPair, numericIndex, sizeInDescriptor, sourceNamed } from '../../nir/operands';
-import { type Outcome, rewriteInstructions } from '../../nir/rewrite';
 import type { Indices, IntrinsicInstruction, Source } from '../../nir/shader';
 import { derivativeIntrinsics } from '../../ops/alu';
 import { intrinsicOperation } from '../../ops/intrinsics';
 import { olderAtomics } from '../../ops/intrinsics/atomics';
-import { adjustOffset } from '../edit/offsets';
 import type { Pass } from '../pass';
 
 type Spelling = readonly [name: string, added?: Indices];
@@ -52,8 +52,8 @@ export const canonicalizeIntrinsics: Pass = {
       const derivative =
         instruction.kind === 'alu' && derivativeIntrinsics.get(instruction.operation);
       if (!derivative) return undefined;
-      const { sources, lanes, bitSize } = instruction;
-      return builder.intrinsic(derivative, sources, {}, lanes, bitSize);
+      const { sources, components, bitSize } = instruction;
+      return builder.intrinsic(derivative, sources, {}, components, bitSize);
     });
   },
 };

@@ -3,11 +3,13 @@
  * loop's body or a function's. Where the other arm of an if can take that rest, it does; otherwise
  * the jump sets a flag, and what follows is guarded by it.
  */
-import { Builder } from '../../nir/builder';
+import type { Origin } from '../../base/locations';
 import { firstBlock, jumpOf, lastBlock } from '../../nir/control-flow';
 import { createBlock, createInstruction } from '../../nir/create';
+import { Builder } from '../../nir/edit/builder';
+import { type DeclareTemporary, reshape } from '../../nir/edit/reshape';
+import { insertAtEnd, insertAtStart } from '../../nir/edit/rewrite';
 import { loadRegister, storeRegister } from '../../nir/registers';
-import { insertAtEnd, insertAtStart } from '../../nir/rewrite';
 import type {
   Block,
   ControlNode,
@@ -15,10 +17,8 @@ import type {
   IntrinsicInstruction,
   JumpKind,
   NirFunction,
-  Origin,
   Shader,
 } from '../../nir/shader';
-import { type DeclareTemporary, reshape } from '../edit/reshape';
 import type { Pass } from '../pass';
 
 /** Past this many, further jumps use the flag, so that a long run of them does not nest as deep. */
@@ -171,7 +171,7 @@ class Region {
     const jump = block.instructions.pop()!;
     jump.block = null;
     builder.origin = this.lastOrigin = jump.origin;
-    this.flag ??= this.declare({ lanes: 1, bitSize: 1 }, jump.origin);
+    this.flag ??= this.declare({ components: 1, bitSize: 1 }, jump.origin);
     storeRegister(builder, this.flag, builder.integer(1, 1));
     insertAtEnd(block, builder.take());
     this.lowered++;

@@ -1,14 +1,14 @@
 /**
- * Splits loads and stores into what selectors take: up to four 32-bit lanes, or one narrower lane.
- * A memory store writes all its lanes, and an access to inputs or outputs stays within one slot.
+ * Splits loads and stores into what selectors take: up to four 32-bit components, or one narrower component.
+ * A memory store writes all its components, and an access to inputs or outputs stays within one slot.
  */
-import { type Builder, lanesOfSource, scalarsOf } from '../../nir/builder';
-import { laneOfSource } from '../../nir/create';
+import { componentOfSource } from '../../nir/create';
+import { type Builder, componentsOfSource, scalarsOf } from '../../nir/edit/builder';
+import { adjustOffset } from '../../nir/edit/offsets';
+import { type Outcome, rewriteInstructions } from '../../nir/edit/rewrite';
 import { numericIndex, writeMaskOf } from '../../nir/operands';
-import { type Outcome, rewriteInstructions } from '../../nir/rewrite';
 import type { Indices, IntrinsicInstruction, Source } from '../../nir/shader';
 import type { BitSize, IntrinsicOperation } from '../../ops/operation';
-import { adjustOffset } from '../edit/offsets';
 import type { Pass } from '../pass';
 
 /** What an access's offset counts: `uniform` slots have no `component` to start part-way in. */
@@ -26,7 +26,7 @@ export const splitMemoryAccess: Pass = {
   run(shader) {
     return rewriteInstructions(shader, (access, builder) => {
       if (access.kind !== 'intrinsic' || !needsSplitting(access)) return undefined;
-      return access.lanes > 0 ? splitLoad(access, builder) : splitStore(access, builder);
+      return access.components > 0 ? splitLoad(access, builder) : splitStore(access, builder);
     });
   },
 };
@@ -34,11 +34,13 @@ export const splitMemoryAccess: Pass = {
 export function needsSplitting(access: IntrinsicInstruction): boolean {
   const addressing = addressingOf(access.operation);
   if (!addressing) return false;
-  const isLoad = access.lanes > 0;
-  const lanes = isLoad ? access.lanes : access.sources[0].swizzle.length;
+  const isLoad = access.components > 0;
+  const components = isLoad ? access.components : access.sources[0].swizzle.length;
   const { bitSize } = isLoad ? access : access.sources[0].value;
-  if (bitSize === 1 || bitSize === 64 || lanes > (bitSize === 32 ? 4 : 1)) return true;
-  return !isLoad && addressing === 'bytes' && writeMaskOf(access, lanes) !== (1 << lanes) - 1;
+  if (bitSize === 1 || bitSize === 64 || components > (bitSize === 32 ? 4 : 1)) return true;
+  return (
+    !isLoad && addressing === 'bytes' && writeMaskOf(access, components) !== (1 << components) - 1
+  );
 }
 
 /** A boolean is stored as a word, and 64 bits as two. */
@@ -80,23 +82,23 @@ function partAt(
 }
 
 function splitLoad(load: IntrinsicInstruction, builder: Builder): Outcome {
-  const { lanes, bitSize, operation } = load;
+  const { components, bitSize, operation } = load;
   const packed = operation.name === 'load_uniform' && unitOf(bitSize) < 32;
   const unit = packed ? 32 : unitOf(bitSize);
-  const total = bitSize === 1 ? lanes : Math.ceil((lanes * bitSize) / unit);
+  const total = bitSize === 1 ? components : Math.ceil((components * bitSize) / unit);
   const units: Source[] = [];
   while (units.length < total) {
     const count = Math.min(total - units.length, roomAt(load, unit, units.length));
     const { sources, indices } = partAt(load, unit, units.length, builder);
     units.push(...scalarsOf(builder.intrinsic(operation.name, sources, indices, count, unit)));
   }
-  const scalars = Array.from({ length: lanes }, (_, lane) => {
-    if (bitSize === unit) return units[lane];
-    if (bitSize === 1) return builder.alu('ine', units[lane], 0);
+  const scalars = Array.from({ length: components }, (_, component) => {
+    if (bitSize === unit) return units[component];
+    if (bitSize === 1) return builder.alu('ine', units[component], 0);
     if (bitSize === 64) {
-      return builder.alu('pack_64_2x32_split', units[2 * lane], units[2 * lane + 1]);
+      return builder.alu('pack_64_2x32_split', units[2 * component], units[2 * component + 1]);
     }
-    const bit = lane * bitSize;
+    const bit = component * bitSize;
     return builder.alu(`u2u${bitSize}`, builder.alu('ushr', units[bit >> 5], bit & 31));
   });
   return builder.vector(scalars);
@@ -115,7 +117,9 @@ function splitStore(store: IntrinsicInstruction, builder: Builder): Outcome {
     const { sources, indices } = partAt(store, unit, first, builder);
     const whole = store.sources[0];
     sources[0] =
-      whole.value.bitSize === unit ? lanesOfSource(whole, first, run.length) : builder.vector(run);
+      whole.value.bitSize === unit
+        ? componentsOfSource(whole, first, run.length)
+        : builder.vector(run);
     builder.intrinsic(store.operation.name, sources, { ...indices, wrmask: (1 << run.length) - 1 });
     first += run.length - 1;
   }
@@ -127,9 +131,9 @@ function storedUnits(store: IntrinsicInstruction, builder: Builder): (Source | n
   const [value] = store.sources;
   const { bitSize } = value.value;
   const mask = writeMaskOf(store, value.swizzle.length);
-  return value.swizzle.flatMap((_, lane): (Source | null)[] => {
-    if (!(mask & (1 << lane))) return bitSize === 64 ? [null, null] : [null];
-    const scalar = laneOfSource(value, lane);
+  return value.swizzle.flatMap((_, component): (Source | null)[] => {
+    if (!(mask & (1 << component))) return bitSize === 64 ? [null, null] : [null];
+    const scalar = componentOfSource(value, component);
     if (bitSize !== 64) return [bitSize === 1 ? builder.alu('b2b32', scalar) : scalar];
     return ['x', 'y'].map((half) => builder.alu(`unpack_64_2x32_split_${half}`, scalar));
   });

@@ -1,14 +1,13 @@
 /** Stores each output once, in the last block, for stages whose outputs leave in registers. */
-import { Builder, scalarsOf } from '../../nir/builder';
 import { isUnreachable } from '../../nir/control-flow';
+import { Builder, scalarsOf } from '../../nir/edit/builder';
+import { promoteRegisters } from '../../nir/edit/construct-ssa';
+import { insertAtEnd, insertAtStart, rewriteInstructions } from '../../nir/edit/rewrite';
 import { slotCountOf, slotOf } from '../../nir/io-slots';
 import { numericIndex, writeMaskOf } from '../../nir/operands';
-import { constantNumber, isIntrinsic } from '../../nir/queries';
+import { constantNumber, forEachInstruction, isIntrinsic } from '../../nir/queries';
 import { declareRegister, loadRegister, storeRegister } from '../../nir/registers';
-import { insertAtEnd, insertAtStart, rewriteInstructions } from '../../nir/rewrite';
 import type { Instruction, IntrinsicInstruction, Shader, Source } from '../../nir/shader';
-import { forEachInstruction } from '../../nir/walk';
-import { promoteRegisters } from '../edit/construct-ssa';
 import type { Capabilities, Pass } from '../pass';
 
 interface Output {
@@ -41,7 +40,7 @@ export function storesOutputsOnceAtEnd(shader: Shader): boolean {
     if (!isOutputAccess(access)) return;
     const slots = offsetsOf(access).map((offset) => slotAt(shader, access, offset));
     if (slots.some((slot) => stored.has(slot))) holds = false;
-    if (access.lanes > 0) return;
+    if (access.components > 0) return;
     const isDirect = constantNumber(access.sources[1]) !== undefined && slots.length === 1;
     if (block !== last || !isDirect) holds = false;
     stored.add(slots[0]);
@@ -76,13 +75,13 @@ class Gathering {
   run(): void {
     const { shader, outputs, prologue } = this;
     forEachInstruction(shader, (access) => {
-      if (isOutputAccess(access) && access.lanes === 0) this.declare(access);
+      if (isOutputAccess(access) && access.components === 0) this.declare(access);
     });
     const declarations = prologue.take() as IntrinsicInstruction[];
     const initialized = new Set<Instruction>();
     rewriteInstructions(shader, (access, builder) => {
       if (!isOutputAccess(access)) return undefined;
-      if (access.lanes > 0) return this.load(access, initialized, builder);
+      if (access.components > 0) return this.load(access, initialized, builder);
       this.store(access, builder);
       return 'removed';
     });
@@ -103,7 +102,7 @@ class Gathering {
       const registers = this.outputs.get(slot)?.registers ?? [];
       this.outputs.set(slot, { store, offset, registers });
       for (const [component] of writtenComponents(store)) {
-        registers[component] ??= declareRegister(this.prologue, { lanes: 1, bitSize: 32 });
+        registers[component] ??= declareRegister(this.prologue, { components: 1, bitSize: 32 });
       }
     }
   }
@@ -125,11 +124,13 @@ class Gathering {
     initialized: Set<Instruction>,
     builder: Builder,
   ): Source {
-    const { sources, detail, lanes, bitSize } = load;
-    const unwritten = scalarsOf(builder.intrinsic('load_output', sources, detail, lanes, bitSize));
+    const { sources, detail, components, bitSize } = load;
+    const unwritten = scalarsOf(
+      builder.intrinsic('load_output', sources, detail, components, bitSize),
+    );
     this.prologue.origin = load.origin;
-    const scalars = unwritten.map((fallback, lane) => {
-      const component = numericIndex(detail, 'component') + lane;
+    const scalars = unwritten.map((fallback, position) => {
+      const component = numericIndex(detail, 'component') + position;
       return offsetsOf(load).reduce((others, offset) => {
         const register = this.outputs.get(slotAt(this.shader, load, offset))?.registers[component];
         if (!register) return others;
@@ -168,7 +169,9 @@ function writtenComponents(store: IntrinsicInstruction): [component: number, val
   const first = numericIndex(store.detail, 'component');
   const scalars = scalarsOf(store.sources[0]);
   const mask = writeMaskOf(store, scalars.length);
-  return scalars.flatMap((scalar, lane) => (mask & (1 << lane) ? [[first + lane, scalar]] : []));
+  return scalars.flatMap((scalar, component) =>
+    mask & (1 << component) ? [[first + component, scalar]] : [],
+  );
 }
 
 function emitFinalStore({ store, offset, registers }: Output, builder: Builder): void {
@@ -180,7 +183,7 @@ function emitFinalStore({ store, offset, registers }: Output, builder: Builder):
     register ? loadRegister(builder, register) : builder.undefined(1, 32),
   );
   const wrmask = written.reduce(
-    (mask, register, lane) => (register ? mask | (1 << lane) : mask),
+    (mask, register, component) => (register ? mask | (1 << component) : mask),
     0,
   );
   const indices = { ...store.detail, component, wrmask };

@@ -1,12 +1,17 @@
-import { Builder } from '../../nir/builder';
 import { isUnreachable, phisOf } from '../../nir/control-flow';
-import { createPhi, laneOfSource, wholeOf } from '../../nir/create';
-import { applyReplacements, insertAtEnd, insertAtStart, replaceValue } from '../../nir/rewrite';
+import { createPhi, componentOfSource, wholeOf } from '../../nir/create';
+import { Builder } from '../../nir/edit/builder';
+import {
+  applyReplacements,
+  insertAtEnd,
+  insertAtStart,
+  replaceValue,
+} from '../../nir/edit/rewrite';
 import type { Block, Instruction, PhiInstruction, Source } from '../../nir/shader';
 import type { BitSize } from '../../ops/operation';
 import { type Pass, widestVector } from '../pass';
 
-/** Splits vector phis into lanes, and 64-bit phis into halves. */
+/** Splits vector phis into components, and 64-bit phis into halves. */
 export const splitPhis: Pass = {
   name: 'split-phis',
   run(shader, { capabilities }) {
@@ -14,7 +19,7 @@ export const splitPhis: Pass = {
     const builder = new Builder(shader);
     let changed = false;
     for (const block of shader.entry.blocks) {
-      const wide = phisOf(block).filter((phi) => phi.lanes > widest || phi.bitSize === 64);
+      const wide = phisOf(block).filter((phi) => phi.components > widest || phi.bitSize === 64);
       if (wide.length === 0) continue;
       const parts: Instruction[] = [];
       for (const phi of wide) splitPhi(phi, parts, builder);
@@ -28,15 +33,15 @@ export const splitPhis: Pass = {
 
 function splitPhi(phi: PhiInstruction, parts: Instruction[], builder: Builder): void {
   const addPart = (sources: Source[], bitSize: BitSize): Source => {
-    const part = createPhi(builder.shader, { lanes: 1, bitSize }, phi.origin, sources, [
+    const part = createPhi(builder.shader, { components: 1, bitSize }, phi.origin, sources, [
       ...phi.detail,
     ]);
     parts.push(part);
     return wholeOf(part);
   };
   builder.origin = phi.origin;
-  const scalars = Array.from({ length: phi.lanes }, (_, lane) => {
-    const sources = phi.sources.map((source) => laneOfSource(source, lane));
+  const scalars = Array.from({ length: phi.components }, (_, component) => {
+    const sources = phi.sources.map((source) => componentOfSource(source, component));
     if (phi.bitSize !== 64) return addPart(sources, phi.bitSize);
     const halves = ['unpack_64_2x32_split_x', 'unpack_64_2x32_split_y'].map((unpack) => {
       const onEdges = sources.map((source, edge) => {

@@ -1,15 +1,13 @@
 /** Turns registers into SSA values, and register arrays into scratch memory. */
-import type { Builder } from '../../nir/builder';
+import type { Builder } from '../../nir/edit/builder';
+import { promoteRegisters } from '../../nir/edit/construct-ssa';
+import { loadScratch, reserveScratch, storeScratch } from '../../nir/edit/offsets';
+import { type Outcome, rewriteInstructions } from '../../nir/edit/rewrite';
 import { numericIndex } from '../../nir/operands';
-import { isIntrinsic } from '../../nir/queries';
+import { forEachInstruction, isIntrinsic } from '../../nir/queries';
 import { elementsOf, widthOfRegister } from '../../nir/registers';
-import { type Outcome, rewriteInstructions } from '../../nir/rewrite';
 import type { Instruction, IntrinsicInstruction, Shader } from '../../nir/shader';
-import { bytesOf } from '../../nir/variables/layout';
-import { fixedOffset, plusScaled } from '../../nir/variables/offset';
-import { forEachInstruction } from '../../nir/walk';
-import { promoteRegisters } from '../edit/construct-ssa';
-import { loadScratch, reserveScratch, storeScratch } from '../edit/scratch';
+import { bytesOf, fixedOffset, plusScaled } from '../../nir/variables/layout';
 import type { Pass } from '../pass';
 
 export const lowerRegisters: Pass = {
@@ -29,8 +27,8 @@ export const lowerRegisters: Pass = {
 };
 
 function fitsVectorRegister(declaration: IntrinsicInstruction): boolean {
-  const { lanes, bitSize } = widthOfRegister(declaration);
-  return lanes <= 4 && bitSize <= 32;
+  const { components, bitSize } = widthOfRegister(declaration);
+  return components <= 4 && bitSize <= 32;
 }
 
 function moveToScratch(shader: Shader, arrays: readonly IntrinsicInstruction[]): void {
@@ -58,7 +56,7 @@ function accessScratch(
   const stride = bytesOf(widthOfRegister(sources[position].value as IntrinsicInstruction));
   let offset = fixedOffset(start + stride * numericIndex(detail, 'base'));
   if (sources.length > position + 1) offset = plusScaled(offset, sources[position + 1], stride);
-  if (access.lanes > 0) return loadScratch(builder, offset, access);
+  if (access.components > 0) return loadScratch(builder, offset, access);
   storeScratch(builder, offset, sources[0], detail.wrmask);
   return 'removed';
 }

@@ -1,6 +1,6 @@
 /** Applies projectors, and normalises cube coordinates for hardware that needs it. */
-import { type Builder, scalarsOf } from '../../nir/builder';
-import { rewriteInstructions } from '../../nir/rewrite';
+import { type Builder, scalarsOf } from '../../nir/edit/builder';
+import { rewriteInstructions } from '../../nir/edit/rewrite';
 import type { TextureInstruction } from '../../nir/shader';
 import type { Pass } from '../pass';
 
@@ -27,8 +27,8 @@ function project(lookup: TextureInstruction, builder: Builder): void {
     if (roles[position] !== 'coord') return source;
     const layer = shape.array ? source.swizzle.length - 1 : -1;
     return builder.vector(
-      scalarsOf(source).map((part, lane) =>
-        lane === layer ? part : builder.alu('fmul', part, scale),
+      scalarsOf(source).map((part, component) =>
+        component === layer ? part : builder.alu('fmul', part, scale),
       ),
     );
   });
@@ -46,6 +46,6 @@ function normalizeCube(lookup: TextureInstruction, builder: Builder): void {
   const [x, y, z] = parts.slice(0, 3).map((part) => builder.alu('fabs', part));
   const scale = builder.alu('frcp', builder.alu('fmax', z, builder.alu('fmax', x, y)));
   lookup.sources[position] = builder.vector(
-    parts.map((part, lane) => (lane < 3 ? builder.alu('fmul', part, scale) : part)),
+    parts.map((part, component) => (component < 3 ? builder.alu('fmul', part, scale) : part)),
   );
 }

@@ -1,5 +1,5 @@
 import { isUnreachable } from '../../nir/control-flow';
-import { pruneControlFlow } from '../edit/prune';
+import { pruneControlFlow } from '../../nir/edit/prune';
 import type { Pass } from '../pass';
 
 /** Empties the blocks that nothing reaches, and removes the ifs and loops after them. */

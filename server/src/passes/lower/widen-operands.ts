@@ -1,10 +1,11 @@
+import { Unsupported } from '../../base/errors';
 import { copyOf } from '../../nir/create';
+import { rewriteInstructions } from '../../nir/edit/rewrite';
 import { narrowingOf, wideningOf } from '../../nir/narrow-operands';
 import { sourceNamed } from '../../nir/operands';
 import { isImageAccess } from '../../nir/queries';
-import { rewriteInstructions } from '../../nir/rewrite';
 import type { IntrinsicInstruction, TextureInstruction } from '../../nir/shader';
-import { type Pass, Unsupported } from '../pass';
+import type { Pass } from '../pass';
 
 /** Converts the 16-bit operands and results of lookups, image accesses and interpolation. */
 export const widenOperands: Pass = {

@@ -3,16 +3,16 @@
  * about halves. A narrow value lies in the low bits of its component, or with `high_16bits` in the
  * high half.
  */
-import { Builder, scalarsOf } from '../../nir/builder';
+import { Unsupported } from '../../base/errors';
+import { Builder, scalarsOf } from '../../nir/edit/builder';
+import { promoteRegisters } from '../../nir/edit/construct-ssa';
+import { insertAtStart, rewriteInstructions } from '../../nir/edit/rewrite';
 import { isHighHalf, slotOf } from '../../nir/io-slots';
 import { numericIndex, requiredSource, sourceNamed, writeMaskOf } from '../../nir/operands';
-import { constantNumber } from '../../nir/queries';
+import { constantNumber, someInstruction } from '../../nir/queries';
 import { declareRegister, loadRegister, storeRegister } from '../../nir/registers';
-import { insertAtStart, rewriteInstructions } from '../../nir/rewrite';
 import type { Indices, Instruction, IntrinsicInstruction, Shader, Source } from '../../nir/shader';
-import { someInstruction } from '../../nir/walk';
-import { promoteRegisters } from '../edit/construct-ssa';
-import { type Pass, Unsupported } from '../pass';
+import type { Pass } from '../pass';
 
 export const widenSlots: Pass = {
   name: 'widen-slots',
@@ -21,7 +21,7 @@ export const widenSlots: Pass = {
     const halves = someInstruction(shader, storesHighHalf) ? new StoredHalves(shader) : null;
     rewriteInstructions(shader, (access, builder) => {
       if (!isNarrowAccess(access)) return undefined;
-      if (access.lanes > 0) return widenLoad(access, builder);
+      if (access.components > 0) return widenLoad(access, builder);
       const [value, ...address] = access.sources;
       const words =
         halves && value.value.bitSize === 16
@@ -42,7 +42,7 @@ function isNarrowAccess(access: Instruction): access is IntrinsicInstruction {
 }
 
 function storesHighHalf(access: Instruction): boolean {
-  return isNarrowAccess(access) && access.lanes === 0 && isHighHalf(access.detail);
+  return isNarrowAccess(access) && access.components === 0 && isHighHalf(access.detail);
 }
 
 function ofWholeWords(indices: Indices): Indices {
@@ -51,8 +51,8 @@ function ofWholeWords(indices: Indices): Indices {
 }
 
 function widenLoad(load: IntrinsicInstruction, builder: Builder): Source {
-  const { operation, sources, detail, lanes, bitSize } = load;
-  const words = builder.intrinsic(operation.name, sources, ofWholeWords(detail), lanes);
+  const { operation, sources, detail, components, bitSize } = load;
+  const words = builder.intrinsic(operation.name, sources, ofWholeWords(detail), components);
   const isHigh = bitSize === 16 && isHighHalf(detail);
   return builder.alu(`u2u${bitSize}`, isHigh ? builder.alu('ushr', words, 16) : words);
 }
@@ -77,9 +77,9 @@ class StoredHalves {
     this.prologue.origin = store.origin;
     const first = 4 * (slotOf(store, stage) + offset) + numericIndex(store.detail, 'component');
     const values = scalarsOf(store.sources[0]);
-    const words = values.map((value, lane) => {
-      const halves = this.halvesAt(first + lane);
-      if (writeMaskOf(store, values.length) & (1 << lane)) {
+    const words = values.map((value, component) => {
+      const halves = this.halvesAt(first + component);
+      if (writeMaskOf(store, values.length) & (1 << component)) {
         storeRegister(builder, halves[Number(isHighHalf(store.detail))], value);
       }
       return builder.alu(
@@ -99,7 +99,7 @@ class StoredHalves {
 
   private halvesAt(component: number): IntrinsicInstruction[] {
     const declare = (): IntrinsicInstruction =>
-      declareRegister(this.prologue, { lanes: 1, bitSize: 16 });
+      declareRegister(this.prologue, { components: 1, bitSize: 16 });
     const halves = this.registers.get(component) ?? [declare(), declare()];
     this.registers.set(component, halves);
     return halves;

@@ -1,7 +1,7 @@
 /** Identities that keep every bit of a result, apart from the payload of a NaN. */
-import type { Builder } from '../../nir/builder';
+import type { Builder } from '../../nir/edit/builder';
+import { rewriteInstructions, selectComponents } from '../../nir/edit/rewrite';
 import { constantBits, isAlu, sameSource } from '../../nir/queries';
-import { rewriteInstructions, selectLanes } from '../../nir/rewrite';
 import type { AluInstruction, Source } from '../../nir/shader';
 import { aluOperations } from '../../ops/alu';
 import { FLOAT_ONE, floatToWord } from '../../ops/bits';
@@ -23,7 +23,7 @@ const minusZero = floatToWord(-0);
 /** A source of the instruction that `source` reads, if that instruction is a `name`. */
 function inside(source: Source, name: string, position = 0): Source | undefined {
   const { value, swizzle } = source;
-  return isAlu(value, name) ? selectLanes(value.sources[position], swizzle) : undefined;
+  return isAlu(value, name) ? selectComponents(value.sources[position], swizzle) : undefined;
 }
 
 /** Applies a rule to a commutative operation on 1 or 32 bits that has a constant on either side. */

@@ -1,7 +1,7 @@
 import { firstBlock, ifAfter } from '../../nir/control-flow';
+import { pruneControlFlow } from '../../nir/edit/prune';
 import { constantBits } from '../../nir/queries';
 import type { Block, ControlNode, If } from '../../nir/shader';
-import { pruneControlFlow } from '../edit/prune';
 import type { Pass } from '../pass';
 
 /** Replaces an if by one arm when its condition is constant, and removes an if that does nothing. */

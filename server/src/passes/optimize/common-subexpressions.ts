@@ -3,12 +3,12 @@
  * constant-buffer loads count as equal everywhere but are merged only within a block: making one
  * again costs at most an instruction, and keeping it costs a register.
  */
-import { isDeepStrictEqual } from 'node:util';
+import { dequal } from 'dequal/lite';
 import { wholeOf } from '../../nir/create';
 import { computeDominance } from '../../nir/dominance';
+import { rewriteInstructions } from '../../nir/edit/rewrite';
 import { dependsOnRunningLanes } from '../../nir/guarded-operands';
-import { isOperandLike, isReorderable, sameLanes } from '../../nir/queries';
-import { rewriteInstructions } from '../../nir/rewrite';
+import { isOperandLike, isReorderable, sameComponents } from '../../nir/queries';
 import type { Instruction, Source } from '../../nir/shader';
 import type { Pass } from '../pass';
 
@@ -75,7 +75,7 @@ class ValueTable {
   private hash(instruction: Instruction): number {
     const { sources } = instruction;
     const commutes = instruction.kind === 'alu' && instruction.operation.commutative;
-    let hash = mix(hashDetail(instruction) + instruction.bitSize + 128 * instruction.lanes);
+    let hash = mix(hashDetail(instruction) + instruction.bitSize + 128 * instruction.components);
     for (let position = 0; position < sources.length; position++) {
       const { value, swizzle } = sources[position];
       const place = commutes && position === 1 ? 0 : position;
@@ -88,7 +88,7 @@ class ValueTable {
     return (
       first.kind === second.kind &&
       first.operation === second.operation &&
-      first.lanes === second.lanes &&
+      first.components === second.components &&
       first.bitSize === second.bitSize &&
       first.sources.length === second.sources.length &&
       (this.sameSources(first, second, 0) ||
@@ -103,7 +103,8 @@ class ValueTable {
     return first.sources.every(({ value, swizzle }, position) => {
       const other = second.sources[position < 2 ? position ^ swapped : position];
       return (
-        this.numberOf(value) === this.numberOf(other.value) && sameLanes(swizzle, other.swizzle)
+        this.numberOf(value) === this.numberOf(other.value) &&
+        sameComponents(swizzle, other.swizzle)
       );
     });
   }
@@ -112,9 +113,9 @@ class ValueTable {
 function sameDetail(first: Instruction, second: Instruction): boolean {
   if (first.detail === second.detail) return true;
   if (first.kind === 'constant' && second.kind === 'constant') {
-    return first.detail.every((bits, lane) => bits === second.detail[lane]);
+    return first.detail.every((bits, component) => bits === second.detail[component]);
   }
-  return isDeepStrictEqual(first.detail, second.detail);
+  return dequal(first.detail, second.detail);
 }
 
 function hashDetail(instruction: Instruction): number {

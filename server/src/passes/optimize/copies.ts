@@ -1,10 +1,10 @@
 import { ifAfter } from '../../nir/control-flow';
+import { rewriteInstructions } from '../../nir/edit/rewrite';
 import { isVector } from '../../nir/queries';
-import { rewriteInstructions } from '../../nir/rewrite';
 import type { Instruction, Shader, Source } from '../../nir/shader';
 import type { Pass } from '../pass';
 
-/** Makes sources read through `mov` and `vecN`, wherever all their lanes come from one value. */
+/** Makes sources read through `mov` and `vecN`, wherever all their components come from one value. */
 export const propagateCopies: Pass = {
   name: 'copy-prop',
   switch: { name: 'copy-prop', help: 'Read values through mov and vecN', onByDefault: true },
@@ -50,12 +50,12 @@ function shortenPhisAndConditions(shader: Shader): boolean {
 }
 
 function readThroughVector({ value, swizzle }: Source): Source | null {
-  if (value.lanes === 1 || !isVector(value)) return null;
+  if (value.components === 1 || !isVector(value)) return null;
   if (swizzle.length === 1) return value.sources[swizzle[0]];
-  return gather(swizzle.map((lane) => value.sources[lane]));
+  return gather(swizzle.map((component) => value.sources[component]));
 }
 
-/** One source that reads all the scalars, if they are lanes of one value. */
+/** One source that reads all the scalars, if they are components of one value. */
 function gather(scalars: readonly Source[]): Source | null {
   const { value } = scalars[0];
   if (scalars.some((scalar) => scalar.value !== value)) return null;

@@ -1,6 +1,6 @@
-import type { Builder } from '../../nir/builder';
+import type { Builder } from '../../nir/edit/builder';
+import { rewriteInstructions } from '../../nir/edit/rewrite';
 import { isVector } from '../../nir/queries';
-import { rewriteInstructions } from '../../nir/rewrite';
 import type { AluInstruction, Source } from '../../nir/shader';
 import { operandWidth } from '../../ops/alu';
 import { zeroBits } from '../../ops/bits';
@@ -26,15 +26,17 @@ function isKnown({ value }: Source): boolean {
 
 /** Every source must be a constant or undefined. */
 export function fold(alu: AluInstruction, builder: Builder): Source {
-  const lanes = Array.from({ length: alu.lanes }, (_, lane) => evaluateLane(alu, lane));
-  return builder.constant(lanes, alu.bitSize);
+  const components = Array.from({ length: alu.components }, (_, component) =>
+    evaluateComponent(alu, component),
+  );
+  return builder.constant(components, alu.bitSize);
 }
 
-function evaluateLane({ operation, sources }: AluInstruction, lane: number): Bits {
+function evaluateComponent({ operation, sources }: AluInstruction, component: number): Bits {
   const inputs = sources.flatMap(({ value, swizzle }, position) => {
-    const read = operation.inputs[position].lanes > 0 ? swizzle : [swizzle[lane]];
+    const read = operation.inputs[position].components > 0 ? swizzle : [swizzle[component]];
     const zero = zeroBits(value.bitSize);
     return read.map((each) => (value.kind === 'constant' ? value.detail[each] : zero));
   });
-  return operation.evaluate(inputs, operandWidth(operation, sources), lane);
+  return operation.evaluate(inputs, operandWidth(operation, sources), component);
 }

@@ -2,13 +2,12 @@
  * Fuses a multiply into the add that is its only use, within a block, trying the add's first source
  * first, as nouveau does. Unlike nouveau, it then also looks through a negation.
  */
-import type { Builder } from '../../nir/builder';
-import { isAlu } from '../../nir/queries';
-import { rewriteInstructions, selectLanes } from '../../nir/rewrite';
+import type { Builder } from '../../nir/edit/builder';
+import { rewriteInstructions, selectComponents } from '../../nir/edit/rewrite';
+import { countUses, isAlu } from '../../nir/queries';
 import type { AluInstruction, Instruction, Source } from '../../nir/shader';
-import { countUses } from '../../nir/walk';
 import { aluOperation } from '../../ops/alu';
-import { selectsAt } from '../alu/selectable';
+import { selectsAt } from '../lower/alu/selectable';
 import type { Capabilities, Pass } from '../pass';
 
 interface Product {
@@ -56,13 +55,13 @@ function productAt(
     uses[value.id] === 1 && value.block === add.block && !value.exact;
   let source = add.sources[position];
   const negated = isAlu(source.value, 'fneg') && isPrivate(source.value);
-  if (negated) source = selectLanes(source.value.sources[0], source.swizzle);
+  if (negated) source = selectComponents(source.value.sources[0], source.swizzle);
   const { value, swizzle } = source;
   const fused = isAlu(value, 'fmul') ? 'ffma' : isAlu(value, 'fmulz') ? 'ffmaz' : null;
   if (!fused || !isPrivate(value)) return null;
   if (!selectsAt(fused, add.bitSize, capabilities)) return null;
   // A constant goes second, so that the negation lands on a register.
-  const factors = value.sources.map((factor) => selectLanes(factor, swizzle));
+  const factors = value.sources.map((factor) => selectComponents(factor, swizzle));
   if (factors[0].value.kind === 'constant') factors.reverse();
   return { fused, factors, negated };
 }
@@ -70,6 +69,6 @@ function productAt(
 function negate(source: Source, builder: Builder): Source {
   const { value, swizzle } = source;
   return isAlu(value, 'fneg')
-    ? selectLanes(value.sources[0], swizzle)
+    ? selectComponents(value.sources[0], swizzle)
     : builder.alu('fneg', source);
 }

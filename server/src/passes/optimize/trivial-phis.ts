@@ -1,7 +1,7 @@
 import { isUnreachable, phisOf } from '../../nir/control-flow';
 import { wholeOf } from '../../nir/create';
+import { applyReplacements, currentSource, replaceValue } from '../../nir/edit/rewrite';
 import { sameSource } from '../../nir/queries';
-import { applyReplacements, currentSource, replaceValue } from '../../nir/rewrite';
 import type { PhiInstruction, Source } from '../../nir/shader';
 import type { Pass } from '../pass';
 

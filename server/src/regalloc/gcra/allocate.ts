@@ -2,6 +2,7 @@
  * Graph colouring in the manner of nouveau's allocator: build, coalesce, simplify, select, and on
  * failure spill and start again. `docs/colouring-allocator.md` lists the departures.
  */
+import type { Switch } from '../../passes/pass';
 import type { Allocation, AllocationFailure, AllocationJob } from '../allocator';
 import { buildPlan } from './build-plan';
 import { Caution, coalesce, type Coalesced } from './coalesce';
@@ -12,7 +13,6 @@ import { rewriteProgram } from './rewrite';
 import { select } from './select';
 import { type Simplified, simplify } from './simplify';
 import { Spills } from './spills';
-import { driverRounds, retry, softSpill } from './switches';
 import { thinOut } from './thin-out';
 import { gatherFacts, type ValueFacts } from './value-facts';
 import type { Web } from './webs';
@@ -95,3 +95,18 @@ function withNeighbours({ failed, webs }: Round): Web[] {
   const extent = extentOf(failed[0], webs.plan);
   return webs.all().filter((web) => overlap(extent, extentOf(web, webs.plan)));
 }
+
+export const softSpill: Switch = {
+  name: 'soft-spill',
+  help: 'As a last resort, spill the members of constrained tuples (gcra)',
+  onByDefault: true,
+};
+
+export const retry: Switch = {
+  name: 'retry',
+  help: 'Keep colouring after the three rounds at which the driver gives up (gcra)',
+  onByDefault: true,
+};
+
+/** nouveau's allocator gives up when this many colourings have failed. */
+export const driverRounds = 3;

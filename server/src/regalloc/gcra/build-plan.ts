@@ -1,4 +1,5 @@
 /** Walks the program once, adding constraint copies and spill code and recording live ranges. */
+import type { Origin } from '../../base/locations';
 import { endOfBody, isReached, phiSourceIndices } from '../../machine/control-flow';
 import { holdsValuesOf, isPinned, memberSizeOf, resultTiedTo } from '../../machine/operands';
 import {
@@ -9,7 +10,6 @@ import {
   PADDING,
   type ValueId,
 } from '../../machine/program';
-import type { Origin } from '../../nir/shader';
 import { type Copy, CopyKind, type Plan, type Temporary } from './plan';
 import { Home, isConstrained, type ValueFacts } from './value-facts';
 

@@ -8,8 +8,8 @@
  * An instruction has two points: where its sources are read, and where its results are written. The
  * copies that it needs happen all at once just before the first.
  */
+import type { Origin } from '../../base/locations';
 import type { Operand, ValueId } from '../../machine/program';
-import type { Origin } from '../../nir/shader';
 
 export type Temporary = number;
 

@@ -1,7 +1,7 @@
 /** Orders copies that happen at once, where sources and destinations may be slots. */
+import type { Origin } from '../../base/locations';
 import type { MachineInstruction, ValueId } from '../../machine/program';
 import { createCopy, createFill, createRemake, createSpill } from '../../machine/transfers';
-import type { Origin } from '../../nir/shader';
 import { sequenceCopies } from '../parallel-copy';
 
 /** A register's first unit, or the bitwise complement of a slot's. */

@@ -1,4 +1,5 @@
 /** Gives a block's operands their registers, and inserts the copies and spill code for that. */
+import type { Origin } from '../../base/locations';
 import { isPinned, resultTiedTo } from '../../machine/operands';
 import {
   type MachineBlock,
@@ -7,7 +8,6 @@ import {
   PADDING,
   type ValueId,
 } from '../../machine/program';
-import type { Origin } from '../../nir/shader';
 import { type AllocationFailure, stuckOperands } from '../allocator';
 import { type Move, sequenceCopies } from '../parallel-copy';
 import { adopt, type Arrangement, type Problem } from './arrange';

@@ -1,7 +1,7 @@
 /** The code on each edge into a join, which takes values from where they are to where it has them. */
+import type { Origin } from '../../base/locations';
 import { type MachineInstruction, NONE, type ValueId } from '../../machine/program';
 import { createFill, createSpill } from '../../machine/transfers';
-import type { Origin } from '../../nir/shader';
 import { roundUp } from '../../ops/bits';
 import { type Move, sequenceCopies } from '../parallel-copy';
 import type { Assignment } from './assignment';

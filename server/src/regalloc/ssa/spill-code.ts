@@ -1,7 +1,7 @@
 /** Makes spills, fills and remakes. Their slots are filled in once all of them are known. */
+import type { Origin } from '../../base/locations';
 import { type MachineInstruction, NONE, type Operand, type ValueId } from '../../machine/program';
 import { createFill, createRemake, createSpill } from '../../machine/transfers';
-import type { Origin } from '../../nir/shader';
 import type { Steps } from './steps';
 
 export class SpillCode {

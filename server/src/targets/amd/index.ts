@@ -1,8 +1,7 @@
 /** AMD's RDNA 2. `docs/targets/amd.md` says what is modelled. */
 import type { Target } from '../../machine/target';
 import type { Capabilities } from '../../passes/pass';
-import { finish } from './finish/finish';
-import { verify } from './finish/verify';
+import { finish, verify } from './finish/finish';
 import { registerLimits, SCALAR, wave32 } from './hardware';
 import { formatInstruction } from './isa/format';
 import { closeLoops } from './passes/close-loops';

@@ -1,10 +1,10 @@
+import type { Origin } from '../../base/locations';
 import type {
   MachineBlock,
   MachineInstruction,
   MachineProgram,
   Operand,
 } from '../../machine/program';
-import type { Origin } from '../../nir/shader';
 import { create, type Fields, type Operation } from './isa/instruction';
 
 /** Appends instructions to a block. Selection and Tesla's rewriting both build on it. */

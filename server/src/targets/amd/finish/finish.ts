@@ -1,11 +1,12 @@
 /** From an allocated program to the final code and its figures. */
 import { OPAQUE } from '../../../machine/opaque';
 import type { MachineInstruction, MachineProgram } from '../../../machine/program';
-import type { FileUsage, MachineCode, TargetContext } from '../../../machine/target';
+import type { Fault, FileUsage, MachineCode, TargetContext } from '../../../machine/target';
 import { FILL, SPILL } from '../../../machine/transfers';
 import { roundUp } from '../../../ops/bits';
 import { SCALAR, VECTOR, waveSizeOf } from '../hardware';
 import { encodedBytes } from '../isa/format';
+import { isLiteral, isVectorRegister, rowOf } from '../isa/row';
 import { expandInstruction } from './expand';
 import { layOut } from './layout';
 import { insertWaits } from './waits';
@@ -54,4 +55,34 @@ export function finish(
     localBytes,
     detail: null,
   };
+}
+
+/** Checks the limits that the encodings put on one instruction's sources. */
+export function verify({ instructions }: MachineCode): Fault[] {
+  return instructions.flatMap((instruction) => {
+    const problem = findProblem(instruction);
+    return problem
+      ? [{ message: `${instruction.operation.name} ${problem}`, origin: instruction.origin }]
+      : [];
+  });
+}
+
+function findProblem(instruction: MachineInstruction): string | null {
+  const { sources } = instruction;
+  const literals = new Set(sources.filter(isLiteral).map(({ bits }) => bits)).size;
+  if (literals > 1) return 'has more than one literal';
+  switch (rowOf(instruction).family) {
+    case 'salu':
+    case 'smem':
+      return sources.some(isVectorRegister) ? 'is scalar and reads a VGPR' : null;
+    case 'vop1':
+    case 'vop2':
+    case 'vop3': {
+      const scalars = sources.filter(({ kind, file }) => kind === 'register' && file === SCALAR);
+      const distinct = new Set(scalars.map(({ register, size }) => `${register}:${size}`)).size;
+      return distinct + literals > 2 ? 'reads more than two values over the constant bus' : null;
+    }
+    default:
+      return null;
+  }
 }

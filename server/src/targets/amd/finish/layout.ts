@@ -1,7 +1,7 @@
 /** Flattens the linear graph: drops the blocks that allocation left empty, and places branches. */
+import type { Origin } from '../../../base/locations';
 import { createInstruction, specialOperand } from '../../../machine/create';
 import { type MachineBlock, type MachineInstruction, NONE } from '../../../machine/program';
-import type { Origin } from '../../../nir/shader';
 import { type BranchRow, branchToEarlyExit, endProgram, jump } from '../isa/control';
 import { isExec, Special } from '../isa/row';
 import { emptyExport, exportOutputs } from '../isa/stage';

@@ -2,9 +2,9 @@
  * Inserts `s_waitcnt` before the first instruction that touches a register which a load has yet to
  * deliver. Loads are not followed across branches: whatever is in flight is waited for first.
  */
+import type { Origin } from '../../../base/locations';
 import { createInstruction } from '../../../machine/create';
 import type { MachineBlock, MachineInstruction, Operand } from '../../../machine/program';
-import type { Origin } from '../../../nir/shader';
 import { scalarRegisters, VECTOR, vectorRegisters } from '../hardware';
 import { wait, type WaitCounts } from '../isa/control';
 import { type Family, rowOf } from '../isa/row';

@@ -1,7 +1,7 @@
 /** Atomics on buffers, and on shared and global memory. */
 import type { Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
-import { applyAtomic } from '../../../nir/interpreter/atomics';
+import { applyAtomic } from '../../../nir/atomics';
 import { highWord, joinWords, lowWord } from '../../../ops/bits';
 import {
   loadWords,

@@ -2,10 +2,10 @@
  * Branches, waits, and the macros that use SCC. A macro stays one instruction until the code is
  * finished, so nothing can come between setting SCC and reading it.
  */
+import type { Origin } from '../../../base/locations';
 import { createInstruction, specialOperand } from '../../../machine/create';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
-import type { Origin } from '../../../nir/shader';
 import type { Row } from './row';
 import type { BitRows } from './scalar';
 import {

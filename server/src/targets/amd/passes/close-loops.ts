@@ -5,7 +5,7 @@
  */
 import { ifAfter, lastBlock } from '../../../nir/control-flow';
 import { createPhi, wholeOf } from '../../../nir/create';
-import { insertAtStart } from '../../../nir/rewrite';
+import { insertAtStart } from '../../../nir/edit/rewrite';
 import type { Block, Instruction, Loop, Shader, Source } from '../../../nir/shader';
 import type { Pass } from '../../../passes/pass';
 

@@ -1,11 +1,10 @@
 /**
  * The hardware takes a cube lookup as a face and a position on it, and has no fetch with an offset.
  */
-import { type Builder, scalarsOf } from '../../../nir/builder';
-import { isAlu } from '../../../nir/queries';
-import { rewriteInstructions } from '../../../nir/rewrite';
+import { type Builder, scalarsOf } from '../../../nir/edit/builder';
+import { rewriteInstructions } from '../../../nir/edit/rewrite';
+import { isAlu, someInstruction } from '../../../nir/queries';
 import type { Source, TextureInstruction } from '../../../nir/shader';
-import { someInstruction } from '../../../nir/walk';
 import type { Pass } from '../../../passes/pass';
 
 export const textureAddresses: Pass = {

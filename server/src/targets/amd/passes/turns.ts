@@ -1,5 +1,5 @@
 /** The hardware's sine and cosine take turns rather than radians. */
-import { rewriteInstructions } from '../../../nir/rewrite';
+import { rewriteInstructions } from '../../../nir/edit/rewrite';
 import type { Pass } from '../../../passes/pass';
 
 export const anglesInTurns: Pass = {

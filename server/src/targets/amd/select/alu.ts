@@ -1,11 +1,11 @@
 /** Selects ALU instructions, folding float modifiers and clamps and chaining integer pairs. */
-import { laneOfSource } from '../../../nir/create';
+import { Unsupported } from '../../../base/errors';
+import { componentOfSource } from '../../../nir/create';
 import type { AluInstruction, Instruction, Source } from '../../../nir/shader';
 import { operandWidth } from '../../../ops/alu';
 import { ALL_ONES, FLOAT_ONE, SIGN_BIT } from '../../../ops/bits';
 import type { BitSize } from '../../../ops/operation';
-import { Unsupported } from '../../../passes/pass';
-import { renamings } from '../analysis/operations';
+import { renamings } from '../analysis/divergence';
 import { ABSOLUTE, CLAMP, NEGATE, type Row } from '../isa/row';
 import { scalarArithmetic } from '../isa/scalar';
 import {
@@ -171,7 +171,7 @@ const choose: Rule = (selection, alu) => {
 };
 
 const cube: Rule = (selection, { sources: [direction] }) => {
-  const axes = [0, 1, 2].map((axis) => floatSource(selection, laneOfSource(direction, axis)));
+  const axes = [0, 1, 2].map((axis) => floatSource(selection, componentOfSource(direction, axis)));
   return cubeRows.map((row) => selection.code.vector(row, axes));
 };
 

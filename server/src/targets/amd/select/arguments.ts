@@ -1,11 +1,11 @@
 /** The registers that a wave starts with. It gets only those that the shader reads. */
+import type { Origin } from '../../../base/locations';
 import { createInstruction, specialOperand } from '../../../machine/create';
 import type { MachineInstruction } from '../../../machine/program';
-import type { Origin } from '../../../nir/shader';
 import { Special } from '../isa/row';
 import { bitRows, withEffect } from '../isa/scalar';
 import { type Argument, DESCRIPTOR_TABLE, PRIMITIVE_MASK, start } from '../isa/stage';
-import type { Emitter, Place, Word } from './emitter';
+import type { Emitter, Storage, Word } from './emitter';
 
 /** The table's address is a pair, so it goes first, where it is aligned. */
 function inLayoutOrder(first: Argument, second: Argument): number {
@@ -21,7 +21,7 @@ export class Arguments {
 
   constructor(private readonly code: Emitter) {}
 
-  get(place: Place, name: string, component = 0): Word {
+  get(place: Storage, name: string, component = 0): Word {
     const known = this.requested.find(
       (other) => other.name === name && other.component === component,
     );

@@ -16,7 +16,7 @@ import {
   Emitter,
   isConstant,
   ONES,
-  type Place,
+  type Storage,
   type Word,
   ZERO,
 } from './emitter';
@@ -99,7 +99,7 @@ export class Arithmetic extends Emitter {
   }
 
   private selectOnScc(
-    place: Place,
+    place: Storage,
     test: SccTest,
     tested: Operand[],
     ifTrue: Word,

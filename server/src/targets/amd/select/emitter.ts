@@ -1,4 +1,5 @@
 /** Appends instructions to a block, moving each source to where its encoding can read it from. */
+import type { Origin } from '../../../base/locations';
 import {
   addValue,
   createInstruction,
@@ -15,7 +16,6 @@ import type {
   Operand,
   ValueId,
 } from '../../../machine/program';
-import type { Origin } from '../../../nir/shader';
 import { registerFiles, SCALAR, VECTOR, type WaveSize } from '../hardware';
 import { readFirstLane } from '../isa/cross-lane';
 import {
@@ -46,7 +46,7 @@ export const ZERO = constant(0);
 export const ONES = constant(-1);
 
 /** Where a word can live. */
-export type Place = 'vector' | 'scalar' | 'mask';
+export type Storage = 'vector' | 'scalar' | 'mask';
 
 /** A source with float modifiers. A double has a high word too. */
 export interface Modified {
@@ -82,27 +82,27 @@ export class Emitter {
     return instruction;
   }
 
-  newValue(place: Place): ValueId {
+  newValue(place: Storage): ValueId {
     const size = place === 'mask' ? this.masks.words : 1;
     return addValue(this.program, place === 'vector' ? VECTOR : SCALAR, size, this.origin);
   }
 
   /** A run of new values, as a result. */
-  newTuple(place: Place, count: number): Operand {
+  newTuple(place: Storage, count: number): Operand {
     const values = [];
     while (values.length < count) values.push(this.newValue(place));
     return tupleOperand(this.program, values);
   }
 
   /** Emits an instruction with one result. */
-  define(place: Place, row: Row, sources: Operand[], detail: unknown = null, flags = 0): Word {
+  define(place: Storage, row: Row, sources: Operand[], detail: unknown = null, flags = 0): Word {
     const value = this.newValue(place);
     this.emit(row, [this.operand(value)], sources, detail, flags);
     return value;
   }
 
   /** The same, with the result in the register of the last source. */
-  defineInPlace(place: Place, row: Row, sources: Operand[], detail: unknown = null): Word {
+  defineInPlace(place: Storage, row: Row, sources: Operand[], detail: unknown = null): Word {
     const value = this.define(place, row, sources, detail);
     this.block.instructions.at(-1)!.results[0].tiedTo = sources.length - 1;
     return value;
@@ -127,7 +127,7 @@ export class Emitter {
   }
 
   /** The word in a register of that kind. Each call makes its own copy, so that none lives long. */
-  placed(place: Place, word: Word): ValueId {
+  placed(place: Storage, word: Word): ValueId {
     if (place === 'vector') {
       if (this.isVector(word)) return word as ValueId;
       return this.define(place, isConstant(word) ? moveConstant : move, [
@@ -139,11 +139,11 @@ export class Emitter {
     return this.define(place, rows.constant, [this.operand(word)]) as ValueId;
   }
 
-  register(place: Place, word: Word): Operand {
+  register(place: Storage, word: Word): Operand {
     return this.operand(this.placed(place, word));
   }
 
-  tuple(place: Place, words: readonly Word[]): Operand {
+  tuple(place: Storage, words: readonly Word[]): Operand {
     return tupleOperand(
       this.program,
       words.map((word) => this.placed(place, word)),

@@ -6,16 +6,16 @@
  *
  * This file has the blocks and joins that `ifs.ts` and `loops.ts` are made of.
  */
+import type { Origin } from '../../../base/locations';
 import { addBlock, addEdge } from '../../../machine/create';
 import type { MachineBlock, ValueId } from '../../../machine/program';
-import type { Origin } from '../../../nir/shader';
 import { demote } from '../isa/control';
 import type { Arithmetic } from './arithmetic';
-import { ONES, type Place, type Word, ZERO } from './emitter';
+import { ONES, type Storage, type Word, ZERO } from './emitter';
 
 /** One word that flows into a join, as a phi's source does. */
 export interface Slot {
-  readonly place: Place;
+  readonly place: Storage;
   readonly origin: Origin;
 }
 

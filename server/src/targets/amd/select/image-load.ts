@@ -13,11 +13,11 @@ export interface Descriptors {
 
 export const upToHighest = (mask: number): number => 2 ** (32 - Math.clz32(mask)) - 1;
 
-/** A sparse lookup has a fifth lane, its residency, which is taken to be zero: resident. */
+/** A sparse lookup has a fifth component, its residency, which is taken to be zero: resident. */
 export const padded = (words: readonly Word[], count: number): Word[] =>
   Array.from({ length: count }, (_, index) => words[index] ?? ZERO);
 
-/** Emits an instruction that gives the components in `components`; the other lanes are never read. */
+/** Emits an instruction that gives the components in `components`; the other components are never read. */
 export function emitImageLoad(
   { code }: Selection,
   row: Row,
@@ -32,10 +32,10 @@ export function emitImageLoad(
     off(),
     ...addresses.map((word) => code.register('vector', word)),
   ];
-  const lanes = componentsOf(components);
-  const result = code.newTuple('vector', lanes.length);
-  const words = [0, 1, 2, 3].map((lane) =>
-    lanes.includes(lane) ? result.values[lanes.indexOf(lane)] : ZERO,
+  const loaded = componentsOf(components);
+  const result = code.newTuple('vector', loaded.length);
+  const words = [0, 1, 2, 3].map((component) =>
+    loaded.includes(component) ? result.values[loaded.indexOf(component)] : ZERO,
   );
   return { instruction: code.emit(row, [result], sources, detail), words };
 }

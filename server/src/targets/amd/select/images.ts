@@ -1,8 +1,8 @@
 /** Selects the loads, stores, atomics and size queries of storage images. */
+import { Unsupported } from '../../../base/errors';
 import type { Operand } from '../../../machine/program';
 import { atomicOperationOf, imageShapeOf, sourceNamed } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
-import { Unsupported } from '../../../passes/pass';
 import { SIZE_WORD } from '../isa/descriptors';
 import {
   imageAddressCount,
@@ -20,7 +20,7 @@ import type { Selection } from './selection';
 
 function detailOf(selection: Selection, intrinsic: IntrinsicInstruction): ImageDetail {
   const { dimension, array } = imageShapeOf(intrinsic);
-  const read = selection.readLanes[intrinsic.id] & 0xf || 1;
+  const read = selection.readComponents[intrinsic.id] & 0xf || 1;
   return { dimension, array, mask: dimension === 'Buf' ? upToHighest(read) : read };
 }
 
@@ -28,11 +28,11 @@ export function selectImage(
   selection: Selection,
   intrinsic: IntrinsicInstruction,
 ): readonly Word[] {
-  const { lanes } = intrinsic;
+  const { components } = intrinsic;
   const image = detailOf(selection, intrinsic);
   const kind = image.dimension === 'Buf' ? 'imageBuffer' : 'image';
   return withDescriptor(selection, { kind, source: intrinsic.sources[0] }, (resource) =>
-    padded(access(selection, intrinsic, image, resource), lanes),
+    padded(access(selection, intrinsic, image, resource), components),
   );
 }
 

@@ -1,10 +1,10 @@
 /** Selects system values, vertex attributes and fragment inputs. */
+import { Unsupported } from '../../../base/errors';
 import { slotOf } from '../../../nir/io-slots';
 import { numericIndex, requiredSource, sourceNamed, wordCount } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { intrinsicOperation } from '../../../ops/intrinsics';
 import { systemValueName } from '../../../ops/intrinsics/system-values';
-import { Unsupported } from '../../../passes/pass';
 import {
   type Attribute,
   attributeLoads,
@@ -19,14 +19,14 @@ import type { Selection } from './selection';
 
 const attributeLimit = 32;
 
-/** A word for each lane, made only for those that are read. */
-function forReadLanes(
-  { readLanes }: Selection,
-  { id, lanes }: IntrinsicInstruction,
-  wordFor: (lane: number) => Word,
+/** A word for each component, made only for those that are read. */
+function forReadComponents(
+  { readComponents }: Selection,
+  { id, components }: IntrinsicInstruction,
+  wordFor: (component: number) => Word,
 ): Word[] {
-  return Array.from({ length: lanes }, (_, lane) =>
-    (readLanes[id] >> lane) & 1 ? wordFor(lane) : ZERO,
+  return Array.from({ length: components }, (_, component) =>
+    (readComponents[id] >> component) & 1 ? wordFor(component) : ZERO,
   );
 }
 
@@ -62,8 +62,8 @@ export function selectSystemValue(
   selection: Selection,
   intrinsic: IntrinsicInstruction,
 ): readonly Word[] {
-  const words = forReadLanes(selection, intrinsic, (lane) =>
-    systemWord(selection, systemValueName(intrinsic.operation), lane),
+  const words = forReadComponents(selection, intrinsic, (component) =>
+    systemWord(selection, systemValueName(intrinsic.operation), component),
   );
   if (intrinsic.bitSize === 1) {
     return words.map((word) => selection.code.compare('ine', ZERO, word));
@@ -99,8 +99,8 @@ export function selectInput(
   for (let element = 1; element < numericIndex(intrinsic.detail, 'slots', 1); element++) {
     const words = readSlot(selection, intrinsic, first + element);
     const matches = code.compare('ieq', constant(element), offset);
-    chosen = chosen.map((word, lane) =>
-      word === ZERO ? word : code.choose(matches, false, words[lane], word),
+    chosen = chosen.map((word, component) =>
+      word === ZERO ? word : code.choose(matches, false, words[component], word),
     );
   }
   return chosen;
@@ -114,8 +114,8 @@ function fragmentInput(
   const { code, attributes } = selection;
   const barycentric = sourceNamed(intrinsic, 'barycentric');
   selection.arguments.get('scalar', PRIMITIVE_MASK);
-  return forReadLanes(selection, intrinsic, (lane) => {
-    const position = numericIndex(intrinsic.detail, 'component') + lane;
+  return forReadComponents(selection, intrinsic, (component) => {
+    const position = numericIndex(intrinsic.detail, 'component') + component;
     const slot = firstSlot + (position >> 2);
     if (!attributes.has(slot)) attributes.set(slot, attributes.size);
     if (attributes.size > attributeLimit) {
@@ -146,7 +146,7 @@ function vertexAttribute(
 ): Word[] {
   const { code } = selection;
   const component = numericIndex(intrinsic.detail, 'component');
-  const end = component + 32 - Math.clz32(selection.readLanes[intrinsic.id]);
+  const end = component + 32 - Math.clz32(selection.readComponents[intrinsic.id]);
   const loaded: Word[] = [];
   for (let slot = firstSlot; loaded.length < end; slot++) {
     const result = code.newTuple('vector', Math.min(4, end - loaded.length));
@@ -161,5 +161,5 @@ function vertexAttribute(
     });
     loaded.push(...words);
   }
-  return forReadLanes(selection, intrinsic, (lane) => loaded[component + lane]);
+  return forReadComponents(selection, intrinsic, (position) => loaded[component + position]);
 }

@@ -1,10 +1,10 @@
 /** Hands each intrinsic to the code that selects it. */
+import { Unsupported } from '../../../base/errors';
 import { hasScope } from '../../../nir/queries';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { derivativeNames } from '../../../ops/alu/floats';
 import { intrinsicOperations } from '../../../ops/intrinsics';
 import { systemValueOperations } from '../../../ops/intrinsics/system-values';
-import { Unsupported } from '../../../passes/pass';
 import { barrier, wait, type WaitCounts, waitForStores } from '../isa/control';
 import { ONES, type Word } from './emitter';
 import { selectImage } from './images';

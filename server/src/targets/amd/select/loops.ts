@@ -1,7 +1,7 @@
 /** A loop. A uniform one is left by a branch; a masked one repeats until exec is empty. */
+import type { Origin } from '../../../base/locations';
 import { addEdge } from '../../../machine/create';
 import type { MachineBlock, ValueId } from '../../../machine/program';
-import type { Origin } from '../../../nir/shader';
 import { branchIfNoLanes } from '../isa/control';
 import { isConstant, ONES, type Word } from './emitter';
 import { type Arrival, type Ending, type Flow, link, type Slot } from './flow';

@@ -1,4 +1,5 @@
 /** Selects loads, stores and atomics on buffers and on shared, scratch and global memory. */
+import { Unsupported } from '../../../base/errors';
 import { specialOperand } from '../../../machine/create';
 import type { Operand } from '../../../machine/program';
 import {
@@ -6,13 +7,12 @@ import {
   numericIndex,
   requiredSource,
   sourceNamed,
-  wordsPerLane,
+  wordsPerComponent,
   writeMaskOf,
 } from '../../../nir/operands';
 import { constantNumber, isAlu, isReorderable } from '../../../nir/queries';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
 import type { IntrinsicOperation, MemorySpace } from '../../../ops/operation';
-import { Unsupported } from '../../../passes/pass';
 import { atomicRow } from '../isa/atomics';
 import { SIZE_WORD } from '../isa/descriptors';
 import { loadRow, type MemoryDetail, type Path, paths, storeRow } from '../isa/memory';
@@ -156,9 +156,12 @@ function encode(
       detail,
     ];
   }
-  const perLane = code.isVector(variable);
-  const shared = scalarOr(add(perLane ? ZERO : variable, rest), code.operand(ZERO));
-  return [[perLane ? code.operand(variable) : off(), code.tuple('scalar', base), shared], detail];
+  const perComponent = code.isVector(variable);
+  const shared = scalarOr(add(perComponent ? ZERO : variable, rest), code.operand(ZERO));
+  return [
+    [perComponent ? code.operand(variable) : off(), code.tuple('scalar', base), shared],
+    detail,
+  ];
 }
 
 /** How many words one instruction moves from `first` on. Shared memory needs them aligned. */
@@ -185,17 +188,17 @@ function loadPath(selection: Selection, intrinsic: IntrinsicInstruction, { space
   return space === 'global' ? paths.scalar : paths.scalarBuffer;
 }
 
-/** Loads from the first lane that is read to the last. */
+/** Loads from the first component that is read to the last. */
 const load: Access = (selection, intrinsic, address) => {
   const { code } = selection;
   const path = loadPath(selection, intrinsic, address);
-  const perLane = wordsPerLane(intrinsic);
-  const read = selection.readLanes[intrinsic.id];
-  const words = new Array<Word>(intrinsic.lanes * perLane).fill(ZERO);
-  const end = (32 - Math.clz32(read)) * perLane;
+  const perComponent = wordsPerComponent(intrinsic);
+  const read = selection.readComponents[intrinsic.id];
+  const words = new Array<Word>(intrinsic.components * perComponent).fill(ZERO);
+  const end = (32 - Math.clz32(read)) * perComponent;
   const scalar = path.family === 'smem';
   const base = scalar ? address.base.map((word) => code.uniform(word)) : address.base;
-  for (let first = read === 0 ? 0 : Math.log2(read & -read) * perLane; first < end;) {
+  for (let first = read === 0 ? 0 : Math.log2(read & -read) * perComponent; first < end;) {
     const count = pieceWords(path, intrinsic, first, end - first);
     const [sources, detail] = encode(selection, path, { ...address, base }, 4 * first);
     const result = code.newTuple(scalar ? 'scalar' : 'vector', count);
@@ -212,8 +215,8 @@ const store: Access = (selection, intrinsic, address) => {
   const { code } = selection;
   const path = vectorPath(address.space);
   const [data] = intrinsic.sources;
-  const lanes = 32 - Math.clz32(writeMaskOf(intrinsic, data.swizzle.length));
-  const words = selection.words(data).slice(0, lanes * wordsPerLane(data.value));
+  const components = 32 - Math.clz32(writeMaskOf(intrinsic, data.swizzle.length));
+  const words = selection.words(data).slice(0, components * wordsPerComponent(data.value));
   for (let first = 0; first < words.length;) {
     const count = pieceWords(path, intrinsic, first, words.length - first);
     const [sources, detail] = encode(selection, path, address, 4 * first);
@@ -240,7 +243,7 @@ const atomic: Access = (selection, intrinsic, address) => {
   const { code } = selection;
   const path = vectorPath(address.space);
   const operation = atomicOperationOf(intrinsic);
-  const words = wordsPerLane(intrinsic);
+  const words = wordsPerComponent(intrinsic);
   // Shared memory has no exchange that gives nothing back.
   const returns =
     selection.uses[intrinsic.id] > 0 || (path === paths.shared && operation === 'xchg');

@@ -1,8 +1,8 @@
 /** Collects a shader's outputs, and exports them at its end. */
+import { Unsupported } from '../../../base/errors';
 import { firstColourResult, slotOf, slotsByName } from '../../../nir/io-slots';
 import { numericIndex, writeMaskOf } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
-import { Unsupported } from '../../../passes/pass';
 import { emptyExport, type ExportDetail, exportOutputs } from '../isa/stage';
 import { bitsOf, isConstant, off, type Word } from './emitter';
 import type { Output, Selection } from './selection';
@@ -19,9 +19,9 @@ export function selectOutput(selection: Selection, store: IntrinsicInstruction):
   if (store.block !== shader.entry.blocks.at(-1)) {
     throw new Unsupported('outputs that are stored under a condition in this stage', origin);
   }
-  selection.words(sources[0]).forEach((word, lane, words) => {
-    if (!((writeMaskOf(store, words.length) >> lane) & 1)) return;
-    const position = numericIndex(detail, 'component') + lane;
+  selection.words(sources[0]).forEach((word, component, words) => {
+    if (!((writeMaskOf(store, words.length) >> component) & 1)) return;
+    const position = numericIndex(detail, 'component') + component;
     const slot = slotOf(store, shader.info.stage) + (bitsOf(offset) | 0) + (position >> 2);
     selection.outputs.push({ slot, component: position & 3, word, origin });
   });

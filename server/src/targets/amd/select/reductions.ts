@@ -2,10 +2,10 @@
  * Reductions and scans. They visit the running lanes one at a time in a scalar loop, so they never
  * write a VGPR of a lane that is switched off.
  */
+import { Unsupported } from '../../../base/errors';
 import { numericIndex } from '../../../nir/operands';
 import { highWord, lowWord } from '../../../ops/bits';
 import { reductionIdentity } from '../../../ops/intrinsics/subgroups';
-import { Unsupported } from '../../../passes/pass';
 import { readLane, writeLane } from '../isa/cross-lane';
 import type { Row } from '../isa/row';
 import { withEffect } from '../isa/scalar';
@@ -123,13 +123,13 @@ function forEachLane(
 
 export const reduceOrScan: IntrinsicRule = (selection, intrinsic) => {
   const { code } = selection;
-  const { operation, detail, bitSize, sources, lanes, origin } = intrinsic;
+  const { operation, detail, bitSize, sources, components, origin } = intrinsic;
   const combining = String(detail.reduction_op);
   const identity = bitSize >= 32 ? reductionIdentity(combining, bitSize) : null;
   const cluster = numericIndex(detail, 'cluster_size');
-  if (identity === null || lanes > 1) {
+  if (identity === null || components > 1) {
     throw new Unsupported(
-      `${bitSize}-bit ${combining} reductions of ${lanes === 1 ? 'scalars' : 'vectors'}`,
+      `${bitSize}-bit ${combining} reductions of ${components === 1 ? 'scalars' : 'vectors'}`,
       origin,
     );
   }

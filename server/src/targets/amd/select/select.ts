@@ -1,14 +1,13 @@
 /** Walks a shader's structure, and selects each instruction. */
+import { Unsupported } from '../../../base/errors';
 import { removeDeadCode } from '../../../machine/dead-code';
 import { createOpaque, isUse, type Opaque } from '../../../machine/opaque';
 import type { MachineProgram } from '../../../machine/program';
 import type { TargetContext } from '../../../machine/target';
 import { firstBlock, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow';
 import { constantWords, wordCount } from '../../../nir/operands';
-import { isIntrinsic } from '../../../nir/queries';
+import { isIntrinsic, someInstruction } from '../../../nir/queries';
 import type { Block, ControlNode, If, Instruction, Loop, Shader } from '../../../nir/shader';
-import { someInstruction } from '../../../nir/walk';
-import { Unsupported } from '../../../passes/pass';
 import { Spread } from '../analysis/divergence';
 import { waveSizeOf } from '../hardware';
 import { endProgram } from '../isa/control';

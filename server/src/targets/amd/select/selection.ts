@@ -1,15 +1,10 @@
 /** The state of one selection: the code so far, and the words that stand for each NIR value. */
+import type { Origin } from '../../../base/locations';
 import { bindValue } from '../../../machine/create';
 import type { ValueId } from '../../../machine/program';
-import { wordsPerLane } from '../../../nir/operands';
-import type {
-  Instruction,
-  IntrinsicInstruction,
-  Origin,
-  Shader,
-  Source,
-} from '../../../nir/shader';
-import { countUses, forEachInstruction } from '../../../nir/walk';
+import { wordsPerComponent } from '../../../nir/operands';
+import { countUses, forEachInstruction } from '../../../nir/queries';
+import type { Instruction, IntrinsicInstruction, Shader, Source } from '../../../nir/shader';
 import { analyseDivergence, type Divergence, Spread } from '../analysis/divergence';
 import { Structure } from '../analysis/structure';
 import type { WaveSize } from '../hardware';
@@ -25,8 +20,8 @@ export class Selection {
   readonly structure: Structure;
   readonly divergence: Divergence;
   readonly uses: Int32Array;
-  /** By instruction id, a bit for each lane that something reads. */
-  readonly readLanes: Int32Array;
+  /** By instruction id, a bit for each component that something reads. */
+  readonly readComponents: Int32Array;
   /** The descriptors that have been loaded in `block`, by their index and kind. */
   readonly descriptors = { block: -1, loaded: new Map<number, readonly Word[]>() };
   /** The hardware's number for each slot of a fragment shader's inputs. */
@@ -47,34 +42,39 @@ export class Selection {
     this.structure = new Structure(shader.entry);
     this.divergence = analyseDivergence(shader, this.structure);
     this.uses = countUses(shader);
-    this.readLanes = findReadLanes(shader, this.structure);
+    this.readComponents = findReadComponents(shader, this.structure);
     this.firstWord = new Int32Array(shader.valueCount);
   }
 
-  /** Records a value's words, lane by lane and low word first. */
+  /** Records a value's words, component by component and low word first. */
   define(instruction: Instruction, words: readonly Word[]): void {
     this.firstWord[instruction.id] = this.allWords.length;
-    const perLane = wordsPerLane(instruction);
+    const perComponent = wordsPerComponent(instruction);
     for (let index = 0; index < words.length; index++) {
       const word = words[index];
       this.allWords.push(word);
       if (!isConstant(word)) {
-        bindValue(this.code.program, instruction.id, Math.floor(index / perLane), word as ValueId);
+        bindValue(
+          this.code.program,
+          instruction.id,
+          Math.floor(index / perComponent),
+          word as ValueId,
+        );
       }
     }
   }
 
-  /** The first lane that a source reads; of 64 bits, the low word or with `half` 1 the high. */
+  /** The first component that a source reads; of 64 bits, the low word or with `half` 1 the high. */
   word({ value, swizzle }: Source, half = 0): Word {
-    return this.allWords[this.firstWord[value.id] + swizzle[0] * wordsPerLane(value) + half];
+    return this.allWords[this.firstWord[value.id] + swizzle[0] * wordsPerComponent(value) + half];
   }
 
   words({ value, swizzle }: Source): Word[] {
     const words = [];
-    const perLane = wordsPerLane(value);
-    for (const lane of swizzle) {
-      for (let half = 0; half < perLane; half++) {
-        words.push(this.allWords[this.firstWord[value.id] + lane * perLane + half]);
+    const perComponent = wordsPerComponent(value);
+    for (const component of swizzle) {
+      for (let half = 0; half < perComponent; half++) {
+        words.push(this.allWords[this.firstWord[value.id] + component * perComponent + half]);
       }
     }
     return words;
@@ -98,15 +98,15 @@ export interface Output {
   readonly origin: Origin;
 }
 
-function findReadLanes(shader: Shader, { ifs }: Structure): Int32Array {
+function findReadComponents(shader: Shader, { ifs }: Structure): Int32Array {
   const read = new Int32Array(shader.valueCount);
   const note = ({ value, swizzle }: Source): void => {
-    for (const lane of swizzle) read[value.id] |= 1 << lane;
+    for (const component of swizzle) read[value.id] |= 1 << component;
   };
   // Only the phis that close loops are vectors, and they need no more than their own readers do.
   const vectorPhis: Instruction[] = [];
   forEachInstruction(shader, (instruction) => {
-    if (instruction.kind === 'phi' && instruction.lanes > 1) vectorPhis.push(instruction);
+    if (instruction.kind === 'phi' && instruction.components > 1) vectorPhis.push(instruction);
     else instruction.sources.forEach(note);
   });
   for (const { condition } of ifs) note(condition);

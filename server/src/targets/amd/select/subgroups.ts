@@ -1,7 +1,7 @@
 /** Selects derivatives, votes and the other operations that read other lanes. */
+import { Unsupported } from '../../../base/errors';
 import { wordCount } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
-import { Unsupported } from '../../../passes/pass';
 import { countLanesBelow, moveInQuad, subtractInQuad } from '../isa/cross-lane';
 import { withEffect } from '../isa/scalar';
 import type { Arithmetic } from './arithmetic';

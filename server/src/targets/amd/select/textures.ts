@@ -1,9 +1,9 @@
 /** Selects lookups, with their addresses in the order that the hardware reads them. */
+import { Unsupported } from '../../../base/errors';
 import { sourceWithRole } from '../../../nir/operands';
 import type { TextureInstruction } from '../../../nir/shader';
 import { floatToWord } from '../../../ops/bits';
 import { axisCount } from '../../../ops/textures';
-import { Unsupported } from '../../../passes/pass';
 import { SIZE_WORD } from '../isa/descriptors';
 import type { ImageDetail } from '../isa/images';
 import { facesPerLayer, fetchRow, queryRow, type SampleForm, sampleRow } from '../isa/lookups';
@@ -30,7 +30,7 @@ export function selectTexture(selection: Selection, lookup: TextureInstruction):
   const onBuffer =
     detail.shape.dimension === 'Buf' || named('texture').source?.swizzle.length === 4;
   const shape = onBuffer ? ({ dimension: 'Buf', array: false } as const) : detail.shape;
-  const read = selection.readLanes[lookup.id] & 0xf || 1;
+  const read = selection.readComponents[lookup.id] & 0xf || 1;
   const image = { ...shape, mask: onBuffer ? upToHighest(read) : read };
 
   return withDescriptor(
@@ -81,7 +81,7 @@ function emitLookup(
       roles,
     });
   }
-  return padded(words, lookup.lanes);
+  return padded(words, lookup.components);
 }
 
 function addressesFor(
@@ -134,12 +134,12 @@ function query(
   image: ImageDetail,
   resource: readonly Word[],
 ): Word[] {
-  if (image.dimension === 'Buf') return padded([resource[SIZE_WORD]], lookup.lanes);
+  if (image.dimension === 'Buf') return padded([resource[SIZE_WORD]], lookup.components);
   const level = addressesFor(selection, lookup, 'lod')[0]?.[1] ?? ZERO;
   if (lookup.operation.name === 'txs') {
     return padded(
       emitImageLoad(selection, queryRow('size'), image, { resource }, [level]).words,
-      lookup.lanes,
+      lookup.components,
     );
   }
   const row = queryRow(lookup.operation.name === 'query_levels' ? 'levels' : 'samples');
@@ -243,9 +243,11 @@ function sample(
     return emit(given('offset', axisCount(image.dimension)).map(([, word]) => word));
   }
   // Each of the four is the last texel of a footprint of its own.
-  const read = selection.readLanes[lookup.id];
+  const read = selection.readComponents[lookup.id];
   return padded(
-    gatherOffsets.map((pair, lane) => ((read >> lane) & 1 ? emit(pair.map(constant))[3] : ZERO)),
-    lookup.lanes,
+    gatherOffsets.map((pair, component) =>
+      (read >> component) & 1 ? emit(pair.map(constant))[3] : ZERO,
+    ),
+    lookup.components,
   );
 }

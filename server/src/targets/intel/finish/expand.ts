@@ -1,4 +1,5 @@
 /** Turns allocated instructions into the hardware's: flag tests, multiplies, copies and spills. */
+import type { Origin } from '../../../base/locations';
 import {
   cloneOperand,
   createInstruction,
@@ -12,7 +13,6 @@ import {
   type Operand,
 } from '../../../machine/program';
 import { COPY, FILL, SPILL, SWAP } from '../../../machine/transfers';
-import type { Origin } from '../../../nir/shader';
 import { PREDICATED, SETS_FLAG } from '../isa/alu';
 import { MOVE, MULTIPLY_HIGH, MULTIPLY_LOW, MULTIPLY_SHORT, wordRow } from '../isa/alu-rows';
 import type { FlagTest } from '../isa/control';

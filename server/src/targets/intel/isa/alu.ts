@@ -64,7 +64,7 @@ export function aluRow(
     sourceType,
     resultType: sourceType,
     arity: inputs.length,
-    widths: inputs.map((input) => input.lanes),
+    widths: inputs.map((input) => input.components),
     reversed: false,
     takesModifiers: sourceType === 'F',
     exchanged: null,

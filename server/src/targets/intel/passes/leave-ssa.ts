@@ -3,11 +3,16 @@
  * All other values stay in SSA. A source joins its phi's web unless their live ranges overlap; one
  * that does not is copied at the end of its predecessor.
  */
-import { Builder } from '../../../nir/builder';
 import { ifAfter, phisOf } from '../../../nir/control-flow';
 import { wholeOf } from '../../../nir/create';
+import { Builder } from '../../../nir/edit/builder';
+import {
+  insertAtEnd,
+  insertAtStart,
+  replaceValue,
+  setInstructions,
+} from '../../../nir/edit/rewrite';
 import { declareRegister, loadRegister, storeRegister } from '../../../nir/registers';
-import { insertAtEnd, insertAtStart, replaceValue, setInstructions } from '../../../nir/rewrite';
 import type {
   Block,
   Instruction,
@@ -41,7 +46,11 @@ export const leaveSsa: Pass = {
 /** Constants and loads stay outside, since most need no register until they are copied. */
 function canJoin({ value, swizzle }: Source): boolean {
   const computed = value.kind === 'phi' || value.kind === 'alu' || value.kind === 'texture';
-  return computed && swizzle.length === value.lanes && swizzle.every((lane, at) => lane === at);
+  return (
+    computed &&
+    swizzle.length === value.components &&
+    swizzle.every((component, at) => component === at)
+  );
 }
 
 function assignRegisters(phis: readonly PhiInstruction[], builder: Builder): Registers {

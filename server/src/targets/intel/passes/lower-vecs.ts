@@ -3,16 +3,16 @@
  * is folded by putting its `store_reg` right after the instruction that produces it, which the
  * selector makes one masked instruction. Any other source gets a masked `mov` where the vecN was.
  */
-import { Builder } from '../../../nir/builder';
-import { writeMaskOf } from '../../../nir/operands';
-import { isIntrinsic } from '../../../nir/queries';
-import { declareRegister, loadRegister, storeRegister } from '../../../nir/registers';
+import { Builder } from '../../../nir/edit/builder';
 import {
   applyReplacements,
   insertAtStart,
   replaceValue,
   setInstructions,
-} from '../../../nir/rewrite';
+} from '../../../nir/edit/rewrite';
+import { writeMaskOf } from '../../../nir/operands';
+import { countUses, isIntrinsic, someInstruction } from '../../../nir/queries';
+import { declareRegister, loadRegister, storeRegister } from '../../../nir/registers';
 import type {
   Block,
   Instruction,
@@ -21,10 +21,14 @@ import type {
   Source,
   VecRefusal,
 } from '../../../nir/shader';
-import { countUses, someInstruction } from '../../../nir/walk';
 import type { Pass, Switch } from '../../../passes/pass';
-import { RegisterAccesses } from './register-accesses';
-import { canWriteAnyLanes, isRegisterVec, registerReadBy, storeOf } from './vec-shapes';
+import {
+  canWriteAnyComponents,
+  isRegisterVec,
+  RegisterAccesses,
+  registerReadBy,
+  storeOf,
+} from './vec-shapes';
 
 export const coalesceRegistersSwitch: Switch = {
   name: 'vec-coalesce-regs',
@@ -41,7 +45,7 @@ export const lowerVecs: Pass = {
   },
 };
 
-/** The lanes of the register that come from one value. */
+/** The components of the register that come from one value. */
 interface Part extends Source {
   readonly swizzle: number[];
   mask: number;
@@ -101,7 +105,7 @@ class Lowering {
         at++;
         continue;
       }
-      if (!this.onlyKeepsLanes(instructions, at)) this.noteAccesses(instruction);
+      if (!this.onlyKeepsComponents(instructions, at)) this.noteAccesses(instruction);
       if (isRegisterVec(instruction)) this.lowerValue(instruction);
     }
   }
@@ -122,7 +126,7 @@ class Lowering {
   }
 
   /** Whether this is the `r0.x` of `r0 = vec2 r0.x, ...`, which moves nothing and so is no read. */
-  private onlyKeepsLanes(instructions: readonly Instruction[], position: number): boolean {
+  private onlyKeepsComponents(instructions: readonly Instruction[], position: number): boolean {
     const load = instructions[position];
     const register = registerReadBy(load);
     if (!register) return false;
@@ -170,22 +174,25 @@ class Lowering {
       ...unfolded.filter(isOwn),
       ...unfolded.filter((part) => !isOwn(part)),
     ]);
-    // Nothing uses this load: it lets the editor say where the vecN's lanes ended up.
+    // Nothing uses this load: it lets the editor say where the vecN's components ended up.
     const { value } = loadRegister(this.builder, register);
-    const laneOf = (lane: number): number =>
+    const componentOf = (component: number): number =>
       Math.max(
         0,
         store.sources[0].swizzle.findIndex(
-          (from, to) => from === lane && parts.some(({ mask }) => mask & (1 << to)),
+          (from, to) => from === component && parts.some(({ mask }) => mask & (1 << to)),
         ),
       );
-    replaceValue(vec, { value, swizzle: vec.sources.map((_, lane) => laneOf(lane)) });
+    replaceValue(vec, {
+      value,
+      swizzle: vec.sources.map((_, component) => componentOf(component)),
+    });
     store.block = null;
     this.following[vec.id] = this.builder.take();
   }
 
   private refusalOf(vec: Instruction, { value }: Part): VecRefusal | null {
-    if (!canWriteAnyLanes(value)) return { kind: 'not-lane-wise' };
+    if (!canWriteAnyComponents(value)) return { kind: 'not-lane-wise' };
     return this.isOnlyUser(vec, value) ? null : { kind: 'other-uses' };
   }
 
@@ -237,9 +244,10 @@ class Lowering {
     // One vector immediate can often hold all of the constants.
     const literals = parts.filter(({ value }) => isLiteral(value));
     if (literals.length === 0) return;
-    const bits = literals[0].swizzle.map((_, lane) => {
-      const { value, swizzle } = literals.find(({ mask }) => mask & (1 << lane)) ?? literals[0];
-      return value.kind === 'constant' ? value.detail[swizzle[lane]] : 0;
+    const bits = literals[0].swizzle.map((_, component) => {
+      const { value, swizzle } =
+        literals.find(({ mask }) => mask & (1 << component)) ?? literals[0];
+      return value.kind === 'constant' ? value.detail[swizzle[component]] : 0;
     });
     const mask = literals.reduce((all, part) => all | part.mask, 0);
     storeRegister(builder, register, builder.constant(bits, vec.bitSize), mask);
@@ -258,19 +266,21 @@ function isLiteral({ kind }: Instruction): boolean {
 }
 
 function staysInPlace({ swizzle, mask }: Part): boolean {
-  return swizzle.every((from, lane) => from === lane || !(mask & (1 << lane)));
+  return swizzle.every((from, component) => from === component || !(mask & (1 << component)));
 }
 
 function partsOfStore(vec: Instruction, store: IntrinsicInstruction): Part[] {
   const { swizzle } = store.sources[0];
   const mask = writeMaskOf(store, swizzle.length);
-  return partsOf(swizzle.map((from, lane) => (mask & (1 << lane) ? vec.sources[from] : null)));
+  return partsOf(
+    swizzle.map((from, component) => (mask & (1 << component) ? vec.sources[from] : null)),
+  );
 }
 
-/** Takes the scalar for each lane of the register, or null for a lane that is not written. */
+/** Takes the scalar for each component of the register, or null for a component that is not written. */
 function partsOf(scalars: readonly (Source | null)[]): Part[] {
   const parts: Part[] = [];
-  scalars.forEach((scalar, lane) => {
+  scalars.forEach((scalar, component) => {
     if (!scalar) return;
     const {
       value,
@@ -278,8 +288,8 @@ function partsOf(scalars: readonly (Source | null)[]): Part[] {
     } = scalar;
     let part = parts.find((earlier) => earlier.value === value);
     if (!part) parts.push((part = { value, swizzle: scalars.map(() => from), mask: 0 }));
-    part.swizzle[lane] = from;
-    part.mask |= 1 << lane;
+    part.swizzle[component] = from;
+    part.mask |= 1 << component;
   });
   return parts;
 }

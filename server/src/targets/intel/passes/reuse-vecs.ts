@@ -3,10 +3,10 @@
  * `nir_move_vec_src_uses_to_dest` does. The vecN is then often the source's only use, so it folds.
  */
 import { lastBlock } from '../../../nir/control-flow';
+import { countUses, someInstruction } from '../../../nir/queries';
 import type { Block, Instruction, Source } from '../../../nir/shader';
-import { countUses, someInstruction } from '../../../nir/walk';
 import type { Pass } from '../../../passes/pass';
-import { canWriteAnyLanes, isRegisterVec, storeOf } from './vec-shapes';
+import { canWriteAnyComponents, isRegisterVec, storeOf } from './vec-shapes';
 
 interface Holder {
   readonly vec: Instruction;
@@ -36,12 +36,12 @@ export const reuseVecs: Pass = {
         const { sources } = instruction;
         for (let at = 0; at < sources.length; at++) {
           const vec = holderOf(sources[at]);
-          const moved = vec && sameLanesOf(vec, sources[at]);
+          const moved = vec && sameComponentsOf(vec, sources[at]);
           if (moved) [sources[at], changed] = [moved, true];
         }
         if (!isRegisterVec(instruction) || storeOf(block.instructions, position, uses)) return;
         for (const source of sources) {
-          if (holderOf(source) || !canWriteAnyLanes(source.value)) continue;
+          if (holderOf(source) || !canWriteAnyComponents(source.value)) continue;
           holders[source.value.id] = { vec: instruction, untilBlock: endOfList(block) };
         }
       });
@@ -50,10 +50,12 @@ export const reuseVecs: Pass = {
   },
 };
 
-/** The lanes of `vec` that hold what `source` reads; null if it lacks one. */
-function sameLanesOf(vec: Instruction, source: Source): Source | null {
-  const swizzle = source.swizzle.map((lane) =>
-    vec.sources.findIndex((member) => member.value === source.value && member.swizzle[0] === lane),
+/** The components of `vec` that hold what `source` reads; null if it lacks one. */
+function sameComponentsOf(vec: Instruction, source: Source): Source | null {
+  const swizzle = source.swizzle.map((component) =>
+    vec.sources.findIndex(
+      (member) => member.value === source.value && member.swizzle[0] === component,
+    ),
   );
   return swizzle.includes(-1) ? null : { value: vec, swizzle };
 }

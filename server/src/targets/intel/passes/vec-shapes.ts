@@ -1,10 +1,11 @@
 /** Recognises the instructions that the lowering of vecN deals with. */
+import type { Origin } from '../../../base/locations';
 import { isIntrinsic, isVector } from '../../../nir/queries';
-import type { Instruction, IntrinsicInstruction } from '../../../nir/shader';
+import type { Instruction, IntrinsicInstruction, VecRefusal } from '../../../nir/shader';
 
 /** A vecN that one hardware register can hold. */
 export function isRegisterVec(instruction: Instruction): boolean {
-  return isVector(instruction) && instruction.lanes <= 4 && instruction.bitSize !== 64;
+  return isVector(instruction) && instruction.components <= 4 && instruction.bitSize !== 64;
 }
 
 /** The store right after a value, when that is its only use: the value then writes a register. */
@@ -24,10 +25,47 @@ export function registerReadBy(instruction: Instruction): IntrinsicInstruction |
   return instruction.sources[0].value as IntrinsicInstruction;
 }
 
-/** It works lane by lane, or repeats one result in every lane as this hardware's dot products do. */
-export function canWriteAnyLanes(instruction: Instruction): boolean {
+/** It works component by component, or repeats one result in every component as this hardware's dot products do. */
+export function canWriteAnyComponents(instruction: Instruction): boolean {
   if (instruction.kind !== 'alu') return false;
   const { name, inputs, output } = instruction.operation;
   if (name.startsWith('fdot') || name.startsWith('fdph')) return true;
-  return output.lanes === 0 && inputs.every((input) => input.lanes === 0);
+  return output.components === 0 && inputs.every((input) => input.components === 0);
+}
+
+interface Access {
+  readonly position: number;
+  readonly by: Origin;
+}
+
+/** The latest read and writes of each register, during a walk over the shader in text order. */
+export class RegisterAccesses {
+  private readonly reads: (Access | undefined)[];
+  /** For each register, by component. */
+  private readonly writes: (Access[] | undefined)[];
+
+  constructor(valueCount: number) {
+    this.reads = new Array(valueCount);
+    this.writes = new Array(valueCount);
+  }
+
+  noteRead(register: Instruction, position: number, by: Origin): void {
+    this.reads[register.id] = { position, by };
+  }
+
+  noteWrite(register: Instruction, mask: number, position: number, by: Origin): void {
+    const components = (this.writes[register.id] ??= []);
+    for (let component = 0; component < 4; component++)
+      if (mask & (1 << component)) components[component] = { position, by };
+  }
+
+  /** What forbids moving a write of these components from here back to the instruction at `position`. */
+  hazardSince(position: number, register: Instruction, mask: number): VecRefusal | null {
+    const read = this.reads[register.id];
+    if (read && read.position > position) return { kind: 'register-read', by: read.by };
+    const write = this.writes[register.id]?.find(
+      (access, component) => mask & (1 << component) && access?.position > position,
+    );
+    return write ? { kind: 'register-written', by: write.by } : null;
+  }
 }

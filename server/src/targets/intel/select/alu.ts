@@ -1,11 +1,11 @@
 /** Selects ALU instructions, the writes of NIR registers that they make, and conditions. */
+import { Unsupported } from '../../../base/errors';
 import type { Operand, ValueId } from '../../../machine/program';
 import { identitySwizzle } from '../../../nir/create';
 import { writeMaskOf } from '../../../nir/operands';
 import { isVector } from '../../../nir/queries';
 import { widthOfRegister, writesAll } from '../../../nir/registers';
 import type { AluInstruction, IntrinsicInstruction, Source } from '../../../nir/shader';
-import { Unsupported } from '../../../passes/pass';
 import { type AluRow, INVERTED, PREDICATED, SATURATE } from '../isa/alu';
 import {
   MOVE,
@@ -23,17 +23,17 @@ import { computes, modifierOperations, renamings, rowOf } from './operations';
 import type { Selection } from './selection';
 import {
   canModify,
+  type Channel,
   type Channels,
   firstWord,
   maskOf,
   modified,
   registerWord,
   shareOperand,
-  type Word,
 } from './word';
 
-/** For each channel of a destination, the lane of a value that goes there. */
-type Lanes = readonly (number | undefined)[];
+/** For each channel of a destination, the component of a value that goes there. */
+type Components = readonly (number | undefined)[];
 
 interface Prepared {
   readonly row: AluRow;
@@ -43,7 +43,7 @@ interface Prepared {
 export function selectAlu(selection: Selection, alu: AluInstruction): void {
   if (selection.deferred[alu.id]) return;
   if (!computes(alu)) return selection.define(alu, renamedWords(selection, alu));
-  const value = compute(selection, alu, identitySwizzle(alu.lanes), NO_VALUE);
+  const value = compute(selection, alu, identitySwizzle(alu.components), NO_VALUE);
   selection.defineIn(alu, [value]);
 }
 
@@ -58,10 +58,10 @@ export function selectRegisterStore(selection: Selection, store: IntrinsicInstru
     items.map((item, channel) => (mask & (1 << channel) ? item : undefined));
   let value: ValueId;
   if (selection.deferred[source.value.id]) {
-    const lanes = masked(source.swizzle);
-    value = compute(selection, source.value as AluInstruction, lanes, old);
-    for (const lane of new Set(lanes)) {
-      if (lane !== undefined) selection.bind(source.value, lane, value);
+    const components = masked(source.swizzle);
+    value = compute(selection, source.value as AluInstruction, components, old);
+    for (const component of new Set(components)) {
+      if (component !== undefined) selection.bind(source.value, component, value);
     }
   } else {
     const channels = masked(selection.wordsOf(source));
@@ -75,18 +75,18 @@ export function selectIf(selection: Selection, condition: Source): void {
   selection.emitter.emit(IF, [], sources, flags, { row, firstSource: 0 } satisfies FlagTest);
 }
 
-function renamedWords(selection: Selection, alu: AluInstruction): Word[] {
+function renamedWords(selection: Selection, alu: AluInstruction): Channel[] {
   const { name } = alu.operation;
   if (isVector(alu)) return alu.sources.flatMap((source) => selection.wordsOf(source));
   const words = selection.wordsOf(alu.sources[0]);
   if (renamings.has(name)) return words;
   const modifiers = modifierOperations.get(name);
-  if (modifiers !== undefined) return modify(selection.emitter, words, modifiers) as Word[];
+  if (modifiers !== undefined) return modify(selection.emitter, words, modifiers) as Channel[];
   if (name === 'unpack_64_2x32_split_x') return words.filter((_, at) => at % 2 === 0);
   if (name === 'unpack_64_2x32_split_y') return words.filter((_, at) => at % 2 === 1);
   if (name !== 'pack_64_2x32_split') throw new Unsupported(`${name} instructions`, alu.origin);
   const highWords = selection.wordsOf(alu.sources[1]);
-  return words.flatMap((low, lane) => [low, highWords[lane]]);
+  return words.flatMap((low, component) => [low, highWords[component]]);
 }
 
 function modify(emitter: Emitter, channels: Channels, modifiers: number): Channels {
@@ -97,44 +97,50 @@ function modify(emitter: Emitter, channels: Channels, modifiers: number): Channe
   return channels.map((word, channel) => word && modified(registerWord(value, channel), modifiers));
 }
 
-function through(lanes: Lanes, { swizzle }: Source): Lanes {
-  return lanes.map((lane) => (lane === undefined ? lane : swizzle[lane]));
+function through(components: Components, { swizzle }: Source): Components {
+  return components.map((component) => (component === undefined ? component : swizzle[component]));
 }
 
-function channelsOf(selection: Selection, source: Source, lanes: Lanes): Channels {
+function channelsOf(selection: Selection, source: Source, components: Components): Channels {
   const words = selection.wordsOf(source);
-  return lanes.map((lane) => (lane === undefined ? lane : words[lane]));
+  return components.map((component) => (component === undefined ? component : words[component]));
 }
 
 function compute(
   selection: Selection,
   alu: AluInstruction,
-  lanes: Lanes,
+  components: Components,
   old: ValueId,
   flags = 0,
 ): ValueId {
   const { emitter } = selection;
   const { name } = alu.operation;
   const [first] = alu.sources;
-  const mask = lanes.reduce<number>(
-    (all, lane, channel) => (lane === undefined ? all : all | (1 << channel)),
+  const mask = components.reduce<number>(
+    (all, component, channel) => (component === undefined ? all : all | (1 << channel)),
     0,
   );
   emitter.origin = alu.origin;
-  if (name === 'bcsel') return select(selection, alu, lanes, old);
+  if (name === 'bcsel') return select(selection, alu, components, old);
   if (name === 'fsat' && selection.deferred[first.value.id]) {
-    return compute(selection, first.value as AluInstruction, through(lanes, first), old, SATURATE);
+    return compute(
+      selection,
+      first.value as AluInstruction,
+      through(components, first),
+      old,
+      SATURATE,
+    );
   }
   if (name === 'fsat') {
-    const source = emitter.source(MOVE_FLOAT, channelsOf(selection, first, lanes), true);
+    const source = emitter.source(MOVE_FLOAT, channelsOf(selection, first, components), true);
     return emitter.write(MOVE_FLOAT, mask, old, [source], SATURATE);
   }
   if (name === 'b2f32') {
     const row = wordRow('i2f32');
-    const ones = modify(emitter, channelsOf(selection, first, lanes), NEGATE | ON_INTEGER);
+    const ones = modify(emitter, channelsOf(selection, first, components), NEGATE | ON_INTEGER);
     return emitter.write(row, mask, old, [emitter.source(row, ones, true)]);
   }
-  const { row, sources } = prepare(selection, alu, lanes);
+  const { row, sources } = prepare(selection, alu, components);
   return emitter.write(row, mask, old, sources, flags);
 }
 
@@ -145,10 +151,12 @@ function isImmediate(channels: Channels): boolean {
   );
 }
 
-function prepare(selection: Selection, alu: AluInstruction, lanes: Lanes): Prepared {
+function prepare(selection: Selection, alu: AluInstruction, components: Components): Prepared {
   let row = rowOf(alu) as AluRow;
   const inputs = alu.sources.map((source, position) =>
-    row.widths[position] > 0 ? selection.wordsOf(source) : channelsOf(selection, source, lanes),
+    row.widths[position] > 0
+      ? selection.wordsOf(source)
+      : channelsOf(selection, source, components),
   );
   if (row.reversed) inputs.reverse();
   if (row.exchanged && isImmediate(inputs[0])) {
@@ -164,9 +172,16 @@ function prepare(selection: Selection, alu: AluInstruction, lanes: Lanes): Prepa
   return { row, sources };
 }
 
-function select(selection: Selection, alu: AluInstruction, lanes: Lanes, old: ValueId): ValueId {
+function select(
+  selection: Selection,
+  alu: AluInstruction,
+  components: Components,
+  old: ValueId,
+): ValueId {
   const { emitter } = selection;
-  const choices = [1, 2].map((position) => channelsOf(selection, alu.sources[position], lanes));
+  const choices = [1, 2].map((position) =>
+    channelsOf(selection, alu.sources[position], components),
+  );
   const exchange = isImmediate(choices[0]);
   if (exchange) choices.reverse();
   const isFloat = choices
@@ -176,7 +191,7 @@ function select(selection: Selection, alu: AluInstruction, lanes: Lanes, old: Va
   const sources = choices.map((channels, position) =>
     emitter.source(row, channels, position === 1),
   );
-  const test = prepareTest(selection, alu.sources[0], lanes);
+  const test = prepareTest(selection, alu.sources[0], components);
   const detail: FlagTest = { row: test.row, firstSource: sources.length };
   const flags = test.flags ^ (exchange ? INVERTED : 0);
   return emitter.write(row, maskOf(choices[0]), old, [...sources, ...test.sources], flags, detail);
@@ -186,14 +201,18 @@ function select(selection: Selection, alu: AluInstruction, lanes: Lanes, old: Va
 function prepareTest(
   selection: Selection,
   condition: Source,
-  lanes: Lanes,
+  components: Components,
 ): Prepared & { flags: number } {
   const { value } = condition;
   if (value.kind !== 'alu' || !selection.deferred[value.id]) {
-    const source = selection.emitter.source(MOVE, channelsOf(selection, condition, lanes), true);
+    const source = selection.emitter.source(
+      MOVE,
+      channelsOf(selection, condition, components),
+      true,
+    );
     return { row: MOVE, sources: [source], flags: PREDICATED };
   }
-  const inner = through(lanes, condition);
+  const inner = through(components, condition);
   const [first] = value.sources;
   if (!selection.deferred[first.value.id]) {
     return { ...prepare(selection, value, inner), flags: PREDICATED };

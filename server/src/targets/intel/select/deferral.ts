@@ -1,8 +1,7 @@
 /** Finds the ALU instructions that their users take in, and which so emit nothing where they stand. */
 import { ifAfter } from '../../../nir/control-flow';
-import { constantNumber, isAlu } from '../../../nir/queries';
+import { constantNumber, countUses, isAlu } from '../../../nir/queries';
 import type { AluInstruction, Instruction, Shader } from '../../../nir/shader';
-import { countUses } from '../../../nir/walk';
 import { storeOf } from '../passes/vec-shapes';
 import { computes, logicOperations, rowOf } from './operations';
 

@@ -1,4 +1,5 @@
 /** Emits instructions, and brings words into operands that those instructions can take. */
+import type { Origin } from '../../../base/locations';
 import {
   addValue,
   createInstruction,
@@ -15,13 +16,12 @@ import {
   type Operand,
   type ValueId,
 } from '../../../machine/program';
-import type { Origin } from '../../../nir/shader';
 import type { AluRow } from '../isa/alu';
 import { LOAD_IMMEDIATE, MOVE, MOVE_FLOAT } from '../isa/alu-rows';
 import { IDENTITY, ON_INTEGER, VECTOR_FLOAT, vectorFloatBytes } from '../isa/operands';
 import type { PayloadPlan } from './payload-plan';
 import type { RegisterVersions } from './register-versions';
-import { type Channels, firstWord, maskOf, registerWord, shareOperand, type Word } from './word';
+import { type Channel, type Channels, firstWord, maskOf, registerWord, shareOperand } from './word';
 
 export const NO_VALUE = NONE as ValueId;
 
@@ -151,7 +151,7 @@ export class Emitter {
     return this.operandOf(channels.map((word, channel) => word && registerWord(value, channel)));
   }
 
-  private loadImmediate(word: Word): ValueId {
+  private loadImmediate(word: Channel): ValueId {
     const value =
       this.loaded.get(word.index) ??
       this.write(LOAD_IMMEDIATE, 1, NO_VALUE, [immediateOperand(word.index)]);
@@ -172,7 +172,7 @@ export class Emitter {
     return valueOperand(this.program, word.index as ValueId, modifiers);
   }
 
-  private isAt(word: Word, value: ValueId, channel: number): boolean {
+  private isAt(word: Channel, value: ValueId, channel: number): boolean {
     return (
       word.place === 'register' &&
       word.index === value &&
@@ -185,7 +185,7 @@ export class Emitter {
    * Reads a NIR register's latest version when that still has the word, because keeping an older one
    * alive would cost a copy.
    */
-  private newest(word: Word): Word {
+  private newest(word: Channel): Channel {
     if (word.nirRegister === NONE) return word;
     const latest = this.registers.current[word.nirRegister] as ValueId;
     let value = latest;

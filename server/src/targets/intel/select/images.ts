@@ -10,12 +10,12 @@ import type { IntrinsicInstruction, Source } from '../../../nir/shader';
 import { atomicOperands } from './memory';
 import { countTo, selectSend } from './messages';
 import type { Selection } from './selection';
-import { immediateWord, type Word } from './word';
+import { type Channel, immediateWord } from './word';
 
 export function selectImageAccess(selection: Selection, access: IntrinsicInstruction): void {
   const indices = selection.wordsOf(access.sources[0]).slice(0, 1);
   const [coord, value, data] = ['coord', 'value', 'data'].map((name) => sourceNamed(access, name));
-  const components = countTo(value ? value.swizzle.length : access.lanes);
+  const components = countTo(value ? value.swizzle.length : access.components);
 
   if (!coord) {
     selectSend(selection, access, {
@@ -79,7 +79,7 @@ export function selectImageAccess(selection: Selection, access: IntrinsicInstruc
   }
 }
 
-function texelOf(selection: Selection, access: IntrinsicInstruction, coord: Source): Word[] {
+function texelOf(selection: Selection, access: IntrinsicInstruction, coord: Source): Channel[] {
   const shape = imageShapeOf(access);
   const given = selection.wordsOf(coord);
   const texel = countTo(imageCoordinateCount(shape)).map((axis) => given[axis] ?? immediateWord(0));

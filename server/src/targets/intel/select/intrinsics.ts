@@ -1,4 +1,5 @@
 /** Selects intrinsics, and stands in for operations that we do not know. */
+import { Unsupported } from '../../../base/errors';
 import { valueOperand } from '../../../machine/create';
 import { createOpaque, isUse, type Opaque } from '../../../machine/opaque';
 import type { ValueId } from '../../../machine/program';
@@ -7,7 +8,6 @@ import { hasScope, isImageAccess } from '../../../nir/queries';
 import { widthOfRegister } from '../../../nir/registers';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { derivativeNames } from '../../../ops/alu/floats';
-import { Unsupported } from '../../../passes/pass';
 import { DERIVATIVE_X, DERIVATIVE_Y, MOVE } from '../isa/alu-rows';
 import { XYZW } from '../isa/operands';
 import { sends } from '../isa/send';
@@ -26,15 +26,15 @@ type Selector = (selection: Selection, intrinsic: IntrinsicInstruction) => void;
 /** A register starts as zero. The move goes again unless something reads an unwritten channel. */
 const declareRegister: Selector = ({ emitter, shader }, declaration) => {
   if (!isFromText(shader, declaration.id)) return;
-  const zeros = countTo(widthOfRegister(declaration).lanes).map(() => immediateWord(0));
+  const zeros = countTo(widthOfRegister(declaration).components).map(() => immediateWord(0));
   emitter.registers.write(declaration.id, emitter.move(zeros, NO_VALUE));
 };
 
 const loadRegister: Selector = (selection, load) => {
   const register = load.sources[0].value.id;
   const value = selection.emitter.registers.current[register] as ValueId;
-  const words = countTo(load.lanes).map((lane) =>
-    value === NO_VALUE ? immediateWord(0) : registerWord(value, lane, register),
+  const words = countTo(load.components).map((component) =>
+    value === NO_VALUE ? immediateWord(0) : registerWord(value, component, register),
   );
   selection.define(load, words);
 };

@@ -1,4 +1,5 @@
 /** Loads, stores and atomics on buffers, and on shared, scratch and global memory. */
+import { Unsupported } from '../../../base/errors';
 import {
   atomicOperationOf,
   numericIndex,
@@ -8,10 +9,9 @@ import {
 } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import type { MemoryAccess, MemorySpace } from '../../../ops/operation';
-import { Unsupported } from '../../../passes/pass';
 import { countTo, fitToWidth, selectSend } from './messages';
 import type { Selection } from './selection';
-import { immediateWord, type Word } from './word';
+import { type Channel, immediateWord } from './word';
 
 const messageNames: Partial<Record<MemorySpace, string>> = {
   ubo: 'pull_constant',
@@ -76,7 +76,7 @@ export function selectMemoryAccess(
       indices,
       parts: [[offset]],
       serve: ({ environment, lane, indices: [index = 0], parts: [[at]] }) =>
-        countTo(access.lanes).map((position) =>
+        countTo(access.components).map((position) =>
           fitToWidth(environment.load(space, index, byteAt(at, position), bytes, lane), bitSize),
         ),
     });
@@ -92,7 +92,7 @@ export function selectBufferSize(selection: Selection, query: IntrinsicInstructi
   });
 }
 
-export function atomicOperands(selection: Selection, atomic: IntrinsicInstruction): Word[][] {
+export function atomicOperands(selection: Selection, atomic: IntrinsicInstruction): Channel[][] {
   return ['data', 'compare'].flatMap((name) => {
     const source = sourceNamed(atomic, name);
     return source ? [selection.wordsOf(source)] : [];

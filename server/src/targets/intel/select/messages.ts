@@ -9,10 +9,10 @@ import { wordRow } from '../isa/alu-rows';
 import { IDENTITY, XYZW } from '../isa/operands';
 import { type Message, sends } from '../isa/send';
 import type { Selection } from './selection';
-import { type Channels, maskOf, type Word } from './word';
+import { type Channel, type Channels, maskOf } from './word';
 
 export interface Send extends Pick<Message, 'name' | 'serve' | 'waitsForGroup'> {
-  readonly indices?: readonly Word[];
+  readonly indices?: readonly Channel[];
   readonly parts?: readonly Channels[];
   /** By default, the one that has the instruction's effect. */
   readonly row?: MachineOperation;

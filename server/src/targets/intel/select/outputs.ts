@@ -1,11 +1,11 @@
 /** The end of a thread: its outputs are moved into message registers and sent, a batch at a time. */
+import type { Origin } from '../../../base/locations';
 import { immediateOperand } from '../../../machine/create';
 import type { Operand } from '../../../machine/program';
 import { slotOf, slotsByName } from '../../../nir/io-slots';
 import { numericIndex, writeMaskOf } from '../../../nir/operands';
-import { constantNumber, isIntrinsic } from '../../../nir/queries';
-import type { Instruction, IntrinsicInstruction, Origin, Shader } from '../../../nir/shader';
-import { forEachInstruction } from '../../../nir/walk';
+import { constantNumber, forEachInstruction, isIntrinsic } from '../../../nir/queries';
+import type { Instruction, IntrinsicInstruction, Shader } from '../../../nir/shader';
 import { componentsOf } from '../../../ops/bits';
 import { writingMessage } from '../isa/alu';
 import { MOVE, wordRow } from '../isa/alu-rows';
@@ -96,7 +96,10 @@ function outputOf(selection: Selection, store: IntrinsicInstruction): Output {
     slot:
       slotOf(store, selection.shader.info.stage) +
       ((constantNumber(store.sources[1]) as number) | 0),
-    channels: [...skipped, ...words.map((word, lane) => (mask & (1 << lane) ? word : undefined))],
+    channels: [
+      ...skipped,
+      ...words.map((word, component) => (mask & (1 << component) ? word : undefined)),
+    ],
     origin: store.origin,
   };
 }

@@ -6,9 +6,8 @@ import { constantOperand, specialOperand } from '../../../machine/create';
 import type { Operand } from '../../../machine/program';
 import { slotOf } from '../../../nir/io-slots';
 import { numericIndex } from '../../../nir/operands';
-import { constantNumber } from '../../../nir/queries';
+import { constantNumber, forEachInstruction } from '../../../nir/queries';
 import type { IntrinsicInstruction, Shader } from '../../../nir/shader';
-import { forEachInstruction } from '../../../nir/walk';
 import { systemValueName } from '../../../ops/intrinsics/system-values';
 import { PAYLOAD_SHIFT } from '../isa/operands';
 import { payloadValues, PUSH_CONSTANTS, UNIFORMS } from '../isa/payload';
@@ -28,7 +27,7 @@ interface Address {
 
 export interface PayloadPlan {
   readonly registers: number;
-  /** Where each lane of a load lies, in words of four to an entry; null if it is not in the payload. */
+  /** Where each component of a load lies, in words of four to an entry; null if it is not in the payload. */
   locate(load: IntrinsicInstruction): number[] | null;
   operand(entry: number, modifiers: number): Operand;
 }
@@ -39,7 +38,7 @@ export function planPayload(shader: Shader): PayloadPlan {
   forEachInstruction(shader, (load) => {
     const address = load.kind === 'intrinsic' ? addressOf(load, shader) : null;
     if (!address) return;
-    for (const byte of new Set([address.byte, address.byte + 4 * load.lanes - 4])) {
+    for (const byte of new Set([address.byte, address.byte + 4 * load.components - 4])) {
       if (address.buffer === null) {
         specials.add(byte >> 4);
       } else {
@@ -72,8 +71,8 @@ export function planPayload(shader: Shader): PayloadPlan {
       const address = addressOf(load, shader);
       if (!address) return null;
       const words = [];
-      for (let lane = 0; lane < load.lanes; lane++) {
-        words.push(wordOf(address.buffer, address.byte + 4 * lane));
+      for (let component = 0; component < load.components; component++) {
+        words.push(wordOf(address.buffer, address.byte + 4 * component));
       }
       return words.includes(-1) ? null : words;
     },
@@ -93,7 +92,7 @@ function chunkOf(buffer: number, byte: number): number {
 }
 
 function addressOf(load: IntrinsicInstruction, shader: Shader): Address | null {
-  const { operation, sources, detail, lanes, bitSize } = load;
+  const { operation, sources, detail, components, bitSize } = load;
   if (operation.effect !== 'pure') return null;
   if (sources.length === 0) {
     const number = payloadValues.indexOf(systemValueName(operation));
@@ -103,7 +102,10 @@ function addressOf(load: IntrinsicInstruction, shader: Shader): Address | null {
   if (offset === undefined || bitSize !== 32) return null;
   const base = numericIndex(detail, 'base');
   const pushed = (buffer: number, byte: number): Address | null =>
-    buffer < pushableBuffers && byte >= 0 && byte % 4 === 0 && byte + 4 * lanes <= pushableBytes
+    buffer < pushableBuffers &&
+    byte >= 0 &&
+    byte % 4 === 0 &&
+    byte + 4 * components <= pushableBytes
       ? { buffer, byte }
       : null;
   switch (operation.name) {
@@ -116,7 +118,7 @@ function addressOf(load: IntrinsicInstruction, shader: Shader): Address | null {
     case 'load_input': {
       const slot = slotOf(load, shader.info.stage) + offset;
       const component = numericIndex(detail, 'component');
-      if (slot < 0 || slot > 0xffff || component + lanes > 4) return null;
+      if (slot < 0 || slot > 0xffff || component + components > 4) return null;
       return { buffer: null, byte: 16 * (payloadValues.length + slot) + 4 * component };
     }
     default:

@@ -3,6 +3,7 @@
  * join them. `passes/edit/construct-ssa.ts` cannot serve, since NIR has no masked write that is tied
  * to an old value. Control flow is structured, so a log of writes that can be undone is enough.
  */
+import type { Origin } from '../../../base/locations';
 import { addValue } from '../../../machine/create';
 import {
   type MachineBlock,
@@ -13,10 +14,9 @@ import {
   type ValueId,
 } from '../../../machine/program';
 import { firstBlock, lastBlock, outerLoop } from '../../../nir/control-flow';
-import { isIntrinsic } from '../../../nir/queries';
-import type { Block, Loop, Origin, Shader } from '../../../nir/shader';
-import { forEachInstruction } from '../../../nir/walk';
-import { findLiveAfterLoops } from '../../../passes/edit/live-after-loops';
+import { findLiveAfterLoops } from '../../../nir/edit/live-after-loops';
+import { forEachInstruction, isIntrinsic } from '../../../nir/queries';
+import type { Block, Loop, Shader } from '../../../nir/shader';
 
 /** The registers that changed on the way to the end of a predecessor, with their values there. */
 export type Arrival = ReadonlyMap<number, ValueId>;

@@ -4,11 +4,11 @@ import type { ValueId } from '../../../machine/program';
 import { wordCount } from '../../../nir/operands';
 import type { Instruction, Shader, Source } from '../../../nir/shader';
 import type { Emitter } from './emitter';
-import { registerWord, type Word } from './word';
+import { type Channel, registerWord } from './word';
 
 export class Selection {
-  /** By id. A 64-bit lane takes two words, the low one first. */
-  private readonly words: (readonly Word[])[];
+  /** By id. A 64-bit component takes two words, the low one first. */
+  private readonly words: (readonly Channel[])[];
 
   constructor(
     readonly shader: Shader,
@@ -19,13 +19,14 @@ export class Selection {
     this.words = new Array(shader.valueCount);
   }
 
-  wordsOf({ value, swizzle }: Source): Word[] {
+  wordsOf({ value, swizzle }: Source): Channel[] {
     const words = this.words[value.id];
-    if (value.bitSize === 64) return swizzle.flatMap((lane) => words.slice(2 * lane, 2 * lane + 2));
-    return swizzle.map((lane) => words[lane]);
+    if (value.bitSize === 64)
+      return swizzle.flatMap((component) => words.slice(2 * component, 2 * component + 2));
+    return swizzle.map((component) => words[component]);
   }
 
-  define(value: Instruction, words: readonly Word[]): void {
+  define(value: Instruction, words: readonly Channel[]): void {
     this.words[value.id] = words;
     const shift = value.bitSize === 64 ? 1 : 0;
     words.forEach(({ place, index, modifiers }, position) => {
@@ -44,7 +45,7 @@ export class Selection {
     this.define(value, words);
   }
 
-  bind(value: Instruction, lane: number, register: ValueId): void {
-    bindValue(this.emitter.program, value.id, lane, register);
+  bind(value: Instruction, component: number, register: ValueId): void {
+    bindValue(this.emitter.program, value.id, component, register);
   }
 }

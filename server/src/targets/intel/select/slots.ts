@@ -63,6 +63,6 @@ export function selectSlotAccess(selection: Selection, access: IntrinsicInstruct
     name: weights ? 'interpolate' : 'urb_read',
     indices,
     parts: weights ? [selection.wordsOf(weights)] : [],
-    serve: (request) => countTo(access.lanes).map((word) => load(request, word)),
+    serve: (request) => countTo(access.components).map((word) => load(request, word)),
   });
 }

@@ -5,7 +5,7 @@ import { axisCount, plainDimension, roundLayer } from '../../../ops/textures';
 import { type Request, sends } from '../isa/send';
 import { countTo, selectSend } from './messages';
 import type { Selection } from './selection';
-import { immediateWord, type Word } from './word';
+import { type Channel, immediateWord } from './word';
 
 const messageNames: Readonly<Record<string, string>> = {
   tex: 'sample',
@@ -23,11 +23,11 @@ const messageNames: Readonly<Record<string, string>> = {
 
 /** The operands by role, packed in order. None is split between two registers. */
 class Layout {
-  readonly parts: Word[][] = [];
+  readonly parts: Channel[][] = [];
   readonly roles: string[] = [];
   private readonly fields = new Map<string, (request: Request) => number[]>();
 
-  add(role: string, words: readonly Word[], startsRegister: boolean): void {
+  add(role: string, words: readonly Channel[], startsRegister: boolean): void {
     if (startsRegister || (this.parts.at(-1)?.length ?? 4) + words.length > 4) {
       this.parts.push([]);
       this.roles.push('');
@@ -39,7 +39,7 @@ class Layout {
   }
 
   /** For an operand that the header or the descriptor carries. */
-  addConstant(role: string, words: readonly Word[]): void {
+  addConstant(role: string, words: readonly Channel[]): void {
     this.fields.set(role, () => words.map(({ index }) => index));
   }
 
@@ -90,7 +90,7 @@ export function selectLookup(selection: Selection, lookup: TextureInstruction): 
     serve(request) {
       const described = describe(lookup, layout, request);
       const { environment } = request;
-      return countTo(lookup.lanes).map((component) =>
+      return countTo(lookup.components).map((component) =>
         detail.gatherOffsets
           ? environment.lookup({ ...described, offsets: detail.gatherOffsets[component] }, 3)
           : environment.lookup(described, component),
@@ -103,7 +103,7 @@ export function selectLookup(selection: Selection, lookup: TextureInstruction): 
     form: name,
     scalar: false,
     refusal: null,
-    mask: (1 << Math.min(lookup.lanes, 4)) - 1,
+    mask: (1 << Math.min(lookup.components, 4)) - 1,
     roles: [['texture'], ['sampler'], layout.roles],
   });
 }

@@ -2,7 +2,7 @@
 import { NONE, type ValueId } from '../../../machine/program';
 import { ABSOLUTE, applyModifiers, NEGATE, ON_INTEGER } from '../isa/operands';
 
-export interface Word {
+export interface Channel {
   readonly place: 'register' | 'payload' | 'immediate';
   /** A machine value, an entry of the payload, or the bits themselves. */
   readonly index: number;
@@ -13,33 +13,33 @@ export interface Word {
 }
 
 /** One word for each channel that matters. */
-export type Channels = readonly (Word | undefined)[];
+export type Channels = readonly (Channel | undefined)[];
 
-export function registerWord(value: ValueId, channel: number, nirRegister = NONE): Word {
+export function registerWord(value: ValueId, channel: number, nirRegister = NONE): Channel {
   return { place: 'register', index: value, channel, modifiers: 0, nirRegister };
 }
 
-export function payloadWord(word: number): Word {
+export function payloadWord(word: number): Channel {
   return { place: 'payload', index: word >> 2, channel: word & 3, modifiers: 0, nirRegister: NONE };
 }
 
-export function immediateWord(bits: number): Word {
+export function immediateWord(bits: number): Channel {
   return { place: 'immediate', index: bits >>> 0, channel: 0, modifiers: 0, nirRegister: NONE };
 }
 
 /** Whether one operand could read both. */
-export function shareOperand(one: Word, other: Word): boolean {
+export function shareOperand(one: Channel, other: Channel): boolean {
   return (
     one.place === other.place && one.index === other.index && one.modifiers === other.modifiers
   );
 }
 
 /** Float and integer modifiers cannot be combined. */
-export function canModify({ modifiers }: Word, added: number): boolean {
+export function canModify({ modifiers }: Channel, added: number): boolean {
   return modifiers === 0 || (modifiers & ON_INTEGER) === (added & ON_INTEGER);
 }
 
-export function modified(word: Word, added: number): Word {
+export function modified(word: Channel, added: number): Channel {
   const { place, index, channel, nirRegister } = word;
   if (place === 'immediate') return immediateWord(applyModifiers(index, added));
   const combined = added & ABSOLUTE ? added : (word.modifiers ^ NEGATE) | (added & ON_INTEGER);
@@ -54,6 +54,6 @@ export function maskOf(channels: Channels): number {
   return mask;
 }
 
-export function firstWord(channels: Channels): Word {
-  return channels.find(Boolean) as Word;
+export function firstWord(channels: Channels): Channel {
+  return channels.find(Boolean) as Channel;
 }

@@ -1,7 +1,9 @@
 /** Turns the allocator's transfers and selection's pseudo instructions into real ones. */
 import { immediateOperand, physicalOperand } from '../../../machine/create';
-import type { MachineInstruction, Operand } from '../../../machine/program';
+import type { MachineInstruction, MachineProgram, Operand } from '../../../machine/program';
+import type { FileUsage, MachineCode } from '../../../machine/target';
 import { COPY, FILL, SPILL, SWAP } from '../../../machine/transfers';
+import { roundUp } from '../../../ops/bits';
 import { PSETP } from '../isa/compare';
 import { HOLD } from '../isa/control';
 import {
@@ -19,7 +21,6 @@ import {
 import { ADD_ADDRESS, IADD, LOP, MOV } from '../isa/integer';
 import { LDL, STL } from '../isa/memory';
 import { GPR, PREDICATE, PREDICATES_PER_REGISTER } from '../register-files';
-import type { SpillArea } from './spill-area';
 
 type Emit = (
   operation: Operation,
@@ -141,4 +142,31 @@ function addZeros(emit: Emit, load: MachineInstruction): void {
     const move = emit(MOV, noFields, [part(result, unit)], [zero()]);
     addGuard(move, part(guard, 0, 1, guard.modifiers ^ NOT));
   }
+}
+
+/** The widest access, which local memory is aligned and rounded to. */
+const localAlignment = 16;
+
+/** Where spilled values go, and how many instructions move them. */
+export interface SpillArea {
+  /** The offset of the first slot in local memory, past the arrays. */
+  readonly start: number;
+  /** The first register that is set aside for predicates. */
+  readonly predicateRegister: number;
+  spills: number;
+  fills: number;
+}
+
+export function createSpillArea(program: MachineProgram, predicateRegister: number): SpillArea {
+  const start = roundUp(program.arrayBytes, localAlignment);
+  return { start, predicateRegister, spills: 0, fills: 0 };
+}
+
+export function spillFigures(
+  { start, spills, fills }: SpillArea,
+  { files }: MachineProgram,
+  usage: readonly FileUsage[],
+): Pick<MachineCode, 'spills' | 'fills' | 'spillBytes' | 'localBytes'> {
+  const spillBytes = roundUp(files[GPR].bytesPerUnit * usage[GPR].slots, localAlignment);
+  return { spills, fills, spillBytes, localBytes: start + spillBytes };
 }

@@ -6,9 +6,8 @@ import { WARP_SIZE } from '../occupancy';
 import { detailOf } from '../program-detail';
 import { PREDICATE } from '../register-files';
 import { predicateIfs } from '../switches';
-import { expandInstructions } from './expand';
+import { createSpillArea, expandInstructions, spillFigures } from './expand';
 import { layOut } from './layout';
-import { createSpillArea, spillFigures } from './spill-area';
 import { addTextureBarriers } from './texture-barriers';
 
 function codeBytes(chip: Chip, instructions: number): number {

@@ -2,13 +2,22 @@
  * Lays the blocks out as one list with branches. Lanes that an if parts meet again through SSY and
  * SYNC, and those that leave a loop through PBK and BRK. A chip without that stack only branches.
  */
+import type { Origin } from '../../../base/locations';
 import { physicalOperand } from '../../../machine/create';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import { firstBlock, jumpOf, lastBlock } from '../../../nir/control-flow';
-import type { Block, ControlNode, If, Loop, Origin } from '../../../nir/shader';
-import { BRA, BRK, EXIT, PBK, SSY, SYNC } from '../isa/control';
-import { addGuard, create, noFields, NOT, type Operation } from '../isa/instruction';
-import { canPredicate } from './predication';
+import type { Block, ControlNode, If, Loop } from '../../../nir/shader';
+import { BAR, BRA, BRK, EXIT, PBK, SHFL, SSY, SYNC } from '../isa/control';
+import {
+  addGuard,
+  create,
+  guardOf,
+  noFields,
+  NOT,
+  type Operation,
+  operationOf,
+} from '../isa/instruction';
+import { PREDICATE } from '../register-files';
 
 export interface LayoutOptions {
   readonly usesStack: boolean;
@@ -151,4 +160,22 @@ class Layout {
     for (const arm of [first, second]) this.block(firstBlock(arm.nodes), arm.guard);
     return true;
   }
+}
+
+/** nouveau's limit. */
+export const longestPredicatedArm = 12;
+
+export function canPredicate(arm: readonly MachineInstruction[], condition: Operand): boolean {
+  const overwritesCondition = ({ file, register }: Operand): boolean =>
+    file === PREDICATE && register === condition.register;
+  return (
+    arm.length <= longestPredicatedArm &&
+    arm.every((instruction) => {
+      const operation = operationOf(instruction);
+      if (!operation || operation === BAR || operation === SHFL || guardOf(instruction)) {
+        return false;
+      }
+      return !instruction.results.some(overwritesCondition);
+    })
+  );
 }

@@ -1,8 +1,7 @@
 /** One line of the listing, as nvdisasm prints SM50. The other generations borrow that spelling. */
 import type { MachineInstruction, Operand } from '../../../machine/program';
-import { operandText } from './format-operands';
 import { fieldsOf, guardOf, hasLongImmediate, operationOf, SATURATE } from './instruction';
-import { type Parts, spellings } from './spellings';
+import { operandText, type Parts, spellings } from './spellings';
 
 export function formatInstruction(
   instruction: MachineInstruction,

@@ -5,11 +5,11 @@
  * An immediate zero is the zero register RZ wherever it stands, and so is a result that nothing
  * takes. Everything else that the instruction word holds is a named field in `detail`.
  */
+import type { Origin } from '../../../base/locations';
 import { createInstruction, immediateOperand, specialOperand } from '../../../machine/create';
 import type { MachineInstruction, MachineOperation, Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
 import type { InterpolationPoint } from '../../../nir/environment';
-import type { Origin } from '../../../nir/shader';
 import { modifyFloat, modifyInteger } from '../../../ops/bits';
 import type { MemorySpace } from '../../../ops/operation';
 import type { TextureFields } from './texture-fields';

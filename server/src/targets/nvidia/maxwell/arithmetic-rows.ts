@@ -1,8 +1,7 @@
 /** Arithmetic, comparisons and conversions. */
 import { PREDICATE } from '../register-files';
 import { arithmetic, type Arithmetic, putPredicate } from './forms';
-import type { Row, Rows } from './row';
-import { EncodingError, PT, RZ } from './word';
+import { EncodingError, PT, type Row, type Rows, RZ } from './word';
 
 const comparisons = [
   'F',

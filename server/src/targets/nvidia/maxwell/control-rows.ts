@@ -1,7 +1,7 @@
 /** Branches, the reconvergence stack, and exchanges between lanes. */
 import { isZero, NOT } from '../isa/instruction';
 import { PREDICATE } from '../register-files';
-import type { Row, Rows } from './row';
+import type { Row, Rows } from './word';
 
 /** The condition code test that always holds. Zero there would mean "never". */
 const always = 0xf;

@@ -8,7 +8,7 @@ import { assignControls, idleControl, packControl } from './controls';
 import { putPredicate } from './forms';
 import { accessRows } from './memory-rows';
 import { textureRows } from './texture-rows';
-import { EncodingError, Word } from './word';
+import { EncodedWord, EncodingError } from './word';
 
 const rows = new Map(
   Object.entries({ ...arithmeticRows, ...accessRows, ...textureRows, ...controlRows }),
@@ -27,11 +27,11 @@ export function encodeInstruction(
   instruction: MachineInstruction,
   index: number,
   fields: WordField[] | null = null,
-): Word {
+): EncodedWord {
   const { operation, results, sources, target } = instruction;
   const row = rows.get(operation.name);
   if (!row) throw new EncodingError('Maxwell has no such instruction');
-  const word = new Word(fields);
+  const word = new EncodedWord(fields);
   const guard = guardOf(instruction);
   if (!unguarded.has(operation.name)) putPredicate(word, 'guard', 16, guard);
   else if (guard) throw new EncodingError('it cannot be guarded');

@@ -12,8 +12,7 @@ import {
   SATURATE,
 } from '../isa/instruction';
 import { PREDICATE } from '../register-files';
-import type { Encoded, Row } from './row';
-import { EncodingError, type Word } from './word';
+import { type Encoded, type EncodedWord, EncodingError, type Row } from './word';
 
 /** The bit for each modifier that a form has. A modifier without one cannot be encoded. */
 export interface ModifierBits {
@@ -59,7 +58,7 @@ export function arithmetic(row: Arithmetic): Row {
 }
 
 function putSecondAndThird(
-  word: Word,
+  word: EncodedWord,
   { opcodes }: Arithmetic,
   b: Operand | undefined,
   c: Operand | undefined,
@@ -84,12 +83,12 @@ function putSecondAndThird(
   }
 }
 
-function putConstant(word: Word, { file: bank, bits: byteOffset }: Operand): void {
+function putConstant(word: EncodedWord, { file: bank, bits: byteOffset }: Operand): void {
   word.put('offset', 20, 14, byteOffset / 4);
   word.put('bank', 34, 5, bank);
 }
 
-function putShortImmediate(word: Word, bits: number, type: Operation['type']): void {
+function putShortImmediate(word: EncodedWord, bits: number, type: Operation['type']): void {
   if (!fitsShortImmediate(bits, type)) {
     throw new EncodingError(`0x${bits.toString(16)} does not fit a 20-bit immediate`);
   }
@@ -99,7 +98,7 @@ function putShortImmediate(word: Word, bits: number, type: Operation['type']): v
 
 /** Three bits and the one above them, which inverts. */
 export function putPredicate(
-  word: Word,
+  word: EncodedWord,
   name: string,
   lowBit: number,
   operand?: Operand | null,
@@ -109,7 +108,7 @@ export function putPredicate(
 }
 
 export function putModifiers(
-  word: Word,
+  word: EncodedWord,
   { negate, absolute, saturate }: ModifierBits,
   { sources, instruction }: Encoded,
   skipped = -1,

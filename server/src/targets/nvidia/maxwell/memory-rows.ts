@@ -1,13 +1,12 @@
 /** Memory, attributes and system values. */
 import { isZero } from '../isa/instruction';
 import { putModifiers } from './forms';
-import type { Encoded, Row, Rows } from './row';
-import type { Word } from './word';
+import type { Encoded, EncodedWord, Row, Rows } from './word';
 
 const sizes = ['1', null, '2', null, '4', '8', '16'];
 
 /** The first source is the address. What is stored follows it, and takes the result's field. */
-function putAddressAndData(word: Word, { results, sources }: Encoded): void {
+function putAddressAndData(word: EncodedWord, { results, sources }: Encoded): void {
   word.register('Rd', 0, results[0] ?? sources[1]);
   word.register('address', 8, sources[0]);
 }
@@ -26,7 +25,7 @@ const atomicOperations = ['add', 'min', 'max', 'inc_wrap', 'dec_wrap', 'and', 'o
 
 /** NIR's name has the type in its first letter. Types are numbered U32, S32, U64, F32. */
 export function putAtomic(
-  word: Word,
+  word: EncodedWord,
   { atomic = '' }: Encoded,
   operationBit: number,
   operationWidth: number,

@@ -1,8 +1,7 @@
 /** Lookups, queries and image accesses. Their fields are named for the hover that shows them. */
 import { maskLetters, type TextureFields, textureOf } from '../isa/texture-fields';
 import { putAtomic } from './memory-rows';
-import type { Encoded, Row, Rows } from './row';
-import type { Word } from './word';
+import type { Encoded, EncodedWord, Row, Rows } from './word';
 
 const components = ['R', 'G', 'B', 'A'];
 
@@ -12,12 +11,17 @@ const scalarMasks = [
   ['RGB', 'RGA', 'RBA', 'GBA', 'RGBA'],
 ];
 
-function putOpcode(word: Word, { instruction }: Encoded, opcode: number, lowBit: number): void {
+function putOpcode(
+  word: EncodedWord,
+  { instruction }: Encoded,
+  opcode: number,
+  lowBit: number,
+): void {
   word.opcode(opcode);
   word.fields?.push({ name: 'opcode', lowBit, highBit: 63, meaning: instruction.operation.name });
 }
 
-function putOperands(word: Word, { results, sources }: Encoded): void {
+function putOperands(word: EncodedWord, { results, sources }: Encoded): void {
   word.register('Rd', 0, results[0]);
   word.register('Ra', 8, sources[0]);
   word.register('Rb', 20, sources[1]);
@@ -27,7 +31,7 @@ const scalar =
   (
     opcode: number,
     opcodeBit: number,
-    more: (word: Word, texture: TextureFields, pairs: number) => void,
+    more: (word: EncodedWord, texture: TextureFields, pairs: number) => void,
   ): Row =>
   (word, encoded) => {
     const texture = textureOf(encoded);
@@ -39,7 +43,7 @@ const scalar =
     more(word, texture, encoded.results.length);
   };
 
-function maskAndVariant(word: Word, texture: TextureFields, pairs: number): void {
+function maskAndVariant(word: EncodedWord, texture: TextureFields, pairs: number): void {
   word.choice('mask', 50, 3, scalarMasks[pairs - 1], maskLetters(texture));
   word.put('variant', 53, 4, texture.variant ?? -1);
 }
@@ -49,7 +53,7 @@ const long =
   (
     indexed: number,
     withHandle: number,
-    more?: (word: Word, texture: TextureFields, movable: number) => void,
+    more?: (word: EncodedWord, texture: TextureFields, movable: number) => void,
   ): Row =>
   (word, encoded) => {
     const texture = textureOf(encoded);
@@ -75,7 +79,7 @@ const long =
     more?.(word, texture, index === null ? 36 : 54);
   };
 
-function putSurface(word: Word, encoded: Encoded, handleSource: number): void {
+function putSurface(word: EncodedWord, encoded: Encoded, handleSource: number): void {
   const { dimension, array, index } = textureOf(encoded);
   const flat = dimension === '1D' ? '1D' : '2D';
   word.register('coordinates', 8, encoded.sources[0]);

@@ -1,7 +1,7 @@
 /** A 64-bit instruction word, built from named fields. Bit 0 is the least significant. */
-import type { Operand } from '../../../machine/program';
+import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { WordField } from '../../../machine/target';
-import { isZero } from '../isa/instruction';
+import { type Fields, isZero } from '../isa/instruction';
 
 export const RZ = 255;
 export const PT = 7;
@@ -9,7 +9,7 @@ export const PT = 7;
 /** The instruction has something that its word cannot hold. */
 export class EncodingError extends Error {}
 
-export class Word {
+export class EncodedWord {
   low = 0;
   high = 0;
 
@@ -78,3 +78,18 @@ export class Word {
     return [this.high, this.low].map((half) => (half >>> 0).toString(16).padStart(8, '0')).join('');
   }
 }
+
+/** An instruction, taken apart for its encoder. */
+export interface Encoded extends Fields {
+  readonly instruction: MachineInstruction;
+  readonly results: readonly Operand[];
+  /** Without the guard. */
+  readonly sources: readonly Operand[];
+  /** For a branch: its target's address less its own and 8. */
+  readonly distance: number;
+}
+
+/** Puts everything but the guard into the word. */
+export type Row = (word: EncodedWord, encoded: Encoded) => void;
+
+export type Rows = Readonly<Record<string, Row>>;

@@ -5,7 +5,7 @@
 import { valueOperand } from '../../../machine/create';
 import type { MachineBlock } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
-import { longestPredicatedArm } from '../finish/predication';
+import { longestPredicatedArm } from '../finish/layout';
 import { HOLD } from '../isa/control';
 import { create, noFields } from '../isa/instruction';
 import { PREDICATE } from '../register-files';

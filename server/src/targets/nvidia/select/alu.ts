@@ -1,7 +1,7 @@
 /** Which ALU operations a chip takes, and the way to each one's selector. */
+import { Unsupported } from '../../../base/errors';
 import type { AluInstruction } from '../../../nir/shader';
 import type { BitSize } from '../../../ops/operation';
-import { Unsupported } from '../../../passes/pass';
 import type { Chip } from '../chips';
 import { booleanSelectors } from './booleans';
 import { doubleSelectors } from './doubles';

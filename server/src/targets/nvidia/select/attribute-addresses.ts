@@ -6,8 +6,7 @@ import type { IntrinsicInstruction } from '../../../nir/shader';
 import { AL2P } from '../isa/attributes';
 import type { Fields } from '../isa/instruction';
 import { addressOperand, shiftLeft, splitAddress } from './addresses';
-import type { Selection } from './selection';
-import { hasSource, indexOf } from './selector';
+import { hasSource, indexOf, type Selection } from './selection';
 
 const firstGeneric = 0x80;
 const attributeSpaceBytes = 0x400;
@@ -62,7 +61,7 @@ function isPatchSlot(slot: number): boolean {
 export interface Attributes {
   /** Bytes that are only known as the shader runs. */
   readonly index: ValueId | null;
-  readonly fieldsAt: (lane: number) => Fields & { offset: number };
+  readonly fieldsAt: (component: number) => Fields & { offset: number };
 }
 
 export function locateAttributes(
@@ -78,8 +77,8 @@ export function locateAttributes(
   const patch = stage.startsWith('tess') && !perVertex && isPatchSlot(slot);
   return {
     index: register === null ? null : shiftLeft(selection, register, 4),
-    fieldsAt(lane) {
-      const component = indexOf(intrinsic, 'component') + lane;
+    fieldsAt(position) {
+      const component = indexOf(intrinsic, 'component') + position;
       const address = isVertexInput
         ? vertexInputAddress(indexOf(intrinsic, 'base') + offset, component)
         : varyingAddress(slot, component);

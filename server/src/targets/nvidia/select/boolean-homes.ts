@@ -22,11 +22,11 @@ export function findRegisterBooleans(shader: Shader): Uint8Array {
   const inRegister = new Uint8Array(shader.valueCount);
   const { booleans, start, end } = findIntervals(shader);
   let live: number[] = [];
-  for (const { id, lanes } of booleans) {
+  for (const { id, components } of booleans) {
     live = live.filter((other) => end[other] > start[id]);
     live.push(id);
-    if (live.length <= capacity && lanes === 1) continue;
-    const longest = lanes > 1 ? id : live.reduce((a, b) => (end[b] > end[a] ? b : a));
+    if (live.length <= capacity && components === 1) continue;
+    const longest = components > 1 ? id : live.reduce((a, b) => (end[b] > end[a] ? b : a));
     inRegister[longest] = 1;
     live = live.filter((other) => other !== longest);
   }
@@ -84,7 +84,7 @@ function findIntervals(shader: Shader): Intervals {
       start[id] = kind === 'phi' ? blockStarts[block.index] : position;
       if (kind !== 'phi') for (const { value } of instruction.sources) use(value, position, block);
       position++;
-      if (instruction.bitSize !== 1 || instruction.lanes === 0) continue;
+      if (instruction.bitSize !== 1 || instruction.components === 0) continue;
       if (kind === 'phi') phis.push(instruction);
       if (isRenaming(instruction)) renamings.push(instruction);
       else if (kind !== 'constant' && kind !== 'undefined') booleans.push(instruction);

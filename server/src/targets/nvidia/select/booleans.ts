@@ -7,8 +7,7 @@ import { DSETP, FSET, FSETP, ICMP, ISET, ISETP, PSETP, SEL } from '../isa/compar
 import { type Fields, type Logic, noFields, NOT, truePredicate, zero } from '../isa/instruction';
 import { LOP } from '../isa/integer';
 import { GPR, PREDICATE } from '../register-files';
-import type { Selection } from './selection';
-import type { AluSelector } from './selector';
+import type { AluSelector, Selection } from './selection';
 
 const comparisons: ReadonlyMap<string, Fields> = new Map<string, Fields>([
   ['flt', { compare: 'LT' }],

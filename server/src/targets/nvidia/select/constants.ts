@@ -14,9 +14,13 @@ import { IADD, MOV } from '../isa/integer';
 import { LDC } from '../isa/memory';
 import { type Address, addressOperand, shiftLeft, splitAddress } from './addresses';
 import { loadThroughAddress } from './memory';
-import { coverLanes, defineFromPieces, statedAlignment } from './pieces';
-import type { Selection } from './selection';
-import { indexOf, type IntrinsicSelector, type IntrinsicSelectors } from './selector';
+import { coverComponents, defineFromPieces, statedAlignment } from './pieces';
+import {
+  indexOf,
+  type IntrinsicSelector,
+  type IntrinsicSelectors,
+  type Selection,
+} from './selection';
 
 /** A direct read is a move that folding can turn into an operand; any other is an LDC. */
 function loadConstants(
@@ -26,7 +30,7 @@ function loadConstants(
   address: Address,
 ): void {
   const bytes = intrinsic.bitSize / 8;
-  const end = address.offset + 4 * intrinsic.lanes;
+  const end = address.offset + 4 * intrinsic.components;
   const isDirect =
     address.register === null && bytes === 4 && address.offset % 4 === 0 && end <= BANK_BYTES;
   let { register, offset } = address;
@@ -35,9 +39,9 @@ function loadConstants(
     const sources = [addressOperand(selection, register), immediateOperand(offset)];
     [register, offset] = [selection.compute(IADD, noFields, sources), 0];
   }
-  const wanted = selection.usage.lanes[intrinsic.id];
+  const wanted = selection.usage.components[intrinsic.id];
   const widths = isDirect || selection.chip.widestConstantLoad < 8 ? [] : [2];
-  const pieces = coverLanes(wanted, widths, statedAlignment(intrinsic));
+  const pieces = coverComponents(wanted, widths, statedAlignment(intrinsic));
   defineFromPieces(selection, intrinsic, pieces, (first, count) => {
     const at = offset + 4 * first;
     if (isDirect) return [selection.compute(MOV, noFields, [constantOperand(bank, at)])];

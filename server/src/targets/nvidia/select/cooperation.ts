@@ -6,7 +6,7 @@ import { BAR, KIL, SHFL } from '../isa/control';
 import { FSWZADD } from '../isa/float';
 import { addGuard, noFields } from '../isa/instruction';
 import { MEMBAR } from '../isa/memory';
-import type { IntrinsicSelector, IntrinsicSelectors } from './selector';
+import type { IntrinsicSelector, IntrinsicSelectors } from './selection';
 
 /** SHFL's third source: lanes exchange values only within their quad. */
 const withinQuad = 0x1c03;

@@ -19,8 +19,7 @@ import {
   truePredicate,
   zero,
 } from '../isa/instruction';
-import type { Selection } from './selection';
-import type { AluSelector } from './selector';
+import type { AluSelector, Selection } from './selection';
 
 export const roundings: ReadonlyMap<string, Rounding> = new Map<string, Rounding>([
   ['fround_even', 'ROUND'],

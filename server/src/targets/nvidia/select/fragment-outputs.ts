@@ -1,12 +1,11 @@
 /** A fragment shader has no store: the hardware takes its outputs from fixed registers at EXIT. */
+import { Unsupported } from '../../../base/errors';
 import type { Operand } from '../../../machine/program';
 import { slotOf, slotsByName } from '../../../nir/io-slots';
 import { requiredSource, writeMaskOf } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
-import { Unsupported } from '../../../passes/pass';
 import type { Varying } from '../isa/instruction';
-import type { Selection } from './selection';
-import { indexOf } from './selector';
+import { indexOf, type Selection } from './selection';
 
 const [depth, stencil, sampleMask] = ['DEPTH', 'STENCIL', 'SAMPLE_MASK'].map(
   (name) => slotsByName.get(`FRAG_RESULT_${name}`) as number,
@@ -25,8 +24,8 @@ export function recordFragmentOutput(selection: Selection, intrinsic: IntrinsicI
   selection.fragmentOutputs.set(slot, components);
   const words = selection.wordsOf(requiredSource(intrinsic, 'value'));
   const written = writeMaskOf(intrinsic, words.length);
-  words.forEach((word, lane) => {
-    if (written & (1 << lane)) components[indexOf(intrinsic, 'component') + lane] = word;
+  words.forEach((word, component) => {
+    if (written & (1 << component)) components[indexOf(intrinsic, 'component') + component] = word;
   });
 }
 

@@ -11,8 +11,7 @@ import { texPad } from '../switches';
 import type { LookupTraits } from '../textures/forms';
 import { longGroups } from '../textures/groups';
 import { outputSlotOf } from './fragment-outputs';
-import type { Selection } from './selection';
-import { indexOf } from './selector';
+import { indexOf, type Selection } from './selection';
 import { readSystemValue } from './system-values';
 import { emitTexture } from './textures';
 
@@ -28,7 +27,7 @@ export function fetchFramebuffer(selection: Selection, intrinsic: IntrinsicInstr
     offsets: undefined,
     multisample: true,
     handle: null,
-    mask: ((selection.usage.lanes[intrinsic.id] || 1) << first) & 0xf,
+    mask: ((selection.usage.components[intrinsic.id] || 1) << first) & 0xf,
   };
   const valueOf = (role: TextureRole): ValueId => {
     if (role === 'sample') return readSystemValue(selection, 'sample_id', 0);
@@ -51,7 +50,7 @@ export function fetchFramebuffer(selection: Selection, intrinsic: IntrinsicInstr
     framebufferSlot: outputSlotOf(selection, intrinsic),
   };
   const { components } = emitTexture(selection, TLD, texture, valueOf);
-  for (let lane = 0; lane < intrinsic.lanes; lane++) {
-    selection.define(intrinsic, components[first + lane] ?? null);
+  for (let component = 0; component < intrinsic.components; component++) {
+    selection.define(intrinsic, components[first + component] ?? null);
   }
 }

@@ -1,17 +1,21 @@
 /** Image loads, stores, atomics and sizes. The hardware converts formats and checks bounds here. */
+import { Unsupported } from '../../../base/errors';
 import { immediateOperand } from '../../../machine/create';
 import type { Operand, ValueId } from '../../../machine/program';
 import { imageShapeOf, requiredSource } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import type { TextureDimension } from '../../../ops/operation';
 import { axisCount } from '../../../ops/textures';
-import { Unsupported } from '../../../passes/pass';
 import { imageHandles } from '../isa/constant-banks';
 import { SUATOM, SULD, SUST, TXQ } from '../isa/texture';
 import { coordinateRoles, type TextureFields, type TextureRole } from '../isa/texture-fields';
 import { atomicParts } from './memory';
-import type { Selection } from './selection';
-import { hasSource, type IntrinsicSelector, type IntrinsicSelectors } from './selector';
+import {
+  hasSource,
+  type IntrinsicSelector,
+  type IntrinsicSelectors,
+  type Selection,
+} from './selection';
 import { TableEntry } from './table-entry';
 import { emitTexture } from './textures';
 
@@ -63,13 +67,13 @@ function texelOf(
 
 /** SULD reads one, two or four components. */
 const load: IntrinsicSelector = (selection, intrinsic) => {
-  if (intrinsic.lanes > 4) throw new Unsupported('sparse image loads', intrinsic.origin);
-  const wanted = selection.usage.lanes[intrinsic.id];
+  if (intrinsic.components > 4) throw new Unsupported('sparse image loads', intrinsic.origin);
+  const wanted = selection.usage.components[intrinsic.id];
   const values = selection.newValues(wanted > 3 ? 4 : wanted > 1 ? 2 : 1);
   const { texture, coordinates, handle } = texelOf(selection, intrinsic, (1 << values.length) - 1);
   selection.emit(SULD, { texture }, [selection.tuple(values)], [coordinates, ...handle]);
-  for (let lane = 0; lane < intrinsic.lanes; lane++) {
-    selection.define(intrinsic, values[lane] ?? null);
+  for (let component = 0; component < intrinsic.components; component++) {
+    selection.define(intrinsic, values[component] ?? null);
   }
 };
 
@@ -112,10 +116,10 @@ const samples: IntrinsicSelector = (selection, intrinsic) =>
   selection.define(intrinsic, query(selection, intrinsic, 'TEX_HEADER_TEXTURE_TYPE', 0b100)[2]);
 
 const size: IntrinsicSelector = (selection, intrinsic) => {
-  const mask = selection.usage.lanes[intrinsic.id] & 0xf || 1;
+  const mask = selection.usage.components[intrinsic.id] & 0xf || 1;
   const components = query(selection, intrinsic, 'TEX_HEADER_DIMENSION', mask);
-  for (let lane = 0; lane < intrinsic.lanes; lane++) {
-    selection.define(intrinsic, components[lane] ?? null);
+  for (let component = 0; component < intrinsic.components; component++) {
+    selection.define(intrinsic, components[component] ?? null);
   }
 };
 

@@ -12,16 +12,23 @@ import { recordFragmentOutput } from './fragment-outputs';
 import { fetchFramebuffer } from './framebuffer';
 import { multiplyValues } from './integers';
 import { interpolate } from './interpolation';
-import { alignmentOf, coverLanes, defineFromPieces } from './pieces';
-import type { Selection } from './selection';
-import { hasSource, indexOf, type IntrinsicSelector, type IntrinsicSelectors } from './selector';
+import { alignmentOf, coverComponents, defineFromPieces } from './pieces';
+import {
+  hasSource,
+  indexOf,
+  type IntrinsicSelector,
+  type IntrinsicSelectors,
+  type Selection,
+} from './selection';
 import { readSystemValue } from './system-values';
 
 const attributeWidths = [4, 3, 2];
 
-function piecesOf({ index, fieldsAt }: Attributes, lanes: number): [number, number][] {
+function piecesOf({ index, fieldsAt }: Attributes, components: number): [number, number][] {
   const widths = index === null ? attributeWidths : [];
-  return coverLanes(lanes, widths, (lane) => alignmentOf(fieldsAt(lane).offset));
+  return coverComponents(components, widths, (component) =>
+    alignmentOf(fieldsAt(component).offset),
+  );
 }
 
 function inputVertex(selection: Selection, vertex: Source): ValueId {
@@ -38,9 +45,9 @@ function inputVertex(selection: Selection, vertex: Source): ValueId {
 
 /** A patch's invocations are consecutive lanes, and each one's outputs go by its lane. */
 function outputVertex(selection: Selection, vertex: Source): ValueId {
-  const lane = selection.temporary(S2R, { mode: 'SR_LANEID' }, []);
+  const component = selection.temporary(S2R, { mode: 'SR_LANEID' }, []);
   const own = selection.operand(readSystemValue(selection, 'invocation_id', 0), NEGATE);
-  const firstLane = selection.temporary(IADD, noFields, [lane, own]);
+  const firstLane = selection.temporary(IADD, noFields, [component, own]);
   return selection.compute(IADD, noFields, [firstLane, selection.read(vertex)]);
 }
 
@@ -50,7 +57,7 @@ function loadAttributes(output: boolean): IntrinsicSelector {
     const vertex = hasSource(intrinsic, 'vertex')
       ? (output ? outputVertex : inputVertex)(selection, requiredSource(intrinsic, 'vertex'))
       : null;
-    const pieces = piecesOf(attributes, selection.usage.lanes[intrinsic.id]);
+    const pieces = piecesOf(attributes, selection.usage.components[intrinsic.id]);
     defineFromPieces(selection, intrinsic, pieces, (first, count) => {
       const fields = { ...attributes.fieldsAt(first), output, bytes: 4 * count };
       const sources = [

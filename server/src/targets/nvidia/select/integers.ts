@@ -29,8 +29,7 @@ import {
   XMAD,
 } from '../isa/integer';
 import { direct, extreme } from './floats';
-import type { Selection } from './selection';
-import type { AluSelector } from './selector';
+import type { AluSelector, Selection } from './selection';
 
 /** PRMT's choice of bytes: the lowest of A, then the lowest of C. */
 const lowBytes = 0x5540;

@@ -1,17 +1,20 @@
 /** A fragment shader's inputs, which IPA interpolates. */
+import { Unsupported } from '../../../base/errors';
+import { immediateOperand } from '../../../machine/create';
 import type { ValueId } from '../../../machine/program';
 import type { InterpolationPoint } from '../../../nir/environment';
 import { requiredSource } from '../../../nir/operands';
+import { highestOffset, lowestOffset, offsetScale, packOffset } from '../../../nir/sample-offsets';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
-import { Unsupported } from '../../../passes/pass';
-import { IPA } from '../isa/attributes';
-import { MUFU } from '../isa/float';
+import { floatToWord } from '../../../ops/bits';
+import { IPA, PIXLD } from '../isa/attributes';
+import { F2I, FMNMX, FMUL, MUFU } from '../isa/float';
+import { noFields, NOT, truePredicate } from '../isa/instruction';
+import { PRMT } from '../isa/integer';
 import { addressOperand } from './addresses';
 import { attributeOperand, locateAttributes } from './attribute-addresses';
-import { coverLanes, defineFromPieces } from './pieces';
-import { offsetFromFloats, offsetFromSample } from './sample-offsets';
-import type { Selection } from './selection';
-import type { IntrinsicSelector, IntrinsicSelectors } from './selector';
+import { coverComponents, defineFromPieces } from './pieces';
+import type { IntrinsicSelector, IntrinsicSelectors, Selection } from './selection';
 import { interpolateSystemValue } from './system-values';
 
 /** Like nouveau, this computes w once at the top of the shader and keeps it until its last use. */
@@ -38,9 +41,9 @@ export function interpolate(
 ): void {
   const { index, fieldsAt } = locateAttributes(selection, intrinsic);
   const multiplier = mode === 'MULTIPLY' ? perspectiveMultiplier(selection) : null;
-  const pieces = coverLanes(selection.usage.lanes[intrinsic.id], [], () => 4);
-  defineFromPieces(selection, intrinsic, pieces, (lane) => {
-    const { offset, varying } = fieldsAt(lane);
+  const pieces = coverComponents(selection.usage.components[intrinsic.id], [], () => 4);
+  defineFromPieces(selection, intrinsic, pieces, (component) => {
+    const { offset, varying } = fieldsAt(component);
     const fields = { offset, varying, mode, point, atOffset: sampleOffset !== undefined };
     const sources = [
       attributeOperand(selection, index, fields),
@@ -73,7 +76,8 @@ const loadInterpolated: IntrinsicSelector = (selection, intrinsic) => {
 };
 
 const loadWeights: IntrinsicSelector = (selection, intrinsic) => {
-  for (let lane = 0; lane < intrinsic.lanes; lane++) selection.define(intrinsic, null);
+  for (let component = 0; component < intrinsic.components; component++)
+    selection.define(intrinsic, null);
 };
 
 function loadWeightsAt(
@@ -93,3 +97,27 @@ export const interpolationSelectors: IntrinsicSelectors = {
   load_barycentric_at_offset: loadWeightsAt(offsetFromFloats),
   load_barycentric_at_sample: loadWeightsAt(offsetFromSample),
 };
+
+/** PRMT's choice of bytes: the low halves of A and of C. */
+const lowHalves = 0x5410;
+
+export function offsetFromFloats(selection: Selection, position: Source): ValueId {
+  const words = selection.wordsOf(position);
+  const [x, y] = words.map(({ bits }) => bits);
+  if (x !== null && y !== null) return selection.constant(packOffset(x, y));
+  const [low, high] = words.map((word) => {
+    const [most, least, scale] = [highestOffset, lowestOffset, offsetScale].map((value) =>
+      immediateOperand(floatToWord(value)),
+    );
+    const given = selection.operand(selection.inRegister(word));
+    const capped = selection.temporary(FMNMX, noFields, [given, most, truePredicate()]);
+    const clamped = selection.temporary(FMNMX, noFields, [capped, least, truePredicate(NOT)]);
+    const scaled = selection.temporary(FMUL, noFields, [clamped, scale]);
+    return selection.temporary(F2I, { to: 'S32', from: 'F32', rounding: 'TRUNC' }, [scaled]);
+  });
+  return selection.compute(PRMT, noFields, [low, immediateOperand(lowHalves), high]);
+}
+
+export function offsetFromSample(selection: Selection, sample: Source): ValueId {
+  return selection.compute(PIXLD, { mode: 'OFFSET' }, [selection.read(sample)]);
+}

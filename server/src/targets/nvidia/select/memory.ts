@@ -1,10 +1,10 @@
 /** Local, shared, buffer and global memory. */
+import { Unsupported } from '../../../base/errors';
 import { immediateOperand } from '../../../machine/create';
 import type { MachineInstruction, Operand, ValueId } from '../../../machine/program';
 import { atomicOperationOf, requiredSource, writeMaskOf } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import type { MemorySpace } from '../../../ops/operation';
-import { Unsupported } from '../../../passes/pass';
 import { ISETP } from '../isa/compare';
 import { BufferWord, storageBuffers, uniformBuffers } from '../isa/constant-banks';
 import {
@@ -21,15 +21,20 @@ import { ADD_ADDRESS, IADD } from '../isa/integer';
 import { ATOM, atomicSuffixes, ATOMS, LDG, LDL, LDS, RED, STG, STL, STS } from '../isa/memory';
 import { PREDICATE } from '../register-files';
 import { addressOperand, splitAddress } from './addresses';
-import { alignmentOf, coverLanes, defineFromPieces, statedAlignment } from './pieces';
-import type { Selection } from './selection';
-import { hasSource, indexOf, type IntrinsicSelector, type IntrinsicSelectors } from './selector';
+import { alignmentOf, coverComponents, defineFromPieces, statedAlignment } from './pieces';
+import {
+  hasSource,
+  indexOf,
+  type IntrinsicSelector,
+  type IntrinsicSelectors,
+  type Selection,
+} from './selection';
 import { TableEntry } from './table-entry';
 
 const accessWidths = [4, 2];
 
 /** Where an intrinsic's data lies, ready for any number of accesses. */
-interface Place {
+interface DataAddress {
   readonly space: MemorySpace;
   /** A buffer's number, where the instruction holds it. */
   readonly bank?: number;
@@ -41,9 +46,9 @@ interface Place {
   readonly checkBounds?: (end: number) => ValueId;
 }
 
-type Locate = (selection: Selection, intrinsic: IntrinsicInstruction) => Place;
+type Locate = (selection: Selection, intrinsic: IntrinsicInstruction) => DataAddress;
 
-/** Leaves room below the field's limit for the later lanes of a vector. */
+/** Leaves room below the field's limit for the later components of a vector. */
 const fitsMemoryOffset = (offset: number): boolean => Math.abs(offset) < 0x7fff00;
 
 function inWindow(space: 'scratch' | 'shared'): Locate {
@@ -93,7 +98,7 @@ function inNumberedBuffer(
   selection: Selection,
   intrinsic: IntrinsicInstruction,
   space: MemorySpace,
-): Place {
+): DataAddress {
   const bank = selection.constantOf(requiredSource(intrinsic, 'buffer'));
   if (bank === null) throw new Unsupported('indexed buffer arrays', intrinsic.origin);
   const register = selection.inRegister(selection.word(requiredSource(intrinsic, 'offset')));
@@ -120,7 +125,7 @@ function bufferAddress(selection: Selection, entry: TableEntry, added: ValueId |
 function access(
   selection: Selection,
   operation: Operation,
-  place: Place,
+  place: DataAddress,
   fields: Fields & { offset: number; bytes: number },
   results: readonly ValueId[],
   data: Operand | null,
@@ -137,18 +142,21 @@ function access(
   return addGuard(instruction, selection.operand(outOfBounds, NOT));
 }
 
-function laneAlignment(intrinsic: IntrinsicInstruction, place: Place): (lane: number) => number {
-  if (place.isAbsolute) return (lane) => alignmentOf(place.offset + 4 * lane);
+function componentAlignment(
+  intrinsic: IntrinsicInstruction,
+  place: DataAddress,
+): (component: number) => number {
+  if (place.isAbsolute) return (component) => alignmentOf(place.offset + 4 * component);
   return statedAlignment(intrinsic);
 }
 
 function loading(operation: Operation, locate: Locate): IntrinsicSelector {
   return (selection, intrinsic) => {
     const place = locate(selection, intrinsic);
-    const wanted = selection.usage.lanes[intrinsic.id];
-    // nouveau loads a whole vector whenever its alignment allows, whichever lanes are read.
-    const all = (1 << intrinsic.lanes) - 1;
-    const pieces = coverLanes(all, accessWidths, laneAlignment(intrinsic, place)).filter(
+    const wanted = selection.usage.components[intrinsic.id];
+    // nouveau loads a whole vector whenever its alignment allows, whichever components are read.
+    const all = (1 << intrinsic.components) - 1;
+    const pieces = coverComponents(all, accessWidths, componentAlignment(intrinsic, place)).filter(
       ([first, count]) => (wanted >> first) & ((1 << count) - 1),
     );
     defineFromPieces(selection, intrinsic, pieces, (first, count) => {
@@ -166,7 +174,7 @@ function storing(operation: Operation, locate: Locate): IntrinsicSelector {
     const source = requiredSource(intrinsic, 'value');
     const words = selection.wordsOf(source);
     const written = writeMaskOf(intrinsic, words.length);
-    const pieces = coverLanes(written, accessWidths, laneAlignment(intrinsic, place));
+    const pieces = coverComponents(written, accessWidths, componentAlignment(intrinsic, place));
     for (const [first, count] of pieces) {
       const fields = {
         offset: place.offset + 4 * first,

@@ -1,4 +1,5 @@
 /** Turns NIR into machine instructions, block by block. */
+import { Unsupported } from '../../../base/errors';
 import { createProgram } from '../../../machine/create';
 import { mirrorBlocks } from '../../../machine/mirror-blocks';
 import { createOpaque, isUse, type Opaque } from '../../../machine/opaque';
@@ -7,7 +8,6 @@ import type { TargetContext } from '../../../machine/target';
 import { ifAfter } from '../../../nir/control-flow';
 import { constantWords, wordCount } from '../../../nir/operands';
 import type { Block, Instruction, Shader } from '../../../nir/shader';
-import { Unsupported } from '../../../passes/pass';
 import type { Chip } from '../chips';
 import { BRA, EXIT } from '../isa/control';
 import { addGuard, noFields } from '../isa/instruction';

@@ -1,4 +1,5 @@
 /** The state of instruction selection: where code goes, and which machine values hold NIR's. */
+import { Unsupported } from '../../../base/errors';
 import {
   addValue,
   bindValue,
@@ -14,10 +15,16 @@ import {
   type Operand,
   type ValueId,
 } from '../../../machine/program';
-import type { AluInstruction, Instruction, Shader, Source } from '../../../nir/shader';
+import { numericIndex } from '../../../nir/operands';
+import type {
+  AluInstruction,
+  Instruction,
+  IntrinsicInstruction,
+  Shader,
+  Source,
+} from '../../../nir/shader';
 import { ALL_ONES } from '../../../ops/bits';
 import type { Stage } from '../../../ops/operation';
-import { Unsupported } from '../../../passes/pass';
 import type { Chip } from '../chips';
 import { Emitter } from '../emitter';
 import { ISETP, PSETP, SEL } from '../isa/compare';
@@ -37,14 +44,14 @@ import { findUsage, type Usage } from './usage';
 
 const NO_VALUE = NONE as ValueId;
 
-/** 32 bits of a NIR value: a boolean, a narrow or 32-bit lane, or half of a 64-bit one. */
+/** 32 bits of a NIR value: a boolean, a narrow or 32-bit component, or half of a 64-bit one. */
 export interface Word {
   /** Null unless it is a constant. A true boolean is all ones. */
   readonly bits: number | null;
   /** For a constant: the value that last held it, if any. */
   value: ValueId;
   readonly owner: number;
-  readonly lane: number;
+  readonly component: number;
   /** A constant that is made in each block that needs it, rather than where NIR defines it. */
   readonly isRemade: boolean;
 }
@@ -183,16 +190,18 @@ export class Selection extends Emitter {
     value: ValueId,
     isRemade = false,
   ): void {
-    const lane = (this.words.length - this.firstWord[id]) >> (bitSize === 64 ? 1 : 0);
-    this.words.push({ bits, value, owner: id, lane, isRemade });
-    if (value !== NO_VALUE) bindValue(this.program, id, lane, value);
+    const component = (this.words.length - this.firstWord[id]) >> (bitSize === 64 ? 1 : 0);
+    this.words.push({ bits, value, owner: id, component, isRemade });
+    if (value !== NO_VALUE) bindValue(this.program, id, component, value);
   }
 
   // Reading NIR values.
 
   word({ value, swizzle }: Source, position = 0, half = 0): Word {
-    const lane = swizzle[position];
-    return this.words[this.firstWord[value.id] + (value.bitSize === 64 ? 2 * lane + half : lane)];
+    const component = swizzle[position];
+    return this.words[
+      this.firstWord[value.id] + (value.bitSize === 64 ? 2 * component + half : component)
+    ];
   }
 
   /** Every word that a source reads. */
@@ -223,7 +232,7 @@ export class Selection extends Emitter {
     }
     if (!word.isRemade && !fresh) return word.value;
     const value = fresh ? this.freshConstant(word.bits) : this.constant(word.bits);
-    if (value !== word.value) bindValue(this.program, word.owner, word.lane, value);
+    if (value !== word.value) bindValue(this.program, word.owner, word.component, value);
     if (word.isRemade) word.value = value;
     return value;
   }
@@ -269,4 +278,18 @@ export class Selection extends Emitter {
     const isPrivate = value.block === reader.block && this.usage.counts[value.id] === 1;
     return this.combines && isPrivate && value.kind === 'alu' ? value : null;
   }
+}
+
+export type AluSelector = (selection: Selection, alu: AluInstruction) => ValueId;
+
+export type IntrinsicSelector = (selection: Selection, intrinsic: IntrinsicInstruction) => void;
+
+export type IntrinsicSelectors = Readonly<Record<string, IntrinsicSelector>>;
+
+export function hasSource(intrinsic: IntrinsicInstruction, name: string): boolean {
+  return intrinsic.operation.sources.includes(name);
+}
+
+export function indexOf(intrinsic: IntrinsicInstruction, name: string): number {
+  return numericIndex(intrinsic.detail, name);
 }

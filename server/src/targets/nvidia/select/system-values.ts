@@ -9,8 +9,7 @@ import { NEGATE, noFields, zero } from '../isa/instruction';
 import { PREDICATE } from '../register-files';
 import { settleBoolean } from './booleans';
 import { multiplyValues } from './integers';
-import type { Selection } from './selection';
-import type { IntrinsicSelector, IntrinsicSelectors } from './selector';
+import type { IntrinsicSelector, IntrinsicSelectors, Selection } from './selection';
 import { TableEntry } from './table-entry';
 
 const specialRegisters: Readonly<Record<string, readonly string[] | undefined>> = {
@@ -92,9 +91,9 @@ export function readSystemValue(selection: Selection, name: string, component: n
 
 function loadSystemValue(name: string): IntrinsicSelector {
   return (selection, intrinsic) => {
-    for (let lane = 0; lane < intrinsic.lanes; lane++) {
-      const isRead = selection.usage.lanes[intrinsic.id] & (1 << lane);
-      let value = isRead ? readSystemValue(selection, name, lane) : null;
+    for (let component = 0; component < intrinsic.components; component++) {
+      const isRead = selection.usage.components[intrinsic.id] & (1 << component);
+      let value = isRead ? readSystemValue(selection, name, component) : null;
       if (value !== null && intrinsic.bitSize === 1) {
         value = settleBoolean(selection, value, PREDICATE);
       }

@@ -1,11 +1,11 @@
 /** Builds the words that a lookup's registers hold: layers, packed offsets and handles. */
+import { Unsupported } from '../../../base/errors';
 import { immediateOperand } from '../../../machine/create';
 import type { ValueId } from '../../../machine/program';
 import { sourceWithRole } from '../../../nir/operands';
 import type { Source, TextureInstruction } from '../../../nir/shader';
 import type { LookupKind } from '../../../ops/operation';
 import { axisCount } from '../../../ops/textures';
-import { Unsupported } from '../../../passes/pass';
 import { HANDLE_TEXTURE_BITS, textureHandles } from '../isa/constant-banks';
 import { F2I } from '../isa/float';
 import { noFields, truePredicate } from '../isa/instruction';

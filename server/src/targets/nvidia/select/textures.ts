@@ -1,4 +1,5 @@
 /** Lookups and queries. */
+import { Unsupported } from '../../../base/errors';
 import {
   type MachineInstruction,
   PADDING,
@@ -7,7 +8,6 @@ import {
 } from '../../../machine/program';
 import type { TextureInstruction } from '../../../nir/shader';
 import { componentsOf } from '../../../ops/bits';
-import { Unsupported } from '../../../passes/pass';
 import type { Operation } from '../isa/instruction';
 import { TEX, TEXS, TLD, TLD4, TLD4S, TLDS, TMML, TXD, TXQ } from '../isa/texture';
 import type { LevelMode, TextureFields, TextureRole } from '../isa/texture-fields';
@@ -69,7 +69,7 @@ function traitsOf(
     offsets: detail.gatherOffsets ? 'PTP' : operands.source('offset') ? 'AOFFI' : undefined,
     multisample: operands.source('ms_index') !== null,
     handle: operands.handleCause,
-    mask: selection.usage.lanes[lookup.id] || 1,
+    mask: selection.usage.components[lookup.id] || 1,
   };
 }
 
@@ -108,7 +108,7 @@ export function emitTexture(
 
 export function selectTexture(selection: Selection, lookup: TextureInstruction): void {
   const { operation, detail, origin } = lookup;
-  if (lookup.lanes > 4) throw new Unsupported('sparse lookups', origin);
+  if (lookup.components > 4) throw new Unsupported('sparse lookups', origin);
 
   if (detail.roles.includes('min_lod')) throw new Unsupported('level-of-detail clamps', origin);
   const operands = new LookupOperands(selection, lookup);
@@ -118,7 +118,7 @@ export function selectTexture(selection: Selection, lookup: TextureInstruction):
   }
   const select = families[operation.name] ? selectLookup : selectQuery;
   const components = select(selection, lookup, operands);
-  for (const value of components.slice(0, lookup.lanes)) selection.define(lookup, value);
+  for (const value of components.slice(0, lookup.components)) selection.define(lookup, value);
 }
 
 function selectLookup(
@@ -181,7 +181,7 @@ function selectQuery(
     ...lookup.detail.shape,
     ...operands.binding(),
     query: name === 'texture_samples' ? 'TEX_HEADER_TEXTURE_TYPE' : 'TEX_HEADER_DIMENSION',
-    mask: ((selection.usage.lanes[lookup.id] || 1) << component) & 0xf,
+    mask: ((selection.usage.components[lookup.id] || 1) << component) & 0xf,
     groups: [operands.handleCause ? [handleRole, 'lod'] : ['lod']],
   };
   const valueOf = (role: TextureRole, inTuple: boolean): ValueId => operands.valueOf(role, inTuple);

@@ -6,8 +6,8 @@ import type { Instruction, Shader, Source } from '../../../nir/shader';
 /** By instruction id. */
 export interface Usage {
   readonly counts: Int32Array;
-  /** A bit for each lane that something reads. */
-  readonly lanes: Uint16Array;
+  /** A bit for each component that something reads. */
+  readonly components: Uint16Array;
   /** 1 when an instruction of its own block reads it. */
   readonly readNearby: Uint8Array;
 }
@@ -16,19 +16,19 @@ export function isRenaming(instruction: Instruction): boolean {
   return isAlu(instruction, 'mov') || isVector(instruction);
 }
 
-function storedLanes(instruction: Instruction, source: number): number {
+function storedComponents(instruction: Instruction, source: number): number {
   if (instruction.kind !== 'intrinsic' || source !== 0) return 0xffff;
   return Number(instruction.detail.wrmask ?? 0xffff);
 }
 
 export function findUsage(shader: Shader): Usage {
   const counts = new Int32Array(shader.valueCount);
-  const lanes = new Uint16Array(shader.valueCount);
+  const components = new Uint16Array(shader.valueCount);
   const readNearby = new Uint8Array(shader.valueCount);
   const read = ({ value, swizzle }: Source, positions: number, times: number): void => {
     counts[value.id] += times;
     for (let position = 0; position < swizzle.length; position++) {
-      if (positions & (1 << position)) lanes[value.id] |= 1 << swizzle[position];
+      if (positions & (1 << position)) components[value.id] |= 1 << swizzle[position];
     }
   };
 
@@ -44,15 +44,16 @@ export function findUsage(shader: Shader): Usage {
       }
       const { sources } = instruction;
       for (let source = 0; source < sources.length; source++) {
-        read(sources[source], storedLanes(instruction, source), 1);
+        read(sources[source], storedComponents(instruction, source), 1);
       }
     }
     const branch = ifAfter(block);
     if (branch) read(branch.condition, 1, 1);
   }
   for (const { id, sources } of renamings.reverse()) {
-    if (sources.length === 1) read(sources[0], lanes[id], counts[id]);
-    else sources.forEach((source, lane) => read(source, lanes[id] >> lane, counts[id]));
+    if (sources.length === 1) read(sources[0], components[id], counts[id]);
+    else
+      sources.forEach((source, component) => read(source, components[id] >> component, counts[id]));
   }
-  return { counts, lanes, readNearby };
+  return { counts, components, readNearby };
 }

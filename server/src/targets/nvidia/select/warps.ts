@@ -11,8 +11,7 @@ import { BFE, bitField, FLO } from '../isa/integer';
 import { WARP_SIZE } from '../occupancy';
 import { PREDICATE } from '../register-files';
 import { settleBoolean } from './booleans';
-import type { Selection } from './selection';
-import type { IntrinsicSelector, IntrinsicSelectors } from './selector';
+import type { IntrinsicSelector, IntrinsicSelectors, Selection } from './selection';
 
 /** A mask of any width has all of a warp's lanes in its first word. */
 function defineMask(selection: Selection, intrinsic: IntrinsicInstruction, mask: ValueId): void {

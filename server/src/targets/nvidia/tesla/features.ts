@@ -1,10 +1,9 @@
 /** What GT200 lacks, or nouveau does not offer on it. */
+import { Unsupported } from '../../../base/errors';
 import { numericIndex } from '../../../nir/operands';
-import { constantNumber } from '../../../nir/queries';
+import { constantNumber, forEachInstruction } from '../../../nir/queries';
 import type { IntrinsicInstruction, Shader, TextureInstruction } from '../../../nir/shader';
-import { forEachInstruction } from '../../../nir/walk';
 import type { Stage } from '../../../ops/operation';
-import { Unsupported } from '../../../passes/pass';
 import { threadsOf } from '../occupancy';
 import { gt200Chip, maxGroupThreads } from './hardware';
 

@@ -3,9 +3,13 @@ import { cloneOperand, createInstruction, physicalOperand } from '../../../machi
 import type { MachineInstruction, MachineProgram, Operand } from '../../../machine/program';
 import type { FileUsage, MachineCode, TargetContext } from '../../../machine/target';
 import { COPY, FILL, SPILL } from '../../../machine/transfers';
-import { expandInstructions } from '../finish/expand';
+import {
+  createSpillArea,
+  expandInstructions,
+  type SpillArea,
+  spillFigures,
+} from '../finish/expand';
 import { layOut } from '../finish/layout';
-import { createSpillArea, type SpillArea, spillFigures } from '../finish/spill-area';
 import { SEL } from '../isa/compare';
 import { addGuard, create, fieldsOf, isZero, noFields, NOT } from '../isa/instruction';
 import { MOV } from '../isa/integer';

@@ -1,8 +1,9 @@
 /** A Tesla lookup takes one tuple of at most four registers, and overwrites it with its results. */
+import { Unsupported } from '../../../base/errors';
 import { immediateOperand, tupleOperand } from '../../../machine/create';
 import { type MachineInstruction, PADDING, type ValueId } from '../../../machine/program';
-import { rewriteInstructions } from '../../../nir/rewrite';
-import { type Pass, Unsupported } from '../../../passes/pass';
+import { rewriteInstructions } from '../../../nir/edit/rewrite';
+import type { Pass } from '../../../passes/pass';
 import { fieldsOf } from '../isa/instruction';
 import { textureOf, type TextureRole } from '../isa/texture-fields';
 import { lowerGradients, replaceGradients } from '../textures/lower-gradients';

@@ -3,9 +3,9 @@
  * between quad shuffles. This works out the level of detail instead, by the formula of the OpenGL
  * specification, which loses anisotropic filtering but needs no other lane.
  */
-import { type Builder, scalarsOf } from '../../../nir/builder';
 import { createInstruction } from '../../../nir/create';
-import { rewriteInstructions } from '../../../nir/rewrite';
+import { type Builder, scalarsOf } from '../../../nir/edit/builder';
+import { rewriteInstructions } from '../../../nir/edit/rewrite';
 import type { Source, TextureInstruction } from '../../../nir/shader';
 import type { TextureOperation } from '../../../ops/operation';
 import { axisCount, textureOperation } from '../../../ops/textures';

@@ -1,0 +1,59 @@
+/** The entry point of a compile thread. It answers each job with one message. */
+import { parentPort, workerData } from 'node:worker_threads';
+import { finish } from '../base/steps';
+import { searchBudgets } from '../compile/budget-search';
+import { compileShader } from '../compile/compile';
+import { parseDocument } from '../front/text/document';
+import type { NirDocument } from '../front/text/shader-syntax';
+import type { TextEdit } from '../ide/text';
+import { traceFault } from './breakdown';
+import type { Answers, Change, Job, Order, ThreadData } from './messages';
+
+/** A thread reads one shader at a time, so it keeps little more of a log than the text. */
+const linesKeptParsed = 10_000;
+
+const { abandoned } = workerData as ThreadData;
+const documents = new Map<number, NirDocument>();
+
+parentPort?.on('message', (order: Order) => {
+  if (order.kind === 'forget') documents.delete(order.document);
+  else parentPort?.postMessage(run(update(order.document, order.changes), order.job));
+});
+
+function update(id: number, changes: readonly Change[]): NirDocument {
+  const document = documents.get(id) ?? parseDocument('', linesKeptParsed);
+  documents.set(id, document);
+  for (const { range, text } of changes) finish(document.change(range, text));
+  return document;
+}
+
+function run(document: NirDocument, job: Job): Answers[Job['kind']] {
+  const undo = job.edits?.length ? apply(document, job.edits) : null;
+  const syntax = document.shaders[job.shader];
+  const request = { ...job.request, checkpoint, onFault: traceFault };
+  const answer =
+    job.kind === 'compile' ? compileShader(syntax, request) : searchBudgets(syntax, request);
+  undo?.();
+  return answer;
+}
+
+/** The compile turns this into a failed result, which the server drops. */
+function checkpoint(): void {
+  if (Atomics.load(abandoned, 0) !== 0) throw new Error('abandoned');
+}
+
+/** Returns what puts the text back. */
+function apply(document: NirDocument, edits: readonly TextEdit[]): () => void {
+  const first = edits[0].range.start.line;
+  const last = edits[edits.length - 1].range.end.line;
+  const lines = Array.from({ length: last - first + 1 }, (_, offset) =>
+    document.lineText(first + offset),
+  );
+  const { lineCount } = document;
+  for (const { range, newText } of edits.toReversed()) document.edit(range, newText);
+  return () => {
+    const line = last + document.lineCount - lineCount;
+    const end = { line, character: document.lineText(line).length };
+    document.edit({ start: { line: first, character: 0 }, end }, lines.join('\n'));
+  };
+}

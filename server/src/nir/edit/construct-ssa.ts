@@ -1,0 +1,273 @@
+/**
+ * Turns registers into SSA values in one walk over structured control flow. A phi is made after an
+ * if for what its arms write, at a loop's header for what the loop writes, and at its exit for what
+ * is also live there. The dead ones are left for dead-code removal.
+ */
+import { firstBlock, isUnreachable, jumpOf, lastBlock, outerLoop } from '../control-flow';
+import { createPhi, identitySwizzle, componentOfSource, wholeOf } from '../create';
+import { writeMaskOf } from '../operands';
+import { isIntrinsic } from '../queries';
+import { widthOfRegister, writesAll } from '../registers';
+import type {
+  Block,
+  ControlNode,
+  If,
+  Instruction,
+  IntrinsicInstruction,
+  Loop,
+  NirFunction,
+  PhiInstruction,
+  Shader,
+  Source,
+  Width,
+} from '../shader';
+import { Builder } from './builder';
+import { findLiveAfterLoops } from './live-after-loops';
+import {
+  applyReplacements,
+  currentSource,
+  insertAtEnd,
+  insertAtStart,
+  replaceValue,
+  selectComponents,
+  setInstructions,
+} from './rewrite';
+
+interface Register extends Width {
+  readonly declaration: IntrinsicInstruction;
+  /** At the point that the walk has reached; null before any write. */
+  value: Source | null;
+  /** Some block reads it before writing all of it, so it may need phis. */
+  crossesBlocks: boolean;
+  lastWrittenIn: Block | null;
+  /** The index of the last block that reads any of it. */
+  lastRead: number;
+}
+
+type Values = Map<Register, Source | null>;
+
+interface OpenLoop {
+  readonly leaving: readonly Register[];
+  /** For each block that breaks, the values of `leaving` there. */
+  readonly exits: Map<Block, (Source | null)[]>;
+}
+
+/**
+ * Replaces the chosen `decl_reg`s, which must not be arrays, and their `load_reg`s and `store_reg`s.
+ * The function must have been pruned, and have no `continue` or continue construct.
+ */
+export function promoteRegisters(
+  shader: Shader,
+  owner: NirFunction,
+  declarations: readonly IntrinsicInstruction[],
+): void {
+  if (declarations.length > 0) new Promotion(shader, owner, declarations).run();
+}
+
+class Promotion {
+  private readonly registers = new Map<Instruction, Register>();
+  private readonly writtenIn = new Map<Loop, Set<Register>>();
+  private readonly liveAfter: Map<Loop, Set<number>>;
+  /** The value that each write overwrote, so that an arm can be undone. */
+  private readonly overwritten: [Register, Source | null][] = [];
+  private readonly openLoops: OpenLoop[] = [];
+  private readonly entryStandIns: Instruction[] = [];
+  private readonly builder: Builder;
+
+  constructor(
+    private readonly shader: Shader,
+    private readonly owner: NirFunction,
+    declarations: readonly IntrinsicInstruction[],
+  ) {
+    this.builder = new Builder(shader);
+    this.liveAfter = findLiveAfterLoops(owner);
+    for (const declaration of declarations) {
+      const { components, bitSize } = widthOfRegister(declaration);
+      this.registers.set(declaration, {
+        declaration,
+        components,
+        bitSize,
+        value: null,
+        crossesBlocks: false,
+        lastWrittenIn: null,
+        lastRead: -1,
+      });
+    }
+  }
+
+  run(): void {
+    for (const block of this.owner.blocks) this.survey(block);
+    this.walk(this.owner.body);
+    for (const declaration of this.registers.keys()) declaration.block = null;
+    insertAtStart(this.owner.blocks[0], this.entryStandIns);
+    applyReplacements(this.owner);
+  }
+
+  private registerOf(access: Instruction): Register | undefined {
+    if (isIntrinsic(access, 'load_reg')) return this.registers.get(access.sources[0].value);
+    if (isIntrinsic(access, 'store_reg')) return this.registers.get(access.sources[1].value);
+    return undefined;
+  }
+
+  private survey(block: Block): void {
+    for (const access of block.instructions) {
+      const register = this.registerOf(access);
+      if (!register) continue;
+      const isStore = access.components === 0;
+      if (isStore && writesAll(access as IntrinsicInstruction, register)) {
+        register.lastWrittenIn = block;
+      } else {
+        register.lastRead = block.index;
+      }
+      if (register.lastWrittenIn !== block) register.crossesBlocks = true;
+      if (isStore) this.noteWrite(register, block.loop);
+    }
+  }
+
+  private noteWrite(register: Register, innermost: Loop | null): void {
+    for (let loop = innermost; loop; loop = outerLoop(loop)) {
+      const written = this.writtenIn.get(loop) ?? new Set();
+      if (written.has(register)) return;
+      this.writtenIn.set(loop, written.add(register));
+    }
+  }
+
+  private walk(nodes: readonly ControlNode[]): void {
+    for (let position = 0; position < nodes.length; position++) {
+      const node = nodes[position];
+      if (node.kind === 'block') this.walkBlock(node);
+      else if (node.kind === 'if') this.walkIf(node, nodes[position + 1] as Block);
+      else this.walkLoop(node, nodes[position + 1] as Block);
+    }
+  }
+
+  private walkBlock(block: Block): void {
+    const { builder } = this;
+    for (const instruction of block.instructions) {
+      const register = this.registerOf(instruction);
+      builder.origin = instruction.origin;
+      if (!register) builder.emitted.push(instruction);
+      else if (instruction.components === 0)
+        this.store(instruction as IntrinsicInstruction, register);
+      else {
+        const value = register.value ?? builder.undefined(register.components, register.bitSize);
+        replaceValue(instruction, selectComponents(value, identitySwizzle(instruction.components)));
+      }
+    }
+    setInstructions(block, builder.take());
+    if (jumpOf(block) === 'break') {
+      const { leaving, exits } = this.openLoops.at(-1)!;
+      exits.set(
+        block,
+        leaving.map((register) => register.value),
+      );
+    }
+  }
+
+  private store(store: IntrinsicInstruction, register: Register): void {
+    let value = currentSource(store.sources[0]);
+    store.block = null;
+    if (!writesAll(store, register)) {
+      const mask = writeMaskOf(store, value.swizzle.length);
+      const old = register.value ?? this.builder.undefined(register.components, register.bitSize);
+      value = this.builder.vector(
+        old.swizzle.map((_, component) =>
+          componentOfSource(mask & (1 << component) ? value : old, component),
+        ),
+      );
+    }
+    this.write(register, selectComponents(value, identitySwizzle(register.components)));
+  }
+
+  private write(register: Register, value: Source | null): void {
+    if (register.crossesBlocks) this.overwritten.push([register, register.value]);
+    register.value = value;
+  }
+
+  /** Walks the nodes, then undoes their writes and returns what they left. */
+  private walkAndUndo(nodes: readonly ControlNode[]): Values {
+    const mark = this.overwritten.length;
+    this.walk(nodes);
+    const values: Values = new Map();
+    while (this.overwritten.length > mark) {
+      const [register, old] = this.overwritten.pop()!;
+      if (!values.has(register)) values.set(register, register.value);
+      register.value = old;
+    }
+    return values;
+  }
+
+  private walkIf(branch: If, following: Block): void {
+    const thenValues = this.walkAndUndo(branch.thenArm);
+    const elseValues = this.walkAndUndo(branch.elseArm);
+    const thenEnd = lastBlock(branch.thenArm);
+    const written = [...new Set([...thenValues.keys(), ...elseValues.keys()])].filter((register) =>
+      mayBeReadFrom(following, register),
+    );
+    this.join(following, written, (predecessor, position) => {
+      const register = written[position];
+      const value = (predecessor === thenEnd ? thenValues : elseValues).get(register);
+      return value === undefined ? register.value : value;
+    });
+  }
+
+  private walkLoop(loop: Loop, following: Block): void {
+    const header = firstBlock(loop.body);
+    const [entry, latch] = header.predecessors as (Block | undefined)[];
+    const written = [...(this.writtenIn.get(loop) ?? [])].filter((each) => each.crossesBlocks);
+    const phis = written.map((register) => {
+      const phi = createPhi(this.shader, register, register.declaration.origin);
+      this.addSource(phi, entry!, register.value);
+      this.write(register, wholeOf(phi));
+      return phi;
+    });
+    insertAtStart(header, phis);
+
+    const exits: OpenLoop['exits'] = new Map();
+    const live = this.liveAfter.get(loop);
+    const leaving = written.filter(({ declaration }) => live?.has(declaration.id));
+    this.openLoops.push({ leaving, exits });
+    this.walk(loop.body);
+    this.openLoops.pop();
+    if (latch) phis.forEach((phi, position) => this.addSource(phi, latch, written[position].value));
+    for (const register of written) this.write(register, null);
+    this.join(following, leaving, (predecessor, position) => exits.get(predecessor)![position]);
+  }
+
+  private join(
+    block: Block,
+    registers: readonly Register[],
+    valueFrom: (predecessor: Block, position: number) => Source | null,
+  ): void {
+    const reachable = block.predecessors.filter((predecessor) => !isUnreachable(predecessor));
+    if (reachable.length === 0) return;
+    const phis: PhiInstruction[] = [];
+    registers.forEach((register, position) => {
+      let value = valueFrom(reachable[0], position);
+      if (reachable.some((predecessor) => valueFrom(predecessor, position) !== value)) {
+        const phi = createPhi(this.shader, register, register.declaration.origin);
+        for (const from of block.predecessors) this.addSource(phi, from, valueFrom(from, position));
+        phis.push(phi);
+        value = wholeOf(phi);
+      }
+      this.write(register, value);
+    });
+    insertAtStart(block, phis);
+  }
+
+  private addSource(phi: PhiInstruction, predecessor: Block, value: Source | null): void {
+    const unreachable = isUnreachable(predecessor);
+    if (!value || unreachable) {
+      this.builder.origin = phi.origin;
+      value = this.builder.undefined(phi.components, phi.bitSize);
+      if (unreachable) this.entryStandIns.push(...this.builder.take());
+      else insertAtEnd(predecessor, this.builder.take());
+    }
+    phi.sources.push(value);
+    phi.detail.push(predecessor);
+  }
+}
+
+function mayBeReadFrom(block: Block, { lastRead }: Register): boolean {
+  return block.loop !== null || lastRead >= block.index;
+}
