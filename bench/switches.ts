@@ -20,7 +20,7 @@ const cases: [string, string, Settings, string[]][] = [
 function runOf(shaders: ReturnType<typeof shadersIn>, overrides: Settings) {
   const results = shaders.map(({ file, syntax }) => ({
     file,
-    stats: compileShader(syntax, { overrides, figuresOnly: true }).stats,
+    stats: compileShader(syntax, { overrides, depth: 'figures' }).stats,
   }));
   return new Map(
     results

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { parseDocument } from '../../server/src/front/text/document';
-import { immediateOperand, physicalOperand } from '../../server/src/machine/create';
+import { immediateOperand, physicalOperand } from '../../server/src/machine/operands';
 import { verify } from '../../server/src/targets/amd/finish/finish';
 import { wait } from '../../server/src/targets/amd/isa/control';
 import { compareInterpreters } from '../support/compare-interpreters';

@@ -5,7 +5,8 @@ import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } fr
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { diagnosticCodes } from '../../server/src/base/diagnostic';
-import { switches, targets } from '../../server/src/compile/catalogue';
+import { targets } from '../../server/src/targets';
+import { switches } from '../passes/support';
 import { builtCommand, nirls } from '../support/command';
 import { compileText, example, tryCompile } from '../support/compile';
 

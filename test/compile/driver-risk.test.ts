@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { driverRecord } from '../../server/src/compile/report/driver-risk';
 import { describeDriverRisk } from '../../server/src/ide/explain/driver-risk';
 import { estimateDriverPredicates } from '../../server/src/targets/nvidia/driver-predicates';
+import { driverRecord } from '../../server/src/targets/nvidia/driver-risk';
 import { compileText, example } from '../support/compile';
 
 const range = (count) => Array.from({ length: count }, (_, index) => index);

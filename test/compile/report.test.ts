@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { addLocation, createLocations } from '../../server/src/base/locations';
 import { compileShader } from '../../server/src/compile/compile';
 import { findPeakValues } from '../../server/src/compile/report/peak-values';
 import { Tracer } from '../../server/src/compile/report/trace';
@@ -34,7 +35,7 @@ describe('tracing a component', () => {
     const counter = countReads(chain, 'sources');
     chain.forEach((copy, at) => {
       for (const lane of [0, 1]) {
-        assert.deepEqual(tracer.trace(copy, lane).values, [values[(at + lane) % 2]]);
+        assert.deepEqual(tracer.trace(copy, lane)[0].values, [values[(at + lane) % 2]]);
       }
     });
     assert.ok(counter.reads < 20 * length, `${counter.reads} steps`);
@@ -42,12 +43,17 @@ describe('tracing a component', () => {
 });
 
 describe('the values at the peak', () => {
-  function peakValuesOf({ program }) {
+  function peakValuesOf({ program, line }) {
     const liveness = computeLiveness(program, 0);
     const demand = computeDemand(program, liveness, true);
-    const name = (value) => ({ line: program.values[value].origin, component: 0 });
+    const name = (value) => ({ line: program.values.origin(value), component: 0 });
     const counter = countReads(program.blocks, 'logical');
-    return { values: findPeakValues(program, liveness, demand, name), visits: counter.reads };
+    const locations = createLocations();
+    for (let each = 0; each < line; each++) {
+      addLocation(locations, { file: 0, line: each, column: 0 });
+    }
+    const compilation = { unallocated: program, analyses: [{ liveness }], shader: { locations } };
+    return { values: findPeakValues(compilation, demand, name), visits: counter.reads };
   }
 
   it('are as far from their next use as the shortest way, found in linear time', () => {

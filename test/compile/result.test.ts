@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { compileWithBudget, searchBudgets } from '../../server/src/compile/budget-search';
-import { targets } from '../../server/src/compile/catalogue';
 import { compileShader } from '../../server/src/compile/compile';
 import { Fate } from '../../server/src/compile/result';
 import { parseDocument } from '../../server/src/front/text/document';
+import { targets } from '../../server/src/targets';
 import { compileText, example, tryCompile } from '../support/compile';
 
 const syntaxOf = (text) => parseDocument(text).shaders[0];
@@ -16,9 +16,10 @@ function rowsOf(text, name, settings = {}) {
   const lineOf = (pattern) =>
     text.split('\n').findIndex((line) => pattern.test(line)) - syntax.firstLine;
   const line = lineOf(new RegExp(`${name}( =|$)`));
+  const id = values!.valueOnLine[line];
   const rows = Array.from(
-    { length: values!.firstRow[line + 1] - values!.firstRow[line] },
-    (_, at) => values!.firstRow[line] + at,
+    { length: values!.firstRow[id + 1] - values!.firstRow[id] },
+    (_, at) => values!.firstRow[id] + at,
   );
   const textAt = (related) => (related < 0 ? null : syntax.lineText(related).trim());
   return rows.map((row) => ({
@@ -105,8 +106,11 @@ describe('the figures', () => {
     let compared = 0;
     for (const { name: target } of targets) {
       for (const text of examples) {
-        const { stats, gap, pressure } = compileShader(syntaxOf(text), { overrides: { target } });
-        if (!stats || !gap || !pressure) continue;
+        const { stats, details, pressure } = compileShader(syntaxOf(text), {
+          overrides: { target },
+        });
+        if (!stats || !details?.gap || !pressure) continue;
+        const { gap, peakValues, ties } = details;
         const { spilled, ...added } = gap;
         assert.ok(
           Object.values(gap).every((part) => part >= 0),
@@ -117,8 +121,8 @@ describe('the figures', () => {
           stats.gpr,
           target,
         );
-        const live = Math.ceil(pressure.peakValues.reduce((sum, { size }) => sum + size, 0));
-        const tied = pressure.ties.find(({ line }) => line === pressure.peakLine)?.extra ?? 0;
+        const live = Math.ceil(peakValues.reduce((sum, { size }) => sum + size, 0));
+        const tied = ties.find(({ line }) => line === pressure.peakLine)?.extra ?? 0;
         assert.ok(live <= stats.demand && stats.demand <= live + tied, target);
         compared++;
       }
@@ -130,8 +134,8 @@ describe('the figures', () => {
     const store = (location) =>
       `@store_output (0.5, 0) (wrmask=x, io location=FRAG_RESULT_${location})`;
     const withDepth = compileText(`${store('DATA0')}\n${store('DEPTH')}`).result;
-    assert.deepEqual([withDepth.stats?.gpr, withDepth.gap?.fixedOutputs], [6, 4]);
-    assert.equal(compileText(store('DATA0')).result.gap?.minimum, 3);
+    assert.deepEqual([withDepth.stats?.gpr, withDepth.details?.gap?.fixedOutputs], [6, 4]);
+    assert.equal(compileText(store('DATA0')).result.details?.gap?.minimum, 3);
   });
 
   it('give the smallest budget that works', () => {
@@ -177,6 +181,6 @@ describe('the figures', () => {
     const text = `// nirls: stage=vertex\n32 %x = @load_input (0) (base=0)\nloop {\n32 %n = @load_shared (0) (base=0)\n1 %done = ieq %n, 0\nif %done {\nbreak\n}\n${invariants.join('\n')}\n}`;
     const { stats, result } = compileText(text);
     assert.equal(stats.warps, compileText(text, { disable: ['gcm'] }).stats.warps);
-    assert.ok(result.decisions.some(({ kind }) => kind === 'hoist-refused'));
+    assert.ok(result.details?.decisions.some(({ kind }) => kind === 'hoist-refused'));
   });
 });

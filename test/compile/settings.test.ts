@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { targets } from '../../server/src/compile/catalogue';
 import { readSettingsComment, resolveSettings } from '../../server/src/compile/settings';
 import { parseDocument } from '../../server/src/front/text/document';
+import { targets } from '../../server/src/targets';
 
 const syntaxOf = (text) => parseDocument(text).shaders[0];
 

@@ -12,7 +12,7 @@ function measure(target: 'gm107' | 'gk104', settings: Settings) {
     if (driver.failed !== 'no') return [];
     const { result, compilation } = compileKeepingState(syntax, {
       overrides: { ...settings, target },
-      figuresOnly: true,
+      depth: 'figures',
     });
     if (!result.stats) throw new Error(`${file} has status ${result.status} on ${target}`);
     const driverWarps = compilation!.limits.warps(Number(driver.gpr));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { compileShader } from '../../server/src/compile/compile';
-import { driverRecord } from '../../server/src/compile/report/driver-risk';
+import { driverRecord } from '../../server/src/targets/nvidia/driver-risk';
 import { nouveauBaseline, shadersIn } from './corpus';
 
 const fewestCaught = 8;
@@ -13,7 +13,7 @@ function compileAll(target) {
     if (failed === 'n/a') return [];
     const { stats, pressure, driverRisk } = compileShader(syntax, {
       overrides: { target },
-      figuresOnly: true,
+      depth: 'figures',
     });
     assert.ok(stats, `${file} does not compile on ${target}`);
     return { failed: failed === 'yes', fits: stats.demand <= pressure!.budget, risk: driverRisk };

@@ -1,12 +1,12 @@
 // Compute shaders with the words that real drivers wrote: as NIR, and as machine code everywhere.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { targets } from '../../server/src/compile/catalogue';
 import { compileKeepingState } from '../../server/src/compile/compile';
 import type { Settings } from '../../server/src/compile/options';
 import { buildShader } from '../../server/src/front/text/build/build-shader';
 import { wordToFloat } from '../../server/src/ops/bits';
 import { machineRunner, nirRunner, type Runner } from '../../server/src/run/runners';
+import { targets } from '../../server/src/targets';
 import { corpusPath, shadersIn } from './corpus';
 import { allocators, titleOf } from './verify';
 
@@ -48,7 +48,7 @@ function checkMachineCode(overrides: Settings) {
     const problems = cases.flatMap((entry) => {
       const { result, compilation } = compileKeepingState(entry.syntax, {
         overrides,
-        figuresOnly: true,
+        depth: 'figures',
       });
       if (result.status === 'ok') {
         return findWrongWords(entry, machineRunner(entry.written, compilation!));

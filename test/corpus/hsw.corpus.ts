@@ -10,7 +10,7 @@ describe('Haswell', () => {
     new Map(
       shaders.map(({ file, syntax }) => [
         file,
-        compileShader(syntax, { overrides: { target: 'hsw', ...overrides }, figuresOnly: true })
+        compileShader(syntax, { overrides: { target: 'hsw', ...overrides }, depth: 'figures' })
           .stats!.inst,
       ]),
     );

@@ -25,7 +25,7 @@ function check(name: string, syntax, overrides: Settings) {
   const { status, listing, stats } = compileShader(syntax, {
     overrides: { target: 'navi21', ...overrides },
     listing: true,
-    figuresOnly: true,
+    depth: 'figures',
   });
   assert.equal(status, 'ok', name);
   const sizes = assemble(

@@ -19,7 +19,7 @@ describe('gm107', () => {
     const baseline = nouveauBaseline('gm107');
     const differing = shadersIn('nouveau').flatMap(({ file, syntax }) => {
       const { failed, texs, tlds, tld4s } = baseline.get(file)!;
-      const ours = compileShader(syntax, { figuresOnly: true }).textures.filter(
+      const ours = compileShader(syntax, { depth: 'figures' }).textures.filter(
         ({ scalar }) => scalar,
       ).length;
       const theirs = Number(texs) + Number(tlds) + Number(tld4s);

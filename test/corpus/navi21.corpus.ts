@@ -12,7 +12,7 @@ describe('navi21 against ACO', () => {
     const enable = row.wave_size === '32' ? ['wave32'] : [];
     const { result, compilation } = compileKeepingState(shaders.get(row.file)!, {
       overrides: { target: 'navi21', enable, ...overrides },
-      figuresOnly: true,
+      depth: 'figures',
     });
     assert.equal(result.status, 'ok', row.file);
     return { stats: result.stats!, compilation: compilation! };

@@ -39,7 +39,7 @@ function findDisagreements(shaders: ReturnType<typeof shadersIn>, overrides: Set
     const { result, compilation } = compileKeepingState(syntax, {
       overrides: { ...overrides, target: 'gm107' },
       binary: true,
-      figuresOnly: true,
+      depth: 'figures',
     });
     assert.ok(
       result.binary && compilation?.code,

@@ -31,7 +31,7 @@ describe('the budget sweep', () => {
   it('finds the lowest budget without spills, as trying every one does', async () => {
     for (const { file, syntax } of shadersIn('nouveau').filter((_, index) => index % 12 === 0)) {
       const compileAt = (maxRegisters) =>
-        compileShader(syntax, { overrides: { maxRegisters }, figuresOnly: true });
+        compileShader(syntax, { overrides: { maxRegisters }, depth: 'figures' });
       const { points, spillsEndAt } = await sweepBudgets(64, compileAt(Infinity), async (budget) =>
         compileAt(budget),
       );

@@ -4,9 +4,9 @@
  */
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { targets } from '../../server/src/compile/catalogue';
 import { compileShader } from '../../server/src/compile/compile';
 import { parseDocument } from '../../server/src/front/text/document';
+import { targets } from '../../server/src/targets';
 import { shaders } from './shaders';
 
 const path = 'test/figures/expected.tsv';
@@ -22,7 +22,7 @@ const settings = {
 function rowsOf(name: string) {
   const [syntax] = parseDocument(shaders.get(name)).shaders;
   return Object.entries(settings).map(([label, overrides]) => {
-    const { status, stats } = compileShader(syntax, { overrides, figuresOnly: true });
+    const { status, stats } = compileShader(syntax, { overrides, depth: 'figures' });
     return [name, label, status, ...columns.map((column) => stats?.[column] ?? '-')].join('\t');
   });
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { compileShader } from '../../server/src/compile/compile';
-import type { CompileResult } from '../../server/src/compile/result';
+import type { Details } from '../../server/src/compile/result';
 import { markdown } from '../../server/src/ide/explain/markdown';
 import { code, paragraph, plainText, table } from '../../server/src/ide/explain/prose';
 import { explainShader } from '../../server/src/ide/explain/shader';
@@ -11,9 +11,16 @@ import { example } from '../support/compile';
 import { at, compiled, positionOf } from './fixture';
 import { branching, crowded, input, lookup, output, plainLookup } from './shaders';
 
-function hover(marked: string, settings = {}, recorded: Partial<CompileResult> = {}) {
+function hover(marked: string, settings = {}, recorded: Partial<Details> = {}) {
   const { syntax, result, line, character } = compiled(marked, settings);
-  const found = hoverAt({ syntax, result: { ...result, ...recorded } }, line, character);
+  const found = hoverAt(
+    {
+      syntax,
+      result: { ...result, details: result.details && { ...result.details, ...recorded } },
+    },
+    line,
+    character,
+  );
   return found ? plainText(found.passages, syntax.firstLine) : '';
 }
 
@@ -107,15 +114,15 @@ break
 
   it('words folding, limits and ties', () => {
     const marked = at(crowded(2), '%v1 =');
-    const vec = { origin: 2, vecOrigin: 5, register: 'r3' };
-    const recorded = (extra: Partial<CompileResult>) => hover(marked, {}, extra);
+    const vec = { origin: 2, partner: 5, register: 'r3' };
+    const recorded = (extra: Partial<Details>) => hover(marked, {}, extra);
     assert.match(
       recorded({ decisions: [{ kind: 'vec-folded', mask: 3, ...vec }] }),
       /folded into r3\.xy/,
     );
-    const refusal = { kind: 'register-read', by: 3 } as const;
+    const refusal = { reason: 'register-read', obstacle: 3 } as const;
     assert.match(
-      recorded({ decisions: [{ kind: 'vec-not-folded', refusal, ...vec }] }),
+      recorded({ decisions: [{ kind: 'vec-not-folded', ...refusal, ...vec }] }),
       /not folded: line 4 reads r3/,
     );
     const limit = {
@@ -126,8 +133,10 @@ break
       causeLine: 5,
     } as const;
     assert.match(recorded({ limits: [limit] }), /up to R63: it meets an immediate at line 6/);
-    const pressure = { ...compiled(marked).result.pressure!, ties: [{ line: 2, extra: 1 }] };
-    assert.match(recorded({ pressure }), /tied operand that stays live.*adds 1 register/);
+    assert.match(
+      recorded({ ties: [{ line: 2, extra: 1 }] }),
+      /tied operand that stays live.*adds 1 register/,
+    );
   });
 
   it('helps with operations and names while the shader has errors', () => {

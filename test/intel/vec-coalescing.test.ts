@@ -31,12 +31,14 @@ function outcomeOf(text: string, definition: string, overrides = {}) {
     compileFaithfully(text, { target: 'hsw', allocator, disable: ['gcm'], ...overrides }),
   );
   const origin = lines.findIndex((line) => line.includes(definition));
-  const decision = result.decisions.find((each) => each.origin === origin && 'register' in each);
+  const decision = result.details.decisions.find(
+    (each) => each.origin === origin && 'register' in each,
+  );
   if (decision.kind === 'vec-folded') {
     return `folded into ${decision.register} under ${decision.mask.toString(2)}`;
   }
-  const { kind, by } = decision.refusal;
-  return by === undefined ? kind : `${kind}: ${lines[by]}`;
+  const { reason, obstacle } = decision;
+  return obstacle < 0 ? reason : `${reason}: ${lines[obstacle]}`;
 }
 
 const ofProduct = (body: string, overrides = {}) =>

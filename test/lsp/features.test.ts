@@ -45,6 +45,15 @@ describe('the server', () => {
   const spillsOf = async (editor) =>
     (await editor.diagnostics()).filter(({ code }) => code === 'spill');
 
+  it('fetches the details for a hover, in the file compiled last and in an earlier one', async () => {
+    const earlier = server.client.open(example('code-motion'));
+    await earlier.diagnostics();
+    const latest = server.client.open(example('code-motion').replaceAll('%scale', '%factor'));
+    await latest.diagnostics();
+    assert.match(await latest.hover('%factor ='), /hoisted out of the loop/);
+    assert.match(await earlier.hover('%scale ='), /hoisted out of the loop/);
+  });
+
   it('follows an edit with its diagnostics, inlays and hover', async () => {
     const editor = server.client.open(spilling);
     assert.deepEqual(await codes(editor), ['spill', 'pressure']);

@@ -1,15 +1,8 @@
 import assert from 'node:assert/strict';
 import { checkAllocation, snapshotProgram } from '../../server/src/machine/checker/check';
-import {
-  addBlock,
-  addEdge,
-  addValue,
-  createInstruction,
-  createProgram,
-  immediateOperand,
-  tupleOperand,
-} from '../../server/src/machine/create';
-import { PADDING } from '../../server/src/machine/program';
+import { addBlock, addEdge, createProgram } from '../../server/src/machine/create';
+import { immediateOperand, tupleOperand } from '../../server/src/machine/operands';
+import { NO_INSTRUCTION, PADDING } from '../../server/src/machine/program';
 import {
   createCopy,
   createFill,
@@ -22,7 +15,8 @@ import { toyFile } from '../support/toy-target';
 /** A correctly allocated loop that swaps two phis, with a tuple, a tie, a spill and a remake. */
 function allocatedLoop() {
   const program = createProgram([toyFile('Registers', 8)]);
-  const [entry, header, latch, exit] = [0, 1, 1, 0].map((depth) => addBlock(program, depth, 0));
+  const blocks = [0, 1, 1, 0].map((depth) => ({ ...addBlock(program, depth, 0) }));
+  const [entry, header, latch, exit] = blocks;
   for (const [from, to] of [
     [entry, header],
     [header, latch],
@@ -31,10 +25,30 @@ function allocatedLoop() {
   ]) {
     addEdge(from, to);
   }
-  const [a, b, kept, one, x, y, sum] = Array.from({ length: 7 }, () => addValue(program, 0, 1, 0));
+  const [a, b, kept, one, x, y, sum] = Array.from({ length: 7 }, () => program.values.add(0, 1, 0));
   const at = (register, ...values) => Object.assign(tupleOperand(program, values), { register });
+  const { table } = program;
   const make = (name, results, sources) =>
-    createInstruction({ name, effect: 'write', cheap: name === 'constant' }, results, sources, 0);
+    table.unpack(
+      table.add(
+        { name, effect: 'write', cheap: name === 'constant' },
+        results,
+        sources,
+        0,
+        0,
+        null,
+      ),
+    );
+  // The tests edit instructions as objects. An original keeps its id, and any other gets one.
+  const store = (blocks) => {
+    for (const [id, { instructions }] of blocks.entries()) {
+      program.blocks[id].instructions = instructions.map((instruction) => {
+        if (instruction.id === NO_INSTRUCTION) return table.pack(instruction);
+        table.replace(instruction);
+        return instruction.id;
+      });
+    }
+  };
 
   const load = make('load', [at(0, a, b), at(2, kept)], []);
   const constant = make('constant', [at(3, one)], [immediateOperand(1)]);
@@ -44,31 +58,34 @@ function allocatedLoop() {
   add.results[0].tiedTo = 0;
   add.sources[1].lateKill = true;
   end.sources[0].fixed = 0;
-  program.values[one].limit = { units: 4, reason: 'immediate', origin: 0 };
-  header.phis = [
+  program.values.limits.set(one, { units: 4, reason: 'immediate', origin: 0 });
+  header.phis.push(
     { result: x, sources: [a, y], origin: 0 },
     { result: y, sources: [b, x], origin: 0 },
-  ];
+  );
   [entry.instructions, header.instructions, exit.instructions] = [
     [load, constant],
     [sample],
     [add, end],
   ];
+  store(blocks);
   const snapshot = snapshotProgram(program);
 
   const [spill, fill, remake] = [
     createSpill(0, 0, 2, 1, [kept], 0),
     createFill(0, 2, 0, 1, [kept], 0),
-    createRemake(constant, 3, 0),
+    createRemake(table, constant.id, 3, 0),
   ];
   entry.instructions = [load, spill];
   latch.instructions = [createSwap(0, 0, 1, 1, 0), createCopy(0, 2, 0, 1, 0)];
   exit.instructions = [fill, remake, add, createCopy(0, 0, 2, 1, 0), end];
   const bounds = { budget: 6, units: 6, slots: 2 };
-  const faults = () =>
-    checkAllocation(program, snapshot, [bounds])
+  const faults = () => {
+    store(blocks);
+    return checkAllocation(program, snapshot, [bounds])
       .map(({ message }) => message)
       .join('\n');
+  };
   return { latch, exit, load, sample, add, end, spill, fill, remake, bounds, faults };
 }
 

@@ -3,9 +3,9 @@
  * bare state, or code that no selector makes. The others are in test/passes/cases/schedule/.
  */
 import assert from 'node:assert/strict';
-import { physicalOperand } from '../../server/src/machine/create';
 import { computeDemand } from '../../server/src/machine/demand';
 import { computeLiveness } from '../../server/src/machine/liveness';
+import { physicalOperand, valuesRead } from '../../server/src/machine/operands';
 import { BlockTree } from '../../server/src/machine/schedule/block-tree';
 import { Remakes } from '../../server/src/machine/schedule/remake';
 import { reorderBlocks } from '../../server/src/machine/schedule/reorder';
@@ -24,7 +24,7 @@ function programWith(registers = 255) {
   return code;
 }
 
-const latest = (code) => code.block.instructions.at(-1);
+const sourcesOf = ({ program }, id) => valuesRead(program.table, id);
 const carry = () => physicalOperand(STATE, 0);
 const addPeak = (code) => code.store(...code.loads(4));
 
@@ -41,7 +41,7 @@ describe('sinking', () => {
   function sinks(write, afterwards = (_code) => {}) {
     const code = programWith();
     const value = write(code);
-    const instruction = latest(code);
+    const instruction = code.latest;
     afterwards(code);
     const arm = code.when(() => code.store(value));
     sinkInstructions(code.program, new BlockTree(code.program, 'logical'));
@@ -81,7 +81,7 @@ describe('sinking', () => {
   it('leaves an instruction that reads or writes bare state', () => {
     const touching = (side) => (code) => {
       const value = code.compute();
-      latest(code)[side].push(carry());
+      code.edit(code.latest, (instruction) => instruction[side].push(carry()));
       return value;
     };
     assert.ok(sinks((code) => code.compute()));
@@ -131,11 +131,11 @@ describe('reordering', () => {
     const code = programWith();
     const free = code.compute();
     const value = code.compute();
-    const writer = latest(code);
-    writer.sources.push(carry());
+    const writer = code.latest;
+    code.edit(writer, ({ sources }) => sources.push(carry()));
     addPeak(code);
-    const reader = latest(code);
-    reader.results.push(carry());
+    const reader = code.latest;
+    code.edit(reader, ({ results }) => results.push(carry()));
     code.store(value, free);
     reorderBlocks(code.program);
     const { instructions } = code.block;
@@ -157,8 +157,8 @@ describe('reordering', () => {
   it('keeps the arrival of the arguments first', () => {
     const code = programWith();
     const [argument] = code.emit(toy.compute, []);
-    const arrival = latest(code);
-    arrival.results[0].fixed = 0;
+    const arrival = code.latest;
+    code.edit(arrival, ({ results }) => (results[0].fixed = 0));
     const free = code.compute();
     addPeak(code);
     code.store(argument, free);
@@ -186,7 +186,7 @@ describe('reordering', () => {
       const code = programWith(registers);
       addPeak(code);
       const early = code.compute();
-      const instruction = latest(code);
+      const instruction = code.latest;
       code.store(...code.loads(3));
       code.store(early);
       const position = code.block.instructions.indexOf(instruction);
@@ -208,12 +208,12 @@ describe('remaking', () => {
     let store;
     code.loop([], () => {
       code.store(constant, [constant, constant], constant, code.load());
-      store = latest(code);
+      store = code.latest;
       return [];
     });
     const remakes = new Remakes(code.program, new BlockTree(code.program, 'logical'));
     remakes.split();
-    const [before, first, second, after] = store.sources.flatMap(({ values }) => values);
+    const [before, first, second, after] = sourcesOf(code, store);
     assert.deepEqual([before, after], [constant, constant]);
     assert.equal(new Set([constant, first, second]).size, 3);
   });
@@ -222,9 +222,9 @@ describe('remaking', () => {
     const code = programWith();
     const constant = code.constant();
     code.store(constant, [constant, constant], constant);
-    const store = latest(code);
+    const store = code.latest;
     new Remakes(code.program, new BlockTree(code.program, 'logical')).split();
-    const [before, first, second, after] = store.sources.flatMap(({ values }) => values);
+    const [before, first, second, after] = sourcesOf(code, store);
     assert.equal(before, after);
     assert.equal(new Set([constant, before, first, second]).size, 4);
   });
@@ -235,16 +235,16 @@ describe('remaking', () => {
     const constant = code.constant();
     addPeak(code);
     code.store(predicate, constant);
-    const store = latest(code);
+    const store = code.latest;
     schedule(code);
-    assert.equal(store.sources[0].values[0], predicate);
-    assert.notEqual(store.sources[1].values[0], constant);
+    assert.equal(sourcesOf(code, store)[0], predicate);
+    assert.notEqual(sourcesOf(code, store)[1], constant);
   });
 
   it('never lets a copy stand in for the original that a phi reads', () => {
     const code = programWith();
     const constant = code.constant();
-    const original = latest(code);
+    const original = code.latest;
     addPeak(code);
     code.store(constant);
     code.loop([constant], ([carried]) => [code.compute(carried)]);

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { unpackProgram } from '../../server/src/machine/create';
 import { computeDemand } from '../../server/src/machine/demand';
 import { computeLiveness } from '../../server/src/machine/liveness';
 import { printProgram } from '../../server/src/machine/print';
@@ -23,14 +24,15 @@ function schedule({ program }) {
 const sumOf = (code, values) => values.reduce((sum, value) => code.compute(sum, value));
 
 /** For each instruction with an effect: its block, and the barriers and stores ahead of it there. */
-function effectsOf({ blocks }) {
+function effectsOf(program) {
+  const { blocks } = unpackProgram(program);
   const places = new Map();
   for (const { id, instructions } of blocks) {
     let [barriers, stores] = [0, 0];
     for (const instruction of instructions) {
       const { effect } = instruction.operation;
       if (effect !== 'none') {
-        places.set(instruction, [id, barriers, effect === 'convergent' || stores]);
+        places.set(instruction.id, [id, barriers, effect === 'convergent' || stores]);
       }
       if (effect === 'barrier') barriers++;
       if (effect === 'write') stores++;
@@ -40,12 +42,12 @@ function effectsOf({ blocks }) {
 }
 
 /** Each instruction that is not cheap, with the constants that it reads written out. */
-function readsOf({ blocks }) {
-  const all = blocks.flatMap(({ instructions }) => instructions);
+function readsOf(program) {
+  const all = unpackProgram(program).blocks.flatMap(({ instructions }) => instructions);
   const constants = all.filter(({ operation }) => operation.cheap);
   const bits = new Map(constants.map((c) => [c.results[0].values[0], `#${c.sources[0].bits}`]));
   const reads = ({ sources }) => sources.map(({ values }) => values.map((v) => bits.get(v) ?? v));
-  return new Map(all.filter(({ operation }) => !operation.cheap).map((i) => [i, reads(i)]));
+  return new Map(all.filter(({ operation }) => !operation.cheap).map((i) => [i.id, reads(i)]));
 }
 
 describe('the scheduler', () => {
@@ -61,7 +63,7 @@ describe('the scheduler', () => {
     code.store(values[0]);
     code.store(sumOf(code, values));
     assert.ok(schedule(code)[1] <= 3);
-    const names = code.block.instructions.map(({ operation }) => operation.name);
+    const names = code.block.instructions.map((id) => code.program.table.operation(id).name);
     assert.ok(names.lastIndexOf('load') < names.indexOf('store'));
   });
 
@@ -102,8 +104,8 @@ describe('the scheduler', () => {
     code.store(constant);
     assert.deepEqual(schedule(code), [5, 4]);
     assert.equal(code.count('constant'), 2);
-    const [first] = code.block.instructions[0].results[0].values;
-    assert.equal(code.program.values[constant].replacement, first);
+    const first = code.program.table.soleResult(code.block.instructions[0]);
+    assert.equal(code.program.values.survivor(constant), first);
   });
 
   it('does not trade registers for more predicates than there are', () => {

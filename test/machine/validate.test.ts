@@ -26,7 +26,7 @@ function validProgram() {
     phi,
     inArm,
     condition,
-    computed: arm.instructions[0],
+    editComputed: (change) => code.edit(arm.instructions[0], change),
   };
 }
 
@@ -35,26 +35,33 @@ const mutations: [RegExp, (parts: ReturnType<typeof validProgram>) => unknown][]
   [/is missing at its end/, ({ arm }) => arm.logical.predecessors.pop()],
   [/has 1 sources for 2 predecessors/, ({ phi }) => phi.sources.pop()],
   [/mixes files or sizes/, ({ phi, condition }) => (phi.sources[0] = condition)],
-  [/is shared with another place/, ({ computed }) => computed.sources.push(computed.sources[0])],
   [
     /does not match the file or size/,
-    ({ computed, condition }) => (computed.sources[0].values = [condition]),
+    ({ editComputed, condition }) =>
+      editComputed(({ sources }) => (sources[0].values = [condition])),
   ],
-  [/only the first instruction may fix/, ({ computed }) => (computed.results[0].fixed = 0)],
+  [
+    /only the first instruction may fix/,
+    ({ editComputed }) => editComputed(({ results }) => (results[0].fixed = 0)),
+  ],
   [
     /does not match the source that it is tied to/,
-    ({ computed }) => (computed.results[0].tiedTo = 1),
+    ({ editComputed }) => editComputed(({ results }) => (results[0].tiedTo = 1)),
   ],
   [/must end its block/, ({ entry }) => entry.instructions.reverse()],
-  [/may define no value/, ({ computed }) => (computed.operation = toy.branch)],
+  [
+    /may define no value/,
+    ({ editComputed }) => editComputed((computed) => (computed.operation = toy.branch)),
+  ],
   [
     /leads to a join may read no value/,
-    ({ computed }) => Object.assign(computed, { operation: toy.branch, results: [] }),
+    ({ editComputed }) =>
+      editComputed((computed) => Object.assign(computed, { operation: toy.branch, results: [] })),
   ],
   [/is defined twice/, ({ phi, inArm }) => (phi.result = inArm)],
   [
     /is used before its definition/,
-    ({ computed, inArm }) => (computed.sources[0].values = [inArm]),
+    ({ editComputed, inArm }) => editComputed(({ sources }) => (sources[0].values = [inArm])),
   ],
   [/does not dominate its uses/, ({ code, inArm }) => code.store(inArm)],
 ];

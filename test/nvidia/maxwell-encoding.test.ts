@@ -4,15 +4,14 @@ import {
   constantOperand,
   immediateOperand,
   physicalOperand,
-} from '../../server/src/machine/create';
+} from '../../server/src/machine/operands';
+import { ABSOLUTE, NEGATE } from '../../server/src/machine/select/folding';
 import { ISETP } from '../../server/src/targets/nvidia/isa/compare';
 import { BRA, EXIT } from '../../server/src/targets/nvidia/isa/control';
 import { FADD, FFMA, MUFU } from '../../server/src/targets/nvidia/isa/float';
 import {
-  ABSOLUTE,
   addGuard,
   create,
-  NEGATE,
   NOT,
   truePredicate,
 } from '../../server/src/targets/nvidia/isa/instruction';
@@ -79,7 +78,7 @@ describe('Maxwell encoding', () => {
   });
 
   it("splits a lookup's word into fields", () => {
-    const [{ encoding, operands }] = compileText(example('spill')).result.textures;
+    const [{ encoding, operands }] = compileText(example('spill')).result.details.lookups;
     const meaning = (wanted) => encoding?.fields.find(({ name }) => name === wanted)?.meaning;
     assert.deepEqual(['Ra', 'Rb', 'mask', 'opcode'].map(meaning), [
       operands[0].register,

@@ -6,7 +6,9 @@ import { compileText } from '../support/compile';
 function limitsIn(body) {
   const text = `32x4 %in = @load_input (0) (base=0)\n${body}\n@store_output (%x, 0) (base=0)`;
   const { values } = compileText(text, { target: 'gt200' }).compilation.program;
-  return values.flatMap(({ limit }) => (limit ? [limit.reason] : []));
+  return [...values.limits]
+    .toSorted(([first], [second]) => first - second)
+    .map(([, { reason }]) => reason);
 }
 
 const cases = {

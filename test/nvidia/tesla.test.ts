@@ -16,7 +16,7 @@ const scalar = (body: string) => fragment(`${body}\n32x4 %out = mov %x.xxxx`);
 describe('the half file of gt200', () => {
   const reasonsFor = (body: string) => [
     ...new Set(
-      compile(scalar(body)).result.limits.map(
+      compile(scalar(body)).result.details.limits.map(
         ({ reason, lastRegister }) => `${reason} ${lastRegister}`,
       ),
     ),
@@ -82,7 +82,7 @@ describe('selection for gt200', () => {
     const once = compile(fragment(`${lookup}\n32x4 %out = mov %texel`));
     assert.match(once.listing, /TEX R0, R0,/);
     assert.deepEqual(
-      once.result.textures[0].operands.map(({ role }) => role),
+      once.result.details.lookups[0].operands.map(({ role }) => role),
       ['s', 't', 'padding', 'padding'],
     );
     const again = compile(fragment(`${lookup}\n32x4 %out = fmul %texel, %a.xyxy`));

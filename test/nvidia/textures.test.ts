@@ -114,8 +114,13 @@ const refusals = [
 ];
 
 function choiceOf(text, settings = {}) {
-  const [choice] = compileAndRun(text, settings).compilation.program.textures;
-  return { ...choice, groups: choice.roles.map((roles) => roles.join(' ')).join(' | ') };
+  const { textures, table } = compileAndRun(text, settings).compilation.program;
+  const [choice] = textures;
+  return {
+    ...choice,
+    instruction: table.unpack(choice.instruction),
+    groups: choice.roles.map((roles) => roles.join(' ')).join(' | '),
+  };
 }
 
 describe('NVIDIA lookups', () => {
@@ -194,7 +199,8 @@ describe('NVIDIA lookups', () => {
 
   it('shows a swapped operand in a run', () => {
     const { compilation } = compileAndRun(lookup('tex', '2D'));
-    compilation.program.textures[0].instruction.sources.reverse();
+    const [{ instruction }] = compilation.program.textures;
+    compilation.code.instructions.find(({ id }) => id === instruction).sources.reverse();
     assert.notDeepEqual(...outcomesOf(compilation));
   });
 

@@ -38,8 +38,8 @@ describe('global code motion', () => {
     const { decisions, sourceValues } = lowered(text);
     const start = sourceValues[0].origin;
     assert.deepEqual(decisions, [
-      { kind: 'hoisted', origin: start + line('%scale ='), loopOrigin: start + line('loop {') },
-      { kind: 'sunk-into-if', origin: start + line('%tint ='), ifOrigin: start + line('if %dark') },
+      { kind: 'hoisted', origin: start + line('%scale ='), partner: start + line('loop {') },
+      { kind: 'sunk-into-if', origin: start + line('%tint ='), partner: start + line('if %dark') },
     ]);
     assertSameOutcome(text);
     const registers = (disable) => compileText(text, { disable }).stats.gpr;
@@ -106,7 +106,8 @@ describe('global code motion', () => {
         32 %texel = txd %x.xxx (coord), 0.5 (ddx), 0.25 (ddy), 0 (texture) // nirls: dim=2D array
         @store_shared (%texel, %i)
         ${lines(count, (n) => `32 %v${n} = ixor %in.x, ${n + 5}\n@store_shared (%v${n}, %i)`)}`);
-    const hoists = ({ decisions }) => decisions.filter(({ kind }) => kind === 'hoisted').length;
+    const hoists = ({ details }) =>
+      details.decisions.filter(({ kind }) => kind === 'hoisted').length;
     const [few, many] = [4, 28].map((count) =>
       compileText(withInvariants(count), { target: 'gv100' }),
     );

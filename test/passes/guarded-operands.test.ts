@@ -36,7 +36,7 @@ describe('an index that only an if makes uniform', () => {
       '@store_ssbo (%word, 0, %own)',
     );
     const { result } = compileFaithfully(text, { target });
-    assert.ok(result.decisions.some(({ reason }) => reason === 'guarded'));
+    assert.ok(result.details.decisions.some(({ reason }) => reason === 'guarded'));
   });
 
   it('is not served by an equal read that more lanes ran', () => {

@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { allocatorNames, switchesOf, targets } from '../../server/src/compile/catalogue';
+import { allocatorNames, standardPipeline, switchesOf } from '../../server/src/compile/catalogue';
 import { parseDocument } from '../../server/src/front/text/document';
 import { printShader } from '../../server/src/nir/print';
 import { nirRunner } from '../../server/src/run/runners';
+import { targets } from '../../server/src/targets';
 import { compareInterpreters } from '../support/compare-interpreters';
 import { tryCompile } from '../support/compile';
 import { shaderFrom } from '../support/nir';
@@ -26,7 +27,7 @@ function holds(arbitrary, property) {
 
 /** A shader under a comment with its settings. */
 function configured(target, exact = false) {
-  const switches = switchesOf(target);
+  const switches = switchesOf(standardPipeline, target);
   const settings = fc.record({
     allocator: fc.constantFrom(...allocatorNames),
     budget: fc.constantFrom(null, 24, 16),

@@ -1,13 +1,13 @@
 // One test for each rule of docs/colouring-allocator.md that affects only the quality of the code.
 // The checker accepts an allocation that breaks any of them.
 import assert from 'node:assert/strict';
-import { addValue } from '../../server/src/machine/create';
+import { IntList } from '../../server/src/base/int-list';
 import { computeLiveness } from '../../server/src/machine/liveness';
-import { PADDING } from '../../server/src/machine/program';
+import { NONE, PADDING } from '../../server/src/machine/program';
 import { allocateByColouring } from '../../server/src/regalloc/gcra/allocate';
 import { buildPlan } from '../../server/src/regalloc/gcra/build-plan';
 import { Caution, coalesce } from '../../server/src/regalloc/gcra/coalesce';
-import { extentOf } from '../../server/src/regalloc/gcra/interference';
+import { findExtents } from '../../server/src/regalloc/gcra/interference';
 import { CopyKind } from '../../server/src/regalloc/gcra/plan';
 import { select } from '../../server/src/regalloc/gcra/select';
 import { simplify } from '../../server/src/regalloc/gcra/simplify';
@@ -20,9 +20,15 @@ function firstRound({ program }, budget, caution = Caution.Careful) {
   const facts = gatherFacts({ program, file: 0, liveness: computeLiveness(program, 0) });
   const plan = buildPlan(facts, true);
   const coalesced = coalesce(plan, facts, budget, caution);
-  const simplified = simplify(coalesced.webs.all(), plan, facts, true);
+  const simplified = simplify(coalesced.webs, facts, true);
   const webOf = (value) => coalesced.webs.of(value);
-  return { ...simplified, coalesced, webOf, candidates: [...simplified.choices.keys()] };
+  return {
+    ...simplified,
+    coalesced,
+    webs: coalesced.webs,
+    webOf,
+    candidates: [...simplified.choices.keys()],
+  };
 }
 
 function allocate({ program }, budget) {
@@ -33,13 +39,13 @@ function allocate({ program }, budget) {
 }
 
 function limit({ program }, value, units) {
-  program.values[value].limit = { units, reason: 'immediate', origin: 0 };
+  program.values.limits.set(value, { units, reason: 'immediate', origin: 0 });
 }
 
 /** A result that overwrites `old`, which makes a union of the two. */
 function overwrite(code, old) {
   const result = code.compute(old);
-  code.block.instructions.at(-1).results[0].tiedTo = 0;
+  code.edit(code.latest, ({ results }) => (results[0].tiedTo = 0));
   return result;
 }
 
@@ -49,6 +55,11 @@ function wait(code, busy, instructions) {
 }
 
 describe('constraints in the colouring allocator', () => {
+  function constraintsOf(code, values) {
+    const { webs } = firstRound(code, 8);
+    return values.map((value) => webs.isConstrained[webs.of(value)] === 1);
+  }
+
   it('make a constant again for a tuple instead of copying it', () => {
     const code = new ToyProgram();
     const constant = code.constant();
@@ -63,8 +74,7 @@ describe('constraints in the colouring allocator', () => {
     const [survivor, dying] = code.loads(2);
     const [copied, inPlace] = [overwrite(code, survivor), overwrite(code, dying)];
     code.store(copied, inPlace, survivor);
-    const { webOf } = firstRound(code, 8);
-    assert.deepEqual([webOf(copied).constrained, webOf(inPlace).constrained], [true, false]);
+    assert.deepEqual(constraintsOf(code, [copied, inPlace]), [true, false]);
   });
 
   it('mark a merge that needed a copy, and no other', () => {
@@ -72,8 +82,7 @@ describe('constraints in the colouring allocator', () => {
     const [shared, beside, first, second] = code.loads(4);
     code.store([beside, shared]);
     code.store([first, second], shared);
-    const { webOf } = firstRound(code, 8);
-    assert.deepEqual([webOf(beside).constrained, webOf(first).constrained], [true, false]);
+    assert.deepEqual(constraintsOf(code, [beside, first]), [true, false]);
   });
 
   it('copy a member that comes from another tuple, even for its only use', () => {
@@ -106,7 +115,7 @@ describe('coalescing in the colouring allocator', () => {
       const union = overwrite(code, old);
       written = [code.load(), union];
     });
-    const results = written.map(() => addValue(code.program, 0, 1, 0));
+    const results = written.map(() => code.program.values.add(0, 1, 0));
     // The first phi joins `old`, and then neither the second phi nor the union can.
     code.block.phis = results.map((result, index) => ({
       result,
@@ -140,7 +149,8 @@ describe('coalescing in the colouring allocator', () => {
       const result = overwrite(code, old);
       code.store(result);
       limit(code, { old, result }[limited], 3);
-      assert.equal(firstRound(code, 8).webOf(result).lastStart, 2);
+      const { webs } = firstRound(code, 8);
+      assert.equal(webs.lastStart[webs.of(result)], 2);
     }
   });
 
@@ -278,14 +288,22 @@ describe('simplify in the colouring allocator', () => {
     const pair = code.emit(toy.load, [], { members: 2 });
     code.store(pair, lasting);
     const { stack, webOf } = firstRound(code, 4);
-    assert.deepEqual(stack.slice(-2), [webOf(lasting), webOf(pair[0])]);
+    assert.deepEqual([...stack.toArray().slice(-2)], [webOf(lasting), webOf(pair[0])]);
   });
 
   it('closes a hole of under eight instructions in a live range, and no longer one', () => {
-    // An instruction has two points.
-    const extentAround = (hole) => extentOf({ lanes: [[0, 4, 4 + 2 * hole, 40]] }, null);
-    assert.deepEqual(extentAround(7), [0, 40]);
-    assert.deepEqual(extentAround(8), [0, 4, 20, 40]);
+    const hasHole = (length) => {
+      const code = new ToyProgram();
+      const [value, busy] = code.loads(2);
+      const arm = code.when(() => wait(code, busy, length));
+      // The value is read in the else alone, so it is dead in the arm that lies before that.
+      code.block = code.program.blocks[arm.id + 1];
+      code.store(value);
+      const { webs } = firstRound(code, 8);
+      const extents = findExtents(webs, webs.all());
+      return extents.next(extents.first(webs.of(value))) !== NONE;
+    };
+    assert.deepEqual([7, 8].map(hasHole), [false, true]);
   });
 });
 
@@ -295,10 +313,13 @@ describe('select in the colouring allocator', () => {
     const value = code.load();
     code.store(value);
     code.store([code.constant(), value]);
-    const { coalesced, webOf } = firstRound(code, 8);
+    const { coalesced, webs, webOf } = firstRound(code, 8);
     const [{ to: member }] = coalesced.remaining;
-    select([webOf(value), webOf(member)], coalesced);
-    assert.deepEqual([webOf(member).register, webOf(value).register], [0, 1]);
+    const stack = new IntList(2);
+    stack.push(webOf(value));
+    stack.push(webOf(member));
+    select(stack, coalesced);
+    assert.deepEqual([webs.register[webOf(member)], webs.register[webOf(value)]], [0, 1]);
   });
 
   it('uses the register of a dead member while the rest of its tuple lives', () => {

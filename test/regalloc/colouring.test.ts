@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { tupleOperand } from '../../server/src/machine/create';
 import { computeLiveness } from '../../server/src/machine/liveness';
+import { tupleOperand } from '../../server/src/machine/operands';
 import { PADDING } from '../../server/src/machine/program';
 import { allocateByColouring } from '../../server/src/regalloc/gcra/allocate';
 import { Spills } from '../../server/src/regalloc/gcra/spills';
@@ -142,7 +142,8 @@ describe('the colouring allocator', () => {
   it('names a tuple that is wider than the budget only by its padding', () => {
     const code = new ToyProgram();
     const [unread] = code.emit(toy.store, []);
-    code.block.instructions[0].results = [tupleOperand(code.program, [unread, PADDING, PADDING])];
+    const padded = tupleOperand(code.program, [unread, PADDING, PADDING]);
+    code.edit(code.latest, (instruction) => (instruction.results = [padded]));
     const { failure } = allocateAndCheck(code.program, allocateByColouring, 2);
     assert.deepEqual([failure.cause, failure.needed], ['instruction', 3]);
   });

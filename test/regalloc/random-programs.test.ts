@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { unpackProgram } from '../../server/src/machine/create';
 import { validateProgram } from '../../server/src/machine/validate';
 import { allocateByColouring } from '../../server/src/regalloc/gcra/allocate';
 import { allocateSsa } from '../../server/src/regalloc/ssa/allocate';
@@ -11,7 +12,8 @@ const budgets = fc.constantFrom(4, 5, 7, 12, 16, 24, 40, 255);
 const runs = propertyRuns(60);
 
 /** As `docs/ssa-allocator.md` defines it. */
-function marginOf({ blocks }) {
+function marginOf(program) {
+  const { blocks } = unpackProgram(program);
   const unitsOf = ({ results, sources }) => {
     const isReadTwice = (source) =>
       sources.some((other) => other !== source && other.values.includes(source.values[0]));

@@ -115,7 +115,7 @@ describe('the SSA allocator', () => {
   it('ignores a limit that the whole budget is within', () => {
     const code = new ToyProgram();
     const [limited, ...others] = code.loads(6);
-    code.program.values[limited].limit = { units: 20, reason: 'immediate', origin: 0 };
+    code.program.values.limits.set(limited, { units: 20, reason: 'immediate', origin: 0 });
     for (const value of others) code.store(value);
     // Served first for its limit, the pair would take the only place that the four can have.
     code.store([limited, others[0]], others.slice(1));

@@ -1,14 +1,7 @@
 /** Random machine programs over the toy target, valid by construction, for allocators and schedulers. */
 import fc from 'fast-check';
-import {
-  addBlock,
-  addEdge,
-  addValue,
-  createInstruction,
-  createProgram,
-  immediateOperand,
-  tupleOperand,
-} from '../../server/src/machine/create';
+import { addBlock, addEdge, createProgram } from '../../server/src/machine/create';
+import { immediateOperand, tupleOperand } from '../../server/src/machine/operands';
 import { PADDING } from '../../server/src/machine/program';
 import { toy, toyFile } from './toy-target';
 
@@ -139,10 +132,10 @@ class Generator {
   }
 
   newValue(file, size, mayLimit = false) {
-    const value = addValue(this.program, file, size, 0);
+    const value = this.program.values.add(file, size, 0);
     if (mayLimit && file === 0 && this.shape.limits && this.oneIn(3)) {
       const units = 4 + 4 * Math.max(2, this.shape.widestTuple);
-      this.program.values[value].limit = { units, reason: 'immediate', origin: 0 };
+      this.program.values.limits.set(value, { units, reason: 'immediate', origin: 0 });
     }
     return value;
   }
@@ -150,9 +143,9 @@ class Generator {
   pick(file, size, scope = this.scope) {
     let skip = this.below(this.shape.reach);
     let found;
+    const { values } = this.program;
     for (let index = scope.length - 1; index >= 0 && skip >= 0; index--) {
-      const value = this.program.values[scope[index]];
-      if (value.file !== file || value.size !== size) continue;
+      if (values.file(scope[index]) !== file || values.size(scope[index]) !== size) continue;
       found = scope[index];
       skip--;
     }
@@ -161,7 +154,9 @@ class Generator {
 
   emit(operation, results, sources) {
     const origin = this.shape.length - this.left;
-    this.block.instructions.push(createInstruction(operation, results, sources, origin));
+    this.block.instructions.push(
+      this.program.table.add(operation, results, sources, origin, 0, null),
+    );
     for (const { values } of results) this.scope.push(...values.filter((id) => id !== PADDING));
   }
 
@@ -251,7 +246,7 @@ class Generator {
     this.sequence(depth);
     this.connect(this.jump().block, header);
     for (const { result, sources } of header.phis) {
-      sources.push(this.pick(this.program.values[result].file, this.program.values[result].size));
+      sources.push(this.pick(this.program.values.file(result), this.program.values.size(result)));
     }
     this.loopDepth--;
     const scopes = this.breaks.map(({ scope }) => scope);

@@ -1,13 +1,6 @@
 /** Writes small machine programs over the toy target. */
-import {
-  addBlock,
-  addEdge,
-  addValue,
-  createInstruction,
-  createProgram,
-  immediateOperand,
-  tupleOperand,
-} from '../../server/src/machine/create';
+import { addBlock, addEdge, createProgram } from '../../server/src/machine/create';
+import { immediateOperand, tupleOperand } from '../../server/src/machine/operands';
 import { toy, toyFile } from './toy-target';
 
 export class ToyProgram {
@@ -18,11 +11,24 @@ export class ToyProgram {
   /** A source is a value, or an array for a tuple. Returns the members of its one result. */
   emit(operation, sources, { members = 1, file = 0 } = {}) {
     const { program } = this;
-    const values = Array.from({ length: members }, () => addValue(program, file, 1, this.line));
+    const values = Array.from({ length: members }, () => program.values.add(file, 1, this.line));
     const results = members > 0 ? [tupleOperand(program, values)] : [];
     const operands = sources.map((source) => tupleOperand(program, [source].flat()));
-    this.block.instructions.push(createInstruction(operation, results, operands, this.line++));
+    this.block.instructions.push(
+      program.table.add(operation, results, operands, this.line++, 0, null),
+    );
     return values;
+  }
+
+  get latest() {
+    return this.block.instructions.at(-1);
+  }
+
+  /** Hands an instruction to `change` as objects, and stores what becomes of it. */
+  edit(id, change) {
+    const instruction = this.program.table.unpack(id);
+    change(instruction);
+    this.program.table.replace(instruction);
   }
 
   compute(...sources) {
@@ -43,7 +49,7 @@ export class ToyProgram {
 
   constant() {
     const [value] = this.emit(toy.constant, []);
-    this.block.instructions.at(-1).sources.push(immediateOperand(value));
+    this.edit(this.latest, ({ sources }) => sources.push(immediateOperand(value)));
     return value;
   }
 
@@ -67,7 +73,7 @@ export class ToyProgram {
   loop(initial, body) {
     const depth = this.block.loopDepth;
     const header = this.follow([this.block], depth + 1);
-    const results = initial.map(() => addValue(this.program, 0, 1, this.line));
+    const results = initial.map(() => this.program.values.add(0, 1, this.line));
     const exit = this.follow([header], depth + 1);
     this.follow([header], depth + 1);
     const next = body(results);
@@ -86,6 +92,6 @@ export class ToyProgram {
     return this.program.blocks
       .filter(test)
       .flatMap(({ instructions }) => instructions)
-      .filter(({ operation }) => operation.name === name).length;
+      .filter((id) => this.program.table.operation(id).name === name).length;
   }
 }

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { targets } from '../../server/src/compile/catalogue';
 import { nirRunner } from '../../server/src/run/runners';
+import { targets } from '../../server/src/targets';
 import { tryCompile } from '../support/compile';
 import { shaderFrom } from '../support/nir';
 import { compileFaithfully } from '../support/same-as-written';

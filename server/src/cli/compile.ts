@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import type { Depth } from '../compile/options';
 import type { ShaderOutcome } from '../host/batch/messages';
 import { compileFiles } from './batch';
 import { CommandError, ExitStatus } from './exit';
@@ -33,7 +34,13 @@ export function compileCommand(): Command {
 }
 
 async function compile(files: string[], options: CompileOptions): Promise<void> {
-  const request = { ...requestOf(options), listing: true, binary: options.output !== undefined };
+  const depth: Depth = options.explain ? 'details' : 'screen';
+  const request = {
+    ...requestOf(options),
+    depth,
+    listing: true,
+    binary: options.output !== undefined,
+  };
   const shaders: ShaderOutcome[] = [];
   await compileFiles(
     files,

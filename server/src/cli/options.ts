@@ -1,14 +1,9 @@
 /** The options that the compiling commands share. */
 import { type Command, InvalidArgumentError } from 'commander';
-import {
-  allocatorNames,
-  defaultTargetName,
-  passNames,
-  switches,
-  targets,
-} from '../compile/catalogue';
+import { allocatorNames, defaultTargetName, standardPipeline } from '../compile/catalogue';
 import type { CompileRequest, Settings } from '../compile/options';
 import { addSetting, oneOf, SettingError } from '../compile/settings';
+import { targets } from '../targets';
 
 export interface SharedOptions {
   readonly settings?: Settings;
@@ -50,7 +45,7 @@ export function addSharedOptions(command: Command): Command {
   addSettingFlag('disable', 'a,b', `switch off: ${switchNames(true)}`);
 
   const pass = (text: string): string =>
-    asArgument(() => oneOf('pass', text, ['all', ...passNames]));
+    asArgument(() => oneOf('pass', text, ['all', ...standardPipeline.passNames]));
   return command
     .option('--print-after <pass>', 'print the shader after a pass, or after "all"', pass)
     .option('--verify', 'validate after every pass and check the allocation')
@@ -60,7 +55,7 @@ export function addSharedOptions(command: Command): Command {
 }
 
 function switchNames(onByDefault: boolean): string {
-  return switches
+  return standardPipeline.switches
     .filter((entry) => entry.onByDefault === onByDefault)
     .map(({ name }) => name)
     .join(', ');

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import type { Depth } from '../compile/options';
 import type { ShaderOutcome } from '../host/batch/messages';
 import { stages } from '../ops/operation';
 import { compileFiles } from './batch';
@@ -18,7 +19,8 @@ export function statsCommand(): Command {
 }
 
 async function stats(paths: string[], options: SharedOptions): Promise<void> {
-  const request = { ...requestOf(options), figuresOnly: options.quiet && !options.json };
+  const depth: Depth = options.quiet && !options.json ? 'figures' : 'screen';
+  const request = { ...requestOf(options), depth };
   await compileFiles(
     paths.flatMap(expandPath),
     { request },

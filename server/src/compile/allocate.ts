@@ -1,7 +1,7 @@
 /** Shares the budget out between the register files and runs an allocator on each. */
 import { computeDemand, type Demand } from '../machine/demand';
 import { computeLiveness, type Liveness } from '../machine/liveness';
-import { type MachineProgram, MAIN_FILE, type RegisterFile } from '../machine/program';
+import { type MachineProgram, MAIN_FILE, registersIn } from '../machine/program';
 import type { AllocatorName, FileUsage, RegisterLimits } from '../machine/target';
 import type { Allocation, AllocationFailure, Allocator } from '../regalloc/allocator';
 import { allocateByColouring } from '../regalloc/gcra/allocate';
@@ -41,14 +41,10 @@ export type ProgramAllocation =
 /** By file; null for one that no value lives in. */
 export function analyseFiles(program: MachineProgram): (FileAnalysis | null)[] {
   return program.files.map((_, file) => {
-    if (file !== MAIN_FILE && !program.values.some((value) => value.file === file)) return null;
+    if (file !== MAIN_FILE && !program.values.anyIn(file)) return null;
     const liveness = computeLiveness(program, file);
     return { liveness, demand: computeDemand(program, liveness, true) };
   });
-}
-
-export function registersIn(units: number, file: RegisterFile): number {
-  return Math.ceil(units / file.unitsPerRegister);
 }
 
 /** The most registers that the shader may report. */

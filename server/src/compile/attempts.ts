@@ -37,7 +37,7 @@ function attempt(
   request: CompileRequest,
   mayHoist: boolean,
 ): Attempt {
-  const uses = request.figuresOnly ? null : recordSourceUses(shader);
+  const uses = request.depth === 'figures' ? null : recordSourceUses(shader);
   const observer = new Observer(request);
   return { compilation: runPipeline(shader, settings, observer, mayHoist), uses, observer };
 }

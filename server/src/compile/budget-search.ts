@@ -24,7 +24,7 @@ export function compileWithBudget(
 ): CompileResult {
   const overrides = { ...request.overrides, maxRegisters };
   const { defaults, checkpoint } = request;
-  return compileShader(syntax, { defaults, checkpoint, overrides, figuresOnly: true });
+  return compileShader(syntax, { defaults, checkpoint, overrides, depth: 'figures' });
 }
 
 /**
@@ -33,7 +33,7 @@ export function compileWithBudget(
  * that was not tried may work too.
  */
 export function searchBudgets(syntax: ShaderSyntax, request: CompileRequest = {}): BudgetSearch {
-  const { failure, pressure } = compileShader(syntax, { ...request, figuresOnly: true });
+  const { failure, pressure } = compileShader(syntax, { ...request, depth: 'figures' });
   if (!failure || !pressure) return { tried: [], working: null };
   const { budget: own, fullBudget } = pressure;
   const lowest =

@@ -1,13 +1,26 @@
-/** The names that settings can use: targets, allocators, switches and passes. */
+/** What a compile can choose from: targets, passes and their switches. A caller may bring its own. */
 import { schedule } from '../machine/schedule/schedule';
 import type { AllocatorName, MachinePass, Target } from '../machine/target';
 import type { ShaderInfo } from '../nir/shader';
-import { type Pass, passesOf, type Switch } from '../passes/pass';
+import { type Pass, passesOf, type PassStep, type Switch } from '../passes/pass';
 import { retry, softSpill } from '../regalloc/gcra/allocate';
 import { targets } from '../targets';
 import { nirPasses } from './nir-pipeline';
 
-export { targets };
+export interface PipelineParts {
+  readonly targets: readonly Target[];
+  /** For every target, before its own. */
+  readonly nirPasses: readonly PassStep[];
+  /** For every target, after its own. */
+  readonly machinePasses: readonly MachinePass[];
+}
+
+export interface Pipeline extends PipelineParts {
+  /** Any of them may be named on any target, so that one setting can serve several. */
+  readonly switches: readonly Switch[];
+  /** What `--print-after` takes. */
+  readonly passNames: readonly string[];
+}
 
 export const defaultTargetName = 'gm107';
 
@@ -19,41 +32,45 @@ export const tiedDemand: Switch = {
   onByDefault: true,
 };
 
-export function findTarget(name: string): Target | undefined {
-  return targets.find((target) => target.name === name);
+export function createPipeline(parts: PipelineParts): Pipeline {
+  return {
+    ...parts,
+    switches: uniqueByName(parts.targets.flatMap((target) => switchesOf(parts, target))),
+    passNames: [...new Set(parts.targets.flatMap((target) => passNamesOf(parts, target)))],
+  };
 }
 
-function nirPassesOf(target: Target): Pass[] {
-  return [...passesOf(nirPasses), ...target.nirPasses];
+export const standardPipeline = createPipeline({ targets, nirPasses, machinePasses: [schedule] });
+
+export function findTarget(pipeline: PipelineParts, name: string): Target | undefined {
+  return pipeline.targets.find((target) => target.name === name);
 }
 
-export function machinePassesOf(target: Target): MachinePass[] {
-  return [...target.machinePasses, schedule];
+function nirPassesOf(pipeline: PipelineParts, target: Target): Pass[] {
+  return [...passesOf(pipeline.nirPasses), ...target.nirPasses];
+}
+
+export function machinePassesOf(pipeline: PipelineParts, target: Target): MachinePass[] {
+  return [...target.machinePasses, ...pipeline.machinePasses];
 }
 
 /** The switches that mean something on a target, in the order in which they take effect. */
-export function switchesOf(target: Target): Switch[] {
+export function switchesOf(pipeline: PipelineParts, target: Target): Switch[] {
   return uniqueByName([
-    ...nirPassesOf(target).flatMap((pass) => pass.switch ?? []),
+    ...nirPassesOf(pipeline, target).flatMap((pass) => pass.switch ?? []),
     ...target.switches,
-    ...machinePassesOf(target).flatMap((pass) => pass.switch ?? []),
+    ...machinePassesOf(pipeline, target).flatMap((pass) => pass.switch ?? []),
     tiedDemand,
     softSpill,
     retry,
   ]);
 }
 
-/** Any of them may be named on any target, so that one setting can serve several. */
-export const switches: readonly Switch[] = uniqueByName(targets.flatMap(switchesOf));
-
-/** What `--print-after` takes on a target, in order. */
-function passNamesOf(target: Target): string[] {
-  const nir = nirPassesOf(target).map((pass) => pass.name);
-  const machine = machinePassesOf(target).map((pass) => pass.name);
+function passNamesOf(pipeline: PipelineParts, target: Target): string[] {
+  const nir = nirPassesOf(pipeline, target).map((pass) => pass.name);
+  const machine = machinePassesOf(pipeline, target).map((pass) => pass.name);
   return ['input', ...nir, 'select', ...machine, 'allocate'];
 }
-
-export const passNames: readonly string[] = [...new Set(targets.flatMap(passNamesOf))];
 
 function uniqueByName(all: readonly Switch[]): Switch[] {
   return [...new Map(all.map((entry) => [entry.name, entry])).values()];

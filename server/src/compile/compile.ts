@@ -4,7 +4,7 @@
  */
 import type { Diagnostic, DiagnosticCode } from '../base/diagnostic';
 import { TooLarge, Unsupported } from '../base/errors';
-import type { Origin } from '../base/locations';
+import { lineOf, NO_ORIGIN, type Origin } from '../base/locations';
 import { buildShader } from '../front/text/build/build-shader';
 import type { ShaderSyntax } from '../front/text/shader-syntax';
 import type { Shader } from '../nir/shader';
@@ -12,14 +12,16 @@ import { bestAttempt } from './attempts';
 import { CompilerFault } from './observer';
 import type { CompileRequest } from './options';
 import type { Compilation } from './pipeline';
-import { emptyResult, reportCompilation } from './report/report';
-import type { CompileResult, Status } from './result';
+import { emptyResult, Report } from './report/report';
+import type { CompileResult, Details, Status } from './result';
 import { resolveSettings } from './settings';
 
 export interface Compiled {
   readonly result: CompileResult;
   /** Null when the shader never reached allocation. It stays on this thread. */
   readonly compilation: Compilation | null;
+  /** Works out what a request of less depth left out. */
+  readonly details: () => Details | null;
 }
 
 export function compileShader(syntax: ShaderSyntax, request: CompileRequest = {}): CompileResult {
@@ -31,32 +33,47 @@ export function compileKeepingState(syntax: ShaderSyntax, request: CompileReques
   const empty = emptyResult(syntax, settings);
   const build = (): ReturnType<typeof buildShader> => buildShader(syntax, settings.target.vendor);
   let diagnostics: readonly Diagnostic[] = [];
+  let { locations } = empty;
   const stopped = (status: Status, added: Diagnostic[] = []): Compiled => ({
     result: { ...empty, status, diagnostics: [...diagnostics, ...added] },
     compilation: null,
+    details: () => null,
   });
+  const errorAt = (origin: Origin, code: DiagnosticCode, message: string): Diagnostic[] => [
+    errorOnLine(syntax, lineOf(locations, origin), code, message),
+  ];
   try {
     const built = build();
     diagnostics = built.diagnostics;
     if (!built.shader) return stopped(statusWithoutShader(syntax, diagnostics));
+    locations = built.shader.locations;
     const rebuild = (): Shader => build().shader as Shader;
     const { compilation, uses, observer } = bestAttempt(built.shader, rebuild, settings, request);
     const status = !compilation.code ? 'failed' : built.approximate ? 'approximate' : 'ok';
-    const report = reportCompilation(compilation, uses, syntax.lineCount, request);
-    return {
-      result: { ...empty, ...report, status, diagnostics, dumps: observer.dumps },
-      compilation,
+    const report = new Report(compilation, uses, syntax.lineCount);
+    const result: CompileResult = {
+      ...empty,
+      ...report.summary(request),
+      status,
+      diagnostics,
+      dumps: observer.dumps,
     };
+    return { result, compilation, details: () => report.details() };
   } catch (error) {
     if (error instanceof TooLarge) {
-      return stopped('invalid', [errorOnLine(syntax, error.origin, 'too-large', error.message)]);
+      return stopped('invalid', errorAt(error.origin, 'too-large', error.message));
     }
-    if (!(error instanceof Unsupported)) {
-      request.onFault?.(error);
-      return stopped('failed', [internalError(syntax, error)]);
+    if (error instanceof Unsupported) {
+      const message = `Not supported on ${settings.target.name}: ${error.feature}`;
+      return stopped('unsupported', errorAt(error.origin, 'unsupported', message));
     }
-    const message = `Not supported on ${settings.target.name}: ${error.feature}`;
-    return stopped('unsupported', [errorOnLine(syntax, error.origin, 'unsupported', message)]);
+    request.onFault?.(error);
+    const origin = error instanceof CompilerFault ? error.origin : NO_ORIGIN;
+    const cause = error instanceof Error ? error.message : String(error);
+    return stopped(
+      'failed',
+      errorAt(origin, 'internal-error', `A fault in nirls, not in the shader: ${cause}`),
+    );
   }
 }
 
@@ -69,24 +86,13 @@ function statusWithoutShader(
   return errors.every(({ code }) => code === 'unsupported') ? 'unsupported' : 'invalid';
 }
 
-function internalError(syntax: ShaderSyntax, error: unknown): Diagnostic {
-  const cause = error instanceof Error ? error.message : String(error);
-  const origin = error instanceof CompilerFault ? error.origin : 0;
-  return errorOnLine(
-    syntax,
-    origin,
-    'internal-error',
-    `A fault in nirls, not in the shader: ${cause}`,
-  );
-}
-
 function errorOnLine(
   syntax: ShaderSyntax,
-  origin: Origin,
+  blamed: number,
   code: DiagnosticCode,
   message: string,
 ): Diagnostic {
-  const line = Math.min(Math.max(origin, 0), syntax.lineCount - 1);
+  const line = Math.min(Math.max(blamed, 0), syntax.lineCount - 1);
   const text = syntax.lineText(line);
   const span = { line, start: text.length - text.trimStart().length, end: text.length };
   return { span, severity: 'error', code, message };

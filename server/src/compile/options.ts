@@ -1,4 +1,5 @@
 import type { AllocatorName } from '../machine/target';
+import type { Pipeline } from './catalogue';
 
 /** One layer of choices: editor settings, a `// nirls:` comment, or flags. */
 export interface Settings {
@@ -11,15 +12,23 @@ export interface Settings {
   readonly disable?: readonly string[];
 }
 
+/**
+ * How much of a result is worked out. `screen` adds each value's fate to the `figures`, and so has all
+ * that stands beside the code. `details` adds what only a hover, a fix or `--explain` needs.
+ */
+export type Depth = 'figures' | 'screen' | 'details';
+
 export interface CompileRequest {
+  /** By default, `standardPipeline`. It holds functions, so it cannot be sent to another thread. */
+  readonly pipeline?: Pipeline;
   /** Editor settings, which the shader's comment overrides. */
   readonly defaults?: Settings;
   /** Flags or a what-if, which override the shader's comment. */
   readonly overrides?: Settings;
   /** Validates after every pass and runs the checkers. */
   readonly verify?: boolean;
-  /** Leaves out `values`, `gap` and the peak's values, which only explanations need. */
-  readonly figuresOnly?: boolean;
+  /** By default, `details`. */
+  readonly depth?: Depth;
   readonly listing?: boolean;
   readonly binary?: boolean;
   /** A pass's name, or `all`. */

@@ -1,9 +1,10 @@
 /** From NIR as built to final machine code. */
 import { Unsupported } from '../base/errors';
 import { checkAllocation, snapshotProgram } from '../machine/checker/check';
+import { unpackProgram, withInstructions } from '../machine/create';
 import { USE } from '../machine/opaque';
 import { printProgram } from '../machine/print';
-import type { MachineProgram } from '../machine/program';
+import type { MachineInstruction, MachineProgram, UnpackedProgram } from '../machine/program';
 import type { MachineCode, RegisterLimits, TargetContext } from '../machine/target';
 import type { Shader } from '../nir/shader';
 import { runPasses } from '../passes/pass';
@@ -15,7 +16,6 @@ import {
   type ProgramAllocation,
 } from './allocate';
 import { machinePassesOf } from './catalogue';
-import { nirPasses } from './nir-pipeline';
 import type { Observer } from './observer';
 import type { ResolvedSettings } from './settings';
 
@@ -46,7 +46,10 @@ export function runPipeline(
   transformNir(shader, settings, context, limits, observer, mayHoist);
   const program = selectInstructions(shader, settings, context, observer);
   const analyses = analyseFiles(program);
-  const unallocated = copyBlocks(program);
+  const unallocated = {
+    ...program,
+    blocks: program.blocks.map((block) => withInstructions(block, block.instructions)),
+  };
   const allocation = allocateChecked(program, analyses, limits, settings, observer);
   const code =
     allocation.kind === 'failed'
@@ -65,25 +68,20 @@ function refuseHugeWorkgroup({ info: { stage, workgroupSize }, entry }: Shader):
   throw new Unsupported(`workgroups of more than ${mostInvocations} invocations`, entry.origin);
 }
 
-/** Lets a later stage rearrange instructions while the report still sees them as they were. */
-function copyBlocks(program: MachineProgram): MachineProgram {
-  return {
-    ...program,
-    blocks: program.blocks.map((block) => ({ ...block, instructions: block.instructions.slice() })),
-  };
-}
-
-function withoutUses(program: MachineProgram): MachineProgram {
-  const copy = copyBlocks(program);
-  for (const block of copy.blocks) {
-    block.instructions = block.instructions.filter(({ operation }) => operation !== USE);
+function withoutUses(program: MachineProgram): UnpackedProgram {
+  const unpacked = unpackProgram(program);
+  const isUse = ({ operation }: MachineInstruction): boolean => operation === USE;
+  for (const block of unpacked.blocks) {
+    if (block.instructions.some(isUse)) {
+      block.instructions = block.instructions.filter((instruction) => !isUse(instruction));
+    }
   }
-  return copy;
+  return unpacked;
 }
 
 function transformNir(
   shader: Shader,
-  { target, enabled, maxRegisters }: ResolvedSettings,
+  { pipeline, target, enabled, maxRegisters }: ResolvedSettings,
   context: TargetContext,
   { budget, warps }: RegisterLimits,
   observer: Observer,
@@ -99,20 +97,20 @@ function transformNir(
   const passContext = { capabilities, enabled, mayHoist, roomAround };
   const afterPass = ({ name }: { name: string }): void => observer.afterNirPass(name, shader);
   observer.afterNirPass('input', shader);
-  runPasses(shader, nirPasses, passContext, afterPass);
+  runPasses(shader, pipeline.nirPasses, passContext, afterPass);
   observer.check('the common passes', () => checkSelectorForm(shader, capabilities));
   runPasses(shader, target.nirPasses, passContext, afterPass);
 }
 
 function selectInstructions(
   shader: Shader,
-  { target, enabled }: ResolvedSettings,
+  { pipeline, target, enabled }: ResolvedSettings,
   context: TargetContext,
   observer: Observer,
 ): MachineProgram {
   const program = target.select(shader, context);
   observer.afterMachinePass('select', program);
-  for (const pass of machinePassesOf(target)) {
+  for (const pass of machinePassesOf(pipeline, target)) {
     if (pass.switch && !enabled.has(pass.switch.name)) continue;
     pass.run(program, context);
     observer.afterMachinePass(pass.name, program);

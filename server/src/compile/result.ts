@@ -1,15 +1,16 @@
 /**
  * Everything that one compile found out, as plain data that can cross between threads. Lines count
- * from the shader's first, and a source value goes by the line that defines it. Figures are in
+ * from the shader's first. Figures are in
  * registers of the main file unless they say otherwise.
  */
 import type { Diagnostic } from '../base/diagnostic';
-import type { Origin } from '../base/locations';
-import type { ScalarRefusal } from '../machine/program';
-import type { AllocatorName, Encoding } from '../machine/target';
-import type { PassDecision } from '../nir/shader';
+import type { Locations } from '../base/locations';
+import type { AllocatorName, DriverRisk, Encoding } from '../machine/target';
 import type { Stage } from '../ops/operation';
+import type { MotionDecision } from '../passes/optimize/motion/gcm';
 import type { AllocationFailure, SpillChoice, StuckReason } from '../regalloc/allocator';
+import type { VecDecision } from '../targets/intel/decisions';
+import type { DriverSign, HalfFileReason, ScalarRefusal } from '../targets/nvidia/decisions';
 
 export type Status = 'ok' | 'approximate' | 'fragment' | 'failed' | 'unsupported' | 'invalid';
 
@@ -47,11 +48,16 @@ export enum Fate {
 }
 
 /**
- * A row for each place that holds a component of a source value. The rows of the value from line `n` run
- * from `firstRow[n]` to before `firstRow[n + 1]`. A 64-bit component or a NIR register can have several.
+ * A row for each place that holds a component of a source value. A 64-bit component, a NIR register
+ * or a value that was inlined can have several.
  */
 export interface ValueTable {
+  /** By line: the id of the value that it defines, or -1. */
+  readonly valueOnLine: Int32Array;
+  /** The rows of the value with id `n` run from `firstRow[n]` to before `firstRow[n + 1]`. */
   readonly firstRow: Int32Array;
+  /** It differs between the copies of an inlined value, and the rows of one copy lie together. */
+  readonly origin: Int32Array;
   readonly component: Uint8Array;
   readonly fate: Uint8Array;
   /** A line, or -1. */
@@ -75,7 +81,7 @@ export interface FileReport {
 }
 
 export interface ValueReference {
-  readonly line: Origin;
+  readonly line: number;
   /** -1 for a temporary that the line's instruction needs. */
   readonly component: number;
 }
@@ -83,7 +89,7 @@ export interface ValueReference {
 export interface PeakValue extends ValueReference {
   readonly size: number;
   /** The line of its next use and how many machine instructions ahead that is; -1 without one. */
-  readonly nextUse: Origin;
+  readonly nextUse: number;
   readonly distance: number;
   /** Live across the innermost loop around the peak, and never used in it. */
   readonly passesThrough: boolean;
@@ -97,17 +103,14 @@ export interface Pressure {
   readonly fullBudget: number;
   /** What set the budget. */
   readonly budgetSource: 'target' | 'workgroup' | 'max-regs';
-  /** By line: the highest demand among its instructions, or -1 where it has none. */
+  /** By line: the highest demand among its instructions and inside what it calls, or -1 without any. */
   readonly demandByLine: Int32Array;
   /** The same for scalar registers, on a target that has them. */
   readonly scalarDemandByLine: Int32Array | null;
   readonly peak: number;
-  readonly peakLine: Origin;
-  readonly peakValues: readonly PeakValue[];
+  readonly peakLine: number;
   /** The most registers that give each occupancy, from the best occupancy down. */
   readonly occupancySteps: readonly { readonly registers: number; readonly warps: number }[];
-  /** Lines where a tied operand stays live and so raises demand, with how much. */
-  readonly ties: readonly { readonly line: Origin; readonly extra: number }[];
 }
 
 /** Adds up: `gpr` is `demand`, less `spilled`, plus all the rest. */
@@ -125,7 +128,7 @@ export interface Gap {
 }
 
 export interface SpillSite {
-  readonly line: Origin;
+  readonly line: number;
   readonly loopDepth: number;
 }
 
@@ -146,7 +149,7 @@ export interface SpillReport extends ValueReference {
 
 export interface FailureReport {
   readonly cause: AllocationFailure['cause'];
-  readonly line: Origin;
+  readonly line: number;
   readonly file: number;
   /** With `setAside`, so that it can be held against the budget. */
   readonly needed: number;
@@ -156,11 +159,15 @@ export interface FailureReport {
 }
 
 export interface TextureReport {
-  readonly line: Origin;
+  readonly line: number;
   readonly form: string;
   readonly scalar: boolean;
   readonly refusal: ScalarRefusal | null;
   readonly mask: number;
+}
+
+/** Where a lookup's operands lie. */
+export interface LookupDetails {
   /** Empty when allocation failed. */
   readonly operands: readonly { readonly role: string; readonly register: string }[];
   readonly results: readonly string[];
@@ -170,32 +177,31 @@ export interface TextureReport {
 export interface LimitReport extends ValueReference {
   /** The name of the last register that it may use. */
   readonly lastRegister: string;
-  readonly reason: '16-bit' | 'immediate';
-  readonly causeLine: Origin;
+  readonly reason: HalfFileReason;
+  readonly causeLine: number;
 }
 
 export interface ListingLine {
   /** A label such as `.L3:`, or an instruction. */
   readonly text: string;
   /** -1 for a label. */
-  readonly line: Origin;
+  readonly line: number;
 }
 
-/** One reason to think that nouveau fails on a shader. `live` is the most at once. */
-export type DriverSign =
-  | { readonly kind: 'wide-results'; readonly live: number }
-  | { readonly kind: 'predicates'; readonly live: number; readonly spilled: number }
-  | { readonly kind: 'rounds'; readonly rounds: number }
-  | { readonly kind: 'last-resort' };
+/** Every kind that a pass or a target records, with lines for places. */
+export type PassDecision = MotionDecision<number> | VecDecision<number>;
 
-export interface DriverRisk {
-  /** At least one. */
-  readonly signs: readonly DriverSign[];
-  readonly demand: number;
-  /** The budget, less what is set aside. */
-  readonly available: number;
-  /** The target and the settings are ones on which the signs' hit rates were measured. */
-  readonly measured: boolean;
+/** What only explanations need, and so a keystroke does not wait for. */
+export interface Details {
+  readonly peakValues: readonly PeakValue[];
+  /** Lines where a tied operand stays live and so raises demand, with how much. */
+  readonly ties: readonly { readonly line: number; readonly extra: number }[];
+  /** Null when allocation failed. */
+  readonly gap: Gap | null;
+  readonly limits: readonly LimitReport[];
+  /** In the order of `CompileResult.textures`. */
+  readonly lookups: readonly LookupDetails[];
+  readonly decisions: readonly PassDecision[];
 }
 
 export interface CompileResult {
@@ -208,22 +214,21 @@ export interface CompileResult {
   readonly status: Status;
   /** From building and validating the NIR, and `unsupported` and `internal-error`. */
   readonly diagnostics: readonly Diagnostic[];
-  /** When the status is `ok` or `approximate`. So are `gap` and `values`. */
+  /** When the status is `ok` or `approximate`. So is `values`, from the depth `screen` on. */
   readonly stats: Stats | null;
   readonly sharedBytes: number;
   readonly arrayBytes: number;
   readonly files: readonly FileReport[];
   /** Also when allocation failed. */
   readonly pressure: Pressure | null;
-  readonly gap: Gap | null;
   readonly values: ValueTable | null;
+  readonly locations: Locations;
   readonly spills: readonly SpillReport[];
   readonly failure: FailureReport | null;
-  readonly driverRisk: DriverRisk | null;
+  readonly driverRisk: DriverRisk<DriverSign> | null;
   readonly textures: readonly TextureReport[];
-  readonly limits: readonly LimitReport[];
-  readonly decisions: readonly PassDecision[];
-  /** These three are there only when the request asks for them. */
+  /** These four are there only when the request asks for them. */
+  readonly details: Details | null;
   readonly listing: readonly ListingLine[] | null;
   readonly dumps: readonly { readonly pass: string; readonly text: string }[];
   readonly binary: Uint8Array | null;

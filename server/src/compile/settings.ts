@@ -6,10 +6,17 @@ import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { spanAt } from '../front/text/statement';
 import type { AllocatorName, Target } from '../machine/target';
 import { stages } from '../ops/operation';
-import { allocatorNames, defaultTargetName, findTarget, switches, targets } from './catalogue';
+import {
+  allocatorNames,
+  defaultTargetName,
+  findTarget,
+  type Pipeline,
+  standardPipeline,
+} from './catalogue';
 import type { CompileRequest, Settings } from './options';
 
 export interface ResolvedSettings {
+  readonly pipeline: Pipeline;
   readonly target: Target;
   readonly allocator: AllocatorName;
   readonly maxRegisters: number | null;
@@ -44,7 +51,7 @@ function registerCount(text: string): number {
   throw new SettingError(`max-regs must be a positive whole number, not "${text}"`);
 }
 
-function switchList(text: string): string[] {
+function switchList(text: string, { switches }: Pipeline): string[] {
   const known = switches.map(({ name }) => name);
   return text
     .split(',')
@@ -53,28 +60,37 @@ function switchList(text: string): string[] {
     .map((name) => oneOf('switch', name, known));
 }
 
-const targetNames = targets.map(({ name }) => name);
-
 const readers = {
-  target: (text) => ({ target: oneOf('target', text, targetNames) }),
+  target: (text, { targets }) => ({
+    target: oneOf(
+      'target',
+      text,
+      targets.map(({ name }) => name),
+    ),
+  }),
   allocator: (text) => ({
     allocator: text === 'default' ? text : oneOf('allocator', text, allocatorNames),
   }),
   'max-regs': (text) => ({ maxRegisters: registerCount(text) }),
-  enable: (text) => ({ enable: switchList(text) }),
-  disable: (text) => ({ disable: switchList(text) }),
+  enable: (text, pipeline) => ({ enable: switchList(text, pipeline) }),
+  disable: (text, pipeline) => ({ disable: switchList(text, pipeline) }),
   // The parser reads the stage, so it is only checked here.
   stage: (text) => {
     if (!stageNamed(text)) oneOf('stage', text, stages);
     return {};
   },
-} satisfies Record<string, (text: string) => Settings>;
+} satisfies Record<string, (text: string, pipeline: Pipeline) => Settings>;
 
 export const settingKeys = Object.keys(readers) as (keyof typeof readers)[];
 
 /** Adds one `key=value`, spelled as in a comment or a flag. Throws `SettingError`. */
-export function addSetting(settings: Settings, key: string, text: string): Settings {
-  const added: Settings = readers[oneOf('setting', key, settingKeys)](text);
+export function addSetting(
+  settings: Settings,
+  key: string,
+  text: string,
+  pipeline = standardPipeline,
+): Settings {
+  const added: Settings = readers[oneOf('setting', key, settingKeys)](text, pipeline);
   // Lists add up, and the later mention of a switch wins.
   const merge = (kept: 'enable' | 'disable', opposite: 'enable' | 'disable'): string[] => [
     ...(settings[kept] ?? []).filter((name) => !added[opposite]?.includes(name)),
@@ -89,7 +105,10 @@ export function addSetting(settings: Settings, key: string, text: string): Setti
 }
 
 /** The shader's `// nirls:` comment. A bad entry is reported and left out. */
-export function readSettingsComment(syntax: ShaderSyntax): {
+export function readSettingsComment(
+  syntax: ShaderSyntax,
+  pipeline = standardPipeline,
+): {
   settings: Settings;
   diagnostics: Diagnostic[];
 } {
@@ -98,7 +117,7 @@ export function readSettingsComment(syntax: ShaderSyntax): {
   const { line = 0, entries = [] } = syntax.settings ?? {};
   for (const { key, value } of entries) {
     try {
-      settings = addSetting(settings, key.text, value?.text ?? '');
+      settings = addSetting(settings, key.text, value?.text ?? '', pipeline);
     } catch (error) {
       if (!(error instanceof SettingError)) throw error;
       const culprit = value && Object.hasOwn(readers, key.text) ? value : key;
@@ -117,26 +136,30 @@ export function readSettingsComment(syntax: ShaderSyntax): {
 }
 
 export function resolveSettings(syntax: ShaderSyntax, request: CompileRequest): ResolvedSettings {
+  const { pipeline = standardPipeline } = request;
   const layers = [
     request.defaults ?? {},
-    readSettingsComment(syntax).settings,
+    readSettingsComment(syntax, pipeline).settings,
     request.overrides ?? {},
   ];
   const last = <Key extends keyof Settings>(key: Key): Settings[Key] =>
     layers.findLast((layer) => layer[key] !== undefined)?.[key];
-  const enabled = new Set(switches.filter((entry) => entry.onByDefault).map(({ name }) => name));
+  const enabled = new Set(
+    pipeline.switches.filter((entry) => entry.onByDefault).map(({ name }) => name),
+  );
   for (const { enable, disable } of layers) {
     enable?.forEach((name) => enabled.add(name));
     disable?.forEach((name) => enabled.delete(name));
   }
   const name = last('target') ?? defaultTargetName;
-  const target = findTarget(name);
+  const target = findTarget(pipeline, name);
   if (!target) throw new SettingError(`unknown target "${name}"`);
   const [allocator = 'default', maxRegisters = Infinity] = [
     last('allocator'),
     last('maxRegisters'),
   ];
   return {
+    pipeline,
     target,
     allocator: allocator === 'default' ? target.defaultAllocator : allocator,
     maxRegisters: maxRegisters === Infinity ? null : maxRegisters,

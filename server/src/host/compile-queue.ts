@@ -1,5 +1,6 @@
 /** Keeps every shader of every open file compiled, the most wanted first: on one thread, and huge logs on another. */
-import type { Settings } from '../compile/options';
+import type { CompileRequest, Settings } from '../compile/options';
+import type { CompileResult, Details } from '../compile/result';
 import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { shadersIn } from '../ide/structure';
 import { brokenResult } from './breakdown';
@@ -14,6 +15,12 @@ interface Task {
   readonly syntax: ShaderSyntax;
 }
 
+/** A request that waits for the details of a result. */
+interface DetailsTask extends Task {
+  readonly result: CompileResult;
+  readonly settle: () => void;
+}
+
 interface QueueWorker {
   readonly thread: CompileThread;
   readonly forHuge: boolean;
@@ -26,6 +33,8 @@ export class CompileQueue {
   private files: OpenFile[] = [];
   /** What requests are waiting for, the latest last. */
   private asked: Task[] = [];
+  private readonly detailsAsked: DetailsTask[] = [];
+  private readonly knownDetails = new WeakMap<CompileResult, Details | null>();
   private readonly workers: readonly [usual: QueueWorker, huge: QueueWorker];
   private holds = 0;
   private wakers: (() => void)[] = [];
@@ -98,7 +107,26 @@ export class CompileQueue {
     }
   }
 
+  /**
+   * The result with its details, which the thread that compiled it can usually give at once. It stays
+   * without them when an edit overtakes it.
+   */
+  async withDetails(
+    file: OpenFile,
+    syntax: ShaderSyntax,
+    result: CompileResult,
+  ): Promise<CompileResult> {
+    if (result.pressure && !this.knownDetails.has(result)) {
+      await new Promise<void>((settle) => {
+        this.detailsAsked.push({ file, syntax, result, settle });
+        this.proceed();
+      });
+    }
+    return { ...result, details: this.knownDetails.get(result) ?? null };
+  }
+
   stop(): void {
+    for (const { settle } of this.detailsAsked.splice(0)) settle();
     this.files = [];
     this.asked = [];
     for (const { thread } of this.workers) thread.stop();
@@ -120,14 +148,32 @@ export class CompileQueue {
 
   private async work(worker: QueueWorker): Promise<void> {
     worker.isWorking = true;
-    for (let task = this.next(worker); task; task = this.next(worker))
-      await this.compile(task, worker);
+    for (let task = this.next(worker); task; task = this.next(worker)) {
+      await ('result' in task ? this.findDetails(task, worker) : this.compile(task, worker));
+    }
     worker.isWorking = false;
+  }
+
+  private async findDetails(
+    { file, syntax, result, settle }: DetailsTask,
+    { thread }: QueueWorker,
+  ): Promise<void> {
+    const isWanted = (): boolean => file.isCurrent(syntax, result);
+    if (isWanted() && !this.knownDetails.has(result)) {
+      const request: CompileRequest = { defaults: this.defaults, depth: 'screen' };
+      const outcome = await thread.run(
+        file.text,
+        { kind: 'details', shader: syntax.index, request },
+        isWanted,
+      );
+      if (outcome.kind === 'done') this.knownDetails.set(result, outcome.answer);
+    }
+    settle();
   }
 
   private async compile({ file, syntax }: Task, { thread }: QueueWorker): Promise<void> {
     const { defaults } = this;
-    const request = { defaults };
+    const request: CompileRequest = { defaults, depth: 'screen' };
     const isWanted = (): boolean => file.pending.has(syntax) && defaults === this.defaults;
     const outcome = await thread.run(
       file.text,
@@ -141,13 +187,16 @@ export class CompileQueue {
     this.onCompiled(file);
   }
 
-  private next({ forHuge }: QueueWorker): Task | null {
+  private next({ forHuge }: QueueWorker): Task | DetailsTask | null {
     if (this.holds > 0) return null;
     const isReady = (file: OpenFile): boolean => !file.isBeingRead && file.text.isHuge === forHuge;
     this.asked = this.asked.filter(({ file, syntax }) => file.pending.has(syntax));
     const asked = this.asked.findLast(({ file }) => isReady(file));
+    if (asked) return asked;
+    const detailed = this.detailsAsked.findIndex(({ file }) => isReady(file));
+    if (detailed >= 0) return this.detailsAsked.splice(detailed, 1)[0];
     const busy = this.files.filter((file) => file.pending.size > 0 && isReady(file));
-    if (asked || busy.length === 0) return asked ?? null;
+    if (busy.length === 0) return null;
     for (const file of busy) {
       const shown = [...file.onScreen, file.lastEdited].flatMap((lines) =>
         shadersIn(file.document, lines),

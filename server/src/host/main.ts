@@ -2,9 +2,9 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { finish } from '../base/steps';
 import { searchBudgets } from '../compile/budget-search';
-import { compileShader } from '../compile/compile';
+import { type Compiled, compileKeepingState } from '../compile/compile';
 import { parseDocument } from '../front/text/document';
-import type { NirDocument } from '../front/text/shader-syntax';
+import type { NirDocument, ShaderSyntax } from '../front/text/shader-syntax';
 import type { TextEdit } from '../ide/text';
 import { traceFault } from './breakdown';
 import type { Answers, Change, Job, Order, ThreadData } from './messages';
@@ -15,9 +15,15 @@ const linesKeptParsed = 10_000;
 const { abandoned } = workerData as ThreadData;
 const documents = new Map<number, NirDocument>();
 
+/** The last compile, which can give its details without being repeated until the next job comes. */
+let latest: { syntax: ShaderSyntax; request: string; details: Compiled['details'] } | null = null;
+
 parentPort?.on('message', (order: Order) => {
-  if (order.kind === 'forget') documents.delete(order.document);
-  else parentPort?.postMessage(run(update(order.document, order.changes), order.job));
+  if (order.kind === 'job') {
+    return parentPort?.postMessage(run(update(order.document, order.changes), order.job));
+  }
+  documents.delete(order.document);
+  latest = null;
 });
 
 function update(id: number, changes: readonly Change[]): NirDocument {
@@ -29,12 +35,22 @@ function update(id: number, changes: readonly Change[]): NirDocument {
 
 function run(document: NirDocument, job: Job): Answers[Job['kind']] {
   const undo = job.edits?.length ? apply(document, job.edits) : null;
-  const syntax = document.shaders[job.shader];
-  const request = { ...job.request, checkpoint, onFault: traceFault };
-  const answer =
-    job.kind === 'compile' ? compileShader(syntax, request) : searchBudgets(syntax, request);
+  const answer = answerFor(document.shaders[job.shader], job);
   undo?.();
   return answer;
+}
+
+function answerFor(syntax: ShaderSyntax, { kind, request: wishes }: Job): Answers[Job['kind']] {
+  const key = JSON.stringify(wishes);
+  if (kind === 'details' && latest?.syntax === syntax && latest.request === key) {
+    return latest.details();
+  }
+  latest = null;
+  const request = { ...wishes, checkpoint, onFault: traceFault };
+  if (kind === 'budget-search') return searchBudgets(syntax, request);
+  const { result, compilation, details } = compileKeepingState(syntax, request);
+  if (compilation && wishes.depth === 'screen') latest = { syntax, request: key, details };
+  return kind === 'details' ? details() : result;
 }
 
 /** The compile turns this into a failed result, which the server drops. */

@@ -1,7 +1,7 @@
 /** What the server and a compile thread say to each other. */
 import type { BudgetSearch } from '../compile/budget-search';
 import type { CompileRequest } from '../compile/options';
-import type { CompileResult } from '../compile/result';
+import type { CompileResult, Details } from '../compile/result';
 import type { Range } from '../front/text/shader-syntax';
 import type { TextEdit } from '../ide/text';
 
@@ -22,6 +22,8 @@ export interface Job {
 
 export interface Answers {
   compile: CompileResult;
+  /** What a compile with the same request left out. */
+  details: Details | null;
   'budget-search': BudgetSearch;
 }
 

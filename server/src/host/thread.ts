@@ -62,7 +62,7 @@ export class CompileThread {
     const isWhole = changes.some(({ range }) => !range);
     const { lineCount } = isWhole ? text.document : text.document.shaders[job.shader];
     const allowed =
-      this.limits.milliseconds(lineCount) * (job.kind === 'compile' ? 1 : mostSearchCompiles);
+      this.limits.milliseconds(lineCount) * (job.kind === 'budget-search' ? mostSearchCompiles : 1);
     return new Promise((settle) => {
       const deadline = setTimeout(() => this.stop(causeOfTimeout(allowed)), allowed);
       this.running = { isWanted, settle: settle as Running['settle'], deadline };

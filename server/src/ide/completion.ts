@@ -1,11 +1,12 @@
 /** Completion reads the text before the cursor, since a line that is being typed seldom parses. */
-import { allocatorNames, switches, targets } from '../compile/catalogue';
+import { allocatorNames, standardPipeline } from '../compile/catalogue';
 import { settingsOpening } from '../front/text/line/remarks';
 import type { NirDocument, Position, ShaderSyntax } from '../front/text/shader-syntax';
 import { type Statement, valueDefinedBy } from '../front/text/statement';
 import { intrinsicOperations } from '../ops/intrinsics';
 import { stages } from '../ops/operation';
 import { textureDimensions, textureRoles } from '../ops/textures';
+import { targets } from '../targets';
 import { indexHelps } from './index-help';
 import { operationHelps } from './operations';
 import { allocatorHelp, settingHelp } from './settings-comment';
@@ -198,7 +199,7 @@ function settingValues(key: string): Choice[] {
 }
 
 function switchesThatAre(onByDefault: boolean): Choice[] {
-  return switches
+  return standardPipeline.switches
     .filter((entry) => entry.onByDefault === onByDefault)
     .map(({ name, help }) => ({ label: name, help }));
 }

@@ -129,9 +129,9 @@ function aboutLine(subject: Subject, line: number, extras: Extras): Passage[] {
   ];
 }
 
-function lookupAt({ textures }: CompileResult, line: number): Passage[] {
-  const texture = textures.find((lookup) => lookup.line === line);
-  return texture ? explainTexture(texture) : [];
+function lookupAt({ textures, details }: CompileResult, line: number): Passage[] {
+  const index = textures.findIndex((lookup) => lookup.line === line);
+  return index < 0 ? [] : explainTexture(textures[index], details?.lookups[index]);
 }
 
 function describeDemand({ pressure }: CompileResult, line: number): Phrase[] {

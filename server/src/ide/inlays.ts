@@ -7,7 +7,7 @@ import { nameSpilled, type SpilledValue } from './explain/spill';
 import type { Subject } from './explain/subject';
 import { type SpillCode, spillCodeByLine } from './marks';
 import { componentLetters, instructionAt, lastLineOf } from './statements';
-import { type Holding, holdingsOf, registerName } from './value-places';
+import { type Holding, holdingsByCopy, registerName } from './value-places';
 
 export interface InlayKinds {
   readonly registers: boolean;
@@ -96,13 +96,24 @@ function definedName(syntax: ShaderSyntax, line: number): Token | null {
   return statement.definition?.suffix ?? statement.definition;
 }
 
+/** Copies of an inlined value that fare differently stand side by side, in the order of their calls. */
 function valueLabel(result: CompileResult, line: number, kinds: InlayKinds): string | null {
-  if (!result.values) return null;
-  const places = holdingsOf(result.values, line);
+  const copies = result.values ? holdingsByCopy(result.values, line) : [];
+  const labels = [...new Set(copies.flatMap((places) => copyLabel(result, places, kinds) ?? []))];
+  return (
+    labels.slice(0, mostPlaces).join(' | ') + (labels.length > mostPlaces ? ' | …' : '') || null
+  );
+}
+
+function copyLabel(
+  result: CompileResult,
+  places: readonly Holding[],
+  kinds: InlayKinds,
+): string | null {
   const shown = places.some(({ fate, first }) => fate === Fate.Spilled || first >= 0)
     ? kinds.registers
     : kinds.fates;
-  if (!shown || places.length === 0) return null;
+  if (!shown) return null;
   if (places.length === 1) return placeLabel(result, places[0]);
   const spilled = places.filter(({ fate }) => fate === Fate.Spilled);
   if (spilled.length === 0) return componentsLabel(result, places);

@@ -1,5 +1,5 @@
 /** What the keys of a `// nirls:` comment mean, and how a change of settings is spelt in one. */
-import { switches } from '../compile/catalogue';
+import { standardPipeline } from '../compile/catalogue';
 import type { Settings } from '../compile/options';
 import type { ResolvedSettings } from '../compile/settings';
 import type { commentKeys } from '../front/text/line/remarks';
@@ -63,7 +63,7 @@ export function describeSettings({
   enabled,
 }: ResolvedSettings): string {
   const turned = (on: boolean): string[] =>
-    switches
+    standardPipeline.switches
       .filter(({ name, onByDefault }) => enabled.has(name) === on && onByDefault !== on)
       .map(({ name }) => name);
   return describeSettingsChange({

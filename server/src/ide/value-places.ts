@@ -1,8 +1,11 @@
 /** Reads the table of what became of each source value. */
+import type { Origin } from '../base/locations';
 import { type CompileResult, Fate, type FileReport, type ValueTable } from '../compile/result';
+import { groupBy } from './explain/grouping';
 
 /** Neighbouring components of a value that share a fate and a live range, and lie in consecutive registers. */
 export interface Holding {
+  readonly origin: Origin;
   readonly components: number[];
   readonly fate: Fate;
   readonly related: number;
@@ -14,18 +17,32 @@ export interface Holding {
   readonly liveTo: number;
 }
 
-export function holdingsOf(values: ValueTable, line: number): Holding[] {
+/** The rows of the value that a line defines. */
+function rowsOf({ valueOnLine, firstRow }: ValueTable, line: number): [first: number, end: number] {
+  const id = valueOnLine[line] ?? -1;
+  return id < 0 ? [0, 0] : [firstRow[id], firstRow[id + 1]];
+}
+
+/** A list for each copy of the value that a line defines. Only inlined code has more than one. */
+export function holdingsByCopy(values: ValueTable, line: number): Holding[][] {
+  return groupBy(holdingsOf(values, line), ({ origin }) => origin);
+}
+
+function holdingsOf(values: ValueTable, line: number): Holding[] {
   const places: Holding[] = [];
-  for (let row = values.firstRow[line]; row < values.firstRow[line + 1]; row++) {
+  const [firstRow, endRow] = rowsOf(values, line);
+  for (let row = firstRow; row < endRow; row++) {
     const first = values.register[row];
     const end = first < 0 ? -1 : first + values.size[row];
     const last = places.at(-1);
     if (last && continues(last, values, row)) {
-      if (!last.components.includes(values.component[row]))
+      if (!last.components.includes(values.component[row])) {
         last.components.push(values.component[row]);
+      }
       last.end = Math.max(last.end, end);
     } else {
       places.push({
+        origin: values.origin[row] as Origin,
         components: [values.component[row]],
         fate: values.fate[row],
         related: values.related[row],
@@ -41,6 +58,7 @@ export function holdingsOf(values: ValueTable, line: number): Holding[] {
 }
 
 function continues(place: Holding, values: ValueTable, row: number): boolean {
+  if (place.origin !== values.origin[row]) return false;
   if (place.fate !== values.fate[row] || place.related !== values.related[row]) return false;
   if (place.liveFrom !== values.liveFrom[row] || place.liveTo !== values.liveTo[row]) return false;
   const first = values.register[row];
@@ -75,9 +93,10 @@ export function registerName(file: FileReport, first: number, end: number): stri
 
 /** What a whole value came to, where that should stand out. */
 export function standingOf({ values }: CompileResult, line: number): 'spilled' | 'dead' | null {
-  if (!values || values.firstRow[line] === values.firstRow[line + 1]) return null;
+  const [first, end] = values ? rowsOf(values, line) : [0, 0];
+  if (!values || first === end) return null;
   let dead = true;
-  for (let row = values.firstRow[line]; row < values.firstRow[line + 1]; row++) {
+  for (let row = first; row < end; row++) {
     if (values.fate[row] === Fate.Spilled) return 'spilled';
     dead &&= values.fate[row] === Fate.Dead;
   }

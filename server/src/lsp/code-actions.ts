@@ -77,7 +77,7 @@ async function measuredActions(
   const extras = atFailure ? await inquiry.extras() : {};
   const settings = resolveSettings(syntax, { defaults: session.queue.settings });
   const proposals = proposeFixes(
-    { ...subject, document: file.document, settings, extras, invoked },
+    { ...(await inquiry.detailed()), document: file.document, settings, extras, invoked },
     range,
   );
 

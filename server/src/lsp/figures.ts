@@ -103,7 +103,7 @@ function hover(
     const shaderLine = line - syntax.firstLine;
     if (file.document.shaderAt(line) !== syntax) return null;
     const extras = explainsFailure(inquiry.subject, shaderLine) ? await inquiry.extras() : {};
-    const found = hoverAt(inquiry.subject, shaderLine, character, extras);
+    const found = hoverAt(await inquiry.detailed(), shaderLine, character, extras);
     if (!found) return null;
     const formats = session.capabilities.textDocument?.hover?.contentFormat;
     const contents =

@@ -46,9 +46,21 @@ export class Inquiry {
     return null;
   }
 
+  /** The subject, with the details that a keystroke leaves out. */
+  async detailed(): Promise<Subject> {
+    const { syntax, result } = this.subject;
+    const detailed = await this.session.queue.withDetails(this.file, syntax, result);
+    if (this.file.generation !== this.generation) throw new Overtaken();
+    return { syntax, result: detailed };
+  }
+
   /** Compiles for the figures alone, with the edits applied for this compile only. */
   async compile(wishes: CompileRequest, edits?: readonly TextEdit[]): Promise<CompileResult> {
-    const request = { defaults: this.session.queue.settings, figuresOnly: true, ...wishes };
+    const request: CompileRequest = {
+      defaults: this.session.queue.settings,
+      depth: 'figures',
+      ...wishes,
+    };
     const outcome = await this.run('compile', request, edits);
     return outcome.kind === 'done'
       ? outcome.answer

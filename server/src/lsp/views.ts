@@ -1,6 +1,6 @@
 /** Answers the requests of `extensions.ts`, on which the VS Code client builds its views. */
 import type { CancellationToken } from 'vscode-languageserver';
-import { allocatorNames, passNames, registersOf, switches, targets } from '../compile/catalogue';
+import { allocatorNames, registersOf, standardPipeline } from '../compile/catalogue';
 import type { Settings } from '../compile/options';
 import type { CompileResult } from '../compile/result';
 import { readSettingsComment, resolveSettings } from '../compile/settings';
@@ -16,6 +16,7 @@ import { shaderLabel, shaderNear } from '../ide/structure';
 import { rangeOf } from '../ide/text';
 import { pressureSeries } from '../ide/views/chart';
 import { sweepBudgets } from '../ide/views/sweep';
+import { targets } from '../targets';
 import { compare, listShaders } from './compare';
 import type {
   BudgetSweep,
@@ -157,8 +158,12 @@ function catalogue(): Catalogue {
       registers: registersOf(target),
     })),
     allocators: allocatorNames.map((name) => ({ name, description: allocatorHelp[name] })),
-    switches: switches.map(({ name, help, onByDefault }) => ({ name, help, onByDefault })),
-    passes: [...passNames],
+    switches: standardPipeline.switches.map(({ name, help, onByDefault }) => ({
+      name,
+      help,
+      onByDefault,
+    })),
+    passes: [...standardPipeline.passNames],
   };
 }
 

@@ -1,23 +1,37 @@
 /** Questions about blocks and their edges that several passes ask. */
-import type { BlockId, EdgeKind, MachineBlock, MachinePhi, MachineProgram } from './program';
+import type { InstructionTable } from './instruction-table';
+import type {
+  BlockId,
+  BlockRegion,
+  EdgeKind,
+  InstructionId,
+  MachineBlock,
+  MachinePhi,
+  MachineProgram,
+  Region,
+} from './program';
 
 /** Whether edges of this kind lead to a block, so that it can hold values of a file that follows them. */
-export function isReached(block: MachineBlock, edges: EdgeKind): boolean {
+export function isReached(block: MachineBlock<unknown>, edges: EdgeKind): boolean {
   return block.id === 0 || block[edges].predecessors.length > 0;
 }
 
 /** The position of its terminator, or its end without one: where the code for its edge goes. */
-export function endOfBody({ instructions }: Pick<MachineBlock, 'instructions'>): number {
-  return instructions.length - (instructions.at(-1)?.operation.effect === 'terminator' ? 1 : 0);
+export function endOfBody(table: InstructionTable, instructions: readonly InstructionId[]): number {
+  const last = instructions.at(-1);
+  return (
+    instructions.length -
+    (last !== undefined && table.operation(last).effect === 'terminator' ? 1 : 0)
+  );
 }
 
 /** The block that each of a phi's sources comes from. */
 export function phiPredecessors(
-  { files, values }: MachineProgram,
-  block: MachineBlock,
+  { files, values }: MachineProgram<unknown>,
+  block: MachineBlock<unknown>,
   { result }: MachinePhi,
 ): readonly BlockId[] {
-  return block[files[values[result].file].edges].predecessors;
+  return block[files[values.file(result)].edges].predecessors;
 }
 
 /**
@@ -30,4 +44,12 @@ export function phiSourceIndices({ blocks }: MachineProgram, edges: EdgeKind): I
     block[edges].predecessors.forEach((predecessor, index) => (indices[predecessor] = index));
   }
   return indices;
+}
+
+export function firstRegion(regions: readonly Region[]): BlockRegion {
+  return regions[0] as BlockRegion;
+}
+
+export function lastRegion(regions: readonly Region[]): BlockRegion {
+  return regions[regions.length - 1] as BlockRegion;
 }

@@ -1,5 +1,7 @@
 /** Constructors for the machine IR. Each kind of object is made here alone, so it has one shape. */
+import { IntList } from '../base/int-list';
 import type { Origin } from '../base/locations';
+import { InstructionTable } from './instruction-table';
 import {
   type BlockId,
   type EdgeKind,
@@ -7,28 +9,47 @@ import {
   type MachineInstruction,
   type MachineOperation,
   type MachineProgram,
+  NO_INSTRUCTION,
   NONE,
   type Operand,
-  type OperandKind,
-  PADDING,
   type RegisterFile,
+  type UnpackedProgram,
   type ValueId,
 } from './program';
+import { Values } from './values';
 
-const noValues: readonly ValueId[] = [];
-
-export function createProgram(files: readonly RegisterFile[]): MachineProgram {
-  return { files, blocks: [], values: [], bindings: [], textures: [], arrayBytes: 0, detail: null };
+/** `capacity` is a guess at the number of instructions. */
+export function createProgram(files: readonly RegisterFile[], capacity = 16): MachineProgram {
+  const values = new Values(capacity);
+  return {
+    files,
+    blocks: [],
+    values,
+    table: new InstructionTable(values, capacity),
+    regions: [],
+    bindings: new IntList(3 * capacity),
+    textures: [],
+    definitions: null,
+    arrayBytes: 0,
+  };
 }
 
-export function addValue(
-  program: MachineProgram,
-  file: number,
-  size: number,
-  origin: Origin,
-): ValueId {
-  return (program.values.push({ file, size, origin, limit: null, replacement: null }) -
-    1) as ValueId;
+export function unpackProgram(program: MachineProgram): UnpackedProgram {
+  const { table } = program;
+  const blocks = program.blocks.map((block) =>
+    withInstructions(
+      block,
+      block.instructions.map((id) => table.unpack(id)),
+    ),
+  );
+  return { ...program, blocks };
+}
+
+export function withInstructions<Instruction>(
+  { id, phis, logical, linear, loopDepth, origin }: MachineBlock,
+  instructions: Instruction[],
+): MachineBlock<Instruction> {
+  return { id, phis, instructions, logical, linear, loopDepth, origin };
 }
 
 /** Adds a block at the end of the layout. */
@@ -37,16 +58,7 @@ export function addBlock(program: MachineProgram, loopDepth: number, origin: Ori
   const hasLinearFile = program.files.some((file) => file.edges === 'linear');
   const linear = hasLinearFile ? { predecessors: [], successors: [] } : logical;
   const id = program.blocks.length as BlockId;
-  const block = {
-    id,
-    phis: [],
-    instructions: [],
-    logical,
-    linear,
-    loopDepth,
-    origin,
-    detail: null,
-  };
+  const block = { id, phis: [], instructions: [], logical, linear, loopDepth, origin };
   program.blocks.push(block);
   return block;
 }
@@ -64,83 +76,17 @@ export function createInstruction(
   flags = 0,
   detail: unknown = null,
 ): MachineInstruction {
-  return { operation, results, sources, flags, detail, target: NONE, origin };
-}
-
-function createOperand(
-  kind: OperandKind,
-  file: number,
-  values: readonly ValueId[],
-  size: number,
-  register: number,
-  bits: number,
-  modifiers: number,
-): Operand {
-  return {
-    kind,
-    file,
-    values,
-    size,
-    register,
-    bits,
-    modifiers,
-    fixed: NONE,
-    tiedTo: NONE,
-    lateKill: false,
-  };
-}
-
-export function valueOperand(program: MachineProgram, value: ValueId, modifiers = 0): Operand {
-  const { file, size } = program.values[value];
-  return createOperand('register', file, [value], size, NONE, 0, modifiers);
-}
-
-/** At least one member must be a value rather than padding. */
-export function tupleOperand(
-  program: MachineProgram,
-  members: readonly ValueId[],
-  modifiers = 0,
-): Operand {
-  const { file, size } = program.values[members.find((member) => member !== PADDING) as ValueId];
-  return createOperand('register', file, members, size * members.length, NONE, 0, modifiers);
-}
-
-/** A register by number, for code made during or after allocation. */
-export function physicalOperand(file: number, register: number, size = 1, modifiers = 0): Operand {
-  return createOperand('register', file, noValues, size, register, 0, modifiers);
-}
-
-export function slotOperand(file: number, slot: number, size: number): Operand {
-  return createOperand('slot', file, noValues, size, slot, 0, 0);
-}
-
-export function immediateOperand(bits: number, modifiers = 0): Operand {
-  return createOperand('immediate', NONE, noValues, 0, NONE, bits, modifiers);
-}
-
-export function constantOperand(buffer: number, byteOffset: number, modifiers = 0): Operand {
-  return createOperand('constant', buffer, noValues, 0, NONE, byteOffset, modifiers);
-}
-
-export function specialOperand(number: number, modifiers = 0): Operand {
-  return createOperand('special', NONE, noValues, 0, NONE, number, modifiers);
-}
-
-export function cloneOperand(operand: Operand): Operand {
-  const { kind, file, values, size, register, bits, modifiers } = operand;
-  const clone = createOperand(kind, file, values, size, register, bits, modifiers);
-  clone.fixed = operand.fixed;
-  clone.tiedTo = operand.tiedTo;
-  clone.lateKill = operand.lateKill;
-  return clone;
+  return { id: NO_INSTRUCTION, operation, results, sources, flags, detail, target: NONE, origin };
 }
 
 /** Records that a machine value holds a component of a NIR value, so that the editor can show where. */
 export function bindValue(
-  program: MachineProgram,
+  { bindings }: MachineProgram,
   nirValue: number,
   component: number,
   value: ValueId,
 ): void {
-  program.bindings.push(nirValue, component, value);
+  bindings.push(nirValue);
+  bindings.push(component);
+  bindings.push(value);
 }

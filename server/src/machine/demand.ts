@@ -3,20 +3,15 @@
  * allocator does. It counts what is live afterwards, results that nothing reads, sources that may
  * not overlap a result, and ties. It leaves out tuple copies, padding and alignment.
  */
+import type { InstructionTable } from './instruction-table';
 import type { Liveness } from './liveness';
-import {
-  type MachineBlock,
-  type MachineInstruction,
-  type MachineProgram,
-  NONE,
-  PADDING,
-  type ValueId,
-} from './program';
+import { type InstructionId, type MachineProgram, NONE, PADDING, type ValueId } from './program';
+import type { Values } from './values';
 
 export interface Demand {
   readonly file: number;
-  /** By block, then by instruction. */
-  readonly atInstruction: readonly Int32Array[];
+  /** By instruction id. */
+  readonly atInstruction: Int32Array;
   /** By block: what is live into it, with its phis' results. */
   readonly atEntry: Int32Array;
   readonly peak: number;
@@ -32,18 +27,22 @@ export class LiveSet {
   /** A value is live when its stamp is the current one, so that `reset` clears nothing. */
   private readonly stamps: Int32Array;
   private stamp = 0;
+  private readonly values: Values;
+  private readonly table: InstructionTable;
 
   constructor(
-    private readonly program: MachineProgram,
+    { values, table }: MachineProgram,
     readonly file: number,
   ) {
-    this.stamps = new Int32Array(program.values.length);
+    this.values = values;
+    this.table = table;
+    this.stamps = new Int32Array(values.count);
   }
 
   reset(values: readonly ValueId[]): void {
     this.stamp++;
     this.units = 0;
-    for (const value of values) this.add(value);
+    for (let at = 0; at < values.length; at++) this.add(values[at]);
   }
 
   has(value: ValueId): boolean {
@@ -53,42 +52,42 @@ export class LiveSet {
   add(value: ValueId): void {
     if (value === PADDING || this.has(value)) return;
     this.stamps[value] = this.stamp;
-    this.units += this.program.values[value].size;
+    this.units += this.values.size(value);
   }
 
   remove(value: ValueId): void {
     if (value === PADDING || !this.has(value)) return;
     this.stamps[value] = 0;
-    this.units -= this.program.values[value].size;
+    this.units -= this.values.size(value);
   }
 
   /** Moves the point from after an instruction to before it, and returns the demand there. */
-  stepBack(instruction: MachineInstruction, countTies: boolean): number {
-    const { results, sources } = instruction;
-    const tiedCopies = countTies ? this.survivingTiedUnits(instruction) : 0;
-    for (const result of results) if (result.file === this.file) this.addAll(result.values);
-    for (const source of sources) {
-      if (source.lateKill && source.file === this.file) this.addAll(source.values);
+  stepBack(id: InstructionId, countTies: boolean): number {
+    const { table, file } = this;
+    if (!table.hasValuesOf(id, file)) return this.units;
+    const firstResult = table.firstResult(id);
+    const firstSource = table.firstSource(id);
+    const end = table.end(id);
+    const hasConstraints = table.hasConstraints(id);
+    const tiedCopies = hasConstraints && countTies ? this.survivingTiedUnits(id) : 0;
+    for (let cell = firstResult; cell < firstSource; cell++) this.add(table.valueIn(cell, file));
+    for (let cell = firstSource; hasConstraints && cell < end; cell++) {
+      if (table.isKilledLate(cell)) this.add(table.valueIn(cell, file));
     }
     const after = this.units;
-    for (const result of results) {
-      if (result.file === this.file) for (const value of result.values) this.remove(value);
-    }
-    for (const source of sources) if (source.file === this.file) this.addAll(source.values);
+    for (let cell = firstResult; cell < firstSource; cell++) this.remove(table.valueIn(cell, file));
+    for (let cell = firstSource; cell < end; cell++) this.add(table.valueIn(cell, file));
     // The result overwrites its tied source, so a source that stays live is copied first.
     return tiedCopies > 0 ? Math.max(after, this.units + tiedCopies) : after;
   }
 
-  private addAll(values: readonly ValueId[]): void {
-    for (const value of values) this.add(value);
-  }
-
-  private survivingTiedUnits({ results, sources }: MachineInstruction): number {
+  private survivingTiedUnits(id: InstructionId): number {
+    const { table } = this;
     let units = 0;
-    for (const result of results) {
-      if (result.tiedTo === NONE || result.file !== this.file) continue;
-      for (const value of sources[result.tiedTo].values) {
-        if (value !== PADDING && this.has(value)) units += this.program.values[value].size;
+    for (let source = table.firstSource(id); source < table.end(id); source = table.next(source)) {
+      if (!table.isTied(source) || !table.holdsValuesOf(source, this.file)) continue;
+      for (const value of table.members(source)) {
+        if (value !== PADDING && this.has(value)) units += this.values.size(value);
       }
     }
     return units;
@@ -100,29 +99,30 @@ export function computeDemand(
   liveness: Liveness,
   countTies: boolean,
 ): Demand {
-  const live = new LiveSet(program, liveness.file);
+  const { file } = liveness;
+  const live = new LiveSet(program, file);
+  const atInstruction = new Int32Array(program.table.count);
   const atEntry = new Int32Array(program.blocks.length);
-  let peak = 0;
-  let peakBlock = 0;
-  let peakPosition = NONE;
-  const consider = (units: number, block: MachineBlock, position: number): void => {
-    if (units > peak) [peak, peakBlock, peakPosition] = [units, block.id, position];
-  };
-  const atInstruction = program.blocks.map((block) => {
-    const demand = new Int32Array(block.instructions.length);
-    live.reset(liveness.liveOut[block.id]);
-    for (let position = demand.length - 1; position >= 0; position--) {
-      demand[position] = live.stepBack(block.instructions[position], countTies);
+  const demand = { file, atInstruction, atEntry, peak: 0, peakBlock: 0, peakPosition: NONE };
+  for (const { id, phis, instructions } of program.blocks) {
+    live.reset(liveness.liveOut[id]);
+    let highest = 0;
+    let highestAt = NONE;
+    for (let position = instructions.length - 1; position >= 0; position--) {
+      const units = (atInstruction[instructions[position]] = live.stepBack(
+        instructions[position],
+        countTies,
+      ));
+      if (units < highest) continue;
+      highest = units;
+      highestAt = position;
     }
-    for (const { result } of block.phis) {
-      if (program.values[result].file === liveness.file) live.add(result);
-    }
-    atEntry[block.id] = live.units;
-    consider(live.units, block, NONE);
-    for (let position = 0; position < demand.length; position++) {
-      consider(demand[position], block, position);
-    }
-    return demand;
-  });
-  return { file: liveness.file, atInstruction, atEntry, peak, peakBlock, peakPosition };
+    for (const { result } of phis) if (program.values.file(result) === file) live.add(result);
+    atEntry[id] = live.units;
+    if (Math.max(highest, live.units) <= demand.peak) continue;
+    demand.peak = Math.max(highest, live.units);
+    demand.peakBlock = id;
+    demand.peakPosition = live.units >= highest ? NONE : highestAt;
+  }
+  return demand;
 }

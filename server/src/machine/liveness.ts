@@ -4,14 +4,8 @@
  * the size of the answer and not blocks times values.
  */
 import { TooLarge } from '../base/errors';
-import {
-  type MachineInstruction,
-  type MachineProgram,
-  NONE,
-  type Operand,
-  PADDING,
-  type ValueId,
-} from './program';
+import type { Cell } from './instruction-table';
+import { type MachineProgram, NONE, PADDING, type ValueId } from './program';
 
 /** Summed over blocks. Beyond it, this and what the allocators keep for each block take gigabytes. */
 const maxLiveValues = 20_000_000;
@@ -34,11 +28,7 @@ interface DistantUses {
 }
 
 /** Picks out uses that do not keep a value live, because it is made again there. A phi's has no operand. */
-export type UseFilter = (
-  value: ValueId,
-  instruction?: MachineInstruction,
-  source?: Operand,
-) => boolean;
+export type UseFilter = (value: ValueId, source: Cell | null) => boolean;
 
 /** Throws `TooLarge` when the live-in sets hold more than `limit` values in all. */
 export function computeLiveness(
@@ -60,7 +50,8 @@ export function computeLiveness(
   });
   const [liveIn, liveOut] = [new SetsByBlock(blocks.length), new SetsByBlock(blocks.length)];
   const pending: number[] = [];
-  for (let value = 0 as ValueId; value < program.values.length; value++) {
+  for (let value = 0 as ValueId; value < program.values.count; value++) {
+    if (uses.first[value] === NONE) continue;
     const definingBlock = uses.definingBlock[value];
     for (let use = uses.first[value]; use !== NONE; use = uses.next[use]) {
       const block = uses.block[use];
@@ -107,7 +98,8 @@ class SetsByBlock {
 }
 
 function findDistantUses(program: MachineProgram, file: number, ignores?: UseFilter): DistantUses {
-  const count = program.values.length;
+  const { table, values } = program;
+  const { count } = values;
   const edges = program.files[file].edges;
   const uses: DistantUses = {
     definingBlock: new Int32Array(count).fill(NONE),
@@ -121,25 +113,25 @@ function findDistantUses(program: MachineProgram, file: number, ignores?: UseFil
   };
   for (const block of program.blocks) {
     for (const phi of block.phis) {
-      if (program.values[phi.result].file !== file) continue;
+      if (values.file(phi.result) !== file) continue;
       uses.definingBlock[phi.result] = block.id;
       phi.sources.forEach((value, position) => {
-        if (!ignores?.(value)) addUse(value, ~block[edges].predecessors[position]);
+        if (!ignores?.(value, null)) addUse(value, ~block[edges].predecessors[position]);
       });
     }
-    for (const instruction of block.instructions) {
-      for (const source of instruction.sources) {
-        if (source.file !== file) continue;
-        for (const value of source.values) {
-          if (value === PADDING || uses.definingBlock[value] === block.id) continue;
-          if (!ignores?.(value, instruction, source)) addUse(value, block.id);
-        }
+    const { instructions } = block;
+    for (let position = 0; position < instructions.length; position++) {
+      const id = instructions[position];
+      if (!table.hasValuesOf(id, file)) continue;
+      const firstSource = table.firstSource(id);
+      for (let cell = firstSource, end = table.end(id); cell < end; cell++) {
+        const value = table.valueIn(cell, file);
+        if (value === PADDING || uses.definingBlock[value] === block.id) continue;
+        if (!ignores?.(value, cell)) addUse(value, block.id);
       }
-      for (const result of instruction.results) {
-        if (result.file !== file) continue;
-        for (const value of result.values) {
-          if (value !== PADDING) uses.definingBlock[value] = block.id;
-        }
+      for (let cell = table.firstResult(id); cell < firstSource; cell++) {
+        const value = table.valueIn(cell, file);
+        if (value !== PADDING) uses.definingBlock[value] = block.id;
       }
     }
   }

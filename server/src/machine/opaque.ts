@@ -1,7 +1,6 @@
 import { RunError } from '../nir/environment';
 import type { IntrinsicInstruction, UnknownInstruction } from '../nir/shader';
-import { createInstruction } from './create';
-import type { MachineInstruction, MachineOperation, Operand } from './program';
+import type { MachineInstruction, MachineOperation } from './program';
 
 /** Stands for an operation that we do not know: it takes its registers and stays in its place. */
 export const OPAQUE: MachineOperation = {
@@ -20,16 +19,6 @@ export type Opaque = UnknownInstruction | IntrinsicInstruction;
 
 export function isUse({ operation }: IntrinsicInstruction): boolean {
   return operation.name === 'use';
-}
-
-/** Give each scalar an operand of its own, so that a guess adds no tuple constraints. */
-export function createOpaque(
-  { kind, detail, origin }: Opaque,
-  results: Operand[],
-  sources: Operand[],
-): MachineInstruction {
-  if (kind !== 'unknown') return createInstruction(USE, results, sources, origin);
-  return createInstruction(OPAQUE, results, sources, origin, 0, detail.name);
 }
 
 export function opaqueName(instruction: MachineInstruction): string {

@@ -1,42 +1,146 @@
-/** Questions about operands that several passes ask. */
-import { type MachineInstruction, NONE, type Operand, PADDING, type ValueId } from './program';
-
-/** Whether it is for an allocator of this file to place. A register given by number is not. */
-export function holdsValuesOf(operand: Operand, file: number): boolean {
-  return operand.file === file && operand.values.length > 0;
-}
-
-/** Whether it is a tuple or fixed, so that its values cannot lie just anywhere. */
-export function isPinned({ values, fixed }: Operand): boolean {
-  return values.length > 1 || fixed !== NONE;
-}
+/** Operands as objects, and the questions about operands that several passes ask. */
+import type { Cell, InstructionTable } from './instruction-table';
+import {
+  type InstructionId,
+  type MachineProgram,
+  NONE,
+  type Operand,
+  type OperandKind,
+  PADDING,
+  type ValueId,
+} from './program';
 
 /** In units. */
 export function memberSizeOf({ size, values }: Operand): number {
   return size / values.length;
 }
 
-/** Without padding, and with repeats. */
-export function valuesOf(operands: readonly Operand[]): ValueId[] {
+/** Without padding, and with repeats. So is `valuesWritten`. */
+export function valuesRead(table: InstructionTable, id: InstructionId): ValueId[] {
+  return valuesBetween(table, table.firstSource(id), table.end(id));
+}
+
+export function valuesWritten(table: InstructionTable, id: InstructionId): ValueId[] {
+  return valuesBetween(table, table.firstResult(id), table.firstSource(id));
+}
+
+function valuesBetween(table: InstructionTable, first: Cell, end: Cell): ValueId[] {
   const values: ValueId[] = [];
-  for (const operand of operands) {
-    for (const value of operand.values) if (value !== PADDING) values.push(value);
+  for (let cell = first; cell < end; cell++) {
+    if (table.value(cell) !== PADDING) values.push(table.value(cell));
   }
   return values;
 }
 
-/** The result that overwrites one of an instruction's sources, if any does. */
-export function resultTiedTo(
-  { results, sources }: MachineInstruction,
-  source: Operand,
-): Operand | null {
-  for (const result of results) {
-    if (result.tiedTo !== NONE && sources[result.tiedTo] === source) return result;
+/** The results that an allocator of this file has to place. */
+export function resultsIn(table: InstructionTable, id: InstructionId, file: number): Cell[] {
+  return operandsBetween(table, table.firstResult(id), table.firstSource(id), file);
+}
+
+export function sourcesIn(table: InstructionTable, id: InstructionId, file: number): Cell[] {
+  return operandsBetween(table, table.firstSource(id), table.end(id), file);
+}
+
+function operandsBetween(table: InstructionTable, first: Cell, end: Cell, file: number): Cell[] {
+  const operands: Cell[] = [];
+  for (let operand = first; operand < end; operand = table.next(operand)) {
+    if (table.holdsValuesOf(operand, file)) operands.push(operand);
   }
-  return null;
+  return operands;
+}
+
+/** The source that a result overwrites. The result must be tied. */
+export function tiedSourceOf(table: InstructionTable, id: InstructionId, result: Cell): Cell {
+  return table.source(id, table.tiedTo(result));
+}
+
+/** Whether a source needs registers of its own, which its values may or may not be in already. */
+export function isConstrained(table: InstructionTable, source: Cell): boolean {
+  return table.isPinned(source) || table.isTied(source);
 }
 
 /** Only the program's first instruction may: its results are what arrives in registers. */
-export function fixesResults({ results }: MachineInstruction): boolean {
-  return results.some(({ fixed }) => fixed !== NONE);
+export function fixesResults(table: InstructionTable, id: InstructionId): boolean {
+  for (let cell = table.firstResult(id); cell < table.firstSource(id); cell++) {
+    if (table.fixed(cell) !== NONE) return true;
+  }
+  return false;
+}
+
+export const noValues: readonly ValueId[] = [];
+
+export function createOperand(
+  kind: OperandKind,
+  file: number,
+  values: readonly ValueId[],
+  size: number,
+  register: number,
+  bits: number,
+  modifiers: number,
+): Operand {
+  return {
+    kind,
+    file,
+    values,
+    size,
+    register,
+    bits,
+    modifiers,
+    fixed: NONE,
+    tiedTo: NONE,
+    lateKill: false,
+  };
+}
+
+export function valueOperand({ values }: MachineProgram, value: ValueId, modifiers = 0): Operand {
+  return createOperand(
+    'register',
+    values.file(value),
+    [value],
+    values.size(value),
+    NONE,
+    0,
+    modifiers,
+  );
+}
+
+/** At least one member must be a value rather than padding. */
+export function tupleOperand(
+  { values }: MachineProgram,
+  members: readonly ValueId[],
+  modifiers = 0,
+): Operand {
+  const member = members.find((value) => value !== PADDING) as ValueId;
+  const size = values.size(member) * members.length;
+  return createOperand('register', values.file(member), members, size, NONE, 0, modifiers);
+}
+
+/** A register by number, for code made during or after allocation. */
+export function physicalOperand(file: number, register: number, size = 1, modifiers = 0): Operand {
+  return createOperand('register', file, noValues, size, register, 0, modifiers);
+}
+
+export function slotOperand(file: number, slot: number, size: number): Operand {
+  return createOperand('slot', file, noValues, size, slot, 0, 0);
+}
+
+export function immediateOperand(bits: number, modifiers = 0): Operand {
+  return createOperand('immediate', NONE, noValues, 0, NONE, bits, modifiers);
+}
+
+export function constantOperand(buffer: number, byteOffset: number, modifiers = 0): Operand {
+  return createOperand('constant', buffer, noValues, 0, NONE, byteOffset, modifiers);
+}
+
+export function specialOperand(number: number, modifiers = 0): Operand {
+  return createOperand('special', NONE, noValues, 0, NONE, number, modifiers);
+}
+
+export function cloneOperand(operand: Operand): Operand {
+  const { kind, file, values, size, register, bits, modifiers } = operand;
+  const clone = createOperand(kind, file, values, size, register, bits, modifiers);
+  clone.fixed = operand.fixed;
+  clone.tiedTo = operand.tiedTo;
+  clone.lateKill = operand.lateKill;
+  return clone;
 }

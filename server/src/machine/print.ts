@@ -1,20 +1,25 @@
 /** The machine IR as text, before or after allocation, in a form that suits every target. */
+import { unpackProgram } from './create';
 import {
-  type MachineBlock,
   type MachineInstruction,
   type MachineProgram,
   NONE,
   type Operand,
   PADDING,
   type RegisterFile,
+  type UnpackedBlock,
   type ValueId,
 } from './program';
 
 export function printProgram(program: MachineProgram): string {
-  return program.blocks.flatMap((block) => printBlock(block, program.files)).join('\n') + '\n';
+  return (
+    unpackProgram(program)
+      .blocks.flatMap((block) => printBlock(block, program.files))
+      .join('\n') + '\n'
+  );
 }
 
-function printBlock(block: MachineBlock, files: readonly RegisterFile[]): string[] {
+function printBlock(block: UnpackedBlock, files: readonly RegisterFile[]): string[] {
   const list = (ids: readonly number[]): string => ids.map((id) => ` b${id}`).join('');
   const linear =
     block.linear === block.logical ? '' : `, linear preds:${list(block.linear.predecessors)}`;

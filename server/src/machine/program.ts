@@ -5,14 +5,21 @@
  * values that must lie side by side for it, so a tuple is a constraint of one instruction and
  * never a value itself. A masked or predicated write is a result tied to the old value.
  *
- * Allocation leaves `values` as they are. It fills in each operand's `register` and inserts the
+ * Allocation leaves the values as they are. It fills in each operand's register and inserts the
  * transfers of `transfers.ts`, which is what lets the checker judge it.
+ *
+ * A program keeps its instructions in an `InstructionTable`. `MachineInstruction` and `Operand` are
+ * the same things as objects: what a selector writes, a pass edits, and the final code consists of.
  */
+import type { IntList } from '../base/int-list';
 import type { Origin } from '../base/locations';
-import type { TextureShape } from '../nir/shader';
+import type { Definitions } from './dead-code';
+import type { InstructionTable } from './instruction-table';
+import type { Values } from './values';
 import type { Wave } from './wave';
 
 export type ValueId = number & { readonly brand: 'ValueId' };
+export type InstructionId = number & { readonly brand: 'InstructionId' };
 export type BlockId = number & { readonly brand: 'BlockId' };
 
 /** A tuple member that only takes up room: one unit times the size of the tuple's other members. */
@@ -20,6 +27,8 @@ export const PADDING = -1 as ValueId;
 
 /** In place of a register, an operand index or a branch target. */
 export const NONE = -1;
+
+export const NO_INSTRUCTION = -1 as InstructionId;
 
 /** Logical edges are what one lane follows, and linear edges what the wave runs. */
 export type EdgeKind = 'logical' | 'linear';
@@ -52,22 +61,8 @@ export interface RegisterFile {
 
 export const MAIN_FILE = 0;
 
-export interface MachineValue {
-  readonly file: number;
-  /** In units: 1 or 2. */
-  readonly size: number;
-  readonly origin: Origin;
-  /** Null when any register will do. */
-  limit: ValueLimit | null;
-  /** Set by a pass that replaces this value, so that a source value's fate can be traced. */
-  replacement: ValueId | null;
-}
-
-/** The value must end at or below unit `units`, because of the instruction from line `origin`. */
-export interface ValueLimit {
-  readonly units: number;
-  readonly reason: '16-bit' | 'immediate';
-  readonly origin: Origin;
+export function registersIn(units: number, file: RegisterFile): number {
+  return Math.ceil(units / file.unitsPerRegister);
 }
 
 /**
@@ -76,7 +71,7 @@ export interface ValueLimit {
  */
 export type OperandKind = 'register' | 'slot' | 'immediate' | 'constant' | 'special';
 
-/** A source or a result. No register operand is shared between two places. */
+/** A source or a result. */
 export interface Operand {
   readonly kind: OperandKind;
   /** The register file; for a constant, the buffer. */
@@ -120,6 +115,8 @@ export interface MachineOperation {
 }
 
 export interface MachineInstruction {
+  /** What it was unpacked from, or `NO_INSTRUCTION`. */
+  readonly id: InstructionId;
   operation: MachineOperation;
   results: Operand[];
   sources: Operand[];
@@ -148,54 +145,74 @@ export interface Edges {
  * consecutive. No edge of either kind runs from a block with two successors to one with two
  * predecessors. A block that a file's edges do not reach holds no value of that file.
  */
-export interface MachineBlock {
+export interface MachineBlock<Instruction = InstructionId> {
   readonly id: BlockId;
   phis: MachinePhi[];
-  instructions: MachineInstruction[];
+  instructions: Instruction[];
   readonly logical: Edges;
   /** The same object as `logical` on a target whose lanes branch by themselves. */
   readonly linear: Edges;
   readonly loopDepth: number;
   readonly origin: Origin;
-  /** The target's own, such as the if or loop that the block belongs to. */
-  detail: unknown;
 }
 
-/** The first rule that refused a lookup the scalar form. */
-export type ScalarRefusal =
-  | { kind: 'no-scalar-forms' }
-  | { kind: 'switched-off' }
-  | { kind: 'indirect-handle'; cause: 'dynamic-index' | 'separate-sampler' | 'bindless' }
-  | { kind: 'mask'; mask: number }
-  | { kind: 'gather-mask'; mask: number }
-  | { kind: 'operation'; operation: string }
-  | { kind: 'offset' }
-  /** `wanted` is the name that the form would have, and `nearest` the closest that exists. */
-  | { kind: 'no-variant'; wanted: string; nearest: string }
-  | { kind: 'ambiguous'; readings: readonly { shape: TextureShape; form: string }[] };
+/**
+ * The ifs and loops that the blocks form, for hardware that has instructions for those. A list starts
+ * and ends with a block, and has one block between any two other regions.
+ */
+export type Region = BlockRegion | IfRegion | LoopRegion;
+
+export interface BlockRegion {
+  readonly kind: 'block';
+  /** Null where no lane can get. */
+  readonly id: BlockId | null;
+  /** Of the break that ends it, if one does. */
+  readonly breakOrigin: Origin | null;
+  readonly origin: Origin;
+}
+
+export interface IfRegion {
+  readonly kind: 'if';
+  readonly thenArm: readonly Region[];
+  readonly elseArm: readonly Region[];
+  readonly origin: Origin;
+}
+
+export interface LoopRegion {
+  readonly kind: 'loop';
+  readonly body: readonly Region[];
+  readonly origin: Origin;
+}
 
 /** How one lookup of the source was selected. Queries get none. */
 export interface TextureChoice {
   /** Once it is no longer in the program, the lookup did not survive. */
-  readonly instruction: MachineInstruction;
+  readonly instruction: InstructionId;
   readonly form: string;
   readonly scalar: boolean;
-  /** Null for a scalar form, and on targets where the question does not arise. */
-  readonly refusal: ScalarRefusal | null;
+  /** Why it has no shorter form, in the target's own terms. Null where the question does not arise. */
+  readonly refusal: { readonly kind: string } | null;
   readonly mask: number;
   /** For each of the instruction's sources, the role of each value: `s`, `lod`, `padding`. */
   readonly roles: readonly (readonly string[])[];
 }
 
-export interface MachineProgram {
-  readonly files: readonly RegisterFile[];
-  blocks: MachineBlock[];
-  readonly values: MachineValue[];
-  /** Triples of a NIR instruction's id, one of its lanes, and a value that holds (part of) it. */
-  readonly bindings: number[];
+export interface MachineProgram<Instruction = InstructionId> {
+  files: readonly RegisterFile[];
+  readonly blocks: MachineBlock<Instruction>[];
+  readonly values: Values;
+  readonly table: InstructionTable;
+  /** Empty on a target that lays its code out from the edges alone. */
+  regions: readonly Region[];
+  /** Triples of a NIR instruction's id, one of its components, and a value that holds (part of) it. */
+  readonly bindings: IntList;
   readonly textures: TextureChoice[];
+  /** As of the last removal of dead code, and since then as far as passes have kept them true. */
+  definitions: Definitions | null;
   /** Local memory for indexed arrays, a lane. */
   arrayBytes: number;
-  /** The target's own. */
-  detail: unknown;
 }
+
+/** With its instructions as objects, for `finish` and for whatever checks or prints a program. */
+export type UnpackedProgram = MachineProgram<MachineInstruction>;
+export type UnpackedBlock = MachineBlock<MachineInstruction>;

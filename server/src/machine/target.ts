@@ -2,7 +2,8 @@ import type { Origin } from '../base/locations';
 import type { Shader, ShaderInfo } from '../nir/shader';
 import type { Vendor } from '../ops/operation';
 import type { Capabilities, Pass, Switch } from '../passes/pass';
-import type { MachineInstruction, MachineProgram, RegisterFile } from './program';
+import type { Liveness } from './liveness';
+import type { MachineInstruction, MachineProgram, RegisterFile, UnpackedProgram } from './program';
 
 export type AllocatorName = 'gcra' | 'ssa';
 
@@ -77,6 +78,34 @@ export interface Fault {
   readonly origin: Origin;
 }
 
+/** What a target may read of a compile whose allocation succeeded. */
+export interface AllocatedShader {
+  /** After all passes. */
+  readonly shader: Shader;
+  /** As it was before allocation, and so as `liveness` describes it. */
+  readonly program: MachineProgram;
+  /** These three are the main file's. The figures are in registers. */
+  readonly liveness: Liveness;
+  readonly demand: number;
+  readonly available: number;
+  /** The most colouring attempts that any file took, and whether one needed the last resort. */
+  readonly rounds: number;
+  readonly usedLastResort: boolean;
+  /** The allocator, the budget and every switch are the target's defaults. */
+  readonly hasDefaultSettings: boolean;
+}
+
+/** Reasons to think that the target's real driver fails on a shader that compiles here. */
+export interface DriverRisk<Sign = { readonly kind: string }> {
+  /** At least one. */
+  readonly signs: readonly Sign[];
+  readonly demand: number;
+  /** The budget, less what is set aside. */
+  readonly available: number;
+  /** The target and the settings are ones on which the signs' hit rates were measured. */
+  readonly measured: boolean;
+}
+
 export interface Target {
   readonly name: string;
   readonly description: string;
@@ -99,10 +128,14 @@ export interface Target {
   select(shader: Shader, context: TargetContext): MachineProgram;
   readonly machinePasses: readonly MachinePass[];
   /**
-   * Expands the allocator's transfers, and lays out branches, waits and scheduling data. An
-   * instruction that needs no change keeps its identity.
+   * Expands the allocator's transfers, and lays out branches, waits and scheduling data. The
+   * instructions are its own to change.
    */
-  finish(program: MachineProgram, usage: readonly FileUsage[], context: TargetContext): MachineCode;
+  finish(
+    program: UnpackedProgram,
+    usage: readonly FileUsage[],
+    context: TargetContext,
+  ): MachineCode;
 
   /** One line of assembly for an instruction of the final code. `label` names a branch target. */
   format(
@@ -112,6 +145,8 @@ export interface Target {
   ): string;
   /** Checks what only this hardware demands of the final code, such as stalls and barriers. */
   verify?(code: MachineCode): Fault[];
+  /** On a target whose driver gives up where our allocators do not. */
+  driverRisk?(allocated: AllocatedShader): DriverRisk | null;
   /** The binary, on a target that has an encoder. Null when it has unknown operations. */
   encode?(code: MachineCode): Uint8Array | null;
   describeWord?(instruction: MachineInstruction, code: MachineCode): Encoding | null;

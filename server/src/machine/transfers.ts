@@ -3,8 +3,17 @@
  * `Target.finish` turns them into the hardware's own.
  */
 import type { Origin } from '../base/locations';
-import { cloneOperand, createInstruction, physicalOperand, slotOperand } from './create';
-import { type MachineInstruction, type MachineOperation, NONE, type ValueId } from './program';
+import { createInstruction } from './create';
+import type { InstructionTable } from './instruction-table';
+import { physicalOperand, slotOperand } from './operands';
+import {
+  type InstructionId,
+  type MachineInstruction,
+  type MachineOperation,
+  NONE,
+  PADDING,
+  type ValueId,
+} from './program';
 
 /** Moves one value from `sources[0]` to `results[0]`, both registers. */
 export const COPY: MachineOperation = { name: 'copy', effect: 'none' };
@@ -91,20 +100,23 @@ export function createFill(
 }
 
 /** Whether an allocator may repeat an instruction anywhere, and drop the original. */
-export function canRemake({ operation, results, sources }: MachineInstruction): boolean {
-  if (operation.cheap !== true || results.length !== 1) return false;
-  if (results[0].values.length !== 1 || results[0].fixed !== NONE) return false;
-  return sources.every((source) => source.kind !== 'register');
+export function canRemake(table: InstructionTable, id: InstructionId): boolean {
+  if (table.operation(id).cheap !== true || table.soleResult(id) === PADDING) return false;
+  if (table.fixed(table.firstResult(id)) !== NONE) return false;
+  for (let cell = table.firstSource(id); cell < table.end(id); cell++) {
+    if (table.kind(cell) === 'register') return false;
+  }
+  return true;
 }
 
-/** Repeats a cheap instruction, for the line at `origin`. It defines the same value again. */
+/** Repeats a cheap instruction, for the code from `origin`. It defines the same value again. */
 export function createRemake(
-  original: MachineInstruction,
+  table: InstructionTable,
+  original: InstructionId,
   register: number,
   origin: Origin,
 ): MachineInstruction {
-  const result = cloneOperand(original.results[0]);
-  result.register = register;
-  const { operation, sources, flags, detail } = original;
-  return createInstruction(operation, [result], sources.map(cloneOperand), origin, flags, detail);
+  const { operation, results, sources, flags, detail } = table.unpack(original);
+  results[0].register = register;
+  return createInstruction(operation, results, sources, origin, flags, detail);
 }

@@ -1,45 +1,46 @@
 /** Checks the invariants of `program.ts` on a program that is still in SSA. */
 import type { Origin } from '../base/locations';
 import { isReached, phiPredecessors } from './control-flow';
+import { unpackProgram } from './create';
 import { computeLiveness } from './liveness';
-import { memberSizeOf, valuesOf } from './operands';
+import { memberSizeOf, valuesRead, valuesWritten } from './operands';
 import { printInstruction } from './print';
 import {
   type EdgeKind,
-  type MachineBlock,
   type MachineInstruction,
   type MachineProgram,
   NONE,
-  type Operand,
   PADDING,
+  type UnpackedBlock,
+  type UnpackedProgram,
   type ValueId,
 } from './program';
 import type { Fault } from './target';
 
 type Report = (message: string, origin: Origin) => void;
 
-export function validateProgram(program: MachineProgram): Fault[] {
+export function validateProgram(packed: MachineProgram): Fault[] {
+  const program = unpackProgram(packed);
   const faults: Fault[] = [];
   const report: Report = (message, origin) => faults.push({ message, origin });
-  const seenOperands = new Set<Operand>();
   const edgeKinds = new Set(program.files.map((file) => file.edges));
   for (const block of program.blocks) {
     for (const kind of edgeKinds) checkEdges(program, block, kind, report);
     checkPhis(program, block, report);
     for (const instruction of block.instructions) {
-      const problem = findProblem(program, block, instruction, seenOperands);
+      const problem = findProblem(program, block, instruction);
       if (problem) {
         report(`${printInstruction(instruction, program.files)}: ${problem}`, instruction.origin);
       }
     }
   }
-  if (faults.length === 0) checkDefinitions(program, report);
+  if (faults.length === 0) checkDefinitions(packed, report);
   return faults;
 }
 
 function checkEdges(
-  program: MachineProgram,
-  block: MachineBlock,
+  program: UnpackedProgram,
+  block: UnpackedBlock,
   kind: EdgeKind,
   report: Report,
 ): void {
@@ -54,10 +55,10 @@ function checkEdges(
   }
 }
 
-function checkPhis(program: MachineProgram, block: MachineBlock, report: Report): void {
+function checkPhis(program: UnpackedProgram, block: UnpackedBlock, report: Report): void {
   for (const phi of block.phis) {
     const { result, sources, origin } = phi;
-    const { file, size } = program.values[result];
+    const [file, size] = [program.values.file(result), program.values.size(result)];
     const expected = phiPredecessors(program, block, phi).length;
     if (sources.length !== expected) {
       report(`phi $${result} has ${sources.length} sources for ${expected} predecessors`, origin);
@@ -68,15 +69,21 @@ function checkPhis(program: MachineProgram, block: MachineBlock, report: Report)
   }
 }
 
-function isOfKind(program: MachineProgram, value: ValueId, file: number, size: number): boolean {
-  return program.values[value]?.file === file && program.values[value].size === size;
+function isOfKind(
+  { values }: UnpackedProgram,
+  value: ValueId,
+  file: number,
+  size: number,
+): boolean {
+  return (
+    value >= 0 && value < values.count && values.file(value) === file && values.size(value) === size
+  );
 }
 
 function findProblem(
-  program: MachineProgram,
-  block: MachineBlock,
+  program: UnpackedProgram,
+  block: UnpackedBlock,
   instruction: MachineInstruction,
-  seenOperands: Set<Operand>,
 ): string | null {
   const { operation, results, sources } = instruction;
   const misplaced =
@@ -84,8 +91,6 @@ function findProblem(
   if (misplaced) return misplaced;
   for (const operand of [...results, ...sources]) {
     if (operand.values.length === 0) continue;
-    if (seenOperands.has(operand)) return 'an operand is shared with another place';
-    seenOperands.add(operand);
     const fits = (value: ValueId): boolean =>
       value === PADDING || isOfKind(program, value, operand.file, memberSizeOf(operand));
     if (!operand.values.every(fits)) {
@@ -110,8 +115,8 @@ function findProblem(
 
 /** Stores of its results, and the copies on its edge into a join, would have nowhere to go. */
 function findTerminatorProblem(
-  program: MachineProgram,
-  block: MachineBlock,
+  program: UnpackedProgram,
+  block: UnpackedBlock,
   terminator: MachineInstruction,
 ): string | null {
   if (terminator !== block.instructions.at(-1)) return 'a terminator must end its block';
@@ -129,24 +134,26 @@ function findTerminatorProblem(
 
 /** In strict SSA each value has one definition, and nothing is live into the first block. */
 function checkDefinitions(program: MachineProgram, report: Report): void {
-  const defined = new Uint8Array(program.values.length);
+  const { table } = program;
+  const defined = new Uint8Array(program.values.count);
   const define = (value: ValueId, origin: Origin): void => {
     if (defined[value]++ > 0) report(`$${value} is defined twice`, origin);
   };
   for (const block of program.blocks) {
     for (const phi of block.phis) define(phi.result, phi.origin);
-    for (const { results, sources, origin } of block.instructions) {
-      for (const value of valuesOf(sources)) {
+    for (const id of block.instructions) {
+      const origin = table.origin(id);
+      for (const value of valuesRead(table, id)) {
         if (!defined[value]) report(`$${value} is used before its definition`, origin);
       }
-      for (const value of valuesOf(results)) define(value, origin);
+      for (const value of valuesWritten(table, id)) define(value, origin);
     }
   }
   program.files.forEach((_, file) => {
     for (const value of computeLiveness(program, file).liveIn[0]) {
       report(
         `the definition of $${value} does not dominate its uses`,
-        program.values[value].origin,
+        program.values.origin(value),
       );
     }
   });

@@ -36,6 +36,27 @@ export function componentOfSource(source: Source, position: number): Source {
   return componentOf(source.value, source.swizzle[position]);
 }
 
+/** A shader without instructions. */
+export function createShader(
+  parts: Pick<Shader, 'info' | 'locations' | 'variables' | 'functions' | 'entry'>,
+): Shader {
+  const { info, locations, variables, functions, entry } = parts;
+  return {
+    info,
+    locations,
+    variables,
+    functions,
+    entry,
+    valueCount: 0,
+    sourceValues: [],
+    names: [],
+    copies: new Map(),
+    absences: new Map(),
+    decisions: [],
+    hasHoists: false,
+  };
+}
+
 export type OfKind<Kind> = Extract<Instruction, { kind: Kind }>;
 
 export function createInstruction<Kind extends Instruction['kind']>(

@@ -8,6 +8,7 @@ import {
   type Stage,
 } from '../ops/operation';
 import { textureOperations } from '../ops/textures';
+import { heirsOf } from './edit/copies';
 import type {
   ControlNode,
   DerefInstruction,
@@ -128,13 +129,12 @@ function printIndices(indices: Indices): string {
 }
 
 /** Only an instruction that computes the whole of a value takes its name. */
-function inheritedNames({ sourceValues, names }: Shader): Map<Instruction, string | undefined> {
+function inheritedNames(shader: Shader): Map<Instruction, string | undefined> {
   const inherited = new Map<Instruction, string | undefined>();
-  for (const value of sourceValues) {
-    let heir = value;
-    while (!heir.block && heir.replacement) heir = heir.replacement.value;
-    if (heir.origin === value.origin && heir.components === value.components) {
-      inherited.set(heir, names[value.id]);
+  for (const value of shader.sourceValues) {
+    const [{ value: heir, origin }] = heirsOf(shader, value);
+    if (heir.origin === origin && heir.components === value.components) {
+      inherited.set(heir, shader.names[value.id]);
     }
   }
   return inherited;

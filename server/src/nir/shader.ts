@@ -5,7 +5,7 @@
  * source modifiers become `fneg`, `fabs` and `fsat`, and literals become constants, so that passes
  * meet one form.
  */
-import type { Origin } from '../base/locations';
+import type { Locations, Origin } from '../base/locations';
 import type {
   AluOperation,
   Bits,
@@ -199,28 +199,33 @@ export interface ShaderInfo {
   readonly header: ReadonlyMap<string, string>;
 }
 
-/** What a pass decided about the instruction from one line, for `ide/` to put into words. */
-export type PassDecision =
-  | { kind: 'sunk-into-if'; origin: Origin; ifOrigin: Origin }
-  | { kind: 'hoisted'; origin: Origin; loopOrigin: Origin }
-  | { kind: 'hoist-refused'; origin: Origin; loopOrigin: Origin; reason: HoistRefusal }
-  | { kind: 'vec-folded'; origin: Origin; vecOrigin: Origin; register: string; mask: number }
-  | {
-      kind: 'vec-not-folded';
-      origin: Origin;
-      vecOrigin: Origin;
-      register: string;
-      refusal: VecRefusal;
-    };
+/**
+ * What a pass decided about an instruction, for `ide/` to put into words. Each pass that decides
+ * extends it with kinds of its own. A result has lines in place of the origins.
+ */
+export interface Decision<Where = Origin> {
+  readonly kind: string;
+  readonly origin: Where;
+  /** The if, loop or instruction that it was to move into, out of, or merge with. */
+  readonly partner: Where;
+  /** The instruction that stood in the way, where one did. */
+  readonly obstacle?: Where;
+}
 
-export type HoistRefusal = 'guarded' | 'long-loop' | 'pressure';
+/** One of the values that a pass made of a single one, as inlining does for each call. */
+export interface Copy {
+  readonly source: Source;
+  /** The original's place in the source, as part of this copy. */
+  readonly origin: Origin;
+}
 
-export type VecRefusal =
-  | { kind: 'register-read' | 'register-written'; by: Origin }
-  | { kind: 'other-block' | 'other-uses' | 'not-lane-wise' | 'switched-off' };
+/** Why a value that was needed has no register, as the pass that saw to that recorded it. */
+export type Absence =
+  { readonly kind: 'in-memory' } | { readonly kind: 'folded'; readonly into: Origin };
 
 export interface Shader {
   readonly info: ShaderInfo;
+  readonly locations: Locations;
   variables: Variable[];
   functions: NirFunction[];
   entry: NirFunction;
@@ -233,7 +238,11 @@ export interface Shader {
   readonly sourceValues: Instruction[];
   /** The text's name for each of `sourceValues`, by instruction id: `%3`, `ssa_3`, `r0`. */
   readonly names: (string | undefined)[];
-  readonly decisions: PassDecision[];
+  /** By the id of a value that was copied and is gone. One that was replaced has its `replacement`. */
+  readonly copies: Map<number, Copy[]>;
+  /** By instruction id. */
+  readonly absences: Map<number, Absence>;
+  readonly decisions: Decision[];
   /** Something left a loop, if only a literal or a step of a lowering, which gets no decision. */
-  hasHoists?: boolean;
+  hasHoists: boolean;
 }

@@ -1,15 +1,18 @@
 /**
- * What both allocators take and give. Each allocates one file at a time, in place: it sets
- * `register` on that file's operands and inserts transfers, ignoring all else in the program. Phis
+ * What both allocators take and give. Each allocates one file at a time, in place: it sets the
+ * register of that file's operands and inserts transfers, ignoring all else in the program. A block
+ * that changes gets a new list, so whoever holds the old one still sees the code as it was. Phis
  * stay where they are, as the checker's record of what the copies on each edge were for.
  */
 import type { Origin } from '../base/locations';
+import type { InstructionTable } from '../machine/instruction-table';
 import type { Liveness } from '../machine/liveness';
-import { valuesOf } from '../machine/operands';
+import { resultsIn, sourcesIn } from '../machine/operands';
 import {
-  type MachineInstruction,
+  type InstructionId,
   type MachineProgram,
   NONE,
+  PADDING,
   type ValueId,
 } from '../machine/program';
 
@@ -70,14 +73,14 @@ export type Allocator = (job: AllocationJob) => Allocation | AllocationFailure;
 
 /** What a failure of one instruction names: each of its values in a file, once. */
 export function stuckOperands(
-  { sources, results }: MachineInstruction,
+  table: InstructionTable,
+  id: InstructionId,
   file: number,
 ): AllocationFailure['stuck'] {
   const reasons = new Map<ValueId, StuckReason>();
-  for (const operand of [...sources, ...results]) {
-    if (operand.file !== file) continue;
-    const reason = operand.fixed === NONE ? 'operand' : 'fixed';
-    for (const value of valuesOf([operand])) reasons.set(value, reason);
+  for (const operand of [...sourcesIn(table, id, file), ...resultsIn(table, id, file)]) {
+    const reason = table.fixed(operand) === NONE ? 'operand' : 'fixed';
+    for (const value of table.members(operand)) if (value !== PADDING) reasons.set(value, reason);
   }
   return Array.from(reasons, ([value, reason]) => ({ value, reason }));
 }

@@ -1,33 +1,38 @@
-/** At which times each unit of a file is taken: a row of bits for each unit. Ends are included. */
+/** At which times each unit of a file is taken: a bit for each unit and time. Ends are included. */
 export class Timeline {
-  private readonly wordsPerUnit: number;
+  /** The words of all units for one stretch of time lie together, as a search for a free unit reads them. */
   private readonly words: Int32Array;
+  private readonly wordsPerUnit: number;
 
-  constructor(units: number, times: number) {
+  constructor(
+    private readonly units: number,
+    times: number,
+  ) {
     this.wordsPerUnit = (times >> 5) + 1;
     this.words = new Int32Array(this.wordsPerUnit * units);
   }
 
   isFree(unit: number, first: number, last: number): boolean {
-    const row = unit * this.wordsPerUnit;
+    if (unit < 0 || unit >= this.units) return true;
     for (let word = first >> 5; word <= last >> 5; word++) {
-      if (this.words[row + word] & maskOf(word, first, last)) return false;
+      if (this.words[word * this.units + unit] & maskOf(word, first, last)) return false;
     }
     return true;
   }
 
+  /** A unit outside the file, where a fixed operand may lie, stays free. */
   take(unit: number, first: number, last: number): void {
-    const row = unit * this.wordsPerUnit;
+    if (unit < 0 || unit >= this.units) return;
     for (let word = first >> 5; word <= last >> 5; word++) {
-      this.words[row + word] |= maskOf(word, first, last);
+      this.words[word * this.units + unit] |= maskOf(word, first, last);
     }
   }
 
   /** The first time from `time` on at which a unit is taken, or null. */
   nextTaken(unit: number, time: number): number | null {
-    const row = unit * this.wordsPerUnit;
     for (let word = time >> 5; word < this.wordsPerUnit; word++) {
-      const bits = this.words[row + word] & maskOf(word, time, 32 * this.wordsPerUnit);
+      const bits =
+        this.words[word * this.units + unit] & maskOf(word, time, 32 * this.wordsPerUnit);
       if (bits !== 0) return 32 * word + 31 - Math.clz32(bits & -bits);
     }
     return null;

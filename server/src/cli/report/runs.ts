@@ -1,6 +1,6 @@
 /** Reads the output of `nirls stats`, or of shader-db's own runs on nouveau. */
 import { stripVTControlCharacters } from 'node:util';
-import { findTarget } from '../../compile/catalogue';
+import { findTarget, standardPipeline } from '../../compile/catalogue';
 import { stages } from '../../ops/operation';
 import { CommandError } from '../exit';
 import { encodingProblem } from '../files';
@@ -68,7 +68,7 @@ const labels = new Set(['type', 'cached', 'approximate', 'source', 'dump']);
 
 function shaderOfLine(name: string, fields: ReadonlyMap<string, number>): RunShader {
   const [, path = name, index] = /^(.*)#(\d+)$/.exec(name) ?? [];
-  const target = [...fields.keys()].find(findTarget) ?? null;
+  const target = [...fields.keys()].find((name) => findTarget(standardPipeline, name)) ?? null;
   const hash = fields.get('source');
   return {
     path,

@@ -4,18 +4,18 @@
  * Causes can overlap, so this is an attribution: the order decides who is charged.
  */
 import { LiveSet } from '../../machine/demand';
+import type { Cell } from '../../machine/instruction-table';
 import type { Liveness } from '../../machine/liveness';
-import { holdsValuesOf, isPinned } from '../../machine/operands';
+import { resultsIn, sourcesIn } from '../../machine/operands';
 import {
-  type MachineInstruction,
   type MachineProgram,
   MAIN_FILE,
   NONE,
   type Operand,
   PADDING,
+  registersIn,
 } from '../../machine/program';
 import { roundUp } from '../../ops/bits';
-import { registersIn } from '../allocate';
 import type { Compilation } from '../pipeline';
 import type { Gap } from '../result';
 import type { MachineValues } from './machine-values';
@@ -32,12 +32,13 @@ interface Levels {
 export function itemiseGap(
   { unallocated: program, analyses, allocation, limits }: Compilation,
   machine: MachineValues,
-  demand: number,
+  peakUnits: number,
 ): Gap | null {
   const liveness = analyses[MAIN_FILE]?.liveness;
   if (allocation.kind === 'failed' || !liveness) return null;
   const file = program.files[MAIN_FILE];
   const { units } = allocation.files[MAIN_FILE];
+  const demand = registersIn(peakUnits, file);
   const used = registersIn(units, file);
   const levels = measureLevels(program, liveness, machine, units);
 
@@ -77,6 +78,9 @@ function measureLevels(
   const levels = { withCopies: 0, withPadding: 0, topAlignment: 1, fixedEnd: 0 };
   const live = new LiveSet(program, MAIN_FILE);
   const { alignment } = program.files[MAIN_FILE];
+  const { table } = program;
+  const pinnedAmong = (operands: Cell[]): Operand[] =>
+    operands.filter((operand) => table.isPinned(operand)).map((operand) => table.describe(operand));
   const notePlace = ({ register, size, fixed }: Operand): void => {
     if (fixed !== NONE) levels.fixedEnd = Math.max(levels.fixedEnd, fixed + size);
     else if (register + alignment(size) >= units) {
@@ -84,34 +88,31 @@ function measureLevels(
     }
   };
   for (const { id, instructions } of program.blocks) {
-    const first = instructions.findIndex(hasPinnedOperand);
+    const first = instructions.findIndex((instruction) => table.hasConstraints(instruction));
     if (first < 0) continue;
     live.reset(liveness.liveOut[id]);
     for (let position = instructions.length - 1; position >= first; position--) {
       const instruction = instructions[position];
-      if (!hasPinnedOperand(instruction)) {
+      const sources = table.hasConstraints(instruction)
+        ? pinnedAmong(sourcesIn(table, instruction, MAIN_FILE))
+        : [];
+      const results = table.hasConstraints(instruction)
+        ? pinnedAmong(resultsIn(table, instruction, MAIN_FILE))
+        : [];
+      if (sources.length + results.length === 0) {
         live.stepBack(instruction, false);
         continue;
       }
-      const sources = instruction.sources.filter(isPinnedInMain);
       const copies = copiedUnits(sources, live, machine);
       live.stepBack(instruction, false);
       const withCopies = live.units + copies;
       levels.withCopies = Math.max(levels.withCopies, withCopies);
       levels.withPadding = Math.max(levels.withPadding, withCopies + paddingUnits(sources));
       sources.forEach(notePlace);
-      instruction.results.filter(isPinnedInMain).forEach(notePlace);
+      results.forEach(notePlace);
     }
   }
   return levels;
-}
-
-function isPinnedInMain(operand: Operand): boolean {
-  return holdsValuesOf(operand, MAIN_FILE) && isPinned(operand);
-}
-
-function hasPinnedOperand({ sources, results }: MachineInstruction): boolean {
-  return sources.some(isPinnedInMain) || results.some(isPinnedInMain);
 }
 
 /** Members that are in the tuple and somewhere else as well. */

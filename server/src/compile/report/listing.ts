@@ -1,10 +1,15 @@
+import { lineOf, type Locations } from '../../base/locations';
 import { OPAQUE, opaqueName } from '../../machine/opaque';
 import { NONE } from '../../machine/program';
 import type { MachineCode, Target } from '../../machine/target';
 import type { ListingLine } from '../result';
 
 /** The final code as assembly, with a label before each instruction that a branch leads to. */
-export function reportListing(code: MachineCode, target: Target): ListingLine[] {
+export function reportListing(
+  code: MachineCode,
+  target: Target,
+  locations: Locations,
+): ListingLine[] {
   const targets = new Set(code.instructions.map((instruction) => instruction.target));
   targets.delete(NONE);
   const labels = new Map(
@@ -18,7 +23,7 @@ export function reportListing(code: MachineCode, target: Target): ListingLine[] 
       instruction.operation === OPAQUE
         ? `// unknown ${opaqueName(instruction)}`
         : target.format(instruction, code, label);
-    const line = { text, line: instruction.origin };
+    const line = { text, line: lineOf(locations, instruction.origin) };
     return labels.has(index) ? [{ text: `${label(index)}:`, line: NONE }, line] : [line];
   });
 }

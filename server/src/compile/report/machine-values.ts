@@ -1,7 +1,7 @@
 /** Where each machine value ended up, and over which lines it is live. */
-import type { Origin } from '../../base/locations';
+import { lineOf } from '../../base/locations';
 import { phiPredecessors } from '../../machine/control-flow';
-import { type MachineBlock, NONE, PADDING, type ValueId } from '../../machine/program';
+import { NONE, PADDING, type ValueId } from '../../machine/program';
 import type { FileAllocation } from '../allocate';
 import type { Compilation } from '../pipeline';
 import { Fate } from '../result';
@@ -16,7 +16,7 @@ export interface MachineValues {
 }
 
 export function describeMachineValues(compilation: Compilation): MachineValues {
-  const count = compilation.program.values.length;
+  const count = compilation.program.values.count;
   const values = {
     fate: new Uint8Array(count),
     register: new Int32Array(count).fill(NONE),
@@ -35,33 +35,44 @@ export function describeMachineValues(compilation: Compilation): MachineValues {
   return values;
 }
 
-function lastLineOf(block: MachineBlock): Origin {
-  return block.instructions.reduce((last, { origin }) => Math.max(last, origin), block.origin);
-}
-
 function findLiveRanges(
-  { unallocated: program, analyses }: Compilation,
+  { unallocated: program, analyses, shader: { locations } }: Compilation,
   { fate, liveFrom, liveTo }: MachineValues,
 ): void {
-  const touch = (value: ValueId, line: Origin): void => {
+  const { table } = program;
+  const touch = (value: ValueId, line: number): void => {
     if (value === PADDING) return;
     if (liveFrom[value] === NONE || line < liveFrom[value]) liveFrom[value] = line;
     if (line > liveTo[value]) liveTo[value] = line;
   };
-  const use = (value: ValueId, line: Origin): void => {
-    if (value !== PADDING) fate[value] = Fate.InRegister;
-    touch(value, line);
-  };
-  const lastLines = program.blocks.map(lastLineOf);
+  const lastLines = new Int32Array(program.blocks.length);
+  for (const { id, instructions, origin } of program.blocks) {
+    let lastLine = lineOf(locations, origin);
+    for (let position = 0; position < instructions.length; position++) {
+      const instruction = instructions[position];
+      const line = lineOf(locations, table.origin(instruction));
+      const firstSource = table.firstSource(instruction);
+      for (
+        let cell = table.firstResult(instruction), end = table.end(instruction);
+        cell < end;
+        cell++
+      ) {
+        const value = table.value(cell);
+        touch(value, line);
+        if (cell >= firstSource && value !== PADDING) fate[value] = Fate.InRegister;
+      }
+      lastLine = Math.max(lastLine, line);
+    }
+    lastLines[id] = lastLine;
+  }
   for (const block of program.blocks) {
     for (const phi of block.phis) {
       const predecessors = phiPredecessors(program, block, phi);
-      touch(phi.result, phi.origin);
-      phi.sources.forEach((source, edge) => use(source, lastLines[predecessors[edge]]));
-    }
-    for (const { results, sources, origin } of block.instructions) {
-      for (const result of results) for (const value of result.values) touch(value, origin);
-      for (const source of sources) for (const value of source.values) use(value, origin);
+      touch(phi.result, lineOf(locations, phi.origin));
+      phi.sources.forEach((source, edge) => {
+        fate[source] = Fate.InRegister;
+        touch(source, lastLines[predecessors[edge]]);
+      });
     }
     // What the next round of a loop needs is live to the loop's end.
     analyses.forEach((analysis, file) => {
@@ -78,16 +89,22 @@ function findRegisters(
   files: readonly FileAllocation[],
   { register }: MachineValues,
 ): void {
-  for (const block of program.blocks) {
-    for (const { result } of block.phis) {
-      register[result] = files[program.values[result].file].phiRegisters[result];
+  const { table, values } = program;
+  for (const { phis, instructions } of program.blocks) {
+    for (const { result } of phis) {
+      register[result] = files[values.file(result)].phiRegisters[result];
     }
-    for (const { results } of block.instructions) {
-      for (const { values, size, register: first } of results) {
-        for (let position = 0; position < values.length; position++) {
-          const value = values[position];
+    for (let position = 0; position < instructions.length; position++) {
+      const end = table.firstSource(instructions[position]);
+      for (
+        let result = table.firstResult(instructions[position]);
+        result < end;
+        result = table.next(result)
+      ) {
+        for (let member = 0; member < table.memberCount(result); member++) {
+          const value = table.member(result, member);
           if (value !== PADDING && register[value] === NONE) {
-            register[value] = first + (position * size) / values.length;
+            register[value] = table.register(result) + member * values.size(value);
           }
         }
       }

@@ -1,6 +1,8 @@
 /** Names machine values after the source values that they hold. */
-import { type MachineProgram, NONE, type ValueId } from '../../machine/program';
-import type { Instruction, Shader } from '../../nir/shader';
+import { lineOf } from '../../base/locations';
+import { NONE, type ValueId } from '../../machine/program';
+import type { Instruction } from '../../nir/shader';
+import type { Compilation } from '../pipeline';
 import type { ValueReference } from '../result';
 import type { Tracer } from './trace';
 
@@ -10,41 +12,43 @@ export type Namer = (value: ValueId) => ValueReference;
  * Names a machine value after a source value of the line that made it; failing that, after the first
  * that it holds. The second needs every value traced, so it waits until it is needed.
  */
-export function nameMachineValues(
-  shader: Shader,
-  program: MachineProgram,
-  tracer: Tracer,
-  lineCount: number,
-): Namer {
-  const sourceAt = new Array<Instruction | undefined>(lineCount);
-  for (const source of shader.sourceValues) sourceAt[source.origin] = source;
-  let firstHolders: Map<ValueId, ValueReference> | undefined;
-  return (value) => {
-    const line = program.values[value].origin;
-    const source = sourceAt[line];
-    for (let component = 0; source && component < source.components; component++) {
-      if (tracer.trace(source, component).values.includes(value)) return { line, component };
-    }
-    firstHolders ??= findFirstHolders(shader, program, tracer);
-    return firstHolders.get(value) ?? { line, component: NONE };
-  };
-}
+export function nameMachineValues({ shader, program }: Compilation, tracer: Tracer): Namer {
+  const { locations, sourceValues } = shader;
+  const lineOfValue = (value: ValueId): number => lineOf(locations, program.values.origin(value));
+  const untraced = new Map(
+    sourceValues.map((source) => [lineOf(locations, source.origin), source]),
+  );
+  const ownNames = new Map<ValueId, ValueReference>();
+  let otherNames: Map<ValueId, ValueReference> | undefined;
 
-/** Only for values that another line made. */
-function findFirstHolders(
-  shader: Shader,
-  program: MachineProgram,
-  tracer: Tracer,
-): Map<ValueId, ValueReference> {
-  const holders = new Map<ValueId, ValueReference>();
-  for (const source of shader.sourceValues) {
+  /** Adds the machine values of one source value: those that its own line made, or the others. */
+  const addNames = (
+    names: Map<ValueId, ValueReference>,
+    source: Instruction,
+    own: boolean,
+  ): void => {
+    const line = lineOf(locations, source.origin);
     for (let component = 0; component < source.components; component++) {
-      for (const value of tracer.trace(source, component).values) {
-        if (program.values[value].origin !== source.origin && !holders.has(value)) {
-          holders.set(value, { line: source.origin, component });
+      for (const { values } of tracer.trace(source, component)) {
+        for (const value of values) {
+          if ((lineOfValue(value) === line) === own && !names.has(value)) {
+            names.set(value, { line, component });
+          }
         }
       }
     }
-  }
-  return holders;
+  };
+  return (value) => {
+    const line = lineOfValue(value);
+    const source = untraced.get(line);
+    if (source) addNames(ownNames, source, true);
+    untraced.delete(line);
+    const own = ownNames.get(value);
+    if (own) return own;
+    if (!otherNames) {
+      otherNames = new Map();
+      for (const each of sourceValues) addNames(otherNames, each, false);
+    }
+    return otherNames.get(value) ?? { line, component: NONE };
+  };
 }

@@ -1,31 +1,34 @@
 /** The values that are live at the peak, each with its next use. */
 import FlatQueue from 'flatqueue';
-import type { Origin } from '../../base/locations';
+import { lineOf, NO_ORIGIN, type Origin } from '../../base/locations';
 import { phiPredecessors } from '../../machine/control-flow';
 import { type Demand, LiveSet } from '../../machine/demand';
 import type { Liveness } from '../../machine/liveness';
+import { valuesRead } from '../../machine/operands';
 import { type MachineProgram, MAIN_FILE, NONE, PADDING, type ValueId } from '../../machine/program';
+import type { FileAnalysis } from '../allocate';
+import type { Compilation } from '../pipeline';
 import type { PeakValue } from '../result';
 import type { Namer } from './names';
 
 interface NextUse {
-  line: Origin;
+  origin: Origin;
   distance: number;
   usedInLoop: boolean;
 }
 
 /** Its first and last block. */
-interface Loop {
+interface LoopExtent {
   readonly first: number;
   readonly last: number;
 }
 
 export function findPeakValues(
-  program: MachineProgram,
-  liveness: Liveness,
+  { unallocated: program, analyses, shader }: Compilation,
   demand: Demand,
   name: Namer,
 ): PeakValue[] {
+  const { liveness } = analyses[MAIN_FILE] as FileAnalysis;
   const values = liveAtPeak(program, liveness, demand);
   const loop = innermostLoop(program, demand.peakBlock);
   const nextUses = findNextUses(program, demand, values, loop);
@@ -36,9 +39,9 @@ export function findPeakValues(
     return {
       line,
       component,
-      size: program.values[value].size / program.files[MAIN_FILE].unitsPerRegister,
-      nextUse: use.line,
-      distance: use.line === NONE ? NONE : use.distance,
+      size: program.values.size(value) / program.files[MAIN_FILE].unitsPerRegister,
+      nextUse: lineOf(shader.locations, use.origin),
+      distance: use.origin === NO_ORIGIN ? NONE : use.distance,
       passesThrough: !use.usedInLoop && liveIntoLoop.has(value),
     };
   });
@@ -49,18 +52,18 @@ function findNextUses(
   program: MachineProgram,
   demand: Demand,
   values: readonly ValueId[],
-  loop: Loop | null,
+  loop: LoopExtent | null,
 ): NextUse[] {
-  const nextUses = values.map(() => ({ line: NONE, distance: Infinity, usedInLoop: false }));
-  const indices = new Int32Array(program.values.length).fill(NONE);
+  const nextUses = values.map(() => ({ origin: NO_ORIGIN, distance: Infinity, usedInLoop: false }));
+  const indices = new Int32Array(program.values.count).fill(NONE);
   values.forEach((value, index) => (indices[value] = index));
   const distances = distancesFromPeak(program, demand);
-  const noteUse = (value: ValueId, block: number, position: number, line: Origin): void => {
+  const noteUse = (value: ValueId, block: number, position: number, origin: Origin): void => {
     if (value === PADDING || indices[value] === NONE) return;
     const use = nextUses[indices[value]];
     const ahead = block === demand.peakBlock && position > demand.peakPosition;
     const distance = ahead ? position - demand.peakPosition : distances[block] + position + 1;
-    if (distance < use.distance) [use.distance, use.line] = [distance, line];
+    if (distance < use.distance) [use.distance, use.origin] = [distance, origin];
     use.usedInLoop ||= loop !== null && block >= loop.first && block <= loop.last;
   };
   for (const block of program.blocks) {
@@ -69,9 +72,9 @@ function findNextUses(
         noteUse(phi.sources[edge], from, program.blocks[from].instructions.length, phi.origin),
       );
     }
-    block.instructions.forEach(({ sources, origin }, position) => {
-      for (const source of sources) {
-        for (const value of source.values) noteUse(value, block.id, position, origin);
+    block.instructions.forEach((id, position) => {
+      for (const value of valuesRead(program.table, id)) {
+        noteUse(value, block.id, position, program.table.origin(id));
       }
     });
   }
@@ -90,12 +93,12 @@ function liveAtPeak(
     live.stepBack(instructions[position], false);
   }
   const add = (value: ValueId): void => {
-    if (value !== PADDING && program.values[value].file === MAIN_FILE) live.add(value);
+    if (value !== PADDING && program.values.file(value) === MAIN_FILE) live.add(value);
   };
   if (peakPosition === NONE) {
     for (const { result } of phis) add(result);
   } else {
-    const { results, sources } = instructions[peakPosition];
+    const { results, sources } = program.table.unpack(instructions[peakPosition]);
     for (const operand of [...results, ...sources.filter((source) => source.lateKill)]) {
       operand.values.forEach(add);
     }
@@ -105,13 +108,13 @@ function liveAtPeak(
     }
   }
   const values: ValueId[] = [];
-  for (let value = 0 as ValueId; value < program.values.length; value++) {
+  for (let value = 0 as ValueId; value < program.values.count; value++) {
     if (live.has(value)) values.push(value);
   }
   return values;
 }
 
-function innermostLoop({ blocks }: MachineProgram, inside: number): Loop | null {
+function innermostLoop({ blocks }: MachineProgram, inside: number): LoopExtent | null {
   for (let last = inside; last < blocks.length; last++) {
     const first = blocks[last].logical.successors.find((id) => id <= inside);
     if (first !== undefined) return { first, last };

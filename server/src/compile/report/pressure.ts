@@ -1,14 +1,13 @@
 /** Demand by line, the peak, and the budget and occupancy to hold it against. */
+import { callOf, lineOf, type Locations, NO_ORIGIN, type Origin } from '../../base/locations';
 import { isReached } from '../../machine/control-flow';
 import { computeDemand, type Demand } from '../../machine/demand';
-import { type MachineProgram, MAIN_FILE, NONE } from '../../machine/program';
+import { type MachineProgram, MAIN_FILE, NONE, registersIn } from '../../machine/program';
 import type { RegisterLimits } from '../../machine/target';
-import { budgetOf, registersIn } from '../allocate';
+import { budgetOf, type FileAnalysis } from '../allocate';
 import { tiedDemand } from '../catalogue';
 import type { Compilation } from '../pipeline';
-import type { Pressure } from '../result';
-import type { Namer } from './names';
-import { findPeakValues } from './peak-values';
+import type { Details, Pressure } from '../result';
 
 /** Allocation always counts ties. The switch only changes the figure that is shown. */
 export function shownDemand(
@@ -26,17 +25,15 @@ export function reportPressure(
   compilation: Compilation,
   demand: Demand,
   lineCount: number,
-  name: Namer | null,
 ): Pressure {
-  const { unallocated: program, limits, settings, analyses, allocation } = compilation;
+  const { unallocated: program, limits, settings, allocation, shader } = compilation;
   const { scalarFile } = settings.target;
   const scalarDemand = scalarFile === undefined ? null : shownDemand(compilation, scalarFile);
-  const liveness = analyses[MAIN_FILE]?.liveness;
   const block = program.blocks[demand.peakBlock];
-  const atPeak =
+  const peakOrigin =
     demand.peakPosition === NONE
-      ? (block.phis.at(-1) ?? block)
-      : block.instructions[demand.peakPosition];
+      ? (block.phis.at(-1) ?? block).origin
+      : program.table.origin(block.instructions[demand.peakPosition]);
   const budget = budgetOf(program, limits, settings.maxRegisters);
   const fullBudget = budgetOf(program, limits, null);
   return {
@@ -44,13 +41,11 @@ export function reportPressure(
     setAside: limits.reserved + (allocation.kind === 'allocated' ? allocation.slotRegisters : 0),
     fullBudget,
     budgetSource: budget < fullBudget ? 'max-regs' : findFullBudgetSource(compilation, fullBudget),
-    demandByLine: byLine(program, demand, lineCount),
-    scalarDemandByLine: scalarDemand && byLine(program, scalarDemand, lineCount),
+    demandByLine: byLine(compilation, demand, lineCount),
+    scalarDemandByLine: scalarDemand && byLine(compilation, scalarDemand, lineCount),
     peak: registersIn(demand.peak, program.files[MAIN_FILE]),
-    peakLine: atPeak.origin,
-    peakValues: name && liveness ? findPeakValues(program, liveness, demand, name) : [],
+    peakLine: lineOf(shader.locations, peakOrigin),
     occupancySteps: findOccupancySteps(limits),
-    ties: name ? findTies(compilation, demand) : [],
   };
 }
 
@@ -63,21 +58,41 @@ function findFullBudgetSource(
   return fullBudget < budgetOf(unallocated, withoutWorkgroup, null) ? 'workgroup' : 'target';
 }
 
-function byLine(program: MachineProgram, demand: Demand, lineCount: number): Int32Array {
-  const file = program.files[demand.file];
+function byLine(
+  { unallocated: program, shader: { locations } }: Compilation,
+  demand: Demand,
+  lineCount: number,
+): Int32Array {
+  const byOrigin = demandByOrigin(program, demand, locations);
   const lines = new Int32Array(lineCount).fill(NONE);
-  const raise = (line: number, units: number): void => {
-    lines[line] = Math.max(lines[line], registersIn(units, file));
-  };
-  for (const block of program.blocks) {
-    if (!isReached(block, file.edges)) continue;
-    const { instructions, phis, id } = block;
-    for (const phi of phis) raise(phi.origin, demand.atEntry[id]);
-    for (let position = 0; position < instructions.length; position++) {
-      raise(instructions[position].origin, demand.atInstruction[id][position]);
-    }
+  // A call comes before what was inlined at it, so going backwards hands each call the peak inside it.
+  for (let origin = (locations.count - 1) as Origin; origin >= 0; origin--) {
+    if (byOrigin[origin] === NONE) continue;
+    const call = callOf(locations, origin);
+    if (call !== NO_ORIGIN) byOrigin[call] = Math.max(byOrigin[call], byOrigin[origin]);
+    const line = lineOf(locations, origin);
+    lines[line] = Math.max(lines[line], registersIn(byOrigin[origin], program.files[demand.file]));
   }
   return lines;
+}
+
+/** In units. */
+function demandByOrigin(
+  { blocks, files, table }: MachineProgram,
+  demand: Demand,
+  locations: Locations,
+): Int32Array {
+  const highest = new Int32Array(locations.count).fill(NONE);
+  for (const block of blocks) {
+    if (!isReached(block, files[demand.file].edges)) continue;
+    const { instructions, phis, id } = block;
+    for (const { origin } of phis) highest[origin] = Math.max(highest[origin], demand.atEntry[id]);
+    for (let position = 0; position < instructions.length; position++) {
+      const origin = table.origin(instructions[position]);
+      highest[origin] = Math.max(highest[origin], demand.atInstruction[instructions[position]]);
+    }
+  }
+  return highest;
 }
 
 function findOccupancySteps({
@@ -95,25 +110,21 @@ function findOccupancySteps({
   return steps;
 }
 
-function findTies(
-  { unallocated: program, analyses }: Compilation,
+export function findTies(
+  { unallocated: program, analyses, shader }: Compilation,
   shown: Demand,
-): Pressure['ties'] {
-  const liveness = analyses[MAIN_FILE]?.liveness;
-  const hasTies = program.blocks.some(({ instructions }) =>
-    instructions.some(({ results }) => results.some(({ tiedTo }) => tiedTo !== NONE)),
-  );
-  if (!liveness || !hasTies) return [];
-  const untied = computeDemand(program, liveness, false);
+): Details['ties'] {
+  const untied = computeDemand(program, (analyses[MAIN_FILE] as FileAnalysis).liveness, false);
   const extraByLine = new Map<number, number>();
-  for (const { id, instructions } of program.blocks) {
-    instructions.forEach(({ origin }, position) => {
+  for (const { instructions } of program.blocks) {
+    for (const id of instructions) {
       const extra = registersIn(
-        shown.atInstruction[id][position] - untied.atInstruction[id][position],
+        shown.atInstruction[id] - untied.atInstruction[id],
         program.files[MAIN_FILE],
       );
-      if (extra > (extraByLine.get(origin) ?? 0)) extraByLine.set(origin, extra);
-    });
+      const line = lineOf(shader.locations, program.table.origin(id));
+      if (extra > 0 && extra > (extraByLine.get(line) ?? 0)) extraByLine.set(line, extra);
+    }
   }
   return [...extraByLine].map(([line, extra]) => ({ line, extra }));
 }

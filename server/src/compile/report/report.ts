@@ -1,33 +1,34 @@
 /** Turns what a compile left behind into the plain data of a `CompileResult`. */
+import { createLocations, lineOf, NO_ORIGIN } from '../../base/locations';
 import type { ShaderSyntax } from '../../front/text/shader-syntax';
 import type { Demand } from '../../machine/demand';
-import {
-  type MachineProgram,
-  MAIN_FILE,
-  type RegisterFile,
-  type ValueId,
-} from '../../machine/program';
-import { registersIn } from '../allocate';
+import { MAIN_FILE, type RegisterFile, registersIn } from '../../machine/program';
+import type { Shader } from '../../nir/shader';
+import type { HalfFileReason } from '../../targets/nvidia/decisions';
+import { budgetOf, type FileAnalysis } from '../allocate';
+import { switchesOf } from '../catalogue';
 import type { CompileRequest } from '../options';
 import type { Compilation } from '../pipeline';
 import {
   type CompileResult,
+  type Details,
   type FailureReport,
   Fate,
   type FileReport,
   type LimitReport,
+  type PassDecision,
   type Stats,
 } from '../result';
 import type { ResolvedSettings } from '../settings';
-import { reportDriverRisk } from './driver-risk';
 import { itemiseGap } from './gap';
 import { reportListing } from './listing';
 import { describeMachineValues, type MachineValues } from './machine-values';
 import { nameMachineValues, type Namer } from './names';
-import { reportPressure, shownDemand } from './pressure';
+import { findPeakValues } from './peak-values';
+import { findTies, reportPressure, shownDemand } from './pressure';
 import type { SourceUses } from './source-uses';
 import { reportSpills } from './spills';
-import { reportTextures } from './textures';
+import { reportLookups, reportTextures } from './textures';
 import { Tracer } from './trace';
 import { buildValueTable } from './value-table';
 
@@ -49,52 +50,83 @@ export function emptyResult(
     arrayBytes: 0,
     files: [],
     pressure: null,
-    gap: null,
     values: null,
+    locations: createLocations(),
     spills: [],
     failure: null,
     driverRisk: null,
     textures: [],
-    limits: [],
-    decisions: [],
+    details: null,
     listing: null,
     dumps: [],
     binary: null,
   };
 }
 
-/** `uses` is null when only the figures are wanted. */
-export function reportCompilation(
-  compilation: Compilation,
-  uses: SourceUses | null,
-  lineCount: number,
-  request: CompileRequest,
-): Partial<CompileResult> {
-  const { shader, program, allocation, code, settings } = compilation;
-  const demand = shownDemand(compilation, MAIN_FILE) as Demand;
-  const tracer = new Tracer(shader, program);
-  let namer: Namer | undefined;
-  const name: Namer = (value) =>
-    (namer ??= nameMachineValues(shader, program, tracer, lineCount))(value);
-  const pressure = reportPressure(compilation, demand, lineCount, uses && name);
-  const machine = uses && code && describeMachineValues(compilation);
-  return {
-    stats: reportStats(compilation, pressure.peak),
-    sharedBytes: shader.info.sharedBytes,
-    arrayBytes: program.arrayBytes,
-    files: program.files.map(reportFile),
-    pressure,
-    gap: machine && itemiseGap(compilation, machine, pressure.peak),
-    values: uses && machine && buildValueTable(shader, program, machine, tracer, uses, lineCount),
-    spills: allocation.kind === 'allocated' ? reportSpills(program, allocation.files, name) : [],
-    failure: reportFailure(compilation, name),
-    driverRisk: reportDriverRisk(compilation),
-    textures: reportTextures(compilation, uses !== null),
-    limits: machine ? reportLimits(program, machine, name) : [],
-    decisions: shader.decisions,
-    listing: request.listing && code ? reportListing(code, settings.target) : null,
-    binary: (request.binary && code && settings.target.encode?.(code)) || null,
-  };
+/** Each part is worked out once, and only if it is asked for. */
+export class Report {
+  private readonly demand: Demand;
+  private knownTracer?: Tracer;
+  private knownNamer?: Namer;
+  private knownValues?: MachineValues;
+
+  /** `uses` is null when only the figures are wanted. */
+  constructor(
+    private readonly compilation: Compilation,
+    private readonly uses: SourceUses | null,
+    private readonly lineCount: number,
+  ) {
+    this.demand = shownDemand(compilation, MAIN_FILE) as Demand;
+  }
+
+  summary({ depth = 'details', listing, binary }: CompileRequest): Partial<CompileResult> {
+    const { compilation, uses, lineCount, name } = this;
+    const { shader, program, code, settings } = compilation;
+    const pressure = reportPressure(compilation, this.demand, lineCount);
+    return {
+      stats: reportStats(compilation, pressure.peak),
+      sharedBytes: shader.info.sharedBytes,
+      arrayBytes: program.arrayBytes,
+      files: program.files.map(reportFile),
+      pressure,
+      values:
+        uses &&
+        code &&
+        buildValueTable(compilation, this.machineValues, this.tracer, uses, lineCount),
+      locations: shader.locations,
+      spills: reportSpills(compilation, name),
+      failure: reportFailure(compilation, name),
+      driverRisk: reportDriverRisk(compilation),
+      textures: reportTextures(compilation),
+      details: depth === 'details' ? this.details() : null,
+      listing: listing && code ? reportListing(code, settings.target, shader.locations) : null,
+      binary: (binary && code && settings.target.encode?.(code)) || null,
+    };
+  }
+
+  details(): Details {
+    const { compilation, demand, name } = this;
+    const machine = compilation.code && this.machineValues;
+    return {
+      peakValues: findPeakValues(compilation, demand, name),
+      ties: findTies(compilation, demand),
+      gap: machine && itemiseGap(compilation, machine, demand.peak),
+      limits: machine ? reportLimits(compilation, machine, name) : [],
+      lookups: reportLookups(compilation),
+      decisions: reportDecisions(compilation.shader),
+    };
+  }
+
+  private readonly name: Namer = (value) =>
+    (this.knownNamer ??= nameMachineValues(this.compilation, this.tracer))(value);
+
+  private get tracer(): Tracer {
+    return (this.knownTracer ??= new Tracer(this.compilation.shader, this.compilation.program));
+  }
+
+  private get machineValues(): MachineValues {
+    return (this.knownValues ??= describeMachineValues(this.compilation));
+  }
 }
 
 function reportStats(compilation: Compilation, demand: number): Stats | null {
@@ -136,12 +168,15 @@ function reportFile(file: RegisterFile): FileReport {
   return report;
 }
 
-function reportFailure({ allocation, program }: Compilation, name: Namer): FailureReport | null {
+function reportFailure(
+  { allocation, program, shader }: Compilation,
+  name: Namer,
+): FailureReport | null {
   if (allocation.kind !== 'failed') return null;
   const { cause, origin, file, needed, setAside, stuck } = allocation;
   return {
     cause,
-    line: origin,
+    line: lineOf(shader.locations, origin),
     file,
     needed: registersIn(needed, program.files[file]) + setAside,
     setAside,
@@ -149,17 +184,63 @@ function reportFailure({ allocation, program }: Compilation, name: Namer): Failu
   };
 }
 
-function reportLimits(program: MachineProgram, machine: MachineValues, name: Namer): LimitReport[] {
-  const reports: LimitReport[] = [];
-  program.values.forEach(({ limit, file, size }, value) => {
-    if (!limit || machine.fate[value] === Fate.Dead) return;
-    const last = (Math.floor(limit.units / size) - 1) * size;
-    reports.push({
-      ...name(value as ValueId),
-      lastRegister: program.files[file].format(last, size),
-      reason: limit.reason,
-      causeLine: limit.origin,
+function reportLimits(
+  { program, shader }: Compilation,
+  machine: MachineValues,
+  name: Namer,
+): LimitReport[] {
+  const { values, files } = program;
+  return [...values.limits]
+    .filter(([value]) => machine.fate[value] !== Fate.Dead)
+    .sort(([first], [second]) => first - second)
+    .map(([value, { units, reason, origin }]) => {
+      const size = values.size(value);
+      const lastRegister = files[values.file(value)].format(
+        (Math.floor(units / size) - 1) * size,
+        size,
+      );
+      return {
+        ...name(value),
+        lastRegister,
+        reason: reason as HalfFileReason,
+        causeLine: lineOf(shader.locations, origin),
+      };
     });
-  });
-  return reports;
+}
+
+function reportDecisions({ decisions, locations }: Shader): PassDecision[] {
+  return decisions.map(
+    (decision) =>
+      ({
+        ...decision,
+        origin: lineOf(locations, decision.origin),
+        partner: lineOf(locations, decision.partner),
+        obstacle: lineOf(locations, decision.obstacle ?? NO_ORIGIN),
+      }) as PassDecision,
+  );
+}
+
+function reportDriverRisk(compilation: Compilation): CompileResult['driverRisk'] {
+  const { allocation, analyses, shader, unallocated: program, settings } = compilation;
+  if (allocation.kind === 'failed' || !settings.target.driverRisk) return null;
+  const { liveness, demand } = analyses[MAIN_FILE] as FileAnalysis;
+  return settings.target.driverRisk({
+    shader,
+    program,
+    liveness,
+    demand: registersIn(demand.peak, program.files[MAIN_FILE]),
+    available: registersIn(allocation.files[MAIN_FILE].budget, program.files[MAIN_FILE]),
+    rounds: Math.max(...allocation.files.map(({ rounds }) => rounds)),
+    usedLastResort: allocation.files.some(({ usedLastResort }) => usedLastResort),
+    hasDefaultSettings: hasDefaultSettings(compilation),
+  }) as CompileResult['driverRisk'];
+}
+
+function hasDefaultSettings({ settings, program, limits }: Compilation): boolean {
+  const { pipeline, target, allocator, enabled, maxRegisters } = settings;
+  return (
+    allocator === target.defaultAllocator &&
+    budgetOf(program, limits, maxRegisters) === budgetOf(program, limits, null) &&
+    switchesOf(pipeline, target).every(({ name, onByDefault }) => enabled.has(name) === onByDefault)
+  );
 }

@@ -1,9 +1,9 @@
 /** Who reads each value in the text, noted before the passes rewrite it. */
+import { IntList } from '../../base/int-list';
 import type { Origin } from '../../base/locations';
 import type { Instruction, Shader, Source } from '../../nir/shader';
 
 export interface RegisterWrite {
-  readonly register: Instruction;
   readonly value: Source;
   readonly mask: number;
 }
@@ -11,9 +11,10 @@ export interface RegisterWrite {
 export interface SourceUses {
   /** By instruction id, in text order. */
   readonly instructions: readonly (Instruction | undefined)[];
-  /** Four numbers a use, in text order: the value's id, its components as a mask, the user's id, its line. */
-  readonly uses: Int32Array;
-  readonly registerWrites: readonly RegisterWrite[];
+  /** Four numbers a use, in text order: the value's id, its components as a mask, the user's id, its origin. */
+  readonly uses: IntList;
+  /** By the register's declaration. */
+  readonly registerWrites: ReadonlyMap<Instruction, readonly RegisterWrite[]>;
 }
 
 export const numbersPerUse = 4;
@@ -23,20 +24,15 @@ export const NO_RESULT = -1;
 
 export function recordSourceUses(shader: Shader): SourceUses {
   const instructions = new Array<Instruction | undefined>(shader.valueCount);
-  let uses = new Int32Array(2 * numbersPerUse * (shader.valueCount + 1));
-  let length = 0;
-  const registerWrites: RegisterWrite[] = [];
+  const uses = new IntList(2 * numbersPerUse * (shader.valueCount + 1));
+  const registerWrites = new Map<Instruction, RegisterWrite[]>();
   const add = ({ value, swizzle }: Source, user: number, origin: Origin): void => {
     let mask = 0;
     for (let at = 0; at < swizzle.length; at++) mask |= 1 << swizzle[at];
-    if (length === uses.length) {
-      const full = uses;
-      (uses = new Int32Array(2 * length)).set(full);
-    }
-    uses[length++] = value.id;
-    uses[length++] = mask;
-    uses[length++] = user;
-    uses[length++] = origin;
+    uses.push(value.id);
+    uses.push(mask);
+    uses.push(user);
+    uses.push(origin);
   };
   for (const owner of shader.functions) {
     for (const block of owner.blocks) {
@@ -50,14 +46,13 @@ export function recordSourceUses(shader: Shader): SourceUses {
         for (const source of instruction.sources) add(source, user, instruction.origin);
         if (instruction.kind === 'intrinsic' && instruction.operation.name === 'store_reg') {
           const [value, register] = instruction.sources;
-          registerWrites.push({
-            register: register.value,
-            value: { ...value },
-            mask: Number(instruction.detail.wrmask ?? -1),
-          });
+          const write = { value, mask: Number(instruction.detail.wrmask ?? -1) };
+          if (registerWrites.get(register.value)?.push(write) === undefined) {
+            registerWrites.set(register.value, [write]);
+          }
         }
       }
     }
   }
-  return { instructions, uses: uses.subarray(0, length), registerWrites };
+  return { instructions, uses, registerWrites };
 }

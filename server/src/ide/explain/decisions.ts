@@ -1,22 +1,20 @@
 /** What passes and the target's rules did to one line: code motion, folding, limits and ties. */
-import type { Origin } from '../../base/locations';
 import { counted } from '../../base/wording';
-import type { LimitReport } from '../../compile/result';
-import type { HoistRefusal, PassDecision, VecRefusal } from '../../nir/shader';
+import type { LimitReport, PassDecision } from '../../compile/result';
+import type { HoistRefusal } from '../../passes/optimize/motion/hoist-policy';
 import { maskLetters } from '../statements';
 import { distinctBy } from './grouping';
 import { code, lineLink, phrase, type Phrase } from './prose';
 import { nameComponents, type Subject } from './subject';
 
-export function describeLine(subject: Subject, line: Origin): Phrase[] {
-  const { decisions, limits, pressure } = subject.result;
+export function describeLine(subject: Subject, line: number): Phrase[] {
+  const { decisions = [], limits = [], ties = [] } = subject.result.details ?? {};
   const own = decisions.filter(({ origin }) => origin === line);
   // A vector instruction has one decision for each component, and they mostly agree.
   const distinct = (all: PassDecision[]): PassDecision[] =>
     distinctBy(all, (decision) => JSON.stringify(decision));
   const ofSources = decisions.filter(
-    (decision) =>
-      'vecOrigin' in decision && decision.vecOrigin === line && decision.origin !== line,
+    (decision) => 'register' in decision && decision.partner === line && decision.origin !== line,
   );
   const limited = distinctBy(
     limits.filter((limit) => limit.line === line),
@@ -29,9 +27,7 @@ export function describeLine(subject: Subject, line: Origin): Phrase[] {
         phrase`${nameComponents(subject, decision.origin, [0, 1, 2, 3])} is ${describeDecision(decision)}.`,
     ),
     ...limited.map(describeLimit),
-    ...(pressure?.ties ?? [])
-      .filter((tie) => tie.line === line)
-      .map(({ extra }) => describeTie(extra)),
+    ...ties.filter((tie) => tie.line === line).map(({ extra }) => describeTie(extra)),
   ];
 }
 
@@ -44,29 +40,33 @@ const hoistRefusals: Readonly<Record<HoistRefusal, string>> = {
 export function describeDecision(decision: PassDecision): Phrase {
   switch (decision.kind) {
     case 'sunk-into-if':
-      return phrase`moved into the if at ${lineLink(decision.ifOrigin)}`;
+      return phrase`moved into the if at ${lineLink(decision.partner)}`;
     case 'hoisted':
-      return phrase`hoisted out of the loop at ${lineLink(decision.loopOrigin)}`;
+      return phrase`hoisted out of the loop at ${lineLink(decision.partner)}`;
     case 'hoist-refused':
-      return phrase`invariant, but left in the loop at ${lineLink(decision.loopOrigin)}: ${hoistRefusals[decision.reason]}`;
+      return phrase`invariant, but left in the loop at ${lineLink(decision.partner)}: ${hoistRefusals[decision.reason]}`;
     case 'vec-folded':
       return phrase`folded into ${code(`${decision.register}.${maskLetters(decision.mask)}`)}`;
     case 'vec-not-folded':
-      return phrase`not folded: ${describeVecRefusal(decision.refusal, decision.register)}`;
+      return phrase`not folded: ${describeVecRefusal(decision)}`;
   }
 }
 
-function describeVecRefusal(refusal: VecRefusal, register: string): Phrase {
-  switch (refusal.kind) {
+function describeVecRefusal({
+  reason,
+  register,
+  obstacle = -1,
+}: Extract<PassDecision, { kind: 'vec-not-folded' }>): Phrase {
+  switch (reason) {
     case 'register-read':
-      return phrase`${lineLink(refusal.by)} reads ${code(register)}`;
+      return phrase`${lineLink(obstacle)} reads ${code(register)}`;
     case 'register-written':
-      return phrase`${lineLink(refusal.by)} writes the same lanes of ${code(register)}`;
+      return phrase`${lineLink(obstacle)} writes the same lanes of ${code(register)}`;
     case 'other-block':
       return phrase`the write to ${code(register)} is in another block`;
     case 'other-uses':
       return phrase`it has uses other than the write to ${code(register)}`;
-    case 'not-lane-wise':
+    case 'not-component-wise':
       return phrase`its instruction cannot write chosen lanes of ${code(register)}`;
     case 'switched-off':
       return phrase`${code(register)} is a register, and vec-coalesce-regs is disabled`;

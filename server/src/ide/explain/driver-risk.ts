@@ -1,6 +1,8 @@
 /** Why the driver may fail on a shader that compiles here, how sure that is, and what helps. */
-import { driverRecord } from '../../compile/report/driver-risk';
-import type { CompileResult, DriverRisk, DriverSign } from '../../compile/result';
+import type { CompileResult } from '../../compile/result';
+import type { DriverRisk } from '../../machine/target';
+import type { DriverSign } from '../../targets/nvidia/decisions';
+import { driverRecord } from '../../targets/nvidia/driver-risk';
 
 export function describeDriverRisk({ driverRisk: risk }: CompileResult): string | null {
   if (!risk) return null;
@@ -18,7 +20,7 @@ export function describeDriverRisk({ driverRisk: risk }: CompileResult): string 
   ].join(' ');
 }
 
-function describeSign(sign: DriverSign, { demand, available }: DriverRisk): string {
+function describeSign(sign: DriverSign, { demand, available }: DriverRisk<DriverSign>): string {
   switch (sign.kind) {
     case 'wide-results':
       return (
@@ -44,7 +46,7 @@ function describeHitRate({ kind }: DriverSign): string {
     : 'No measured compile had this sign.';
 }
 
-function describeRemedy(risk: DriverRisk): string {
+function describeRemedy(risk: DriverRisk<DriverSign>): string {
   const remedy = `To remove the risk, lower the demand ${describeSafeDemand(risk)}`;
   if (!risk.measured) return `${remedy}.`;
   const { compiles, failures } = driverRecord.withinBudget;
@@ -52,7 +54,7 @@ function describeRemedy(risk: DriverRisk): string {
 }
 
 /** Alignment can make our own colouring struggle below the budget, so its signs give no figure. */
-function describeSafeDemand({ signs, available }: DriverRisk): string {
+function describeSafeDemand({ signs, available }: DriverRisk<DriverSign>): string {
   const has = (kind: DriverSign['kind']): boolean => signs.some((sign) => sign.kind === kind);
   if (has('predicates')) return `until it and the spilled predicates fit in ${available}`;
   return has('wide-results')

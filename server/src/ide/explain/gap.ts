@@ -15,7 +15,8 @@ const causes: readonly (readonly [keyof Gap, string])[] = [
   ['minimum', "up to the target's minimum"],
 ];
 
-export function explainGap({ gap, stats }: CompileResult): Passage[] {
+export function explainGap({ details, stats }: CompileResult): Passage[] {
+  const gap = details?.gap;
   if (!gap || !stats) return [];
   const items = causes
     .filter(([cause]) => gap[cause] !== 0)

@@ -1,4 +1,3 @@
-import type { Origin } from '../../base/locations';
 import type { Anchor } from '../text';
 import { columnWidths, type Inline, type Passage, type Phrase, phraseText } from './prose';
 
@@ -64,7 +63,7 @@ function inline(part: Inline, anchor: Anchor): string {
   }
 }
 
-function link(label: string, line: Origin, { uri, firstLine }: Anchor): string {
+function link(label: string, line: number, { uri, firstLine }: Anchor): string {
   const target = uri.replace(/[()<> ]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
   return `[${label}](${target}#L${firstLine + line + 1})`;
 }

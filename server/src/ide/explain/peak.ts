@@ -49,7 +49,7 @@ function joinComponents(components: readonly PeakValue[]): LiveValue {
 export function explainPeak(subject: Subject, most = Infinity): Passage[] {
   const { pressure } = subject.result;
   if (!pressure || pressure.peak === 0) return [];
-  const live = liveAtPeak(pressure.peakValues);
+  const live = liveAtPeak(subject.result.details?.peakValues ?? []);
   const local = live.filter((value) => !value.passesThrough);
   const passing = live.filter((value) => value.passesThrough);
   const relation = pressure.peak > pressure.budget ? 'over' : 'within';

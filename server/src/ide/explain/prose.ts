@@ -2,14 +2,13 @@
  * Explanations are built as data and rendered last, so that one wording serves hovers, diagnostics
  * and the command line, and text from the user's file can never turn into markup.
  */
-import type { Origin } from '../../base/locations';
 
 export type Inline =
   | string
-  | { readonly kind: 'code'; readonly text: string; readonly line?: Origin }
+  | { readonly kind: 'code'; readonly text: string; readonly line?: number }
   | { readonly kind: 'strong'; readonly text: string }
   /** Reads "line 12", counted in the whole file. */
-  | { readonly kind: 'line'; readonly line: Origin };
+  | { readonly kind: 'line'; readonly line: number };
 
 export type Phrase = readonly Inline[];
 
@@ -23,9 +22,9 @@ export type Passage =
     };
 
 /** With a line, it links there. */
-export const code = (text: string, line?: Origin): Inline => ({ kind: 'code', text, line });
+export const code = (text: string, line?: number): Inline => ({ kind: 'code', text, line });
 export const strong = (text: string): Inline => ({ kind: 'strong', text });
-export const lineLink = (line: Origin): Inline => ({ kind: 'line', line });
+export const lineLink = (line: number): Inline => ({ kind: 'line', line });
 
 type Part = Inline | Phrase | number;
 

@@ -69,8 +69,8 @@ function refusedLookups({ textures }: CompileResult): Phrase[] {
   );
 }
 
-function passDecisions({ decisions }: CompileResult): Phrase[] {
-  const items = decisions
+function passDecisions({ details }: CompileResult): Phrase[] {
+  const items = (details?.decisions ?? [])
     .toSorted((first, second) => first.origin - second.origin)
     .map((decision) => phrase`${lineLink(decision.origin)}: ${describeDecision(decision)}`);
   return distinctBy(items, (item) => phraseText(item, 0));

@@ -1,8 +1,8 @@
 /** A lookup's form, its operands' registers, and the rule that refused it the scalar form. */
-import type { TextureReport } from '../../compile/result';
-import type { ScalarRefusal } from '../../machine/program';
+import type { LookupDetails, TextureReport } from '../../compile/result';
 import type { Encoding } from '../../machine/target';
 import type { TextureShape } from '../../nir/shader';
+import type { ScalarRefusal } from '../../targets/nvidia/decisions';
 import { maskLetters } from '../statements';
 import { code, list, paragraph, type Passage, phrase, type Phrase, series, strong } from './prose';
 
@@ -48,8 +48,9 @@ export function isActionable(refusal: ScalarRefusal | null): refusal is ScalarRe
   return refusal !== null && refusal.kind !== 'no-scalar-forms' && refusal.kind !== 'switched-off';
 }
 
-export function explainTexture(texture: TextureReport): Passage[] {
-  const { form, scalar, refusal, mask, operands, results, encoding } = texture;
+export function explainTexture(texture: TextureReport, details?: LookupDetails): Passage[] {
+  const { form, scalar, refusal, mask } = texture;
+  const { operands = [], results = [], encoding } = details ?? {};
   const items: Phrase[] = [];
   if (refusal) items.push([`Not a scalar form: ${describeRefusal(refusal)}.`]);
   if (operands.length > 0) {

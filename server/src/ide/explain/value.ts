@@ -1,25 +1,39 @@
 /** What became of one source value: its registers, how long it lives, and any spill. */
+import { callsTo, lineOf, type Locations, type Origin } from '../../base/locations';
 import { Fate } from '../../compile/result';
 import { componentLetters, definitionAt } from '../statements';
-import { type Holding, holdingsOf, registerName } from '../value-places';
-import { code, lineLink, phrase, type Phrase } from './prose';
+import { type Holding, holdingsByCopy, registerName } from '../value-places';
+import { code, lineLink, phrase, type Phrase, series } from './prose';
 import type { Subject } from './subject';
 
 const mostPlaces = 16;
+const mostCalls = 4;
 
-/** One sentence for each run of components. */
+/** One sentence for each run of components, of each copy. */
 export function describePlaces(subject: Subject, line: number): Phrase[] {
-  const { values } = subject.result;
-  if (!values) return [];
-  const places = holdingsOf(values, line);
+  const { values, locations } = subject.result;
+  const copies = values ? holdingsByCopy(values, line) : [];
   const width = definitionAt(subject.syntax, line)?.components ?? 0;
-  return places.slice(0, mostPlaces).map((place) => {
-    const partial = places.length > 1 && width !== 1;
-    const components = partial
-      ? phrase`${code(`.${componentLetters(place.components, width)}`)}: `
-      : [];
-    return phrase`${components}${describePlace(subject, line, place)}.`;
-  });
+  const sentences = copies.slice(0, mostPlaces).flatMap((places) =>
+    places.map((place) => {
+      const partial = places.length > 1 && width !== 1;
+      const components = partial
+        ? phrase`${code(`.${componentLetters(place.components, width)}`)}: `
+        : [];
+      const call = copies.length > 1 ? describeCalls(locations, place.origin) : [];
+      return phrase`${call}${components}${describePlace(subject, line, place)}.`;
+    }),
+  );
+  const unlisted = copies.length > mostPlaces ? [[`It has ${copies.length} copies in all.`]] : [];
+  return [...sentences.slice(0, mostPlaces), ...unlisted];
+}
+
+/** Only the innermost calls, since a chain can be thousands long. */
+function describeCalls(locations: Locations, origin: Origin): Phrase {
+  const links = callsTo(locations, origin)
+    .slice(-mostCalls)
+    .map((call) => lineLink(lineOf(locations, call)));
+  return phrase`Through the call${links.length > 1 ? 's' : ''} at ${series(links)}: `;
 }
 
 function describePlace({ syntax, result }: Subject, line: number, place: Holding): Phrase {

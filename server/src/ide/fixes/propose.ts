@@ -1,10 +1,11 @@
 /** Which fixes are worth measuring for the lines under the cursor. */
 import type { Diagnostic } from '../../base/diagnostic';
-import { defaultTargetName, targets } from '../../compile/catalogue';
+import { defaultTargetName } from '../../compile/catalogue';
 import type { ResolvedSettings } from '../../compile/settings';
 import type { NirDocument, Range } from '../../front/text/shader-syntax';
 import { spanAt } from '../../front/text/statement';
 import { vendors } from '../../ops/operation';
+import { targets } from '../../targets';
 import { diagnosticsOf } from '../diagnostics';
 import { liveAtPeak } from '../explain/peak';
 import type { Extras, Subject } from '../explain/subject';
@@ -83,17 +84,17 @@ function valuesUnderCursor({ syntax }: Subject, line: number, { start }: Range):
 
 /** Where nothing spills, only a value that is live at the peak can lower the demand. */
 function mayMatter({ result }: Subject, line: number): boolean {
-  const { spills, failure, pressure } = result;
+  const { spills, failure, details } = result;
   return (
     spills.length > 0 ||
     failure !== null ||
-    pressure?.peakValues.some((value) => value.line === line) === true
+    details?.peakValues.some((value) => value.line === line) === true
   );
 }
 
 /** Those whose next use is furthest come first. */
 function peakLines({ result }: Subject): number[] {
-  return liveAtPeak(result.pressure?.peakValues ?? [])
+  return liveAtPeak(result.details?.peakValues ?? [])
     .sort((first, second) => second.distance - first.distance)
     .slice(0, 4 * mostMotions)
     .map(({ line }) => line);

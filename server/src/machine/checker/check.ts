@@ -4,8 +4,14 @@
  * liveness or interference, only what each place holds on every path.
  */
 import { isReached } from '../control-flow';
+import { unpackProgram } from '../create';
 import { printInstruction } from '../print';
-import type { MachineBlock, MachineInstruction, MachineProgram } from '../program';
+import type {
+  MachineInstruction,
+  MachineProgram,
+  UnpackedBlock,
+  UnpackedProgram,
+} from '../program';
 import type { Fault } from '../target';
 import { type FileBounds, findBrokenConstraint, isPlaceOf } from './constraints';
 import {
@@ -24,10 +30,11 @@ export type { FileBounds } from './constraints';
 
 /** `bounds` is by file. No faults means that every use reads its value and every constraint holds. */
 export function checkAllocation(
-  program: MachineProgram,
+  packed: MachineProgram,
   snapshot: ProgramSnapshot,
   bounds: readonly FileBounds[],
 ): Fault[] {
+  const program = unpackProgram(packed);
   const faults = checkAgainstSnapshot(program, snapshot);
   if (faults.length > 0) return faults;
   return bounds.flatMap((fileBounds, file) => {
@@ -38,14 +45,18 @@ export function checkAllocation(
   });
 }
 
-function faultAt(program: MachineProgram, instruction: MachineInstruction, problem: string): Fault {
+function faultAt(
+  program: UnpackedProgram,
+  instruction: MachineInstruction,
+  problem: string,
+): Fault {
   return {
     message: `${printInstruction(instruction, program.files)}: ${problem}`,
     origin: instruction.origin,
   };
 }
 
-function checkConstraints(program: MachineProgram, file: number, bounds: FileBounds): Fault[] {
+function checkConstraints(program: UnpackedProgram, file: number, bounds: FileBounds): Fault[] {
   const faults: Fault[] = [];
   for (const block of program.blocks) {
     const reached = isReached(block, program.files[file].edges);
@@ -63,20 +74,20 @@ function checkConstraints(program: MachineProgram, file: number, bounds: FileBou
 
 /** The contents on entry to each block, at the fixed point; undefined for a block that is not reached. */
 function solve(
-  program: MachineProgram,
+  program: UnpackedProgram,
   snapshot: ProgramSnapshot,
   file: number,
   bounds: FileBounds,
 ): (Contents | undefined)[] {
   const edges = program.files[file].edges;
   const phis = snapshot.phis.map((all) =>
-    all.filter((phi) => program.values[phi.result].file === file),
+    all.filter((phi) => program.values.file(phi.result) === file),
   );
   const entries: (Contents | undefined)[] = [emptyContents(bounds.units, bounds.slots)];
   const stale = new Uint8Array(program.blocks.length);
   stale[0] = 1;
 
-  const visit = (block: MachineBlock, entry: Contents): void => {
+  const visit = (block: UnpackedBlock, entry: Contents): void => {
     const contents = copyContents(entry);
     for (const instruction of block.instructions) applyInstruction(contents, instruction, file);
     for (const id of block[edges].successors) {
@@ -101,7 +112,7 @@ function solve(
 }
 
 function checkReads(
-  program: MachineProgram,
+  program: UnpackedProgram,
   file: number,
   entries: readonly (Contents | undefined)[],
 ): Fault[] {

@@ -1,11 +1,5 @@
 /** The rules that one instruction's registers must obey, whatever they hold. */
-import {
-  type MachineInstruction,
-  type MachineProgram,
-  NONE,
-  type Operand,
-  PADDING,
-} from '../program';
+import { type MachineInstruction, NONE, type Operand, type UnpackedProgram } from '../program';
 import { canRemake, isTransfer } from '../transfers';
 
 /** What the allocation of one file claims, in units. */
@@ -25,7 +19,7 @@ export function isPlaceOf(
 }
 
 export function findBrokenConstraint(
-  program: MachineProgram,
+  program: UnpackedProgram,
   instruction: MachineInstruction,
   file: number,
   bounds: FileBounds,
@@ -63,7 +57,7 @@ function overlap(first: Operand, second: Operand): boolean {
 }
 
 function checkSlot(
-  program: MachineProgram,
+  program: UnpackedProgram,
   { file, register, size }: Operand,
   bounds: FileBounds,
 ): string | null {
@@ -76,7 +70,7 @@ function checkSlot(
 }
 
 function checkRegister(
-  program: MachineProgram,
+  program: UnpackedProgram,
   operand: Operand,
   bounds: FileBounds,
 ): string | null {
@@ -94,15 +88,15 @@ function checkRegister(
 }
 
 function checkLimit(
-  program: MachineProgram,
+  program: UnpackedProgram,
   instruction: MachineInstruction,
   { file, register, size, values }: Operand,
 ): string | null {
   // A constant has its limit from a reader, which is checked itself. Remade for a phi, it may lie anywhere.
-  if (canRemake(instruction)) return null;
+  if (canRemake(program.table, instruction.id)) return null;
   const overLimit = values.some((value, position) => {
-    const limit = value === PADDING ? null : program.values[value].limit;
-    return limit !== null && register + ((position + 1) * size) / values.length > limit.units;
+    const limit = program.values.limits.get(value);
+    return limit !== undefined && register + ((position + 1) * size) / values.length > limit.units;
   });
   const name = (): string => program.files[file].format(register, size);
   return overLimit ? `${name()} is above the limit of a value in it` : null;

@@ -1,24 +1,31 @@
-import type { MachineInstruction, MachinePhi, MachineProgram, ValueId } from '../program';
+import type { InstructionTable } from '../instruction-table';
+import type {
+  InstructionId,
+  MachineInstruction,
+  MachinePhi,
+  MachineProgram,
+  UnpackedProgram,
+  ValueId,
+} from '../program';
 import type { Fault } from '../target';
 import { canRemake, isTransfer } from '../transfers';
 
 /** The program as it was before allocation, which the allocated one must still amount to. */
 export interface ProgramSnapshot {
-  readonly instructions: readonly (readonly MachineInstruction[])[];
+  readonly instructions: readonly (readonly InstructionId[])[];
   readonly phis: readonly (readonly MachinePhi[])[];
-  readonly descriptions: ReadonlyMap<MachineInstruction, string>;
-  readonly cheapDefinitions: ReadonlyMap<ValueId, MachineInstruction>;
+  readonly descriptions: ReadonlyMap<InstructionId, string>;
+  readonly cheapDefinitions: ReadonlyMap<ValueId, InstructionId>;
 }
 
 export function snapshotProgram(program: MachineProgram): ProgramSnapshot {
-  const descriptions = new Map<MachineInstruction, string>();
-  const cheapDefinitions = new Map<ValueId, MachineInstruction>();
+  const { table } = program;
+  const descriptions = new Map<InstructionId, string>();
+  const cheapDefinitions = new Map<ValueId, InstructionId>();
   for (const block of program.blocks) {
-    for (const instruction of block.instructions) {
-      descriptions.set(instruction, describe(instruction));
-      if (canRemake(instruction)) {
-        cheapDefinitions.set(instruction.results[0].values[0], instruction);
-      }
+    for (const id of block.instructions) {
+      descriptions.set(id, describe(table.unpack(id)));
+      if (canRemake(table, id)) cheapDefinitions.set(table.soleResult(id), id);
     }
   }
   return {
@@ -44,22 +51,20 @@ function describe({ operation, flags, results, sources }: MachineInstruction): s
 }
 
 /** Each block must hold its instructions unchanged and in order, with transfers and remakes between. */
-export function checkAgainstSnapshot(program: MachineProgram, snapshot: ProgramSnapshot): Fault[] {
+export function checkAgainstSnapshot(program: UnpackedProgram, snapshot: ProgramSnapshot): Fault[] {
   const faults: Fault[] = [];
   const report = ({ operation, origin }: MachineInstruction, problem: string): void => {
     faults.push({ message: `${operation.name} ${problem}`, origin });
   };
+  const { table } = program;
   for (const block of program.blocks) {
-    const required = snapshot.instructions[block.id].filter(
-      (instruction) => !canRemake(instruction),
-    );
+    const required = snapshot.instructions[block.id].filter((id) => !canRemake(table, id));
     let next = 0;
     for (const instruction of block.instructions) {
       if (isTransfer(instruction)) continue;
-      const original = canRemake(instruction)
-        ? remadeFrom(instruction, snapshot)
-        : required[next++];
-      if (!original || (original !== instruction && !canRemake(instruction))) {
+      const isCheap = canRemake(table, instruction.id);
+      const original = isCheap ? remadeFrom(table, instruction, snapshot) : required[next++];
+      if (original === undefined || (original !== instruction.id && !isCheap)) {
         report(instruction, 'is not the instruction that stood here before allocation');
         break;
       }
@@ -73,17 +78,20 @@ export function checkAgainstSnapshot(program: MachineProgram, snapshot: ProgramS
         report(instruction, 'no longer ends its block');
       }
     }
-    if (next < required.length) report(required[next], 'was lost in allocation');
+    if (next < required.length) report(table.unpack(required[next]), 'was lost in allocation');
   }
   return faults;
 }
 
 function remadeFrom(
+  table: InstructionTable,
   remake: MachineInstruction,
   snapshot: ProgramSnapshot,
-): MachineInstruction | undefined {
-  const original = snapshot.cheapDefinitions.get(remake.results[0].values[0]);
-  return original?.operation === remake.operation && original.detail === remake.detail
-    ? original
-    : undefined;
+): InstructionId | undefined {
+  const original = snapshot.cheapDefinitions.get(table.soleResult(remake.id));
+  const isSame =
+    original !== undefined &&
+    table.operation(original) === remake.operation &&
+    table.detail(original) === remake.detail;
+  return isSame ? original : undefined;
 }

@@ -1,11 +1,10 @@
 /** What a block's instructions depend on, and which values each one reads or defines. */
-import { valuesOf } from '../operands';
+import { fixesResults, valuesRead, valuesWritten } from '../operands';
 import {
-  type MachineInstruction,
+  type InstructionId,
   type MachineProgram,
   MAIN_FILE,
-  NONE,
-  type Operand,
+  PADDING,
   type ValueId,
 } from '../program';
 
@@ -13,7 +12,7 @@ export interface Node {
   /** Its place in the original order. */
   readonly index: number;
   /** One instruction, after the loads and constants that only it reads. */
-  readonly instructions: MachineInstruction[];
+  readonly instructions: InstructionId[];
   readonly predecessors: Node[];
   readonly successors: Node[];
   /** What it reads and defines, each once. */
@@ -43,19 +42,16 @@ export interface GraphContext {
   readonly otherWeight: number;
 }
 
-export function buildGraph(
-  instructions: readonly MachineInstruction[],
-  context: GraphContext,
-): Graph {
+export function buildGraph(instructions: readonly InstructionId[], context: GraphContext): Graph {
   const { program, isLiveOut, otherWeight } = context;
+  const { table, values } = program;
   const nodes: Node[] = [];
   const tracked = new Map<ValueId, Tracked>();
   const effects = new EffectOrder(program);
   const touch = (node: Node, value: ValueId, defines: boolean): void => {
     let entry = tracked.get(value);
     if (entry === undefined) {
-      const { file, size } = program.values[value];
-      const weight = file === MAIN_FILE ? size : otherWeight;
+      const weight = values.file(value) === MAIN_FILE ? values.size(value) : otherWeight;
       entry = {
         index: tracked.size,
         weight,
@@ -70,48 +66,42 @@ export function buildGraph(
     entry.nodes.push(node);
     node.values.push(entry);
   };
-  const leaves = new Map<ValueId, MachineInstruction>();
+  const leaves = new Map<ValueId, InstructionId>();
   for (const instruction of instructions) {
     if (isPrivateLeaf(instruction, context)) {
-      leaves.set(instruction.results[0].values[0], instruction);
+      leaves.set(table.soleResult(instruction), instruction);
       continue;
     }
     const index = nodes.length;
     const node: Node = { index, instructions: [], predecessors: [], successors: [], values: [] };
     nodes.push(node);
-    for (const value of valuesOf(instruction.sources)) {
+    for (const value of valuesRead(table, instruction)) {
       const leaf = leaves.get(value);
       if (leaf === undefined) touch(node, value, false);
       else if (!node.instructions.includes(leaf)) node.instructions.push(leaf);
     }
     node.instructions.push(instruction);
-    for (const value of valuesOf(instruction.results)) touch(node, value, true);
+    for (const value of valuesWritten(table, instruction)) touch(node, value, true);
     effects.add(node, instruction);
   }
   return { nodes, values: [...tracked.values()] };
 }
 
 /** Whether it reads or writes state that no value stands for, such as a carry flag. */
-export function touchesState(
-  { files }: MachineProgram,
-  { results, sources }: MachineInstruction,
-): boolean {
-  const isState = ({ kind, file }: Operand): boolean =>
-    kind === 'register' && files[file].units === 0;
-  return results.some(isState) || sources.some(isState);
+export function touchesState({ files, table }: MachineProgram, id: InstructionId): boolean {
+  for (let cell = table.firstResult(id); cell < table.end(id); cell++) {
+    if (table.kind(cell) === 'register' && files[table.file(cell)].units === 0) return true;
+  }
+  return false;
 }
 
 /** An instruction that reads no value and has one reader is best placed just before that. */
-function isPrivateLeaf(instruction: MachineInstruction, context: GraphContext): boolean {
-  const { operation, results, sources } = instruction;
-  if (operation.effect !== 'none' || results.length !== 1) return false;
-  const { values, fixed } = results[0];
-  if (values.length !== 1 || fixed !== NONE) return false;
-  if (context.readers[values[0]] !== 1 || context.isLiveOut(values[0])) return false;
-  return (
-    sources.every((source) => source.values.length === 0) &&
-    !touchesState(context.program, instruction)
-  );
+function isPrivateLeaf(id: InstructionId, { program, readers, isLiveOut }: GraphContext): boolean {
+  const { table } = program;
+  const value = table.soleResult(id);
+  if (table.operation(id).effect !== 'none' || value === PADDING) return false;
+  if (fixesResults(table, id) || readers[value] !== 1 || isLiveOut(value)) return false;
+  return valuesRead(table, id).length === 0 && !touchesState(program, id);
 }
 
 function link(before: Node | null, after: Node): void {
@@ -134,8 +124,8 @@ class EffectOrder {
 
   constructor(private readonly program: MachineProgram) {}
 
-  add(node: Node, instruction: MachineInstruction): void {
-    const { effect, space } = instruction.operation;
+  add(node: Node, instruction: InstructionId): void {
+    const { effect, space } = this.program.table.operation(instruction);
     if (touchesState(this.program, instruction)) {
       link(this.stateUser, node);
       this.stateUser = node;

@@ -2,15 +2,15 @@
  * Cheap values are first made anew for every reader, so that they hold no register while the code
  * is reordered. Afterwards a copy stands in for the next one wherever there is room to keep it.
  */
-import { addValue } from '../create';
 import type { Demand } from '../demand';
-import { isPinned, valuesOf } from '../operands';
+import type { Cell, InstructionTable } from '../instruction-table';
+import { valuesRead } from '../operands';
 import {
-  type MachineInstruction,
+  type InstructionId,
   type MachineProgram,
   MAIN_FILE,
   NONE,
-  type Operand,
+  PADDING,
   type ValueId,
 } from '../program';
 import { canRemake, createRemake } from '../transfers';
@@ -30,33 +30,35 @@ interface Wait {
 export class Remakes {
   /** By value: the one that it is a copy of. An original that has copies maps to itself. */
   private readonly originals = new Map<ValueId, ValueId>();
-  private readonly renamed: { operand: Operand; values: readonly ValueId[] }[] = [];
+  private readonly renamed: { cell: Cell; value: ValueId }[] = [];
+  private readonly table: InstructionTable;
   private readonly valueCount: number;
 
   constructor(
     private readonly program: MachineProgram,
     private readonly tree: BlockTree,
   ) {
-    this.valueCount = program.values.length;
+    this.valueCount = program.values.count;
+    this.table = program.table;
   }
 
   /** Gives each reader a copy of its own, and drops the originals that lose all readers. */
   split(): void {
-    const { program, tree } = this;
-    const cheap = new Map<ValueId, { instruction: MachineInstruction; block: number }>();
+    const { program, table, tree } = this;
+    const cheap = new Map<ValueId, { instruction: InstructionId; block: number }>();
     const kept = new Set(
       program.blocks.flatMap(({ phis }) => phis.flatMap(({ sources }) => sources)),
     );
     for (const block of program.blocks) {
-      const code: MachineInstruction[] = [];
+      const code: InstructionId[] = [];
       for (const instruction of block.instructions) {
         const copies = new Map<ValueId, ValueId>();
-        this.rename(instruction, (value, operand) => {
+        this.rename(instruction, (value, cell) => {
           const definition = cheap.get(value);
           if (definition === undefined) return value;
           // A member of a tuple would be copied into place anyway. Any other value is not made
           // inside a loop that it was outside of, where it would cost on every trip.
-          const inTuple = isPinned(operand);
+          const inTuple = table.isPinned(cell);
           if (!inTuple && !tree.isWithin(definition.block, tree.loop[block.id])) {
             kept.add(value);
             return value;
@@ -67,8 +69,8 @@ export class Remakes {
           return copy;
         });
         code.push(instruction);
-        if (canRemake(instruction) && instruction.results[0].file === MAIN_FILE) {
-          cheap.set(instruction.results[0].values[0], { instruction, block: block.id });
+        if (canRemake(table, instruction) && table.hasValuesOf(instruction, MAIN_FILE)) {
+          cheap.set(table.soleResult(instruction), { instruction, block: block.id });
         }
       }
       block.instructions = code;
@@ -79,11 +81,15 @@ export class Remakes {
   /** Lets copies share a register wherever the demand then stays within `limit`. */
   merge(demand: Demand, limit: number): void {
     const { program } = this;
-    const demands = Int32Array.from(demand.atInstruction.flatMap((block) => [...block]));
+    const demands = Int32Array.from(
+      program.blocks.flatMap(({ instructions }) =>
+        instructions.map((id) => demand.atInstruction[id]),
+      ),
+    );
     const standIn = new Map<ValueId, ValueId>();
     const waits = this.findWaits().sort((a, b) => a.to - a.from - (b.to - b.from));
     for (const { value, earlier, from, to } of waits) {
-      const { size } = program.values[value];
+      const size = program.values.size(value);
       const span = demands.subarray(from, to);
       if (span.some((units) => units + size > limit)) continue;
       for (let index = 0; index < span.length; index++) span[index] += size;
@@ -93,8 +99,8 @@ export class Remakes {
   }
 
   undo(): void {
-    for (const { operand, values } of this.renamed.toReversed()) operand.values = values;
-    this.program.values.length = this.valueCount;
+    for (const { cell, value } of this.renamed.toReversed()) this.table.setValue(cell, value);
+    this.program.values.truncate(this.valueCount);
   }
 
   /** Points each value that is no longer made at the first of its copies. */
@@ -107,31 +113,31 @@ export class Remakes {
       if (value === original || !firstMade.has(original)) firstMade.set(original, value);
     }
     for (const [original, value] of firstMade) {
-      if (value !== original) this.program.values[original].replacement = value;
+      if (value !== original) this.program.values.replace(original, value);
     }
   }
 
-  private addCopy(definition: MachineInstruction, code: MachineInstruction[]): ValueId {
-    const { program } = this;
-    const [value] = definition.results[0].values;
-    const { file, size, origin, limit } = program.values[value];
-    const copy = addValue(program, file, size, origin);
-    program.values[copy].limit = limit;
+  private addCopy(definition: InstructionId, code: InstructionId[]): ValueId {
+    const { table, values } = this.program;
+    const value = table.soleResult(definition);
+    const copy = values.add(values.file(value), values.size(value), values.origin(value));
+    const limit = values.limits.get(value);
+    if (limit) values.limits.set(copy, limit);
     this.originals.set(value, value).set(copy, value);
-    const remake = createRemake(definition, NONE, definition.origin);
+    const remake = createRemake(table, definition, NONE, table.origin(definition));
     remake.results[0].values = [copy];
-    code.push(remake);
+    code.push(table.pack(remake));
     return copy;
   }
 
   private findWaits(): Wait[] {
-    const { program, tree, originals } = this;
+    const { program, table, tree, originals } = this;
     const waits: Wait[] = [];
     const latest = new Map<ValueId, { value: ValueId; block: number; position: number }>();
     let position = 0;
     for (const { id, instructions } of program.blocks) {
       for (const instruction of instructions) {
-        for (const value of valuesOf(instruction.sources)) {
+        for (const value of valuesRead(table, instruction)) {
           const previous = latest.get(originals.get(value) as ValueId);
           if (previous?.value === value) previous.position = position;
         }
@@ -169,22 +175,20 @@ export class Remakes {
     this.removeDefinitions((value) => standIn.has(value));
   }
 
-  private cheapResult(instruction: MachineInstruction): ValueId | undefined {
-    if (!canRemake(instruction)) return undefined;
-    const [value] = instruction.results[0].values;
+  private cheapResult(instruction: InstructionId): ValueId | undefined {
+    if (!canRemake(this.table, instruction)) return undefined;
+    const value = this.table.soleResult(instruction);
     return this.originals.has(value) ? value : undefined;
   }
 
-  private rename(
-    { sources }: MachineInstruction,
-    name: (value: ValueId, operand: Operand) => ValueId,
-  ): void {
-    for (const operand of sources) {
-      const { values } = operand;
-      const names = values.map((value) => name(value, operand));
-      if (names.every((value, member) => value === values[member])) continue;
-      this.renamed.push({ operand, values });
-      operand.values = names;
+  private rename(id: InstructionId, name: (value: ValueId, cell: Cell) => ValueId): void {
+    const { table } = this;
+    for (let cell = table.firstSource(id); cell < table.end(id); cell++) {
+      const value = table.value(cell);
+      const renamed = value === PADDING ? value : name(value, cell);
+      if (renamed === value) continue;
+      this.renamed.push({ cell, value });
+      table.setValue(cell, renamed);
     }
   }
 

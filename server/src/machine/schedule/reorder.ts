@@ -2,10 +2,10 @@
 import { endOfBody } from '../control-flow';
 import { LiveSet } from '../demand';
 import { computeLiveness, type Liveness } from '../liveness';
-import { fixesResults, valuesOf } from '../operands';
+import { fixesResults, valuesRead } from '../operands';
 import {
+  type InstructionId,
   type MachineBlock,
-  type MachineInstruction,
   type MachineProgram,
   MAIN_FILE,
   type ValueId,
@@ -51,15 +51,15 @@ class BlockScheduler {
 
   constructor(private readonly program: MachineProgram) {
     this.files = program.files.map((_, file) =>
-      file === MAIN_FILE || program.values.some((value) => value.file === file)
+      file === MAIN_FILE || program.values.anyIn(file)
         ? { liveness: computeLiveness(program, file), live: new LiveSet(program, file) }
         : undefined,
     );
     this.readers = countReaders(program);
-    this.outlives = new Int32Array(program.values.length);
+    this.outlives = new Int32Array(program.values.count);
   }
 
-  measure(block: MachineBlock, instructions: readonly MachineInstruction[], file: number): Measure {
+  measure(block: MachineBlock, instructions: readonly InstructionId[], file: number): Measure {
     const { live, liveness } = this.files[file] as FileView;
     const { units } = this.program.files[file];
     live.reset(liveness.liveOut[block.id]);
@@ -76,8 +76,9 @@ class BlockScheduler {
   /** Returns the block's peak afterwards. */
   reorder(block: MachineBlock): number {
     const original = block.instructions;
-    const start = original.length > 0 && fixesResults(original[0]) ? 1 : 0;
-    const end = endOfBody(block);
+    const { table } = this.program;
+    const start = original.length > 0 && fixesResults(table, original[0]) ? 1 : 0;
+    const end = endOfBody(table, original);
     const before = this.measure(block, original, MAIN_FILE);
     const fitsOtherFiles = this.otherFileGuard(block);
     let [best, least] = [original, before];
@@ -103,21 +104,21 @@ class BlockScheduler {
 
   private liveOutTest(
     block: MachineBlock,
-    terminator: readonly MachineInstruction[],
+    terminator: readonly InstructionId[],
   ): (value: ValueId) => boolean {
     const { outlives } = this;
     const mark = block.id + 1;
     for (const file of this.files) {
       for (const value of file?.liveness.liveOut[block.id] ?? []) outlives[value] = mark;
     }
-    for (const { sources } of terminator) {
-      for (const value of valuesOf(sources)) outlives[value] = mark;
+    for (const id of terminator) {
+      for (const value of valuesRead(this.program.table, id)) outlives[value] = mark;
     }
     return (value) => outlives[value] === mark;
   }
 
   /** No order may push another file past its size, or further past it. */
-  private otherFileGuard(block: MachineBlock): (order: readonly MachineInstruction[]) => boolean {
+  private otherFileGuard(block: MachineBlock): (order: readonly InstructionId[]) => boolean {
     const limits = this.program.files.map(({ units }, file) =>
       file === MAIN_FILE || this.files[file] === undefined
         ? null
@@ -147,12 +148,12 @@ function compare(a: Measure, b: Measure): number {
   return a.excess - b.excess || a.peak - b.peak || a.bulk - b.bulk;
 }
 
-function countReaders({ blocks, values }: MachineProgram): Int32Array {
-  const readers = new Int32Array(values.length);
+function countReaders({ blocks, values, table }: MachineProgram): Int32Array {
+  const readers = new Int32Array(values.count);
   for (const { phis, instructions } of blocks) {
     for (const { sources } of phis) for (const value of sources) readers[value]++;
-    for (const { sources } of instructions) {
-      valuesOf(sources).forEach((value, index, all) => {
+    for (const id of instructions) {
+      valuesRead(table, id).forEach((value, index, all) => {
         if (all.indexOf(value) === index) readers[value]++;
       });
     }
@@ -164,7 +165,7 @@ function countReaders({ blocks, values }: MachineProgram): Int32Array {
  * Each final instruction follows what it still needs, and the operand that needs the most registers
  * is computed first (Sethi and Ullman, 1970).
  */
-export function depthFirst({ nodes }: Graph): Node[] {
+function depthFirst({ nodes }: Graph): Node[] {
   const need = new Int32Array(nodes.length);
   const operands = nodes.map(({ index, predecessors }) => {
     const sorted = predecessors.toSorted(

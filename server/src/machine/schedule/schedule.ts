@@ -68,9 +68,7 @@ function judge(
 /** The sum over all instructions of what does not fit, as a measure of the spilling to come. */
 function excessOf({ atInstruction }: Demand, units: number): number {
   let excess = 0;
-  for (const block of atInstruction) {
-    for (const demand of block) excess += Math.max(0, demand - units);
-  }
+  for (const demand of atInstruction) excess += Math.max(0, demand - units);
   return excess;
 }
 

@@ -1,9 +1,10 @@
 /** Moves instructions down to the block that needs them, where that shortens more than it stretches. */
 import { phiPredecessors } from '../control-flow';
-import { fixesResults, valuesOf } from '../operands';
+import type { InstructionTable } from '../instruction-table';
+import { fixesResults, valuesRead, valuesWritten } from '../operands';
 import {
+  type InstructionId,
   type MachineBlock,
-  type MachineInstruction,
   type MachineProgram,
   MAIN_FILE,
   NONE,
@@ -24,7 +25,7 @@ export function sinkInstructions(program: MachineProgram, tree: BlockTree): void
 }
 
 interface Definition {
-  readonly instruction: MachineInstruction;
+  readonly instruction: InstructionId;
   readonly block: number;
 }
 
@@ -37,13 +38,15 @@ class Sinker {
   private readonly lastBlock: Int32Array;
   private readonly writtenSpaces = new Set<string | undefined>();
   private readonly linearTree: BlockTree;
+  private readonly table: InstructionTable;
   private hasBarrier = false;
 
   constructor(
     private readonly program: MachineProgram,
     private readonly tree: BlockTree,
   ) {
-    const count = program.values.length;
+    this.table = program.table;
+    const { count } = program.values;
     const hasLinearFile = program.files.some(({ edges }) => edges === 'linear');
     this.linearTree = hasLinearFile ? new BlockTree(program, 'linear') : tree;
     this.definitions = new Array<Definition | undefined>(count).fill(undefined);
@@ -55,13 +58,13 @@ class Sinker {
 
   run(): void {
     const { blocks } = this.program;
-    const arrivals = blocks.map((): MachineInstruction[] => []);
+    const arrivals = blocks.map((): InstructionId[] => []);
     for (const block of blocks.toReversed()) {
-      const staying: MachineInstruction[] = [];
+      const staying: InstructionId[] = [];
       for (const instruction of block.instructions.toReversed()) {
         const target = this.destination(instruction, block.id);
         (target === block.id ? staying : arrivals[target]).push(instruction);
-        for (const value of valuesOf(instruction.sources)) {
+        for (const value of valuesRead(this.table, instruction)) {
           this.unvisited[value]--;
           this.noteReader(value, target);
         }
@@ -79,11 +82,11 @@ class Sinker {
       phi.sources.forEach((value, edge) => this.noteReader(value, predecessors[edge]));
     }
     for (const instruction of block.instructions) {
-      const { effect, space } = instruction.operation;
+      const { effect, space } = this.table.operation(instruction);
       if (effect === 'write') this.writtenSpaces.add(space);
-      if (effect === 'barrier' && !fixesResults(instruction)) this.hasBarrier = true;
-      for (const value of valuesOf(instruction.sources)) this.unvisited[value]++;
-      for (const value of valuesOf(instruction.results)) {
+      if (effect === 'barrier' && !fixesResults(this.table, instruction)) this.hasBarrier = true;
+      for (const value of valuesRead(this.table, instruction)) this.unvisited[value]++;
+      for (const value of valuesWritten(this.table, instruction)) {
         this.definitions[value] = { instruction, block: block.id };
       }
     }
@@ -98,21 +101,25 @@ class Sinker {
     }
   }
 
-  private isMovable(instruction: MachineInstruction): boolean {
-    const { operation, results } = instruction;
+  private isMovable(instruction: InstructionId): boolean {
+    const { files, values, table } = this.program;
+    const operation = table.operation(instruction);
     const readsFixedMemory =
       operation.effect === 'read' && !this.hasBarrier && !this.writtenSpaces.has(operation.space);
     if (operation.effect !== 'none' && !readsFixedMemory) return false;
-    const followsLanes = results.every(
-      ({ file, fixed, values }) =>
-        fixed === NONE && (values.length === 0 || this.program.files[file].edges === 'logical'),
+    const followsLanes = valuesWritten(table, instruction).every(
+      (value) => files[values.file(value)].edges === 'logical',
     );
-    return followsLanes && !touchesState(this.program, instruction);
+    return (
+      followsLanes && !fixesResults(table, instruction) && !touchesState(this.program, instruction)
+    );
   }
 
-  private destination(instruction: MachineInstruction, home: number): number {
+  private destination(instruction: InstructionId, home: number): number {
     const { tree, needed } = this;
-    const results = valuesOf(instruction.results).filter((value) => needed[value] !== NONE);
+    const results = valuesWritten(this.table, instruction).filter(
+      (value) => needed[value] !== NONE,
+    );
     if (results.length === 0 || !tree.reaches(home)) return home;
     let target = results.reduce(
       (common, value) => tree.commonDominator(common, needed[value]),
@@ -131,13 +138,13 @@ class Sinker {
 
   /** The main units that would newly have to live until `target` if an instruction ran there. */
   private stretched(
-    { sources }: MachineInstruction,
+    instruction: InstructionId,
     target: number,
     depth: number,
     allowance: { followers: number },
   ): number {
     let units = 0;
-    for (const value of new Set(valuesOf(sources))) {
+    for (const value of new Set(valuesRead(this.table, instruction))) {
       if (this.lastBlock[value] >= target) continue;
       const own = this.costOfKeeping(value);
       const definition = this.definitions[value];
@@ -146,7 +153,7 @@ class Sinker {
         depth > 0 &&
         this.unvisited[value] === 1 &&
         this.lastBlock[value] === NONE &&
-        valuesOf(definition.instruction.results).length === 1 &&
+        valuesWritten(this.table, definition.instruction).length === 1 &&
         this.tree.loop[definition.block] === this.tree.loop[target] &&
         this.isMovable(definition.instruction) &&
         allowance.followers-- > 0;
@@ -158,13 +165,13 @@ class Sinker {
   }
 
   private costOfKeeping(value: ValueId): number {
-    const { file, size } = this.program.values[value];
-    if (file === MAIN_FILE) return size;
+    const file = this.program.values.file(value);
+    if (file === MAIN_FILE) return this.program.values.size(value);
     return this.program.files[file].units < roomyFileUnits ? Infinity : 0;
   }
 
   private unitsOf(values: readonly ValueId[]): number {
     const { values: all } = this.program;
-    return values.reduce((sum, id) => sum + (all[id].file === MAIN_FILE ? all[id].size : 0), 0);
+    return values.reduce((sum, id) => sum + (all.file(id) === MAIN_FILE ? all.size(id) : 0), 0);
   }
 }

@@ -1,5 +1,5 @@
 /** Emits NIR into a list, giving each instruction the origin and exactness of what it replaces. */
-import type { Origin } from '../../base/locations';
+import { type Origin, SHADER_START } from '../../base/locations';
 import { aluOperation } from '../../ops/alu';
 import { floatToWord, integerToBits } from '../../ops/bits';
 import { intrinsicOperation } from '../../ops/intrinsics';
@@ -25,7 +25,7 @@ export type Argument = Source | number;
 const noIndices: Indices = {};
 
 export class Builder {
-  origin: Origin = 0;
+  origin: Origin = SHADER_START;
   exact = false;
   /** What has been emitted and not yet placed in a block. */
   emitted: Instruction[] = [];
@@ -71,8 +71,9 @@ export class Builder {
       const operand = operands[position];
       if (typeof operand === 'number') continue;
       if (inputs[position].bitSize === 0) unsized = operand.value.bitSize;
-      if (inputs[position].components === 0)
+      if (inputs[position].components === 0) {
         components = Math.max(components, operand.swizzle.length);
+      }
     }
     const sources = operands.map((operand, position) => {
       const input = inputs[position];

@@ -1,4 +1,5 @@
 /** Keeps a function in SSA form while a pass changes its control flow. */
+import type { Origin } from '../../base/locations';
 import { ifAfter, linkBlocks, phisOf } from '../control-flow';
 import { copyOf, wholeOf } from '../create';
 import { computeDominance } from '../dominance';
@@ -26,7 +27,7 @@ import {
 } from './rewrite';
 
 /** Makes a register that is turned into SSA values once the function has its new shape. */
-export type DeclareTemporary = (shape: Width, origin: number) => IntrinsicInstruction;
+export type DeclareTemporary = (shape: Width, origin: Origin) => IntrinsicInstruction;
 
 /**
  * Runs `edit` on the function with its phis held in registers, so that it may move code and edges

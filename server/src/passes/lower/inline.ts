@@ -1,9 +1,10 @@
 /** Replaces each call by a copy of the function's body, and leaves only the entry point. */
 import { TooLarge, Unsupported } from '../../base/errors';
 import { limits } from '../../base/limits';
-import type { Origin } from '../../base/locations';
+import { addLocation, locationOf, type Locations, type Origin } from '../../base/locations';
 import { jumpOf, lastBlock, linkBlocks, phisOf } from '../../nir/control-flow';
 import { append, copyOf, createBlock, wholeOf } from '../../nir/create';
+import { recordCopy } from '../../nir/edit/copies';
 import { pruneControlFlow } from '../../nir/edit/prune';
 import { applyReplacements, selectComponents } from '../../nir/edit/rewrite';
 import { numericIndex } from '../../nir/operands';
@@ -160,7 +161,8 @@ function unreachableSequel(origin: Origin): ControlNode[] {
 
 function copyOfBody(shader: Shader, call: CallInstruction): ControlNode[] {
   const callee = call.detail;
-  const blocks = callee.blocks.map((block) => createBlock(block.origin));
+  const inlined = originsInlinedAt(shader.locations, call.origin);
+  const blocks = callee.blocks.map((block) => createBlock(inlined(block.origin)));
   const copies = new Map<Instruction, Source>();
   const copyOfSource = ({ value, swizzle }: Source): Source =>
     selectComponents(copies.get(value)!, swizzle);
@@ -172,22 +174,40 @@ function copyOfBody(shader: Shader, call: CallInstruction): ControlNode[] {
       continue;
     }
     const copy = append(blocks[original.block!.index], copyOf(shader, original, []));
+    copy.origin = inlined(original.origin);
     if (copy.kind === 'phi') copy.detail = copy.detail.map((from) => blocks[from.index]);
     copies.set(original, wholeOf(copy));
     pairs.push([original, copy]);
   }
   for (const [original, copy] of pairs) copy.sources = original.sources.map(copyOfSource);
-  // A value of the callee is traced to its first copy.
-  for (const [original, copy] of copies) original.replacement ??= copy;
+  for (const [original, source] of copies) {
+    if (original.components > 0) {
+      recordCopy(shader, original, { source, origin: inlined(original.origin) });
+    }
+  }
 
   const copyNodes = (nodes: readonly ControlNode[]): ControlNode[] =>
     nodes.map((node) => {
       if (node.kind === 'block') return blocks[node.index];
-      if (node.kind === 'loop') return { ...node, body: copyNodes(node.body), continueArm: [] };
+      const origin = inlined(node.origin);
+      if (node.kind === 'loop') {
+        return { ...node, origin, body: copyNodes(node.body), continueArm: [] };
+      }
       const [thenArm, elseArm] = [copyNodes(node.thenArm), copyNodes(node.elseArm)];
-      return { ...node, condition: copyOfSource(node.condition), thenArm, elseArm };
+      return { ...node, origin, condition: copyOfSource(node.condition), thenArm, elseArm };
     });
   return copyNodes(callee.body);
+}
+
+/** Gives each origin of a callee the one that it has in this copy. */
+function originsInlinedAt(locations: Locations, call: Origin): (origin: Origin) => Origin {
+  const known = new Map<Origin, Origin>();
+  return (origin) => {
+    const inlined =
+      known.get(origin) ?? addLocation(locations, locationOf(locations, origin), call);
+    known.set(origin, inlined);
+    return inlined;
+  };
 }
 
 function argumentOf(call: CallInstruction, parameter: IntrinsicInstruction): Source {

@@ -3,7 +3,7 @@
  * loop's body or a function's. Where the other arm of an if can take that rest, it does; otherwise
  * the jump sets a flag, and what follows is guarded by it.
  */
-import type { Origin } from '../../base/locations';
+import { type Origin, SHADER_START } from '../../base/locations';
 import { firstBlock, jumpOf, lastBlock } from '../../nir/control-flow';
 import { createBlock, createInstruction } from '../../nir/create';
 import { Builder } from '../../nir/edit/builder';
@@ -76,7 +76,7 @@ class Region {
   private flag: IntrinsicInstruction | null = null;
   /** How many jumps have been lowered, which tells whether a part of the region held one. */
   private lowered = 0;
-  private lastOrigin: Origin = 0;
+  private lastOrigin: Origin = SHADER_START;
 
   constructor(
     private readonly shader: Shader,

@@ -36,6 +36,7 @@ function moveToScratch(shader: Shader, arrays: readonly IntrinsicInstruction[]):
   for (const array of arrays) {
     const bytes = bytesOf(widthOfRegister(array)) * elementsOf(array);
     starts.set(array, reserveScratch(shader, bytes));
+    shader.absences.set(array.id, { kind: 'in-memory' });
   }
   rewriteInstructions(shader, (instruction, builder) => {
     if (instruction.kind !== 'intrinsic') return undefined;

@@ -7,8 +7,7 @@ import type { Allocation, AllocationFailure, AllocationJob } from '../allocator'
 import { buildPlan } from './build-plan';
 import { Caution, coalesce, type Coalesced } from './coalesce';
 import { describeStuck, findOversizedInstruction } from './failure';
-import { extentOf } from './interference';
-import { overlap } from './plan';
+import { findExtents } from './interference';
 import { rewriteProgram } from './rewrite';
 import { select } from './select';
 import { type Simplified, simplify } from './simplify';
@@ -75,7 +74,7 @@ function colour(
   const plan = buildPlan(facts, caution !== Caution.Strict);
   const coalesced = coalesce(plan, facts, budget, caution);
   const { webs, registers } = coalesced;
-  const { stack, choices, stuck } = simplify(webs.all(), plan, facts, mayUseLastResort);
+  const { stack, choices, stuck } = simplify(webs, facts, mayUseLastResort);
   const failed = stuck.length > 0 ? [] : select(stack, coalesced);
   return { webs, registers, choices, stuck, failed };
 }
@@ -86,14 +85,15 @@ function spillFailed({ failed, webs, choices }: Round, spills: Spills): boolean 
 
 /** Simplify never offers a value that arrives in a fixed register, yet it can be in the way. */
 function spillFixedNeighbours(round: Round, spills: Spills): boolean {
-  const fixed = withNeighbours(round).filter((web) => web.fixed);
+  const fixed = withNeighbours(round).filter((web) => round.webs.isFixed[web]);
   return fixed.filter((web) => spills.add(web, round.webs)).length > 0;
 }
 
 /** The first web that failed, with those that are live beside it. */
 function withNeighbours({ failed, webs }: Round): Web[] {
-  const extent = extentOf(failed[0], webs.plan);
-  return webs.all().filter((web) => overlap(extent, extentOf(web, webs.plan)));
+  const all = webs.all();
+  const extents = findExtents(webs, all);
+  return [...all].filter((web) => extents.overlap(failed[0], web));
 }
 
 export const softSpill: Switch = {

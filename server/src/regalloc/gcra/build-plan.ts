@@ -1,17 +1,19 @@
 /** Walks the program once, adding constraint copies and spill code and recording live ranges. */
+import { IntList } from '../../base/int-list';
 import type { Origin } from '../../base/locations';
 import { endOfBody, isReached, phiSourceIndices } from '../../machine/control-flow';
-import { holdsValuesOf, isPinned, memberSizeOf, resultTiedTo } from '../../machine/operands';
+import type { Cell, InstructionTable } from '../../machine/instruction-table';
+import { resultsIn, sourcesIn, tiedSourceOf } from '../../machine/operands';
 import {
+  type InstructionId,
   type MachineBlock,
-  type MachineInstruction,
   NONE,
-  type Operand,
   PADDING,
   type ValueId,
 } from '../../machine/program';
+import { LiveRanges } from '../live-ranges';
 import { type Copy, CopyKind, type Plan, type Temporary } from './plan';
-import { Home, isConstrained, type ValueFacts } from './value-facts';
+import { Home, isCheap, type ValueFacts } from './value-facts';
 
 /** With `sharesRegisters`, a reload also serves the next instruction, and a tuple is read where it was defined. */
 export function buildPlan(facts: ValueFacts, sharesRegisters: boolean): Plan {
@@ -34,6 +36,7 @@ class Planner {
   /** By spilled value: the temporary that last held it. */
   private readonly lastHolder: Int32Array;
   private readonly phiSourceIndices: Int32Array;
+  private readonly table: InstructionTable;
   private copies: Copy[] = [];
   /** The first point of the current block. */
   private entry = 0;
@@ -42,21 +45,26 @@ class Planner {
     private readonly facts: ValueFacts,
     private readonly sharesRegisters: boolean,
   ) {
-    const { values, files } = facts.program;
+    const { values, files, table, blocks } = facts.program;
+    this.table = table;
     this.phiSourceIndices = phiSourceIndices(facts.program, files[facts.file].edges);
-    this.lastHolder = new Int32Array(values.length).fill(NONE);
+    this.lastHolder = new Int32Array(values.count).fill(NONE);
+    const temporaries = values.count + (values.count >> 2);
     this.plan = {
-      values: values.map((_, value) => value as ValueId),
-      sizes: values.map(({ size }) => size),
-      ranges: values.map(() => undefined),
-      inRegisters: [],
-      origins: [],
+      values: new IntList(temporaries),
+      sizes: new IntList(temporaries),
+      ranges: new LiveRanges(values.count),
+      inRegisters: new IntList(temporaries),
+      origins: new IntList(2 * table.count + 3 * blocks.length),
       tuples: [],
       ties: [],
       groups: [],
-      operands: [],
-      operandTemporaries: [],
+      temporaryOf: new Int32Array(table.cellCount).fill(NONE),
     };
+    for (let value = 0 as ValueId; value < values.count; value++) {
+      this.plan.values.push(value);
+      this.plan.sizes.push(values.size(value));
+    }
   }
 
   addBlock(block: MachineBlock): void {
@@ -66,10 +74,10 @@ class Planner {
       if (home[value] !== Home.Remade) this.open(value, entry);
     }
     for (const { result } of block.phis) {
-      if (program.values[result].file === file) this.open(result, entry);
+      if (program.values.file(result) === file) this.open(result, entry);
     }
 
-    const body = endOfBody(block);
+    const body = endOfBody(this.table, block.instructions);
     for (let position = 0; position < body; position++) this.addInstruction(block, position);
     const phiResults = this.addPhiCopies(block, body);
     if (body < block.instructions.length) this.addInstruction(block, body);
@@ -84,66 +92,76 @@ class Planner {
   }
 
   private addInstruction(block: MachineBlock, position: number): void {
-    const { cheap, home } = this.facts;
-    const instruction = block.instructions[position];
-    const { sources, results, origin } = instruction;
-    if (!this.hasOurs(results) && !this.hasOurs(sources)) return;
-    const first = results[0]?.values[0] ?? PADDING;
-    if (first !== PADDING && cheap[first] && home[first] === Home.Remade) return;
+    const { table } = this;
+    const { file, home } = this.facts;
+    const id = block.instructions[position];
+    if (!table.hasValuesOf(id, file)) return;
+    const defined = table.soleResult(id);
+    if (defined !== PADDING && home[defined] === Home.Remade) return;
 
+    const origin = table.origin(id);
     const read = this.addPoint(origin);
     const write = this.addPoint(origin);
-    const firstSite = this.plan.operands.length;
-    this.addSources(instruction, read, write);
+    if (table.hasConstraints(id)) this.addConstrainedSources(id, read, write);
+    else this.addPlainSources(id, read);
     this.flushCopies(block, position, NONE, origin);
-    for (const result of results) {
-      if (this.isOurs(result)) this.addResult(instruction, result, write, firstSite);
+    for (
+      let result = table.firstResult(id);
+      result < table.firstSource(id);
+      result = table.next(result)
+    ) {
+      if (table.holdsValuesOf(result, file)) this.addResult(id, result, write);
     }
     this.flushCopies(block, position + 1, NONE, origin);
   }
 
-  private isOurs(operand: Operand): boolean {
-    return holdsValuesOf(operand, this.facts.file);
+  private addPlainSources(id: InstructionId, read: number): void {
+    const { table } = this;
+    for (let source = table.firstSource(id), end = table.end(id); source < end; source++) {
+      const value = table.valueIn(source, this.facts.file);
+      if (value !== PADDING) this.plan.temporaryOf[source] = this.addUse(value, read, read);
+    }
   }
 
-  private hasOurs(operands: readonly Operand[]): boolean {
-    for (let at = 0; at < operands.length; at++) if (this.isOurs(operands[at])) return true;
-    return false;
-  }
-
-  private addSources(instruction: MachineInstruction, read: number, write: number): void {
+  private addConstrainedSources(id: InstructionId, read: number, write: number): void {
+    const { table } = this;
+    const { temporaryOf } = this.plan;
     let tiedValue = PADDING;
     let tiedHolder = NONE;
-    for (const { tiedTo } of instruction.results) {
-      if (tiedTo === NONE || !this.isOurs(instruction.sources[tiedTo])) continue;
-      const source = instruction.sources[tiedTo];
-      [tiedValue, tiedHolder] = [source.values[0], this.addMerge(source, true, read, read)];
-      this.place(source, tiedHolder);
+    for (const result of resultsIn(table, id, this.facts.file)) {
+      if (table.tiedTo(result) === NONE) continue;
+      const source = tiedSourceOf(table, id, result);
+      tiedValue = table.value(source);
+      tiedHolder = temporaryOf[source] = this.addMerge(source, true, read, read);
     }
-    for (const source of instruction.sources) {
-      if (!this.isOurs(source) || resultTiedTo(instruction, source)) continue;
-      const value = source.values[0];
-      const until = source.lateKill ? write : read;
+    for (const source of sourcesIn(table, id, this.facts.file)) {
+      if (table.isTied(source)) continue;
+      const value = table.value(source);
+      const until = table.isKilledLate(source) ? write : read;
       if (this.liesInPlace(source)) {
-        for (const member of source.values) this.extend(member, until);
-        this.place(source, value);
-      } else if (isConstrained(instruction, source)) {
-        this.place(source, this.addMerge(source, false, read, until));
+        for (const member of table.members(source)) this.extend(member, until);
+        temporaryOf[source] = value;
+      } else if (table.isPinned(source)) {
+        temporaryOf[source] = this.addMerge(source, false, read, until);
       } else {
         // Reading a tied value in its old place too would keep the tie's copy from being coalesced.
         const sharesTie = value === tiedValue && until === read;
-        this.place(source, sharesTie ? tiedHolder : this.addUse(value, read, until));
+        temporaryOf[source] = sharesTie ? tiedHolder : this.addUse(value, read, until);
       }
     }
   }
 
   /** A tuple that an instruction defined needs no merge to be read as it is. */
-  private liesInPlace({ values, fixed }: Operand): boolean {
-    if (values.length === 1 || fixed !== NONE || !this.sharesRegisters) return false;
-    const defined = this.facts.tupleOf[values[0]];
+  private liesInPlace(source: Cell): boolean {
+    const { table, facts } = this;
+    const count = table.memberCount(source);
+    if (count === 1 || table.fixed(source) !== NONE || !this.sharesRegisters) return false;
+    const first = table.value(source);
+    const defined = (first === PADDING ? NONE : facts.tupleOf[first]) as Cell;
+    if (defined === NONE || table.memberCount(defined) !== count) return false;
     const isSame = (value: ValueId, at: number): boolean =>
-      value === defined?.[at] && this.facts.home[value] === Home.Register;
-    return defined?.length === values.length && values.every(isSame);
+      value === table.member(defined, at) && facts.home[value] === Home.Register;
+    return table.members(source).every(isSame);
   }
 
   private addUse(value: ValueId, read: number, until: number): Temporary {
@@ -152,8 +170,8 @@ class Planner {
       holder = this.lastHolder[value];
       // The instruction before this one read two points earlier.
       const since = this.sharesRegisters ? Math.max(read - 2, this.entry) : read;
-      if (holder === NONE || (this.plan.ranges[holder] as number[])[1] <= since) {
-        holder = this.lastHolder[value] = this.addTemporary(value, this.plan.sizes[value], read);
+      if (holder === NONE || this.plan.ranges.death(holder) <= since) {
+        holder = this.lastHolder[value] = this.addTemporary(value, this.plan.sizes.at(value), read);
         this.addCopy(holder, value, CopyKind.Memory, read - 1);
       }
     }
@@ -161,46 +179,38 @@ class Planner {
     return holder;
   }
 
-  private addMerge(source: Operand, tied: boolean, read: number, until: number): Temporary {
+  private addMerge(source: Cell, tied: boolean, read: number, until: number): Temporary {
     const { uses, tupleOf } = this.facts;
-    const size = memberSizeOf(source);
+    const size = this.table.memberSize(source);
     let constrained = false;
-    const members = source.values.map((value) => {
+    const members = this.table.members(source).map((value) => {
       const member = this.addTemporary(value, size, read);
       this.extend(member, until);
       if (value === PADDING) return member;
-      const sole = uses[value] === 1 && !tupleOf[value];
+      const sole = uses[value] === 1 && tupleOf[value] === NONE;
       constrained ||= !sole && !tied;
       const memberKind = sole ? CopyKind.SoleMember : CopyKind.Member;
       this.addCopy(member, value, tied ? CopyKind.Tie : memberKind, read - 1);
       return member;
     });
-    this.plan.tuples.push({ members, fixed: source.fixed, constrained });
+    this.plan.tuples.push({ members, fixed: this.table.fixed(source), constrained });
     return members[0];
   }
 
-  private addResult(
-    instruction: MachineInstruction,
-    result: Operand,
-    write: number,
-    firstSite: number,
-  ): void {
-    const { plan } = this;
-    const { values, fixed } = result;
-    const size = memberSizeOf(result);
-    const first = this.addDefinition(values[0], size, write);
-    if (isPinned(result)) {
+  private addResult(id: InstructionId, result: Cell, write: number): void {
+    const { plan, table } = this;
+    const size = table.memberSize(result);
+    const first = (plan.temporaryOf[result] = this.addDefinition(table.value(result), size, write));
+    if (table.isPinned(result)) {
       const members = [first];
-      while (members.length < values.length) {
-        members.push(this.addDefinition(values[members.length], size, write));
+      while (members.length < table.memberCount(result)) {
+        members.push(this.addDefinition(table.member(result, members.length), size, write));
       }
-      plan.tuples.push({ members, fixed, constrained: false });
+      plan.tuples.push({ members, fixed: table.fixed(result), constrained: false });
     }
-    if (result.tiedTo !== NONE) {
-      const site = plan.operands.indexOf(instruction.sources[result.tiedTo], firstSite);
-      plan.ties.push({ result: first, source: plan.operandTemporaries[site] });
+    if (table.tiedTo(result) !== NONE) {
+      plan.ties.push({ result: first, source: plan.temporaryOf[tiedSourceOf(table, id, result)] });
     }
-    this.place(result, first);
   }
 
   /** A spilled value is written to a temporary of its own, and stored from there. */
@@ -219,7 +229,8 @@ class Planner {
   private addPhiCopies(block: MachineBlock, position: number): ValueId[] {
     const moves = this.phiMovesFrom(block);
     if (moves.length === 0) return [];
-    const origin = block.instructions.at(position - 1)?.origin ?? moves[0].origin;
+    const previous = block.instructions.at(position - 1);
+    const origin = previous === undefined ? moves[0].origin : this.table.origin(previous);
     const read = this.addPoint(origin);
     const write = this.addPoint(origin);
     for (const move of moves) {
@@ -236,7 +247,7 @@ class Planner {
     const moves: PhiMove[] = [];
     for (const successor of block[program.files[file].edges].successors) {
       for (const { result, sources, origin } of program.blocks[successor].phis) {
-        if (program.values[result].file !== file) continue;
+        if (program.values.file(result) !== file) continue;
         moves.push({ result, source: sources[edge], origin });
       }
     }
@@ -245,15 +256,15 @@ class Planner {
 
   /** A register for the moves that reach a slot from anywhere but a register, or `NONE`. */
   private addScratch(moves: readonly PhiMove[], read: number, write: number): Temporary {
-    const { home, cheap, slotOwner } = this.facts;
+    const { home, slotOwner } = this.facts;
     const real = moves.filter(
       ({ result, source }) => home[result] !== Home.Slot || slotOwner[result] !== slotOwner[source],
     );
     const spills = real.filter(({ result }) => home[result] === Home.Slot);
     // A fill beside a spill may form a cycle through memory, and breaking that takes a register too.
     const mayCycle = spills.length > 0 && real.some(({ source }) => home[source] === Home.Slot);
-    if (!mayCycle && !spills.some(({ source }) => cheap[source])) return NONE;
-    const size = spills.reduce((most, { result }) => Math.max(most, this.plan.sizes[result]), 1);
+    if (!mayCycle && !spills.some(({ source }) => isCheap(this.facts, source))) return NONE;
+    const size = spills.reduce((most, { result }) => Math.max(most, this.plan.sizes.at(result)), 1);
     const scratch = this.addTemporary(PADDING, size, read);
     this.extend(scratch, write);
     return scratch;
@@ -267,8 +278,8 @@ class Planner {
     point: number,
     origin?: Origin,
   ): void {
-    const { cheap, home } = this.facts;
-    const remade = cheap[from] !== undefined;
+    const { home } = this.facts;
+    const remade = isCheap(this.facts, from);
     if (!remade) this.extend(from, point);
     const inRegisters =
       !remade && home[from] === Home.Register && (to >= home.length || home[to] === Home.Register);
@@ -286,38 +297,29 @@ class Planner {
     this.copies = [];
   }
 
-  private place(operand: Operand, temporary: Temporary): void {
-    this.plan.operands.push(operand);
-    this.plan.operandTemporaries.push(temporary);
-  }
-
   private addPoint(origin: Origin): number {
-    return this.plan.origins.push(origin) - 1;
+    return this.plan.origins.push(origin);
   }
 
   private addTemporary(value: ValueId, size: number, point: number): Temporary {
     const { values, sizes, ranges, inRegisters } = this.plan;
-    const temporary = values.push(value) - 1;
+    const temporary = values.push(value);
     sizes.push(size);
-    ranges.push([point, point + 1]);
+    ranges.append(ranges.addOwner(), point, point + 1);
     inRegisters.push(temporary);
     return temporary;
   }
 
   private open(value: ValueId, point: number): void {
-    const ranges = this.plan.ranges[value];
-    if (!ranges) {
-      this.plan.ranges[value] = [point, point + 1];
-      if (this.facts.home[value] === Home.Register) this.plan.inRegisters.push(value);
-    } else if (ranges[ranges.length - 1] >= point) {
-      ranges[ranges.length - 1] = point + 1;
-    } else {
-      ranges.push(point, point + 1);
-    }
+    const { ranges, inRegisters } = this.plan;
+    const last = ranges.last(value);
+    if (last !== NONE && ranges.end(last) >= point) return ranges.lengthen(last, point + 1);
+    ranges.append(value, point, point + 1);
+    if (last === NONE && this.facts.home[value] === Home.Register) inRegisters.push(value);
   }
 
   private extend(temporary: Temporary, point: number): void {
-    const ranges = this.plan.ranges[temporary] as number[];
-    if (ranges[ranges.length - 1] <= point) ranges[ranges.length - 1] = point + 1;
+    const { ranges } = this.plan;
+    ranges.lengthen(ranges.last(temporary), point + 1);
   }
 }

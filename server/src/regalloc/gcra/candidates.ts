@@ -1,9 +1,9 @@
 /** Which web to give up on when none is sure to find a register. */
 import FlatQueue from 'flatqueue';
-import type { ValueId } from '../../machine/program';
-import type { Ranges } from './plan';
+import { NONE, type ValueId } from '../../machine/program';
+import type { LiveRanges } from '../live-ranges';
 import type { ValueFacts } from './value-facts';
-import type { Web } from './webs';
+import type { Web, Webs } from './webs';
 
 /** In the order in which they are drawn on. */
 export enum Tier {
@@ -21,15 +21,21 @@ export interface Candidate {
   readonly runnerUp: { readonly node: number; readonly score: number } | null;
 }
 
-export function spillableValues(web: Web, { program }: ValueFacts): ValueId[] {
-  return web.temporaries.filter((temporary) => temporary < program.values.length) as ValueId[];
+/** The webs that are not plainly colourable. A node is an index into `contested`. */
+export interface Contest {
+  readonly webs: Webs;
+  readonly contested: readonly Web[];
+  readonly extents: LiveRanges;
+  readonly facts: ValueFacts;
 }
 
 /** Uses squared over the length of the live range in instructions, with no term for loop depth. */
-function weightOf(values: readonly ValueId[], extent: Ranges, facts: ValueFacts): number {
+function weightOf(web: Web, values: readonly ValueId[], { extents, facts }: Contest): number {
   const uses = values.reduce((sum, value) => sum + facts.uses[value], 0);
   let points = 0;
-  for (let at = 0; at < extent.length; at += 2) points += extent[at + 1] - extent[at];
+  for (let at = extents.first(web); at !== NONE; at = extents.next(at)) {
+    points += extents.end(at) - extents.start(at);
+  }
   return (uses * uses) / (points / 2);
 }
 
@@ -49,22 +55,24 @@ export class Candidates {
   private readonly weights: Float64Array;
 
   constructor(
-    webs: readonly Web[],
-    extents: readonly Ranges[],
-    facts: ValueFacts,
+    contest: Contest,
     private readonly degrees: Int32Array,
     private readonly isWaiting: (node: number) => boolean,
   ) {
-    this.weights = new Float64Array(webs.length);
-    webs.forEach((web, node) => {
+    const { webs, contested } = contest;
+    this.weights = new Float64Array(contested.length);
+    contested.forEach((web, node) => {
       if (!isWaiting(node)) return;
-      const values = spillableValues(web, facts);
-      const tier =
-        values.length === 0 ? Tier.Unspillable : web.constrained ? Tier.LastResort : Tier.Ordinary;
+      const values = webs.spillableValues(web);
+      const spillable = webs.isConstrained[web] ? Tier.LastResort : Tier.Ordinary;
+      const tier = values.length === 0 ? Tier.Unspillable : spillable;
       // Among unspillable webs the narrow ones go first, since they are the easier to place late.
       this.weights[node] =
-        tier === Tier.Unspillable ? web.width ** 2 : weightOf(values, extents[node], facts);
-      this.shelfFor(tier, web.lastStart + web.width).queue.push(node, this.scoreOf(node));
+        tier === Tier.Unspillable ? webs.width[web] ** 2 : weightOf(web, values, contest);
+      this.shelfFor(tier, webs.lastStart[web] + webs.width[web]).queue.push(
+        node,
+        this.scoreOf(node),
+      );
     });
     this.shelves.sort((first, second) => first.tier - second.tier || second.limit - first.limit);
   }

@@ -1,5 +1,5 @@
 /** Joins what must share registers, then what can: phis, unions, merges, and last plain copies. */
-import { type Copy, CopyKind, type Plan } from './plan';
+import { type Copy, CopyKind, type Plan, type Temporary } from './plan';
 import { RegisterMap } from './register-map';
 import type { ValueFacts } from './value-facts';
 import { type Web, Webs } from './webs';
@@ -39,13 +39,14 @@ export function coalesce(
   for (const { result, source } of plan.ties) webs.tryJoin(result, source);
   for (const { members } of plan.tuples) {
     const web = webs.of(members[0]);
-    if (web.fixed) registers.assign(web, web.register);
+    if (webs.isFixed[web]) registers.assign(web, webs.register[web]);
   }
 
   const join = ({ to, from }: Copy): boolean => {
-    if (!webs.of(to).fixed && !webs.of(from).fixed) return webs.tryJoin(to, from);
-    const [anchor, other] = webs.of(to).fixed ? [to, from] : [from, to];
-    return tryFix(webs.of(other), webs.registerOf(anchor) - webs.offsetOf(other), registers);
+    const isFixed = (temporary: Temporary): boolean => webs.isFixed[webs.of(temporary)] === 1;
+    if (!isFixed(to) && !isFixed(from)) return webs.tryJoin(to, from);
+    const [anchor, other] = isFixed(to) ? [to, from] : [from, to];
+    return tryFix(webs.of(other), webs.registerOf(anchor) - webs.offsetOf(other), webs, registers);
   };
   const copies: Copy[] = [];
   for (const group of plan.groups) {
@@ -54,16 +55,16 @@ export function coalesce(
   const remaining: Copy[] = [];
   for (const copy of copies.sort((first, second) => first.kind - second.kind)) {
     if (copy.kind <= lastKindJoined[caution] && join(copy)) continue;
-    if (copy.kind === CopyKind.Tie) webs.of(copy.to).constrained = true;
+    if (copy.kind === CopyKind.Tie) webs.isConstrained[webs.of(copy.to)] = 1;
     remaining.push(copy);
   }
   return { webs, registers, remaining };
 }
 
-function tryFix(web: Web, register: number, registers: RegisterMap): boolean {
-  if (web.fixed) return web.register === register;
+function tryFix(web: Web, register: number, webs: Webs, registers: RegisterMap): boolean {
+  if (webs.isFixed[web]) return webs.register[web] === register;
   if (!registers.fits(web, register)) return false;
-  web.fixed = true;
+  webs.isFixed[web] = 1;
   registers.assign(web, register);
   return true;
 }

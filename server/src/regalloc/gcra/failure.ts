@@ -1,7 +1,8 @@
 /** Says where a colouring got stuck, and what is stuck there. */
-import { holdsValuesOf } from '../../machine/operands';
+import type { Cell, InstructionTable } from '../../machine/instruction-table';
+import { isConstrained, resultsIn, sourcesIn } from '../../machine/operands';
 import {
-  type MachineInstruction,
+  type InstructionId,
   NONE,
   type Operand,
   PADDING,
@@ -13,8 +14,8 @@ import {
   stuckOperands,
   type StuckReason,
 } from '../allocator';
-import { covers, type Ranges, type Temporary } from './plan';
-import { Home, isConstrained, type ValueFacts } from './value-facts';
+import type { Temporary } from './plan';
+import { Home, type ValueFacts } from './value-facts';
 import type { Web, Webs } from './webs';
 
 /** No spill can help an instruction whose own operands do not fit. */
@@ -23,40 +24,46 @@ export function findOversizedInstruction({
   file,
   budget,
 }: AllocationJob): AllocationFailure | null {
+  const { table } = program;
   for (const block of program.blocks) {
-    for (const instruction of block.instructions) {
-      const needed = mayExceed(instruction, budget)
-        ? unitsNeeded(instruction, file, program.files[file])
+    for (const id of block.instructions) {
+      const needed = mayExceed(table, id, budget)
+        ? unitsNeeded(table, id, file, program.files[file])
         : 0;
       if (needed <= budget) continue;
-      const stuck = stuckOperands(instruction, file);
-      return { kind: 'failed', cause: 'instruction', origin: instruction.origin, needed, stuck };
+      const stuck = stuckOperands(table, id, file);
+      return { kind: 'failed', cause: 'instruction', origin: table.origin(id), needed, stuck };
     }
   }
   return null;
 }
 
 /** A cheap bound on `unitsNeeded`, which nearly every instruction passes. */
-function mayExceed({ sources, results }: MachineInstruction, budget: number): boolean {
+function mayExceed(table: InstructionTable, id: InstructionId, budget: number): boolean {
   let units = 0;
-  for (const { size, fixed } of sources) units += Math.max(fixed, 0) + size + 1;
-  for (const { size, fixed } of results) units += Math.max(fixed, 0) + size + 1;
+  for (
+    let operand = table.firstResult(id);
+    operand < table.end(id);
+    operand = table.next(operand)
+  ) {
+    units += Math.max(table.fixed(operand), 0) + table.size(operand) + 1;
+  }
   return units > budget;
 }
 
 function unitsNeeded(
-  instruction: MachineInstruction,
+  table: InstructionTable,
+  id: InstructionId,
   file: number,
   { alignment }: RegisterFile,
 ): number {
-  const isOurs = (operand: Operand): boolean => holdsValuesOf(operand, file);
-  const isRepeat = (source: Operand, position: number, all: Operand[]): boolean =>
-    !isConstrained(instruction, source) &&
-    all.slice(0, position).some((earlier) => earlier.values.includes(source.values[0]));
-  const sources = instruction.sources
-    .filter(isOurs)
-    .filter((source, position, all) => !isRepeat(source, position, all));
-  const results = instruction.results.filter(isOurs);
+  const isRepeat = (source: Cell, position: number, all: Cell[]): boolean =>
+    !isConstrained(table, source) &&
+    all.slice(0, position).some((earlier) => table.members(earlier).includes(table.value(source)));
+  const sources = sourcesIn(table, id, file)
+    .filter((source, position, all) => !isRepeat(source, position, all))
+    .map((source) => table.describe(source));
+  const results = resultsIn(table, id, file).map((result) => table.describe(result));
 
   const fixedEnds = [...sources, ...results].map(({ fixed, size }) =>
     fixed === NONE ? 0 : fixed + size,
@@ -89,11 +96,11 @@ export function describeStuck(
   facts: ValueFacts,
 ): AllocationFailure {
   const { plan } = webs;
-  const temporaries = stuck.flatMap((web) => web.temporaries);
+  const temporaries = stuck.flatMap((web) => webs.temporariesOf(web));
   const changes = new Int32Array(plan.origins.length + 1);
   for (const temporary of temporaries) {
-    (plan.ranges[temporary] as Ranges).forEach((point, at) => {
-      changes[point] += at % 2 === 0 ? plan.sizes[temporary] : -plan.sizes[temporary];
+    plan.ranges.intervalsOf(temporary).forEach((point, at) => {
+      changes[point] += (at % 2 === 0 ? 1 : -1) * plan.sizes.at(temporary);
     });
   }
   let [units, needed, worst] = [0, 0, 0];
@@ -104,22 +111,21 @@ export function describeStuck(
 
   const reasonFor = (temporary: Temporary): StuckReason => {
     if (cause === 'out-of-rounds') return 'uncoloured';
-    const { fixed, constrained } = webs.of(temporary);
-    if (fixed) return 'fixed';
-    if (facts.home[plan.values[temporary]] !== Home.Register) return 'spill-temporary';
-    return constrained ? 'constrained-tuple' : 'operand';
+    const web = webs.of(temporary);
+    if (webs.isFixed[web]) return 'fixed';
+    if (facts.home[plan.values.at(temporary)] !== Home.Register) return 'spill-temporary';
+    return webs.isConstrained[web] ? 'constrained-tuple' : 'operand';
   };
   const live = temporaries.filter(
-    (temporary) =>
-      plan.values[temporary] !== PADDING && covers(plan.ranges[temporary] as Ranges, worst),
+    (temporary) => plan.values.at(temporary) !== PADDING && plan.ranges.covers(temporary, worst),
   );
   return {
     kind: 'failed',
     cause,
-    origin: plan.origins[worst],
+    origin: plan.origins.at(worst),
     needed,
     stuck: live.map((temporary) => ({
-      value: plan.values[temporary],
+      value: plan.values.at(temporary),
       reason: reasonFor(temporary),
     })),
   };

@@ -1,6 +1,9 @@
 /** The interference graph, which simplify needs for degrees and nothing else. */
-import type { Plan, Ranges } from './plan';
-import type { Web } from './webs';
+import type { Intervals } from '../../base/intervals';
+import { NONE } from '../../machine/program';
+import { roundUp } from '../../ops/bits';
+import { LiveRanges, NEVER } from '../live-ranges';
+import type { Web, Webs } from './webs';
 
 /**
  * Shorter holes in a live range are closed. That can only raise a degree, and it stops each small
@@ -15,82 +18,145 @@ export interface Graph {
   readonly count: Int32Array;
 }
 
-/** When any lane of a web is live. */
-export function extentOf(web: Web, plan: Plan): Ranges {
-  const lanes = web.lanes ?? [plan.ranges[web.temporaries[0]] as Ranges];
-  if (lanes.length === 1 && lanes[0].length === 2) return lanes[0];
-  const all: [number, number][] = [];
-  for (const lane of lanes) {
-    for (let at = 0; at < lane.length; at += 2) all.push([lane[at], lane[at + 1]]);
+/** By web: when any of its units is occupied. */
+export function findExtents(webs: Webs, all: Int32Array): LiveRanges {
+  const { ranges, values } = webs.plan;
+  const extents = new LiveRanges(values.length);
+  for (let at = 0; at < all.length; at++) {
+    const web = all[at];
+    const occupancy = webs.occupancyOf(web);
+    if (occupancy) {
+      addOccupancy(extents, web, occupancy);
+      continue;
+    }
+    for (let interval = ranges.first(web); interval !== NONE; interval = ranges.next(interval)) {
+      addToExtent(extents, web, ranges.start(interval), ranges.end(interval));
+    }
   }
-  if (lanes.length > 1) all.sort((first, second) => first[0] - second[0]);
-  const extent: Ranges = [];
-  for (const [start, end] of all) {
-    const last = extent.length - 1;
-    if (last > 0 && start < extent[last] + smallestHole) extent[last] = Math.max(extent[last], end);
-    else extent.push(start, end);
-  }
-  return extent;
+  return extents;
 }
 
-/** For each extent, the total size of those that overlap it. One that does so twice counts twice. */
-export function boundOverlaps(
-  extents: readonly Ranges[],
-  sizes: readonly number[],
-  pointCount: number,
-): Float64Array {
-  const startedBefore = new Float64Array(pointCount + 2);
-  const endedBy = new Float64Array(pointCount + 2);
-  extents.forEach((extent, node) => {
-    for (let at = 0; at < extent.length; at += 2) {
-      startedBefore[extent[at] + 1] += sizes[node];
-      endedBy[extent[at + 1]] += sizes[node];
+/** Merges the units' lists, each of which is in order. */
+function addOccupancy(extents: LiveRanges, web: Web, occupancy: readonly Intervals[]): void {
+  const taken = occupancy.map(() => 0);
+  for (;;) {
+    let earliest = NONE;
+    let start = NEVER;
+    for (let unit = 0; unit < occupancy.length; unit++) {
+      if (taken[unit] === occupancy[unit].length || occupancy[unit][taken[unit]] >= start) continue;
+      earliest = unit;
+      start = occupancy[unit][taken[unit]];
     }
-  });
-  for (let point = 1; point < startedBefore.length; point++) {
-    startedBefore[point] += startedBefore[point - 1];
-    endedBy[point] += endedBy[point - 1];
+    if (earliest === NONE) return;
+    addToExtent(extents, web, start, occupancy[earliest][taken[earliest] + 1]);
+    taken[earliest] += 2;
   }
-  const bounds = new Float64Array(extents.length);
-  extents.forEach((extent, node) => {
-    for (let at = 0; at < extent.length; at += 2) {
-      bounds[node] += startedBefore[extent[at + 1]] - endedBy[extent[at]] - sizes[node];
-    }
-  });
-  return bounds;
 }
 
-export function buildGraph(extents: readonly Ranges[]): Graph {
-  const pieces: { node: number; start: number; end: number }[] = [];
-  extents.forEach((extent, node) => {
-    for (let at = 0; at < extent.length; at += 2) {
-      pieces.push({ node, start: extent[at], end: extent[at + 1] });
+function addToExtent(extents: LiveRanges, web: Web, start: number, end: number): void {
+  const last = extents.last(web);
+  if (last !== NONE && start < extents.end(last) + smallestHole) extents.lengthen(last, end);
+  else extents.append(web, start, end);
+}
+
+/** An upper bound on each web's degree, without a graph. A neighbour that overlaps it twice counts twice. */
+export class DegreeBounds {
+  /** By point: the total size of the intervals that start before it, and of those that end by it. */
+  private readonly startedBefore: Int32Array;
+  private readonly endedBy: Int32Array;
+
+  /** A web takes whole registers, which have `unitsPerRegister` units. */
+  constructor(
+    private readonly webs: Webs,
+    all: Int32Array,
+    private readonly extents: LiveRanges,
+    private readonly unitsPerRegister: number,
+  ) {
+    const points = webs.plan.origins.length + 2;
+    const startedBefore = (this.startedBefore = new Int32Array(points));
+    const endedBy = (this.endedBy = new Int32Array(points));
+    for (let at = 0; at < all.length; at++) {
+      const size = this.sizeOf(all[at]);
+      for (
+        let interval = extents.first(all[at]);
+        interval !== NONE;
+        interval = extents.next(interval)
+      ) {
+        startedBefore[extents.start(interval) + 1] += size;
+        endedBy[extents.end(interval)] += size;
+      }
+    }
+    for (let point = 1; point < points; point++) {
+      startedBefore[point] += startedBefore[point - 1];
+      endedBy[point] += endedBy[point - 1];
+    }
+  }
+
+  of(web: Web): number {
+    const { extents } = this;
+    let bound = 0;
+    for (let interval = extents.first(web); interval !== NONE; interval = extents.next(interval)) {
+      bound +=
+        this.startedBefore[extents.end(interval)] -
+        this.endedBy[extents.start(interval)] -
+        this.sizeOf(web);
+    }
+    return bound;
+  }
+
+  private sizeOf(web: Web): number {
+    return roundUp(this.webs.width[web], this.unitsPerRegister);
+  }
+}
+
+/** The intervals of all nodes by their start. Each overlaps the later ones up to before its `runEnds`. */
+interface Pieces {
+  readonly nodes: Int32Array;
+  readonly runEnds: Int32Array;
+}
+
+function sortPieces(webs: readonly Web[], extents: LiveRanges, pointCount: number): Pieces {
+  /** By point: how many pieces start before it. */
+  const before = new Int32Array(pointCount + 2);
+  for (const web of webs) {
+    for (let interval = extents.first(web); interval !== NONE; interval = extents.next(interval)) {
+      before[extents.start(interval) + 1]++;
+    }
+  }
+  for (let point = 1; point < before.length; point++) before[point] += before[point - 1];
+  const nextPlace = before.slice();
+  const nodes = new Int32Array(before[before.length - 1]);
+  const runEnds = new Int32Array(nodes.length);
+  webs.forEach((web, node) => {
+    for (let interval = extents.first(web); interval !== NONE; interval = extents.next(interval)) {
+      const place = nextPlace[extents.start(interval)]++;
+      nodes[place] = node;
+      runEnds[place] = before[extents.end(interval)];
     }
   });
-  pieces.sort((first, second) => first.start - second.start);
-  const nodes = Int32Array.from(pieces.map(({ node }) => node));
-  // A piece overlaps the later ones that start before it ends, and those come in one run.
-  const runEnds = pieces.map(({ end }, index) => {
-    let stop = index + 1;
-    while (stop < pieces.length && pieces[stop].start < end) stop++;
-    return stop;
-  });
+  return { nodes, runEnds };
+}
 
-  const first = new Int32Array(extents.length + 1);
-  runEnds.forEach((stop, index) => {
-    first[nodes[index] + 1] += stop - index - 1;
-    for (let other = index + 1; other < stop; other++) first[nodes[other] + 1]++;
-  });
-  for (let node = 0; node < extents.length; node++) first[node + 1] += first[node];
-  const neighbours = new Int32Array(first[extents.length]);
+/** A node is an index into `webs`. */
+export function buildGraph(webs: readonly Web[], extents: LiveRanges, pointCount: number): Graph {
+  const { nodes, runEnds } = sortPieces(webs, extents, pointCount);
+  const first = new Int32Array(webs.length + 1);
+  const runsEnding = new Int32Array(nodes.length + 1);
+  for (let piece = 0, openRuns = 0; piece < nodes.length; piece++, openRuns++) {
+    openRuns -= runsEnding[piece];
+    first[nodes[piece] + 1] += openRuns + runEnds[piece] - piece - 1;
+    runsEnding[runEnds[piece]]++;
+  }
+  for (let node = 0; node < webs.length; node++) first[node + 1] += first[node];
+  const neighbours = new Int32Array(first[webs.length]);
   const next = first.slice();
-  runEnds.forEach((stop, index) => {
-    const node = nodes[index];
-    for (let other = index + 1; other < stop; other++) {
+  for (let piece = 0; piece < nodes.length; piece++) {
+    const node = nodes[piece];
+    for (let other = piece + 1, end = runEnds[piece]; other < end; other++) {
       neighbours[next[node]++] = nodes[other];
       neighbours[next[nodes[other]]++] = node;
     }
-  });
+  }
   return { neighbours, first, count: removeRepeats(neighbours, first) };
 }
 

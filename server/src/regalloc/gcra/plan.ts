@@ -8,13 +8,12 @@
  * An instruction has two points: where its sources are read, and where its results are written. The
  * copies that it needs happen all at once just before the first.
  */
+import type { IntList } from '../../base/int-list';
 import type { Origin } from '../../base/locations';
-import type { Operand, ValueId } from '../../machine/program';
+import type { ValueId } from '../../machine/program';
+import type { LiveRanges } from '../live-ranges';
 
 export type Temporary = number;
-
-/** Half-open ranges of points, flat and ascending: start, end, start, end. */
-export type Ranges = number[];
 
 /** In the order in which they are coalesced. */
 export enum CopyKind {
@@ -57,44 +56,17 @@ export interface Tuple {
 
 export interface Plan {
   /** By temporary. Padding and scratch hold `PADDING`. */
-  readonly values: ValueId[];
-  readonly sizes: number[];
-  readonly ranges: (Ranges | undefined)[];
+  readonly values: IntList<ValueId>;
+  readonly sizes: IntList;
+  readonly ranges: LiveRanges;
   /** Those that need a register, in the order in which they become live. */
-  readonly inRegisters: Temporary[];
+  readonly inRegisters: IntList;
   /** By point. */
-  readonly origins: Origin[];
+  readonly origins: IntList<Origin>;
   readonly tuples: Tuple[];
   /** The first temporaries of a result and of the source that it overwrites. */
   readonly ties: { readonly result: Temporary; readonly source: Temporary }[];
   readonly groups: CopyGroup[];
-  /** Each register operand, and beside it the temporary of its first member. */
-  readonly operands: Operand[];
-  readonly operandTemporaries: Temporary[];
-}
-
-export function covers(ranges: Ranges, point: number): boolean {
-  const index = firstEndingAfter(ranges, point);
-  return index < ranges.length && ranges[index] <= point;
-}
-
-/** The index of the start of the first range that ends after a point. */
-export function firstEndingAfter(ranges: Ranges, point: number): number {
-  let low = 0;
-  let high = ranges.length >> 1;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (ranges[2 * middle + 1] > point) high = middle;
-    else low = middle + 1;
-  }
-  return 2 * low;
-}
-
-export function overlap(first: Ranges, second: Ranges): boolean {
-  if (first.length > second.length) return overlap(second, first);
-  for (let at = 0; at < first.length; at += 2) {
-    const index = firstEndingAfter(second, first[at]);
-    if (index < second.length && second[index] < first[at + 1]) return true;
-  }
-  return false;
+  /** By operand: the temporary of its first member, or `NONE` when it is not this file's. */
+  readonly temporaryOf: Int32Array;
 }

@@ -1,10 +1,17 @@
 /** Writes a successful colouring into the program. */
-import { type MachineBlock, type MachineInstruction, NONE, PADDING } from '../../machine/program';
+import type { Cell } from '../../machine/instruction-table';
+import {
+  type InstructionId,
+  type MachineBlock,
+  type MachineInstruction,
+  NONE,
+  PADDING,
+} from '../../machine/program';
 import { roundUp } from '../../ops/bits';
 import type { Allocation } from '../allocator';
 import { appendWidened } from '../widen-transfers';
 import type { CopyGroup, Temporary } from './plan';
-import { type Place, sequence } from './sequence';
+import { sequence, type Where } from './sequence';
 import type { SlotLayout, Spills } from './spills';
 import { Home, type ValueFacts } from './value-facts';
 import type { Webs } from './webs';
@@ -15,19 +22,22 @@ export function rewriteProgram(
   spills: Spills,
 ): Pick<Allocation, 'slots' | 'phiRegisters'> {
   const { plan } = webs;
-  plan.operands.forEach((operand, site) => {
-    operand.register = webs.registerOf(plan.operandTemporaries[site]);
-  });
+  const { temporaryOf } = plan;
+  for (let operand = 0 as Cell; operand < temporaryOf.length; operand++) {
+    if (temporaryOf[operand] !== NONE) {
+      facts.program.table.setRegister(operand, webs.registerOf(temporaryOf[operand]));
+    }
+  }
   const writer = new CopyWriter(facts, webs, spills.assignSlots(plan));
   for (const block of facts.program.blocks) writer.rewrite(block);
   return { slots: writer.slots, phiRegisters: findPhiRegisters(facts, webs) };
 }
 
 function findPhiRegisters({ program, file, home }: ValueFacts, webs: Webs): Int32Array {
-  const registers = new Int32Array(program.values.length).fill(NONE);
+  const registers = new Int32Array(program.values.count).fill(NONE);
   for (const block of program.blocks) {
     for (const { result } of block.phis) {
-      if (program.values[result].file === file && home[result] === Home.Register) {
+      if (program.values.file(result) === file && home[result] === Home.Register) {
         registers[result] = webs.registerOf(result);
       }
     }
@@ -40,6 +50,8 @@ class CopyWriter {
   /** With the spare ones that a group takes for a moment. */
   slots: number;
   private nextGroup = 0;
+  /** The transfers since the last instruction that stays. The latest may still be widened. */
+  private readonly transfers: MachineInstruction[] = [];
 
   constructor(
     private readonly facts: ValueFacts,
@@ -51,28 +63,42 @@ class CopyWriter {
 
   rewrite(block: MachineBlock): void {
     const { instructions, id } = block;
-    const code: MachineInstruction[] = [];
+    const hasGroups = this.webs.plan.groups.at(this.nextGroup)?.block === id;
+    if (!hasGroups && !instructions.some((instruction) => this.isAlwaysRemade(instruction))) return;
+    const code: InstructionId[] = [];
     for (let position = 0; position < instructions.length; position++) {
-      this.appendGroups(code, id, position);
-      if (!this.isAlwaysRemade(instructions[position])) code.push(instructions[position]);
+      this.addGroups(id, position);
+      if (this.isAlwaysRemade(instructions[position])) continue;
+      this.packTransfers(code);
+      code.push(instructions[position]);
     }
-    this.appendGroups(code, id, instructions.length);
+    this.addGroups(id, instructions.length);
+    this.packTransfers(code);
     block.instructions = code;
   }
 
-  private isAlwaysRemade(instruction: MachineInstruction): boolean {
-    const { home, cheap } = this.facts;
-    const value = instruction.results[0]?.values[0] ?? PADDING;
-    return value !== PADDING && home[value] === Home.Remade && cheap[value] === instruction;
+  private isAlwaysRemade(id: InstructionId): boolean {
+    const { program, home, cheapDefinition } = this.facts;
+    const value = program.table.soleResult(id);
+    return value !== PADDING && home[value] === Home.Remade && cheapDefinition[value] === id;
   }
 
-  private appendGroups(code: MachineInstruction[], block: number, position: number): void {
+  private addGroups(block: number, position: number): void {
     const { program, file } = this.facts;
     const { groups } = this.webs.plan;
     for (; this.nextGroup < groups.length; this.nextGroup++) {
       const group = groups[this.nextGroup];
       if (group.block !== block || group.position !== position) return;
-      for (const added of this.codeFor(group)) appendWidened(code, added, program.files[file]);
+      for (const added of this.codeFor(group)) {
+        appendWidened(this.transfers, added, program.files[file]);
+      }
+    }
+  }
+
+  private packTransfers(code: InstructionId[]): void {
+    if (this.transfers.length === 0) return;
+    for (const transfer of this.transfers.splice(0)) {
+      code.push(this.facts.program.table.pack(transfer));
     }
   }
 
@@ -88,19 +114,20 @@ class CopyWriter {
     const placed = copies.map(({ to, from, remade, origin = shared }) => ({
       origin,
       to: this.placeOf(to),
-      from: remade ? (facts.cheap[from] as MachineInstruction) : this.placeOf(from),
-      size: webs.plan.sizes[to],
-      source: webs.plan.values[from],
-      result: webs.plan.values[to],
+      from: remade ? { remake: facts.cheapDefinition[from] as InstructionId } : this.placeOf(from),
+      size: webs.plan.sizes.at(to),
+      source: webs.plan.values.at(from),
+      result: webs.plan.values.at(to),
     }));
     return sequence(placed, {
+      table: facts.program.table,
       file: facts.file,
       scratch: scratch === NONE ? NONE : webs.registerOf(scratch),
       spareSlot,
     });
   }
 
-  private placeOf(temporary: Temporary): Place {
+  private placeOf(temporary: Temporary): Where {
     return this.facts.home[temporary] === Home.Slot
       ? ~this.layout.slotOf[temporary]
       : this.webs.registerOf(temporary);

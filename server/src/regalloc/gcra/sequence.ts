@@ -1,16 +1,17 @@
 /** Orders copies that happen at once, where sources and destinations may be slots. */
 import type { Origin } from '../../base/locations';
-import type { MachineInstruction, ValueId } from '../../machine/program';
+import type { InstructionTable } from '../../machine/instruction-table';
+import type { InstructionId, MachineInstruction, ValueId } from '../../machine/program';
 import { createCopy, createFill, createRemake, createSpill } from '../../machine/transfers';
 import { sequenceCopies } from '../parallel-copy';
 
 /** A register's first unit, or the bitwise complement of a slot's. */
-export type Place = number;
+export type Where = number;
 
 export interface PlacedCopy {
-  readonly to: Place;
+  readonly to: Where;
   /** Or the instruction that makes the value again. */
-  from: Place | MachineInstruction;
+  from: Where | { readonly remake: InstructionId };
   readonly size: number;
   /** What a fill reads and what a spill writes: a phi's source and its result. */
   readonly source: ValueId;
@@ -19,6 +20,7 @@ export interface PlacedCopy {
 }
 
 export interface Surroundings {
+  readonly table: InstructionTable;
   readonly file: number;
   /** A free register, for a copy into a slot from anywhere but a register. */
   readonly scratch: number;
@@ -26,9 +28,8 @@ export interface Surroundings {
   readonly spareSlot: (size: number) => number;
 }
 
-const isSlot = (place: Place | MachineInstruction): boolean =>
-  typeof place === 'number' && place < 0;
-const unitOf = (place: Place, unit: number): Place => (place < 0 ? place - unit : place + unit);
+const isSlot = (place: PlacedCopy['from']): boolean => typeof place === 'number' && place < 0;
+const unitOf = (place: Where, unit: number): Where => (place < 0 ? place - unit : place + unit);
 
 export function sequence(
   copies: readonly PlacedCopy[],
@@ -70,9 +71,9 @@ function emitUnblocked(
   around: Surroundings,
   code: MachineInstruction[],
 ): PlacedCopy[] {
-  const readers = new Map<Place, number>();
-  const writers = new Map<Place, PlacedCopy>();
-  const unitsOf = (place: PlacedCopy['from'], size: number): Place[] =>
+  const readers = new Map<Where, number>();
+  const writers = new Map<Where, PlacedCopy>();
+  const unitsOf = (place: PlacedCopy['from'], size: number): Where[] =>
     typeof place !== 'number' ? [] : size === 1 ? [place] : [place, unitOf(place, 1)];
   for (const copy of copies) {
     for (const unit of unitsOf(copy.from, copy.size)) {
@@ -96,12 +97,12 @@ function emitUnblocked(
 
 function emit(
   { to, from, size, source, result, origin }: PlacedCopy,
-  { file, scratch }: Surroundings,
+  { table, file, scratch }: Surroundings,
   code: MachineInstruction[],
 ): void {
   const inRegister = typeof from === 'number' && from >= 0;
   const register = to >= 0 ? to : inRegister ? from : scratch;
-  if (typeof from !== 'number') code.push(createRemake(from, register, origin));
+  if (typeof from !== 'number') code.push(createRemake(table, from.remake, register, origin));
   else if (from < 0) code.push(createFill(file, register, ~from, size, [source], origin));
   else if (to >= 0) code.push(createCopy(file, to, from, size, origin));
   if (to < 0) code.push(createSpill(file, ~to, register, size, [result], origin));

@@ -3,10 +3,10 @@ import FlatQueue from 'flatqueue';
 import { NONE, type ValueId } from '../../machine/program';
 import { roundUp } from '../../ops/bits';
 import type { SpillChoice } from '../allocator';
-import { spillableValues } from './candidates';
+import { NEVER } from '../live-ranges';
 import type { Plan } from './plan';
 import type { Choice } from './simplify';
-import { Home, type ValueFacts } from './value-facts';
+import { Home, isCheap, type ValueFacts } from './value-facts';
 import type { Web, Webs } from './webs';
 
 /** The values of one web keep their offsets in memory, so its phis need no copy and its tuples move whole. */
@@ -29,14 +29,14 @@ export class Spills {
 
   /** Returns whether the web held anything to spill. */
   add(web: Web, webs: Webs, choice?: Choice): boolean {
-    const { home, cheap, slotOwner, program } = this.facts;
-    const values = spillableValues(web, this.facts);
+    const { home, slotOwner, program } = this.facts;
+    const values = webs.spillableValues(web);
     const { score = 0, lastResort = false, runnerUp: rival } = choice ?? {};
     const runnerUp = rival
-      ? { value: spillableValues(rival.web, this.facts)[0], score: rival.score }
+      ? { value: webs.spillableValues(rival.web)[0], score: rival.score }
       : null;
     for (const value of values) {
-      home[value] = cheap[value] ? Home.Remade : Home.Slot;
+      home[value] = isCheap(this.facts, value) ? Home.Remade : Home.Slot;
       this.choices.push({
         value,
         remade: home[value] === Home.Remade,
@@ -47,12 +47,15 @@ export class Spills {
       });
     }
     const stored = values.filter((value) => home[value] === Home.Slot);
-    const oneLane = stored.every((value) => webs.offsetOf(value) === webs.offsetOf(stored[0]));
-    const members = stored.map((value) => ({ value, offset: oneLane ? 0 : webs.offsetOf(value) }));
+    const shareOffset = stored.every((value) => webs.offsetOf(value) === webs.offsetOf(stored[0]));
+    const members = stored.map((value) => ({
+      value,
+      offset: shareOffset ? 0 : webs.offsetOf(value),
+    }));
     const owners: ValueId[] = [];
     for (const { value, offset } of members) slotOwner[value] = owners[offset] ??= value;
     const width = members.reduce(
-      (most, { value, offset }) => Math.max(most, offset + program.values[value].size),
+      (most, { value, offset }) => Math.max(most, offset + program.values.size(value)),
       0,
     );
     if (width > 0) this.groups.push({ members, width });
@@ -62,8 +65,8 @@ export class Spills {
   /** A slot is used again once the group in it is dead for good. */
   assignSlots(plan: Plan): SlotLayout {
     const { program, file } = this.facts;
-    const slotOf = new Int32Array(program.values.length).fill(NONE);
-    const lives = this.groups.map((group) => ({ ...group, ...lifeOf(group, plan) }));
+    const slotOf = new Int32Array(program.values.count).fill(NONE);
+    const lives = this.groups.map((group) => lifeOf(group, plan));
     const vacancies = new Map<number, FlatQueue<number>>();
     let slots = 0;
     for (const { members, width, start, end } of lives.sort(
@@ -84,12 +87,14 @@ export class Spills {
   }
 }
 
-function lifeOf({ members }: SlotGroup, plan: Plan): { start: number; end: number } {
-  let [start, end] = [Infinity, 0];
+function lifeOf(
+  { members, width }: SlotGroup,
+  { ranges }: Plan,
+): SlotGroup & { start: number; end: number } {
+  let [start, end] = [NEVER, 0];
   for (const { value } of members) {
-    const ranges = plan.ranges[value] ?? [];
-    start = Math.min(start, ranges[0]);
-    end = Math.max(end, ranges[ranges.length - 1]);
+    start = Math.min(start, ranges.birth(value));
+    end = Math.max(end, ranges.death(value));
   }
-  return { start, end };
+  return { members, width, start, end };
 }

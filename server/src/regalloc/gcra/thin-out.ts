@@ -5,9 +5,8 @@
 import FlatQueue from 'flatqueue';
 import type { AllocationJob } from '../allocator';
 import { buildPlan } from './build-plan';
-import { spillableValues } from './candidates';
 import { Caution, coalesce } from './coalesce';
-import { extentOf } from './interference';
+import { findExtents } from './interference';
 import type { Spills } from './spills';
 import type { ValueFacts } from './value-facts';
 import type { Web, Webs } from './webs';
@@ -20,31 +19,34 @@ export function thinOut(
   spills: Spills,
 ): void {
   // Above twice the budget, most must spill anyway.
-  const tolerable = Math.max(2 * budget, mostEdges / program.values.length);
+  const tolerable = Math.max(2 * budget, mostEdges / program.values.count);
   if (peakDemand <= tolerable) return;
   const { webs } = coalesce(buildPlan(facts, true), facts, budget, Caution.Careful);
-  for (const web of findExcess(webs, facts, tolerable)) spills.add(web, webs);
+  for (const web of findExcess(webs, tolerable)) spills.add(web, webs);
 }
 
 /** As linear scan chooses (Poletto and Sarkar, 1999): what ends last leaves. */
-function findExcess(webs: Webs, facts: ValueFacts, tolerable: number): Web[] {
+function findExcess(webs: Webs, tolerable: number): Web[] {
   const byEarliestEnd = new FlatQueue<Web>();
   const byLatestEnd = new FlatQueue<Web>();
   const live = new Set<Web>();
   const excess: Web[] = [];
   let units = 0;
   const drop = (web: Web): boolean => {
-    if (live.has(web)) units -= web.width;
+    if (live.has(web)) units -= webs.width[web];
     return live.delete(web);
   };
-  for (const web of webs.all()) {
-    if (web.constrained || spillableValues(web, facts).length === 0) continue;
-    const extent = extentOf(web, webs.plan);
-    while ((byEarliestEnd.peekValue() ?? Infinity) <= extent[0]) drop(byEarliestEnd.pop() as Web);
+  const all = webs.all();
+  const extents = findExtents(webs, all);
+  for (const web of all) {
+    if (webs.isConstrained[web] || webs.spillableValues(web).length === 0) continue;
+    while ((byEarliestEnd.peekValue() ?? Infinity) <= extents.birth(web)) {
+      drop(byEarliestEnd.pop() as Web);
+    }
     live.add(web);
-    units += web.width;
-    byEarliestEnd.push(web, extent[extent.length - 1]);
-    byLatestEnd.push(web, -extent[extent.length - 1]);
+    units += webs.width[web];
+    byEarliestEnd.push(web, extents.death(web));
+    byLatestEnd.push(web, -extents.death(web));
     while (units > tolerable) {
       const furthest = byLatestEnd.pop() as Web;
       if (drop(furthest)) excess.push(furthest);

@@ -1,11 +1,11 @@
 /** What is known of each value before the first round, and where each lives after the spills so far. */
 import { computeLiveness, type Liveness, type UseFilter } from '../../machine/liveness';
-import { isPinned, resultTiedTo } from '../../machine/operands';
+import { isConstrained, resultsIn } from '../../machine/operands';
 import {
-  type MachineInstruction,
+  type InstructionId,
   type MachineProgram,
+  NO_INSTRUCTION,
   NONE,
-  type Operand,
   PADDING,
   type ValueId,
 } from '../../machine/program';
@@ -24,70 +24,69 @@ export interface ValueFacts {
   readonly program: MachineProgram;
   readonly file: number;
   readonly uses: Int32Array;
-  /** The members of the tuple that defines it, if one does. */
-  readonly tupleOf: readonly (readonly ValueId[] | undefined)[];
-  /** The definition of a value that is cheap to make again. */
-  readonly cheap: readonly (MachineInstruction | undefined)[];
+  /** The tuple that defines it, or `NONE`. */
+  readonly tupleOf: Int32Array;
+  /** The definition of a value that is cheap to make again, or `NO_INSTRUCTION`. */
+  readonly cheapDefinition: Int32Array;
   readonly home: Uint8Array;
   /** Values that were spilled from the same register share a slot, and go by one of them. */
   readonly slotOwner: Int32Array;
   /** A cheap value is always made again for a phi or a constrained source, so those do not count. */
-  readonly liveness: Liveness;
+  liveness: Liveness;
 }
 
-/** Such a source gets registers of its own, which coalescing may then share with its values. */
-export function isConstrained(instruction: MachineInstruction, source: Operand): boolean {
-  return isPinned(source) || resultTiedTo(instruction, source) !== null;
+export function isCheap({ cheapDefinition }: ValueFacts, value: ValueId): boolean {
+  return cheapDefinition[value] !== NO_INSTRUCTION;
 }
 
 export function gatherFacts({ program, file, liveness }: AllocationJob): ValueFacts {
-  const count = program.values.length;
-  const uses = new Int32Array(count);
-  const tupleOf = new Array<readonly ValueId[] | undefined>(count).fill(undefined);
-  const cheap = new Array<MachineInstruction | undefined>(count).fill(undefined);
-  const home = new Uint8Array(count);
-  for (const block of program.blocks) {
-    for (const phi of block.phis) for (const value of phi.sources) uses[value]++;
-    for (const instruction of block.instructions) {
-      for (const source of instruction.sources) {
-        if (source.file !== file) continue;
-        for (const value of source.values) {
-          if (value === PADDING) continue;
-          uses[value]++;
-          if (cheap[value] && !isConstrained(instruction, source)) home[value] = Home.Register;
-        }
-      }
-      for (const { values } of instruction.results) {
-        if (values.length > 1) {
-          for (const value of values) if (value !== PADDING) tupleOf[value] = values;
-        }
-      }
-      if (canRemake(instruction) && instruction.results[0].file === file) {
-        const [value] = instruction.results[0].values;
-        cheap[value] = instruction;
-        home[value] = Home.Remade;
+  const { count } = program.values;
+  const facts = {
+    program,
+    file,
+    uses: new Int32Array(count),
+    tupleOf: new Int32Array(count).fill(NONE),
+    cheapDefinition: new Int32Array(count).fill(NO_INSTRUCTION),
+    home: new Uint8Array(count),
+    slotOwner: new Int32Array(count).fill(NONE),
+    liveness,
+  };
+  for (const { phis, instructions } of program.blocks) {
+    for (const phi of phis) for (const value of phi.sources) facts.uses[value]++;
+    for (let position = 0; position < instructions.length; position++) {
+      if (program.table.hasValuesOf(instructions[position], file)) {
+        noteInstruction(facts, instructions[position]);
       }
     }
   }
-  return {
-    program,
-    file,
-    uses,
-    tupleOf,
-    cheap,
-    home,
-    slotOwner: new Int32Array(count).fill(NONE),
-    liveness: withoutRemadeUses(program, liveness, cheap),
-  };
+  facts.liveness = withoutRemadeUses(facts);
+  return facts;
 }
 
-function withoutRemadeUses(
-  program: MachineProgram,
-  liveness: Liveness,
-  cheap: ValueFacts['cheap'],
-): Liveness {
-  if (!liveness.liveIn.some((live) => live.some((value) => cheap[value]))) return liveness;
-  const isRemade: UseFilter = (value, instruction, source) =>
-    cheap[value] !== undefined && (!instruction || !source || isConstrained(instruction, source));
-  return computeLiveness(program, liveness.file, isRemade);
+function noteInstruction(facts: ValueFacts, id: InstructionId): void {
+  const { program, file, uses, home } = facts;
+  const { table } = program;
+  for (let cell = table.firstSource(id), end = table.end(id); cell < end; cell++) {
+    const value = table.valueIn(cell, file);
+    if (value === PADDING) continue;
+    uses[value]++;
+    if (isCheap(facts, value) && !isConstrained(table, cell)) home[value] = Home.Register;
+  }
+  if (canRemake(table, id)) {
+    facts.cheapDefinition[table.soleResult(id)] = id;
+    home[table.soleResult(id)] = Home.Remade;
+  }
+  if (!table.hasConstraints(id)) return;
+  for (const result of resultsIn(table, id, file)) {
+    if (table.memberCount(result) === 1) continue;
+    for (const value of table.members(result)) if (value !== PADDING) facts.tupleOf[value] = result;
+  }
+}
+
+function withoutRemadeUses(facts: ValueFacts): Liveness {
+  const { program, file, liveness } = facts;
+  if (!liveness.liveIn.some((live) => live.some((value) => isCheap(facts, value)))) return liveness;
+  const isRemade: UseFilter = (value, source) =>
+    isCheap(facts, value) && (source === null || isConstrained(program.table, source));
+  return computeLiveness(program, file, isRemade);
 }

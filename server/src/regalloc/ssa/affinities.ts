@@ -1,7 +1,8 @@
 /** The reasons for values to lie together: tuples, fixed operands, ties and phis. */
-import { isPinned } from '../../machine/operands';
+import type { Cell } from '../../machine/instruction-table';
+import { resultsIn, sourcesIn, tiedSourceOf } from '../../machine/operands';
 import {
-  type MachineInstruction,
+  type InstructionId,
   NONE,
   type Operand,
   PADDING,
@@ -34,7 +35,7 @@ export class Affinities {
 
   constructor(private readonly steps: Steps) {
     const { flow, byBlock, program } = steps;
-    this.of = new Array<Affinity | null>(program.values.length).fill(null);
+    this.of = new Array<Affinity | null>(program.values.count).fill(null);
     for (let block = byBlock.length - 1; block >= 0; block--) {
       const blockSteps = byBlock[block];
       for (let index = blockSteps.length - 1; index >= 0; index--) {
@@ -50,25 +51,24 @@ export class Affinities {
     }
   }
 
-  private addInstruction({ results, sources }: MachineInstruction, position: number): void {
-    for (const result of results) {
-      if (!this.steps.owns(result)) continue;
+  private addInstruction(id: InstructionId, position: number): void {
+    const { table, file } = this.steps;
+    for (const result of resultsIn(table, id, file)) {
       this.addTuple(result, writeTime(position));
-      if (result.tiedTo === NONE) continue;
-      const overwritten = sources[result.tiedTo].values;
-      if (overwritten.length !== result.values.length) continue;
-      result.values.forEach((value, member) =>
-        this.pair(value, overwritten[member], readTime(position)),
-      );
+      if (table.tiedTo(result) === NONE) continue;
+      const overwritten = table.members(tiedSourceOf(table, id, result));
+      if (overwritten.length !== table.memberCount(result)) continue;
+      table
+        .members(result)
+        .forEach((value, member) => this.pair(value, overwritten[member], readTime(position)));
     }
-    for (const source of sources) {
-      if (this.steps.owns(source)) this.addTuple(source, readTime(position));
-    }
+    for (const source of sourcesIn(table, id, file)) this.addTuple(source, readTime(position));
   }
 
-  private addTuple(operand: Operand, time: number): void {
-    if (!isPinned(operand)) return;
-    const tuple = { operand, alignment: this.steps.alignmentOf(operand), time, settled: false };
+  private addTuple(cell: Cell, time: number): void {
+    if (!this.steps.table.isPinned(cell)) return;
+    const operand = this.steps.table.describe(cell);
+    const tuple = { operand, alignment: this.steps.alignmentOf(cell), time, settled: false };
     this.tuples.push(tuple);
     for (const value of operand.values) this.add(value, tuple, PADDING, time);
   }

@@ -3,7 +3,8 @@
  * is a dominance order, and resolves phis last. `docs/ssa-allocator.md` states what it promises.
  */
 import { endOfBody } from '../../machine/control-flow';
-import { type MachineBlock, type MachineInstruction, NONE } from '../../machine/program';
+import { resultsIn, sourcesIn } from '../../machine/operands';
+import { type InstructionId, type MachineBlock, NONE } from '../../machine/program';
 import type { Allocator } from '../allocator';
 import { BlockAssigner } from './assign-block';
 import { EntryAssigner } from './assign-entry';
@@ -19,8 +20,8 @@ export const allocateSsa: Allocator = ({ program, file, budget, liveness }) => {
   const assignment = createAssignment(steps, plan, budget);
   const entries = new EntryAssigner(assignment);
   const blocks = new BlockAssigner(assignment);
-  const phiRegisters = new Int32Array(program.values.length).fill(NONE);
-  const code: MachineInstruction[][] = [];
+  const phiRegisters = new Int32Array(program.values.count).fill(NONE);
+  const code: InstructionId[][] = [];
   for (const block of program.blocks) {
     if (!steps.flow.reachable[block.id]) {
       code.push(assignUnreachable(assignment, block));
@@ -51,19 +52,20 @@ export const allocateSsa: Allocator = ({ program, file, budget, liveness }) => {
 function assignUnreachable(
   { steps, registers }: Assignment,
   { instructions }: MachineBlock,
-): MachineInstruction[] {
-  for (const { results, sources } of instructions) {
-    for (const operand of [...results, ...sources]) {
-      if (!steps.owns(operand)) continue;
-      operand.register = Math.max(operand.fixed, 0);
-      registers.touch(operand.register + operand.size);
+): InstructionId[] {
+  const { table, file } = steps;
+  for (const id of instructions) {
+    for (const operand of [...resultsIn(table, id, file), ...sourcesIn(table, id, file)]) {
+      const register = Math.max(table.fixed(operand), 0);
+      table.setRegister(operand, register);
+      registers.touch(register + table.size(operand));
     }
   }
   return instructions;
 }
 
 /** Adds the code of the edges to that of the blocks, and returns the number of slots. */
-function resolveEdges(assignment: Assignment, code: MachineInstruction[][]): number {
+function resolveEdges(assignment: Assignment, code: InstructionId[][]): number {
   const { steps, spillCode } = assignment;
   const edges = findEdges(assignment);
   const slots = assignSlots(steps, spillCode.spilled);
@@ -71,13 +73,13 @@ function resolveEdges(assignment: Assignment, code: MachineInstruction[][]): num
   let slotCount = slots.count;
   for (const edge of edges) {
     const writer = new EdgeWriter(assignment, slots, edge);
-    const added = writer.write();
+    const added = writer.write().map((transfer) => steps.table.pack(transfer));
     slotCount = Math.max(slotCount, writer.slotCount);
     if (steps.flow.hasOneWayIn(edge.to)) {
       code[edge.to] = added.concat(code[edge.to]);
       continue;
     }
-    const end = endOfBody({ instructions: code[edge.from] });
+    const end = endOfBody(steps.table, code[edge.from]);
     code[edge.from] = code[edge.from].slice(0, end).concat(added, code[edge.from].slice(end));
   }
   return slotCount;

@@ -5,6 +5,7 @@
  * at the first moment, a result at the second, and a value that outlives it at both. Requests are
  * served hardest first, each at its cheapest place; what one displaces becomes a request in turn.
  */
+import type { InstructionTable } from '../../machine/instruction-table';
 import { NONE, PADDING, type ValueId } from '../../machine/program';
 import type { Homes } from './homes';
 import { FREE, type Registers } from './registers';
@@ -225,11 +226,15 @@ export class Arranger {
 }
 
 /** Moves the values that have a new register there, and tells each operand its own. */
-export function adopt({ vacated, placed }: Arrangement, registers: Registers): void {
+export function adopt(
+  { vacated, placed }: Arrangement,
+  registers: Registers,
+  table: InstructionTable,
+): void {
   for (const value of vacated) registers.release(value);
   for (const { request, start } of placed) {
     if (request.operands.length === 0) registers.occupy(request.read[0], start);
-    for (const operand of request.operands) operand.register = start;
+    for (const operand of request.operands) table.setRegister(operand, start);
     registers.touch(start + request.size);
   }
 }

@@ -1,9 +1,10 @@
 /** Gives a block's operands their registers, and inserts the copies and spill code for that. */
 import type { Origin } from '../../base/locations';
-import { isPinned, resultTiedTo } from '../../machine/operands';
+import type { InstructionTable } from '../../machine/instruction-table';
+import { isConstrained, resultsIn, sourcesIn } from '../../machine/operands';
 import {
+  type InstructionId,
   type MachineBlock,
-  type MachineInstruction,
   NONE,
   PADDING,
   type ValueId,
@@ -22,8 +23,9 @@ import type { Step } from './steps';
 const failureSearch = 64;
 
 export class BlockAssigner {
-  private code: MachineInstruction[] = [];
+  private code: InstructionId[] = [];
   private nextEviction = 0;
+  private readonly table: InstructionTable;
   /** By value: the last position that read it, that it left at, and that read it late. */
   private readonly readAt: Int32Array;
   private readonly leavesAt: Int32Array;
@@ -32,27 +34,28 @@ export class BlockAssigner {
   private readonly released: number[] = [];
 
   constructor(private readonly assignment: Assignment) {
-    const count = assignment.steps.program.values.length;
+    const count = assignment.steps.program.values.count;
+    this.table = assignment.steps.table;
     this.readAt = new Int32Array(count);
     this.leavesAt = new Int32Array(count);
     this.readLateAt = new Int32Array(count);
   }
 
   /** Returns the block's new instructions. */
-  assign(block: MachineBlock): MachineInstruction[] | AllocationFailure {
+  assign(block: MachineBlock): InstructionId[] | AllocationFailure {
     const { steps, registers, nextUse, atExit } = this.assignment;
     const { instructions } = block;
-    const code: MachineInstruction[] = (this.code = []);
+    const code: InstructionId[] = (this.code = []);
     for (const { result, origin } of steps.flow.phis[block.id]) this.spillIfPlanned(result, origin);
     registers.forgetCopies();
     const firstPosition = steps.flow.entry(block.id) + 1;
     let copied = 0;
     for (const step of steps.byBlock[block.id]) {
       for (let use = step.firstUse; use < step.endUse; use++) {
-        const value = steps.used[use];
-        nextUse[value] = steps.usedNext[use];
+        const value = steps.used.at(use);
+        nextUse[value] = steps.usedNext.at(use);
         this.readAt[value] = step.position;
-        if (steps.dies[use]) this.leavesAt[value] = step.position;
+        if (steps.dies.at(use)) this.leavesAt[value] = step.position;
       }
       if (step.instruction === null) continue;
       while (copied < step.position - firstPosition) code.push(instructions[copied++]);
@@ -64,11 +67,11 @@ export class BlockAssigner {
     return code;
   }
 
-  private assignStep(step: Step, instruction: MachineInstruction): boolean {
+  private assignStep(step: Step, instruction: InstructionId): boolean {
     const { evictions } = this.assignment.plan;
     while (this.nextEviction < evictions.length) {
       if (evictions[this.nextEviction].position > step.position) break;
-      this.evict(evictions[this.nextEviction++].value, step, instruction.origin);
+      this.evict(evictions[this.nextEviction++].value, step, this.table.origin(instruction));
     }
     if (evictions.length > 0 && this.isMadeTooSoon(step, instruction)) return true;
     if (step.constrained) this.markLateReads(step, instruction);
@@ -79,17 +82,19 @@ export class BlockAssigner {
   }
 
   /** A cheap value that leaves before its first use is only made where it is needed. */
-  private isMadeTooSoon(step: Step, { results }: MachineInstruction): boolean {
+  private isMadeTooSoon(step: Step, instruction: InstructionId): boolean {
     const { steps, plan } = this.assignment;
-    if (step.written === 0 || results.length !== 1) return false;
-    const value = results[0].values[0];
+    const value = this.table.soleResult(instruction);
+    if (step.written === 0 || value === PADDING) return false;
     return steps.cheap[value] === 1 && plan.firstEviction[value] < steps.firstUse[value];
   }
 
-  private markLateReads({ position }: Step, instruction: MachineInstruction): void {
-    for (const { lateKill, values } of instruction.sources) {
-      if (!lateKill) continue;
-      for (const value of values) if (value !== PADDING) this.readLateAt[value] = position;
+  private markLateReads({ position }: Step, instruction: InstructionId): void {
+    const { table } = this;
+    for (let cell = table.firstSource(instruction); cell < table.end(instruction); cell++) {
+      if (table.isKilledLate(cell) && table.value(cell) !== PADDING) {
+        this.readLateAt[table.value(cell)] = position;
+      }
     }
   }
 
@@ -119,31 +124,31 @@ export class BlockAssigner {
     this.code.push(this.assignment.spillCode.restore(value, register, origin));
   }
 
-  private tryInPlace(step: Step, instruction: MachineInstruction): boolean {
+  private tryInPlace(step: Step, instruction: InstructionId): boolean {
     const { assignment, released } = this;
     const { steps, registers } = assignment;
     const { firstUse, endUse, position } = step;
     for (let use = firstUse; use < endUse; use++) {
-      const value = steps.used[use];
+      const value = steps.used.at(use);
       if (registers.of[value] !== NONE) continue;
       const register = step.constrained ? NONE : registers.choose(value, readTime(position));
       if (register === NONE) return false;
       registers.occupy(value, register);
-      this.restore(value, register, instruction.origin);
+      this.restore(value, register, this.table.origin(instruction));
     }
     if (!readInPlace(assignment, instruction)) return false;
     for (let use = firstUse; use < endUse; use++) {
-      released[use - firstUse] = registers.of[steps.used[use]];
-      if (this.isDying(steps.used[use], position)) registers.release(steps.used[use]);
+      released[use - firstUse] = registers.of[steps.used.at(use)];
+      if (this.isDying(steps.used.at(use), position)) registers.release(steps.used.at(use));
     }
     if (writeInPlace(assignment, instruction, writeTime(position))) return true;
     for (let use = firstUse; use < endUse; use++) {
-      registers.occupy(steps.used[use], released[use - firstUse]);
+      registers.occupy(steps.used.at(use), released[use - firstUse]);
     }
     return false;
   }
 
-  private rearrange(step: Step, instruction: MachineInstruction): boolean {
+  private rearrange(step: Step, instruction: InstructionId): boolean {
     const { assignment } = this;
     const { steps, registers } = assignment;
     const { position } = step;
@@ -155,31 +160,34 @@ export class BlockAssigner {
           .flatMap(({ value }) => (this.readAt[value] === position ? [] : value)),
         this.sourcesOf(step).filter((value) => this.leavesAt[value] !== position),
       ],
-      evict: (value) => this.evict(value, step, instruction.origin),
+      evict: (value) => this.evict(value, step, this.table.origin(instruction)),
     });
     if (arrangement === null) return false;
-    this.bringSources(arrangement, instruction.origin);
-    adopt(arrangement, registers);
-    for (const source of instruction.sources) {
-      if (!steps.owns(source) || isPinned(source) || resultTiedTo(instruction, source)) continue;
-      const [value] = source.values;
+    this.bringSources(arrangement, this.table.origin(instruction));
+    const { table } = this;
+    adopt(arrangement, registers, table);
+    for (const source of sourcesIn(table, instruction, steps.file)) {
+      if (isConstrained(table, source)) continue;
+      const value = table.value(source);
       const own = registers.of[value];
-      source.register = own === NONE ? arrangement.reads.indexOf(value) : own;
+      table.setRegister(source, own === NONE ? arrangement.reads.indexOf(value) : own);
     }
     for (const value of this.sourcesOf(step)) {
       if (this.leavesAt[value] === position) registers.release(value);
     }
-    for (const result of instruction.results) {
-      if (steps.owns(result)) occupyResult(assignment, result);
+    for (const result of resultsIn(table, instruction, steps.file)) {
+      occupyResult(assignment, result);
     }
     return true;
   }
 
   private sourcesOf({ firstUse, endUse }: Step): ValueId[] {
-    return this.assignment.steps.used.slice(firstUse, endUse);
+    const sources = [];
+    for (let use = firstUse; use < endUse; use++) sources.push(this.assignment.steps.used.at(use));
+    return sources;
   }
 
-  private problemOf(step: Step, instruction: MachineInstruction): Problem {
+  private problemOf(step: Step, instruction: InstructionId): Problem {
     const { steps, registers } = this.assignment;
     return {
       claims: claimsOf(steps, instruction),
@@ -203,35 +211,36 @@ export class BlockAssigner {
       registers.held.fill(value, unit, unit + size);
       unit += size - 1;
     }
-    for (const copy of sequenceCopies(steps.file, moves)) this.code.push(copy);
+    for (const copy of sequenceCopies(steps.file, moves)) this.code.push(this.table.pack(copy));
     for (const unit of missing) this.restore(reads[unit], unit, origin);
   }
 
-  private finishStep(step: Step, instruction: MachineInstruction): void {
+  private finishStep(step: Step, instruction: InstructionId): void {
     const { steps, registers } = this.assignment;
     for (let use = step.firstUse; use < step.endUse; use++) {
-      const value = steps.used[use];
+      const value = steps.used.at(use);
       if (this.leavesAt[value] !== step.position) continue;
-      if (steps.dies[use]) registers.release(value);
+      if (steps.dies.at(use)) registers.release(value);
       else dismiss(this.assignment, value);
     }
-    if (step.constrained) {
-      for (const operand of [...instruction.sources, ...instruction.results]) {
-        if (steps.owns(operand)) registers.touch(operand.register + operand.size);
-      }
+    const { table } = this;
+    for (
+      let operand = table.firstResult(instruction);
+      step.constrained && operand < table.end(instruction);
+      operand = table.next(operand)
+    ) {
+      if (steps.owns(operand)) registers.touch(table.register(operand) + table.size(operand));
     }
-    for (const result of instruction.results) {
-      if (!steps.owns(result)) continue;
-      for (const value of result.values) {
-        if (value === PADDING) continue;
-        if (!steps.isRead(value)) registers.release(value);
-        else this.spillIfPlanned(value, instruction.origin);
-      }
+    for (let cell = table.firstResult(instruction); cell < table.firstSource(instruction); cell++) {
+      const value = table.valueIn(cell, steps.file);
+      if (value === PADDING) continue;
+      if (!steps.isRead(value)) registers.release(value);
+      else this.spillIfPlanned(value, table.origin(instruction));
     }
   }
 
   /** By now the instruction has the file to itself. */
-  private failure(step: Step, instruction: MachineInstruction): AllocationFailure {
+  private failure(step: Step, instruction: InstructionId): AllocationFailure {
     const { steps, arranger, budget } = this.assignment;
     const problem = this.problemOf(step, instruction);
     const fits = (units: number): boolean => arranger.arrange(problem, units).kind === 'arranged';
@@ -240,9 +249,9 @@ export class BlockAssigner {
     return {
       kind: 'failed',
       cause: fits(needed) ? 'instruction' : 'no-candidates',
-      origin: instruction.origin,
+      origin: this.table.origin(instruction),
       needed: fits(needed) ? needed : budget,
-      stuck: stuckOperands(instruction, steps.file),
+      stuck: stuckOperands(this.table, instruction, steps.file),
     };
   }
 }

@@ -14,7 +14,7 @@ export class EntryAssigner {
   private readonly scratch: Int32Array;
 
   constructor(private readonly assignment: Assignment) {
-    const count = assignment.steps.program.values.length;
+    const count = assignment.steps.program.values.count;
     this.wantedIn = new Int32Array(count);
     this.votes = new Int32Array(count);
     this.scratch = new Int32Array(count).fill(NONE);
@@ -130,6 +130,6 @@ export class EntryAssigner {
       },
     });
     // Any value may start in its slot, so some arrangement is always found.
-    if (arrangement !== null) adopt(arrangement, registers);
+    if (arrangement !== null) adopt(arrangement, registers, steps.table);
   }
 }

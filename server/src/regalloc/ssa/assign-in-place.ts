@@ -1,27 +1,25 @@
 /** The common case of assignment: every source is where it can be read, and results fit in gaps. */
-import {
-  type MachineInstruction,
-  NONE,
-  type Operand,
-  PADDING,
-  type ValueId,
-} from '../../machine/program';
+import type { Cell } from '../../machine/instruction-table';
+import { tiedSourceOf } from '../../machine/operands';
+import { type InstructionId, NONE, PADDING } from '../../machine/program';
 import type { Assignment } from './assignment';
 import { FREE } from './registers';
 import { ceilingOf } from './requests';
 
 /** Gives each source the registers that its values are in. False if that will not do for one. */
-export function readInPlace(assignment: Assignment, { sources }: MachineInstruction): boolean {
+export function readInPlace(assignment: Assignment, id: InstructionId): boolean {
   const { steps, registers } = assignment;
-  for (const source of sources) {
+  const { table } = steps;
+  for (let source = table.firstSource(id); source < table.end(id); source = table.next(source)) {
     if (!steps.owns(source)) continue;
     const start =
-      source.values.length === 1
-        ? registers.of[source.values[0]]
+      table.memberCount(source) === 1
+        ? registers.of[table.value(source)]
         : commonStart(assignment, source, registers.of);
-    if (start === NONE || (source.fixed !== NONE && source.fixed !== start)) return false;
-    if (source.lateKill && source.values.includes(PADDING)) return false;
-    source.register = start;
+    const fixed = table.fixed(source);
+    if (start === NONE || (fixed !== NONE && fixed !== start)) return false;
+    if (table.isKilledLate(source) && table.members(source).includes(PADDING)) return false;
+    table.setRegister(source, start);
   }
   return true;
 }
@@ -30,68 +28,66 @@ export function readInPlace(assignment: Assignment, { sources }: MachineInstruct
  * Puts the results into free registers, once the dying sources have been released. If one has no
  * place, it puts none.
  */
-export function writeInPlace(
-  assignment: Assignment,
-  instruction: MachineInstruction,
-  time: number,
-): boolean {
+export function writeInPlace(assignment: Assignment, id: InstructionId, time: number): boolean {
   const { steps, registers } = assignment;
-  const { results } = instruction;
-  for (let index = 0; index < results.length; index++) {
-    const result = results[index];
+  const { table } = steps;
+  const first = table.firstResult(id);
+  for (let result = first; result < table.firstSource(id); result = table.next(result)) {
     if (!steps.owns(result)) continue;
-    result.register = freeStart(assignment, instruction, result, time);
-    if (result.register !== NONE) {
+    const start = freeStart(assignment, id, result, time);
+    table.setRegister(result, start);
+    if (start !== NONE) {
       occupyResult(assignment, result);
       continue;
     }
-    for (const earlier of results.slice(0, index)) {
-      if (steps.owns(earlier)) for (const value of earlier.values) registers.release(value);
+    for (let earlier = first; earlier < result; earlier++) {
+      if (table.valueIn(earlier, steps.file) !== PADDING) registers.release(table.value(earlier));
     }
-    if (index > 0) registers.forgetCopies();
+    if (result > first) registers.forgetCopies();
     return false;
   }
   return true;
 }
 
-export function occupyResult({ registers }: Assignment, { values, register, size }: Operand): void {
-  if (values.length > 1) registers.held.fill(FREE, register, register + size);
-  for (let member = 0; member < values.length; member++) {
-    if (values[member] === PADDING) continue;
-    registers.occupy(values[member], register + (member * size) / values.length);
-    registers.stored[values[member]] = 0;
+export function occupyResult({ steps: { table }, registers }: Assignment, result: Cell): void {
+  const register = table.register(result);
+  const count = table.memberCount(result);
+  if (count > 1) registers.held.fill(FREE, register, register + table.size(result));
+  for (let member = 0; member < count; member++) {
+    const value = table.member(result, member);
+    if (value === PADDING) continue;
+    registers.occupy(value, register + member * table.memberSize(result));
+    registers.stored[value] = 0;
   }
 }
 
-function freeStart(
-  assignment: Assignment,
-  { results, sources }: MachineInstruction,
-  result: Operand,
-  time: number,
-): number {
+function freeStart(assignment: Assignment, id: InstructionId, result: Cell, time: number): number {
   const { steps, registers, homes } = assignment;
-  const { values, size, tiedTo, fixed } = result;
-  if (tiedTo === NONE && fixed === NONE && values.length === 1) {
-    return registers.choose(values[0], time);
-  }
+  const { table } = steps;
+  const isTied = table.tiedTo(result) !== NONE;
+  if (!isTied && !table.isPinned(result)) return registers.choose(table.value(result), time);
   // Padding holds no value, so nothing would keep another result out of it.
-  if (results.length > 1 && values.includes(PADDING)) return NONE;
-  let start = tiedTo === NONE ? fixed : sources[tiedTo].register;
+  const hasOtherResults = table.firstSource(id) - table.firstResult(id) > table.memberCount(result);
+  if (hasOtherResults && table.members(result).includes(PADDING)) return NONE;
+  let start = isTied ? table.register(tiedSourceOf(table, id, result)) : table.fixed(result);
   if (start === NONE) start = commonStart(assignment, result, homes.of);
+  const size = table.size(result);
   const legal = start + size <= ceilingOf(steps, result) && start % steps.alignmentOf(result) === 0;
   return legal && registers.isFree(start, size) ? start : NONE;
 }
 
 /** Where a tuple starts if each member is at its entry in `places`; `NONE` if that is no tuple. */
-function commonStart({ steps, registers }: Assignment, tuple: Operand, places: Int32Array): number {
-  const { values, size } = tuple;
+function commonStart({ steps, registers }: Assignment, tuple: Cell, places: Int32Array): number {
+  const { table } = steps;
   let start = NONE;
-  for (let member = 0; member < values.length; member++) {
-    const value: ValueId = values[member];
+  for (let member = 0; member < table.memberCount(tuple); member++) {
+    const value = table.member(tuple, member);
     if (value === PADDING) continue;
-    const implied = places[value] - (member * size) / values.length;
+    const implied = places[value] - member * table.memberSize(tuple);
     if (implied < 0 || (start !== NONE && implied !== start)) return NONE;
     start = implied;
   }
-  return start % steps.alignmentOf(tuple) === 0 && start + size <= registers.bound ? start : NONE;
+  return start % steps.alignmentOf(tuple) === 0 && start + table.size(tuple) <= registers.bound
+    ? start
+    : NONE;
 }

@@ -1,7 +1,8 @@
 /** The state that the parts of register assignment share, and their way out of a tight spot. */
 import { NONE, type ValueId } from '../../machine/program';
+import { NEVER } from '../live-ranges';
 import { type Arrangement, Arranger, type Problem } from './arrange';
-import { NEVER, positionAt } from './flow';
+import { positionAt } from './flow';
 import { Homes } from './homes';
 import { Registers, type Resident } from './registers';
 import { SpillCode } from './spill-code';
@@ -90,7 +91,7 @@ function chooseVictim(
   if (candidates === undefined) return undefined;
   // A value with no use further down is read again at the top of a loop.
   const distance = (value: ValueId): number =>
-    (nextUse[value] === NEVER ? positionAt(steps.ranges.end[value]) : nextUse[value]) - position;
+    (nextUse[value] === NEVER ? positionAt(steps.lastLive(value)) : nextUse[value]) - position;
   const [victim, runnerUp] = candidates.toSorted((a, b) => distance(b) - distance(a));
   if (plan.firstEviction[victim] === NEVER && !forcedOut.has(victim)) {
     plan.choices.push(spillChoice(steps, victim, runnerUp, distance));

@@ -1,7 +1,7 @@
 /** The code on each edge into a join, which takes values from where they are to where it has them. */
 import type { Origin } from '../../base/locations';
 import { type MachineInstruction, NONE, type ValueId } from '../../machine/program';
-import { createFill, createSpill } from '../../machine/transfers';
+import { createFill, createRemake, createSpill } from '../../machine/transfers';
 import { roundUp } from '../../ops/bits';
 import { type Move, sequenceCopies } from '../parallel-copy';
 import type { Assignment } from './assignment';
@@ -170,8 +170,8 @@ export class EdgeWriter {
   }
 
   private restore(value: ValueId, register: number, origin: Origin): void {
-    const { steps, spillCode } = this.assignment;
-    if (steps.cheap[value]) this.code.push(spillCode.restore(value, register, origin));
+    const { table, cheap, remakes } = this.assignment.steps;
+    if (cheap[value]) this.code.push(createRemake(table, remakes.get(value)!, register, origin));
     else this.fill(value, register, origin);
   }
 

@@ -13,9 +13,6 @@ import {
   NONE,
 } from '../../machine/program';
 
-/** A position or a time after all others. */
-export const NEVER = 0x3fffffff;
-
 export const readTime = (position: number): number => 2 * position;
 export const writeTime = (position: number): number => 2 * position + 1;
 export const positionAt = (time: number): number => time >> 1;
@@ -48,7 +45,7 @@ export class Flow {
     this.outerLoop = new Int32Array(blocks.length);
     this.starts = new Int32Array(blocks.length + 1);
     this.phis = blocks.map(({ phis }) =>
-      phis.length === 0 ? phis : phis.filter(({ result }) => values[result].file === file),
+      phis.length === 0 ? phis : phis.filter(({ result }) => values.file(result) === file),
     );
     for (const { id, instructions } of blocks) {
       this.starts[id + 1] = this.starts[id] + instructions.length + 2;

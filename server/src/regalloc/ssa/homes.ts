@@ -4,10 +4,11 @@
  * that is free, and fits all other values into the gaps between the promises.
  */
 import { NONE, PADDING, type ValueId } from '../../machine/program';
+import { NEVER } from '../live-ranges';
 import { Timeline } from '../timeline';
 import { Affinities, type Tuple } from './affinities';
 import { type Cluster, ClusterBuilder, lowestBase, type Piece } from './clusters';
-import { NEVER, readTime } from './flow';
+import { readTime } from './flow';
 import type { SpillPlan } from './spill-plan';
 import type { Steps } from './steps';
 
@@ -31,7 +32,7 @@ export class Homes {
     private readonly plan: SpillPlan,
     private readonly bound: number,
   ) {
-    this.of = new Int32Array(steps.program.values.length).fill(NONE);
+    this.of = new Int32Array(steps.program.values.count).fill(NONE);
     this.timeline = new Timeline(bound, 2 * steps.flow.positions);
     this.upcoming = new Int32Array(bound).fill(NONE);
     const affinities = (this.affinities = new Affinities(steps));
@@ -43,7 +44,7 @@ export class Homes {
     for (const phis of steps.flow.phis) {
       for (const { result } of phis) {
         if (this.of[result] !== NONE || !steps.isRead(result)) continue;
-        if (leaves(result) > steps.ranges.start(result)) this.place(builder.fromValue(result));
+        if (leaves(result) > steps.ranges.birth(result)) this.place(builder.fromValue(result));
       }
     }
   }
@@ -52,11 +53,11 @@ export class Homes {
   misfit(value: ValueId, unit: number, time: number): number {
     const home = this.of[value];
     if (home === unit) return 0;
-    const { size, ranges } = this.steps;
+    const { size } = this.steps;
     let promised = this.nextPromise(unit, time);
     if (size[value] > 1) promised = Math.min(promised, this.nextPromise(unit + 1, time));
     const leaves = this.leaves(value);
-    const gap = promised - (leaves < time ? time : Math.min(leaves, ranges.end[value]));
+    const gap = promised - (leaves < time ? time : Math.min(leaves, this.steps.lastLive(value)));
     const looseness = looseFit * (1 - halfLoose / (halfLoose + Math.abs(gap)));
     return (home === NONE ? 0 : awayFromHome) + (gap > 0 ? 0 : inTheWay) + looseness;
   }
@@ -142,11 +143,11 @@ export class Homes {
 
   private everyInterval(piece: Piece, test: (from: number, to: number) => boolean): boolean {
     if (piece.kind !== 'life') return piece.kind === 'wish' || test(piece.time, piece.time);
-    const { first, from, to, next } = this.steps.ranges;
+    const { ranges } = this.steps;
     const until = this.leaves(piece.value);
-    for (let range = first[piece.value]; range !== NONE; range = next[range]) {
-      if (from[range] > until) break;
-      if (!test(from[range], Math.min(to[range], until))) return false;
+    for (let at = ranges.first(piece.value); at !== NONE; at = ranges.next(at)) {
+      if (ranges.start(at) > until) break;
+      if (!test(ranges.start(at), Math.min(ranges.end(at) - 1, until))) return false;
     }
     return true;
   }

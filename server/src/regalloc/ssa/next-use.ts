@@ -1,6 +1,7 @@
 /** How many instructions lie between a block's boundaries and each live value's next use. */
 import { NONE, type ValueId } from '../../machine/program';
-import { type Flow, NEVER } from './flow';
+import { NEVER } from '../live-ranges';
+import type { Flow } from './flow';
 import type { Steps } from './steps';
 
 /** Leaving a loop counts as this many more trips, so a use inside it is nearer than one after. */
@@ -14,7 +15,7 @@ export class NextUses {
 
   constructor(private readonly steps: Steps) {
     const { liveness, program } = steps;
-    this.fromExit = new Int32Array(program.values.length);
+    this.fromExit = new Int32Array(program.values.count);
     this.fromEntry = liveness.liveIn.map(({ length }) => new Int32Array(length).fill(NEVER));
     // The second round carries uses along back edges. What it still misses lies beyond the exit
     // of a loop and is far in any case, so the cost does not grow with the depth of nesting.
@@ -46,7 +47,7 @@ export class NextUses {
     // Uses inside the block are entered as negative distances from its exit.
     for (const step of byBlock[block].toReversed()) {
       for (let use = step.firstUse; use < step.endUse; use++) {
-        this.fromExit[used[use]] = step.position - entry - length;
+        this.fromExit[used.at(use)] = step.position - entry - length;
       }
     }
     liveness.liveIn[block].forEach((value: ValueId, index) => {

@@ -38,8 +38,8 @@ export class Registers {
     this.content = new Array<ValueId>(budget).fill(FREE);
     this.held = this.content.slice();
     this.lastResident = new Array<Resident | undefined>(budget).fill(undefined);
-    this.of = new Int32Array(steps.program.values.length).fill(NONE);
-    this.stored = new Uint8Array(steps.program.values.length);
+    this.of = new Int32Array(steps.program.values.count).fill(NONE);
+    this.stored = new Uint8Array(steps.program.values.count);
   }
 
   occupy(value: ValueId, register: number): void {

@@ -1,13 +1,14 @@
 /** What an instruction asks of the register file, in the form that `arrange.ts` works on. */
-import { isPinned, resultTiedTo } from '../../machine/operands';
+import type { Cell } from '../../machine/instruction-table';
 import {
-  type MachineInstruction,
-  NONE,
-  type Operand,
-  PADDING,
-  type ValueId,
-} from '../../machine/program';
-import { NEVER } from './flow';
+  isConstrained,
+  noValues,
+  resultsIn,
+  sourcesIn,
+  tiedSourceOf,
+} from '../../machine/operands';
+import { type InstructionId, NONE, PADDING, type ValueId } from '../../machine/program';
+import { NEVER } from '../live-ranges';
 import type { Steps } from './steps';
 
 /** Whether a value's register is free by the time that the instruction writes. */
@@ -15,7 +16,7 @@ export type Lifetime = 'dying' | 'lasting';
 
 export interface Request {
   /** The operands that lie here: two for a tie, none for a value that only needs some register. */
-  readonly operands: readonly Operand[];
+  readonly operands: readonly Cell[];
   /** The values that must be here when the instruction reads. */
   readonly read: readonly ValueId[];
   /** Whether they must still be here when it writes, and whether it writes here. */
@@ -31,45 +32,52 @@ export interface Request {
   readonly rank: number;
 }
 
-const noValues: readonly ValueId[] = [];
-const noOperands: readonly Operand[] = [];
+const noOperands: readonly Cell[] = [];
 
 /** Fixed operands go first, then tuples, then values with a limit, the lowest limit first. */
 const fixedRank = 1 << 24;
 const tupleRank = 1 << 20;
 const limitedRank = 1 << 16;
 
-export function claimsOf(steps: Steps, instruction: MachineInstruction): Request[] {
+export function claimsOf(steps: Steps, id: InstructionId): Request[] {
+  const { table, file } = steps;
+  const results = resultsIn(table, id, file);
+  const isUntied = (result: Cell): boolean => table.tiedTo(result) === NONE;
+  const tiedTo = (source: Cell): Cell | null =>
+    results.find((result) => !isUntied(result) && tiedSourceOf(table, id, result) === source) ??
+    null;
   const claims: Request[] = [];
-  for (const source of instruction.sources) {
-    if (!steps.owns(source)) continue;
-    const result = resultTiedTo(instruction, source);
-    if (result !== null || isPinned(source)) claims.push(claim(steps, source, result));
+  for (const source of sourcesIn(table, id, file)) {
+    if (isConstrained(table, source)) claims.push(claim(steps, source, tiedTo(source)));
   }
-  for (const result of instruction.results) {
-    if (steps.owns(result) && result.tiedTo === NONE) claims.push(claim(steps, null, result));
-  }
+  for (const result of results) if (isUntied(result)) claims.push(claim(steps, null, result));
   return claims;
 }
 
-function claim(steps: Steps, source: Operand | null, result: Operand | null): Request {
+function claim(steps: Steps, source: Cell | null, result: Cell | null): Request {
+  const { table } = steps;
   const operands = [source, result].filter((operand) => operand !== null);
-  const { size } = operands[0];
+  const size = table.size(operands[0]);
   let [alignment, fixed, ceiling] = [1, NONE, NEVER];
   for (const operand of operands) {
     alignment = Math.max(alignment, steps.alignmentOf(operand));
-    fixed = Math.max(fixed, operand.fixed);
+    fixed = Math.max(fixed, table.fixed(operand));
     ceiling = Math.min(ceiling, ceilingOf(steps, operand));
   }
-  const keeps = result === null && source?.lateKill === true;
+  const keeps = result === null && source !== null && table.isKilledLate(source);
   const moments = keeps || operands.length === 2 ? 2 : source === null ? 0 : 1;
-  const base = fixed !== NONE ? fixedRank : operands.some(isPinned) ? tupleRank : 0;
+  const base =
+    fixed !== NONE
+      ? fixedRank
+      : operands.some((operand) => table.isPinned(operand))
+        ? tupleRank
+        : 0;
   return {
     operands,
-    read: source?.values ?? noValues,
+    read: source === null ? noValues : table.members(source),
     keeps,
     writes: result !== null,
-    settles: result?.values ?? noValues,
+    settles: result === null ? noValues : table.members(result),
     size,
     alignment,
     fixed,
@@ -107,12 +115,14 @@ function rankOf(size: number, ceiling: number, moments: number): number {
 }
 
 /** The unit that an operand must end at or below, for each of its members to keep its limit. */
-export function ceilingOf(steps: Steps, { values, size }: Operand): number {
+export function ceilingOf(steps: Steps, operand: Cell): number {
+  const { table } = steps;
   let ceiling = NEVER;
-  for (let member = 0; member < values.length; member++) {
-    if (values[member] === PADDING) continue;
-    const above = size - ((member + 1) * size) / values.length;
-    ceiling = Math.min(ceiling, steps.ceiling[values[member]] + above);
+  for (let member = 0; member < table.memberCount(operand); member++) {
+    const value = table.member(operand, member);
+    if (value === PADDING) continue;
+    const above = table.size(operand) - (member + 1) * table.memberSize(operand);
+    ceiling = Math.min(ceiling, steps.ceiling[value] + above);
   }
   return ceiling;
 }

@@ -3,6 +3,7 @@
  * of dead values. A phi shares a slot with its sources where it can, because a move between slots
  * is a fill and a spill.
  */
+import { insertAll, type Intervals, overlap } from '../../base/intervals';
 import { NONE, type ValueId } from '../../machine/program';
 import { writeTime } from './flow';
 import type { Steps } from './steps';
@@ -13,29 +14,27 @@ export interface Slots {
   readonly count: number;
 }
 
-type Interval = readonly [from: number, to: number];
-
 /** Values that share a slot. */
-interface Web {
+interface Sharers {
   readonly values: ValueId[];
   /** When the slot is in use, in order. */
-  intervals: Interval[];
+  readonly intervals: Intervals;
 }
 
-type WebsByValue = (Web | undefined)[];
+type SharersByValue = (Sharers | undefined)[];
 
-/** Beyond this a web stops growing, which keeps the cost linear. */
+/** Beyond this a group stops growing, which keeps the cost linear. */
 const mostIntervals = 256;
 
 export function assignSlots(steps: Steps, spilled: ReadonlySet<ValueId>): Slots {
   if (spilled.size === 0) return { of: new Int32Array(0), count: 0 };
-  const of = new Int32Array(steps.program.values.length).fill(NONE);
+  const of = new Int32Array(steps.program.values.count).fill(NONE);
   // An edge reads its slots a moment before it writes the phis', and the two must stay apart.
-  const tenants = buildWebs(steps, spilled).map(({ values, intervals }) => ({
+  const tenants = groupSharers(steps, spilled).map(({ values, intervals }) => ({
     values,
     size: steps.size[values[0]],
-    from: intervals[0][0] - 1,
-    to: intervals[intervals.length - 1][1],
+    from: intervals[0] - 1,
+    to: intervals[intervals.length - 1] - 1,
     slot: NONE,
   }));
   const leaving = tenants.toSorted((a, b) => a.to - b.to);
@@ -58,46 +57,38 @@ export function assignSlots(steps: Steps, spilled: ReadonlySet<ValueId>): Slots 
   return { of, count };
 }
 
-function buildWebs(steps: Steps, spilled: ReadonlySet<ValueId>): Web[] {
-  const { flow } = steps;
-  const webs: WebsByValue = new Array<undefined>(steps.program.values.length).fill(undefined);
+function groupSharers({ program, flow, ranges }: Steps, spilled: ReadonlySet<ValueId>): Sharers[] {
+  const groups: SharersByValue = new Array<undefined>(program.values.count).fill(undefined);
   for (const value of spilled) {
-    webs[value] = { values: [value], intervals: intervalsOf(steps, value) };
+    groups[value] = { values: [value], intervals: ranges.intervalsOf(value) };
   }
   flow.phis.forEach((phis, block) => {
     for (const { result } of phis) {
-      const web = webs[result];
-      if (web === undefined) continue;
-      const writes = flow.predecessors(block).map((from) => writeTime(flow.exit(from)));
-      web.intervals = inOrder([...web.intervals, ...writes.map((time): Interval => [time, time])]);
+      const group = groups[result];
+      if (group === undefined) continue;
+      for (const from of flow.predecessors(block)) {
+        const write = [writeTime(flow.exit(from)), writeTime(flow.exit(from)) + 1];
+        insertAll(group.intervals, write);
+      }
     }
   });
   for (const { result, sources } of flow.phis.flat()) {
-    for (const source of sources) join(webs, webs[result], webs[source]);
+    for (const source of sources) join(groups, groups[result], groups[source]);
   }
-  return [...new Set(Array.from(spilled, (value) => webs[value] as Web))];
+  return [...new Set(Array.from(spilled, (value) => groups[value] as Sharers))];
 }
 
-function join(webs: WebsByValue, web: Web | undefined, other: Web | undefined): void {
-  if (web === undefined || other === undefined || web === other) return;
-  if (web.intervals.length + other.intervals.length > mostIntervals) return;
-  const intervals = inOrder([...web.intervals, ...other.intervals]);
-  if (intervals.some(([from], index) => index > 0 && from <= intervals[index - 1][1])) return;
-  web.intervals = intervals;
+function join(
+  groups: SharersByValue,
+  group: Sharers | undefined,
+  other: Sharers | undefined,
+): void {
+  if (group === undefined || other === undefined || group === other) return;
+  if (group.intervals.length + other.intervals.length > 2 * mostIntervals) return;
+  if (overlap(group.intervals, other.intervals)) return;
+  insertAll(group.intervals, other.intervals);
   for (const value of other.values) {
-    web.values.push(value);
-    webs[value] = web;
+    group.values.push(value);
+    groups[value] = group;
   }
-}
-
-function intervalsOf({ ranges }: Steps, value: ValueId): Interval[] {
-  const intervals: Interval[] = [];
-  for (let range = ranges.first[value]; range !== NONE; range = ranges.next[range]) {
-    intervals.push([ranges.from[range], ranges.to[range]]);
-  }
-  return intervals;
-}
-
-function inOrder(intervals: Interval[]): Interval[] {
-  return intervals.sort((a, b) => a[0] - b[0]);
 }

@@ -6,9 +6,10 @@
  * loop does not start with a value that it would have to reload just to go round again. The plan
  * lists no reloads, because a value that is not in a register is reloaded where it is next read.
  */
-import { type MachineInstruction, NONE, PADDING, type ValueId } from '../../machine/program';
+import type { InstructionTable } from '../../machine/instruction-table';
+import { type InstructionId, NONE, PADDING, type ValueId } from '../../machine/program';
 import type { SpillChoice } from '../allocator';
-import { NEVER } from './flow';
+import { NEVER } from '../live-ranges';
 import { NextUses } from './next-use';
 import type { Step, Steps } from './steps';
 
@@ -29,7 +30,7 @@ const storedWeight = 2;
 const cheapWeight = 4;
 
 export function planSpills(steps: Steps, budget: number): SpillPlan {
-  const count = steps.program.values.length;
+  const count = steps.program.values.count;
   const plan: Draft = {
     evictions: [],
     atEntry: [],
@@ -83,7 +84,7 @@ class Planner {
     private readonly budget: number,
     private readonly plan: Draft,
   ) {
-    const count = steps.program.values.length;
+    const count = steps.program.values.count;
     this.indexOf = new Int32Array(count).fill(NONE);
     this.nextUse = steps.firstUse.slice();
     this.lastUse = new Int32Array(count);
@@ -175,24 +176,25 @@ class Planner {
     const { instruction } = step;
     this.position = step.position;
     for (let use = step.firstUse; use < step.endUse; use++) {
-      this.nextUse[used[use]] = usedNext[use];
-      this.lastUse[used[use]] = step.position;
-      if (instruction !== null) this.add(used[use]);
+      this.nextUse[used.at(use)] = usedNext.at(use);
+      this.lastUse[used.at(use)] = step.position;
+      if (instruction !== null) this.add(used.at(use));
     }
     if (instruction === null) return;
     this.makeRoom(step.copies, null);
-    for (let use = step.firstUse; use < step.endUse; use++) if (dies[use]) this.remove(used[use]);
+    for (let use = step.firstUse; use < step.endUse; use++) {
+      if (dies.at(use)) this.remove(used.at(use));
+    }
     this.makeRoom(step.written, instruction);
-    for (const result of instruction.results) {
-      if (!this.steps.owns(result)) continue;
-      for (const value of result.values) {
-        if (value !== PADDING && this.steps.isRead(value)) this.add(value);
-      }
+    const { table, file } = this.steps;
+    for (let cell = table.firstResult(instruction); cell < table.firstSource(instruction); cell++) {
+      const value = table.valueIn(cell, file);
+      if (value !== PADDING && this.steps.isRead(value)) this.add(value);
     }
   }
 
   /** Once `reader` has read its sources, they can go too. If nothing can, assignment reports it. */
-  private makeRoom(units: number, reader: MachineInstruction | null): void {
+  private makeRoom(units: number, reader: InstructionId | null): void {
     while (this.units + units > this.budget) {
       let victim: ValueId | undefined;
       let runnerUp: ValueId | undefined;
@@ -202,7 +204,7 @@ class Planner {
         const priority = this.priority(value);
         if (priority <= second) continue;
         const isSource = this.lastUse[value] === this.position;
-        if (isSource && (reader === null || killsLate(reader, value))) continue;
+        if (isSource && (reader === null || killsLate(this.steps.table, reader, value))) continue;
         if (priority > highest) {
           runnerUp = victim;
           second = highest;
@@ -264,8 +266,11 @@ class Planner {
   }
 }
 
-function killsLate({ sources }: MachineInstruction, value: ValueId): boolean {
-  return sources.some((source) => source.lateKill && source.values.includes(value));
+function killsLate(table: InstructionTable, id: InstructionId, value: ValueId): boolean {
+  for (let cell = table.firstSource(id); cell < table.end(id); cell++) {
+    if (table.isKilledLate(cell) && table.value(cell) === value) return true;
+  }
+  return false;
 }
 
 /** By header: the most that any block of its loop needs. */

@@ -2,24 +2,25 @@
  * One file's view of the program, from a single walk backwards: the instructions that touch it,
  * where each value is used next, and where it is live.
  */
+import { IntList } from '../../base/int-list';
+import type { Cell, InstructionTable } from '../../machine/instruction-table';
 import type { Liveness } from '../../machine/liveness';
-import { holdsValuesOf, isPinned, memberSizeOf, resultTiedTo } from '../../machine/operands';
+import { isConstrained, resultsIn, sourcesIn } from '../../machine/operands';
 import {
+  type InstructionId,
   type MachineBlock,
-  type MachineInstruction,
   type MachineProgram,
   NONE,
-  type Operand,
   PADDING,
   type ValueId,
 } from '../../machine/program';
 import { canRemake } from '../../machine/transfers';
-import { Flow, NEVER, readTime, writeTime } from './flow';
-import { LiveRanges } from './live-ranges';
+import { LiveRanges, NEVER } from '../live-ranges';
+import { Flow, readTime, writeTime } from './flow';
 
 export interface Step {
   /** Null for a block's exit, where the successor's phis read their sources. */
-  readonly instruction: MachineInstruction | null;
+  readonly instruction: InstructionId | null;
   readonly position: number;
   /** The distinct values that it reads, as indices into `Steps.used`. */
   readonly firstUse: number;
@@ -33,20 +34,21 @@ export interface Step {
 }
 
 export class Steps {
+  readonly table: InstructionTable;
   readonly flow: Flow;
   readonly ranges: LiveRanges;
   readonly byBlock: Step[][];
   /** By use: the value, the position of its next use in layout order, and whether it dies. */
-  readonly used: ValueId[] = [];
-  readonly usedNext: number[] = [];
-  readonly dies: boolean[] = [];
+  readonly used: IntList<ValueId>;
+  readonly usedNext: IntList;
+  readonly dies: IntList;
   /** By value. `ceiling` is the unit that it must end at or below. */
   readonly size: Uint8Array;
   readonly ceiling: Int32Array;
   readonly firstUse: Int32Array;
   readonly definingBlock: Int32Array;
   /** The definitions that can be repeated instead of reloading their value. */
-  readonly remakes = new Map<ValueId, MachineInstruction>();
+  readonly remakes = new Map<ValueId, InstructionId>();
   readonly cheap: Uint8Array;
   /** By block: its peak demand with the copies and padding that its operands call for. */
   readonly need: Int32Array;
@@ -64,7 +66,12 @@ export class Steps {
     readonly liveness: Liveness,
     budget: number,
   ) {
-    const count = program.values.length;
+    const { values, table } = program;
+    const { count } = values;
+    this.table = table;
+    this.used = new IntList(2 * count);
+    this.usedNext = new IntList(2 * count);
+    this.dies = new IntList(2 * count);
     this.flow = new Flow(program, file);
     this.ranges = new LiveRanges(count);
     this.size = new Uint8Array(count);
@@ -74,14 +81,15 @@ export class Steps {
     this.cheap = new Uint8Array(count);
     this.need = new Int32Array(program.blocks.length);
     this.claimedAt = new Int32Array(count);
-    for (let id = 0; id < count; id++) {
-      const value = program.values[id];
-      if (value.file !== file) continue;
-      this.size[id] = value.size;
+    for (let value = 0 as ValueId; value < count; value++) {
+      if (values.file(value) !== file) continue;
+      this.size[value] = values.size(value);
+      this.ceiling[value] = NEVER;
+      if (this.size[value] > 1) this.hasWideValues = true;
+    }
+    for (const [value, { units }] of values.limits) {
       // A value with a ceiling is served early, which for an idle limit would only be in the way.
-      this.ceiling[id] =
-        value.limit !== null && value.limit.units < budget ? value.limit.units : NEVER;
-      if (value.size > 1) this.hasWideValues = true;
+      if (values.file(value) === file && units < budget) this.ceiling[value] = units;
     }
     this.byBlock = program.blocks
       .toReversed()
@@ -95,36 +103,43 @@ export class Steps {
   }
 
   /** Whether an operand is one of this file's. */
-  owns(operand: Operand): boolean {
-    return holdsValuesOf(operand, this.file);
+  owns(operand: Cell): boolean {
+    return this.table.holdsValuesOf(operand, this.file);
   }
 
-  alignmentOf(operand: Operand): number {
-    return Math.max(memberSizeOf(operand), this.program.files[this.file].alignment(operand.size));
+  alignmentOf(operand: Cell): number {
+    const { table, program, file } = this;
+    return Math.max(table.memberSize(operand), program.files[file].alignment(table.size(operand)));
+  }
+
+  /** The last time at which a value is live. */
+  lastLive(value: ValueId): number {
+    return this.ranges.death(value) - 1;
   }
 
   private walkBlock(block: MachineBlock): Step[] {
-    const { flow, ranges } = this;
+    const { flow } = this;
     const entry = flow.entry(block.id);
     const exit = flow.exit(block.id);
     const steps: Step[] = [];
     this.liveUnits = 0;
     for (const successor of flow.successors(block.id)) {
       for (const value of this.liveness.liveIn[successor]) {
-        if (ranges.extend(value, readTime(entry), writeTime(exit))) {
+        if (this.makeLive(value, readTime(entry), writeTime(exit))) {
           this.liveUnits += this.size[value];
         }
       }
     }
     this.walkExit(block, steps);
     for (let index = block.instructions.length - 1; index >= 0; index--) {
-      const step = this.walkInstruction(block.instructions[index], block.id, entry + 1 + index);
-      if (step !== null) steps.push(step);
+      const id = block.instructions[index];
+      if (this.table.hasValuesOf(id, this.file)) {
+        steps.push(this.walkInstruction(id, block.id, entry + 1 + index));
+      }
     }
     this.need[block.id] = Math.max(this.need[block.id], this.liveUnits);
     for (const { result } of flow.phis[block.id]) {
-      ranges.define(result, readTime(entry), writeTime(exit));
-      this.definingBlock[result] = block.id;
+      this.define(result, block.id, readTime(entry));
     }
     return steps.reverse();
   }
@@ -150,97 +165,124 @@ export class Steps {
     });
   }
 
-  private walkInstruction(
-    instruction: MachineInstruction,
-    block: number,
-    position: number,
-  ): Step | null {
-    let constrained = false;
+  private walkInstruction(instruction: InstructionId, block: number, position: number): Step {
+    const { table, file } = this;
+    const firstSource = table.firstSource(instruction);
     let written = 0;
-    for (const result of instruction.results) {
-      if (!this.owns(result)) continue;
-      written += result.size;
-      constrained ||= isPinned(result) || result.tiedTo !== NONE;
-      for (const value of result.values) if (value !== PADDING) this.define(value, block, position);
-      if (!canRemake(instruction)) continue;
-      this.remakes.set(result.values[0], instruction);
-      this.cheap[result.values[0]] = 1;
+    for (let cell = table.firstResult(instruction); cell < firstSource; cell++) {
+      if (!this.owns(cell)) continue;
+      written += table.memberSize(cell);
+      if (table.value(cell) !== PADDING) this.define(table.value(cell), block, writeTime(position));
+    }
+    if (canRemake(table, instruction)) {
+      this.remakes.set(table.soleResult(instruction), instruction);
+      this.cheap[table.soleResult(instruction)] = 1;
     }
     const outliving = this.liveUnits;
     const firstUse = this.used.length;
-    for (const source of instruction.sources) {
-      if (!this.owns(source)) continue;
-      constrained ||= isPinned(source) || source.lateKill;
-      for (const value of source.values) if (value !== PADDING) this.use(value, block, position);
+    for (let cell = firstSource, end = table.end(instruction); cell < end; cell++) {
+      const value = table.valueIn(cell, file);
+      if (value !== PADDING) this.use(value, block, position);
     }
     const endUse = this.used.length;
-    if (written === 0 && endUse === firstUse) return null;
+    const constrained = table.hasConstraints(instruction) && this.isConstrained(instruction);
     let copies = 0;
     if (constrained) {
-      copies = this.countCopies(instruction, position, firstUse);
-      written += this.countLateKills(instruction, position);
-      this.extendReach(instruction.results);
-      this.extendReach(instruction.sources);
+      const sources = sourcesIn(table, instruction, file);
+      copies = this.countCopies(sources, position, firstUse);
+      written += this.countLateKills(sources, position);
+      this.extendReach(resultsIn(table, instruction, file));
+      this.extendReach(sources);
     }
     this.need[block] = Math.max(this.need[block], outliving + written, this.liveUnits + copies);
     return { instruction, position, firstUse, endUse, constrained, copies, written };
   }
 
-  private define(value: ValueId, block: number, position: number): void {
-    const wasLive = this.ranges.define(
-      value,
-      writeTime(position),
-      writeTime(this.flow.exit(block)),
-    );
-    if (wasLive) this.liveUnits -= this.size[value];
+  /** Whether the constraints of an instruction concern this file. */
+  private isConstrained(id: InstructionId): boolean {
+    const { table } = this;
+    for (let cell = table.firstResult(id); cell < table.end(id); cell++) {
+      if (this.owns(cell) && (isConstrained(table, cell) || table.isKilledLate(cell))) return true;
+    }
+    return false;
+  }
+
+  /** Starts a value's live range at `time`. */
+  private define(value: ValueId, block: number, time: number): void {
+    const { ranges } = this;
+    const first = ranges.first(value);
+    if (first !== NONE && ranges.start(first) <= writeTime(this.flow.exit(block))) {
+      ranges.setStart(first, time);
+      this.liveUnits -= this.size[value];
+    } else {
+      ranges.prepend(value, time, time + 1);
+    }
     this.definingBlock[value] = block;
+  }
+
+  /** Makes a value live from its block's start until the time `last`. Returns false if it already was. */
+  private makeLive(value: ValueId, blockStart: number, last: number): boolean {
+    const { ranges } = this;
+    const first = ranges.first(value);
+    if (first !== NONE && ranges.start(first) === blockStart) return false;
+    if (first !== NONE && ranges.start(first) === last + 1) ranges.setStart(first, blockStart);
+    else ranges.prepend(value, blockStart, last + 1);
+    return true;
   }
 
   private use(value: ValueId, block: number, position: number): void {
     if (this.firstUse[value] === position) return;
-    const dies = this.ranges.extend(value, readTime(this.flow.entry(block)), readTime(position));
+    const dies = this.makeLive(value, readTime(this.flow.entry(block)), readTime(position));
     if (dies) this.liveUnits += this.size[value];
     this.used.push(value);
     this.usedNext.push(this.firstUse[value]);
-    this.dies.push(dies);
+    this.dies.push(dies ? 1 : 0);
     this.firstUse[value] = position;
   }
 
-  private countCopies(instruction: MachineInstruction, position: number, firstUse: number): number {
-    const { sources } = instruction;
+  private countCopies(sources: readonly Cell[], position: number, firstUse: number): number {
+    const { table } = this;
     let copies = 0;
     sources.forEach((source, index) => {
-      if (!this.owns(source)) return;
-      const tied = resultTiedTo(instruction, source) !== null;
-      if (!tied && (!isPinned(source) || repeatsEarlier(sources, index))) return;
-      const memberSize = memberSizeOf(source);
-      for (const value of source.values) {
+      const tied = table.isTied(source);
+      if (!tied && (!table.isPinned(source) || repeatsEarlier(table, sources, index))) return;
+      for (const value of table.members(source)) {
         if (value === PADDING) continue;
-        const survivesTie = tied && !this.dies[this.used.indexOf(value, firstUse)];
-        if (survivesTie || this.claimedAt[value] === position) copies += memberSize;
+        const survivesTie = tied && !this.diesHere(value, firstUse);
+        if (survivesTie || this.claimedAt[value] === position) copies += table.memberSize(source);
         else this.claimedAt[value] = position;
       }
     });
     return copies;
   }
 
-  private countLateKills({ sources }: MachineInstruction, position: number): number {
+  private diesHere(value: ValueId, firstUse: number): boolean {
+    let use = firstUse;
+    while (this.used.at(use) !== value) use++;
+    return this.dies.at(use) === 1;
+  }
+
+  /** Keeps each value that dies in such a source for one moment more. */
+  private countLateKills(sources: readonly Cell[], position: number): number {
+    const { table, ranges } = this;
     let units = 0;
     for (const source of sources) {
-      if (!source.lateKill || !this.owns(source)) continue;
-      for (const value of source.values) {
-        if (value !== PADDING && this.ranges.prolong(value, readTime(position))) {
-          units += this.size[value];
-        }
+      if (!table.isKilledLate(source)) continue;
+      for (const value of table.members(source)) {
+        if (value === PADDING || ranges.end(ranges.first(value)) !== writeTime(position)) continue;
+        ranges.lengthen(ranges.first(value), writeTime(position) + 1);
+        units += this.size[value];
       }
     }
     return units;
   }
 
-  private extendReach(operands: readonly Operand[]): void {
+  private extendReach(operands: readonly Cell[]): void {
     for (const operand of operands) {
-      if (!this.owns(operand)) continue;
-      this.reach = Math.max(this.reach, Math.max(operand.fixed, 0) + operand.size);
+      this.reach = Math.max(
+        this.reach,
+        Math.max(this.table.fixed(operand), 0) + this.table.size(operand),
+      );
     }
   }
 
@@ -254,12 +296,11 @@ export class Steps {
 }
 
 /** Two sources with the same members can share their registers. */
-function repeatsEarlier(sources: readonly Operand[], index: number): boolean {
-  const { values, fixed } = sources[index];
-  for (let earlier = 0; earlier < index; earlier++) {
-    const other = sources[earlier];
-    if (other.fixed !== fixed || other.values.length !== values.length) continue;
-    if (other.values.every((value, member) => value === values[member])) return true;
-  }
-  return false;
+function repeatsEarlier(table: InstructionTable, sources: readonly Cell[], index: number): boolean {
+  const source = sources[index];
+  const isSame = (other: Cell): boolean =>
+    table.fixed(other) === table.fixed(source) &&
+    table.memberCount(other) === table.memberCount(source) &&
+    table.members(other).every((value, member) => value === table.member(source, member));
+  return sources.slice(0, index).some(isSame);
 }

@@ -1,4 +1,5 @@
 /** Runs accesses to variables where they stand, without lowering them. */
+import { SHADER_START } from '../../base/locations';
 import { createConstant, createInstruction, wholeOf } from '../../nir/create';
 import { RunError } from '../../nir/environment';
 import { numericIndex } from '../../nir/operands';
@@ -89,8 +90,9 @@ export class Variables {
         const [from, to] = [vector, targets[position]].map((chain) =>
           this.cellOf(chain, this.places.placeOf(chain), bitSize, invocation),
         );
-        for (let component = 0; component < count; component++)
+        for (let component = 0; component < count; component++) {
           to.store(component, bitSize, from.load(component, bitSize));
+        }
       }
     });
   }
@@ -151,8 +153,9 @@ export class Variables {
     const component = place.component ? invocation.word(place.component) : 0;
     const componentBytes = component * bytesOf({ components: 1, bitSize });
     if (!variable) return castCell(chain[0], offset + componentBytes, invocation);
-    if (mode === 'uniform')
+    if (mode === 'uniform') {
       return memoryCell(invocation, 'uniform', 0, 16 * offset + componentBytes);
+    }
     const space = spaces[mode];
     if (space) {
       const buffer = space === 'ubo' || space === 'ssbo' ? variable.binding : 0;
@@ -194,13 +197,24 @@ export class Variables {
     if (!parts) throw new RunError('an array is too long to copy');
     return parts.map(({ detail, index }) => {
       const indices =
-        index === null ? [] : [wholeOf(createConstant(this.scratchShader, [index], 32, 0))];
+        index === null
+          ? []
+          : [wholeOf(createConstant(this.scratchShader, [index], 32, SHADER_START))];
       return this.deref(detail, [wholeOf(parent), ...indices]);
     });
   }
 
   private deref(detail: DerefDetail, sources: Source[]): DerefInstruction {
-    return createInstruction(this.scratchShader, 'deref', null, detail, sources, 1, 32, 0);
+    return createInstruction(
+      this.scratchShader,
+      'deref',
+      null,
+      detail,
+      sources,
+      1,
+      32,
+      SHADER_START,
+    );
   }
 }
 

@@ -6,8 +6,8 @@
  * reads it. The other operand must then arrive in a predicate, so it is computed again just before its
  * first such reader in each block. The estimate follows the layout, and knows nothing of loops.
  */
-import { isAlu } from '../../nir/queries';
 import type { Instruction, Shader } from '../../nir/shader';
+import { aluOperation } from '../../ops/alu';
 import { isComparison } from './select/booleans';
 import { findUsage } from './select/usage';
 
@@ -17,14 +17,16 @@ interface Interval {
   end: number;
 }
 
-const fusableLogic = ['iand', 'ior', 'ixor'];
+const fusableLogic = new Set(['iand', 'ior', 'ixor'].map(aluOperation));
 
 export function estimateDriverPredicates(shader: Shader): number {
-  const { counts } = findUsage(shader);
+  let counts: Int32Array | undefined;
   const predicateReadBy = new Map<Instruction, Interval>();
   for (const { instructions } of shader.entry.blocks) {
     const predicateHolding = new Map<Instruction, Interval>();
     for (const logic of instructions) {
+      if (logic.kind !== 'alu' || !fusableLogic.has(logic.operation)) continue;
+      counts ??= findUsage(shader).counts;
       const operand = findPredicateOperand(logic, predicateReadBy, counts);
       if (!operand) continue;
       const position = predicateReadBy.size;
@@ -48,7 +50,6 @@ function findPredicateOperand(
   fused: ReadonlyMap<Instruction, unknown>,
   useCounts: Int32Array,
 ): Instruction | null {
-  if (!fusableLogic.some((name) => isAlu(logic, name))) return null;
   const [first, second] = logic.sources.map(({ value }) => value);
   if (useCounts[first.id] > 1 && useCounts[second.id] > 1) return null;
   const [comparison, other] = isComparison(second) ? [second, first] : [first, second];

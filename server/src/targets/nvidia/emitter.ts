@@ -1,29 +1,29 @@
-import type { Origin } from '../../base/locations';
-import type {
-  MachineBlock,
-  MachineInstruction,
-  MachineProgram,
-  Operand,
-} from '../../machine/program';
-import { create, type Fields, type Operation } from './isa/instruction';
+import type { OperandOrValue } from '../../machine/instruction-table';
+import type { InstructionId, Operand } from '../../machine/program';
+import { BlockEmitter } from '../../machine/select/emitter';
+import { type Fields, GUARDED, type Operation } from './isa/instruction';
 
 /** Appends instructions to a block. Selection and Tesla's rewriting both build on it. */
-export class Emitter {
-  block: MachineBlock;
-  origin: Origin = 0;
-
-  constructor(readonly program: MachineProgram) {
-    this.block = program.blocks[0];
-  }
-
+export class Emitter extends BlockEmitter {
   emit(
     operation: Operation,
     fields: Fields,
-    results: Operand[],
-    sources: Operand[],
-  ): MachineInstruction {
-    const instruction = create(operation, fields, results, sources, this.origin);
-    this.block.instructions.push(instruction);
-    return instruction;
+    results: readonly OperandOrValue[],
+    sources: readonly OperandOrValue[],
+    flags = 0,
+  ): InstructionId {
+    return this.append(operation, results, sources, flags, fields);
+  }
+
+  /** The same, for the lanes in which `guard` holds; without one, for all. */
+  emitUnder(
+    guard: Operand | undefined,
+    operation: Operation,
+    fields: Fields,
+    results: readonly OperandOrValue[],
+    sources: readonly OperandOrValue[],
+  ): void {
+    if (guard) this.emit(operation, fields, results, [...sources, guard], GUARDED);
+    else this.emit(operation, fields, results, sources);
   }
 }

@@ -2,6 +2,7 @@
 import type { Target } from '../../machine/target';
 import type { Capabilities } from '../../passes/pass';
 import type { Chip } from './chips';
+import { findDriverRisk } from './driver-risk';
 import { finishProgram } from './finish/finish';
 import { verifyTextureBarriers } from './finish/texture-barriers';
 import { formatInstruction } from './isa/format';
@@ -47,6 +48,7 @@ export function createTarget(chip: Chip): Target {
     machinePasses: [mergeCommon, foldModifiers, foldOperands(chip), mergeMemory, holdConditions],
     finish: (program, usage, context) => finishProgram(chip, program, usage, context),
     format: (instruction, _code, label) => formatInstruction(instruction, label),
+    driverRisk: (allocated) => findDriverRisk(chip, allocated),
     verify: chip.textureBarriers ? verifyTextureBarriers : undefined,
   };
 }

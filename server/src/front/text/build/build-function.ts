@@ -11,7 +11,7 @@ import {
   isNumberedValue,
   type Statement,
 } from '../statement';
-import { BuildContext, type ShaderContext } from './context';
+import { BuildContext, originOfLine, type ShaderContext } from './context';
 import { defineRegister } from './definitions';
 import { buildInstruction } from './instructions';
 import { booleanType } from './literals';
@@ -40,7 +40,11 @@ class FunctionBuilder {
     private readonly owner: NirFunction,
     private readonly extent: Construct,
   ) {
-    this.context = new BuildContext(outer, createBlock(extent.line), extent.endLine - extent.line);
+    this.context = new BuildContext(
+      outer,
+      createBlock(originOfLine(extent.line)),
+      extent.endLine - extent.line,
+    );
     this.list = owner.body = [this.context.block];
   }
 
@@ -80,7 +84,7 @@ class FunctionBuilder {
         return defineRegister(context, statement);
       case 'variable':
         if (statement.mode === null || statement.mode === 'function_temp') {
-          const variable = createVariable(statement, 'function_temp', context.line);
+          const variable = createVariable(statement, 'function_temp', context.origin);
           this.owner.locals.push(variable);
           context.locals.set(variable.name, variable);
         }
@@ -115,7 +119,7 @@ class FunctionBuilder {
     const earlier = labels.blocks.get(label.text);
     if (!earlier) {
       if (!labels.names.has(context.block) && context.block.instructions.length === 0) {
-        context.block.origin = context.line;
+        context.block.origin = context.origin;
       }
       labels.add(label.text, context.block);
     } else if (!this.atExitBlock()) {
@@ -150,7 +154,7 @@ class FunctionBuilder {
       thenArm: [],
       elseArm: [],
       parent: null,
-      origin: context.line,
+      origin: context.origin,
     };
     this.enter(node, node.thenArm);
   }
@@ -161,7 +165,7 @@ class FunctionBuilder {
       body: [],
       continueArm: [],
       parent: null,
-      origin: this.context.line,
+      origin: this.context.origin,
     };
     this.loopDepth++;
     this.enter(node, node.body);
@@ -175,7 +179,7 @@ class FunctionBuilder {
 
   private startBlock(list: ControlNode[]): void {
     this.list = list;
-    list.push((this.context.block = createBlock(this.context.line)));
+    list.push((this.context.block = createBlock(this.context.origin)));
   }
 
   private openSecondArm({ kind }: Statement): void {

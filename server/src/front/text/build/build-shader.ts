@@ -1,5 +1,7 @@
 /** Turns a shader's syntax into NIR, and checks it. */
 import type { Diagnostic, Span } from '../../../base/diagnostic';
+import { addLocation, createLocations, type Locations } from '../../../base/locations';
+import { createShader } from '../../../nir/create';
 import { sharedKeys, workgroupKeys } from '../../../nir/print';
 import type { NirFunction, Shader, ShaderInfo, Variable } from '../../../nir/shader';
 import { validateAgainstStage } from '../../../nir/validate/stage';
@@ -10,7 +12,7 @@ import { LineDiagnostics } from '../line-diagnostics';
 import type { Construct, ShaderSyntax } from '../shader-syntax';
 import { type FunctionStatement, spanAt, type Statement } from '../statement';
 import { buildFunction } from './build-function';
-import { nameSpan, type ShaderContext } from './context';
+import { nameSpan, originOfLine, type ShaderContext } from './context';
 import { declaredSampler } from './infer-shape';
 import { pinOf } from './lookups';
 import { createVariable } from './variables';
@@ -41,19 +43,16 @@ export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built 
   const functions = extents.map((extent) =>
     createFunction(extent, declarations.get(extent.name), statements),
   );
-  const shader: Shader = {
+  const shader = createShader({
     info: infoOf(syntax, header),
+    locations: locateLines(statements),
     variables,
     functions,
     entry:
       functions.find(({ name }) => declarations.get(name)?.entrypoint) ??
       functions.find(({ name }) => name === 'main') ??
       functions[functions.length - 1],
-    valueCount: 0,
-    sourceValues: [],
-    names: [],
-    decisions: [],
-  };
+  });
   const callable = new Map<string, NirFunction | null>();
   for (const name of declarations.keys()) callable.set(name, null);
   for (const owner of functions) callable.set(owner.name, owner);
@@ -82,6 +81,15 @@ export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built 
     diagnostics: diagnostics.sorted(),
     approximate,
   };
+}
+
+/** Each line gets the origin of the same number, which `originOfLine` relies on. */
+function locateLines(statements: readonly Statement[]): Locations {
+  const locations = createLocations(statements.length);
+  for (let line = 0; line < statements.length; line++) {
+    addLocation(locations, { file: 0, line, column: statements[line].start });
+  }
+  return locations;
 }
 
 interface Declarations {
@@ -116,7 +124,8 @@ function readDeclarations(
       while (next < extents.length && extents[next].endLine < line) next++;
       const inFunction = next < extents.length && extents[next].line <= line;
       const local = inFunction && (statement.mode ?? 'function_temp') === 'function_temp';
-      if (!local) found.variables.push(createVariable(statement, 'shader_temp', line));
+      if (!local)
+        found.variables.push(createVariable(statement, 'shader_temp', originOfLine(line)));
     }
     const pin = statement.remarks && pinOf(statement);
     if (pin && (statement.kind !== 'instruction' || statement.form !== 'texture')) {
@@ -169,7 +178,7 @@ function createFunction(
     locals: [],
     body: [],
     blocks: [],
-    origin: extent.line,
+    origin: originOfLine(extent.line),
   };
 }
 

@@ -1,5 +1,6 @@
 /** What the parts of the builder share while they work through one function. */
 import type { Diagnostic, DiagnosticCode, Span } from '../../../base/diagnostic';
+import type { Origin } from '../../../base/locations';
 import { didYouMean } from '../../../base/wording';
 import { append, createInstruction, type OfKind } from '../../../nir/create';
 import type {
@@ -15,6 +16,11 @@ import type { Bits, BitSize, Vendor } from '../../../ops/operation';
 import type { LineDiagnostics } from '../line-diagnostics';
 import { type Definition, spanAt, type Statement } from '../statement';
 import type { DeclaredSampler } from './infer-shape';
+
+/** Until a pass adds origins of its own, an origin is also the number of its line. */
+export function originOfLine(line: number): Origin {
+  return line as Origin;
+}
 
 export interface ShaderContext {
   readonly shader: Shader;
@@ -51,6 +57,11 @@ export class BuildContext {
     this.scope = new Scope(lineCount * 16 + 256);
   }
 
+  /** Of the current line. */
+  get origin(): Origin {
+    return originOfLine(this.line);
+  }
+
   /** Appends an instruction of the current line to the current block. */
   emit<Kind extends Instruction['kind']>(
     kind: Kind,
@@ -59,10 +70,10 @@ export class BuildContext {
     sources: Source[],
     { components, bitSize }: Width,
   ): OfKind<Kind> {
-    const { shader, block, line } = this;
+    const { shader, block, origin } = this;
     return append(
       block,
-      createInstruction(shader, kind, operation, detail, sources, components, bitSize, line),
+      createInstruction(shader, kind, operation, detail, sources, components, bitSize, origin),
     );
   }
 

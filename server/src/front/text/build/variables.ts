@@ -10,7 +10,7 @@ import {
   type Token,
   type VariableStatement,
 } from '../statement';
-import type { BuildContext } from './context';
+import { type BuildContext, originOfLine } from './context';
 
 export function createVariable(
   statement: VariableStatement,
@@ -75,7 +75,7 @@ function implyVariable(
     qualifiers: [],
     ...place,
     initializer: null,
-    origin: line,
+    origin: originOfLine(line),
   };
   outer.shader.variables.push(variable);
   outer.globals.set(name.text, variable);

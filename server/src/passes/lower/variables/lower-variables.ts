@@ -2,8 +2,8 @@
 import { Unsupported } from '../../../base/errors';
 import type { Builder } from '../../../nir/edit/builder';
 import { type Outcome, rewriteInstructions } from '../../../nir/edit/rewrite';
-import { someInstruction } from '../../../nir/queries';
-import type { Instruction, IntrinsicInstruction } from '../../../nir/shader';
+import { forEachInstruction, someInstruction } from '../../../nir/queries';
+import type { Absence, Instruction, IntrinsicInstruction } from '../../../nir/shader';
 import { Places } from '../../../nir/variables/places';
 import { removeDeadCode } from '../../optimize/dead-code';
 import type { Pass } from '../../pass';
@@ -16,10 +16,15 @@ import { chainOf, splitCopies, storeInitializers } from './whole-values';
 /** An index may be a temporary that holds a constant, or a temporary that such a one indexes. */
 const maxPromotions = 3;
 
+const inMemory: Absence = { kind: 'in-memory' };
+
 export const lowerVariables: Pass = {
   name: 'lower-variables',
   run(shader, context) {
     if (!someInstruction(shader, involvesVariable)) return false;
+    forEachInstruction(shader, ({ kind, id }) => {
+      if (kind === 'deref') shader.absences.set(id, inMemory);
+    });
     const places = new Places(shader);
     const { shapes } = places;
     splitCopies(shader, shapes);

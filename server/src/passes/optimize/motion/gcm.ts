@@ -4,6 +4,7 @@
  * everything else keeps its place. Control flow is structured, so the earliest block is the last of
  * the sources' blocks in text order, and the latest lies in the innermost arm around all the uses.
  */
+import { lineOf, type Origin } from '../../../base/locations';
 import {
   firstBlock,
   ifAfter,
@@ -13,13 +14,20 @@ import {
   outerLoop,
   preheaderOf,
 } from '../../../nir/control-flow';
-import { wholeOf } from '../../../nir/create';
+import { heirsOf } from '../../../nir/edit/copies';
 import { currentSource, insertAtEnd } from '../../../nir/edit/rewrite';
 import { Guards } from '../../../nir/guarded-operands';
 import { isOperandLike, isReorderable, isVector } from '../../../nir/queries';
-import type { Block, If, Instruction, Loop, PassDecision, Shader } from '../../../nir/shader';
+import type { Block, Decision, If, Instruction, Loop, Shader } from '../../../nir/shader';
 import type { Pass, PassContext } from '../../pass';
-import { HoistPolicy } from './hoist-policy';
+import { HoistPolicy, type HoistRefusal } from './hoist-policy';
+
+/** The partner is the if or the loop. */
+export type MotionDecision<Where = Origin> = Decision<Where> &
+  (
+    | { readonly kind: 'sunk-into-if' | 'hoisted' }
+    | { readonly kind: 'hoist-refused'; readonly reason: HoistRefusal }
+  );
 
 export const globalCodeMotion: Pass = {
   name: 'gcm',
@@ -40,7 +48,7 @@ class Motion {
   /** By id: the indices of the first and last blocks that will use a value. */
   private readonly firstUses: Int32Array;
   private readonly lastUses: Int32Array;
-  private readonly decisions: [Instruction, PassDecision][] = [];
+  private readonly decisions: [Instruction, MotionDecision][] = [];
 
   constructor(
     private readonly shader: Shader,
@@ -103,15 +111,15 @@ class Motion {
     const arm = operand.kind === 'constant' ? this.armAroundUses(operand) : null;
     const home = this.hoist(operand, arm ?? block, 0);
     if (home === arm) {
-      const ifOrigin = (arm.parent as If).origin;
-      this.decisions.push([operand, { kind: 'sunk-into-if', origin: operand.origin, ifOrigin }]);
+      const partner = (arm.parent as If).origin;
+      this.decisions.push([operand, { kind: 'sunk-into-if', origin: operand.origin, partner }]);
     }
     return home;
   }
 
   private followUser(operand: Instruction, preheader: Block): Block {
-    const loopOrigin = (preheader.successors[0].parent as Loop).origin;
-    this.decisions.push([operand, { kind: 'hoisted', origin: operand.origin, loopOrigin }]);
+    const partner = (preheader.successors[0].parent as Loop).origin;
+    this.decisions.push([operand, { kind: 'hoisted', origin: operand.origin, partner }]);
     return preheader;
   }
 
@@ -134,7 +142,7 @@ class Motion {
   private hoist(instruction: Instruction, start: Block, earliest: number): Block {
     const { origin } = instruction;
     let home = start;
-    let decision: PassDecision | null = null;
+    let decision: MotionDecision | null = null;
     for (
       let loop = start.loop;
       loop && preheaderOf(loop).index >= earliest;
@@ -145,11 +153,11 @@ class Motion {
         ? 'guarded'
         : this.policy.refusal(instruction, loop, home !== start);
       if (reason) {
-        decision ??= { kind: 'hoist-refused', origin, loopOrigin: loop.origin, reason };
+        decision ??= { kind: 'hoist-refused', origin, partner: loop.origin, reason };
         break;
       }
       home = preheaderOf(loop);
-      decision = { kind: 'hoisted', origin, loopOrigin: loop.origin };
+      decision = { kind: 'hoisted', origin, partner: loop.origin };
     }
     if (decision) this.decisions.push([instruction, decision]);
     return home;
@@ -168,13 +176,16 @@ class Motion {
   private recordDecisions(): void {
     if (this.decisions.length === 0) return;
     const named = new Uint8Array(this.shader.valueCount);
+    const lines = new Set(
+      this.decisions.map(([{ origin }]) => lineOf(this.shader.locations, origin)),
+    );
     for (const sourceValue of this.shader.sourceValues) {
-      const { value } = sourceValue.replacement
-        ? currentSource(wholeOf(sourceValue))
-        : { value: sourceValue };
-      const parts = value !== sourceValue && isVector(value) ? value.sources : [];
-      for (const part of [value, ...parts.map((source) => currentSource(source).value)]) {
-        if (part.origin === sourceValue.origin) named[part.id] = 1;
+      if (!lines.has(lineOf(this.shader.locations, sourceValue.origin))) continue;
+      for (const { value, origin } of heirsOf(this.shader, sourceValue)) {
+        const parts = value !== sourceValue && isVector(value) ? value.sources : [];
+        for (const part of [value, ...parts.map((source) => currentSource(source).value)]) {
+          if (part.origin === origin) named[part.id] = 1;
+        }
       }
     }
     const recorded = new Set<string>();

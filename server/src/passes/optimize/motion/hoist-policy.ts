@@ -1,9 +1,11 @@
 /** Whether an invariant may leave a loop: Mesa's rule, and then ours about register pressure. */
 import { lastBlock, preheaderOf } from '../../../nir/control-flow';
 import { countUses, isOperandLike } from '../../../nir/queries';
-import type { HoistRefusal, Instruction, Loop, Shader } from '../../../nir/shader';
+import type { Instruction, Loop, Shader } from '../../../nir/shader';
 import type { PassContext } from '../../pass';
 import { estimatePeaks, registersFor } from './estimate-demand';
+
+export type HoistRefusal = 'guarded' | 'long-loop' | 'pressure';
 
 /** From a loop of this many instructions, only constants and lookups leave. */
 const longLoop = 100;

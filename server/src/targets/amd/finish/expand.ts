@@ -1,11 +1,11 @@
 /** Turns the allocator's transfers and the selector's macros into the hardware's instructions. */
+import { createInstruction } from '../../../machine/create';
 import {
   cloneOperand,
-  createInstruction,
   immediateOperand,
   physicalOperand,
   specialOperand,
-} from '../../../machine/create';
+} from '../../../machine/operands';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import { COPY, FILL, SPILL, SWAP } from '../../../machine/transfers';
 import { VECTOR, type WaveSize } from '../hardware';

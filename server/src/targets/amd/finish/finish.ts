@@ -1,6 +1,6 @@
 /** From an allocated program to the final code and its figures. */
 import { OPAQUE } from '../../../machine/opaque';
-import type { MachineInstruction, MachineProgram } from '../../../machine/program';
+import type { MachineInstruction, UnpackedProgram } from '../../../machine/program';
 import type { Fault, FileUsage, MachineCode, TargetContext } from '../../../machine/target';
 import { FILL, SPILL } from '../../../machine/transfers';
 import { roundUp } from '../../../ops/bits';
@@ -12,7 +12,7 @@ import { layOut } from './layout';
 import { insertWaits } from './waits';
 
 export function finish(
-  program: MachineProgram,
+  program: UnpackedProgram,
   usage: readonly FileUsage[],
   context: TargetContext,
 ): MachineCode {

@@ -1,12 +1,13 @@
 /** Flattens the linear graph: drops the blocks that allocation left empty, and places branches. */
 import type { Origin } from '../../../base/locations';
-import { createInstruction, specialOperand } from '../../../machine/create';
-import { type MachineBlock, type MachineInstruction, NONE } from '../../../machine/program';
+import { createInstruction } from '../../../machine/create';
+import { specialOperand } from '../../../machine/operands';
+import { type UnpackedBlock, type MachineInstruction, NONE } from '../../../machine/program';
 import { type BranchRow, branchToEarlyExit, endProgram, jump } from '../isa/control';
 import { isExec, Special } from '../isa/row';
 import { emptyExport, exportOutputs } from '../isa/stage';
 
-export function layOut(blocks: readonly MachineBlock[]): MachineInstruction[] {
+export function layOut(blocks: readonly UnpackedBlock[]): MachineInstruction[] {
   const destinations = findDestinations(blocks);
   const kept = blocks.filter(({ id }) => destinations[id] === id);
   const code: MachineInstruction[] = [];
@@ -31,7 +32,7 @@ export function layOut(blocks: readonly MachineBlock[]): MachineInstruction[] {
 }
 
 /** By block: itself, or if it is empty, the first block after it that is not. */
-function findDestinations(blocks: readonly MachineBlock[]): Int32Array {
+function findDestinations(blocks: readonly UnpackedBlock[]): Int32Array {
   const destinations = new Int32Array(blocks.length);
   for (const { id, instructions, linear } of blocks.toReversed()) {
     const [next] = linear.successors;

@@ -4,7 +4,7 @@
  */
 import type { Origin } from '../../../base/locations';
 import { createInstruction } from '../../../machine/create';
-import type { MachineBlock, MachineInstruction, Operand } from '../../../machine/program';
+import type { UnpackedBlock, MachineInstruction, Operand } from '../../../machine/program';
 import { scalarRegisters, VECTOR, vectorRegisters } from '../hardware';
 import { wait, type WaitCounts } from '../isa/control';
 import { type Family, rowOf } from '../isa/row';
@@ -60,7 +60,7 @@ function placeOf({ file, register }: Operand): number {
   return file === VECTOR ? register : vectorRegisters + register;
 }
 
-export function insertWaits(blocks: readonly MachineBlock[]): void {
+export function insertWaits(blocks: readonly UnpackedBlock[]): void {
   const loads = { vmcnt: new Loads(62), lgkmcnt: new Loads(0) };
   const both = [loads.vmcnt, loads.lgkmcnt];
   let output: MachineInstruction[] = [];
@@ -99,8 +99,8 @@ export function insertWaits(blocks: readonly MachineBlock[]): void {
 }
 
 function runsStraightOn(
-  { id, linear: { successors } }: MachineBlock,
-  blocks: readonly MachineBlock[],
+  { id, linear: { successors } }: UnpackedBlock,
+  blocks: readonly UnpackedBlock[],
 ): boolean {
   if (successors.length === 0) return true;
   return (

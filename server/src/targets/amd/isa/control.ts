@@ -3,7 +3,8 @@
  * finished, so nothing can come between setting SCC and reading it.
  */
 import type { Origin } from '../../../base/locations';
-import { createInstruction, specialOperand } from '../../../machine/create';
+import { createInstruction } from '../../../machine/create';
+import { specialOperand } from '../../../machine/operands';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
 import type { Row } from './row';

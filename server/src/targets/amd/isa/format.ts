@@ -1,17 +1,9 @@
 /** An instruction's text, as LLVM's assembler reads it, and the size of its encoding. */
 import { type MachineInstruction, NONE, type Operand } from '../../../machine/program';
+import { ABSOLUTE, NEGATE } from '../../../machine/select/folding';
 import { registerName } from '../hardware';
 import { FIRST_ADDRESS, hasConsecutiveAddresses } from './images';
-import {
-  ABSOLUTE,
-  CLAMP,
-  immediateText,
-  isLiteral,
-  isVectorRegister,
-  NEGATE,
-  rowOf,
-  specialNames,
-} from './row';
+import { CLAMP, immediateText, isLiteral, isVectorRegister, rowOf, specialNames } from './row';
 
 /** The 32-bit vector encodings have no modifiers, and a VGPR as any second source. */
 function isShort({ sources, flags }: MachineInstruction): boolean {

@@ -1,6 +1,7 @@
 /** The shape of a row of the instruction table, and the operands that only this hardware has. */
 import type { MachineInstruction, MachineOperation, Operand } from '../../../machine/program';
-import { modifyFloat, SIGN_BIT } from '../../../ops/bits';
+import { applySign } from '../../../machine/select/folding';
+import { SIGN_BIT } from '../../../ops/bits';
 import { VECTOR } from '../hardware';
 
 /** The ISA's encoding families. A `note` is a comment in the listing, and a `macro` is expanded. */
@@ -55,9 +56,7 @@ export function isVectorRegister(operand: Operand): boolean {
   return operand.kind === 'register' && operand.file === VECTOR;
 }
 
-/** An operand's modifiers. An immediate that is `DOUBLE` holds the high word of a double. */
-export const NEGATE = 1;
-export const ABSOLUTE = 2;
+/** A modifier, beside `NEGATE` and `ABSOLUTE`: the immediate holds the high word of a double. */
 export const DOUBLE = 4;
 
 /** An instruction's flag: its float result is clamped to 0..1. */
@@ -105,5 +104,5 @@ export function immediateText({ bits, modifiers }: Operand): string {
 }
 
 export function applyModifiers(word: number, modifiers: number): number {
-  return modifyFloat(word, (modifiers & ABSOLUTE) !== 0, (modifiers & NEGATE) !== 0);
+  return applySign(word, modifiers, 'float');
 }

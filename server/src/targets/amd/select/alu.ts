@@ -1,12 +1,13 @@
 /** Selects ALU instructions, folding float modifiers and clamps and chaining integer pairs. */
 import { Unsupported } from '../../../base/errors';
+import { ABSOLUTE, composeModifiers, NEGATE } from '../../../machine/select/folding';
 import { componentOfSource } from '../../../nir/create';
 import type { AluInstruction, Instruction, Source } from '../../../nir/shader';
 import { operandWidth } from '../../../ops/alu';
 import { ALL_ONES, FLOAT_ONE, SIGN_BIT } from '../../../ops/bits';
 import type { BitSize } from '../../../ops/operation';
 import { renamings } from '../analysis/divergence';
-import { ABSOLUTE, CLAMP, NEGATE, type Row } from '../isa/row';
+import { CLAMP, type Row } from '../isa/row';
 import { scalarArithmetic } from '../isa/scalar';
 import {
   chainedRows,
@@ -37,10 +38,10 @@ function floatSource(selection: Selection, source: Source): Modified {
   ) {
     const { name } = source.value.operation;
     if (name !== 'fneg' && name !== 'fabs') break;
-    if (!(modifiers & ABSOLUTE)) modifiers ^= name === 'fneg' ? NEGATE : ABSOLUTE;
+    modifiers = composeModifiers(name === 'fneg' ? NEGATE : ABSOLUTE, modifiers);
     source = source.value.sources[0];
   }
-  const high = source.value.bitSize === 64 ? selection.word(source, 1) : undefined;
+  const high = source.value.bitSize === 64 ? selection.word(source, 0, 1) : undefined;
   return { word: selection.word(source), high, modifiers };
 }
 
@@ -91,7 +92,7 @@ const integer: Rule = (selection, alu) => {
 /** Acts on the last word, so it serves doubles too. */
 function signBit(operation: string, bits: number): Rule {
   return (selection, { sources }) => {
-    const words = selection.words(sources[0]);
+    const words = selection.wordsOf(sources[0]);
     return words.with(-1, selection.code.operate(operation, words.at(-1)!, constant(bits)));
   };
 }
@@ -255,11 +256,11 @@ export function selectsAlu(name: string, bitSize: BitSize): boolean {
 
 function rename(selection: Selection, { operation, sources }: AluInstruction): Word[] {
   if (operation.name.startsWith('unpack')) {
-    return [selection.word(sources[0], operation.name.endsWith('y') ? 1 : 0)];
+    return [selection.word(sources[0], 0, operation.name.endsWith('y') ? 1 : 0)];
   }
   return sources.length === 1
-    ? selection.words(sources[0])
-    : sources.flatMap((source) => selection.words(source));
+    ? selection.wordsOf(sources[0])
+    : sources.flatMap((source) => selection.wordsOf(source));
 }
 
 export function selectAlu(selection: Selection, alu: AluInstruction): readonly Word[] {

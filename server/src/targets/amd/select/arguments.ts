@@ -1,6 +1,7 @@
 /** The registers that a wave starts with. It gets only those that the shader reads. */
 import type { Origin } from '../../../base/locations';
-import { createInstruction, specialOperand } from '../../../machine/create';
+import { createInstruction } from '../../../machine/create';
+import { specialOperand } from '../../../machine/operands';
 import type { MachineInstruction } from '../../../machine/program';
 import { Special } from '../isa/row';
 import { bitRows, withEffect } from '../isa/scalar';

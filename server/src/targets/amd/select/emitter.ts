@@ -1,21 +1,14 @@
 /** Appends instructions to a block, moving each source to where its encoding can read it from. */
-import type { Origin } from '../../../base/locations';
+import { createProgram } from '../../../machine/create';
+import type { OperandOrValue } from '../../../machine/instruction-table';
 import {
-  addValue,
-  createInstruction,
-  createProgram,
   immediateOperand,
   specialOperand,
   tupleOperand,
   valueOperand,
-} from '../../../machine/create';
-import type {
-  MachineBlock,
-  MachineInstruction,
-  MachineProgram,
-  Operand,
-  ValueId,
-} from '../../../machine/program';
+} from '../../../machine/operands';
+import type { InstructionId, Operand, ValueId } from '../../../machine/program';
+import { BlockEmitter } from '../../../machine/select/emitter';
 import { registerFiles, SCALAR, VECTOR, type WaveSize } from '../hardware';
 import { readFirstLane } from '../isa/cross-lane';
 import {
@@ -59,32 +52,31 @@ export type VectorSource = Word | Modified;
 
 export const off = (): Operand => specialOperand(Special.Off);
 
-export class Emitter {
-  readonly program: MachineProgram;
+export class Emitter extends BlockEmitter {
   readonly masks: BitRows;
-  block!: MachineBlock;
-  origin: Origin = 0;
 
-  constructor(readonly waveSize: WaveSize) {
-    this.program = createProgram(registerFiles(waveSize));
+  /** `capacity` is a guess at the number of instructions. */
+  constructor(
+    readonly waveSize: WaveSize,
+    capacity?: number,
+  ) {
+    super(createProgram(registerFiles(waveSize), capacity));
     this.masks = bitRows[waveSize];
   }
 
   emit(
     row: Row,
-    results: Operand[],
+    results: readonly OperandOrValue[],
     sources: Operand[],
     detail: unknown = null,
     flags = 0,
-  ): MachineInstruction {
-    const instruction = createInstruction(row, results, sources, this.origin, flags, detail);
-    this.block.instructions.push(instruction);
-    return instruction;
+  ): InstructionId {
+    return this.append(row, results, sources, flags, detail);
   }
 
   newValue(place: Storage): ValueId {
     const size = place === 'mask' ? this.masks.words : 1;
-    return addValue(this.program, place === 'vector' ? VECTOR : SCALAR, size, this.origin);
+    return this.program.values.add(place === 'vector' ? VECTOR : SCALAR, size, this.origin);
   }
 
   /** A run of new values, as a result. */
@@ -97,14 +89,16 @@ export class Emitter {
   /** Emits an instruction with one result. */
   define(place: Storage, row: Row, sources: Operand[], detail: unknown = null, flags = 0): Word {
     const value = this.newValue(place);
-    this.emit(row, [this.operand(value)], sources, detail, flags);
+    this.emit(row, [value], sources, detail, flags);
     return value;
   }
 
   /** The same, with the result in the register of the last source. */
   defineInPlace(place: Storage, row: Row, sources: Operand[], detail: unknown = null): Word {
-    const value = this.define(place, row, sources, detail);
-    this.block.instructions.at(-1)!.results[0].tiedTo = sources.length - 1;
+    const value = this.newValue(place);
+    const result = this.operand(value);
+    result.tiedTo = sources.length - 1;
+    this.emit(row, [result], sources, detail);
     return value;
   }
 
@@ -118,7 +112,7 @@ export class Emitter {
   }
 
   isVector(word: Word): boolean {
-    return !isConstant(word) && this.program.values[word].file === VECTOR;
+    return !isConstant(word) && this.program.values.file(word as ValueId) === VECTOR;
   }
 
   /** For a word that is the same in every lane: itself, unless it has to be read out of a VGPR. */

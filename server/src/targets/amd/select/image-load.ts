@@ -1,5 +1,5 @@
 /** What lookups and image loads share. */
-import type { MachineInstruction } from '../../../machine/program';
+import type { InstructionId } from '../../../machine/program';
 import { componentsOf } from '../../../ops/bits';
 import type { ImageDetail } from '../isa/images';
 import type { Row } from '../isa/row';
@@ -25,7 +25,7 @@ export function emitImageLoad(
   { resource, sampler }: Descriptors,
   addresses: readonly Word[],
   components = detail.mask,
-): { instruction: MachineInstruction; words: Word[] } {
+): { instruction: InstructionId; words: Word[] } {
   const sources = [
     code.tuple('scalar', resource),
     sampler ? code.tuple('scalar', sampler) : off(),

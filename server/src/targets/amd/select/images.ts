@@ -52,7 +52,7 @@ function access(
       ? [resource[SIZE_WORD]]
       : emitImageLoad(selection, imageSizeRow, image, { resource }, [level]).words;
   }
-  const addresses = padded(selection.words(coord), imageAddressCount(image));
+  const addresses = padded(selection.wordsOf(coord), imageAddressCount(image));
   if (image.dimension === '2D-MSAA') addresses[addresses.length - 1] = selection.word(sample!);
   const hasLevel = level !== ZERO && image.dimension !== '2D-MSAA' && image.dimension !== 'Buf';
   if (hasLevel) addresses.push(level);
@@ -61,7 +61,7 @@ function access(
       .words;
   }
 
-  const written = value ? selection.words(value) : atomicInputs(selection, intrinsic).flat();
+  const written = value ? selection.wordsOf(value) : atomicInputs(selection, intrinsic).flat();
   const detail = { ...image, mask: 2 ** written.length - 1 };
   const row = value
     ? imageStoreRow(detail, hasLevel)

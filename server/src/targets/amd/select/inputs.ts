@@ -123,7 +123,7 @@ function fragmentInput(
     }
     const attribute: Attribute = { index: attributes.get(slot)!, slot, component: position & 3 };
     if (!barycentric) return code.define('vector', readFlatInput, [], attribute);
-    const [i, j] = selection.words(barycentric);
+    const [i, j] = selection.wordsOf(barycentric);
     const partial = code.define(
       'vector',
       interpolateFirst,

@@ -1,7 +1,8 @@
 /** Selects loads, stores and atomics on buffers and on shared, scratch and global memory. */
 import { Unsupported } from '../../../base/errors';
-import { specialOperand } from '../../../machine/create';
+import { specialOperand } from '../../../machine/operands';
 import type { Operand } from '../../../machine/program';
+import { splitSum, type Sum } from '../../../machine/select/folding';
 import {
   atomicOperationOf,
   numericIndex,
@@ -10,7 +11,7 @@ import {
   wordsPerComponent,
   writeMaskOf,
 } from '../../../nir/operands';
-import { constantNumber, isAlu, isReorderable } from '../../../nir/queries';
+import { constantNumber, isReorderable } from '../../../nir/queries';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
 import type { IntrinsicOperation, MemorySpace } from '../../../ops/operation';
 import { atomicRow } from '../isa/atomics';
@@ -72,7 +73,7 @@ export function selectBufferSize(
 }
 
 function addressWords(selection: Selection, address: Source): Word[] {
-  const [low, high = ZERO] = selection.words(address);
+  const [low, high = ZERO] = selection.wordsOf(address);
   return [low, high];
 }
 
@@ -87,15 +88,14 @@ function splitOffset(
   if (isConstant(variable)) {
     offset += bitsOf(variable);
     variable = ZERO;
-  } else if (source && isAlu(source.value, 'iadd')) {
-    const { sources } = source.value;
-    const position = sources.findIndex((addend) => (constantNumber(addend) ?? Infinity) < 2 ** 31);
-    const keepsSum = (): boolean =>
-      source.value.detail === 'nuw' ||
-      sumWraps(selection, space, selection.word(sources[1 - position]));
-    if (position >= 0 && keepsSum()) {
-      offset += constantNumber(sources[position])!;
-      variable = selection.word(sources[1 - position]);
+  } else if (source) {
+    const keepsSum = ({ rest, constant: added }: Sum): boolean =>
+      added < 2 ** 31 &&
+      (source.value.detail === 'nuw' || sumWraps(selection, space, selection.word(rest)));
+    const sum = splitSum(source, constantNumber, keepsSum);
+    if (sum) {
+      offset += sum.constant;
+      variable = selection.word(sum.rest);
     }
   }
   if (space !== 'uniform') return { variable, offset };
@@ -216,7 +216,7 @@ const store: Access = (selection, intrinsic, address) => {
   const path = vectorPath(address.space);
   const [data] = intrinsic.sources;
   const components = 32 - Math.clz32(writeMaskOf(intrinsic, data.swizzle.length));
-  const words = selection.words(data).slice(0, components * wordsPerComponent(data.value));
+  const words = selection.wordsOf(data).slice(0, components * wordsPerComponent(data.value));
   for (let first = 0; first < words.length;) {
     const count = pieceWords(path, intrinsic, first, words.length - first);
     const [sources, detail] = encode(selection, path, address, 4 * first);
@@ -234,7 +234,7 @@ const store: Access = (selection, intrinsic, address) => {
 /** The data, and for a compare-and-swap what to compare with after it. */
 export function atomicInputs(selection: Selection, intrinsic: IntrinsicInstruction): Word[][] {
   return [sourceNamed(intrinsic, 'data'), sourceNamed(intrinsic, 'compare')].flatMap((source) =>
-    source ? [selection.words(source)] : [],
+    source ? [selection.wordsOf(source)] : [],
   );
 }
 

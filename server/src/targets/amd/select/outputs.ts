@@ -19,7 +19,7 @@ export function selectOutput(selection: Selection, store: IntrinsicInstruction):
   if (store.block !== shader.entry.blocks.at(-1)) {
     throw new Unsupported('outputs that are stored under a condition in this stage', origin);
   }
-  selection.words(sources[0]).forEach((word, component, words) => {
+  selection.wordsOf(sources[0]).forEach((word, component, words) => {
     if (!((writeMaskOf(store, words.length) >> component) & 1)) return;
     const position = numericIndex(detail, 'component') + component;
     const slot = slotOf(store, shader.info.stage) + (bitsOf(offset) | 0) + (position >> 2);

@@ -134,7 +134,7 @@ export const reduceOrScan: IntrinsicRule = (selection, intrinsic) => {
     );
   }
   if (cluster > 0 && cluster < code.waveSize) throw new Unsupported('clustered reductions', origin);
-  const words = selection.words(sources[0]);
+  const words = selection.wordsOf(sources[0]);
   const isScan = operation.name !== 'reduce';
   if (!isScan && combining === 'iadd' && bitSize === 32 && selection.isUniform(sources[0].value)) {
     return [code.operate('imul', ofExec(code, code.masks.count), code.uniform(words[0]))];

@@ -1,5 +1,5 @@
 /** Gets the descriptor of a buffer, texture or image into SGPRs. */
-import { specialOperand } from '../../../machine/create';
+import { specialOperand } from '../../../machine/operands';
 import type { Source } from '../../../nir/shader';
 import { type DescriptorKind, descriptorKinds, entryShift } from '../isa/descriptors';
 import { loadRow, type MemoryDetail, paths } from '../isa/memory';
@@ -27,7 +27,7 @@ export function withDescriptor(
 ): readonly Word[] {
   const { code } = selection;
   if (!source) return use(loadDescriptor(selection, kind, constant(index)));
-  const given = selection.words(source);
+  const given = selection.wordsOf(source);
   const { words } = descriptorKinds[kind];
   // A driver that loads descriptors itself has already made them the same in every lane.
   if (given.length >= words) return use(given.slice(0, words).map((word) => code.uniform(word)));

@@ -1,8 +1,8 @@
 /** Walks a shader's structure, and selects each instruction. */
 import { Unsupported } from '../../../base/errors';
 import { removeDeadCode } from '../../../machine/dead-code';
-import { createOpaque, isUse, type Opaque } from '../../../machine/opaque';
-import type { MachineProgram } from '../../../machine/program';
+import { isUse, type Opaque } from '../../../machine/opaque';
+import type { MachineProgram, ValueId } from '../../../machine/program';
 import type { TargetContext } from '../../../machine/target';
 import { firstBlock, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow';
 import { constantWords, wordCount } from '../../../nir/operands';
@@ -46,7 +46,10 @@ export function select(shader: Shader, context: TargetContext): MachineProgram {
 
   const { program } = code;
   const [entry] = program.blocks;
-  entry.instructions = selection.arguments.prologue(origin).concat(entry.instructions);
+  entry.instructions = selection.arguments
+    .prologue(origin)
+    .map((instruction) => program.table.pack(instruction))
+    .concat(entry.instructions);
   program.arrayBytes = scratchBytes;
   removeDeadCode(program);
   return program;
@@ -129,7 +132,7 @@ function slotsOf({ divergence }: Selection, block: Block): Slot[] {
 /** The words that a block hands to the phis of its one successor. */
 function phiSources(selection: Selection, from: Block): Word[] {
   return phisOf(from.successors[0]).flatMap((phi) =>
-    selection.words(phi.sources[phi.detail.indexOf(from)]),
+    selection.wordsOf(phi.sources[phi.detail.indexOf(from)]),
   );
 }
 
@@ -161,14 +164,11 @@ function selectInstruction(selection: Selection, instruction: Instruction): read
 function selectOpaque(selection: Selection, instruction: Opaque): Word[] {
   const { code } = selection;
   const sources = instruction.sources
-    .flatMap((source) => selection.words(source))
+    .flatMap((source) => selection.wordsOf(source))
     .filter((word) => !isConstant(word));
   const results = Array.from({ length: wordCount(instruction) }, () =>
     code.newValue(instruction.bitSize === 1 ? 'mask' : 'vector'),
   );
-  const [defined, read] = [results, sources].map((words) =>
-    words.map((word) => code.operand(word)),
-  );
-  code.block.instructions.push(createOpaque(instruction, defined, read));
+  code.appendOpaque(instruction, results, sources as ValueId[]);
   return results;
 }

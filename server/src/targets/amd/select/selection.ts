@@ -1,8 +1,8 @@
 /** The state of one selection: the code so far, and the words that stand for each NIR value. */
 import type { Origin } from '../../../base/locations';
-import { bindValue } from '../../../machine/create';
 import type { ValueId } from '../../../machine/program';
-import { wordsPerComponent } from '../../../nir/operands';
+import { expectedInstructions } from '../../../machine/select/emitter';
+import { NO_VALUE, SelectedWords } from '../../../machine/select/words';
 import { countUses, forEachInstruction } from '../../../nir/queries';
 import type { Instruction, IntrinsicInstruction, Shader, Source } from '../../../nir/shader';
 import { analyseDivergence, type Divergence, Spread } from '../analysis/divergence';
@@ -13,7 +13,7 @@ import { Arithmetic } from './arithmetic';
 import { isConstant, type Word } from './emitter';
 import { Flow } from './flow';
 
-export class Selection {
+export class Selection extends SelectedWords<Word> {
   readonly code: Arithmetic;
   readonly flow: Flow;
   readonly arguments: Arguments;
@@ -28,14 +28,13 @@ export class Selection {
   readonly attributes = new Map<number, number>();
   readonly outputs: Output[] = [];
 
-  private readonly firstWord: Int32Array;
-  private readonly allWords: Word[] = [];
-
   constructor(
     readonly shader: Shader,
     waveSize: WaveSize,
   ) {
-    this.code = new Arithmetic(waveSize);
+    const code = new Arithmetic(waveSize, expectedInstructions(shader));
+    super(shader, code.program);
+    this.code = code;
     this.code.origin = shader.entry.origin;
     this.flow = new Flow(this.code);
     this.arguments = new Arguments(this.code);
@@ -43,41 +42,14 @@ export class Selection {
     this.divergence = analyseDivergence(shader, this.structure);
     this.uses = countUses(shader);
     this.readComponents = findReadComponents(shader, this.structure);
-    this.firstWord = new Int32Array(shader.valueCount);
   }
 
   /** Records a value's words, component by component and low word first. */
   define(instruction: Instruction, words: readonly Word[]): void {
-    this.firstWord[instruction.id] = this.allWords.length;
-    const perComponent = wordsPerComponent(instruction);
-    for (let index = 0; index < words.length; index++) {
-      const word = words[index];
-      this.allWords.push(word);
-      if (!isConstant(word)) {
-        bindValue(
-          this.code.program,
-          instruction.id,
-          Math.floor(index / perComponent),
-          word as ValueId,
-        );
-      }
+    this.begin(instruction);
+    for (const word of words) {
+      this.add(instruction, word, isConstant(word) ? NO_VALUE : (word as ValueId));
     }
-  }
-
-  /** The first component that a source reads; of 64 bits, the low word or with `half` 1 the high. */
-  word({ value, swizzle }: Source, half = 0): Word {
-    return this.allWords[this.firstWord[value.id] + swizzle[0] * wordsPerComponent(value) + half];
-  }
-
-  words({ value, swizzle }: Source): Word[] {
-    const words = [];
-    const perComponent = wordsPerComponent(value);
-    for (const component of swizzle) {
-      for (let half = 0; half < perComponent; half++) {
-        words.push(this.allWords[this.firstWord[value.id] + component * perComponent + half]);
-      }
-    }
-    return words;
   }
 
   isUniform({ id }: Instruction): boolean {

@@ -23,7 +23,7 @@ export const selectDerivative: IntrinsicRule = (
   if (bitSize !== 32) throw new Unsupported(`${bitSize}-bit derivatives`, origin);
   const { code } = selection;
   const { from, to } = operation.name.startsWith('ddx') ? quadLanes.x : quadLanes.y;
-  return selection.words(sources[0]).map((word) => {
+  return selection.wordsOf(sources[0]).map((word) => {
     const value = code.placed('vector', word);
     const start = code.define('vector', moveInQuad, [code.operand(value)], from);
     return code.define('vector', subtractInQuad, [code.operand(value), code.operand(start)], to);
@@ -46,7 +46,7 @@ function acrossLanes(
 ): Word[] {
   const { code } = selection;
   return selection
-    .words(source)
+    .wordsOf(source)
     .map((word) =>
       bitSize === 1
         ? code.compare('ine', ZERO, move(code.choose(word, false, constant(1), ZERO)))
@@ -97,12 +97,12 @@ export const subgroupRules: Readonly<Record<string, IntrinsicRule>> = {
   inclusive_scan: reduceOrScan,
   exclusive_scan: reduceOrScan,
   mbcnt_amd: (selection, { sources: [mask, addend] }) => [
-    bitsBelowLane(selection.code, selection.words(mask), selection.word(addend)),
+    bitsBelowLane(selection.code, selection.wordsOf(mask), selection.word(addend)),
   ],
   write_invocation_amd(selection, { sources: [vector, value, lane] }) {
-    const words = selection.words(value);
+    const words = selection.wordsOf(value);
     return selection
-      .words(vector)
+      .wordsOf(vector)
       .map((word, index) => intoLane(selection.code, word, words[index], selection.word(lane)));
   },
 };

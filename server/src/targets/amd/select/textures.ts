@@ -66,10 +66,10 @@ function emitLookup(
     addresses.map(([, word]) => word),
     components,
   );
-  const { textures } = selection.code.program;
+  const { textures, table } = selection.code.program;
   // A gather with four offsets is one lookup of the source.
-  const isRepeat =
-    lookup.detail.gatherOffsets !== null && textures.at(-1)?.instruction.origin === lookup.origin;
+  const previous = lookup.detail.gatherOffsets === null ? undefined : textures.at(-1);
+  const isRepeat = previous !== undefined && table.origin(previous.instruction) === lookup.origin;
   if (!lookup.operation.query && !isRepeat) {
     const roles = [['texture'], ['sampler'], [], ...addresses.map(([role]) => [role])];
     textures.push({
@@ -91,7 +91,7 @@ function addressesFor(
   count = 1,
 ): Address[] {
   const source = sourceWithRole(lookup, role);
-  return source ? padded(selection.words(source), count).map((word) => [role, word]) : [];
+  return source ? padded(selection.wordsOf(source), count).map((word) => [role, word]) : [];
 }
 
 function coordinatesOf(
@@ -101,7 +101,7 @@ function coordinatesOf(
 ): { position: Address[]; layer?: Word } {
   const source = sourceWithRole(lookup, 'coord');
   const axes = axisCount(dimension);
-  const words = padded(source ? selection.words(source) : [], axes + 1);
+  const words = padded(source ? selection.wordsOf(source) : [], axes + 1);
   const names = dimension === 'Cube' ? ['s', 't', 'face'] : ['s', 't', 'r'];
   return {
     position: words.slice(0, axes).map((word, axis) => [names[axis], word]),

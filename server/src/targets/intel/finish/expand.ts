@@ -1,11 +1,7 @@
 /** Turns allocated instructions into the hardware's: flag tests, multiplies, copies and spills. */
-import type { Origin } from '../../../base/locations';
-import {
-  cloneOperand,
-  createInstruction,
-  immediateOperand,
-  physicalOperand,
-} from '../../../machine/create';
+import { type Origin, SHADER_START } from '../../../base/locations';
+import { createInstruction } from '../../../machine/create';
+import { cloneOperand, immediateOperand, physicalOperand } from '../../../machine/operands';
 import {
   type MachineInstruction,
   type MachineOperation,
@@ -58,7 +54,7 @@ export class Expander {
   readonly code: MachineInstruction[] = [];
   spills = 0;
   fills = 0;
-  private origin: Origin = 0;
+  private origin: Origin = SHADER_START;
   /** What last set the flag, while repeating it would give the same. */
   private flagSetter: MachineInstruction | null = null;
 

@@ -1,51 +1,48 @@
 /** Lays the allocated blocks out as structured code, and counts it. */
 import type { Origin } from '../../../base/locations';
+import { firstRegion } from '../../../machine/control-flow';
 import { createInstruction } from '../../../machine/create';
 import {
-  type MachineBlock,
+  type IfRegion,
+  type LoopRegion,
   type MachineInstruction,
   type MachineOperation,
-  type MachineProgram,
   MAIN_FILE,
+  type Region,
+  type UnpackedBlock,
+  type UnpackedProgram,
 } from '../../../machine/program';
 import type { FileUsage, MachineCode, TargetContext } from '../../../machine/target';
-import { firstBlock, jumpOf, lastBlock } from '../../../nir/control-flow';
-import type { Block, ControlNode, If, Loop } from '../../../nir/shader';
 import { INVERTED } from '../isa/alu';
 import { BREAK, ELSE, ENDIF, IF, WHILE } from '../isa/control';
 import { bytesPerRegister } from '../isa/registers';
 import { Expander } from './expand';
 
-export class Layout {
+class Layout {
   readonly expander = new Expander();
   private readonly code = this.expander.code;
-  /** By NIR block index. */
-  private readonly mirrors: (MachineBlock | undefined)[] = [];
 
-  constructor({ blocks }: MachineProgram) {
-    for (const block of blocks) this.mirrors[(block.detail as Block).index] = block;
-  }
+  constructor(private readonly blocks: readonly UnpackedBlock[]) {}
 
   /** `breaks` collects those of the innermost loop, which still need their target. */
-  placeList(nodes: readonly ControlNode[], breaks: MachineInstruction[]): void {
+  placeList(nodes: readonly Region[], breaks: MachineInstruction[]): void {
     for (const node of nodes) {
       if (node.kind === 'if') this.placeIf(node, breaks);
       else if (node.kind === 'loop') this.placeLoop(node);
       else {
-        const mirror = this.mirrors[node.index];
-        if (!mirror) return;
-        this.expander.expandBlock(mirror.instructions);
-        if (!jumpOf(node)) continue;
-        breaks.push(this.add(BREAK, node.instructions[node.instructions.length - 1].origin));
+        if (node.id === null) return;
+        this.expander.expandBlock(this.blocks[node.id].instructions);
+        if (node.breakOrigin === null) continue;
+        breaks.push(this.add(BREAK, node.breakOrigin));
         return;
       }
     }
   }
 
-  private placeIf({ thenArm, elseArm, origin }: If, breaks: MachineInstruction[]): void {
+  private placeIf({ thenArm, elseArm, origin }: IfRegion, breaks: MachineInstruction[]): void {
     let { flags } = this.code.pop() as MachineInstruction;
     let [first, second] = [thenArm, elseArm];
-    if (this.isEmpty(first) ? !jumpOf(firstBlock(first)) : this.onlyBreaks(second)) {
+    if (this.isEmpty(first) ? !this.onlyBreaks(first) : this.onlyBreaks(second)) {
       [first, second] = [second, first];
       flags ^= INVERTED;
     }
@@ -55,7 +52,7 @@ export class Layout {
     }
     let skip = this.add(IF, origin, flags);
     this.placeList(first, breaks);
-    if (!this.isEmpty(second) || jumpOf(firstBlock(second))) {
+    if (!this.isEmpty(second) || this.onlyBreaks(second)) {
       const otherwise = this.add(ELSE, origin);
       skip.target = this.code.length;
       skip = otherwise;
@@ -65,7 +62,7 @@ export class Layout {
     this.add(ENDIF, origin);
   }
 
-  private placeLoop({ body, origin }: Loop): void {
+  private placeLoop({ body, origin }: LoopRegion): void {
     const start = this.code.length;
     const breaks: MachineInstruction[] = [];
     this.placeList(body, breaks);
@@ -74,12 +71,13 @@ export class Layout {
   }
 
   /** Apart from a break. */
-  private isEmpty(arm: readonly ControlNode[]): boolean {
-    return arm.length === 1 && this.mirrors[lastBlock(arm).index]?.instructions.length === 0;
+  private isEmpty(arm: readonly Region[]): boolean {
+    const { id } = firstRegion(arm);
+    return arm.length === 1 && id !== null && this.blocks[id].instructions.length === 0;
   }
 
-  private onlyBreaks(arm: readonly ControlNode[]): boolean {
-    return this.isEmpty(arm) && jumpOf(firstBlock(arm)) !== null;
+  private onlyBreaks(arm: readonly Region[]): boolean {
+    return this.isEmpty(arm) && firstRegion(arm).breakOrigin !== null;
   }
 
   private add(operation: MachineOperation, origin: Origin, flags = 0): MachineInstruction {
@@ -92,12 +90,12 @@ export class Layout {
 const bytesPerInstruction = 16;
 
 export function finish(
-  program: MachineProgram,
+  program: UnpackedProgram,
   usage: readonly FileUsage[],
   { info }: TargetContext,
 ): MachineCode {
-  const layout = new Layout(program);
-  layout.placeList(program.detail as ControlNode[], []);
+  const layout = new Layout(program.blocks);
+  layout.placeList(program.regions, []);
   const { code, spills, fills } = layout.expander;
   const spillBytes = usage[MAIN_FILE].slots * bytesPerRegister;
   return {

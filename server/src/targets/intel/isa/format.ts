@@ -4,10 +4,10 @@ import type { MachineCode } from '../../../machine/target';
 import { componentsOf, wordToFloat } from '../../../ops/bits';
 import { type DataType, INVERTED, isAluRow, PREDICATED, SATURATE, SETS_FLAG } from './alu';
 import {
-  ABSOLUTE,
+  MAGNITUDE,
   channelIndices,
   expandVectorFloat,
-  NEGATE,
+  NEGATED,
   PAYLOAD_SHIFT,
   swizzled,
   VECTOR_FLOAT,
@@ -69,7 +69,7 @@ function formatSource(source: Operand, type: DataType, code: MachineCode): strin
   if (kind === 'immediate') return formatImmediate(bits, modifiers, type);
   const swizzle = letters(channelIndices.map((channel) => swizzled(source, channel)));
   const suffix = swizzle === 'xyzw' ? '' : `.${new Set(swizzle).size === 1 ? swizzle[0] : swizzle}`;
-  return `${modifiers & NEGATE ? '-' : ''}${modifiers & ABSOLUTE ? '(abs)' : ''}${nameOf(source, code)}${suffix}:${type}`;
+  return `${modifiers & NEGATED ? '-' : ''}${modifiers & MAGNITUDE ? '(abs)' : ''}${nameOf(source, code)}${suffix}:${type}`;
 }
 
 function formatImmediate(bits: number, modifiers: number, type: DataType): string {

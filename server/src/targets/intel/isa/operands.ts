@@ -3,15 +3,18 @@
  * source has its swizzle, two bits a channel, and above that the fields below.
  */
 import type { Operand } from '../../../machine/program';
+import { ABSOLUTE, applySign, NEGATE } from '../../../machine/select/folding';
 import type { Wave } from '../../../machine/wave';
-import { floatToWord, modifyFloat, modifyInteger } from '../../../ops/bits';
+import { floatToWord } from '../../../ops/bits';
 import { readPayload } from './payload';
 
 export const XYZW = 0b1111;
 export const IDENTITY = 0b11100100;
 
-export const NEGATE = 1 << 8;
-export const ABSOLUTE = 1 << 9;
+/** Where the sign modifiers that all targets share lie. */
+export const SIGN_SHIFT = 8;
+export const NEGATED = NEGATE << SIGN_SHIFT;
+export const MAGNITUDE = ABSOLUTE << SIGN_SHIFT;
 /** The two above act on an integer rather than on a float's sign bit. */
 export const ON_INTEGER = 1 << 10;
 /** The immediate is four floats of eight bits each. */
@@ -48,8 +51,7 @@ export const vectorFloatBytes: ReadonlyMap<number, number> = new Map(
 );
 
 export function applyModifiers(word: number, modifiers: number): number {
-  const modify = modifiers & ON_INTEGER ? modifyInteger : modifyFloat;
-  return modify(word, (modifiers & ABSOLUTE) !== 0, (modifiers & NEGATE) !== 0);
+  return applySign(word, modifiers >> SIGN_SHIFT, modifiers & ON_INTEGER ? 'integer' : 'float');
 }
 
 export function readChannel(wave: Wave, operand: Operand, lane: number, channel: number): number {

@@ -1,5 +1,5 @@
 /** Haswell's registers. A thread runs two vertices, so one register holds a vec4 for each. */
-import { physicalOperand } from '../../../machine/create';
+import { physicalOperand } from '../../../machine/operands';
 import type { Operand, RegisterFile } from '../../../machine/program';
 
 /** g112 to g127 stand in for the message registers of older hardware, and are never allocated. */

@@ -1,10 +1,11 @@
 /** Lets the instructions that make an output write its message register, instead of a move. */
-import { type MachineInstruction, type MachineProgram, NONE } from '../../../machine/program';
+import type { InstructionTable } from '../../../machine/instruction-table';
+import { type MachineInstruction, NONE } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import { componentsOf } from '../../../ops/bits';
 import { type AluRow, isAluRow, writingMessage } from '../isa/alu';
 import { MOVE } from '../isa/alu-rows';
-import { ABSOLUTE, NEGATE, swizzled } from '../isa/operands';
+import { MAGNITUDE, NEGATED, swizzled } from '../isa/operands';
 import { FIXED_FILE, fixedOperand, OUTPUT_MESSAGE } from '../isa/registers';
 import { messageOf } from '../isa/send';
 
@@ -16,11 +17,13 @@ export const computeToMessage: MachinePass = {
     onByDefault: true,
   },
   run(program) {
+    const { table } = program;
     const block = program.blocks[program.blocks.length - 1];
-    const uses = countUses(program);
+    const { uses } = program.definitions!;
     /** Those since the message registers were last sent, whose result has one use. */
     const producers = new Map<number, MachineInstruction>();
-    block.instructions = block.instructions.filter((instruction) => {
+    block.instructions = block.instructions.filter((id) => {
+      const instruction = table.unpack(id);
       const { operation, results, sources } = instruction;
       if (
         messageOf(instruction) &&
@@ -29,7 +32,7 @@ export const computeToMessage: MachinePass = {
       ) {
         producers.clear();
       }
-      if (operation === writingMessage(MOVE)) return !retarget(instruction, producers);
+      if (operation === writingMessage(MOVE)) return !retarget(table, instruction, producers);
       if (isAluRow(operation) && uses[results[0].values[0]] === 1) {
         producers.set(results[0].values[0], instruction);
       }
@@ -38,24 +41,16 @@ export const computeToMessage: MachinePass = {
   },
 };
 
-function countUses({ blocks, values }: MachineProgram): Int32Array {
-  const uses = new Int32Array(values.length);
-  // Only the last block's own values matter, and no phi can read those.
-  for (const { sources } of blocks[blocks.length - 1].instructions) {
-    for (const source of sources) for (const value of source.values) uses[value]++;
-  }
-  return uses;
-}
-
 /** Returns whether every write that builds the move's source could be redirected. */
 function retarget(
+  table: InstructionTable,
   move: MachineInstruction,
   producers: ReadonlyMap<number, MachineInstruction>,
 ): boolean {
   const [{ register, modifiers: mask }] = move.results;
   const [source] = move.sources;
   const isPlain =
-    !(source.modifiers & (NEGATE | ABSOLUTE)) &&
+    !(source.modifiers & (NEGATED | MAGNITUDE)) &&
     componentsOf(mask).every((channel) => swizzled(source, channel) === channel);
   if (!isPlain) return false;
   const chain: MachineInstruction[] = [];
@@ -70,6 +65,7 @@ function retarget(
     if (producer.results[0].tiedTo !== NONE) producer.sources.pop();
     producer.operation = writingMessage(producer.operation as AluRow);
     producer.results = [fixedOperand(register, producer.results[0].modifiers)];
+    table.replace(producer);
   }
   return true;
 }

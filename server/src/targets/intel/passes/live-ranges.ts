@@ -1,9 +1,7 @@
-/** Where chosen NIR values are live, as ranges of positions in text order. */
+/** Where chosen NIR values are live, as ranges of positions in text order. One ends where its last reader reads. */
+import { insertAll, type Intervals, overlap } from '../../../base/intervals';
 import { ifAfter } from '../../../nir/control-flow';
 import type { Block, Instruction, Shader } from '../../../nir/shader';
-
-/** Ascending pairs of a start and an end. A range ends where its last reader reads. */
-export type Ranges = number[];
 
 interface Use {
   readonly block: Block;
@@ -11,12 +9,12 @@ interface Use {
 }
 
 /** The result is by id, and has an entry for each of `values`. */
-export function computeLiveRanges(shader: Shader, values: readonly Instruction[]): Ranges[] {
+export function computeLiveRanges(shader: Shader, values: readonly Instruction[]): Intervals[] {
   const { blocks } = shader.entry;
   const uses = new Array<Use[] | undefined>(shader.valueCount);
   for (const value of values) uses[value.id] = [];
   const { starts, definitions } = numberPositions(shader, uses);
-  const ranges = new Array<Ranges>(shader.valueCount);
+  const ranges = new Array<Intervals>(shader.valueCount);
   const visitedFor = new Int32Array(blocks.length).fill(-1);
   const liveUntil = new Int32Array(blocks.length);
 
@@ -37,7 +35,7 @@ export function computeLiveRanges(shader: Shader, values: readonly Instruction[]
       if (use.block === home) continue;
       for (const block of predecessors) pending.push({ block, position: starts[block.index + 1] });
     }
-    const found: Ranges = (ranges[value.id] = []);
+    const found: Intervals = (ranges[value.id] = []);
     for (const index of Int32Array.from(reached).sort()) {
       const start = index === home.index ? definitions[value.id] : starts[index];
       if (found.at(-1) === start) found[found.length - 1] = liveUntil[index];
@@ -74,25 +72,10 @@ function numberPositions(
   return { starts, definitions };
 }
 
-/**
- * The union of two lists, or null if they overlap. It reuses the list that starts first and touches
- * only the part from where the other starts, so a long chain of phis is joined in linear time.
- */
-export function uniteRanges(one: Ranges, other: Ranges): Ranges | null {
-  const [early, late] = one[0] <= other[0] ? [one, other] : [other, one];
-  let kept = early.length;
-  while (kept > 0 && early[kept - 1] > late[0]) kept -= 2;
-  const tail: Ranges = [];
-  for (let left = kept, right = 0; left < early.length || right < late.length;) {
-    const takeEarly = right === late.length || early[left] < late[right];
-    const from = takeEarly ? early : late;
-    const at = takeEarly ? left : right;
-    if (takeEarly) left += 2;
-    else right += 2;
-    if (from[at] < (tail.at(-1) ?? 0)) return null;
-    tail.push(from[at], from[at + 1]);
-  }
-  early.length = kept;
-  for (const position of tail) early.push(position);
-  return early;
+/** The union of two lists, or null if they overlap. It reuses the longer one. */
+export function uniteRanges(one: Intervals, other: Intervals): Intervals | null {
+  if (overlap(one, other)) return null;
+  const [longer, shorter] = one.length >= other.length ? [one, other] : [other, one];
+  insertAll(longer, shorter);
+  return longer;
 }

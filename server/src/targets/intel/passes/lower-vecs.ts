@@ -13,15 +13,9 @@ import {
 import { writeMaskOf } from '../../../nir/operands';
 import { countUses, isIntrinsic, someInstruction } from '../../../nir/queries';
 import { declareRegister, loadRegister, storeRegister } from '../../../nir/registers';
-import type {
-  Block,
-  Instruction,
-  IntrinsicInstruction,
-  Shader,
-  Source,
-  VecRefusal,
-} from '../../../nir/shader';
+import type { Block, Instruction, IntrinsicInstruction, Shader, Source } from '../../../nir/shader';
 import type { Pass, Switch } from '../../../passes/pass';
+import type { VecDecision, VecRefusal } from '../decisions';
 import {
   canWriteAnyComponents,
   isRegisterVec,
@@ -192,8 +186,8 @@ class Lowering {
   }
 
   private refusalOf(vec: Instruction, { value }: Part): VecRefusal | null {
-    if (!canWriteAnyComponents(value)) return { kind: 'not-lane-wise' };
-    return this.isOnlyUser(vec, value) ? null : { kind: 'other-uses' };
+    if (!canWriteAnyComponents(value)) return { reason: 'not-component-wise' };
+    return this.isOnlyUser(vec, value) ? null : { reason: 'other-uses' };
   }
 
   /** Folding moves the write up to the producer, which nothing in between may notice. */
@@ -202,8 +196,8 @@ class Lowering {
     register: Instruction,
     { value, mask }: Part,
   ): VecRefusal | null {
-    if (!this.foldsIntoRegisters) return { kind: 'switched-off' };
-    if (value.block !== vec.block) return { kind: 'other-block' };
+    if (!this.foldsIntoRegisters) return { reason: 'switched-off' };
+    if (value.block !== vec.block) return { reason: 'other-block' };
     return this.accesses.hazardSince(this.positions[value.id], register, mask);
   }
 
@@ -216,12 +210,11 @@ class Lowering {
   ): boolean {
     const { value, mask } = part;
     if (isLiteral(value) || registerReadBy(value)) return false;
-    const about = { origin: value.origin, vecOrigin: vec.origin, register: this.nameOf(register) };
-    this.shader.decisions.push(
-      refusal
-        ? { kind: 'vec-not-folded', ...about, refusal }
-        : { kind: 'vec-folded', ...about, mask },
-    );
+    const about = { origin: value.origin, partner: vec.origin, register: this.nameOf(register) };
+    const decision: VecDecision = refusal
+      ? { kind: 'vec-not-folded', ...about, ...refusal }
+      : { kind: 'vec-folded', ...about, mask };
+    this.shader.decisions.push(decision);
     if (refusal) return false;
     this.builder.origin = value.origin;
     storeRegister(this.builder, register, { value, swizzle: part.swizzle }, mask);

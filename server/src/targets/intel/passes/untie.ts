@@ -2,12 +2,13 @@
  * Unties each masked write from the old value when nothing reads the channels that it would keep,
  * and removes what is then dead. Otherwise a register would be live from the shader's start.
  */
+import { unpackProgram } from '../../../machine/create';
 import { mustStay, removeDeadCode } from '../../../machine/dead-code';
 import {
   type MachineInstruction,
   type MachinePhi,
-  type MachineProgram,
   NONE,
+  type UnpackedProgram,
   type ValueId,
 } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
@@ -19,26 +20,26 @@ import { messageOf } from '../isa/send';
 export const untieWrites: MachinePass = {
   name: 'untie-writes',
   run(program) {
-    const needed = findNeededChannels(program);
-    for (const { instructions } of program.blocks) {
-      for (const {
-        results: [result],
-        sources,
-      } of instructions) {
+    const unpacked = unpackProgram(program);
+    const needed = findNeededChannels(unpacked);
+    for (const { instructions } of unpacked.blocks) {
+      for (const instruction of instructions) {
+        const [result] = instruction.results;
         if (!result || result.tiedTo === NONE || needed[result.values[0]] & ~result.modifiers) {
           continue;
         }
-        sources.pop();
+        instruction.sources.pop();
         result.tiedTo = NONE;
+        program.table.replace(instruction);
       }
     }
     removeDeadCode(program);
   },
 };
 
-function findNeededChannels(program: MachineProgram): Uint8Array {
-  const needed = new Uint8Array(program.values.length);
-  const definitions = new Array<MachineInstruction | MachinePhi>(program.values.length);
+function findNeededChannels(program: UnpackedProgram): Uint8Array {
+  const needed = new Uint8Array(program.values.count);
+  const definitions = new Array<MachineInstruction | MachinePhi>(program.values.count);
   const pending: ValueId[] = [];
   const need = (value: ValueId, channels: number): void => {
     if ((needed[value] | channels) === needed[value]) return;
@@ -51,7 +52,7 @@ function findNeededChannels(program: MachineProgram): Uint8Array {
       for (const { values } of instruction.results) {
         for (const value of values) definitions[value] = instruction;
       }
-      if (mustStay(instruction)) visitReads(instruction, need);
+      if (mustStay(instruction.operation)) visitReads(instruction, need);
     }
   }
   for (let value = pending.pop(); value !== undefined; value = pending.pop()) {

@@ -1,7 +1,8 @@
 /** Recognises the instructions that the lowering of vecN deals with. */
 import type { Origin } from '../../../base/locations';
 import { isIntrinsic, isVector } from '../../../nir/queries';
-import type { Instruction, IntrinsicInstruction, VecRefusal } from '../../../nir/shader';
+import type { Instruction, IntrinsicInstruction } from '../../../nir/shader';
+import type { VecRefusal } from '../decisions';
 
 /** A vecN that one hardware register can hold. */
 export function isRegisterVec(instruction: Instruction): boolean {
@@ -55,17 +56,18 @@ export class RegisterAccesses {
 
   noteWrite(register: Instruction, mask: number, position: number, by: Origin): void {
     const components = (this.writes[register.id] ??= []);
-    for (let component = 0; component < 4; component++)
+    for (let component = 0; component < 4; component++) {
       if (mask & (1 << component)) components[component] = { position, by };
+    }
   }
 
   /** What forbids moving a write of these components from here back to the instruction at `position`. */
   hazardSince(position: number, register: Instruction, mask: number): VecRefusal | null {
     const read = this.reads[register.id];
-    if (read && read.position > position) return { kind: 'register-read', by: read.by };
+    if (read && read.position > position) return { reason: 'register-read', obstacle: read.by };
     const write = this.writes[register.id]?.find(
       (access, component) => mask & (1 << component) && access?.position > position,
     );
-    return write ? { kind: 'register-written', by: write.by } : null;
+    return write ? { reason: 'register-written', obstacle: write.by } : null;
   }
 }

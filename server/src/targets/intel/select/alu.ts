@@ -1,6 +1,7 @@
 /** Selects ALU instructions, the writes of NIR registers that they make, and conditions. */
 import { Unsupported } from '../../../base/errors';
 import type { Operand, ValueId } from '../../../machine/program';
+import { NO_VALUE } from '../../../machine/select/words';
 import { identitySwizzle } from '../../../nir/create';
 import { writeMaskOf } from '../../../nir/operands';
 import { isVector } from '../../../nir/queries';
@@ -17,8 +18,8 @@ import {
   wordRow,
 } from '../isa/alu-rows';
 import { type FlagTest, IF } from '../isa/control';
-import { NEGATE, ON_INTEGER } from '../isa/operands';
-import { type Emitter, NO_VALUE } from './emitter';
+import { NEGATED, ON_INTEGER } from '../isa/operands';
+import type { Emitter } from './emitter';
 import { computes, modifierOperations, renamings, rowOf } from './operations';
 import type { Selection } from './selection';
 import {
@@ -72,7 +73,7 @@ export function selectRegisterStore(selection: Selection, store: IntrinsicInstru
 
 export function selectIf(selection: Selection, condition: Source): void {
   const { row, sources, flags } = prepareTest(selection, condition, [0]);
-  selection.emitter.emit(IF, [], sources, flags, { row, firstSource: 0 } satisfies FlagTest);
+  selection.emitter.append(IF, [], sources, flags, { row, firstSource: 0 } satisfies FlagTest);
 }
 
 function renamedWords(selection: Selection, alu: AluInstruction): Channel[] {
@@ -137,7 +138,7 @@ function compute(
   }
   if (name === 'b2f32') {
     const row = wordRow('i2f32');
-    const ones = modify(emitter, channelsOf(selection, first, components), NEGATE | ON_INTEGER);
+    const ones = modify(emitter, channelsOf(selection, first, components), NEGATED | ON_INTEGER);
     return emitter.write(row, mask, old, [emitter.source(row, ones, true)]);
   }
   const { row, sources } = prepare(selection, alu, components);

@@ -1,21 +1,15 @@
 /** Emits instructions, and brings words into operands that those instructions can take. */
-import type { Origin } from '../../../base/locations';
-import {
-  addValue,
-  createInstruction,
-  immediateOperand,
-  valueOperand,
-} from '../../../machine/create';
+import { immediateOperand, valueOperand } from '../../../machine/operands';
 import {
   type MachineBlock,
-  type MachineInstruction,
-  type MachineOperation,
   type MachineProgram,
   MAIN_FILE,
   NONE,
   type Operand,
   type ValueId,
 } from '../../../machine/program';
+import { BlockEmitter } from '../../../machine/select/emitter';
+import { NO_VALUE } from '../../../machine/select/words';
 import type { AluRow } from '../isa/alu';
 import { LOAD_IMMEDIATE, MOVE, MOVE_FLOAT } from '../isa/alu-rows';
 import { IDENTITY, ON_INTEGER, VECTOR_FLOAT, vectorFloatBytes } from '../isa/operands';
@@ -23,14 +17,10 @@ import type { PayloadPlan } from './payload-plan';
 import type { RegisterVersions } from './register-versions';
 import { type Channel, type Channels, firstWord, maskOf, registerWord, shareOperand } from './word';
 
-export const NO_VALUE = NONE as ValueId;
-
 /** The most masked writes that can lie between two versions of a register with a channel in common. */
 const longestChain = 4;
 
-export class Emitter {
-  origin: Origin = 0;
-  private block!: MachineBlock;
+export class Emitter extends BlockEmitter {
   /** For the result of a masked write: the value that it is tied to, and the mask. */
   private readonly previous: ValueId[] = [];
   private readonly masks: number[] = [];
@@ -38,10 +28,12 @@ export class Emitter {
   private readonly loaded = new Map<number, ValueId>();
 
   constructor(
-    readonly program: MachineProgram,
+    program: MachineProgram,
     readonly payload: PayloadPlan,
     readonly registers: RegisterVersions,
-  ) {}
+  ) {
+    super(program);
+  }
 
   enterBlock(block: MachineBlock): void {
     this.block = block;
@@ -49,22 +41,7 @@ export class Emitter {
   }
 
   newValue(): ValueId {
-    return addValue(this.program, MAIN_FILE, 1, this.origin);
-  }
-
-  emit(
-    operation: MachineOperation,
-    results: Operand[],
-    sources: Operand[],
-    flags = 0,
-    detail: unknown = null,
-  ): MachineInstruction {
-    return this.add(createInstruction(operation, results, sources, this.origin, flags, detail));
-  }
-
-  add(instruction: MachineInstruction): MachineInstruction {
-    this.block.instructions.push(instruction);
-    return instruction;
+    return this.program.values.add(MAIN_FILE, 1, this.origin);
   }
 
   /** Writes the channels in `mask`. The result keeps the others of `old`, if there is one. */
@@ -85,7 +62,7 @@ export class Emitter {
       this.previous.push(old === NO_VALUE || this.previous.length < value ? NO_VALUE : old);
       this.masks.push(mask);
     }
-    this.emit(row, [result], sources, flags, detail);
+    this.append(row, [result], sources, flags, detail);
     return value;
   }
 

@@ -1,8 +1,9 @@
 /** Selects intrinsics, and stands in for operations that we do not know. */
 import { Unsupported } from '../../../base/errors';
-import { valueOperand } from '../../../machine/create';
-import { createOpaque, isUse, type Opaque } from '../../../machine/opaque';
+import { isUse, type Opaque } from '../../../machine/opaque';
+import { valueOperand } from '../../../machine/operands';
 import type { ValueId } from '../../../machine/program';
+import { NO_VALUE } from '../../../machine/select/words';
 import { numericIndex, wordCount } from '../../../nir/operands';
 import { hasScope, isImageAccess } from '../../../nir/queries';
 import { widthOfRegister } from '../../../nir/registers';
@@ -12,7 +13,6 @@ import { DERIVATIVE_X, DERIVATIVE_Y, MOVE } from '../isa/alu-rows';
 import { XYZW } from '../isa/operands';
 import { sends } from '../isa/send';
 import { selectRegisterStore } from './alu';
-import { NO_VALUE } from './emitter';
 import { selectImageAccess } from './images';
 import { selectBufferSize, selectMemoryAccess } from './memory';
 import { countTo, inParts, selectSend } from './messages';
@@ -113,6 +113,6 @@ export function selectOpaque(selection: Selection, opaque: Opaque): void {
     .map((part) => emitter.source(MOVE, part, true));
   const values = countTo(Math.ceil(wordCount(opaque) / 4)).map(() => emitter.newValue());
   const results = values.map((value) => valueOperand(emitter.program, value, XYZW));
-  emitter.add(createOpaque(opaque, results, sources));
+  emitter.appendOpaque(opaque, results, sources);
   selection.defineIn(opaque, values);
 }

@@ -1,6 +1,6 @@
 /** Builds sends: each part of a message gets a register, and the registers lie side by side. */
-import { tupleOperand } from '../../../machine/create';
-import type { MachineInstruction, MachineOperation } from '../../../machine/program';
+import { tupleOperand } from '../../../machine/operands';
+import type { InstructionId, MachineOperation } from '../../../machine/program';
 import { wordCount } from '../../../nir/operands';
 import type { Instruction } from '../../../nir/shader';
 import { ALL_ONES } from '../../../ops/bits';
@@ -22,7 +22,7 @@ export function selectSend(
   selection: Selection,
   instruction: Instruction,
   send: Send,
-): MachineInstruction {
+): InstructionId {
   const { emitter } = selection;
   const { name, serve, waitsForGroup, indices = [], parts = [] } = send;
   // A descriptor is put together by logic instructions, so its indices follow their rules.
@@ -44,7 +44,7 @@ export function selectSend(
     indexCount: indices.length,
     masks: parts.map(maskOf),
   };
-  return emitter.emit(row, results, sources, 0, message);
+  return emitter.append(row, results, sources, 0, message);
 }
 
 /** Four words to a register. */

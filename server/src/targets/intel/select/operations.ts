@@ -4,15 +4,15 @@ import { operandWidth } from '../../../ops/alu';
 import type { BitSize } from '../../../ops/operation';
 import type { AluRow } from '../isa/alu';
 import { wideningRows, wordRows } from '../isa/alu-rows';
-import { ABSOLUTE, NEGATE, ON_INTEGER } from '../isa/operands';
+import { MAGNITUDE, NEGATED, ON_INTEGER } from '../isa/operands';
 
 /** These cost nothing where their user takes source modifiers. A true is all ones, so -1. */
 export const modifierOperations: ReadonlyMap<string, number> = new Map([
-  ['fneg', NEGATE],
-  ['fabs', ABSOLUTE],
-  ['ineg', NEGATE | ON_INTEGER],
-  ['iabs', ABSOLUTE | ON_INTEGER],
-  ['b2i32', NEGATE | ON_INTEGER],
+  ['fneg', NEGATED],
+  ['fabs', MAGNITUDE],
+  ['ineg', NEGATED | ON_INTEGER],
+  ['iabs', MAGNITUDE | ON_INTEGER],
+  ['b2i32', NEGATED | ON_INTEGER],
 ]);
 
 /** The result is the source's own words. A narrow value's upper bits do not matter. */

@@ -1,6 +1,6 @@
 /** The end of a thread: its outputs are moved into message registers and sent, a batch at a time. */
 import type { Origin } from '../../../base/locations';
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import type { Operand } from '../../../machine/program';
 import { slotOf, slotsByName } from '../../../nir/io-slots';
 import { numericIndex, writeMaskOf } from '../../../nir/operands';
@@ -60,7 +60,7 @@ export function endThread(selection: Selection, stores: Iterable<Instruction>): 
     batch.forEach(({ channels, origin }, position) => {
       emitter.origin = origin;
       for (const { row, mask, source } of emitter.movesFor(channels)) {
-        emitter.emit(
+        emitter.append(
           writingMessage(row),
           [fixedOperand(OUTPUT_MESSAGE + 1 + position, mask)],
           [source],
@@ -68,17 +68,17 @@ export function endThread(selection: Selection, stores: Iterable<Instruction>): 
       }
     });
     const header = (): Operand => fixedOperand(THREAD_HEADER, IDENTITY);
-    emitter.emit(writingMessage(MOVE), [fixedOperand(OUTPUT_MESSAGE, XYZW)], [header()]);
+    emitter.append(writingMessage(MOVE), [fixedOperand(OUTPUT_MESSAGE, XYZW)], [header()]);
     if (writesVertex) {
       const enableChannels = [header(), immediateOperand(0xff00)];
-      emitter.emit(
+      emitter.append(
         writingMessage(wordRow('ior')),
         [fixedOperand(OUTPUT_MESSAGE, 0b0010)],
         enableChannels,
       );
     }
     const message = outputMessage(name, batch, outputs.length === 0);
-    emitter.emit(
+    emitter.append(
       sends.barrier,
       [],
       [fixedOperand(OUTPUT_MESSAGE, IDENTITY, message.masks.length)],

@@ -2,7 +2,7 @@
  * Lays out the payload: the thread's header, then pushed constants, then one register for each
  * attribute and system value. A load that it covers costs no instruction.
  */
-import { constantOperand, specialOperand } from '../../../machine/create';
+import { constantOperand, specialOperand } from '../../../machine/operands';
 import type { Operand } from '../../../machine/program';
 import { slotOf } from '../../../nir/io-slots';
 import { numericIndex } from '../../../nir/operands';

@@ -1,10 +1,9 @@
 /**
  * Puts NIR's registers back into SSA during selection: each write makes a machine value, and phis
- * join them. `passes/edit/construct-ssa.ts` cannot serve, since NIR has no masked write that is tied
+ * join them. `nir/edit/construct-ssa.ts` cannot serve, since NIR has no masked write that is tied
  * to an old value. Control flow is structured, so a log of writes that can be undone is enough.
  */
 import type { Origin } from '../../../base/locations';
-import { addValue } from '../../../machine/create';
 import {
   type MachineBlock,
   type MachinePhi,
@@ -97,8 +96,7 @@ export class RegisterVersions {
   }
 
   /** Arrivals are in the order of the block's predecessors. */
-  join(block: MachineBlock, arrivals: readonly Arrival[]): void {
-    const { index, loop } = block.detail as Block;
+  join({ index, loop }: Block, block: MachineBlock, arrivals: readonly Arrival[]): void {
     for (const register of new Set(arrivals.flatMap((changes) => [...changes.keys()]))) {
       if (this.last[register] < index && !(loop && this.isCarried(register, loop))) continue;
       const sources = arrivals.map(
@@ -129,8 +127,8 @@ export class RegisterVersions {
   }
 
   private addPhi(block: MachineBlock, register: number, sources: ValueId[]): MachinePhi {
-    const origin: Origin = this.origins[register];
-    const phi = { result: addValue(this.program, MAIN_FILE, 1, origin), sources, origin };
+    const origin = this.origins[register] as Origin;
+    const phi = { result: this.program.values.add(MAIN_FILE, 1, origin), sources, origin };
     block.phis.push(phi);
     return phi;
   }

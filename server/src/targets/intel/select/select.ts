@@ -1,7 +1,8 @@
 /** Selects a shader's instructions, following its ifs and loops. */
 import { createProgram } from '../../../machine/create';
-import { mirrorBlocks } from '../../../machine/mirror-blocks';
 import type { MachineBlock, MachineProgram } from '../../../machine/program';
+import { expectedInstructions } from '../../../machine/select/emitter';
+import { mirrorBlocks } from '../../../machine/select/mirror-blocks';
 import { firstBlock, jumpOf, lastBlock } from '../../../nir/control-flow';
 import { constantWords } from '../../../nir/operands';
 import type { Block, ControlNode, If, Instruction, Loop, Shader } from '../../../nir/shader';
@@ -17,12 +18,10 @@ import { Selection } from './selection';
 import { selectLookup } from './textures';
 import { immediateWord } from './word';
 
-/** The program's `detail` is the shader's control flow, and each block's its NIR block. */
 export function selectInstructions(shader: Shader): MachineProgram {
   const payload = planPayload(shader);
-  const program = createProgram(registerFiles(payload.registers));
+  const program = createProgram(registerFiles(payload.registers), expectedInstructions(shader));
   program.arrayBytes = shader.info.scratchBytes;
-  program.detail = shader.entry.body;
   const mirrors = mirrorBlocks(program, shader.entry);
   const emitter = new Emitter(program, payload, new RegisterVersions(shader, program));
   const selection = new Selection(shader, emitter, findDeferred(shader));
@@ -52,7 +51,7 @@ class Walk {
       else {
         const mirror = this.mirrors[node.index];
         if (!mirror) return;
-        if (arrivals.length > 0) this.registers.join(mirror, arrivals);
+        if (arrivals.length > 0) this.registers.join(node, mirror, arrivals);
         this.selection.emitter.enterBlock(mirror);
         for (const instruction of node.instructions) this.visitInstruction(instruction);
         if (!jumpOf(node)) continue;

@@ -1,39 +1,28 @@
 /** What the parts of the selector share: the emitter, and where each NIR value is. */
 import { bindValue } from '../../../machine/create';
 import type { ValueId } from '../../../machine/program';
+import { NO_VALUE, SelectedWords } from '../../../machine/select/words';
 import { wordCount } from '../../../nir/operands';
-import type { Instruction, Shader, Source } from '../../../nir/shader';
+import type { Instruction, Shader } from '../../../nir/shader';
 import type { Emitter } from './emitter';
 import { type Channel, registerWord } from './word';
 
-export class Selection {
-  /** By id. A 64-bit component takes two words, the low one first. */
-  private readonly words: (readonly Channel[])[];
-
+export class Selection extends SelectedWords<Channel> {
   constructor(
     readonly shader: Shader,
     readonly emitter: Emitter,
     /** By id: the values that their users emit, as part of their own instructions. */
     readonly deferred: Uint8Array,
   ) {
-    this.words = new Array(shader.valueCount);
-  }
-
-  wordsOf({ value, swizzle }: Source): Channel[] {
-    const words = this.words[value.id];
-    if (value.bitSize === 64)
-      return swizzle.flatMap((component) => words.slice(2 * component, 2 * component + 2));
-    return swizzle.map((component) => words[component]);
+    super(shader, emitter.program);
   }
 
   define(value: Instruction, words: readonly Channel[]): void {
-    this.words[value.id] = words;
-    const shift = value.bitSize === 64 ? 1 : 0;
-    words.forEach(({ place, index, modifiers }, position) => {
-      if (place === 'register' && modifiers === 0) {
-        this.bind(value, position >> shift, index as ValueId);
-      }
-    });
+    this.begin(value);
+    for (const word of words) {
+      const isHeld = word.place === 'register' && word.modifiers === 0;
+      this.add(value, word, isHeld ? (word.index as ValueId) : NO_VALUE);
+    }
   }
 
   /** For a value that fills registers from the first channel on. */

@@ -1,6 +1,7 @@
 /** Where one 32-bit word of a NIR value can be read. Moves, swizzles and modifiers only edit these. */
 import { NONE, type ValueId } from '../../../machine/program';
-import { ABSOLUTE, applyModifiers, NEGATE, ON_INTEGER } from '../isa/operands';
+import { composeModifiers } from '../../../machine/select/folding';
+import { applyModifiers, ON_INTEGER, SIGN_SHIFT } from '../isa/operands';
 
 export interface Channel {
   readonly place: 'register' | 'payload' | 'immediate';
@@ -42,7 +43,9 @@ export function canModify({ modifiers }: Channel, added: number): boolean {
 export function modified(word: Channel, added: number): Channel {
   const { place, index, channel, nirRegister } = word;
   if (place === 'immediate') return immediateWord(applyModifiers(index, added));
-  const combined = added & ABSOLUTE ? added : (word.modifiers ^ NEGATE) | (added & ON_INTEGER);
+  const combined =
+    (composeModifiers(word.modifiers >> SIGN_SHIFT, added >> SIGN_SHIFT) << SIGN_SHIFT) |
+    (added & ON_INTEGER);
   return { place, index, channel, modifiers: combined === ON_INTEGER ? 0 : combined, nirRegister };
 }
 

@@ -1,6 +1,7 @@
 /** Turns the allocator's transfers and selection's pseudo instructions into real ones. */
-import { immediateOperand, physicalOperand } from '../../../machine/create';
-import type { MachineInstruction, MachineProgram, Operand } from '../../../machine/program';
+import { SHADER_START } from '../../../base/locations';
+import { immediateOperand, physicalOperand } from '../../../machine/operands';
+import type { MachineInstruction, Operand, UnpackedProgram } from '../../../machine/program';
 import type { FileUsage, MachineCode } from '../../../machine/target';
 import { COPY, FILL, SPILL, SWAP } from '../../../machine/transfers';
 import { roundUp } from '../../../ops/bits';
@@ -38,7 +39,7 @@ export function expandInstructions(
   area: SpillArea,
 ): MachineInstruction[] {
   const expanded: MachineInstruction[] = [];
-  let origin = 0;
+  let origin = SHADER_START;
   const emit: Emit = (operation, fields, results, sources) => {
     const instruction = create(operation, fields, results, sources, origin);
     expanded.push(instruction);
@@ -157,14 +158,14 @@ export interface SpillArea {
   fills: number;
 }
 
-export function createSpillArea(program: MachineProgram, predicateRegister: number): SpillArea {
+export function createSpillArea(program: UnpackedProgram, predicateRegister: number): SpillArea {
   const start = roundUp(program.arrayBytes, localAlignment);
   return { start, predicateRegister, spills: 0, fills: 0 };
 }
 
 export function spillFigures(
   { start, spills, fills }: SpillArea,
-  { files }: MachineProgram,
+  { files }: UnpackedProgram,
   usage: readonly FileUsage[],
 ): Pick<MachineCode, 'spills' | 'fills' | 'spillBytes' | 'localBytes'> {
   const spillBytes = roundUp(files[GPR].bytesPerUnit * usage[GPR].slots, localAlignment);

@@ -1,9 +1,8 @@
 /** From allocated blocks to the final code and its figures. */
-import type { MachineProgram } from '../../../machine/program';
+import type { UnpackedProgram } from '../../../machine/program';
 import type { FileUsage, MachineCode, TargetContext } from '../../../machine/target';
 import type { Chip } from '../chips';
 import { WARP_SIZE } from '../occupancy';
-import { detailOf } from '../program-detail';
 import { PREDICATE } from '../register-files';
 import { predicateIfs } from '../switches';
 import { createSpillArea, expandInstructions, spillFigures } from './expand';
@@ -17,17 +16,16 @@ function codeBytes(chip: Chip, instructions: number): number {
 
 export function finishProgram(
   chip: Chip,
-  program: MachineProgram,
+  program: UnpackedProgram,
   usage: readonly FileUsage[],
   { enabled }: TargetContext,
 ): MachineCode {
-  const { body, mirrors } = detailOf(program);
   const area = createSpillArea(program, usage[PREDICATE].slotBase);
-  const code = mirrors.map((mirror) => {
-    const expanded = mirror && expandInstructions(program.blocks[mirror.id].instructions, area);
-    return expanded && chip.textureBarriers ? addTextureBarriers(expanded) : expanded;
+  const code = program.blocks.map((block) => {
+    const expanded = expandInstructions(block.instructions, area);
+    return chip.textureBarriers ? addTextureBarriers(expanded) : expanded;
   });
-  const instructions = layOut(body, code, {
+  const instructions = layOut(program.regions, code, {
     usesStack: chip.reconvergenceStack,
     predicates: enabled.has(predicateIfs.name),
   });

@@ -3,10 +3,16 @@
  * SYNC, and those that leave a loop through PBK and BRK. A chip without that stack only branches.
  */
 import type { Origin } from '../../../base/locations';
-import { physicalOperand } from '../../../machine/create';
-import type { MachineInstruction, Operand } from '../../../machine/program';
-import { firstBlock, jumpOf, lastBlock } from '../../../nir/control-flow';
-import type { Block, ControlNode, If, Loop } from '../../../nir/shader';
+import { firstRegion, lastRegion } from '../../../machine/control-flow';
+import { physicalOperand } from '../../../machine/operands';
+import type {
+  BlockRegion,
+  IfRegion,
+  LoopRegion,
+  MachineInstruction,
+  Operand,
+  Region,
+} from '../../../machine/program';
 import { BAR, BRA, BRK, EXIT, PBK, SHFL, SSY, SYNC } from '../isa/control';
 import {
   addGuard,
@@ -26,12 +32,12 @@ export interface LayoutOptions {
   readonly mayGuard?: (instruction: MachineInstruction) => boolean;
 }
 
-/** By NIR block index: the block's final instructions, or null if it is unreachable. */
-export type BlockCode = readonly (MachineInstruction[] | null)[];
+/** By block: its final instructions. */
+export type BlockCode = readonly MachineInstruction[][];
 
 /** An arm of an if, with the guard that selects it. */
 interface Arm {
-  readonly nodes: readonly ControlNode[];
+  readonly nodes: readonly Region[];
   readonly guard: () => Operand;
   /** The instructions of an arm that is one block. */
   readonly straight: MachineInstruction[] | null;
@@ -42,7 +48,7 @@ interface Arm {
 const deepestJoin = 6;
 
 export function layOut(
-  body: readonly ControlNode[],
+  body: readonly Region[],
   code: BlockCode,
   options: LayoutOptions,
 ): MachineInstruction[] {
@@ -51,85 +57,89 @@ export function layOut(
 
 class Layout {
   private readonly instructions: MachineInstruction[] = [];
-  /** By NIR block index. Until the end, a branch's `target` is such an index too. */
+  /** By block. Until the end, a branch's `target` is a block too. */
   private readonly starts: number[] = [];
   private readonly branches: MachineInstruction[] = [];
-  private readonly loopExits: Block[] = [];
+  private readonly loopExits: BlockRegion[] = [];
+  private ifDepth = 0;
 
   constructor(
     private readonly code: BlockCode,
     private readonly options: LayoutOptions,
   ) {}
 
-  run(body: readonly ControlNode[]): MachineInstruction[] {
+  run(body: readonly Region[]): MachineInstruction[] {
     this.list(body);
-    const last = lastBlock(body);
-    if (!this.code[last.index]) this.instructions.push(create(EXIT, noFields, [], [], last.origin));
+    const last = lastRegion(body);
+    if (last.id === null) this.instructions.push(create(EXIT, noFields, [], [], last.origin));
     for (const branch of this.branches) branch.target = this.starts[branch.target];
     return this.instructions;
   }
 
-  private list(nodes: readonly ControlNode[]): void {
+  private list(nodes: readonly Region[]): void {
     let condition: Operand | null = null;
     for (let position = 0; position < nodes.length; position++) {
       const node = nodes[position];
-      const after = nodes[position + 1] as Block;
+      const after = nodes[position + 1] as BlockRegion;
       if (node.kind === 'loop') this.loop(node, after);
       else if (node.kind === 'if') this.branch(node, condition as Operand, after);
-      else if (!this.code[node.index]) return;
+      else if (node.id === null) return;
       else condition = this.block(node);
     }
   }
 
   /** Gives the condition of the if that follows, whose branch `branch` writes anew. */
-  private block(block: Block, guard?: () => Operand): Operand | null {
-    this.starts[block.index] = this.instructions.length;
-    for (const instruction of this.code[block.index] ?? []) {
+  private block({ id, breakOrigin }: BlockRegion, guard?: () => Operand): Operand | null {
+    this.starts[id!] = this.instructions.length;
+    for (const instruction of this.code[id!]) {
       if (instruction.operation === BRA) return instruction.sources[0];
       this.instructions.push(guard ? addGuard(instruction, guard()) : instruction);
     }
-    if (jumpOf(block) === 'break') {
+    if (breakOrigin !== null) {
       const exit = this.loopExits[this.loopExits.length - 1];
-      const { origin } = block.instructions[block.instructions.length - 1];
-      this.jump(this.options.usesStack ? BRK : BRA, exit, origin, guard?.());
+      this.jump(this.options.usesStack ? BRK : BRA, exit, breakOrigin, guard?.());
     }
     return null;
   }
 
-  private jump(operation: Operation, to: Block, origin: Origin, guard?: Operand): void {
+  private jump(operation: Operation, to: BlockRegion, origin: Origin, guard?: Operand): void {
     const instruction = create(operation, noFields, [], [], origin);
-    instruction.target = to.index;
+    instruction.target = to.id!;
     this.branches.push(instruction);
     this.instructions.push(guard ? addGuard(instruction, guard) : instruction);
   }
 
-  private reachesEnd(nodes: readonly ControlNode[]): boolean {
-    const last = lastBlock(nodes);
-    return this.code[last.index] !== null && jumpOf(last) === null;
+  private reachesEnd(nodes: readonly Region[]): boolean {
+    const last = lastRegion(nodes);
+    return last.id !== null && last.breakOrigin === null;
   }
 
-  private loop({ body, origin }: Loop, after: Block): void {
-    if (this.options.usesStack && this.code[after.index]) this.jump(PBK, after, origin);
+  private loop({ body, origin }: LoopRegion, after: BlockRegion): void {
+    if (this.options.usesStack && after.id !== null) this.jump(PBK, after, origin);
     this.loopExits.push(after);
     this.list(body);
     this.loopExits.pop();
-    if (this.reachesEnd(body)) this.jump(BRA, firstBlock(body), origin);
+    if (this.reachesEnd(body)) this.jump(BRA, firstRegion(body), origin);
   }
 
-  private branch({ thenArm, elseArm, origin }: If, condition: Operand, after: Block): void {
+  private branch(
+    { thenArm, elseArm, origin }: IfRegion,
+    condition: Operand,
+    after: BlockRegion,
+  ): void {
     const [first, second] = [thenArm, elseArm].map((nodes, isElse): Arm => {
       const modifiers = condition.modifiers ^ (isElse ? NOT : 0);
       return {
         nodes,
         guard: () => physicalOperand(condition.file, condition.register, 1, modifiers),
-        straight: nodes.length === 1 ? this.code[firstBlock(nodes).index] : null,
+        straight: nodes.length === 1 ? this.code[firstRegion(nodes).id!] : null,
         fallsThrough: this.reachesEnd(nodes),
       };
     });
     if (this.options.predicates && this.predicate(first, second, condition)) return;
 
     const isEmpty = (arm: Arm): boolean => arm.fallsThrough && arm.straight?.length === 0;
-    const mayJoin = this.options.usesStack && after.ifDepth < deepestJoin;
+    const mayJoin = this.options.usesStack && this.ifDepth < deepestJoin;
     const joins = mayJoin && first.fallsThrough && second.fallsThrough;
     if (joins) this.jump(SSY, after, origin);
     const empty = [second, first].find(isEmpty);
@@ -137,12 +147,18 @@ class Layout {
     if (empty) {
       this.jump(joins ? SYNC : BRA, after, origin, empty.guard());
     } else {
-      this.jump(BRA, firstBlock(second.nodes), origin, second.guard());
-      this.list(first.nodes);
+      this.jump(BRA, firstRegion(second.nodes), origin, second.guard());
+      this.arm(first);
       if (first.fallsThrough) this.jump(joins ? SYNC : BRA, after, origin);
     }
-    this.list(last.nodes);
+    this.arm(last);
     if (joins) this.jump(SYNC, after, origin);
+  }
+
+  private arm({ nodes }: Arm): void {
+    this.ifDepth++;
+    this.list(nodes);
+    this.ifDepth--;
   }
 
   /** Once an arm that breaks has run under its guard, the lanes that remain need none. */
@@ -152,12 +168,12 @@ class Layout {
       straight !== null && canPredicate(straight, condition) && straight.every(mayGuard);
     const breaking = [first, second].find((arm) => !arm.fallsThrough && isShort(arm));
     if (breaking) {
-      this.block(firstBlock(breaking.nodes), breaking.guard);
-      this.list((breaking === first ? second : first).nodes);
+      this.block(firstRegion(breaking.nodes), breaking.guard);
+      this.arm(breaking === first ? second : first);
       return true;
     }
     if (!isShort(first) || !isShort(second)) return false;
-    for (const arm of [first, second]) this.block(firstBlock(arm.nodes), arm.guard);
+    for (const arm of [first, second]) this.block(firstRegion(arm.nodes), arm.guard);
     return true;
   }
 }
@@ -165,7 +181,8 @@ class Layout {
 /** nouveau's limit. */
 export const longestPredicatedArm = 12;
 
-export function canPredicate(arm: readonly MachineInstruction[], condition: Operand): boolean {
+/** Whether an arm of an if can run under a guard instead of behind a branch. */
+function canPredicate(arm: readonly MachineInstruction[], condition: Operand): boolean {
   const overwritesCondition = ({ file, register }: Operand): boolean =>
     file === PREDICATE && register === condition.register;
   return (

@@ -1,17 +1,16 @@
 /** Comparisons, predicate logic and choices. */
 import type { MachineInstruction } from '../../../machine/program';
+import { ABSOLUTE, NEGATE } from '../../../machine/select/folding';
 import { nirFunction } from '../../../ops/alu';
 import { ALL_ONES, FLOAT_ONE } from '../../../ops/bits';
 import type { Bits, BitSize } from '../../../ops/operation';
 import { PREDICATE } from '../register-files';
 import {
-  ABSOLUTE,
   type Comparison,
   constantSlot,
   defineOperation,
   type Execute,
   fieldsOf,
-  NEGATE,
   NOT,
   type Operation,
   predicateSlot,

@@ -1,15 +1,14 @@
 /** Floating-point arithmetic and conversions. */
 import type { MachineInstruction } from '../../../machine/program';
+import { ABSOLUTE, NEGATE } from '../../../machine/select/folding';
 import { nirFunction } from '../../../ops/alu';
 import { SIGN_BIT } from '../../../ops/bits';
 import type { Bits } from '../../../ops/operation';
 import {
-  ABSOLUTE,
   constantSlot,
   defineOperation,
   isZero,
   longSlot,
-  NEGATE,
   type NumberType,
   type Operation,
   predicateSlot,

@@ -6,17 +6,16 @@
  * takes. Everything else that the instruction word holds is a named field in `detail`.
  */
 import type { Origin } from '../../../base/locations';
-import { createInstruction, immediateOperand, specialOperand } from '../../../machine/create';
+import { createInstruction } from '../../../machine/create';
+import { immediateOperand, specialOperand } from '../../../machine/operands';
 import type { MachineInstruction, MachineOperation, Operand } from '../../../machine/program';
+import { applySign } from '../../../machine/select/folding';
 import type { Wave } from '../../../machine/wave';
 import type { InterpolationPoint } from '../../../nir/environment';
-import { modifyFloat, modifyInteger } from '../../../ops/bits';
 import type { MemorySpace } from '../../../ops/operation';
 import type { TextureFields } from './texture-fields';
 
-// Operand modifiers.
-export const NEGATE = 1;
-export const ABSOLUTE = 2;
+// Operand modifiers, beside `NEGATE` and `ABSOLUTE`.
 /** Inverts a predicate, or all bits of a register. */
 export const NOT = 4;
 /** XMAD reads the upper 16 bits. */
@@ -24,7 +23,7 @@ export const HIGH_HALF = 8;
 
 // Instruction flags.
 /** The last source is a predicate that says which lanes run the instruction. */
-const GUARDED = 1;
+export const GUARDED = 1;
 export const SATURATE = 2;
 
 export type Comparison = 'LT' | 'EQ' | 'LE' | 'GT' | 'NE' | 'GE' | 'NEU' | 'GEU' | 'LEU';
@@ -181,7 +180,9 @@ export const predicateSlot: Slot = registerSlot(NOT);
 export const noFields: Fields = {};
 
 /** Null for what the machine IR itself defines: transfers and unknown operations. */
-export function operationOf({ operation }: MachineInstruction): Operation | null {
+export function operationOf({
+  operation,
+}: Pick<MachineInstruction, 'operation'>): Operation | null {
   return 'slots' in operation ? (operation as Operation) : null;
 }
 
@@ -199,8 +200,8 @@ export function create(
   return createInstruction(operation, results, sources, origin, 0, fields);
 }
 
-export function guardOf({ flags, sources }: MachineInstruction): Operand | null {
-  return flags & GUARDED ? sources[sources.length - 1] : null;
+export function guardOf(instruction: MachineInstruction): Operand | null {
+  return instruction.flags & GUARDED ? instruction.sources.at(-1)! : null;
 }
 
 export function addGuard(instruction: MachineInstruction, guard: Operand): MachineInstruction {
@@ -230,9 +231,7 @@ export function fitsShortImmediate(bits: number, type: Operation['type']): boole
 
 export function applyModifiers(bits: number, modifiers: number, type: Operation['type']): number {
   if (modifiers === 0) return bits;
-  if (type === 'integer' && modifiers & NOT) return ~bits >>> 0;
-  const modify = type === 'float' ? modifyFloat : modifyInteger;
-  return modify(bits, (modifiers & ABSOLUTE) !== 0, (modifiers & NEGATE) !== 0);
+  return type === 'integer' && modifiers & NOT ? ~bits >>> 0 : applySign(bits, modifiers, type);
 }
 
 /** Whether it takes a form such as FADD32I. MOV does for every immediate, as in nouveau. */

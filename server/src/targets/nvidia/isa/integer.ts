@@ -1,11 +1,11 @@
 /** Moves, integer arithmetic and bit operations. */
+import { NEGATE } from '../../../machine/select/folding';
 import { nirFunction } from '../../../ops/alu';
 import { PREDICATE } from '../register-files';
 import {
   constantSlot,
   defineOperation,
   longSlot,
-  NEGATE,
   NOT,
   predicateSlot,
   registerSlot,

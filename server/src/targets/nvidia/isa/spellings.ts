@@ -1,8 +1,9 @@
 /** Each instruction's suffixes and operands, as nvdisasm spells them for SM50. */
 import type { MachineInstruction, Operand } from '../../../machine/program';
+import { ABSOLUTE, NEGATE } from '../../../machine/select/folding';
 import { wordToFloat } from '../../../ops/bits';
 import { PREDICATE } from '../register-files';
-import { ABSOLUTE, type Fields, HIGH_HALF, NEGATE, NOT, type Operation } from './instruction';
+import { type Fields, HIGH_HALF, NOT, type Operation } from './instruction';
 import { atomicSuffixes } from './memory';
 import { maskLetters, type TextureFields, textureOf } from './texture-fields';
 

@@ -1,12 +1,11 @@
 /** The forms that arithmetic shares: B as a register, a constant or an immediate, and C as a constant. */
 import type { Operand } from '../../../machine/program';
+import { ABSOLUTE, NEGATE } from '../../../machine/select/folding';
 import {
-  ABSOLUTE,
   fitsShortImmediate,
   hasLongImmediate,
   HIGH_HALF,
   isZero,
-  NEGATE,
   NOT,
   type Operation,
   SATURATE,

@@ -2,17 +2,18 @@
  * Merges equal instructions within a block, as nouveau does. NIR's own are merged already, so this
  * finds what selection repeats: addresses, system values and overlapping reads of constants.
  */
+import type { InstructionTable } from '../../../machine/instruction-table';
 import {
+  type InstructionId,
   type MachineInstruction,
+  type MachineProgram,
   type Operand,
   PADDING,
-  type ValueId,
 } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import { FADD, FFMA, FMUL } from '../isa/float';
-import { fieldsOf, operationOf } from '../isa/instruction';
+import type { Fields } from '../isa/instruction';
 import { MOV } from '../isa/integer';
-import { detailOf } from '../program-detail';
 import { GPR } from '../register-files';
 
 export const mergeCommon: MachinePass = {
@@ -23,73 +24,72 @@ export const mergeCommon: MachinePass = {
     onByDefault: true,
   },
   run(program) {
-    const { definitions } = detailOf(program);
-    // By value: its replacement plus one.
-    const replacements = new Int32Array(program.values.length);
-    const current = (value: ValueId): ValueId =>
-      value === PADDING || replacements[value] === 0
-        ? value
-        : ((replacements[value] - 1) as ValueId);
-    const isReplaced = (value: ValueId): boolean => current(value) !== value;
-    const seen = new Map<number, MachineInstruction>();
+    const { table, values } = program;
+    const definitions = program.definitions!;
+    const seen = new Map<number, InstructionId>();
     let merged = false;
-
-    for (const block of program.blocks) {
+    for (const { instructions } of program.blocks) {
       if (seen.size > 0) seen.clear();
-      for (const instruction of block.instructions) {
-        for (const source of merged ? instruction.sources : []) {
-          if (source.values.some(isReplaced)) source.values = source.values.map(current);
-        }
-        const earlier = mayMerge(instruction) ? findEarlier(seen, instruction) : null;
-        if (!earlier) continue;
-        instruction.results[0].values.forEach((value, member) => {
-          const kept = earlier.results[0].values[member];
-          program.values[value].replacement = kept;
-          replacements[value] = kept + 1;
+      for (let position = 0; position < instructions.length; position++) {
+        const id = instructions[position];
+        if (merged) readSurvivors(program, id);
+        const earlier = mayMerge(table, id) ? findEarlier(table, seen, id) : null;
+        if (earlier === null) continue;
+        table.members(table.firstResult(id)).forEach((value, member) => {
+          const kept = table.member(table.firstResult(earlier), member);
+          values.replace(value, kept);
           definitions.uses[kept] += definitions.uses[value];
         });
-        definitions.remove(instruction);
+        definitions.remove(id);
         merged = true;
       }
     }
     for (const { sources } of merged ? program.blocks.flatMap((block) => block.phis) : []) {
-      sources.forEach((value, edge) => (sources[edge] = current(value)));
+      sources.forEach((value, edge) => (sources[edge] = values.survivor(value)));
     }
     definitions.sweep();
   },
 };
 
+function readSurvivors({ table, values }: MachineProgram, id: InstructionId): void {
+  for (let cell = table.firstSource(id); cell < table.end(id); cell++) {
+    if (table.value(cell) !== PADDING) table.setValue(cell, values.survivor(table.value(cell)));
+  }
+}
+
 /**
  * Float arithmetic, the bulk of a shader, comes one for one from NIR. Selection repeats immediates
  * and predicates on purpose, to keep them short-lived.
  */
-function mayMerge(instruction: MachineInstruction): boolean {
-  const { operation, results, sources } = instruction;
+function mayMerge(table: InstructionTable, id: InstructionId): boolean {
+  const operation = table.operation(id);
   if (operation === FADD || operation === FMUL || operation === FFMA) return false;
-  if (operation === MOV) return sources[0].kind === 'constant';
-  if (operationOf(instruction)?.effect !== 'none' || results[0].file !== GPR) return false;
-  return fieldsOf(instruction).texture === undefined;
+  if (operation === MOV) return table.kind(table.firstSource(id)) === 'constant';
+  if (operation.effect !== 'none' || table.file(table.firstResult(id)) !== GPR) return false;
+  return (table.detail(id) as Fields).texture === undefined;
 }
 
 function findEarlier(
-  seen: Map<number, MachineInstruction>,
-  instruction: MachineInstruction,
-): MachineInstruction | null {
-  const hash = hashOf(instruction);
+  table: InstructionTable,
+  seen: Map<number, InstructionId>,
+  id: InstructionId,
+): InstructionId | null {
+  const hash = hashOf(table, id);
   const earlier = seen.get(hash);
-  if (earlier && areEqual(earlier, instruction)) return earlier;
-  seen.set(hash, instruction);
+  if (earlier !== undefined && areEqual(table.unpack(earlier), table.unpack(id))) return earlier;
+  seen.set(hash, id);
   return null;
 }
 
-function hashOf(instruction: MachineInstruction): number {
-  const { name } = instruction.operation;
-  const { offset = 0, mode = '' } = fieldsOf(instruction);
-  let hash = hashText(hashText(offset, name), mode);
-  for (const { values, bits, file, modifiers } of instruction.sources) {
-    hash =
-      Math.imul(hash ^ (values.length > 0 ? values[0] : bits + (file << 16)), 0x9e3779b1) +
-      modifiers;
+function hashOf(table: InstructionTable, id: InstructionId): number {
+  const { offset = 0, mode = '' } = table.detail(id) as Fields;
+  let hash = hashText(hashText(offset, table.operation(id).name), mode);
+  for (let source = table.firstSource(id); source < table.end(id); source = table.next(source)) {
+    const content =
+      table.memberCount(source) > 0
+        ? table.value(source)
+        : table.bits(source) + (table.file(source) << 16);
+    hash = Math.imul(hash ^ content, 0x9e3779b1) + table.modifiers(source);
   }
   // Thirty bits keep the key a small integer.
   return hash >> 2;

@@ -1,22 +1,19 @@
 /** Folds negations, magnitudes and inversions into their readers, and saturation into its producer. */
-import type { MachineInstruction, Operand } from '../../../machine/program';
+import type { Definitions } from '../../../machine/dead-code';
+import type { InstructionTable } from '../../../machine/instruction-table';
+import {
+  type InstructionId,
+  type MachineInstruction,
+  NO_INSTRUCTION,
+  type Operand,
+} from '../../../machine/program';
+import { ABSOLUTE, composeModifiers, NEGATE } from '../../../machine/select/folding';
 import type { MachinePass } from '../../../machine/target';
 import { PSETP } from '../isa/compare';
-import { isFloatMove } from '../isa/float';
-import {
-  ABSOLUTE,
-  fieldsOf,
-  isZero,
-  NEGATE,
-  NOT,
-  type Operation,
-  operationOf,
-  SATURATE,
-} from '../isa/instruction';
+import { FADD, isFloatMove } from '../isa/float';
+import { fieldsOf, isZero, NOT, type Operation, operationOf, SATURATE } from '../isa/instruction';
 import { IADD, LOP } from '../isa/integer';
-import { detailOf } from '../program-detail';
 import { PREDICATE } from '../register-files';
-import type { Definitions } from './definitions';
 
 export const foldModifiers: MachinePass = {
   name: 'fold-modifiers',
@@ -26,21 +23,51 @@ export const foldModifiers: MachinePass = {
     onByDefault: true,
   },
   run(program) {
-    const { definitions } = detailOf(program);
-    for (const block of program.blocks) {
-      for (const instruction of block.instructions) {
-        const operation = operationOf(instruction);
-        if (!operation) continue;
-        for (let position = 0; position < instruction.sources.length; position++) {
-          foldSource(instruction, operation, position, definitions);
-        }
-        if (operation.product) gatherSigns(instruction);
-        if (instruction.flags & SATURATE) foldSaturation(instruction, definitions);
+    const { table } = program;
+    const definitions = program.definitions!;
+    for (const { instructions } of program.blocks) {
+      for (let position = 0; position < instructions.length; position++) {
+        if (!mayFold(table, instructions[position], definitions)) continue;
+        foldInto(table, table.unpack(instructions[position]), definitions);
       }
     }
     definitions.sweep();
   },
 };
+
+/** Spares the many instructions that have nothing to fold from being unpacked. */
+function mayFold(table: InstructionTable, id: InstructionId, definitions: Definitions): boolean {
+  if (table.flags(id) & SATURATE) return true;
+  for (let cell = table.firstSource(id), end = table.end(id); cell < end; cell++) {
+    if (table.modifiers(cell) & NEGATE) return true;
+    const definition = definitions.instructionOf(table.value(cell));
+    if (definition === NO_INSTRUCTION) continue;
+    const operation = table.operation(definition);
+    if (operation === PSETP || operation === LOP) return true;
+    if (
+      (operation === FADD || operation === IADD) &&
+      table.kind(table.firstSource(definition)) === 'immediate'
+    ) {
+      return true;
+    }
+  }
+  return false;
+}
+
+function foldInto(
+  table: InstructionTable,
+  instruction: MachineInstruction,
+  definitions: Definitions,
+): void {
+  const operation = operationOf(instruction);
+  if (!operation) return;
+  for (let position = 0; position < instruction.sources.length; position++) {
+    foldSource(instruction, operation, position, definitions);
+  }
+  if (operation.product) gatherSigns(instruction);
+  table.replace(instruction);
+  if (instruction.flags & SATURATE) foldSaturation(table, instruction, definitions);
+}
 
 /** A product has one sign bit, which is written on B. */
 export function gatherSigns({ sources: [a, b] }: MachineInstruction): void {
@@ -77,8 +104,7 @@ function foldSource(
   const inner = definition && passedOn(definition, operation);
   if (inner?.kind !== 'register' || fieldsOf(instruction).from === 'F16') return;
   if (source.modifiers & ABSOLUTE && inner.modifiers & NOT) return;
-  const modifiers =
-    source.modifiers & ABSOLUTE ? source.modifiers : inner.modifiers ^ source.modifiers;
+  const modifiers = composeModifiers(inner.modifiers, source.modifiers);
   if (modifiers & ~allowed) return;
   if (operation === IADD && modifiers & sources[1 - position].modifiers & NEGATE) return;
   definitions.uses[inner.values[0]]++;
@@ -87,13 +113,18 @@ function foldSource(
   source.modifiers = modifiers;
 }
 
-function foldSaturation(move: MachineInstruction, definitions: Definitions): void {
+function foldSaturation(
+  table: InstructionTable,
+  move: MachineInstruction,
+  definitions: Definitions,
+): void {
   const source = move.sources[1];
   const producer = isFloatMove(move) && source.modifiers === 0 ? definitions.of(source) : null;
   if (!producer || definitions.uses[source.values[0]] !== 1) return;
   if (!operationOf(producer)?.saturates || fieldsOf(producer).mode === 'CONSTANT') return;
   producer.flags |= SATURATE;
   producer.results = move.results;
-  definitions.define(producer);
-  definitions.remove(move);
+  table.replace(producer);
+  definitions.define(producer.id);
+  definitions.remove(move.id);
 }

@@ -2,8 +2,15 @@
  * Folds immediates and direct reads of constant buffers into the instructions that use them. Zero is
  * free through RZ; beyond that an instruction takes one such operand, usually as B.
  */
-import { constantOperand, immediateOperand } from '../../../machine/create';
-import type { MachineInstruction, Operand } from '../../../machine/program';
+import type { Definitions } from '../../../machine/dead-code';
+import type { InstructionTable } from '../../../machine/instruction-table';
+import { constantOperand, immediateOperand } from '../../../machine/operands';
+import {
+  type InstructionId,
+  type MachineInstruction,
+  NO_INSTRUCTION,
+  type Operand,
+} from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import type { Switch } from '../../../passes/pass';
 import type { Chip } from '../chips';
@@ -19,8 +26,6 @@ import {
   zero,
 } from '../isa/instruction';
 import { MOV, XMAD } from '../isa/integer';
-import { detailOf } from '../program-detail';
-import type { Definitions } from './definitions';
 import { gatherSigns } from './fold-modifiers';
 
 export const foldOperandsSwitch: Switch = {
@@ -34,13 +39,27 @@ export function foldOperands(chip: Chip): MachinePass {
     name: 'fold-operands',
     switch: foldOperandsSwitch,
     run(program) {
-      const { definitions } = detailOf(program);
-      for (const block of program.blocks) {
-        for (const instruction of block.instructions) foldInto(chip, instruction, definitions);
+      const { table } = program;
+      const definitions = program.definitions!;
+      for (const { instructions } of program.blocks) {
+        for (let position = 0; position < instructions.length; position++) {
+          if (!readsMove(table, instructions[position], definitions)) continue;
+          const instruction = table.unpack(instructions[position]);
+          foldInto(chip, instruction, definitions);
+          table.replace(instruction);
+        }
       }
       definitions.sweep();
     },
   };
+}
+
+function readsMove(table: InstructionTable, id: InstructionId, definitions: Definitions): boolean {
+  for (let cell = table.firstSource(id), end = table.end(id); cell < end; cell++) {
+    const definition = definitions.instructionOf(table.value(cell));
+    if (definition !== NO_INSTRUCTION && table.operation(definition) === MOV) return true;
+  }
+  return false;
 }
 
 /** The immediate or constant that was moved into a source's register. */

@@ -2,12 +2,13 @@
  * A short if can be predicated only if its arms leave its predicate alone. Where an arm defines a
  * predicate of its own, this keeps the condition alive until the arms meet.
  */
-import { valueOperand } from '../../../machine/create';
+import type { InstructionTable } from '../../../machine/instruction-table';
+import { resultsIn } from '../../../machine/operands';
 import type { MachineBlock } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import { longestPredicatedArm } from '../finish/layout';
 import { HOLD } from '../isa/control';
-import { create, noFields } from '../isa/instruction';
+import { noFields } from '../isa/instruction';
 import { PREDICATE } from '../register-files';
 import { predicateIfs } from '../switches';
 
@@ -15,6 +16,7 @@ export const holdConditions: MachinePass = {
   name: 'hold-conditions',
   switch: predicateIfs,
   run(program) {
+    const { table } = program;
     for (const block of program.blocks) {
       const arms = block.logical.successors.map((id) => program.blocks[id]);
       if (arms.length !== 2 || !arms.every(isShortArm)) continue;
@@ -27,12 +29,14 @@ export const holdConditions: MachinePass = {
         continue;
       }
       const joinsPredicates = join.phis.some(
-        ({ result }) => program.values[result].file === PREDICATE,
+        ({ result }) => program.values.file(result) === PREDICATE,
       );
-      if (!joinsPredicates && !arms.some(definesPredicate)) continue;
-      const { sources, origin } = block.instructions[block.instructions.length - 1];
-      const condition = valueOperand(program, sources[0].values[0]);
-      join.instructions.unshift(create(HOLD, noFields, [], [condition], origin));
+      if (!joinsPredicates && !arms.some((arm) => definesPredicate(table, arm))) continue;
+      const branch = block.instructions[block.instructions.length - 1];
+      const condition = table.value(table.firstSource(branch));
+      join.instructions.unshift(
+        table.add(HOLD, [], [condition], table.origin(branch), 0, noFields),
+      );
     }
   },
 };
@@ -41,6 +45,6 @@ function isShortArm({ instructions, logical }: MachineBlock): boolean {
   return logical.successors.length === 1 && instructions.length <= longestPredicatedArm;
 }
 
-function definesPredicate({ instructions }: MachineBlock): boolean {
-  return instructions.some(({ results }) => results[0]?.file === PREDICATE);
+function definesPredicate(table: InstructionTable, { instructions }: MachineBlock): boolean {
+  return instructions.some((id) => resultsIn(table, id, PREDICATE).length > 0);
 }

@@ -2,8 +2,14 @@
  * Joins neighbouring accesses at known addresses into wider ones, within a block. A joined load takes
  * the place of its first part, and a joined store that of its last.
  */
-import { tupleOperand } from '../../../machine/create';
-import type { MachineBlock, MachineInstruction, MachineProgram } from '../../../machine/program';
+import { tupleOperand } from '../../../machine/operands';
+import type {
+  InstructionId,
+  MachineBlock,
+  MachineInstruction,
+  MachineOperation,
+  MachineProgram,
+} from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import { ALD, ALD_OUTPUT, AST } from '../isa/attributes';
 import { fieldsOf, isZero } from '../isa/instruction';
@@ -37,13 +43,15 @@ interface OpenSpace {
 }
 
 function mergeInBlock(program: MachineProgram, block: MachineBlock): void {
+  const { table } = program;
   const spaces = new Map<string | undefined, OpenSpace>();
-  const instructions: (MachineInstruction | null)[] = block.instructions;
+  const instructions: (InstructionId | null)[] = block.instructions;
   let merged = false;
-  block.instructions.forEach((instruction, position) => {
-    const { effect, space } = instruction.operation;
+  block.instructions.forEach((id, position) => {
+    const { effect, space } = table.operation(id);
     if (effect === 'barrier') spaces.clear();
-    if (!isMergeable(instruction)) {
+    const instruction = isAccess(table.operation(id)) ? table.unpack(id) : null;
+    if (!instruction || !isMergeable(instruction)) {
       if (effect === 'write' || (effect === 'read' && spaces.get(space)?.storing)) {
         spaces.delete(space);
       }
@@ -71,9 +79,12 @@ function mergeInBlock(program: MachineProgram, block: MachineBlock): void {
   if (merged) block.instructions = instructions.filter((instruction) => instruction !== null);
 }
 
+function isAccess(operation: MachineOperation): boolean {
+  return loads.has(operation) || stores.has(operation);
+}
+
 function isMergeable(instruction: MachineInstruction): boolean {
-  const { operation, sources } = instruction;
-  if (!loads.has(operation) && !stores.has(operation)) return false;
+  const { sources } = instruction;
   const { system, bytes = 0, offset = 0 } = fieldsOf(instruction);
   return isZero(sources[0]) && !system && bytes >= 4 && offset % 4 === 0;
 }
@@ -122,4 +133,5 @@ function join(program: MachineProgram, kept: MachineInstruction, gone: MachineIn
   kept.detail = { ...fieldsOf(parts[0]), bytes: 4 * values.length };
   if (storing) kept.sources[1] = tupleOperand(program, values);
   else kept.results[0] = tupleOperand(program, values);
+  program.table.replace(kept);
 }

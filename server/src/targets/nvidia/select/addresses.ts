@@ -1,7 +1,7 @@
 /** Addresses, as a register plus a number that the instruction holds. */
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import type { Operand, ValueId } from '../../../machine/program';
-import { isAlu } from '../../../nir/queries';
+import { splitSum } from '../../../machine/select/folding';
 import type { Source } from '../../../nir/shader';
 import { noFields } from '../isa/instruction';
 import { SHL } from '../isa/integer';
@@ -20,16 +20,12 @@ export function splitAddress(
 ): Address {
   const bits = selection.constantOf(source);
   if (bits !== null && bits < 2 ** 31 && fits(bits)) return { register: null, offset: bits };
-  const { value } = source;
-  if (selection.combines && isAlu(value, 'iadd')) {
-    for (const position of [0, 1]) {
-      const added = selection.constantOf(value.sources[position]);
-      if (added === null || !fits(added | 0)) continue;
-      const rest = selection.word(value.sources[1 - position]);
-      return { register: selection.inRegister(rest), offset: added | 0 };
-    }
-  }
-  return { register: selection.inRegister(selection.word(source)), offset: 0 };
+  const constantOf = (addend: Source): number | null => selection.constantOf(addend);
+  const sum = selection.combines
+    ? splitSum(source, constantOf, ({ constant }) => fits(constant | 0))
+    : null;
+  const { rest, constant } = sum ?? { rest: source, constant: 0 };
+  return { register: selection.inRegister(selection.word(rest)), offset: constant | 0 };
 }
 
 export function addressOperand(selection: Selection, register: ValueId | null): Operand {

@@ -1,5 +1,5 @@
 /** Comparisons, logic and choices. A boolean is a predicate, or 0 or all ones in a register. */
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import type { Operand, ValueId } from '../../../machine/program';
 import type { AluInstruction, Instruction, Source } from '../../../nir/shader';
 import { ALL_ONES, FLOAT_ONE } from '../../../ops/bits';

@@ -1,5 +1,5 @@
 /** Reads of the constant banks: uniforms, uniform buffers, push constants and shader data. */
-import { constantOperand, immediateOperand } from '../../../machine/create';
+import { constantOperand, immediateOperand } from '../../../machine/operands';
 import { requiredSource } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import {

@@ -1,10 +1,10 @@
 /** What concerns other lanes: derivatives, discards and barriers. */
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import { hasScope } from '../../../nir/queries';
 import { derivativeNames } from '../../../ops/alu/floats';
 import { BAR, KIL, SHFL } from '../isa/control';
 import { FSWZADD } from '../isa/float';
-import { addGuard, noFields } from '../isa/instruction';
+import { noFields } from '../isa/instruction';
 import { MEMBAR } from '../isa/memory';
 import type { IntrinsicSelector, IntrinsicSelectors } from './selection';
 
@@ -32,8 +32,7 @@ function derivative(partnerBit: number, pattern: number): IntrinsicSelector {
 
 const demote: IntrinsicSelector = (selection, { sources: [condition] }) => {
   const guard = condition && selection.readPredicate(condition);
-  const kill = selection.emit(KIL, noFields, [], []);
-  if (guard) addGuard(kill, guard);
+  selection.emitUnder(guard, KIL, noFields, [], []);
 };
 
 const barrier: IntrinsicSelector = (selection, intrinsic) => {

@@ -1,5 +1,5 @@
 /** Arithmetic on 64-bit floats, and conversions to them. */
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import type { ValueId } from '../../../machine/program';
 import type { AluInstruction } from '../../../nir/shader';
 import { SIGN_BIT } from '../../../ops/bits';

@@ -1,15 +1,14 @@
 /** Arithmetic on 32-bit floats, and conversions between words. */
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import type { Operand } from '../../../machine/program';
+import { ABSOLUTE, NEGATE } from '../../../machine/select/folding';
 import type { Source } from '../../../nir/shader';
 import { FLOAT_ONE } from '../../../ops/bits';
 import { FCMP, FSET } from '../isa/compare';
 import { F2F, F2I, FADD, FFMA, FMNMX, FMUL, I2F, MUFU, RRO } from '../isa/float';
 import {
-  ABSOLUTE,
   applyModifiers,
   type Fields,
-  NEGATE,
   noFields,
   NOT,
   type NumberType,
@@ -36,7 +35,7 @@ export function direct(operation: Operation, fields: Fields = noFields): AluSele
     selection.compute(
       operation,
       fields,
-      sources.map((source) => selection.read(source)),
+      sources.map((source) => selection.inRegister(selection.word(source))),
     );
 }
 
@@ -52,7 +51,7 @@ function move(modifiers: number, flags = 0): AluSelector {
   return (selection, { sources: [source] }) => {
     const sources = [zero(NEGATE), selection.read(source, modifiers)];
     const result = selection.newValue();
-    selection.emit(FADD, noFields, [selection.operand(result)], sources).flags = flags;
+    selection.emit(FADD, noFields, [result], sources, flags);
     return result;
   };
 }

@@ -1,4 +1,4 @@
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import type { ValueId } from '../../../machine/program';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { textureHandles } from '../isa/constant-banks';

@@ -1,6 +1,6 @@
 /** Image loads, stores, atomics and sizes. The hardware converts formats and checks bounds here. */
 import { Unsupported } from '../../../base/errors';
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import type { Operand, ValueId } from '../../../machine/program';
 import { imageShapeOf, requiredSource } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';

@@ -1,10 +1,11 @@
 /** Inputs and outputs that are loaded and stored as attributes. */
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import type { ValueId } from '../../../machine/program';
+import { NEGATE } from '../../../machine/select/folding';
 import { requiredSource, writeMaskOf } from '../../../nir/operands';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
 import { ALD, ALD_OUTPUT, AST, ISBERD, OUT, S2R } from '../isa/attributes';
-import { NEGATE, noFields, zero } from '../isa/instruction';
+import { noFields, zero } from '../isa/instruction';
 import { IADD, PRMT } from '../isa/integer';
 import { addressOperand } from './addresses';
 import { attributeOperand, type Attributes, locateAttributes } from './attribute-addresses';

@@ -1,17 +1,10 @@
 /** Integer arithmetic, shifts and bit fields. */
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import type { Operand, ValueId } from '../../../machine/program';
+import { ABSOLUTE, NEGATE } from '../../../machine/select/folding';
 import type { Source } from '../../../nir/shader';
 import { I2I } from '../isa/float';
-import {
-  ABSOLUTE,
-  type Fields,
-  HIGH_HALF,
-  NEGATE,
-  noFields,
-  truePredicate,
-  zero,
-} from '../isa/instruction';
+import { type Fields, HIGH_HALF, noFields, truePredicate, zero } from '../isa/instruction';
 import {
   BFE,
   BFI,

@@ -1,6 +1,6 @@
 /** A fragment shader's inputs, which IPA interpolates. */
 import { Unsupported } from '../../../base/errors';
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import type { ValueId } from '../../../machine/program';
 import type { InterpolationPoint } from '../../../nir/environment';
 import { requiredSource } from '../../../nir/operands';
@@ -76,8 +76,9 @@ const loadInterpolated: IntrinsicSelector = (selection, intrinsic) => {
 };
 
 const loadWeights: IntrinsicSelector = (selection, intrinsic) => {
-  for (let component = 0; component < intrinsic.components; component++)
+  for (let component = 0; component < intrinsic.components; component++) {
     selection.define(intrinsic, null);
+  }
 };
 
 function loadWeightsAt(

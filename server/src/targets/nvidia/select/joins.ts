@@ -5,7 +5,7 @@
  */
 import type { MachineBlock, ValueId } from '../../../machine/program';
 import { phisOf } from '../../../nir/control-flow';
-import type { Block } from '../../../nir/shader';
+import type { Block, PhiInstruction } from '../../../nir/shader';
 import { GPR, PREDICATE } from '../register-files';
 import type { Selection } from './selection';
 
@@ -13,27 +13,30 @@ export class Joins {
   /** By block: the vertex handle on entry. */
   private readonly handles: ValueId[] = [];
 
-  constructor(private readonly selection: Selection) {}
+  /** `mirrors` is by NIR block index. */
+  constructor(
+    private readonly selection: Selection,
+    private readonly mirrors: readonly (MachineBlock | null)[],
+  ) {}
 
-  arrive(mirror: MachineBlock): void {
+  arrive(block: Block, mirror: MachineBlock): void {
     const { selection } = this;
-    phisOf(mirror.detail as Block).forEach((phi, position) => {
+    phisOf(block).forEach((phi, position) => {
       selection.begin(phi);
       selection.define(phi, mirror.phis[position].result);
     });
     selection.vertexHandle = this.handles[mirror.id] ?? selection.vertexHandle;
   }
 
-  leave(mirror: MachineBlock): void {
-    for (const id of mirror.logical.successors) {
-      this.follow(mirror.detail as Block, this.selection.program.blocks[id]);
+  leave(block: Block): void {
+    for (const successor of block.successors) {
+      this.follow(block, phisOf(successor), this.mirrors[successor.index]!);
     }
   }
 
-  private follow(from: Block, to: MachineBlock): void {
+  private follow(from: Block, phis: readonly PhiInstruction[], to: MachineBlock): void {
     const { selection } = this;
     const { origin, vertexHandle } = selection;
-    const phis = phisOf(to.detail as Block);
     // NIR's sources are usually in layout order too, which spares a search.
     let edge = to.phis[0]?.sources.length ?? 0;
     // Predicates that only feed registers end before those that feed predicates begin.

@@ -1,16 +1,15 @@
 /** Local, shared, buffer and global memory. */
 import { Unsupported } from '../../../base/errors';
-import { immediateOperand } from '../../../machine/create';
-import type { MachineInstruction, Operand, ValueId } from '../../../machine/program';
+import { immediateOperand } from '../../../machine/operands';
+import type { Operand, ValueId } from '../../../machine/program';
+import { NEGATE } from '../../../machine/select/folding';
 import { atomicOperationOf, requiredSource, writeMaskOf } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import type { MemorySpace } from '../../../ops/operation';
 import { ISETP } from '../isa/compare';
 import { BufferWord, storageBuffers, uniformBuffers } from '../isa/constant-banks';
 import {
-  addGuard,
   type Fields,
-  NEGATE,
   noFields,
   NOT,
   type Operation,
@@ -127,19 +126,18 @@ function access(
   operation: Operation,
   place: DataAddress,
   fields: Fields & { offset: number; bytes: number },
-  results: readonly ValueId[],
+  result: Operand | null,
   data: Operand | null,
-): MachineInstruction {
+): void {
   const outOfBounds = place.checkBounds?.(fields.offset + fields.bytes);
-  const zeroWhenOff = outOfBounds !== undefined && results.length > 0;
-  const instruction = selection.emit(
+  const zeroWhenOff = outOfBounds !== undefined && result?.kind === 'register';
+  selection.emitUnder(
+    outOfBounds === undefined ? undefined : selection.operand(outOfBounds, NOT),
     operation,
     { space: place.space, bank: place.bank, zeroWhenOff, ...fields },
-    results.length > 0 ? [selection.tuple(results)] : [],
+    result ? [result] : [],
     data ? [place.address(), data] : [place.address()],
   );
-  if (outOfBounds === undefined) return instruction;
-  return addGuard(instruction, selection.operand(outOfBounds, NOT));
 }
 
 function componentAlignment(
@@ -162,7 +160,7 @@ function loading(operation: Operation, locate: Locate): IntrinsicSelector {
     defineFromPieces(selection, intrinsic, pieces, (first, count) => {
       const fields = { offset: place.offset + 4 * first, bytes: (count * intrinsic.bitSize) / 8 };
       const values = selection.newValues(count);
-      access(selection, operation, place, fields, values, null);
+      access(selection, operation, place, fields, selection.tuple(values), null);
       return values;
     });
   };
@@ -181,7 +179,7 @@ function storing(operation: Operation, locate: Locate): IntrinsicSelector {
         bytes: (count * source.value.bitSize) / 8,
       };
       const data = selection.readTuple(words.slice(first, first + count));
-      access(selection, operation, place, fields, [], data);
+      access(selection, operation, place, fields, null, data);
     }
   };
 }
@@ -216,12 +214,12 @@ function updating(operation: Operation, locate: Locate): IntrinsicSelector {
     const fields = { offset: place.offset, bytes: 4, atomic };
     if (selection.usage.counts[intrinsic.id] > 0) {
       const result = selection.newValue();
-      access(selection, operation, place, fields, [result], data);
+      access(selection, operation, place, fields, selection.operand(result), data);
       selection.define(intrinsic, result);
     } else if (operation === ATOM && !atomic.endsWith('xchg')) {
-      access(selection, RED, place, fields, [], data);
+      access(selection, RED, place, fields, null, data);
     } else {
-      access(selection, operation, place, fields, [], data).results.push(immediateOperand(0));
+      access(selection, operation, place, fields, zero(), data);
     }
   };
 }

@@ -1,18 +1,18 @@
 /** Turns NIR into machine instructions, block by block. */
 import { Unsupported } from '../../../base/errors';
 import { createProgram } from '../../../machine/create';
-import { mirrorBlocks } from '../../../machine/mirror-blocks';
-import { createOpaque, isUse, type Opaque } from '../../../machine/opaque';
+import { removeDeadCode } from '../../../machine/dead-code';
+import { isUse, type Opaque } from '../../../machine/opaque';
 import type { MachineProgram } from '../../../machine/program';
+import { expectedInstructions } from '../../../machine/select/emitter';
+import { mirrorBlocks } from '../../../machine/select/mirror-blocks';
 import type { TargetContext } from '../../../machine/target';
 import { ifAfter } from '../../../nir/control-flow';
 import { constantWords, wordCount } from '../../../nir/operands';
 import type { Block, Instruction, Shader } from '../../../nir/shader';
 import type { Chip } from '../chips';
 import { BRA, EXIT } from '../isa/control';
-import { addGuard, noFields } from '../isa/instruction';
-import { Definitions } from '../passes/definitions';
-import type { ProgramDetail } from '../program-detail';
+import { noFields } from '../isa/instruction';
 import { registerFilesOf } from '../register-files';
 import { selectAlu } from './alu';
 import { constantSelectors } from './constants';
@@ -42,8 +42,8 @@ const intrinsicSelectors = new Map(
 );
 
 export function selectProgram(chip: Chip, shader: Shader, context: TargetContext): MachineProgram {
-  const program = createProgram(registerFilesOf(chip));
-  const { body, blocks } = shader.entry;
+  const program = createProgram(registerFilesOf(chip), expectedInstructions(shader));
+  const { blocks } = shader.entry;
   const mirrors = mirrorBlocks(program, shader.entry);
   program.arrayBytes = shader.info.scratchBytes;
 
@@ -52,16 +52,17 @@ export function selectProgram(chip: Chip, shader: Shader, context: TargetContext
     selection.origin = blocks[0].origin;
     selection.vertexHandle = selection.freshConstant(0);
   }
-  const joins = new Joins(selection);
-  for (const mirror of program.blocks) {
-    const block = mirror.detail as Block;
+  const joins = new Joins(selection, mirrors);
+  for (const block of blocks) {
+    const mirror = mirrors[block.index];
+    if (!mirror) continue;
     selection.enter(mirror);
-    joins.arrive(mirror);
+    joins.arrive(block, mirror);
     for (const instruction of block.instructions) selectInstruction(selection, instruction);
-    if (mirror.logical.successors.length !== 1) endBlock(selection, block);
-    joins.leave(mirror);
+    if (block.successors.length !== 1) endBlock(selection, block);
+    joins.leave(block);
   }
-  program.detail = { body, mirrors, definitions: new Definitions(program) } satisfies ProgramDetail;
+  removeDeadCode(program);
   return program;
 }
 
@@ -96,12 +97,11 @@ function selectOpaque(selection: Selection, instruction: Opaque): void {
   const sources = instruction.sources
     .flatMap((source) => selection.wordsOf(source))
     .filter((word) => word.bits === null && word.value >= 0)
-    .map((word) => selection.operand(word.value));
+    .map((word) => word.value);
   const values = Array.from({ length: wordCount(instruction) }, () =>
     selection.newValue(selection.fileFor(instruction)),
   );
-  const results = values.map((value) => selection.operand(value));
-  selection.block.instructions.push(createOpaque(instruction, results, sources));
+  selection.appendOpaque(instruction, values, sources);
   for (const value of values) selection.define(instruction, value);
 }
 
@@ -111,7 +111,7 @@ function endBlock(selection: Selection, block: Block): void {
   if (branch) {
     selection.origin = branch.origin;
     const condition = selection.readPredicate(branch.condition);
-    addGuard(selection.emit(BRA, noFields, [], []), condition);
+    selection.emitUnder(condition, BRA, noFields, [], []);
     return;
   }
   const { outputs, sources } = fixFragmentOutputs(selection);

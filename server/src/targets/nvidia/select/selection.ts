@@ -1,20 +1,10 @@
 /** The state of instruction selection: where code goes, and which machine values hold NIR's. */
 import { Unsupported } from '../../../base/errors';
-import {
-  addValue,
-  bindValue,
-  cloneOperand,
-  immediateOperand,
-  tupleOperand,
-  valueOperand,
-} from '../../../machine/create';
-import {
-  type MachineBlock,
-  type MachineProgram,
-  NONE,
-  type Operand,
-  type ValueId,
-} from '../../../machine/program';
+import { bindValue } from '../../../machine/create';
+import type { OperandOrValue } from '../../../machine/instruction-table';
+import { immediateOperand, tupleOperand, valueOperand } from '../../../machine/operands';
+import type { MachineBlock, MachineProgram, Operand, ValueId } from '../../../machine/program';
+import { NO_VALUE, SelectedWords } from '../../../machine/select/words';
 import { numericIndex } from '../../../nir/operands';
 import type {
   AluInstruction,
@@ -42,9 +32,7 @@ import { combineInstructions, localConstants, registerBooleans } from '../switch
 import { findRegisterBooleans } from './boolean-homes';
 import { findUsage, type Usage } from './usage';
 
-const NO_VALUE = NONE as ValueId;
-
-/** 32 bits of a NIR value: a boolean, a narrow or 32-bit component, or half of a 64-bit one. */
+/** Where a word of a NIR value is. */
 export interface Word {
   /** Null unless it is a constant. A true boolean is all ones. */
   readonly bits: number | null;
@@ -72,10 +60,7 @@ export class Selection extends Emitter {
   /** Set by the first unknown operation. From there on a guess serves better than a refusal. */
   isApproximate = false;
 
-  private readonly words: Word[] = [];
-  /** By value. Later operands are clones, which share its list of values and so spare the collector. */
-  private readonly firstOperands: (Operand | null)[] = [];
-  private readonly firstWord: Int32Array;
+  private readonly words: SelectedWords<Word>;
   private readonly registerBooleans: Uint8Array | null;
   private readonly remakesConstants: boolean;
   private readonly blockConstants = new Map<number, ValueId>();
@@ -89,7 +74,7 @@ export class Selection extends Emitter {
     super(program);
     this.stage = shader.info.stage;
     this.usage = findUsage(shader);
-    this.firstWord = new Int32Array(shader.valueCount);
+    this.words = new SelectedWords(shader, program);
     this.combines = enabled.has(combineInstructions.name);
     this.remakesConstants = enabled.has(localConstants.name);
     this.registerBooleans = enabled.has(registerBooleans.name)
@@ -105,8 +90,7 @@ export class Selection extends Emitter {
   // Emitting.
 
   newValue(file = GPR): ValueId {
-    this.firstOperands.push(null);
-    return addValue(this.program, file, 1, this.origin);
+    return this.program.values.add(file, 1, this.origin);
   }
 
   newValues(count: number): ValueId[] {
@@ -116,11 +100,7 @@ export class Selection extends Emitter {
   }
 
   operand(value: ValueId, modifiers = 0): Operand {
-    const first = this.firstOperands[value];
-    if (!first) return (this.firstOperands[value] = valueOperand(this.program, value, modifiers));
-    const operand = cloneOperand(first);
-    operand.modifiers = modifiers;
-    return operand;
+    return valueOperand(this.program, value, modifiers);
   }
 
   tuple(values: readonly ValueId[]): Operand {
@@ -128,9 +108,14 @@ export class Selection extends Emitter {
   }
 
   /** Emits an instruction with one result. */
-  compute(operation: Operation, fields: Fields, sources: Operand[], file = GPR): ValueId {
+  compute(
+    operation: Operation,
+    fields: Fields,
+    sources: readonly OperandOrValue[],
+    file = GPR,
+  ): ValueId {
     const result = this.newValue(file);
-    this.emit(operation, fields, [this.operand(result)], sources);
+    this.emit(operation, fields, [result], sources);
     return result;
   }
 
@@ -162,7 +147,7 @@ export class Selection extends Emitter {
 
   begin(instruction: Instruction): void {
     this.origin = instruction.origin;
-    this.firstWord[instruction.id] = this.words.length;
+    this.words.begin(instruction);
   }
 
   /** Null stands for a word that nothing reads. */
@@ -185,33 +170,23 @@ export class Selection extends Emitter {
   }
 
   private addWord(
-    { id, bitSize }: Instruction,
+    instruction: Instruction,
     bits: number | null,
     value: ValueId,
     isRemade = false,
   ): void {
-    const component = (this.words.length - this.firstWord[id]) >> (bitSize === 64 ? 1 : 0);
-    this.words.push({ bits, value, owner: id, component, isRemade });
-    if (value !== NO_VALUE) bindValue(this.program, id, component, value);
+    const component = this.words.nextComponent(instruction);
+    this.words.add(instruction, { bits, value, owner: instruction.id, component, isRemade }, value);
   }
 
   // Reading NIR values.
 
-  word({ value, swizzle }: Source, position = 0, half = 0): Word {
-    const component = swizzle[position];
-    return this.words[
-      this.firstWord[value.id] + (value.bitSize === 64 ? 2 * component + half : component)
-    ];
+  word(source: Source, position = 0, half = 0): Word {
+    return this.words.word(source, position, half);
   }
 
-  /** Every word that a source reads. */
   wordsOf(source: Source): Word[] {
-    const words: Word[] = [];
-    for (let position = 0; position < source.swizzle.length; position++) {
-      words.push(this.word(source, position));
-      if (source.value.bitSize === 64) words.push(this.word(source, position, 1));
-    }
-    return words;
+    return this.words.wordsOf(source);
   }
 
   constantOf(source: Source, position = 0): number | null {
@@ -219,7 +194,7 @@ export class Selection extends Emitter {
   }
 
   isPredicate({ bits, value }: Word): boolean {
-    return bits === null && value !== NO_VALUE && this.program.values[value].file === PREDICATE;
+    return bits === null && value !== NO_VALUE && this.program.values.file(value) === PREDICATE;
   }
 
   /** `fresh` gives a constant a register that nothing else shares. */

@@ -1,11 +1,12 @@
 /** System values: from special registers, from attributes, computed, or from the driver's bank. */
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import type { ValueId } from '../../../machine/program';
+import { NEGATE } from '../../../machine/select/folding';
 import { FLOAT_ONE } from '../../../ops/bits';
 import { ALD, IPA, PIXLD, S2R } from '../isa/attributes';
 import { systemValueNames, systemValues } from '../isa/constant-banks';
 import { FADD } from '../isa/float';
-import { NEGATE, noFields, zero } from '../isa/instruction';
+import { noFields, zero } from '../isa/instruction';
 import { PREDICATE } from '../register-files';
 import { settleBoolean } from './booleans';
 import { multiplyValues } from './integers';

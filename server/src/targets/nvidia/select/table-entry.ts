@@ -1,4 +1,4 @@
-import { constantOperand } from '../../../machine/create';
+import { constantOperand } from '../../../machine/operands';
 import type { Operand, ValueId } from '../../../machine/program';
 import type { Source } from '../../../nir/shader';
 import { DRIVER_BANK, type DriverTable, tableOffset } from '../isa/constant-banks';

@@ -1,6 +1,6 @@
 /** Builds the words that a lookup's registers hold: layers, packed offsets and handles. */
 import { Unsupported } from '../../../base/errors';
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import type { ValueId } from '../../../machine/program';
 import { sourceWithRole } from '../../../nir/operands';
 import type { Source, TextureInstruction } from '../../../nir/shader';

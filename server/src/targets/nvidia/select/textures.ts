@@ -1,13 +1,9 @@
 /** Lookups and queries. */
 import { Unsupported } from '../../../base/errors';
-import {
-  type MachineInstruction,
-  PADDING,
-  type ScalarRefusal,
-  type ValueId,
-} from '../../../machine/program';
+import { type InstructionId, PADDING, type ValueId } from '../../../machine/program';
 import type { TextureInstruction } from '../../../nir/shader';
 import { componentsOf } from '../../../ops/bits';
+import type { ScalarRefusal } from '../decisions';
 import type { Operation } from '../isa/instruction';
 import { TEX, TEXS, TLD, TLD4, TLD4S, TLDS, TMML, TXD, TXQ } from '../isa/texture';
 import type { LevelMode, TextureFields, TextureRole } from '../isa/texture-fields';
@@ -90,7 +86,7 @@ export function emitTexture(
   texture: TextureFields,
   valueOf: (role: TextureRole, inTuple: boolean) => ValueId,
   inPairs = selection.chip.pairedResults,
-): { instruction: MachineInstruction; components: (ValueId | null)[] } {
+): { instruction: InstructionId; components: (ValueId | null)[] } {
   const sources = texture.groups.map((roles) =>
     selection.tuple(
       roles.map((role) => (role === 'padding' ? PADDING : valueOf(role, roles.length > 1))),

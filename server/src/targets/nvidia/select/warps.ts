@@ -1,5 +1,5 @@
 /** Subgroup operations, whose subgroup is the warp, and other readings of the warp's state. */
-import { immediateOperand } from '../../../machine/create';
+import { immediateOperand } from '../../../machine/operands';
 import type { Operand, ValueId } from '../../../machine/program';
 import { wordCount } from '../../../nir/operands';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';

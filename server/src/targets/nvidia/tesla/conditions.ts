@@ -2,7 +2,7 @@
  * Tesla has flags instead of predicates. Nothing combines two, so booleans live in registers, and a
  * flag is set just before the instruction that it guards.
  */
-import { cloneOperand, immediateOperand } from '../../../machine/create';
+import { cloneOperand, immediateOperand } from '../../../machine/operands';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import { ALL_ONES, FLOAT_ONE } from '../../../ops/bits';
 import { FCMP, FSET, FSETP, ICMP, ISET, ISETP, PSETP, SEL } from '../isa/compare';
@@ -95,7 +95,8 @@ export class Conditions {
       ? made.sources.map(cloneOperand)
       : [boolean, zero(), truePredicate()];
     if (!results) return this.rewriter.compute(row, fields, sources, PREDICATE);
-    return this.rewriter.emit(row, fields, results, sources).results[0];
+    this.rewriter.emit(row, fields, results, sources);
+    return results[0];
   }
 
   private inRegister(flag: Operand): Operand {

@@ -5,10 +5,11 @@ import {
   NONE,
   type Operand,
   PADDING,
-  type ValueLimit,
+  type ValueId,
 } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import { firstColourResult, slotsByName } from '../../../nir/io-slots';
+import type { HalfFileReason } from '../decisions';
 import { EXIT } from '../isa/control';
 import { fieldsOf, isZero, operationOf } from '../isa/instruction';
 import { GPR } from '../register-files';
@@ -22,17 +23,18 @@ const [depth, sampleMask] = ['DEPTH', 'SAMPLE_MASK'].map((name) =>
 export const constrainToHalves: MachinePass = {
   name: 'half-registers',
   run(program) {
-    Object.assign(program, { files: filesInHalves });
-    program.values.forEach((value, id) => {
-      if (value.file === GPR) program.values[id] = { ...value, size: HALVES };
-    });
-    for (const block of program.blocks) {
-      for (const instruction of block.instructions) {
-        if (instruction.operation === EXIT) placeFragmentOutputs(instruction);
-        instruction.results = instruction.results.map(inHalves);
-        instruction.sources = instruction.sources.map(inHalves);
-        if (operationOf(instruction)) limitValues(program, instruction);
-      }
+    const { table, values } = program;
+    program.files = filesInHalves;
+    for (let value = 0 as ValueId; value < values.count; value++) {
+      if (values.file(value) === GPR) values.resize(value, HALVES);
+    }
+    for (const id of program.blocks.flatMap(({ instructions }) => instructions)) {
+      const instruction = table.unpack(id);
+      if (instruction.operation === EXIT) placeFragmentOutputs(instruction);
+      instruction.results = instruction.results.map(inHalves);
+      instruction.sources = instruction.sources.map(inHalves);
+      if (operationOf(instruction)) limitValues(program, instruction);
+      table.replace(instruction);
     }
   },
 };
@@ -66,11 +68,12 @@ function placeFragmentOutputs(exit: MachineInstruction): void {
 
 function limitValues(program: MachineProgram, instruction: MachineInstruction): void {
   const { results, sources, origin } = instruction;
-  const limit = (operands: readonly Operand[], reason: ValueLimit['reason']): void => {
+  const { limits } = program.values;
+  const limit = (operands: readonly Operand[], reason: HalfFileReason): void => {
     for (const { file, values } of operands) {
       for (const value of file === GPR ? values : []) {
-        if (value !== PADDING) {
-          program.values[value].limit ??= { units: halfFileUnits, reason, origin };
+        if (value !== PADDING && !limits.has(value)) {
+          limits.set(value, { units: halfFileUnits, reason, origin });
         }
       }
     }

@@ -1,6 +1,7 @@
 /** From allocated blocks to the final code, which names whole registers as the other chips' does. */
-import { cloneOperand, createInstruction, physicalOperand } from '../../../machine/create';
-import type { MachineInstruction, MachineProgram, Operand } from '../../../machine/program';
+import { createInstruction } from '../../../machine/create';
+import { cloneOperand, physicalOperand } from '../../../machine/operands';
+import type { MachineInstruction, Operand, UnpackedProgram } from '../../../machine/program';
 import type { FileUsage, MachineCode, TargetContext } from '../../../machine/target';
 import { COPY, FILL, SPILL } from '../../../machine/transfers';
 import {
@@ -14,7 +15,6 @@ import { SEL } from '../isa/compare';
 import { addGuard, create, fieldsOf, isZero, noFields, NOT } from '../isa/instruction';
 import { MOV } from '../isa/integer';
 import { WARP_SIZE } from '../occupancy';
-import { detailOf } from '../program-detail';
 import { GPR, PREDICATE } from '../register-files';
 import { predicateIfs } from '../switches';
 import { codeBytes } from './encoding-size';
@@ -22,20 +22,16 @@ import { filesInWords, HALVES } from './hardware';
 import { FLAG_MOVE } from './rows';
 
 export function finishTesla(
-  program: MachineProgram,
+  program: UnpackedProgram,
   usage: readonly FileUsage[],
   { enabled }: TargetContext,
 ): MachineCode {
-  const { body, mirrors } = detailOf(program);
   const area = createSpillArea(program, usage[PREDICATE].slotBase / HALVES);
-  const blocks = mirrors.map((mirror) => {
-    if (!mirror) return null;
-    const own = program.blocks[mirror.id].instructions.flatMap((instruction) =>
-      expandOwn(inWords(instruction), area),
-    );
+  const blocks = program.blocks.map((block) => {
+    const own = block.instructions.flatMap((instruction) => expandOwn(inWords(instruction), area));
     return expandInstructions(own, area);
   });
-  const instructions = layOut(body, blocks, {
+  const instructions = layOut(program.regions, blocks, {
     usesStack: true,
     predicates: enabled.has(predicateIfs.name),
     mayGuard,

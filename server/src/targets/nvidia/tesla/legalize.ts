@@ -1,6 +1,6 @@
 /** Rewrites what was selected as for Fermi into instructions that Tesla has. */
-import { cloneOperand, constantOperand, valueOperand } from '../../../machine/create';
 import { removeDeadCode } from '../../../machine/dead-code';
+import { cloneOperand, constantOperand, valueOperand } from '../../../machine/operands';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import type { Stage } from '../../../ops/operation';
@@ -41,7 +41,7 @@ export const legalize: MachinePass = {
     program.textures.forEach((choice, at) => {
       program.textures[at] = {
         ...choice,
-        roles: textureOf(fieldsOf(choice.instruction)).groups,
+        roles: textureOf(program.table.detail(choice.instruction) as Fields).groups,
       };
     });
   },

@@ -1,6 +1,6 @@
 /** A Tesla lookup takes one tuple of at most four registers, and overwrites it with its results. */
 import { Unsupported } from '../../../base/errors';
-import { immediateOperand, tupleOperand } from '../../../machine/create';
+import { immediateOperand, tupleOperand } from '../../../machine/operands';
 import { type MachineInstruction, PADDING, type ValueId } from '../../../machine/program';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
 import type { Pass } from '../../../passes/pass';

@@ -1,7 +1,8 @@
 /** Builds 32-bit products from 16-bit ones. */
-import { cloneOperand, immediateOperand } from '../../../machine/create';
+import { cloneOperand, immediateOperand } from '../../../machine/operands';
 import type { MachineInstruction, Operand } from '../../../machine/program';
-import { fieldsOf, HIGH_HALF, NEGATE, noFields } from '../isa/instruction';
+import { NEGATE } from '../../../machine/select/folding';
+import { fieldsOf, HIGH_HALF, noFields } from '../isa/instruction';
 import { IADD, LOP, MOV, SHL, SHR } from '../isa/integer';
 import type { Rewriter } from './rewriter';
 import { MAD16, MUL16 } from './rows';

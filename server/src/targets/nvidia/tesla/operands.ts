@@ -1,17 +1,16 @@
 /** Which sources need no register on Tesla: A can be an attribute, B a constant or an immediate. */
-import { cloneOperand, immediateOperand } from '../../../machine/create';
 import { removeDeadCode } from '../../../machine/dead-code';
+import { cloneOperand, immediateOperand } from '../../../machine/operands';
 import type { MachineInstruction, Operand } from '../../../machine/program';
+import { ABSOLUTE, NEGATE } from '../../../machine/select/folding';
 import type { MachinePass } from '../../../machine/target';
 import { exchangeSources, FSET, FSETP, ISET, ISETP, SEL } from '../isa/compare';
 import { INPUT_BANK } from '../isa/constant-banks';
 import { F2F, F2I, FADD, FFMA, FMNMX, FMUL, I2F, I2I, isFloatMove, RRO } from '../isa/float';
 import {
-  ABSOLUTE,
   applyModifiers,
   HIGH_HALF,
   isZero,
-  NEGATE,
   noFields,
   type Operation,
   zero,
@@ -72,9 +71,10 @@ export const foldTeslaOperands: MachinePass = {
   switch: foldOperandsSwitch,
   run(program) {
     const rewriter = new Rewriter(program);
-    for (const block of program.blocks) {
-      for (const instruction of block.instructions) foldInto(instruction, rewriter);
-    }
+    rewriter.run((instruction) => {
+      foldInto(instruction, rewriter);
+      return false;
+    });
     removeDeadCode(program);
   },
 };

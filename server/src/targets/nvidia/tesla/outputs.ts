@@ -1,5 +1,6 @@
 /** A vertex's outputs are registers of their own, which any arithmetic instruction can write. */
-import { physicalOperand } from '../../../machine/create';
+import { unpackProgram } from '../../../machine/create';
+import { physicalOperand } from '../../../machine/operands';
 import type { MachineInstruction, MachineProgram } from '../../../machine/program';
 import type { MachinePass } from '../../../machine/target';
 import { ALD_OUTPUT, AST } from '../isa/attributes';
@@ -45,15 +46,16 @@ export const writeOutputs: MachinePass = {
       producer.results = [physicalOperand(OUTPUT_FILE, 0)];
       const { varying, offset } = fieldsOf(store);
       producer.detail = { ...fieldsOf(producer), varying, offset };
+      program.table.replace(producer);
       return true;
     });
   },
 };
 
 /** By output. Null if an indexed store or a load could notice that a write comes earlier. */
-function countStores({ blocks }: MachineProgram): Map<number, number> | null {
+function countStores(program: MachineProgram): Map<number, number> | null {
   const counts = new Map<number, number>();
-  for (const access of blocks.flatMap((block) => block.instructions)) {
+  for (const access of unpackProgram(program).blocks.flatMap((block) => block.instructions)) {
     if (
       access.operation === ALD_OUTPUT ||
       (access.operation === AST && !isZero(access.sources[0]))

@@ -1,6 +1,6 @@
 /** Which form a lookup takes: one of Maxwell's scalar variants, or the long form and why. */
-import type { ScalarRefusal } from '../../../machine/program';
 import type { TextureShape } from '../../../nir/shader';
+import type { ScalarRefusal } from '../decisions';
 import type { LevelMode, TextureRole } from '../isa/texture-fields';
 
 /** Everything about a lookup that decides its form and its operand groups. */
