@@ -3,6 +3,11 @@ import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { createMessageConnection } from 'vscode-jsonrpc/node';
 
+function memoryOf(process: number, field: string) {
+  const status = readFileSync(`/proc/${process}/status`, 'utf8');
+  return Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)![1]) / 1024;
+}
+
 export async function openSession(
   [command, ...args]: string[],
   languageId: string,
@@ -43,6 +48,8 @@ export async function openSession(
         textDocument: { uri },
         ...params,
       }),
+    view: (method: string, params: object = {}) =>
+      connection.sendRequest(`nirls/${method}`, { uri, line: 0, ...params }),
     /** Returns the function that sends the edit, so that building its text is not timed. */
     prepareEdit(line: number, text: string) {
       const range = { start: { line, character: 0 }, end: { line, character: lines[line].length } };
@@ -55,8 +62,8 @@ export async function openSession(
           contentChanges,
         });
     },
-    residentMebibytes: () =>
-      Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))![1]) / 1024,
+    residentMebibytes: () => memoryOf(child.pid!, 'VmRSS'),
+    peakMebibytes: () => memoryOf(child.pid!, 'VmHWM'),
     close() {
       connection.dispose();
       child.kill();

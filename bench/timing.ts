@@ -6,9 +6,18 @@ export async function time(work: () => unknown) {
   return performance.now() - start;
 }
 
-/** The median of `rounds` measurements, after as many again to warm up. */
-export async function typical(measure: () => Promise<number>, rounds = 30) {
+/** The median of `rounds` measurements, after `warmUps` that do not count. */
+export async function typical(measure: () => Promise<number>, rounds: number, warmUps = rounds) {
   const times: number[] = [];
-  for (let round = 0; round < 2 * rounds; round++) times.push(await measure());
-  return median(times.slice(rounds));
+  for (let round = 0; round < warmUps + rounds; round++) times.push(await measure());
+  return median(times.slice(warmUps));
+}
+
+/** The median of five runs of each. The runs alternate, so that a drifting machine slows all alike. */
+export async function mediansOfRuns(...runs: (() => Promise<number>)[]) {
+  const times = runs.map((): number[] => []);
+  for (let round = 0; round < 5; round++) {
+    for (const [index, run] of runs.entries()) times[index].push(await run());
+  }
+  return times.map((each) => median(each));
 }
