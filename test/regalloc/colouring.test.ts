@@ -164,4 +164,17 @@ describe('the colouring allocator', () => {
       values.slice(0, values.length - tolerated),
     );
   });
+
+  it('then makes most constants again, and so needs one round', () => {
+    const allocateConstants = (count) => {
+      const code = new ToyProgram();
+      const constants = Array.from({ length: count }, () => code.constant());
+      for (const constant of constants) code.store(constant);
+      return allocateAndCheck(code.program, allocateByColouring, 64).files[0];
+    };
+    const many = allocateConstants(3000);
+    assert.deepEqual([many.rounds, many.slots, many.units <= 17], [1, 0, true]);
+    // With a small graph, constants keep their registers as they do in the driver.
+    assert.equal(allocateConstants(60).units, 60);
+  });
 });

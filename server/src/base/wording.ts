@@ -46,7 +46,8 @@ export function counted(amount: number, singular: string): string {
   return `${amount} ${singular}${amount === 1 ? '' : 's'}`;
 }
 
-const mostRemembered = 2000;
+/** A shader with more unknown names than this would search for all of them at each keystroke. */
+const mostRemembered = 50_000;
 
 /** `closestName` among fixed names. Searching is slow, and a dump repeats itself at each keystroke. */
 export function rememberingClosest(

@@ -1,7 +1,8 @@
 /** Shares the budget out between the register files and runs an allocator on each. */
 import { computeDemand, type Demand } from '../machine/demand';
 import { computeLiveness, type Liveness } from '../machine/liveness';
-import { type MachineProgram, MAIN_FILE, registersIn } from '../machine/program';
+import { type MachineProgram, MAIN_FILE, NONE, registersIn } from '../machine/program';
+import { relieveFile } from '../machine/schedule/reorder';
 import type { AllocatorName, FileUsage, RegisterLimits } from '../machine/target';
 import type { Allocation, AllocationFailure, Allocator } from '../regalloc/allocator';
 import { allocateByColouring } from '../regalloc/gcra/allocate';
@@ -38,8 +39,28 @@ export type ProgramAllocation =
     }
   | ProgramFailure;
 
+/** The part of the main file that the spills of another may take, leaving room for any instruction. */
+const mostSlotShare = 7 / 8;
+
+/**
+ * Other files spill into main registers, and those cannot spill in turn. Where that would fill the
+ * main file, the program is reordered first.
+ */
+export function analyseForAllocation(program: MachineProgram): (FileAnalysis | null)[] {
+  const analyses = analyseFiles(program);
+  const main = program.files[MAIN_FILE];
+  const room = registersIn(main.units, main) * mostSlotShare;
+  const overfull = program.files.findIndex(({ units, slotsPerMainRegister }, file) => {
+    const excess = (analyses[file]?.demand.peak ?? 0) - units;
+    return file !== MAIN_FILE && excess / slotsPerMainRegister > room;
+  });
+  if (overfull === NONE) return analyses;
+  relieveFile(program, overfull);
+  return analyseFiles(program);
+}
+
 /** By file; null for one that no value lives in. */
-export function analyseFiles(program: MachineProgram): (FileAnalysis | null)[] {
+function analyseFiles(program: MachineProgram): (FileAnalysis | null)[] {
   return program.files.map((_, file) => {
     if (file !== MAIN_FILE && !program.values.anyIn(file)) return null;
     const liveness = computeLiveness(program, file);

@@ -11,7 +11,7 @@ import { runPasses } from '../passes/pass';
 import { checkSelectorForm } from '../passes/selector-form';
 import {
   allocateProgram,
-  analyseFiles,
+  analyseForAllocation,
   type FileAnalysis,
   type ProgramAllocation,
 } from './allocate';
@@ -45,7 +45,7 @@ export function runPipeline(
   const limits = settings.target.limits(context);
   transformNir(shader, settings, context, limits, observer, mayHoist);
   const program = selectInstructions(shader, settings, context, observer);
-  const analyses = analyseFiles(program);
+  const analyses = analyseForAllocation(program);
   const unallocated = {
     ...program,
     blocks: program.blocks.map((block) => withInstructions(block, block.instructions)),

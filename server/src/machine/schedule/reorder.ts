@@ -42,6 +42,12 @@ export function reorderBlocks(program: MachineProgram): void {
   }
 }
 
+/** Computes values just before they are read, in each block where that lowers the demand on `file`. */
+export function relieveFile(program: MachineProgram, file: number): void {
+  const scheduler = new BlockScheduler(program);
+  for (const block of program.blocks) scheduler.relieve(block, file);
+}
+
 class BlockScheduler {
   /** By file; undefined for one that holds no value. */
   private readonly files: (FileView | undefined)[];
@@ -75,21 +81,12 @@ class BlockScheduler {
 
   /** Returns the block's peak afterwards. */
   reorder(block: MachineBlock): number {
-    const original = block.instructions;
-    const { table } = this.program;
-    const start = original.length > 0 && fixesResults(table, original[0]) ? 1 : 0;
-    const end = endOfBody(table, original);
-    const before = this.measure(block, original, MAIN_FILE);
+    const before = this.measure(block, block.instructions, MAIN_FILE);
     const fitsOtherFiles = this.otherFileGuard(block);
-    let [best, least] = [original, before];
-    const isLiveOut = this.liveOutTest(block, original.slice(end));
+    let [best, least] = [block.instructions, before];
     for (const otherWeight of otherWeights) {
-      const context = { program: this.program, readers: this.readers, isLiveOut, otherWeight };
       let refused = false;
-      for (const order of candidateOrders(buildGraph(original.slice(start, end), context))) {
-        const instructions = original.slice(0, start);
-        for (const node of order) for (const each of node.instructions) instructions.push(each);
-        instructions.push(...original.slice(end));
+      for (const instructions of this.ordersOf(block, otherWeight, candidateOrders)) {
         const measured = this.measure(block, instructions, MAIN_FILE);
         if (compare(measured, least) >= 0) continue;
         if (fitsOtherFiles(instructions)) [best, least] = [instructions, measured];
@@ -100,6 +97,37 @@ class BlockScheduler {
     if (least.peak >= before.peak && least.excess >= before.excess) return before.peak;
     block.instructions = best;
     return least.peak;
+  }
+
+  relieve(block: MachineBlock, file: number): void {
+    const { peak, excess } = this.measure(block, block.instructions, file);
+    if (excess === 0) return;
+    const [instructions] = this.ordersOf(block, 0, (graph) => [depthFirst(graph)]);
+    if (this.measure(block, instructions, file).peak < peak) block.instructions = instructions;
+  }
+
+  /** The arrival of arguments stays first, and the terminator last. */
+  private ordersOf(
+    block: MachineBlock,
+    otherWeight: number,
+    propose: (graph: Graph) => Node[][],
+  ): InstructionId[][] {
+    const { program, readers } = this;
+    const original = block.instructions;
+    const start = original.length > 0 && fixesResults(program.table, original[0]) ? 1 : 0;
+    const end = endOfBody(program.table, original);
+    const isLiveOut = this.liveOutTest(block, original.slice(end));
+    const graph = buildGraph(original.slice(start, end), {
+      program,
+      readers,
+      isLiveOut,
+      otherWeight,
+    });
+    return propose(graph).map((order) => [
+      ...original.slice(0, start),
+      ...order.flatMap(({ instructions }) => instructions),
+      ...original.slice(end),
+    ]);
   }
 
   private liveOutTest(

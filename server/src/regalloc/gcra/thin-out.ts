@@ -4,14 +4,18 @@
  */
 import FlatQueue from 'flatqueue';
 import type { AllocationJob } from '../allocator';
+import type { LiveRanges } from '../live-ranges';
 import { buildPlan } from './build-plan';
 import { Caution, coalesce } from './coalesce';
 import { findExtents } from './interference';
 import type { Spills } from './spills';
-import type { ValueFacts } from './value-facts';
+import { isCheap, type ValueFacts } from './value-facts';
 import type { Web, Webs } from './webs';
 
 const mostEdges = 8_000_000;
+
+/** The part of the budget that constants may then hold. */
+const constantsShare = 1 / 4;
 
 export function thinOut(
   { program, budget, peakDemand }: AllocationJob,
@@ -22,11 +26,29 @@ export function thinOut(
   const tolerable = Math.max(2 * budget, mostEdges / program.values.count);
   if (peakDemand <= tolerable) return;
   const { webs } = coalesce(buildPlan(facts, true), facts, budget, Caution.Careful);
-  for (const web of findExcess(webs, tolerable)) spills.add(web, webs);
+  const all = webs.all();
+  const extents = findExtents(webs, all);
+  const spillable = [...all].filter(
+    (web) => !webs.isConstrained[web] && webs.spillableValues(web).length > 0,
+  );
+  // Constants need no memory, so most of them leave. A graph full of them takes dozens of rounds.
+  const constants = spillable.filter((web) =>
+    webs.spillableValues(web).every((value) => isCheap(facts, value)),
+  );
+  const remade = new Set(findExcess(constants, webs, extents, budget * constantsShare));
+  const others = spillable.filter((web) => !remade.has(web));
+  for (const web of [...remade, ...findExcess(others, webs, extents, tolerable)]) {
+    spills.add(web, webs);
+  }
 }
 
 /** As linear scan chooses (Poletto and Sarkar, 1999): what ends last leaves. */
-function findExcess(webs: Webs, tolerable: number): Web[] {
+function findExcess(
+  candidates: readonly Web[],
+  webs: Webs,
+  extents: LiveRanges,
+  tolerable: number,
+): Web[] {
   const byEarliestEnd = new FlatQueue<Web>();
   const byLatestEnd = new FlatQueue<Web>();
   const live = new Set<Web>();
@@ -36,10 +58,7 @@ function findExcess(webs: Webs, tolerable: number): Web[] {
     if (live.has(web)) units -= webs.width[web];
     return live.delete(web);
   };
-  const all = webs.all();
-  const extents = findExtents(webs, all);
-  for (const web of all) {
-    if (webs.isConstrained[web] || webs.spillableValues(web).length === 0) continue;
+  for (const web of candidates) {
     while ((byEarliestEnd.peekValue() ?? Infinity) <= extents.birth(web)) {
       drop(byEarliestEnd.pop() as Web);
     }
