@@ -15,6 +15,8 @@ const common = {
   sourcemap: flags.watch,
   // Names stay, so that a stack trace in a bug report can be read.
   minifyWhitespace: !flags.watch,
+  // Puts the values of constants in place, which saves a load in every inner loop.
+  minifySyntax: !flags.watch,
   legalComments: 'none',
   metafile: true,
   logLevel: 'warning',

@@ -11,6 +11,7 @@ await build({
   outfile,
   bundle: true,
   platform: 'node',
+  minifySyntax: true,
   logLevel: 'warning',
 });
 // The same young generation as the command line's compile threads have.

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { slotName, slotsByName } from '../../server/src/nir/io-slots';
-import { parseGlslType } from '../../server/src/nir/types';
 import { aluOperation, aluOperations } from '../../server/src/ops/alu';
 import { floatToBits, floatToHalf, floatToWord as f, halfToFloat } from '../../server/src/ops/bits';
 import { intrinsicOperations } from '../../server/src/ops/intrinsics';
@@ -158,31 +157,6 @@ describe('locations and types', () => {
     assert.equal(slotsByName.get('VARYING_SLOT_CLIP_DIST0'), 17);
     assert.equal(slotName(32, 'fragment', 'input'), 'VARYING_SLOT_VAR0');
     assert.equal(slotName(4, 'fragment', 'output'), 'FRAG_RESULT_DATA0');
-  });
-
-  it('reads printed types', () => {
-    const outer = parseGlslType('uint[3][5]');
-    assert.deepEqual([outer.length, outer.element.length], [3, 5]);
-    const shapeOf = ({ kind, length, components, bitSize, element }) =>
-      element ? [kind, length, ...shapeOf(element)] : components ? [components, bitSize] : [kind];
-    assert.deepEqual(
-      ['mat4x16a0B[2]', 'highp mat2x3', 'dvec3', 'Light[8]', 'vec4[]'].map((text) =>
-        shapeOf(parseGlslType(text)),
-      ),
-      [
-        ['array', 2, 'matrix', 4, 4, 32],
-        ['matrix', 2, 3, 32],
-        [3, 64],
-        ['array', 8, 'struct'],
-        ['array', null, 4, 32],
-      ],
-    );
-    assert.deepEqual(parseGlslType('samplerCubeArrayShadow'), {
-      kind: 'sampler',
-      dimension: 'Cube',
-      array: true,
-      shadow: true,
-    });
   });
 });
 

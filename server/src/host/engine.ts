@@ -4,4 +4,8 @@ import { setFlagsFromString } from 'node:v8';
 export function tuneEngine(): void {
   // Left alone, a heap grows to four times what is live, and every compile leaves garbage to fill it.
   setFlagsFromString('--heap-growing-percent=60');
+  // Much of the compiler runs once for each keystroke, and would stay interpreted for dozens of them.
+  setFlagsFromString('--always-sparkplug');
+  // One slow compile would otherwise teach V8 to put all later instructions in the old generation.
+  setFlagsFromString('--no-allocation-site-pretenuring');
 }

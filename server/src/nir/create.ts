@@ -48,6 +48,7 @@ export function createShader(
     functions,
     entry,
     valueCount: 0,
+    kinds: new Set(),
     sourceValues: [],
     names: [],
     copies: new Map(),
@@ -70,6 +71,7 @@ export function createInstruction<Kind extends Instruction['kind']>(
   origin: Origin,
 ): OfKind<Kind> {
   const id = shader.valueCount++;
+  if (kind !== 'alu') shader.kinds.add(kind);
   return {
     kind,
     id,

@@ -86,7 +86,7 @@ function printVariable(variable: Variable, names: ReadonlyMap<Variable, string>)
     'decl_var',
     mode.endsWith('_temp') ? '' : mode,
     ...qualifiers.filter((qualifier) => qualifier !== 'compact'),
-    variable.type,
+    variable.type.name,
     names.get(variable),
     location === null
       ? ''
@@ -231,7 +231,7 @@ class FunctionPrinter {
       case 'texture':
         return printLookup(instruction, sources);
       case 'deref':
-        return `${this.derefStep(instruction, sources)} (${instruction.detail.mode} ${instruction.detail.type})`;
+        return `${this.derefStep(instruction, sources)} (${instruction.detail.mode} ${instruction.detail.type.name})`;
       case 'jump':
         return instruction.detail;
       case 'call':
@@ -254,7 +254,7 @@ class FunctionPrinter {
       case 'struct':
         return `deref_struct &${parent}->${detail.field}`;
       case 'cast':
-        return `deref_cast (${detail.type} *)${parent}`;
+        return `deref_cast (${detail.type.name} *)${parent}`;
       case 'wildcard':
         return `deref_array_wildcard &(*${parent})[*]`;
       default:

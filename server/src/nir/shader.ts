@@ -15,6 +15,7 @@ import type {
   TextureDimension,
   TextureOperation,
 } from '../ops/operation';
+import type { GlslType } from './types';
 
 /** How many components a value or a register has, and how wide each is. */
 export interface Width {
@@ -110,8 +111,8 @@ export interface DerefDetail {
   readonly variable: Variable | null;
   readonly field: string | null;
   readonly mode: string;
-  /** The GLSL type that it points to, as printed. */
-  readonly type: string;
+  /** Of what it points to. */
+  readonly type: GlslType;
 }
 
 export interface UnknownDetail {
@@ -124,8 +125,7 @@ export interface Variable {
   readonly name: string;
   /** As printed, such as `shader_in`; temporaries are `function_temp` or `shader_temp`. */
   readonly mode: string;
-  /** The GLSL type as printed, such as `uint[3][5]`. */
-  readonly type: string;
+  readonly type: GlslType;
   /** Qualifiers, the interpolation mode and access flags, as printed. */
   readonly qualifiers: readonly string[];
   readonly location: string | number | null;
@@ -223,6 +223,9 @@ export interface Copy {
 export type Absence =
   { readonly kind: 'in-memory' } | { readonly kind: 'folded'; readonly into: Origin };
 
+/** Every shader has ALU instructions, and most of its instructions are. */
+export type UncommonKind = Exclude<Instruction['kind'], 'alu'>;
+
 export interface Shader {
   readonly info: ShaderInfo;
   readonly locations: Locations;
@@ -231,6 +234,8 @@ export interface Shader {
   entry: NirFunction;
   /** The next instruction id. */
   valueCount: number;
+  /** Of the instructions that were ever made for it. */
+  readonly kinds: Set<UncommonKind>;
   /**
    * Each value and register that the text defines, as first built. A line that writes an old-style
    * register counts as defining the value that it stores.

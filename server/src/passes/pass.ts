@@ -1,5 +1,5 @@
 /** What a NIR pass is, and how a list of them runs. */
-import type { Shader } from '../nir/shader';
+import type { Shader, UncommonKind } from '../nir/shader';
 import type { BitSize } from '../ops/operation';
 
 /** Something that `--enable` and `--disable` can name. */
@@ -46,6 +46,8 @@ export interface Pass {
   readonly name: string;
   /** Absent when the pass is required. */
   readonly switch?: Switch;
+  /** It is skipped on a shader that has never had an instruction of this kind. */
+  readonly needs?: UncommonKind;
   /** Returns whether it changed the shader. */
   readonly run: (shader: Shader, context: PassContext) => boolean;
 }
@@ -69,7 +71,7 @@ export function passesOf(steps: readonly PassStep[]): Pass[] {
   return [...new Set(steps.flatMap((step) => ('untilStable' in step ? step.untilStable : step)))];
 }
 
-/** Runs the passes that are required or switched on, calling `afterPass` after each run of one. */
+/** Runs the passes that are required or switched on, calling `afterPass` after each turn of one. */
 export function runPasses(
   shader: Shader,
   steps: readonly PassStep[],
@@ -77,8 +79,14 @@ export function runPasses(
   afterPass?: (pass: Pass) => void,
 ): void {
   const isOn = (pass: Pass): boolean => !pass.switch || context.enabled.has(pass.switch.name);
+  /** The passes that found nothing to do in the shader as it now stands. */
+  const idle = new Set<Pass>();
+  const mayHaveWork = (pass: Pass): boolean =>
+    !idle.has(pass) && (!pass.needs || shader.kinds.has(pass.needs));
   const run = (pass: Pass): boolean => {
-    const changed = pass.run(shader, context);
+    const changed = mayHaveWork(pass) && pass.run(shader, context);
+    if (changed) idle.clear();
+    else idle.add(pass);
     afterPass?.(pass);
     return changed;
   };

@@ -6,7 +6,7 @@ import { prefixOfShaderLine } from './boundaries';
 import { lastStartingBy, lengthWithoutEnding, offsetIn, splitLines } from './physical-lines';
 import { type PlacedShader, type RecentStatements, ShaderPool } from './placed-shader';
 import { placeShaders } from './placement';
-import { type KnownStatements, parseLines, Section } from './section';
+import { type KnownStatements, parseLines, partOf, Section } from './section';
 import type { NirDocument, Position, Range, ShaderSyntax } from './shader-syntax';
 import type { Statement } from './statement';
 
@@ -201,8 +201,8 @@ class EditableDocument implements NirDocument {
       const prefix = opensFile && index === 0 ? null : prefixOfShaderLine(lines[start]);
       // A line parses differently under another prefix.
       const reusable = oldPrefixes.size === 1 && oldPrefixes.has(prefix ?? '');
-      const own = lines.slice(start, end);
-      const parsed = yield* parseLines(own, prefix, reusable ? known.slice(start, end) : []);
+      const own = partOf(lines, start, end);
+      const parsed = yield* parseLines(own, prefix, reusable ? partOf(known, start, end) : []);
       const section = new Section(own, prefix, parsed);
       this.parsedLineCount += parsed.count;
       if (start > this.linesKeptParsed) section.release();

@@ -34,6 +34,11 @@ interface ParsedLines {
   readonly stoppedAt: number;
 }
 
+/** As `slice`, but a shader is usually all of its section, which then need not be copied. */
+export function partOf<Item>(items: readonly Item[], start: number, end: number): readonly Item[] {
+  return start === 0 && end === items.length ? items : items.slice(start, end);
+}
+
 export function* parseLines(
   lines: readonly string[],
   prefix: string | null,
@@ -119,8 +124,8 @@ export class Section {
   }
 
   private addExtent(all: readonly Statement[], range: Lines, above: number, below: number): void {
-    const lines = this.lines.slice(range.first, range.last + 1);
-    const statements = all.slice(range.first, range.last + 1);
+    const lines = partOf(this.lines, range.first, range.last + 1);
+    const statements = partOf(all, range.first, range.last + 1);
     const trailingErrors: string[] = [];
     for (let line = range.last + 1; line < below; line++) {
       const error = all[line].remarks?.mesaError;

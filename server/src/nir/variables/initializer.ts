@@ -1,7 +1,7 @@
 import { floatToBits, integerToBits } from '../../ops/bits';
 import type { Bits } from '../../ops/operation';
 import type { Variable } from '../shader';
-import { parseGlslType, type VectorType, withoutArrays } from '../types';
+import { type VectorType, withoutArrays } from '../types';
 import { isTemporary } from './paths';
 
 /**
@@ -10,7 +10,7 @@ import { isTemporary } from './paths';
  */
 export function initialComponents({ initializer, mode, type }: Variable): Bits[] | null {
   if (!initializer?.startsWith('{') || !(isTemporary(mode) || mode === 'shader_out')) return null;
-  const inner = withoutArrays(parseGlslType(type));
+  const inner = withoutArrays(type);
   const vector = inner.kind === 'matrix' ? inner.element : inner;
   if (vector.kind !== 'vector') return null;
   return (initializer.match(/[^\s{},]+/g) ?? []).map((word) => bitsOf(word, vector));

@@ -1,8 +1,7 @@
 /** Where the parts of a variable lie. */
 import { roundUp } from '../../ops/bits';
 import type { DerefInstruction, Source, Width } from '../shader';
-import type { GlslType } from '../types';
-import type { Shapes } from './shapes';
+import type { GlslType, StructType } from '../types';
 
 /** `packed` and `std430` count bytes, `slots` 16-byte slots, and `units` textures or images. */
 export type Measure = 'packed' | 'std140' | 'std430' | 'slots' | 'units';
@@ -24,10 +23,7 @@ export function bytesOf({ components, bitSize }: Width): number {
 }
 
 export class Layout {
-  constructor(
-    private readonly shapes: Shapes,
-    private readonly measure: Measure,
-  ) {}
+  constructor(private readonly measure: Measure) {}
 
   extentOf(type: GlslType): Extent {
     const { measure } = this;
@@ -45,7 +41,7 @@ export class Layout {
         return { size: this.strideOf(type.element) * (type.length ?? 1), alignment };
       }
       case 'struct':
-        return this.structUpTo(type.name, null);
+        return this.structUpTo(type, null);
       default:
         return { size: measure === 'units' ? 1 : 0, alignment: 1 };
     }
@@ -56,13 +52,14 @@ export class Layout {
     let offset = fixedOffset(0);
     for (let link = 1; link < chain.length; link++) {
       const { detail, sources } = chain[link];
-      const parent = this.shapes.typeOf(chain[link - 1].detail.type);
-      if (parent.kind === 'vector' && detail.step === 'array')
+      const parent = chain[link - 1].detail.type;
+      if (parent.kind === 'vector' && detail.step === 'array') {
         return { offset, component: sources[1] };
+      }
       if (parent.kind === 'struct' && detail.step === 'struct') {
-        offset = plusConstant(offset, this.structUpTo(parent.name, detail.field).size);
+        offset = plusConstant(offset, this.structUpTo(parent, detail.field).size);
       } else if (sources.length > 1) {
-        offset = plusScaled(offset, sources[1], this.strideOf(this.shapes.typeOf(detail.type)));
+        offset = plusScaled(offset, sources[1], this.strideOf(detail.type));
       }
     }
     return { offset, component: null };
@@ -78,11 +75,11 @@ export class Layout {
   }
 
   /** The extent of what comes before a member, with its padding; for null, the whole struct's. */
-  private structUpTo(struct: string, field: string | null): Extent {
+  private structUpTo(struct: StructType, field: string | null): Extent {
     let size = 0;
     let alignment = 1;
-    for (const member of this.shapes.membersOf(struct)) {
-      const extent = this.extentOf(this.shapes.typeOf(member.type));
+    for (const member of struct.members) {
+      const extent = this.extentOf(member.type);
       size = roundUp(size, extent.alignment);
       if (member.field === field) return { size, alignment };
       size += extent.size;

@@ -1,5 +1,5 @@
 /** Follows a deref back to its variable. */
-import type { DerefInstruction, Instruction, Source } from '../shader';
+import type { DerefDetail, DerefInstruction, Instruction, Source } from '../shader';
 
 export function isTemporary(mode: string): boolean {
   return mode === 'function_temp' || mode === 'shader_temp';
@@ -24,4 +24,29 @@ export function findChain(end: Source): DerefInstruction[] | null {
 function derefIn(value: Instruction): DerefInstruction | null {
   while (value.kind === 'alu' && value.operation.name === 'mov') value = value.sources[0].value;
   return value.kind === 'deref' ? value : null;
+}
+
+/** One step from an aggregate to a part of it. */
+export interface Part {
+  readonly detail: DerefDetail;
+  /** Null for a struct's member. */
+  readonly index: number | null;
+}
+
+/** The longest array that is copied or initialised element by element. */
+export const maxElements = 65536;
+
+/** None for a vector, and null for an array of over `maxElements`. */
+export function stepsToParts({ mode, type }: DerefDetail): Part[] | null {
+  const common = { variable: null, field: null, mode };
+  if (type.kind === 'struct') {
+    return type.members.map((member) => ({
+      detail: { ...common, step: 'struct', ...member },
+      index: null,
+    }));
+  }
+  if (type.kind !== 'array' && type.kind !== 'matrix') return [];
+  if ((type.length ?? 0) > maxElements) return null;
+  const detail: DerefDetail = { ...common, step: 'array', type: type.element };
+  return Array.from({ length: type.length ?? 0 }, (_, index) => ({ detail, index }));
 }

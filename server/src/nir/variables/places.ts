@@ -7,7 +7,6 @@ import type { DerefInstruction, Shader, Source, Variable } from '../shader';
 import { type GlslType, withoutArrays } from '../types';
 import { fixedOffset, Layout, type Measure, type Offset } from './layout';
 import { isTemporary } from './paths';
-import { Shapes } from './shapes';
 
 export interface VariablePart {
   /** Null when the chain starts at a cast of an address. */
@@ -38,13 +37,11 @@ const measures: Readonly<Record<string, Measure | undefined>> = {
 };
 
 export class Places {
-  readonly shapes: Shapes;
   private readonly starts = new Map<Variable, number>();
   /** For each pool of variables that lie one after another, where the last ends. */
   private readonly ends = new Map<string, number>();
 
   constructor(private readonly shader: Shader) {
-    this.shapes = new Shapes(shader);
     this.ends.set('scratch', shader.info.scratchBytes);
     for (const variable of shader.variables) {
       if (!isTemporary(variable.mode)) this.startOf(variable);
@@ -62,8 +59,8 @@ export class Places {
     const mode = variable?.mode ?? wholeChain[0].detail.mode;
     const perVertex = variable !== null && wholeChain.length > 1 && this.isPerVertex(variable);
     const chain = perVertex ? wholeChain.slice(1) : wholeChain;
-    const layout = resource ? new Layout(this.shapes, 'units') : this.layoutFor(mode);
-    const { size } = layout.extentOf(this.shapes.typeOf(chain[0].detail.type));
+    const layout = resource ? new Layout('units') : this.layoutFor(mode);
+    const { size } = layout.extentOf(chain[0].detail.type);
     const start = !variable ? 0 : resource ? this.resourceIndex(variable) : this.startOf(variable);
     const common = { variable, mode, start, vertex: perVertex ? chain[0].sources[1] : null };
     if (chain.length === 2 && (mode === 'system' || variable?.qualifiers.includes('compact'))) {
@@ -79,12 +76,12 @@ export class Places {
   }
 
   private layoutFor(mode: string): Layout {
-    return new Layout(this.shapes, measures[mode] ?? 'std430');
+    return new Layout(measures[mode] ?? 'std430');
   }
 
   private isPerVertex({ mode, qualifiers, type }: Variable): boolean {
     const { stage } = this.shader.info;
-    if (qualifiers.includes('patch') || !type.includes('[')) return false;
+    if (qualifiers.includes('patch') || type.kind !== 'array') return false;
     if (mode === 'shader_out') return stage === 'tess_ctrl';
     return mode === 'shader_in' && ['tess_ctrl', 'tess_eval', 'geometry'].includes(stage);
   }
@@ -97,7 +94,7 @@ export class Places {
 
   private allocate(variable: Variable): number {
     const { mode, binding, location } = variable;
-    let type = this.shapes.typeOf(variable.type);
+    let type = variable.type;
     if (type.kind === 'array' && this.isPerVertex(variable)) type = type.element;
     const { size, alignment } = this.layoutFor(mode).extentOf(type);
     if (isTemporary(mode)) return this.take('scratch', size, scratchAlignment(size));
@@ -130,15 +127,14 @@ export class Places {
 
   /** The binding, unless several share one, as they do before the driver has numbered them. */
   private resourceIndex(variable: Variable): number {
-    const typeOf = ({ type }: Variable): GlslType => this.shapes.typeOf(type);
-    const { kind } = withoutArrays(typeOf(variable));
+    const { kind } = withoutArrays(variable.type);
     const peers = this.shader.variables.filter(
-      (other) => other.mode === variable.mode && withoutArrays(typeOf(other)).kind === kind,
+      (other) => other.mode === variable.mode && withoutArrays(other.type).kind === kind,
     );
     if (new Set(peers.map(({ binding }) => binding)).size === peers.length) return variable.binding;
-    const units = new Layout(this.shapes, 'units');
+    const units = new Layout('units');
     const earlier = peers.slice(0, Math.max(peers.indexOf(variable), 0));
-    return earlier.reduce((sum, other) => sum + units.extentOf(typeOf(other)).size, 0);
+    return earlier.reduce((sum, other) => sum + units.extentOf(other.type).size, 0);
   }
 }
 

@@ -21,7 +21,6 @@ import type {
   Shader,
   Source,
 } from '../../nir/shader';
-import { Shapes } from '../../nir/variables/shapes';
 import type { Pass } from '../pass';
 import { removeJumps } from './jumps';
 import { storeInitializers } from './variables/whole-values';
@@ -35,11 +34,10 @@ export const inlineCalls: Pass = {
     const { entry, functions } = shader;
     if (functions.length === 1 && callsIn(entry).length === 0) return false;
     const order = calleesFirst(entry);
-    const shapes = new Shapes(shader);
     for (const callee of order.slice(0, -1)) {
       removeJumps(shader, callee, ['return']);
       // Each call starts its locals afresh.
-      storeInitializers(shader, callee, callee.locals, shapes);
+      storeInitializers(shader, callee, callee.locals);
     }
     refuseExplosion(order);
     inlineInto(shader, entry);

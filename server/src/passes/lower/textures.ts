@@ -6,6 +6,7 @@ import type { Pass } from '../pass';
 
 export const lowerTextures: Pass = {
   name: 'lower-textures',
+  needs: 'texture',
   run(shader, { capabilities }) {
     return rewriteInstructions(shader, (instruction, builder) => {
       if (instruction.kind !== 'texture') return undefined;

@@ -16,7 +16,7 @@ import type {
 import type { GlslType, VectorType } from '../../nir/types';
 import { initialComponents } from '../../nir/variables/initializer';
 import { bytesOf, type Offset } from '../../nir/variables/layout';
-import { findChain } from '../../nir/variables/paths';
+import { findChain, stepsToParts } from '../../nir/variables/paths';
 import {
   interpolationOf,
   Places,
@@ -179,7 +179,7 @@ export class Variables {
   }
 
   private typeOf(chain: Chain): GlslType {
-    return this.places.shapes.typeOf(chain[chain.length - 1].detail.type);
+    return chain[chain.length - 1].detail.type;
   }
 
   /** The chain to each vector that a chain covers, with its wildcards spelt out. */
@@ -193,7 +193,7 @@ export class Variables {
 
   private partsOf(chain: Chain): DerefInstruction[] {
     const parent = chain[chain.length - 1];
-    const parts = this.places.shapes.partsOf(parent.detail);
+    const parts = stepsToParts(parent.detail);
     if (!parts) throw new RunError('an array is too long to copy');
     return parts.map(({ detail, index }) => {
       const indices =

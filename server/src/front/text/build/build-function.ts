@@ -84,7 +84,12 @@ class FunctionBuilder {
         return defineRegister(context, statement);
       case 'variable':
         if (statement.mode === null || statement.mode === 'function_temp') {
-          const variable = createVariable(statement, 'function_temp', context.origin);
+          const variable = createVariable(
+            statement,
+            context.outer.types,
+            'function_temp',
+            context.origin,
+          );
           this.owner.locals.push(variable);
           context.locals.set(variable.name, variable);
         }

@@ -15,6 +15,7 @@ import { buildFunction } from './build-function';
 import { nameSpan, originOfLine, type ShaderContext } from './context';
 import { declaredSampler } from './infer-shape';
 import { pinOf } from './lookups';
+import { TypeNames } from './type-names';
 import { createVariable } from './variables';
 
 export interface Built {
@@ -35,7 +36,7 @@ export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built 
   for (const diagnostic of syntax.diagnostics) diagnostics.add(diagnostic);
   const { statements } = syntax;
   const extents = syntax.constructs.filter(({ kind }) => kind === 'function');
-  const { header, variables, declaredModes, declarations } = readDeclarations(
+  const { header, types, variables, declaredModes, declarations } = readDeclarations(
     statements,
     extents,
     diagnostics,
@@ -58,6 +59,7 @@ export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built 
   for (const owner of functions) callable.set(owner.name, owner);
   const context: ShaderContext = {
     shader,
+    types,
     statements,
     vendor,
     diagnostics,
@@ -94,6 +96,7 @@ function locateLines(statements: readonly Statement[]): Locations {
 
 interface Declarations {
   readonly header: Map<string, string>;
+  readonly types: TypeNames;
   readonly variables: Variable[];
   /** Those of local variables too. */
   readonly declaredModes: Set<string>;
@@ -107,6 +110,7 @@ function readDeclarations(
 ): Declarations {
   const found: Declarations = {
     header: new Map(),
+    types: new TypeNames(),
     variables: [],
     declaredModes: new Set(),
     declarations: new Map(),
@@ -124,8 +128,11 @@ function readDeclarations(
       while (next < extents.length && extents[next].endLine < line) next++;
       const inFunction = next < extents.length && extents[next].line <= line;
       const local = inFunction && (statement.mode ?? 'function_temp') === 'function_temp';
-      if (!local)
-        found.variables.push(createVariable(statement, 'shader_temp', originOfLine(line)));
+      if (!local) {
+        found.variables.push(
+          createVariable(statement, found.types, 'shader_temp', originOfLine(line)),
+        );
+      }
     }
     const pin = statement.remarks && pinOf(statement);
     if (pin && (statement.kind !== 'instruction' || statement.form !== 'texture')) {

@@ -16,6 +16,7 @@ import type { Bits, BitSize, Vendor } from '../../../ops/operation';
 import type { LineDiagnostics } from '../line-diagnostics';
 import { type Definition, spanAt, type Statement } from '../statement';
 import type { DeclaredSampler } from './infer-shape';
+import type { TypeNames } from './type-names';
 
 /** Until a pass adds origins of its own, an origin is also the number of its line. */
 export function originOfLine(line: number): Origin {
@@ -23,6 +24,7 @@ export function originOfLine(line: number): Origin {
 }
 
 export interface ShaderContext {
+  readonly types: TypeNames;
   readonly shader: Shader;
   readonly statements: readonly Statement[];
   readonly vendor: Vendor | null;

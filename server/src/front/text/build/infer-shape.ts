@@ -1,7 +1,6 @@
 /** Works out which kind of texture a lookup reads, which Mesa prints only in part. */
 import type { Instruction, Source, TextureShape, Variable } from '../../../nir/shader';
 import { coordinateCount, shapeName, shapeNamed, textureShapes } from '../../../nir/texture-shapes';
-import { parseGlslType } from '../../../nir/types';
 import type { TextureDimension } from '../../../ops/operation';
 import { axisCount } from '../../../ops/textures';
 
@@ -16,8 +15,7 @@ export interface DeclaredSampler {
 }
 
 export function declaredSampler(variable: Variable): DeclaredSampler | null {
-  if (!/sampler|texture/.test(variable.type)) return null;
-  let type = parseGlslType(variable.type);
+  let { type } = variable;
   let count = 1;
   for (; type.kind === 'array'; type = type.element) count *= type.length ?? 1;
   if (type.kind !== 'sampler') return null;

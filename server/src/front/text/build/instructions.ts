@@ -10,6 +10,7 @@ import { buildIntrinsic } from './intrinsics';
 import { anyWord, integerWord, literalBits } from './literals';
 import { buildLookup } from './lookups';
 import { readSource } from './sources';
+import { learnMember } from './type-names';
 import { buildUnknown, reportUnknown } from './unknown';
 import { variableOf } from './variables';
 
@@ -89,17 +90,14 @@ function buildDeref(
   statement: DerefStatement,
   destination: Destination,
 ): Instruction {
-  const { step, name, mode, type } = statement.detail;
+  const { step, name, mode } = statement.detail;
+  const type = context.outer.types.typeOf(statement.detail.type);
   const variable = step === 'var' && name ? variableOf(context, statement, name) : null;
   const sources = statement.operands.map((operand) => readSource(context, operand, integerWord));
-  const detail = {
-    step,
-    variable,
-    field: step === 'struct' ? (name?.text ?? null) : null,
-    mode,
-    type,
-  };
-  return context.emit('deref', null, detail, sources, destination);
+  const field = step === 'struct' ? (name?.text ?? null) : null;
+  const parent = sources.at(0)?.value;
+  if (field !== null && parent?.kind === 'deref') learnMember(parent.detail.type, field, type);
+  return context.emit('deref', null, { step, variable, field, mode, type }, sources, destination);
 }
 
 function buildCall(

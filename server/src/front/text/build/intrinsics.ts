@@ -3,7 +3,6 @@ import { wholeOf } from '../../../nir/create';
 import { isHighHalf, slotsByName } from '../../../nir/io-slots';
 import { widthOfRegister } from '../../../nir/registers';
 import type { Indices, Instruction, Source } from '../../../nir/shader';
-import { parseGlslType } from '../../../nir/types';
 import { intrinsicOperations } from '../../../ops/intrinsics';
 import { atomicOpNames } from '../../../ops/intrinsics/atomics';
 import {
@@ -117,7 +116,7 @@ function storedType(
 ): LiteralType {
   const place = context.scope.get(operands[opcode.text === 'store_deref' ? 0 : 1]?.text ?? '');
   if (place?.kind === 'deref') {
-    const type = parseGlslType(place.detail.type);
+    const type = place.detail.type;
     if (type.kind === 'vector') return type;
   } else if (place?.kind === 'intrinsic' && opcode.text.startsWith('store_reg')) {
     return { base: null, ...widthOfRegister(place) };

@@ -1,6 +1,7 @@
 /** Until 2018, intrinsics and lookups named their variables. They get the derefs of today. */
 import { wholeOf } from '../../../nir/create';
 import type { Instruction, Source } from '../../../nir/shader';
+import type { ArrayType, GlslType } from '../../../nir/types';
 import { intrinsicOperation } from '../../../ops/intrinsics';
 import type { IntrinsicStatement } from '../statement';
 import type { BuildContext } from './context';
@@ -16,7 +17,7 @@ export function derefOfPath(context: BuildContext, path: string): Source | null 
   const subscripts = findVariable(context, path) ? '' : /(?:\[\d+\])*$/.exec(path.slice(-80))![0];
   const variable = findVariable(context, path.slice(0, path.length - subscripts.length));
   const indices = subscripts.match(/\d+/g)?.map(Number) ?? [];
-  if (!variable || variable.type.split('[').length <= indices.length) return null;
+  if (!variable || dimensionsOf(variable.type) < indices.length) return null;
   let { type } = variable;
   const link = { variable: null, field: null, mode: variable.mode };
   let deref = context.emit(
@@ -27,11 +28,17 @@ export function derefOfPath(context: BuildContext, path: string): Source | null 
     pointerWidth,
   );
   for (const index of indices) {
-    type = type.replace(/\[\d*\]/, '');
+    type = (type as ArrayType).element;
     const sources = [wholeOf(deref), wholeOf(context.constant(index, 32))];
     deref = context.emit('deref', null, { ...link, step: 'array', type }, sources, pointerWidth);
   }
   return wholeOf(deref);
+}
+
+function dimensionsOf(type: GlslType): number {
+  let count = 0;
+  for (; type.kind === 'array'; type = type.element) count++;
+  return count;
 }
 
 /** Null for any other intrinsic than `load_var` and `store_var`, and for a path that is not read. */

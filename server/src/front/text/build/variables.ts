@@ -11,9 +11,11 @@ import {
   type VariableStatement,
 } from '../statement';
 import { type BuildContext, originOfLine } from './context';
+import type { TypeNames } from './type-names';
 
 export function createVariable(
   statement: VariableStatement,
+  types: TypeNames,
   temporaryMode: string,
   origin: Origin,
 ): Variable {
@@ -23,7 +25,7 @@ export function createVariable(
   return {
     name,
     mode,
-    type,
+    type: types.typeOf(type),
     qualifiers,
     location,
     component,
@@ -71,7 +73,7 @@ function implyVariable(
   const variable = {
     name: name.text,
     mode,
-    type,
+    type: outer.types.typeOf(type),
     qualifiers: [],
     ...place,
     initializer: null,

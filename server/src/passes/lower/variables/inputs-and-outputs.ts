@@ -44,7 +44,7 @@ export function lowerSlotAccess(
   const { stage } = builder.shader.info;
   const place = places.placeOf(chain);
   const { offset, component, vertex } = place;
-  const type = places.shapes.typeOf(chain.at(-1)!.detail.type);
+  const type = chain.at(-1)!.detail.type;
   const { bitSize } = widthOfAccess(access);
   const base = type.kind === 'vector' && type.base !== 'bool' ? type.base : 'uint';
   const indices = {
@@ -57,7 +57,7 @@ export function lowerSlotAccess(
   if (!component) return accessComponents(port, offset, 0, bitSize);
   const known = constantNumber(component);
   if (known !== undefined) return accessComponents(port, offset, known, bitSize);
-  return accessChosenComponent(port, offset, component, componentsOfHolder(chain, places), bitSize);
+  return accessChosenComponent(port, offset, component, componentsOfHolder(chain), bitSize);
 }
 
 function indicesOf(
@@ -71,8 +71,8 @@ function indicesOf(
 }
 
 /** The length of the vector or compact array that the chain's last link indexes. */
-function componentsOfHolder(chain: readonly DerefInstruction[], { shapes }: Places): number {
-  const holder = shapes.typeOf(chain.at(-2)!.detail.type);
+function componentsOfHolder(chain: readonly DerefInstruction[]): number {
+  const holder = chain.at(-2)!.detail.type;
   if (holder.kind === 'vector') return holder.components;
   return holder.kind === 'array' ? Math.min(holder.length ?? 8, 8) : 1;
 }
@@ -191,7 +191,7 @@ export function lowerSystemValue(
     throw new Unsupported(`system values such as ${variable.name}`, access.origin);
   }
   const { component } = places.placeOf(chain);
-  const components = component ? Math.min(componentsOfHolder(chain, places), 4) : access.components;
+  const components = component ? Math.min(componentsOfHolder(chain), 4) : access.components;
   const whole = builder.intrinsic(name, [], {}, components, access.bitSize);
   return component ? chooseAmong(scalarsOf(whole), component, builder) : whole;
 }

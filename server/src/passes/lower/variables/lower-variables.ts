@@ -26,11 +26,10 @@ export const lowerVariables: Pass = {
       if (kind === 'deref') shader.absences.set(id, inMemory);
     });
     const places = new Places(shader);
-    const { shapes } = places;
-    splitCopies(shader, shapes);
-    storeInitializers(shader, shader.entry, [...shader.variables, ...shader.entry.locals], shapes);
+    splitCopies(shader);
+    storeInitializers(shader, shader.entry, [...shader.variables, ...shader.entry.locals]);
     for (let round = 0; round < maxPromotions; round++) {
-      if (!promoteTemporaries(shader, shapes)) break;
+      if (!promoteTemporaries(shader)) break;
     }
 
     rewriteInstructions(shader, (instruction, builder) => {

@@ -55,7 +55,7 @@ export function lowerImageDeref(
 ): 'changed' {
   const chain = findChain(access.sources[0]);
   const index = chain && indexOf(chain, places);
-  const type = chain && withoutArrays(places.shapes.typeOf(chain.at(-1)!.detail.type));
+  const type = chain && withoutArrays(chain.at(-1)!.detail.type);
   const family = index ? 'image' : 'bindless_image';
   access.operation = intrinsicOperation(access.operation.name.replace('image_deref', family));
   if (chain) access.sources[0] = index ? emitOffset(builder, index) : chain[0].sources[0];

@@ -15,7 +15,6 @@ import type {
   Width,
 } from '../../../nir/shader';
 import { findChain, isTemporary } from '../../../nir/variables/paths';
-import type { Shapes } from '../../../nir/variables/shapes';
 
 /** One vector of a variable, or one component of it. */
 interface Element {
@@ -27,8 +26,8 @@ interface Element {
 }
 
 /** Returns whether it promoted any, which may have made the indices of others constant. */
-export function promoteTemporaries(shader: Shader, shapes: Shapes): boolean {
-  const elements = findElements(shader, shapes);
+export function promoteTemporaries(shader: Shader): boolean {
+  const elements = findElements(shader);
   if (elements.size === 0) return false;
   const declarer = new Builder(shader);
   const registers = new Map<Variable, Map<string, IntrinsicInstruction>>();
@@ -59,7 +58,7 @@ export function promoteTemporaries(shader: Shader, shapes: Shapes): boolean {
 }
 
 /** The element that each access names, for the variables whose accesses are all direct. */
-function findElements(shader: Shader, shapes: Shapes): Map<Instruction, Element> {
+function findElements(shader: Shader): Map<Instruction, Element> {
   const elements = new Map<Instruction, Element>();
   const indexed = new Set<Variable>();
   forEachInstruction(shader, (access) => {
@@ -68,7 +67,7 @@ function findElements(shader: Shader, shapes: Shapes): Map<Instruction, Element>
     const variable = chain?.[0].detail.variable;
     if (!variable || !isTemporary(variable.mode)) return;
     const isPlain = isIntrinsic(access, 'load_deref') || isIntrinsic(access, 'store_deref');
-    const element = isPlain && elementOf(access, variable, chain, shapes);
+    const element = isPlain && elementOf(access, variable, chain);
     if (element) elements.set(access, element);
     else indexed.add(variable);
   });
@@ -80,7 +79,6 @@ function elementOf(
   access: IntrinsicInstruction,
   variable: Variable,
   chain: readonly DerefInstruction[],
-  shapes: Shapes,
 ): Element | null {
   const steps = chain
     .slice(1)
@@ -90,7 +88,7 @@ function elementOf(
     );
   if (steps.includes(undefined)) return null;
   const { components, bitSize } = widthOfAccess(access);
-  const parent = chain.length > 1 ? shapes.typeOf(chain.at(-2)!.detail.type) : null;
+  const parent = chain.length > 1 ? chain.at(-2)!.detail.type : null;
   const component = parent?.kind === 'vector' ? Number(steps.pop()) % parent.components : null;
   // Booleans are as wide as the accesses say, which depends on the stage of the dump.
   const shape = { components: parent?.kind === 'vector' ? parent.components : components, bitSize };

@@ -15,14 +15,13 @@ import type {
 } from '../../../nir/shader';
 import type { VectorType } from '../../../nir/types';
 import { initialComponents } from '../../../nir/variables/initializer';
-import { findChain } from '../../../nir/variables/paths';
-import { maxElements, type Shapes } from '../../../nir/variables/shapes';
+import { findChain, maxElements, stepsToParts } from '../../../nir/variables/paths';
 import { zeroBits } from '../../../ops/bits';
 
-export function splitCopies(shader: Shader, shapes: Shapes): void {
+export function splitCopies(shader: Shader): void {
   rewriteInstructions(shader, (copy, builder) => {
     if (!isIntrinsic(copy, 'copy_deref')) return undefined;
-    const [targets, copied] = copy.sources.map((end) => vectorsBehind(end, shapes, builder));
+    const [targets, copied] = copy.sources.map((end) => vectorsBehind(end, builder));
     copied.slice(0, targets.length).forEach(([from, { components, bitSize }], position) => {
       const value = builder.intrinsic('load_deref', [from], {}, components, bitSize);
       builder.intrinsic('store_deref', [targets[position][0], value], {
@@ -37,7 +36,6 @@ export function storeInitializers(
   shader: Shader,
   owner: NirFunction,
   variables: readonly Variable[],
-  shapes: Shapes,
 ): void {
   const builder = new Builder(shader);
   for (const variable of variables) {
@@ -47,7 +45,7 @@ export function storeInitializers(
     builder.origin = origin;
     const root = emitDeref(builder, { step: 'var', variable, field: null, mode, type }, []);
     let next = 0;
-    for (const [deref, vector] of vectorsIn(root, shapes, builder)) {
+    for (const [deref, vector] of vectorsIn(root, builder)) {
       const components = Array.from(
         { length: vector.components },
         () => initial[next++] ?? zeroBits(vector.bitSize),
@@ -62,28 +60,28 @@ export function storeInitializers(
 type VectorDeref = [deref: Source, type: VectorType];
 
 /** The vectors that one end of a copy names, with each wildcard spelt out. */
-function vectorsBehind(end: Source, shapes: Shapes, builder: Builder): VectorDeref[] {
+function vectorsBehind(end: Source, builder: Builder): VectorDeref[] {
   const chain = chainOf(end, builder.origin);
   const wildcard = chain.findIndex(({ detail }) => detail.step === 'wildcard');
   let derefs = [wildcard < 1 ? end : chain[wildcard].sources[0]];
   for (const { detail, sources } of wildcard < 1 ? [] : chain.slice(wildcard)) {
     derefs = derefs.flatMap((parent) =>
       detail.step === 'wildcard'
-        ? partsOf(parent, shapes, builder)
+        ? partsOf(parent, builder)
         : emitDeref(builder, detail, sources.with(0, parent)),
     );
   }
-  return derefs.flatMap((deref) => vectorsIn(deref, shapes, builder));
+  return derefs.flatMap((deref) => vectorsIn(deref, builder));
 }
 
-function vectorsIn(deref: Source, shapes: Shapes, builder: Builder): VectorDeref[] {
-  const type = shapes.typeOf((deref.value as DerefInstruction).detail.type);
+function vectorsIn(deref: Source, builder: Builder): VectorDeref[] {
+  const type = (deref.value as DerefInstruction).detail.type;
   if (type.kind === 'vector') return [[deref, type]];
-  return partsOf(deref, shapes, builder).flatMap((part) => vectorsIn(part, shapes, builder));
+  return partsOf(deref, builder).flatMap((part) => vectorsIn(part, builder));
 }
 
-function partsOf(parent: Source, shapes: Shapes, builder: Builder): Source[] {
-  const parts = shapes.partsOf((parent.value as DerefInstruction).detail);
+function partsOf(parent: Source, builder: Builder): Source[] {
+  const parts = stepsToParts((parent.value as DerefInstruction).detail);
   if (!parts) {
     throw new Unsupported(`copies of arrays with over ${maxElements} elements`, builder.origin);
   }

@@ -9,6 +9,7 @@ import type { Pass } from '../../../passes/pass';
 
 export const textureAddresses: Pass = {
   name: 'texture-addresses',
+  needs: 'texture',
   run(shader) {
     // Recent releases of RADV print their NIR after choosing the faces.
     let hasFaces: boolean | undefined;

@@ -16,6 +16,7 @@ export const levelFromGradients: TextureOperation = { ...textureOperation('txl')
 
 export const lowerGradients: Pass = {
   name: 'lower-gradients',
+  needs: 'texture',
   run: (shader) =>
     rewriteInstructions(shader, (lookup, builder) => {
       if (lookup.kind !== 'texture' || lookup.operation.name !== 'txd') return undefined;
