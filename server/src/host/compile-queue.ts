@@ -4,8 +4,9 @@ import type { CompileResult, Details } from '../compile/result';
 import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { shadersIn } from '../ide/structure';
 import { brokenResult } from './breakdown';
+import type { Answers, Job } from './messages';
 import type { OpenFile } from './open-file';
-import { CompileThread, type ThreadLimits } from './thread';
+import { CompileThread, type Outcome, type ThreadLimits } from './thread';
 
 /** A request that waits for more shaders than this is about the whole log, and jumps no queue. */
 export const fewShaders = 16;
@@ -15,10 +16,14 @@ interface Task {
   readonly syntax: ShaderSyntax;
 }
 
-/** A request that waits for the details of a result. */
-interface DetailsTask extends Task {
-  readonly result: CompileResult;
-  readonly settle: () => void;
+/** A job other than keeping a shader compiled, which a request waits for. */
+interface Errand {
+  readonly file: OpenFile;
+  readonly job: Job;
+  readonly isWanted: () => boolean;
+  /** It runs only while nothing else has to, and starts again if something interrupts it. */
+  readonly yields: boolean;
+  readonly settle: (outcome: Outcome<unknown>) => void;
 }
 
 interface QueueWorker {
@@ -33,7 +38,7 @@ export class CompileQueue {
   private files: OpenFile[] = [];
   /** What requests are waiting for, the latest last. */
   private asked: Task[] = [];
-  private readonly detailsAsked: DetailsTask[] = [];
+  private readonly errands: Errand[] = [];
   private readonly knownDetails = new WeakMap<CompileResult, Details | null>();
   private readonly workers: readonly [usual: QueueWorker, huge: QueueWorker];
   private holds = 0;
@@ -54,6 +59,10 @@ export class CompileQueue {
 
   get settings(): Settings {
     return this.defaults;
+  }
+
+  isOpen(file: OpenFile): boolean {
+    return this.files.includes(file);
   }
 
   /** Returns whether they differ from those in force, in which case everything is compiled anew. */
@@ -115,21 +124,48 @@ export class CompileQueue {
     file: OpenFile,
     syntax: ShaderSyntax,
     result: CompileResult,
+    isWanted: () => boolean,
   ): Promise<CompileResult> {
     if (result.pressure && !this.knownDetails.has(result)) {
-      await new Promise<void>((settle) => {
-        this.detailsAsked.push({ file, syntax, result, settle });
-        this.proceed();
-      });
+      const request: CompileRequest = { defaults: this.defaults, depth: 'screen' };
+      const job = { kind: 'details', shader: syntax.index, request } as const;
+      const outcome = await this.enqueue(file, job, isWanted, false);
+      if (outcome.kind === 'done') this.knownDetails.set(result, outcome.answer);
     }
     return { ...result, details: this.knownDetails.get(result) ?? null };
   }
 
+  /** `isWanted` must turn false when the text changes, since the job names a shader by its index. */
+  runWhenIdle<Kind extends Job['kind']>(
+    file: OpenFile,
+    job: Job & { kind: Kind },
+    isWanted: () => boolean,
+  ): Promise<Outcome<Answers[Kind]>> {
+    return this.enqueue(file, job, isWanted, true);
+  }
+
+  /** Abandons the running jobs that are no longer wanted. */
+  reconsider(): void {
+    for (const { thread } of this.workers) thread.reconsider();
+  }
+
   stop(): void {
-    for (const { settle } of this.detailsAsked.splice(0)) settle();
+    for (const { settle } of this.errands.splice(0)) settle({ kind: 'abandoned' });
     this.files = [];
     this.asked = [];
     for (const { thread } of this.workers) thread.stop();
+  }
+
+  private enqueue<Kind extends Job['kind']>(
+    file: OpenFile,
+    job: Job & { kind: Kind },
+    isWanted: () => boolean,
+    yields: boolean,
+  ): Promise<Outcome<Answers[Kind]>> {
+    return new Promise((settle) => {
+      this.errands.push({ file, job, isWanted, yields, settle: settle as Errand['settle'] });
+      this.proceed();
+    });
   }
 
   private activity(): Promise<void> {
@@ -141,7 +177,7 @@ export class CompileQueue {
   }
 
   private proceed(): void {
-    for (const { thread } of this.workers) thread.reconsider();
+    this.reconsider();
     this.wake();
     for (const worker of this.workers) if (!worker.isWorking) void this.work(worker);
   }
@@ -149,26 +185,19 @@ export class CompileQueue {
   private async work(worker: QueueWorker): Promise<void> {
     worker.isWorking = true;
     for (let task = this.next(worker); task; task = this.next(worker)) {
-      await ('result' in task ? this.findDetails(task, worker) : this.compile(task, worker));
+      await ('job' in task ? this.runErrand(task, worker) : this.compile(task, worker));
     }
     worker.isWorking = false;
   }
 
-  private async findDetails(
-    { file, syntax, result, settle }: DetailsTask,
-    { thread }: QueueWorker,
-  ): Promise<void> {
-    const isWanted = (): boolean => file.isCurrent(syntax, result);
-    if (isWanted() && !this.knownDetails.has(result)) {
-      const request: CompileRequest = { defaults: this.defaults, depth: 'screen' };
-      const outcome = await thread.run(
-        file.text,
-        { kind: 'details', shader: syntax.index, request },
-        isWanted,
-      );
-      if (outcome.kind === 'done') this.knownDetails.set(result, outcome.answer);
-    }
-    settle();
+  private async runErrand(errand: Errand, worker: QueueWorker): Promise<void> {
+    const { file, job, isWanted, yields, settle } = errand;
+    this.errands.splice(this.errands.indexOf(errand), 1);
+    if (!isWanted()) return settle({ kind: 'abandoned' });
+    const mayGoOn = (): boolean => isWanted() && !(yields && this.nextUrgent(worker));
+    const outcome = await worker.thread.run(file.text, job, mayGoOn);
+    if (outcome.kind === 'abandoned' && isWanted()) this.errands.unshift(errand);
+    else settle(outcome);
   }
 
   private async compile({ file, syntax }: Task, { thread }: QueueWorker): Promise<void> {
@@ -187,16 +216,20 @@ export class CompileQueue {
     this.onCompiled(file);
   }
 
-  private next({ forHuge }: QueueWorker): Task | DetailsTask | null {
-    if (this.holds > 0) return null;
-    const isReady = (file: OpenFile): boolean => !file.isBeingRead && file.text.isHuge === forHuge;
+  private next(worker: QueueWorker): Task | Errand | undefined {
+    if (this.holds > 0) return undefined;
+    return this.nextUrgent(worker) ?? this.errands.find(({ file }) => canTake(worker, file));
+  }
+
+  private nextUrgent(worker: QueueWorker): Task | Errand | undefined {
+    const isReady = (file: OpenFile): boolean => canTake(worker, file);
     this.asked = this.asked.filter(({ file, syntax }) => file.pending.has(syntax));
     const asked = this.asked.findLast(({ file }) => isReady(file));
     if (asked) return asked;
-    const detailed = this.detailsAsked.findIndex(({ file }) => isReady(file));
-    if (detailed >= 0) return this.detailsAsked.splice(detailed, 1)[0];
+    const errand = this.errands.find(({ file, yields }) => !yields && isReady(file));
+    if (errand) return errand;
     const busy = this.files.filter((file) => file.pending.size > 0 && isReady(file));
-    if (busy.length === 0) return null;
+    if (busy.length === 0) return undefined;
     for (const file of busy) {
       const shown = [...file.onScreen, file.lastEdited].flatMap((lines) =>
         shadersIn(file.document, lines),
@@ -207,4 +240,8 @@ export class CompileQueue {
     const [syntax] = busy[0].pending;
     return { file: busy[0], syntax };
   }
+}
+
+function canTake({ forHuge }: QueueWorker, file: OpenFile): boolean {
+  return !file.isBeingRead && file.text.isHuge === forHuge;
 }

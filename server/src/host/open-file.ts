@@ -72,15 +72,6 @@ export class OpenFile {
     this.saved.record(syntax, result);
   }
 
-  /** Whether a shader still stands in the text, with this result. */
-  isCurrent(syntax: ShaderSyntax, result: CompileResult): boolean {
-    return (
-      !this.isClosed &&
-      this.document.shaders[syntax.index] === syntax &&
-      this.resultOf(syntax) === result
-    );
-  }
-
   recordBreakdown(syntax: ShaderSyntax, result: CompileResult): void {
     this.broken.add(syntax);
     this.results.set(syntax, result);

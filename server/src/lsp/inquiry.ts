@@ -14,6 +14,8 @@ const knownExtras = new WeakMap<CompileResult, Extras>();
 /** A request about one shader that takes what-if compiles to answer. */
 export class Inquiry {
   private readonly generation: number;
+  private readonly isWanted = (): boolean =>
+    this.file.generation === this.generation && !this.token.isCancellationRequested;
 
   constructor(
     private readonly session: Session,
@@ -49,8 +51,8 @@ export class Inquiry {
   /** The subject, with the details that a keystroke leaves out. */
   async detailed(): Promise<Subject> {
     const { syntax, result } = this.subject;
-    const detailed = await this.session.queue.withDetails(this.file, syntax, result);
-    if (this.file.generation !== this.generation) throw new Overtaken();
+    const detailed = await this.session.queue.withDetails(this.file, syntax, result, this.isWanted);
+    if (!this.isWanted()) throw new Overtaken();
     return { syntax, result: detailed };
   }
 
@@ -83,12 +85,9 @@ export class Inquiry {
     request: CompileRequest,
     edits?: readonly TextEdit[],
   ): Promise<Exclude<Outcome<Answers[Kind]>, { kind: 'abandoned' }>> {
-    const isWanted = (): boolean =>
-      this.file.generation === this.generation && !this.token.isCancellationRequested;
     const job = { kind, shader: this.subject.syntax.index, request, edits };
-    const { text } = this.file;
-    const outcome = await this.session.whatIf.for(text).run(text, job, isWanted);
-    if (outcome.kind === 'abandoned' || !isWanted()) throw new Overtaken();
+    const outcome = await this.session.whatIf.run(this.file, job, this.isWanted);
+    if (outcome.kind === 'abandoned' || !this.isWanted()) throw new Overtaken();
     return outcome;
   }
 }

@@ -45,7 +45,7 @@ export class Session {
 
   readonly files = new Map<string, OpenFile>();
   readonly queue = new CompileQueue(defaultLimits, (file) => this.afterCompile(file));
-  readonly whatIf = new WhatIfQueues(defaultLimits);
+  readonly whatIf = new WhatIfQueues(defaultLimits, this.queue);
   readonly publisher: Publisher;
   readonly progress: Progress;
   /** What was answered in part, and is to be asked for again once everything is compiled. */
