@@ -71,8 +71,9 @@ function checkAlu(instruction: AluInstruction, problems: Problems): void {
       problems.add(instruction, index, `${given}, but ${name} takes floats of 16, 32 or 64 bits`);
     }
     const components = input.components || instruction.components;
-    if (swizzle.length !== components)
+    if (swizzle.length !== components) {
       problems.expectComponents(instruction, index, components, `this ${name}`);
+    }
   }
 }
 
@@ -87,7 +88,7 @@ const scalarRoles = new Set(
   'projector comparator bias lod min_lod ms_index texture_offset sampler_offset'.split(' '),
 );
 
-export function checkLookup(instruction: TextureInstruction, problems: Problems): void {
+function checkLookup(instruction: TextureInstruction, problems: Problems): void {
   const { operation, detail } = instruction;
   const { roles } = detail;
   roles.forEach((role, index) => {

@@ -123,7 +123,7 @@ const atWidth: Readonly<Record<BitSize, ReadonlyMap<string, Rule>>> = {
   64: merged(longRules, doubleRules, divisionRules, exponentRules),
 };
 
-export function findRule(operation: AluOperation, width: BitSize): Rule | undefined {
+function findRule(operation: AluOperation, width: BitSize): Rule | undefined {
   const rule = atWidth[width].get(operation.name) ?? atAnyWidth.get(operation.name);
   return rule ?? (width < 32 ? widened(operation, width) : undefined);
 }

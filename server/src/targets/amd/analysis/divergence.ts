@@ -158,6 +158,6 @@ const scalarForms = new Set([
   ...['extract_u8', 'extract_i8', 'extract_u16', 'extract_i16'],
 ]);
 
-export function hasScalarForm({ name }: AluOperation): boolean {
+function hasScalarForm({ name }: AluOperation): boolean {
   return scalarForms.has(name);
 }

@@ -102,7 +102,7 @@ export const interpolationSelectors: IntrinsicSelectors = {
 /** PRMT's choice of bytes: the low halves of A and of C. */
 const lowHalves = 0x5410;
 
-export function offsetFromFloats(selection: Selection, position: Source): ValueId {
+function offsetFromFloats(selection: Selection, position: Source): ValueId {
   const words = selection.wordsOf(position);
   const [x, y] = words.map(({ bits }) => bits);
   if (x !== null && y !== null) return selection.constant(packOffset(x, y));
@@ -119,6 +119,6 @@ export function offsetFromFloats(selection: Selection, position: Source): ValueI
   return selection.compute(PRMT, noFields, [low, immediateOperand(lowHalves), high]);
 }
 
-export function offsetFromSample(selection: Selection, sample: Source): ValueId {
+function offsetFromSample(selection: Selection, sample: Source): ValueId {
   return selection.compute(PIXLD, { mode: 'OFFSET' }, [selection.read(sample)]);
 }
