@@ -261,10 +261,14 @@ class Planner {
       ({ result, source }) => home[result] !== Home.Slot || slotOwner[result] !== slotOwner[source],
     );
     const spills = real.filter(({ result }) => home[result] === Home.Slot);
-    // A fill beside a spill may form a cycle through memory, and breaking that takes a register too.
-    const mayCycle = spills.length > 0 && real.some(({ source }) => home[source] === Home.Slot);
-    if (!mayCycle && !spills.some(({ source }) => isCheap(this.facts, source))) return NONE;
-    const size = spills.reduce((most, { result }) => Math.max(most, this.plan.sizes.at(result)), 1);
+    // A spill may overwrite a slot that is still to be read, and saving that takes a register too.
+    const fills = real.filter(({ source }) => home[source] === Home.Slot);
+    const mayOverwrite = spills.length > 0 && fills.length > 0;
+    if (!mayOverwrite && !spills.some(({ source }) => isCheap(this.facts, source))) return NONE;
+    const size = [...spills, ...fills].reduce(
+      (most, { result }) => Math.max(most, this.plan.sizes.at(result)),
+      1,
+    );
     const scratch = this.addTemporary(PADDING, size, read);
     this.extend(scratch, write);
     return scratch;

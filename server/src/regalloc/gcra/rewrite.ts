@@ -7,11 +7,10 @@ import {
   NONE,
   PADDING,
 } from '../../machine/program';
-import { roundUp } from '../../ops/bits';
 import type { Allocation } from '../allocator';
+import { type RegisterOrSlot, TransferWriter } from '../transfer-writer';
 import { appendWidened } from '../widen-transfers';
 import type { CopyGroup, Temporary } from './plan';
-import { sequence, type Where } from './sequence';
 import type { SlotLayout, Spills } from './spills';
 import { Home, type ValueFacts } from './value-facts';
 import type { Webs } from './webs';
@@ -104,14 +103,7 @@ class CopyWriter {
 
   private codeFor({ copies, scratch, origin: shared }: CopyGroup): MachineInstruction[] {
     const { facts, webs } = this;
-    let nextSpare = this.layout.slots;
-    const spareSlot = (size: number): number => {
-      const slot = roundUp(nextSpare, size);
-      nextSpare = slot + size;
-      this.slots = Math.max(this.slots, nextSpare);
-      return slot;
-    };
-    const placed = copies.map(({ to, from, remade, origin = shared }) => ({
+    const transfers = copies.map(({ to, from, remade, origin = shared }) => ({
       origin,
       to: this.placeOf(to),
       from: remade ? { remake: facts.cheapDefinition[from] as InstructionId } : this.placeOf(from),
@@ -119,15 +111,20 @@ class CopyWriter {
       source: webs.plan.values.at(from),
       result: webs.plan.values.at(to),
     }));
-    return sequence(placed, {
-      table: facts.program.table,
-      file: facts.file,
-      scratch: scratch === NONE ? NONE : webs.registerOf(scratch),
-      spareSlot,
-    });
+    const writer = new TransferWriter(
+      facts.program.table,
+      facts.file,
+      transfers,
+      this.layout.slots,
+    );
+    writer.writeSlots(scratch === NONE ? NONE : webs.registerOf(scratch));
+    writer.writeUnblocked();
+    writer.writeRegisters();
+    this.slots = Math.max(this.slots, writer.slotCount);
+    return writer.code;
   }
 
-  private placeOf(temporary: Temporary): Where {
+  private placeOf(temporary: Temporary): RegisterOrSlot {
     return this.facts.home[temporary] === Home.Slot
       ? ~this.layout.slotOf[temporary]
       : this.webs.registerOf(temporary);

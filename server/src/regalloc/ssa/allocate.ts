@@ -9,7 +9,7 @@ import type { Allocator } from '../allocator';
 import { BlockAssigner } from './assign-block';
 import { EntryAssigner } from './assign-entry';
 import { type Assignment, createAssignment } from './assignment';
-import { EdgeWriter, findEdges } from './edges';
+import { findEdges, writeEdge } from './edges';
 import { assignSlots } from './slots';
 import { planSpills } from './spill-plan';
 import { Steps } from './steps';
@@ -72,8 +72,8 @@ function resolveEdges(assignment: Assignment, code: InstructionId[][]): number {
   spillCode.resolve(slots.of);
   let slotCount = slots.count;
   for (const edge of edges) {
-    const writer = new EdgeWriter(assignment, slots, edge);
-    const added = writer.write().map((transfer) => steps.table.pack(transfer));
+    const writer = writeEdge(assignment, slots, edge);
+    const added = writer.code.map((transfer) => steps.table.pack(transfer));
     slotCount = Math.max(slotCount, writer.slotCount);
     if (steps.flow.hasOneWayIn(edge.to)) {
       code[edge.to] = added.concat(code[edge.to]);

@@ -1,15 +1,14 @@
 /** The code on each edge into a join, which takes values from where they are to where it has them. */
 import type { Origin } from '../../base/locations';
-import { type MachineInstruction, NONE, type ValueId } from '../../machine/program';
-import { createFill, createRemake, createSpill } from '../../machine/transfers';
-import { roundUp } from '../../ops/bits';
-import { type Move, sequenceCopies } from '../parallel-copy';
+import { NONE, type ValueId } from '../../machine/program';
+import { type Transfer, TransferWriter } from '../transfer-writer';
 import type { Assignment } from './assignment';
 import type { Resident } from './registers';
 import type { Slots } from './slots';
+import type { Steps } from './steps';
 
 /** `source` becomes `target`, which is the same value unless it is a phi's result. */
-interface Transfer {
+interface Crossing {
   readonly source: ValueId;
   readonly target: ValueId;
   /** Undefined for a slot, or for a source that is made again. */
@@ -22,7 +21,7 @@ interface Transfer {
 export interface Edge {
   readonly from: number;
   readonly to: number;
-  readonly transfers: readonly Transfer[];
+  readonly crossings: readonly Crossing[];
   /** The registers that already hold what the join has in them. */
   readonly settled: readonly Resident[];
 }
@@ -38,7 +37,7 @@ export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Ed
     for (const resident of entry) after[resident.value] = resident;
     flow.predecessors(block).forEach((predecessor, index) => {
       if (!flow.reachable[predecessor]) return;
-      const transfers: Transfer[] = [];
+      const crossings: Crossing[] = [];
       const settled: Resident[] = [];
       const consider = (source: ValueId, target: ValueId, origin: Origin): void => {
         const from = before[source];
@@ -49,7 +48,7 @@ export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Ed
         }
         if (to === undefined) spillCode.spilled.add(target);
         if (from === undefined && !cheap[source]) spillCode.spilled.add(source);
-        transfers.push({ source, target, from, to, origin });
+        crossings.push({ source, target, from, to, origin });
       };
       for (const resident of atExit[predecessor]) before[resident.value] = resident;
       for (const value of liveness.liveIn[block]) {
@@ -59,132 +58,54 @@ export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Ed
         if (steps.isRead(result)) consider(sources[index], result, origin);
       }
       for (const { value } of atExit[predecessor]) before[value] = undefined;
-      if (transfers.length > 0) edges.push({ from: predecessor, to: block, transfers, settled });
+      if (crossings.length > 0) edges.push({ from: predecessor, to: block, crossings, settled });
     });
     for (const { value } of entry) after[value] = undefined;
   });
   return edges;
 }
 
-/** Writes one edge's code: spills first, then copies between registers, then fills. */
-export class EdgeWriter {
-  /** The slots in use, with those that this edge takes for a moment. */
-  slotCount: number;
-  private readonly code: MachineInstruction[] = [];
-  private readonly origin: Origin;
-  /** Where the old content of a slot went before the edge overwrote it. */
-  private readonly saved = new Map<number, number>();
+/** The writer holds the edge's code, and counts the slots that this takes for a moment. */
+export function writeEdge(assignment: Assignment, slots: Slots, edge: Edge): TransferWriter {
+  const { steps } = assignment;
+  const transfers = edge.crossings.map((crossing) => transferOf(steps, slots, crossing));
+  const writer = new TransferWriter(steps.table, steps.file, transfers, slots.count);
+  const indirect = writer.throughScratch();
+  if (indirect.length === 0) writer.writeSlots(NONE);
+  else writeSlotsWithScratch(assignment, edge, writer, indirect);
+  writer.writeRegisters();
+  return writer;
+}
 
-  constructor(
-    private readonly assignment: Assignment,
-    private readonly slots: Slots,
-    private readonly edge: Edge,
-  ) {
-    this.slotCount = slots.count;
-    this.origin = assignment.steps.program.blocks[edge.to].origin;
-  }
+function transferOf({ size, cheap, remakes }: Steps, slots: Slots, crossing: Crossing): Transfer {
+  const { source, target, from, to, origin } = crossing;
+  const outside = cheap[source] ? { remake: remakes.get(source)! } : ~slots.of[source];
+  const destination = to?.register ?? ~slots.of[target];
+  const isThere = !to && from?.stored !== false && outside === destination;
+  const start = from && !isThere ? from.register : outside;
+  return { to: destination, from: start, size: size[source], source, result: target, origin };
+}
 
-  write(): MachineInstruction[] {
-    const { steps } = this.assignment;
-    const { transfers } = this.edge;
-    const spills = transfers.filter((transfer) => this.writesSlot(transfer));
-    if (spills.length > 0) this.writeSlots(spills);
-    const moves: Move[] = [];
-    for (const { source, from, to, origin } of transfers) {
-      if (from && to) {
-        moves.push({ to: to.register, from: from.register, size: steps.size[source], origin });
-      }
-    }
-    for (const copy of sequenceCopies(steps.file, moves)) this.code.push(copy);
-    for (const { source, from, to, origin } of transfers) {
-      if (to && !from) this.restore(source, to.register, origin);
-    }
-    return this.code;
-  }
-
-  private writesSlot({ source, target, from, to }: Transfer): boolean {
-    if (to !== undefined) return false;
-    const inSlot = from?.stored !== false && !this.assignment.steps.cheap[source];
-    return !inSlot || this.slots.of[source] !== this.slots.of[target];
-  }
-
-  private writeSlots(spills: readonly Transfer[]): void {
-    const { steps } = this.assignment;
-    const { of } = this.slots;
-    const written = new Set(spills.map(({ target }) => of[target]));
-    const endangered = this.edge.transfers.filter(
-      ({ source, from }) => !from && !steps.cheap[source] && written.has(of[source]),
-    );
-    const indirect = spills.filter(({ from }) => from === undefined);
-    this.withScratch(endangered, ({ source: value, origin }, scratch) => {
-      if (this.saved.has(of[value])) return;
-      const slot = this.takeSlot(steps.size[value]);
-      this.fill(value, scratch, origin);
-      this.spill(value, slot, scratch, origin);
-      this.saved.set(of[value], slot);
-    });
-    for (const { target, from, origin } of spills) {
-      if (from) this.spill(target, of[target], from.register, origin);
-    }
-    this.withScratch(indirect, ({ source, target, origin }, scratch) => {
-      this.restore(source, scratch, origin);
-      this.spill(target, of[target], scratch, origin);
-    });
-  }
-
-  /** Lends a register to each transfer in turn. If none is free, the first is saved and restored. */
-  private withScratch(
-    transfers: readonly Transfer[],
-    use: (transfer: Transfer, scratch: number) => void,
-  ): void {
-    if (transfers.length === 0) return;
-    const values = transfers.map(({ source }) => source);
-    const { steps, registers } = this.assignment;
-    const size = values.some((value) => steps.size[value] > 1) ? 2 : 1;
-    const ceiling = values.reduce((low, value) => Math.min(low, steps.ceiling[value]), Infinity);
-    const needed = [...this.edge.settled, ...this.edge.transfers.flatMap(({ from }) => from ?? [])];
-    const busy = this.unitsOf(needed);
-    const free = lowestFree(busy, size, Math.min(ceiling, registers.bound));
-    const scratch = Math.max(free, 0);
-    const slot = free === NONE ? this.takeSlot(size) : NONE;
-    const lenders = needed.filter(({ register }) => register < size).map(({ value }) => value);
-    registers.touch(scratch + size);
-    if (slot !== NONE) this.code.push(createSpill(steps.file, slot, 0, size, lenders, this.origin));
-    for (const transfer of transfers) use(transfer, scratch);
-    if (slot !== NONE) this.code.push(createFill(steps.file, 0, slot, size, lenders, this.origin));
-  }
-
-  private unitsOf(residents: readonly Resident[]): Uint8Array {
-    const { steps, budget } = this.assignment;
-    const units = new Uint8Array(budget);
-    for (const { value, register } of residents) {
-      units.fill(1, register, register + steps.size[value]);
-    }
-    return units;
-  }
-
-  private takeSlot(size: number): number {
-    const slot = roundUp(this.slotCount, size);
-    this.slotCount = slot + size;
-    return slot;
-  }
-
-  private restore(value: ValueId, register: number, origin: Origin): void {
-    const { table, cheap, remakes } = this.assignment.steps;
-    if (cheap[value]) this.code.push(createRemake(table, remakes.get(value)!, register, origin));
-    else this.fill(value, register, origin);
-  }
-
-  private fill(value: ValueId, register: number, origin: Origin): void {
-    const { file, size } = this.assignment.steps;
-    const slot = this.saved.get(this.slots.of[value]) ?? this.slots.of[value];
-    this.code.push(createFill(file, register, slot, size[value], [value], origin));
-  }
-
-  private spill(value: ValueId, slot: number, register: number, origin: Origin): void {
-    const { file, size } = this.assignment.steps;
-    this.code.push(createSpill(file, slot, register, size[value], [value], origin));
-  }
+function writeSlotsWithScratch(
+  { steps, registers, budget }: Assignment,
+  edge: Edge,
+  writer: TransferWriter,
+  indirect: readonly Transfer[],
+): void {
+  const size = indirect.some((transfer) => transfer.size > 1) ? 2 : 1;
+  const ceiling = indirect.reduce(
+    (low, { source }) => Math.min(low, steps.ceiling[source]),
+    Infinity,
+  );
+  const needed = [...edge.settled, ...edge.crossings.flatMap(({ from }) => from ?? [])];
+  const busy = new Uint8Array(budget);
+  for (const { value, register } of needed) busy.fill(1, register, register + steps.size[value]);
+  const free = lowestFree(busy, size, Math.min(ceiling, registers.bound));
+  registers.touch(Math.max(free, 0) + size);
+  if (free !== NONE) return writer.writeSlots(free);
+  const lenders = needed.filter(({ register }) => register < size).map(({ value }) => value);
+  const units = lenders.reduce((most, value) => Math.max(most, steps.size[value]), size);
+  writer.writeSlotsByBorrowing(units, lenders, steps.program.blocks[edge.to].origin);
 }
 
 function lowestFree(busy: Uint8Array, size: number, end: number): number {
