@@ -50,6 +50,13 @@ describe("a source value's fate", () => {
   it('is a constant', () => assert.deepEqual(fates('%two'), ['Constant']));
   it('is folded into its reader', () =>
     assert.match(rowsOf(text, '%product')[0].related!, /%sum =/));
+  it('is folded into the sum that it was fused with, and not into a negation on the way', () => {
+    const negated = text.replace(
+      '32 %sum = fadd %product',
+      '32 %negated = fneg %product\n32 %sum = fadd %negated',
+    );
+    assert.match(rowsOf(negated, '%product')[0].related!, /%sum =/);
+  });
   it('is merged with an equal value, and shares its register', () => {
     const [{ fate, register, related }] = rowsOf(text, '%again');
     assert.deepEqual(

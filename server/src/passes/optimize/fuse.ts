@@ -11,6 +11,7 @@ import { selectsAt } from '../lower/alu/selectable';
 import type { Capabilities, Pass } from '../pass';
 
 interface Product {
+  readonly multiply: Instruction;
   readonly fused: string;
   readonly factors: readonly Source[];
   readonly negated: boolean;
@@ -32,6 +33,7 @@ export const fuseMultiplyAdd: Pass = {
       const product = takesFirst ? first : second;
       if (!product) return undefined;
 
+      shader.absences.set(product.multiply.id, { kind: 'folded', into: add.origin });
       const [left, right] = product.factors;
       const addend = add.sources[takesFirst ? 1 : 0];
       add.operation = aluOperation(product.fused);
@@ -63,7 +65,7 @@ function productAt(
   // A constant goes second, so that the negation lands on a register.
   const factors = value.sources.map((factor) => selectComponents(factor, swizzle));
   if (factors[0].value.kind === 'constant') factors.reverse();
-  return { fused, factors, negated };
+  return { multiply: value, fused, factors, negated };
 }
 
 function negate(source: Source, builder: Builder): Source {
