@@ -129,7 +129,9 @@ export function immediateOperand(bits: number, modifiers = 0): Operand {
 }
 
 export function constantOperand(buffer: number, byteOffset: number, modifiers = 0): Operand {
-  return createOperand('constant', buffer, noValues, 0, NONE, byteOffset, modifiers);
+  // The buffer may be a constant's bits. One number that V8 holds as a double would make it convert
+  // the `file` of every later operand, which takes a fifth of a compile.
+  return createOperand('constant', buffer | 0, noValues, 0, NONE, byteOffset, modifiers);
 }
 
 export function specialOperand(number: number, modifiers = 0): Operand {
