@@ -11,22 +11,21 @@ import { printRow } from './table';
 import { mediansOfRuns, time, typical } from './timing';
 
 const allowedGrowth = 13;
+/** At the smaller size and at the larger, each after as many again to warm up. */
+const roundsBySize = [11, 3];
 
 const corpusShapes = () =>
   createRequire(process.argv[1])(resolve(corpusPath('faults', 'shapes.cjs')));
 
 /** Runs in a process of its own, for its own peak memory, and with the server's young generation. */
-export async function measureSize({ source, shape, size, overrides }) {
+export async function measureSize({ source, shape, size, rounds, overrides }) {
   const before = process.resourceUsage().maxRSS;
   const text =
     source === 'corpus' ? corpusShapes()[shape][1](size) : generateShader(size, shape).join('\n');
   const [syntax] = parseDocument(text).shaders;
   const compile = () => compileShader(syntax, { overrides, depth: 'screen' });
-  const start = performance.now();
   const { status } = compile();
   const mebibytes = (process.resourceUsage().maxRSS - before) / 1024;
-  // Small sizes get more rounds, so that the compiler is as warm for them as for large ones.
-  const rounds = Math.min(40, Math.ceil(3000 / (performance.now() - start)));
   const milliseconds = await typical(() => time(compile), rounds);
   console.log(JSON.stringify({ status, milliseconds, mebibytes }));
 }
@@ -44,13 +43,14 @@ async function compareGeneratedSizes() {
         maxRegisters: shape === 'spilling' ? spillingBudget : undefined,
       };
       const memory = new Map<number, number>();
-      const run = (size: number) => async () => {
-        const { status, milliseconds, mebibytes } = measureApart({ shape, size, overrides });
+      const runs = [10_000, 100_000].map((size, step) => async () => {
+        const job = { shape, size, rounds: roundsBySize[step], overrides };
+        const { status, milliseconds, mebibytes } = measureApart(job);
         assert.equal(status, 'ok');
         memory.set(size, mebibytes);
         return milliseconds;
-      };
-      const [small, large] = await mediansOfRuns(run(10_000), run(100_000));
+      });
+      const [small, large] = await mediansOfRuns(...runs);
       const figure = `100,000 instructions against 10,000, ${shape}, ${allocator}: time`;
       printRow(figure, large, small, 'ms', allowedGrowth);
       printRow('The same: memory', memory.get(100_000)!, memory.get(10_000)!, 'MiB', 12);
@@ -62,8 +62,14 @@ async function compareGeneratedSizes() {
 function compareCorpusShapes() {
   for (const shape of Object.keys(corpusShapes())) {
     for (const target of ['gm107', 'navi21']) {
-      const [small, large] = [1000, 10_000].map((size) =>
-        measureApart({ source: 'corpus', shape, size, overrides: { target } }),
+      const [small, large] = [1000, 10_000].map((size, step) =>
+        measureApart({
+          source: 'corpus',
+          shape,
+          size,
+          rounds: roundsBySize[step],
+          overrides: { target },
+        }),
       );
       const figure = `10,000 against 1,000 of ${shape} on ${target}`;
       if (small.status !== large.status)

@@ -2,6 +2,8 @@
 import type { Steps } from '../base/steps';
 import type { Change } from '../host/messages';
 import { OpenFile } from '../host/open-file';
+import { runSoon } from '../host/pacing';
+import { hasSyntaxError } from './carry-over';
 import type { Notifications } from './extensions';
 import type { Session } from './session';
 
@@ -25,7 +27,9 @@ export function followDocuments(session: Session): void {
     yield* reading;
     if (file.isClosed) return;
     publisher.edited(file, changes);
-    changed(file);
+    // A syntax error goes out first, before a compile thread competes with it for the processor.
+    if ([...file.pending].some(hasSyntaxError)) runSoon(() => changed(file));
+    else changed(file);
   }
 
   connection.onDidOpenTextDocument(({ textDocument: { uri, version, text } }) => {

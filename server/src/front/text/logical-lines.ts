@@ -16,6 +16,7 @@ import {
   seamsBetween,
   wantsMore,
 } from './seams';
+import type { ParsedLines } from './section';
 import { blank, type Statement, structOpening, type Token, wrapped } from './statement';
 
 /** The text of each statement that was joined from several lines, from its start on. */
@@ -27,19 +28,16 @@ const longestJoin = 20_000;
 /** Each seam can double the readings. Those that are nearly all of one kind are the likely ones. */
 const mostReadings = 8;
 
-/**
- * `alone` holds each line as it parses by itself, and is returned when nothing joins. `prefix` is null
- * above the first `shader:` line.
- */
+/** Returns `alone` when nothing joins. `prefix` is null above the first `shader:` line. */
 export function joinLines(
   lines: readonly string[],
-  alone: readonly Statement[],
+  { alone, notable }: ParsedLines,
   prefix: string | null,
 ): readonly Statement[] {
-  const statements = joinEach(lines, alone, prefix ?? '');
+  const statements = joinEach(lines, alone, notable, prefix ?? '');
   if (prefix !== null || statements === alone || statements.some(isEvidence)) return statements;
   // Beside a shader, NIR in a comment is commented out. With none, it is quoted from C.
-  return joinEach(lines, withoutCommentOpenings(lines, alone), '');
+  return joinEach(lines, withoutCommentOpenings(lines, alone), notable, '');
 }
 
 /** Only comments with a margin of `*` are opened up, as Mesa's sources write them. */
@@ -56,17 +54,19 @@ function withoutCommentOpenings(
 function joinEach(
   lines: readonly string[],
   alone: readonly Statement[],
+  notable: readonly number[],
   prefix: string,
 ): readonly Statement[] {
   const joiner = new Joiner(lines, alone, prefix);
   let statements: Statement[] | null = null;
-  for (let line = 0; line < alone.length; line++) {
-    const joined = joiner.joinFrom(line);
+  let lastJoined = -1;
+  for (const line of notable) {
+    const joined = line > lastJoined && joiner.joinFrom(line);
     if (!joined) continue;
     statements ??= alone.slice();
     statements[line] = joined.statement;
     statements.fill(joined.filler, line + 1, joined.last + 1);
-    line = joined.last;
+    lastJoined = joined.last;
   }
   return statements ?? alone;
 }

@@ -3,7 +3,7 @@ import type { Diagnostic, Span } from '../../base/diagnostic';
 import type { Stage } from '../../ops/operation';
 import { stageNamed, stageSetting } from './header';
 import { lengthWithoutEnding } from './physical-lines';
-import type { Extent, Section } from './section';
+import { type Extent, partOf, type Section } from './section';
 import type { Construct, SettingsComment, ShaderSyntax } from './shader-syntax';
 import type { Setting, Statement } from './statement';
 
@@ -60,7 +60,7 @@ export class PlacedShader implements ShaderSyntax {
     const { section, extent, recent } = this;
     if (this.kept) return this.kept;
     if (recent.extent === extent) return recent.statements;
-    const statements = section.statements().slice(extent.first, extent.last + 1);
+    const statements = partOf(section.statements(), extent.first, extent.last + 1);
     if (section.alone) this.kept = statements;
     else Object.assign(recent, { extent, statements });
     return statements;

@@ -25,9 +25,11 @@ export interface Extent extends Lines {
 /** Lines that are already parsed, by position; a hole is a line that is not. */
 export type KnownStatements = readonly (Statement | undefined)[];
 
-interface ParsedLines {
+export interface ParsedLines {
   /** Each line as it parses alone. */
   readonly alone: readonly Statement[];
+  /** The lines that are not sound instructions without remarks, and those just before them, in order. */
+  readonly notable: readonly number[];
   /** How many lines had to be parsed. */
   readonly count: number;
   /** The line where a limit stopped the parse, or -1. */
@@ -45,6 +47,7 @@ export function* parseLines(
   known: KnownStatements,
 ): Steps<ParsedLines> {
   const alone = new Array<Statement>(lines.length).fill(foreign);
+  const notable: number[] = [];
   let [count, instructions, others] = [0, 0, 0];
   // One past either limit is enough for the outline to report it.
   for (let line = 0; line < lines.length; line++) {
@@ -54,13 +57,21 @@ export function* parseLines(
       if (++count % linesInStep === 0) yield;
     }
     alone[line] = statement;
+    if (statement.kind !== 'instruction' || statement.fault || statement.remarks)
+      note(notable, line);
     if (statement.kind === 'instruction') instructions++;
     else if (statement.end > 0 || statement.remarks) others++;
     if (instructions > limits.instructions || others > limits.otherStatements) {
-      return { alone, count, stoppedAt: line };
+      if (line + 1 < lines.length) note(notable, line + 1);
+      return { alone, notable, count, stoppedAt: line };
     }
   }
-  return { alone, count, stoppedAt: -1 };
+  return { alone, notable, count, stoppedAt: -1 };
+}
+
+function note(notable: number[], line: number): void {
+  if (line > 0 && notable.at(-1) !== line - 1) notable.push(line - 1);
+  notable.push(line);
 }
 
 export class Section {
@@ -84,7 +95,7 @@ export class Section {
   ) {
     this.alone = parsed.alone;
     this.stoppedAt = parsed.stoppedAt;
-    const statements = (this.joined = joinLines(lines, this.alone, prefix));
+    const statements = (this.joined = joinLines(lines, parsed, prefix));
     const ranges = findShaders(statements, prefix !== null);
     let outside = 0;
     ranges.forEach((range, index) => {
@@ -95,7 +106,7 @@ export class Section {
     });
     this.checkOutside(statements, outside, lines.length);
     this.nextTitle = findTitle(lines, statements, outside, lines.length, prefix ?? '');
-    this.findSettings(statements);
+    this.findSettings(statements, parsed.notable);
   }
 
   /** Frees the statements, which take ten times the memory of their text. */
@@ -105,11 +116,11 @@ export class Section {
 
   statements(): readonly Statement[] {
     const { lines, prefix } = this;
-    return this.joined ?? joinLines(lines, finish(parseLines(lines, prefix, [])).alone, prefix);
+    return this.joined ?? joinLines(lines, finish(parseLines(lines, prefix, [])), prefix);
   }
 
-  private findSettings(statements: readonly Statement[]): void {
-    for (let line = 0; line < statements.length; line++) {
+  private findSettings(statements: readonly Statement[], notable: readonly number[]): void {
+    for (const line of notable) {
       const { remarks } = statements[line];
       if (remarks?.straySettings) {
         const span = spanAt(line, remarks.straySettings);
