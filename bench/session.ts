@@ -1,4 +1,5 @@
 // One open document in a language server that runs as a child process.
+import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { createMessageConnection } from 'vscode-jsonrpc/node';
@@ -14,6 +15,9 @@ export async function openSession(
   lines: string[],
 ) {
   const child = spawn(command, args, { stdio: ['pipe', 'pipe', 'ignore'] });
+  child.on('exit', (status, signal) =>
+    assert.ok(child.killed, `${command} ended with ${signal ?? status}`),
+  );
   const connection = createMessageConnection(child.stdout, child.stdin);
   const uri = `file:///bench.${languageId}`;
   let version = 1;

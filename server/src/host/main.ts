@@ -8,6 +8,7 @@ import type { NirDocument, ShaderSyntax } from '../front/text/shader-syntax';
 import type { TextEdit } from '../ide/text';
 import { traceFault } from './breakdown';
 import type { Answers, Change, Job, Order, ThreadData } from './messages';
+import { warmUpFor } from './warm-up';
 
 /** A thread reads one shader at a time, so it keeps little more of a log than the text. */
 const linesKeptParsed = 10_000;
@@ -46,6 +47,7 @@ function answerFor(syntax: ShaderSyntax, { kind, request: wishes }: Job): Answer
     return latest.details();
   }
   latest = null;
+  warmUpFor(syntax, wishes);
   const request = { ...wishes, checkpoint, onFault: traceFault };
   if (kind === 'budget-search') return searchBudgets(syntax, request);
   const { result, compilation, details } = compileKeepingState(syntax, request);

@@ -8,7 +8,11 @@ import { diagnosticsOf } from '../../ide/diagnostics';
 import { explainShader } from '../../ide/explain/shader';
 import { pressureSeries } from '../../ide/views/chart';
 import { failedResult, traceFault } from '../breakdown';
+import { warmUpFor } from '../warm-up';
 import type { FileJob, ShaderOutcome, WorkerMessage } from './messages';
+
+/** A shorter shader is compiled before the optimiser gets to work, and sooner than a warm-up ends. */
+const mostLinesCold = 1000;
 
 function post(message: WorkerMessage): void {
   parentPort?.postMessage(message);
@@ -51,6 +55,7 @@ function compile(
   { request, explain, chart }: FileJob,
   pending: ShaderOutcome,
 ): ShaderOutcome {
+  if (syntax.lineCount > mostLinesCold) warmUpFor(syntax, request);
   const result = compileShader(syntax, { ...request, onFault: traceFault });
   const extras = explain && result.failure ? { budgets: searchBudgets(syntax, request) } : {};
   return {
