@@ -24,10 +24,11 @@ export async function measureSize({ source, shape, size, rounds, overrides }) {
     source === 'corpus' ? corpusShapes()[shape][1](size) : generateShader(size, shape).join('\n');
   const [syntax] = parseDocument(text).shaders;
   const compile = () => compileShader(syntax, { overrides, depth: 'screen' });
-  const { status } = compile();
+  const { status, diagnostics } = compile();
+  const meetsLimit = diagnostics.some(({ code }) => code === 'too-large');
   const mebibytes = (process.resourceUsage().maxRSS - before) / 1024;
   const milliseconds = await typical(() => time(compile), rounds);
-  console.log(JSON.stringify({ status, milliseconds, mebibytes }));
+  console.log(JSON.stringify({ status, meetsLimit, milliseconds, mebibytes }));
 }
 
 function measureApart(job: object) {
@@ -72,9 +73,8 @@ function compareCorpusShapes() {
         }),
       );
       const figure = `10,000 against 1,000 of ${shape} on ${target}`;
-      if (small.status !== large.status)
-        console.error(`${figure}: ${large.status} against ${small.status}`);
-      else
+      if (large.meetsLimit) console.log(`${figure}: meets a limit`);
+      else {
         printRow(
           `${figure} (${large.status})`,
           large.milliseconds,
@@ -82,6 +82,7 @@ function compareCorpusShapes() {
           'ms',
           allowedGrowth,
         );
+      }
     }
   }
 }

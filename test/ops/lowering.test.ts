@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { Unsupported } from '../../server/src/base/errors';
 import { linkBlocks } from '../../server/src/nir/control-flow';
-import { append, createBlock } from '../../server/src/nir/create';
+import { append, createBlock, createShader } from '../../server/src/nir/create';
 import { Builder } from '../../server/src/nir/edit/builder';
 import { currentSource } from '../../server/src/nir/edit/rewrite';
 import {
@@ -75,7 +75,7 @@ function lower(
 ) {
   const block = createBlock(0);
   const entry = { body: [block], blocks: [] };
-  const builder = new Builder({ valueCount: 0, entry, functions: [entry] } as never);
+  const builder = new Builder(createShader({ entry, functions: [entry] } as never));
   builder.exact = exact;
   const sources = operation.inputs.map((input, position) =>
     constants[position] === undefined

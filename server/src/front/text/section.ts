@@ -57,8 +57,9 @@ export function* parseLines(
       if (++count % linesInStep === 0) yield;
     }
     alone[line] = statement;
-    if (statement.kind !== 'instruction' || statement.fault || statement.remarks)
+    if (statement.kind !== 'instruction' || statement.fault || statement.remarks) {
       note(notable, line);
+    }
     if (statement.kind === 'instruction') instructions++;
     else if (statement.end > 0 || statement.remarks) others++;
     if (instructions > limits.instructions || others > limits.otherStatements) {

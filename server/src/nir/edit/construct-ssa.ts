@@ -4,7 +4,7 @@
  * is also live there. The dead ones are left for dead-code removal.
  */
 import { firstBlock, isUnreachable, jumpOf, lastBlock, outerLoop } from '../control-flow';
-import { createPhi, identitySwizzle, componentOfSource, wholeOf } from '../create';
+import { componentOfSource, createPhi, identitySwizzle, wholeOf } from '../create';
 import { writeMaskOf } from '../operands';
 import { isIntrinsic } from '../queries';
 import { widthOfRegister, writesAll } from '../registers';
@@ -147,9 +147,9 @@ class Promotion {
       const register = this.registerOf(instruction);
       builder.origin = instruction.origin;
       if (!register) builder.emitted.push(instruction);
-      else if (instruction.components === 0)
+      else if (instruction.components === 0) {
         this.store(instruction as IntrinsicInstruction, register);
-      else {
+      } else {
         const value = register.value ?? builder.undefined(register.components, register.bitSize);
         replaceValue(instruction, selectComponents(value, identitySwizzle(instruction.components)));
       }

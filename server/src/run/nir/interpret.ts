@@ -138,8 +138,9 @@ function runPhis(block: Block, lanes: readonly Invocation[]): void {
     }
     count = 0;
     for (const phi of phis) {
-      for (let component = 0; component < phi.components; component++)
+      for (let component = 0; component < phi.components; component++) {
         invocation.write(phi, component, incoming[count++]);
+      }
     }
   }
 }

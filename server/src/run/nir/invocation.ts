@@ -69,8 +69,9 @@ export class Invocation {
 
   /** Sets each component of a value. */
   define(value: Instruction, componentAt: (component: number) => Bits): void {
-    for (let component = 0; component < value.components; component++)
+    for (let component = 0; component < value.components; component++) {
       this.write(value, component, componentAt(component));
+    }
   }
 
   /** For a register, `index` runs through the components of all its elements. */

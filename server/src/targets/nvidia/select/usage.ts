@@ -52,8 +52,9 @@ export function findUsage(shader: Shader): Usage {
   }
   for (const { id, sources } of renamings.reverse()) {
     if (sources.length === 1) read(sources[0], components[id], counts[id]);
-    else
+    else {
       sources.forEach((source, component) => read(source, components[id] >> component, counts[id]));
+    }
   }
   return { counts, components, readNearby };
 }
