@@ -4,7 +4,7 @@ import { compute, keep } from './samples';
 
 /** Runs it both ways in each configuration, with nothing moved out of its place. */
 function check(body: string) {
-  const settings = { target: 'navi21', disable: ['gcm'] };
+  const settings = { target: 'navi21', disable: ['gcm', 'hide-latency'] };
   compileAndCompare(compute(body), { ...settings, allocator: 'gcra', enable: ['wave32'] });
   const { result, stats } = compileAndCompare(compute(body), settings);
   return { stats, listing: result.listing!.map(({ text }) => text).join('\n') };
@@ -53,7 +53,7 @@ describe('navi21 control flow', () => {
 32x4 %more = @load_ubo (0, 32)
 1 %c = ilt ${condition}, 0
 if %c {
-  ${[0, 1, 2, 3].map((index) => `32x4 %t${index} = @load_ssbo (1, ${16 * index})`).join('\n')}
+  ${[0, 1, 2, 3].map((index) => `32x4 %t${index} = @load_ubo (1, ${16 * index})`).join('\n')}
   ${[0, 1, 2, 3].map((index) => `@store_ssbo (%t${index}, 0, %at) (wrmask=xyzw)`).join('\n')}
 } else {
   @store_ssbo (%early, 0, %at) (wrmask=xyzw)

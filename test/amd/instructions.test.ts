@@ -135,13 +135,30 @@ describe('navi21 registers', () => {
 
   it('fits whole workgroups, by registers and by shared memory', () => {
     const large = limitsOf(compute(keep('%x'), 1024));
-    assert.deepEqual([large.budget, large.warps(48)], [128, 8]);
-    assert.equal(
-      limitsOf(compute(keep('%x'), 256).replace('shared_size: 1024', 'shared_size: 32768')).warps(
-        8,
-      ),
-      4,
+    assert.deepEqual([large.budget, large.warps(48)], [64, 8]);
+    const withShared = (bytes: number, lanes: number) =>
+      limitsOf(compute(keep('%x'), lanes).replace('shared_size: 1024', `shared_size: ${bytes}`));
+    // Without shared memory a workgroup spreads over four SIMDs, and with it over two.
+    assert.equal(withShared(0, 1024).budget, 128);
+    assert.deepEqual(
+      [32768, 32769].map((bytes) => withShared(bytes, 256).warps(8)),
+      [4, 2],
     );
+  });
+
+  it("takes the wave size from a switch, else the header, else RADV's rule", () => {
+    const sizeOf = (lanes: number, header: string, settings = {}) =>
+      compileText(compute(keep('%x'), lanes).replace('scratch:', `${header}\nscratch:`), {
+        target,
+        ...settings,
+      }).stats.waveSize;
+    assert.deepEqual([sizeOf(64, ''), sizeOf(32, '')], [64, 32]);
+    const [narrow, wide] = [32, 64].map(
+      (size) => `min_subgroup_size: ${size}\nmax_subgroup_size: ${size}`,
+    );
+    assert.deepEqual([sizeOf(64, narrow), sizeOf(32, wide)], [32, 64]);
+    assert.equal(sizeOf(64, narrow, { disable: ['wave32'] }), 64);
+    assert.equal(sizeOf(64, wide, { enable: ['wave32'] }), 32);
   });
 });
 

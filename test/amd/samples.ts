@@ -304,8 +304,116 @@ ${each(
 }`,
   ),
 
+  'shuffles, in patterns and at will': compute(
+    `32 %lane = iand %x, 31
+16 %half = u2u16 %x
+16 %halfBeside = @shuffle_xor (%half, 1)
+${each(
+  ...[1, 4, 16].map((bits) => `32 @shuffle_xor (%x, ${bits})`),
+  '32 @shuffle (%x, %lane)',
+  '32 u2u32 %halfBeside',
+  '32 @quad_swizzle_amd (%x) (swizzle_mask=1032, fetch_inactive=1)',
+  '32 @masked_swizzle_amd (%x) (swizzle_mask=((id & 31) | 0) ^ 16, fetch_inactive=1)',
+  '32 @lane_permute_16_amd (%x, 0x01234567, 0x89abcdef)',
+  '32 @rotate (%x, 5) (cluster_size=0)',
+  ...[2, 8, 32].map((size) => `32 @reduce (%x) (reduction_op=imax, cluster_size=${size})`),
+)}`,
+    64,
+  ),
+
+  'operations joined in threes': compute(`32 %f = u2f32 %x
+32 %g = i2f32 %id
+${[
+  ['iadd', 'iadd'],
+  ['iadd', 'ishl'],
+  ['ishl', 'iadd'],
+  ['ior', 'iand'],
+  ['ior', 'ishl'],
+  ['ior', 'ior'],
+  ['ixor', 'ixor'],
+  ['iadd', 'ixor'],
+  ['imin', 'imin'],
+  ['umax', 'umax'],
+  ['iadd', 'umul24'],
+]
+  .map(
+    ([outer, inner], index) => `32 %own${index} = imul %x, ${2 * index + 3}
+32 %inner${index} = ${inner} %own${index}, %id
+32 %outer${index} = ${outer} %inner${index}, %at
+@store_scratch (%outer${index}, ${4 * index}) (wrmask=x)`,
+  )
+  .join('\n')}
+32 %above = imax %x, -1000
+32 %floor = fmax %g, 2.5
+32 %lesser = fmin %f, %g
+32 %sum = fadd %f, %g
+${each(
+  '32 imin %above, 70000',
+  '32 fmin %floor, 40.0',
+  '32 fmin %lesser, %u.x',
+  '32 fmul %sum, 4.0',
+  '32 fsign %g',
+  '32 byte_perm_amd %x, %id, 0x0c050107',
+  '32 alignbyte_amd %x, %id, %at',
+  '32 shfr %x, %at, %id',
+  '32 msad_4x8 %x, %u.x, %id',
+  ...Array.from({ length: 11 }, (_, index) => `32 @load_scratch (${4 * index})`),
+)}`),
+
+  'halves, alone and in pairs': compute(`16x4 %h = @load_ssbo (1, %at) (align_mul=16)
+16x2 %small = u2f16 %h.xy
+16x2 %other = i2f16 %h.wz
+16x2 %negative = fneg %other
+16x2 %product = ffma %small, %negative, %small.yx
+16x2 %clamped = fsat %product
+16x2 %most = fmax %clamped, %other
+16x2 %sum = iadd %h.xz, %h.yw
+16x2 %least = imin %sum, %h.zw
+16 %root = fsqrt %small.y
+32 %wide = f2f32 %small.y
+32 %f = u2f32 %id
+8x4 %bytes = u2u8 %h
+8x4 %reversed = mov %bytes.wzyx
+${each('32 pack_32_2x16 %most', '32 pack_32_2x16 %least', '32 f2f32 %root', '32 ffma %wide, %f, %f', '32 pack_32_4x8 %reversed')}`),
+
+  "RADV's own accesses": compute(
+    `64 %table = pack_64_2x32_split 0, 3
+32x4 %buffer = vec4 1, 0x100000, 4096, 0
+32x2 %pair = vec2 %x, %id
+@store_global_amd (%pair, %table, %at) (base=4096, access=none, align_mul=4, wrmask=xy)
+@store_buffer_amd (%pair, %buffer, 0, 0, %id) (base=8, wrmask=xy, align_mul=4)
+32 %word = ishl %id, 2
+@store_shared2_amd (%pair, %word) (offset0=0, offset1=2, st64=1)
+${each(
+  '32x4 @load_global_amd (%table, 16) (base=32, access=readonly|reorderable|smem-amd, align_mul=16)',
+  '32x2 @load_global_amd (%table, %at) (base=4096, access=none, align_mul=4)',
+  '32 @global_atomic_amd (%table, %x, %at) (base=8, atomic_op=umax)',
+  '32 @global_atomic_swap_amd (%table, 3, %x, %at) (base=12, atomic_op=cmpxchg)',
+  '32x2 @load_buffer_amd (%buffer, 4, %u.x, %id) (base=4, access=reorderable, align_mul=4)',
+  ...['r8g8b8a8_unorm', 'r16g16b16_sint', 'r10g10b10a2_snorm', 'r16g16_float'].map(
+    (format) =>
+      `32x4 @load_typed_buffer_amd (%buffer, 0, 0, %id) (base=0, access=reorderable, format=${format}, align_mul=4)`,
+  ),
+  '32x2 @load_shared2_amd (%word) (offset0=128, offset1=0, st64=0)',
+  '32 @shared_append_amd () (base=1020)',
+)}`,
+    32,
+  ),
+
+  "RADV's lookups and exports": fragment(`32x2 %kept = @strict_wqm_coord_amd (%uv) (base=0)
+32x4 %colour = (float32)tex %kept (backend1), 1 (texture), 2 (sampler), 2D
+16x2 %narrow = f2f16 %uv
+16x4 %halves = (float16)tex %narrow (coord), 1 (texture), 2 (sampler), 2D
+32 %red = pack_32_2x16 %halves.xy
+32 %blue = pack_32_2x16 %halves.zw
+32 %provoking = @load_input_vertex (2, 0) (base=1, component=1)
+32x4 %packed = vec4 %red, %blue, 0, 0
+@export_amd (%packed) (target=1, enabled_channels=15, flags=1)
+32x4 %plain = vec4 %colour.x, %provoking, 0, %colour.w
+@export_amd (%plain) (target=0, enabled_channels=11, flags=6)`),
+
   'more scalars than SGPRs': compute(
-    `${lines(30, (index) => `32x4 %s${index} = @load_ssbo (1, ${16 * index})`)}
+    `${lines(30, (index) => `32x4 %l${index} = @load_ubo (1, ${16 * index})\n32x4 %s${index} = imul %l${index}, %u`)}
 @store_ssbo (%x, 1, %at) (wrmask=x)
 ${keep('%x', ...lines(30, (index) => [...'xyzw'].map((lane) => `%s${index}.${lane}`).join('\n')).split('\n'))}`,
     8,

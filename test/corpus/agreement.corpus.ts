@@ -1,6 +1,25 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { agreementTable, measureAgreement } from './agreement';
+import { measureRadvAgreement, radvAgreementTable } from './radv-agreement';
+
+/** The goals are wide enough to let a heuristic go wrong unseen, so the figures themselves are held. */
+function assertInManual(table: string[]) {
+  const manual = readFileSync('docs/figures.md', 'utf8').split('\n');
+  const start = manual.indexOf(table[0]);
+  assert.deepEqual(table, manual.slice(start, start + table.length));
+}
+
+describe('agreement with RADV', () => {
+  it('meets every goal, with the figures that the manual gives', () => {
+    const agreement = measureRadvAgreement();
+    assert.deepEqual(
+      agreement.filter(({ met }) => !met).map(({ title }) => title),
+      [],
+    );
+    assertInManual(radvAgreementTable(agreement));
+  });
+});
 
 describe('agreement with nouveau', () => {
   let agreement: ReturnType<typeof measureAgreement>;
@@ -15,11 +34,7 @@ describe('agreement with nouveau', () => {
     assert.deepEqual(missed, []);
   });
 
-  // The goals are wide enough to let a heuristic go wrong unseen, so the figures themselves are held.
   it('has the figures that the manual gives', () => {
-    const table = agreementTable(agreement);
-    const manual = readFileSync('docs/figures.md', 'utf8').split('\n');
-    const start = manual.indexOf(table[0]);
-    assert.deepEqual(table, manual.slice(start, start + table.length));
+    assertInManual(agreementTable(agreement));
   });
 });

@@ -28,10 +28,7 @@ function check(name: string, syntax, overrides: Settings) {
     depth: 'figures',
   });
   assert.equal(status, 'ok', name);
-  const sizes = assemble(
-    listing!.map(({ text }) => `${text}\n`).join(''),
-    overrides.enable?.includes('wave32') ?? false,
-  );
+  const sizes = assemble(listing!.map(({ text }) => `${text}\n`).join(''), stats!.waveSize === 32);
   assert.deepEqual(
     { inst: stats!.inst, bytes: stats!.bytes },
     { inst: sizes.length, bytes: sizes.reduce((sum, size) => sum + size) },
@@ -40,14 +37,15 @@ function check(name: string, syntax, overrides: Settings) {
 }
 
 const variants: Record<string, Settings> = {
-  wave64: {},
+  'as the driver would': {},
   'wave32, spilling': { enable: ['wave32'], maxRegisters: 24, allocator: 'gcra' },
 };
 
 describe('llvm-mc', () => {
   for (const [variant, settings] of Object.entries(variants)) {
     it(`takes the listings of RADV's dumps, at the sizes that we count: ${variant}`, () => {
-      for (const { file, syntax } of shadersIn('navi21')) check(file, syntax, settings);
+      for (const { file, syntax } of ['navi21', 'vulkan-nir'].flatMap(shadersIn))
+        check(file, syntax, settings);
     });
 
     it(`takes the instructions that those dumps lack: ${variant}`, () => {

@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import { compileKeepingState } from '../../server/src/compile/compile';
-import type { Settings } from '../../server/src/compile/options';
+
 import { compareInterpreters } from '../support/compare-interpreters';
 import { baselineOf, shadersIn } from './corpus';
 
-describe('navi21 against ACO', () => {
+describe('navi21 against the ACO of Mesa 22.3', () => {
   const shaders = new Map(shadersIn('navi21').map(({ file, syntax }) => [file, syntax]));
   const baseline = baselineOf('navi21');
 
-  function compile(row, overrides: Settings = {}) {
-    const enable = row.wave_size === '32' ? ['wave32'] : [];
+  function compile(row, ...switchedOff: string[]) {
+    const [enable, disable] = row.wave_size === '32' ? [['wave32'], []] : [[], ['wave32']];
     const { result, compilation } = compileKeepingState(shaders.get(row.file)!, {
-      overrides: { target: 'navi21', enable, ...overrides },
+      overrides: { target: 'navi21', enable, disable: [...disable, ...switchedOff] },
       depth: 'figures',
     });
     assert.equal(result.status, 'ok', row.file);
@@ -23,7 +23,7 @@ describe('navi21 against ACO', () => {
 
   it('counts the copy of tied data that stays live, which that release of ACO missed', () => {
     const row = baseline.find(({ file }) => file === 'own_tied_image_atomic_live.nir')!;
-    const without = compile(row, { disable: ['tied-demand'] }).stats.demand;
+    const without = compile(row, 'tied-demand').stats.demand;
     assert.equal(without, Number(row.pre_vgprs));
     assert.equal(compile(row).stats.demand, without + 1);
   });

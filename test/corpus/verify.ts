@@ -35,12 +35,12 @@ function compareOnSomeSeed(syntax, compilation) {
 
 /**
  * Every shader of a folder must be `ok` under --verify. With `runs`, both interpreters must also agree on it,
- * and at most 5% may stay untested because every seed hits the step limit.
+ * and only the share `mostUntested` may stay untested because every seed hits the step limit.
  */
 export function checkFolder(
   folder: string,
   overrides: Settings,
-  { runs = false, mayBeUnsupported = (_file: string) => false } = {},
+  { runs = false, mostUntested = 0.05, mayBeUnsupported = (_file: string) => false } = {},
 ) {
   it(`${folder} on ${titleOf(overrides)}${runs ? ', run both ways' : ''}`, () => {
     const shaders = shadersIn(folder);
@@ -67,6 +67,6 @@ export function checkFolder(
         `      ${untested} of ${shaders.length} hit the step limit on ${titleOf(overrides)}`,
       );
     }
-    assert.ok(untested <= 0.05 * shaders.length, `${untested} shaders hit the step limit`);
+    assert.ok(untested <= mostUntested * shaders.length, `${untested} shaders hit the step limit`);
   });
 }

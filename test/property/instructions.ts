@@ -1,5 +1,6 @@
 /** Each function writes one kind of instruction, with whatever its operands need. */
 import { floatToWord } from '../../server/src/ops/bits';
+import { acrossSubgroup, ownWords, pairOfHalves } from './waves';
 import type { Type, Writer } from './writer';
 
 const letters: Record<string, Type> = { f: 'float', i: 'int', b: 'bool' };
@@ -52,12 +53,16 @@ function chooseOperation(writer: Writer) {
     operations,
     operations,
     rarerOperations,
-    writer.exact ? operations : roundingOperations,
+    writer.features.exact ? operations : roundingOperations,
   ];
   const [signature, names] = writer.among(Object.entries(writer.among(tables)));
   const [result, ...sources] = [...signature.replace(' ', '')].map((letter) => letters[letter]);
   const name = writer.among(names.split(' '));
-  return { result, sources, name: writer.exact && signature.includes('f') ? `${name}!` : name };
+  return {
+    result,
+    sources,
+    name: writer.features.exact && signature.includes('f') ? `${name}!` : name,
+  };
 }
 
 function scalar(writer: Writer) {
@@ -79,7 +84,7 @@ function vector(writer: Writer) {
       ['float', 'fdot'],
       ['bool', 'bany_fnequal'],
     ] as const);
-    if (writer.exact && type === 'float') return;
+    if (writer.features.exact && type === 'float') return;
     return void writer.add(type, `${name}${lanes} ${swizzled('float')}, ${swizzled('float')}`);
   }
   const { result, sources, name } = chooseOperation(writer);
@@ -135,9 +140,9 @@ function wrappingOffset(writer: Writer) {
 /** `index` is below 4, and the same in every running lane. */
 export function readThroughBinding(writer: Writer, index: string) {
   const zero = writer.constant(0);
-  if (writer.basicLookups) {
+  if (writer.features.basicLookups) {
     writer.add('int', `@load_ubo (${zero}, ${writer.define('32', `ishl ${index}, 2`)})`);
-  } else if (writer.scalarLoads) {
+  } else if (writer.features.amdIntrinsics) {
     const table = writer.define('64', `pack_64_2x32_split ${zero}, ${writer.constant(1)}`);
     writer.add('int', `@load_smem_amd (${table}, ${writer.define('32', `ishl ${index}, 2`)})`);
   } else if (writer.oneIn(2)) {
@@ -174,15 +179,15 @@ const shapes = [
 
 function lookup(writer: Writer) {
   const { dimension, axes, names } = writer.among(
-    shapes.filter((shape) => !writer.exact || shape.dimension !== 'Cube'),
+    shapes.filter((shape) => !writer.features.exact || shape.dimension !== 'Cube'),
   );
   let name = writer.among(names.split(' '));
   if ((name === 'txb' || name === 'tex') && !(writer.stage === 'fragment' && writer.isConverged)) {
     name = 'txl';
   }
   // Some chips compute the level from the derivatives with arithmetic of their own.
-  if (name === 'txd' && writer.exact) name = 'txl';
-  if (name === 'tg4' && writer.basicLookups) name = 'txl';
+  if (name === 'txd' && writer.features.exact) name = 'txl';
+  if (name === 'tg4' && writer.features.basicLookups) name = 'txl';
   const texture = `${writer.below(3)} (texture)`;
   if (name === 'txs') {
     return writer.addLanes(
@@ -192,7 +197,7 @@ function lookup(writer: Writer) {
     );
   }
   const fetch = name.startsWith('txf');
-  const mayBeArray = dimension !== '3D' && !(dimension === 'Cube' && writer.basicLookups);
+  const mayBeArray = dimension !== '3D' && !(dimension === 'Cube' && writer.features.basicLookups);
   const array = mayBeArray && writer.oneIn(3);
   const shadow =
     !fetch && dimension !== '3D' && !(dimension === 'Cube' && array) && writer.oneIn(4);
@@ -284,4 +289,5 @@ function ofStage(writer: Writer) {
 export const instructionKinds = [
   ...[scalar, scalar, scalar, scalar, scalar, scalar, vector, vector, uniform],
   ...[lookup, lookup, booleans, localArray, otherWidth, ofStage, ofStage, wrappingOffset],
+  ...[acrossSubgroup, acrossSubgroup, pairOfHalves, ownWords, ownWords],
 ];

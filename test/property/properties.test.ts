@@ -39,7 +39,8 @@ function configured(target, exact = false) {
       shaderTexts({
         exact,
         basicLookups: target.name === 'gt200',
-        scalarLoads: target.vendor === 'amd',
+        amdIntrinsics: target.vendor === 'amd',
+        subgroups: target.vendor !== 'intel' && target.name !== 'gt200',
       }),
     )
     .map(([{ allocator, budget, flipped }, text]) => {
@@ -95,7 +96,7 @@ describe('any generated shader', function () {
       if (!compilation) return;
       const written = shaderFrom(text);
       const [before, after] = [written, compilation.shader].map((shader) =>
-        nirRunner(written, shader)({}, 2),
+        nirRunner(written, shader, compilation.code.waveSize)({}, 2),
       );
       assert.equal(firstDifference(before, after), null);
     });

@@ -1,7 +1,7 @@
 /** Shaders that are valid by construction, as text. */
 import fc from 'fast-check';
 import { type Statement, writeStatements } from './control-flow';
-import { Writer } from './writer';
+import { type Features, Writer } from './writer';
 
 // Shrinking a choice gives another instruction and not a simpler one, so only the structure shrinks.
 const choices = fc.noShrink(fc.array(fc.noBias(fc.nat(9999)), { minLength: 6, maxLength: 6 }));
@@ -30,19 +30,13 @@ function statements(depth: number, maxLength: number): fc.Arbitrary<Statement[]>
   return fc.array(statement, { maxLength, size: 'max' });
 }
 
-export interface ShaderOptions {
+export interface ShaderOptions extends Features {
   stages?: Writer['stage'][];
-  /** Leaves out everything that a pass may round differently. */
-  exact?: boolean;
-  basicLookups?: boolean;
-  scalarLoads?: boolean;
 }
 
 export function shaderTexts({
   stages = ['fragment', 'vertex', 'compute'],
-  exact = false,
-  basicLookups = false,
-  scalarLoads = false,
+  ...features
 }: ShaderOptions = {}) {
   return fc
     .record({
@@ -52,7 +46,7 @@ export function shaderTexts({
       body: statements(3, 30),
     })
     .map(({ stage, workgroup, body }) => {
-      const writer = new Writer(stage, exact, basicLookups, scalarLoads);
+      const writer = new Writer(stage, features);
       writer.startBlock();
       writeInputs(writer);
       writeStatements(writer, body);

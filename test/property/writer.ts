@@ -11,6 +11,16 @@ export interface Edge {
   scope: Scope;
 }
 
+export interface Features {
+  /** Leaves out everything that a pass may round differently. */
+  exact?: boolean;
+  /** Leaves out gathers and cube map arrays, which Tesla lacks. */
+  basicLookups?: boolean;
+  /** Among them are scalar loads, which give every lane what the first running one asks for. */
+  amdIntrinsics?: boolean;
+  subgroups?: boolean;
+}
+
 export class Writer {
   lines: string[] = [];
   scope: Scope = { float: [], int: [], bool: [] };
@@ -30,12 +40,7 @@ export class Writer {
 
   constructor(
     readonly stage: 'vertex' | 'fragment' | 'compute',
-    /** Leaves out everything that a pass may round differently. */
-    readonly exact: boolean,
-    /** Leaves out gathers and cube map arrays, which Tesla lacks. */
-    readonly basicLookups = false,
-    /** Allows AMD's scalar loads, which give every lane what the first running one asks for. */
-    readonly scalarLoads = false,
+    readonly features: Features,
   ) {}
 
   /** Later decisions come from these numbers, so that dropping a statement leaves the others alike. */

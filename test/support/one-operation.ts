@@ -53,17 +53,38 @@ const operandsByRole = {
   index: '%small',
   position: '%shift',
   barycentric: '%weights',
+  distance: '1',
+  selectors: '0x32103210',
+  counter: '0',
+  count: '3',
+  message: '0',
+  scalar_offset: '16',
+  element: '%small',
+};
+
+/** For the operations that mean nothing without them. */
+const indicesByName = {
+  load_shared2_amd: 'offset0=1, offset1=3',
+  store_shared2_amd: 'offset0=1, offset1=3',
+  load_typed_buffer_amd: 'format=r8g8b8a8_unorm',
+  export_amd: 'target=0, enabled_channels=1',
+  sendmsg_amd: 'base=9',
+  rotate: 'cluster_size=4',
 };
 
 function operandFor({ name, slots }: IntrinsicOperation, role: string) {
   // The scalar unit takes one address for the whole wave.
   if (name === 'load_smem_amd') return role === 'address' ? '%table' : '16';
+  if (name === 'store_shared2_amd' && role === 'value') return '%shift';
+  // A lane outside the subgroup, or a mask that differs between lanes, gives nothing defined.
+  if (/^shuffle_(up|down)/.test(name) && role === 'distance') return '0';
+  if (name === 'inverse_ballot') return '5';
   return slots && role === 'offset' ? '0' : operandsByRole[role];
 }
 
 function resultTypeOf({ name, givesBoolean }: IntrinsicOperation) {
   if (givesBoolean) return '1';
-  return /^(load_barycentric_|shader_clock)/.test(name) ? '32x2' : '32';
+  return /^(load_barycentric_|shader_clock|load_shared2)/.test(name) ? '32x2' : '32';
 }
 
 function stageFor({ name, sources }: IntrinsicOperation) {
@@ -74,7 +95,11 @@ function stageFor({ name, sources }: IntrinsicOperation) {
     return 'tess_ctrl';
   }
   if (name.includes('tess_')) return 'tess_eval';
-  if (sources.includes('vertex') || /^(emit_vertex|end_primitive|load_primitive_id)/.test(name)) {
+  if (name === 'load_input_vertex' || name === 'export_amd') return 'fragment';
+  if (
+    sources.includes('vertex') ||
+    /^(emit_vertex|end_primitive|set_vertex_and|load_primitive_id)/.test(name)
+  ) {
     return 'geometry';
   }
   if (/vertex|instance|draw_id|^load_input|_output$/.test(name)) return 'vertex';
@@ -101,7 +126,7 @@ export function intrinsicShader(operation: IntrinsicOperation, indices = '') {
     sources.includes('data') && !olderAtomics.has(name) && !sources.includes('compare')
       ? 'atomic_op=iadd'
       : '';
-  const call = `@${name} (${operands.join(', ')}) (${indices || reduces || updates})`;
+  const call = `@${name} (${operands.join(', ')}) (${indices || indicesByName[name] || reduces || updates})`;
   const isWeights = name.startsWith('load_barycentric_');
   const lane = {
     compute: '32 %lane = @load_local_invocation_index',

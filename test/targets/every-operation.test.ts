@@ -73,12 +73,14 @@ describe('every operation', () => {
   });
 
   it('that is an intrinsic does what the text says, on some target', () => {
-    for (const operation of intrinsicOperations.values()) {
+    const unselected = [...intrinsicOperations.values()].filter((operation) => {
       const text = olderAtomics.has(operation.name) ? null : intrinsicShader(operation);
-      if (text) {
-        assert.ok(families.filter((target) => check(text, target)).length > 0, operation.name);
-      }
-    }
+      return text && families.filter((target) => check(text, target)).length === 0;
+    });
+    assert.deepEqual(
+      unselected.map(({ name }) => name),
+      [],
+    );
   });
 
   it('that reaches memory is selected by every vendor, unless its row names some', () => {

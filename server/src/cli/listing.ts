@@ -2,7 +2,7 @@
 import { counted } from '../base/wording';
 import type { Stats } from '../compile/result';
 import type { ShaderOutcome } from '../host/batch/messages';
-import { occupancy } from '../ide/explain/figures';
+import { describeCycles, occupancy } from '../ide/explain/figures';
 import { printable, printableName } from './terminal';
 
 const codeWidth = 52;
@@ -33,12 +33,14 @@ function figures({ result }: ShaderOutcome, stats: Stats): string[] {
     counted(fills, 'fill'),
     `${local} bytes of local memory`,
   ];
+  const cycles = describeCycles(result);
   return [
     ...(result.status === 'approximate'
       ? ['// approximate: the shader has operations that nirls does not know']
       : []),
     `// ${registers.join(', ')}`,
     `// ${code.join(', ')}`,
+    ...(cycles ? [`// ${cycles}`] : []),
     annotated('', 'demand', 'line', 'source'),
   ];
 }

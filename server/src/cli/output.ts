@@ -48,6 +48,7 @@ export function formatJson(
     allocator,
     status,
     stats: stats ?? undefined,
+    bottleneck: result.bottleneck ?? undefined,
     textures: textures.map(({ line, form, scalar, refusal }) => ({
       line: lineOf(line),
       form,

@@ -6,7 +6,7 @@ import { compileFiles } from './batch';
 import { expandPath } from './folders';
 import { addSharedOptions, examples, requestOf, type SharedOptions } from './options';
 import { formatDumps, formatJson } from './output';
-import { sourceNumber } from './report/runs';
+import { estimateMark, boundMarks, sourceNumber } from './report/runs';
 import { printableName } from './terminal';
 
 export function statsCommand(): Command {
@@ -51,6 +51,7 @@ function formatLine(file: string, shader: ShaderOutcome, isInLog: boolean): stri
   const fields = {
     ...nouveau,
     ...ours,
+    ...(result.bottleneck && { [estimateMark]: 1, [boundMarks[result.bottleneck]]: 1 }),
     [result.target]: 1,
     ...(isInLog && { source: sourceNumber(sourceHash), dump: dumpOfSource }),
     ...(result.status === 'approximate' && { approximate: 1 }),

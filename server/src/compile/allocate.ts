@@ -1,6 +1,5 @@
 /** Shares the budget out between the register files and runs an allocator on each. */
-import { computeDemand, type Demand } from '../machine/demand';
-import { computeLiveness, type Liveness } from '../machine/liveness';
+import { analyseFiles, type FileAnalyses, type FileAnalysis } from '../machine/demand';
 import { type MachineProgram, MAIN_FILE, NONE, registersIn } from '../machine/program';
 import { relieveFile } from '../machine/schedule/reorder';
 import type { AllocatorName, FileUsage, RegisterLimits } from '../machine/target';
@@ -13,11 +12,6 @@ const allocators: Record<AllocatorName, Allocator> = {
   gcra: allocateByColouring,
   ssa: allocateSsa,
 };
-
-export interface FileAnalysis {
-  readonly liveness: Liveness;
-  readonly demand: Demand;
-}
 
 export interface FileAllocation extends Allocation, FileUsage {
   /** In units. */
@@ -46,7 +40,7 @@ const mostSlotShare = 7 / 8;
  * Other files spill into main registers, and those cannot spill in turn. Where that would fill the
  * main file, the program is reordered first.
  */
-export function analyseForAllocation(program: MachineProgram): (FileAnalysis | null)[] {
+export function analyseForAllocation(program: MachineProgram): FileAnalyses {
   const analyses = analyseFiles(program);
   const main = program.files[MAIN_FILE];
   const room = registersIn(main.units, main) * mostSlotShare;
@@ -57,15 +51,6 @@ export function analyseForAllocation(program: MachineProgram): (FileAnalysis | n
   if (overfull === NONE) return analyses;
   relieveFile(program, overfull);
   return analyseFiles(program);
-}
-
-/** By file; null for one that no value lives in. */
-function analyseFiles(program: MachineProgram): (FileAnalysis | null)[] {
-  return program.files.map((_, file) => {
-    if (file !== MAIN_FILE && !program.values.anyIn(file)) return null;
-    const liveness = computeLiveness(program, file);
-    return { liveness, demand: computeDemand(program, liveness, true) };
-  });
 }
 
 /** The most registers that the shader may report. */
@@ -85,7 +70,7 @@ export function budgetOf(
 /** The main file comes last, because the spills of the others take registers from it. */
 export function allocateProgram(
   program: MachineProgram,
-  analyses: readonly (FileAnalysis | null)[],
+  analyses: FileAnalyses,
   limits: RegisterLimits,
   settings: ResolvedSettings,
 ): ProgramAllocation {

@@ -60,6 +60,7 @@ export function switchesOf(pipeline: PipelineParts, target: Target): Switch[] {
     ...nirPassesOf(pipeline, target).flatMap((pass) => pass.switch ?? []),
     ...target.switches,
     ...machinePassesOf(pipeline, target).flatMap((pass) => pass.switch ?? []),
+    ...(target.latencyScheduler ? [target.latencyScheduler.switch] : []),
     tiedDemand,
     softSpill,
     retry,
@@ -68,7 +69,9 @@ export function switchesOf(pipeline: PipelineParts, target: Target): Switch[] {
 
 function passNamesOf(pipeline: PipelineParts, target: Target): string[] {
   const nir = nirPassesOf(pipeline, target).map((pass) => pass.name);
-  const machine = machinePassesOf(pipeline, target).map((pass) => pass.name);
+  const machine = [...machinePassesOf(pipeline, target), target.latencyScheduler].flatMap(
+    (pass) => pass?.name ?? [],
+  );
   return ['input', ...nir, 'select', ...machine, 'allocate'];
 }
 

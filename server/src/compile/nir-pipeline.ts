@@ -9,6 +9,7 @@ import { storeOutputsAtEnd } from '../passes/lower/outputs';
 import { splitPhis } from '../passes/lower/phis';
 import { lowerRegisters } from '../passes/lower/registers';
 import { scalarize } from '../passes/lower/scalarize';
+import { lowerSubgroups } from '../passes/lower/subgroups/lower-subgroups';
 import { lowerTextures } from '../passes/lower/textures';
 import { removeUnreachable } from '../passes/lower/unreachable';
 import { lowerVariables } from '../passes/lower/variables/lower-variables';
@@ -32,6 +33,7 @@ export const nirPasses: readonly PassStep[] = [
   lowerRegisters,
   lowerVariables,
   canonicalizeIntrinsics,
+  lowerSubgroups,
   widenOperands,
   widenSlots,
   lowerTextures,

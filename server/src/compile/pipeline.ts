@@ -2,22 +2,30 @@
 import { Unsupported } from '../base/errors';
 import { checkAllocation, snapshotProgram } from '../machine/checker/check';
 import { unpackProgram, withInstructions } from '../machine/create';
+import { computeDemand, type FileAnalyses } from '../machine/demand';
 import { USE } from '../machine/opaque';
 import { printProgram } from '../machine/print';
 import type { MachineInstruction, MachineProgram, UnpackedProgram } from '../machine/program';
 import type { MachineCode, RegisterLimits, TargetContext } from '../machine/target';
 import type { Shader } from '../nir/shader';
+import { invocationsOf } from '../nir/workgroups';
 import { runPasses } from '../passes/pass';
 import { checkSelectorForm } from '../passes/selector-form';
 import {
   allocateProgram,
   analyseForAllocation,
-  type FileAnalysis,
+  budgetOf,
   type ProgramAllocation,
 } from './allocate';
 import { machinePassesOf } from './catalogue';
 import type { Observer } from './observer';
 import type { ResolvedSettings } from './settings';
+
+/** The blocks of a program in SSA, as they stood at one point. */
+export interface AnalysedProgram {
+  readonly program: MachineProgram;
+  readonly analyses: FileAnalyses;
+}
 
 /** The state that one compile leaves behind, for `report/` to read. */
 export interface Compilation {
@@ -25,9 +33,11 @@ export interface Compilation {
   /** After all passes. */
   readonly shader: Shader;
   readonly limits: RegisterLimits;
-  /** The blocks as they were before allocation, which `analyses` describe. */
+  /** The blocks as they were before any scheduling for latency, which `analyses` describe. */
   readonly unallocated: MachineProgram;
-  readonly analyses: readonly (FileAnalysis | null)[];
+  readonly analyses: FileAnalyses;
+  /** What the allocator was given. */
+  readonly scheduled: AnalysedProgram;
   readonly program: MachineProgram;
   readonly allocation: ProgramAllocation;
   /** Null when allocation failed. */
@@ -42,29 +52,54 @@ export function runPipeline(
 ): Compilation {
   const context = { info: shader.info, enabled: settings.enabled };
   refuseHugeWorkgroup(shader);
-  const limits = settings.target.limits(context);
-  transformNir(shader, settings, context, limits, observer, mayHoist);
+  const shaderLimits = settings.target.limits(context);
+  transformNir(shader, settings, context, shaderLimits, observer, mayHoist);
   const program = selectInstructions(shader, settings, context, observer);
-  const analyses = analyseForAllocation(program);
-  const unallocated = {
-    ...program,
-    blocks: program.blocks.map((block) => withInstructions(block, block.instructions)),
-  };
-  const allocation = allocateChecked(program, analyses, limits, settings, observer);
+  const limits = { ...shaderLimits, reserved: shaderLimits.reserved + program.reservedRegisters };
+  const measured = keep(program, analyseForAllocation(program));
+  const scheduled = scheduleForLatency(program, measured, limits, settings, context, observer);
+  const allocation = allocateChecked(program, scheduled.analyses, limits, settings, observer);
   const code =
     allocation.kind === 'failed'
       ? null
       : settings.target.finish(withoutUses(program), allocation.files, context);
   if (code) observer.check('finish', () => settings.target.verify?.(code) ?? []);
-  return { settings, shader, limits, unallocated, analyses, program, allocation, code };
+  const { program: unallocated, analyses } = measured;
+  return { settings, shader, limits, unallocated, analyses, scheduled, program, allocation, code };
+}
+
+/** Later steps give a block a new list of instructions, so the lists need no copy. */
+function keep(program: MachineProgram, analyses: FileAnalyses): AnalysedProgram {
+  const blocks = program.blocks.map((block) => withInstructions(block, block.instructions));
+  return { program: { ...program, blocks }, analyses };
+}
+
+function scheduleForLatency(
+  program: MachineProgram,
+  measured: AnalysedProgram,
+  limits: RegisterLimits,
+  { target, enabled, maxRegisters }: ResolvedSettings,
+  context: TargetContext,
+  observer: Observer,
+): AnalysedProgram {
+  const scheduler = target.latencyScheduler;
+  if (!scheduler || !enabled.has(scheduler.switch.name)) return measured;
+  const budget = budgetOf(program, limits, maxRegisters);
+  scheduler.run(program, measured.analyses, { ...limits, budget }, context);
+  observer.afterMachinePass(scheduler.name, program);
+  // Nothing has left its block, so the same values are live between blocks.
+  const analyses = measured.analyses.map(
+    (analysis) =>
+      analysis && { ...analysis, demand: computeDemand(program, analysis.liveness, true) },
+  );
+  return keep(program, analyses);
 }
 
 /** No target can launch more, so no budget or occupancy would mean anything. */
 const mostInvocations = 1024;
 
-function refuseHugeWorkgroup({ info: { stage, workgroupSize }, entry }: Shader): void {
-  const [x, y, z] = (stage === 'compute' && workgroupSize) || [1, 1, 1];
-  if (x * y * z <= mostInvocations) return;
+function refuseHugeWorkgroup({ info, entry }: Shader): void {
+  if (invocationsOf(info) <= mostInvocations) return;
   throw new Unsupported(`workgroups of more than ${mostInvocations} invocations`, entry.origin);
 }
 
@@ -120,7 +155,7 @@ function selectInstructions(
 
 function allocateChecked(
   program: MachineProgram,
-  analyses: readonly (FileAnalysis | null)[],
+  analyses: FileAnalyses,
   limits: RegisterLimits,
   settings: ResolvedSettings,
   observer: Observer,

@@ -5,7 +5,7 @@
  */
 import type { Diagnostic } from '../base/diagnostic';
 import type { Locations } from '../base/locations';
-import type { AllocatorName, DriverRisk, Encoding } from '../machine/target';
+import type { AllocatorName, Bottleneck, DriverRisk, Encoding } from '../machine/target';
 import type { Stage } from '../ops/operation';
 import type { MotionDecision } from '../passes/optimize/motion/gcm';
 import type { AllocationFailure, SpillChoice, StuckReason } from '../regalloc/allocator';
@@ -26,6 +26,10 @@ export interface Stats {
   readonly fills: number;
   readonly sgpr?: number;
   readonly sgprDemand?: number;
+  /** On a target that has a model of its timing. The last two are estimates, in cycles. */
+  readonly waveSize?: number;
+  readonly latency?: number;
+  readonly inverseThroughput?: number;
 }
 
 /** What became of one component of a source value. `ValueTable.related` holds the line that it names. */
@@ -110,12 +114,21 @@ export interface Pressure {
   readonly peak: number;
   readonly peakLine: number;
   /** The most registers that give each occupancy, from the best occupancy down. */
-  readonly occupancySteps: readonly { readonly registers: number; readonly warps: number }[];
+  readonly occupancySteps: readonly OccupancyStep[];
+}
+
+export interface OccupancyStep {
+  readonly registers: number;
+  readonly warps: number;
+  /** The highest demand at which scheduling for latency keeps this step, where that is below `registers`. */
+  readonly demand?: number;
 }
 
 /** Adds up: `gpr` is `demand`, less `spilled`, plus all the rest. */
 export interface Gap {
   readonly spilled: number;
+  /** What scheduling for latency added to the demand. It can be negative. */
+  readonly latencyHiding: number;
   readonly tupleCopies: number;
   readonly texturePadding: number;
   readonly alignment: number;
@@ -216,6 +229,8 @@ export interface CompileResult {
   readonly diagnostics: readonly Diagnostic[];
   /** When the status is `ok` or `approximate`. So is `values`, from the depth `screen` on. */
   readonly stats: Stats | null;
+  /** With the estimates in `stats`. */
+  readonly bottleneck: Bottleneck | null;
   readonly sharedBytes: number;
   readonly arrayBytes: number;
   readonly files: readonly FileReport[];

@@ -1,11 +1,12 @@
 /** Checks settings and merges their layers: flags beat comments, and comments beat the editor's. */
 import type { Diagnostic } from '../base/diagnostic';
 import { closestName } from '../base/wording';
-import { stageNamed } from '../front/text/header';
+import { readInfo, stageNamed } from '../front/text/header';
 import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { spanAt } from '../front/text/statement';
 import type { AllocatorName, Target } from '../machine/target';
 import { stages } from '../ops/operation';
+import type { Switch } from '../passes/pass';
 import {
   allocatorNames,
   defaultTargetName,
@@ -21,6 +22,8 @@ export interface ResolvedSettings {
   readonly allocator: AllocatorName;
   readonly maxRegisters: number | null;
   readonly enabled: ReadonlySet<string>;
+  /** The switches that would be on for this shader if no setting named any. */
+  readonly enabledByDefault: ReadonlySet<string>;
 }
 
 /** A setting that cannot be used. The message says what was expected. */
@@ -144,16 +147,19 @@ export function resolveSettings(syntax: ShaderSyntax, request: CompileRequest): 
   ];
   const last = <Key extends keyof Settings>(key: Key): Settings[Key] =>
     layers.findLast((layer) => layer[key] !== undefined)?.[key];
-  const enabled = new Set(
-    pipeline.switches.filter((entry) => entry.onByDefault).map(({ name }) => name),
-  );
+  const name = last('target') ?? defaultTargetName;
+  const target = findTarget(pipeline, name);
+  if (!target) throw new SettingError(`unknown target "${name}"`);
+  const isOnByDefault = (entry: Switch): boolean =>
+    entry.defaultFor && target.switches.includes(entry)
+      ? entry.defaultFor(readInfo(syntax))
+      : entry.onByDefault;
+  const enabledByDefault = new Set(pipeline.switches.filter(isOnByDefault).map(({ name }) => name));
+  const enabled = new Set(enabledByDefault);
   for (const { enable, disable } of layers) {
     enable?.forEach((name) => enabled.add(name));
     disable?.forEach((name) => enabled.delete(name));
   }
-  const name = last('target') ?? defaultTargetName;
-  const target = findTarget(pipeline, name);
-  if (!target) throw new SettingError(`unknown target "${name}"`);
   const [allocator = 'default', maxRegisters = Infinity] = [
     last('allocator'),
     last('maxRegisters'),
@@ -164,5 +170,6 @@ export function resolveSettings(syntax: ShaderSyntax, request: CompileRequest): 
     allocator: allocator === 'default' ? target.defaultAllocator : allocator,
     maxRegisters: maxRegisters === Infinity ? null : maxRegisters,
     enabled,
+    enabledByDefault,
   };
 }

@@ -61,10 +61,11 @@ export function describeSettings({
   allocator,
   maxRegisters,
   enabled,
+  enabledByDefault,
 }: ResolvedSettings): string {
   const turned = (on: boolean): string[] =>
     standardPipeline.switches
-      .filter(({ name, onByDefault }) => enabled.has(name) === on && onByDefault !== on)
+      .filter(({ name }) => enabled.has(name) === on && enabledByDefault.has(name) !== on)
       .map(({ name }) => name);
   return describeSettingsChange({
     target: target.name,

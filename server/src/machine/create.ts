@@ -31,6 +31,8 @@ export function createProgram(files: readonly RegisterFile[], capacity = 16): Ma
     textures: [],
     definitions: null,
     arrayBytes: 0,
+    reservedRegisters: 0,
+    detail: null,
   };
 }
 

@@ -4,8 +4,15 @@
  * not overlap a result, and ties. It leaves out tuple copies, padding and alignment.
  */
 import type { InstructionTable } from './instruction-table';
-import type { Liveness } from './liveness';
-import { type InstructionId, type MachineProgram, NONE, PADDING, type ValueId } from './program';
+import { computeLiveness, type Liveness } from './liveness';
+import {
+  type InstructionId,
+  type MachineProgram,
+  MAIN_FILE,
+  NONE,
+  PADDING,
+  type ValueId,
+} from './program';
 import type { Values } from './values';
 
 export interface Demand {
@@ -18,6 +25,22 @@ export interface Demand {
   /** Where the peak is first reached; `peakPosition` is `NONE` for the block's entry. */
   readonly peakBlock: number;
   readonly peakPosition: number;
+}
+
+export interface FileAnalysis {
+  readonly liveness: Liveness;
+  readonly demand: Demand;
+}
+
+/** By file; null for one that no value lives in. */
+export type FileAnalyses = readonly (FileAnalysis | null)[];
+
+export function analyseFiles(program: MachineProgram): FileAnalyses {
+  return program.files.map((_, file) => {
+    if (file !== MAIN_FILE && !program.values.anyIn(file)) return null;
+    const liveness = computeLiveness(program, file);
+    return { liveness, demand: computeDemand(program, liveness, true) };
+  });
 }
 
 /** The values of one file that are live at a point, for walking a block from its end. */

@@ -51,6 +51,8 @@ export interface RegisterFile {
    * are set aside above the allocated ones, this many units to each.
    */
   readonly slotsPerMainRegister: number;
+  /** Every wave gets all of it, so an allocator should sooner use another unit than make a copy. */
+  readonly costsNothing?: boolean;
   /** The most units that one spill or fill moves. */
   readonly widestSpill: number;
   /** The power of two that a run of this many units starts at a multiple of. */
@@ -211,6 +213,10 @@ export interface MachineProgram<Instruction = InstructionId> {
   definitions: Definitions | null;
   /** Local memory for indexed arrays, a lane. */
   arrayBytes: number;
+  /** Main registers above the allocated ones, which the target's macros use. */
+  reservedRegisters: number;
+  /** What else selection tells the target's later steps. */
+  detail: unknown;
 }
 
 /** With its instructions as objects, for `finish` and for whatever checks or prints a program. */

@@ -2,6 +2,7 @@ import type { Origin } from '../base/locations';
 import type { Shader, ShaderInfo } from '../nir/shader';
 import type { Vendor } from '../ops/operation';
 import type { Capabilities, Pass, Switch } from '../passes/pass';
+import type { FileAnalyses } from './demand';
 import type { Liveness } from './liveness';
 import type { MachineInstruction, MachineProgram, RegisterFile, UnpackedProgram } from './program';
 
@@ -28,6 +29,35 @@ export interface MachinePass {
   readonly name: string;
   readonly switch?: Switch;
   readonly run: (program: MachineProgram, context: TargetContext) => void;
+}
+
+/**
+ * Reorders a program once its demand has been measured, and may raise that. `limits` has the budget in
+ * force.
+ */
+export interface LatencyScheduler {
+  readonly name: string;
+  readonly switch: Switch;
+  /** The occupancy that it leaves a shader of this demand, at the least. */
+  readonly warpsKept: (demand: number, limits: RegisterLimits, context: TargetContext) => number;
+  readonly run: (
+    program: MachineProgram,
+    analyses: FileAnalyses,
+    limits: RegisterLimits,
+    context: TargetContext,
+  ) => void;
+}
+
+/** What keeps a SIMD from finishing its waves sooner. */
+export type Bottleneck = 'alu' | 'transcendental' | 'memory';
+
+/** In cycles. These come from a model, with guessed trip counts and memory latencies. */
+export interface CycleEstimate {
+  /** For one wave on its own. */
+  readonly latency: number;
+  /** For every 64 invocations, when the SIMD holds as many waves as it can. */
+  readonly inverseThroughput: number;
+  readonly bottleneck: Bottleneck;
 }
 
 /** What the allocation of each file came to, by file. */
@@ -127,6 +157,8 @@ export interface Target {
   /** Throws `Unsupported` for what the hardware lacks. */
   select(shader: Shader, context: TargetContext): MachineProgram;
   readonly machinePasses: readonly MachinePass[];
+  /** On a target whose driver spends registers on starting loads early. */
+  readonly latencyScheduler?: LatencyScheduler;
   /**
    * Expands the allocator's transfers, and lays out branches, waits and scheduling data. The
    * instructions are its own to change.
@@ -145,6 +177,8 @@ export interface Target {
   ): string;
   /** Checks what only this hardware demands of the final code, such as stalls and barriers. */
   verify?(code: MachineCode): Fault[];
+  /** On a target that has a model of its timing. `warps` is the occupancy. */
+  estimateCycles?(code: MachineCode, warps: number, context: TargetContext): CycleEstimate;
   /** On a target whose driver gives up where our allocators do not. */
   driverRisk?(allocated: AllocatedShader): DriverRisk | null;
   /** The binary, on a target that has an encoder. Null when it has unknown operations. */

@@ -11,10 +11,12 @@ export interface Wave {
   readonly environment: Environment;
   /** Add this to a lane to get the environment's number for it. */
   readonly firstLane: number;
+  /** How many lanes have an invocation, and how many there are. */
   readonly laneCount: number;
+  readonly size: number;
   /** The lanes at this instruction, in order. */
   readonly active: readonly number[];
-  /** A linear file ignores the lane. `word` is for files with several words a unit. */
+  /** Lanes beyond `laneCount` have registers too. A linear file ignores the lane. `word` is for files with several words a unit. */
   read(file: number, unit: number, lane: number, word?: number): number;
   write(file: number, unit: number, lane: number, bits: number, word?: number): void;
   /** Sends a lane to the instruction with this index rather than to the next one. */

@@ -4,6 +4,7 @@
  * as in `if (index == i) texture(samplers[index], uv)`, so such an instruction is not free to move.
  */
 import { ifAfter } from './control-flow';
+import { hasAccess } from './operands';
 import type { Instruction, IntrinsicInstruction, NirFunction, Source } from './shader';
 
 /** The roles that choose a buffer, an image, a texture or a sampler. */
@@ -19,7 +20,9 @@ const checkedSpaces = new Set(['ubo', 'ssbo', 'uniform', 'constant']);
 const mostTraced = 64;
 
 function mustBeUniform(instruction: Instruction, role: string): boolean {
-  return bindingRole.test(role) || scalarLoads.has(instruction.operation!.name);
+  if (bindingRole.test(role) || role === 'scalar_offset') return true;
+  if (instruction.kind !== 'intrinsic') return false;
+  return scalarLoads.has(instruction.operation.name) || hasAccess(instruction, 'smem-amd');
 }
 
 function mustBeInRange({ operation }: IntrinsicInstruction, role: string): boolean {

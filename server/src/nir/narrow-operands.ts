@@ -3,6 +3,8 @@
  * convert their 16-bit operands and results, for the pass that adds them and for the interpreter.
  */
 import { takesFloat } from '../ops/textures';
+import { givesIntegers, plainWords } from '../ops/vertex-formats';
+import { formatOf, isFormattedLoad } from './amd-intrinsics';
 import { isImageAccess } from './queries';
 import type { IntrinsicInstruction, TextureInstruction } from './shader';
 
@@ -27,8 +29,16 @@ export function narrowingOf(value: TextureInstruction | IntrinsicInstruction): s
   if (value.kind === 'texture') return `${conversionFor(value.detail.resultType)}16`;
   const { name, effect } = value.operation;
   if (name === 'load_interpolated_input') return 'f2f16';
+  if (isFormattedLoad(value)) return holdsIntegers(value) ? 'u2u16' : 'f2f16';
   if (!isImageAccess(value) || effect === 'write') return null;
   return `${conversionFor(name.endsWith('load') ? String(value.detail.dest_type ?? 'float') : 'uint')}16`;
+}
+
+function holdsIntegers(load: IntrinsicInstruction): boolean {
+  const format = formatOf(load);
+  return format && format !== plainWords
+    ? givesIntegers(format)
+    : String(load.detail.dest_type).includes('int');
 }
 
 function conversionFor(type: string): string {

@@ -39,6 +39,11 @@ export function numericIndex(indices: Indices, key: string, absent = 0): number 
   return typeof value === 'number' ? value : absent;
 }
 
+/** Whether its `access` lists a flag, such as `reorderable`. */
+export function hasAccess({ detail: { access } }: IntrinsicInstruction, flag: string): boolean {
+  return typeof access === 'string' && access.includes(flag);
+}
+
 /** The components that a store of `components` components writes. */
 export function writeMaskOf(store: IntrinsicInstruction, components: number): number {
   const all = (1 << components) - 1;

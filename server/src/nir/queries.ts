@@ -1,6 +1,8 @@
 /** Questions about single instructions, and walks over all of them. */
 import type { Bits } from '../ops/operation';
 import { ifAfter } from './control-flow';
+import { identitySwizzle } from './create';
+import { hasAccess } from './operands';
 import type {
   AluInstruction,
   Block,
@@ -54,6 +56,11 @@ export function sameSource(first: Source, second: Source): boolean {
   return first.value === second.value && sameComponents(first.swizzle, second.swizzle);
 }
 
+/** Whether it reads all of its value's components, in order. */
+export function readsWhole({ value, swizzle }: Source): boolean {
+  return sameComponents(swizzle, identitySwizzle(value.components));
+}
+
 export function sameComponents(first: readonly number[], second: readonly number[]): boolean {
   return (
     first === second ||
@@ -73,7 +80,7 @@ export function isReorderable(instruction: Instruction): boolean {
     case 'intrinsic': {
       const { effect } = instruction.operation;
       if (effect !== 'read') return effect === 'pure';
-      return String(instruction.detail.access).includes('reorderable');
+      return hasAccess(instruction, 'reorderable');
     }
     default:
       return false;

@@ -28,6 +28,12 @@ export const textureOperations: ReadonlyMap<string, TextureOperation> = tableOf(
   row('txd', 'sample', 'samples with given derivatives'),
   row('txf', 'fetch', 'fetches one texel, at integer coordinates'),
   row('txf_ms', 'fetch', 'fetches one sample of a multisampled texel'),
+  row(
+    'fragment_mask_fetch_amd',
+    'fetch',
+    'fetches the map from the samples of a texel to its stored colours',
+  ),
+  row('fragment_fetch_amd', 'fetch', 'fetches one stored colour of a multisampled texel'),
   row('tg4', 'gather', 'gathers one component of the four texels that filtering would read'),
   row('txs', 'size', 'the size of a level'),
   row('lod', 'lod', 'the level that sampling would choose', withDerivatives),

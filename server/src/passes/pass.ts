@@ -1,5 +1,13 @@
 /** What a NIR pass is, and how a list of them runs. */
-import type { Shader, UncommonKind } from '../nir/shader';
+import type {
+  AluInstruction,
+  IntrinsicInstruction,
+  PhiInstruction,
+  Shader,
+  ShaderInfo,
+  TextureInstruction,
+  UncommonKind,
+} from '../nir/shader';
 import type { BitSize } from '../ops/operation';
 
 /** Something that `--enable` and `--disable` can name. */
@@ -7,6 +15,8 @@ export interface Switch {
   readonly name: string;
   readonly help: string;
   readonly onByDefault: boolean;
+  /** For a switch of a target's own whose default depends on the shader. */
+  readonly defaultFor?: (info: ShaderInfo) => boolean;
 }
 
 /** What a target can select, so that the passes lower everything else. */
@@ -25,11 +35,45 @@ export interface Capabilities {
   readonly normalizedCubes: boolean;
   /** Each output is stored once, in the last block, because it leaves in registers. */
   readonly outputsAtEnd: boolean;
+  /** Absent on a target that has no subgroup operations. */
+  readonly subgroups?: Subgroups;
+  /** Absent on a target that gives each 16-bit component a register. */
+  readonly halves?: Halves;
+  /** Its selector splits a load or store of any shape itself, unless that counts in slots. */
+  readonly splitsAccesses?: boolean;
+  /** A product that only additions read is fused into each of them, in whatever block. */
+  readonly fusesSharedProducts?: boolean;
+}
+
+export interface Halves {
+  /** Whether an ALU operation works on two 16-bit components at once. */
+  readonly pairs: (operation: string) => boolean;
+  readonly keptBy: (access: TextureInstruction | IntrinsicInstruction) => KeptHalves;
+}
+
+/** Which 16-bit operands of a lookup or an image access need no conversion. */
+export interface KeptHalves {
+  readonly addresses: boolean;
+  readonly texels: boolean;
+}
+
+export interface Subgroups {
+  readonly size: 32 | 64;
+  /** Beyond those that `lower/subgroups/` says every such target must. */
+  readonly selects: (intrinsic: IntrinsicInstruction) => boolean;
 }
 
 /** The most components that an ALU instruction or a phi may keep. */
-export function widestVector({ vectors }: Capabilities): number {
-  return vectors ? 4 : 1;
+export function widestVector(
+  { vectors, halves }: Capabilities,
+  value: AluInstruction | PhiInstruction,
+): number {
+  if (vectors) return 4;
+  return value.bitSize === 16 &&
+    halves &&
+    (value.kind === 'phi' || halves.pairs(value.operation.name))
+    ? 2
+    : 1;
 }
 
 export interface PassContext {

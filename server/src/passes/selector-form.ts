@@ -51,7 +51,6 @@ function faultOfBlock(block: Block): string | null {
 }
 
 function faultOf(instruction: Instruction, capabilities: Capabilities): string | null {
-  const widest = widestVector(capabilities);
   switch (instruction.kind) {
     case 'call':
     case 'deref':
@@ -59,9 +58,12 @@ function faultOf(instruction: Instruction, capabilities: Capabilities): string |
     case 'jump':
       return instruction.detail === 'break' ? null : `a ${instruction.detail}`;
     case 'phi':
-      return instruction.components > widest || instruction.bitSize === 64 ? 'a wide phi' : null;
+      return instruction.components > widestVector(capabilities, instruction) ||
+        instruction.bitSize === 64
+        ? 'a wide phi'
+        : null;
     case 'alu':
-      return faultOfAlu(instruction, widest, capabilities);
+      return faultOfAlu(instruction, capabilities);
     case 'intrinsic':
       return faultOfIntrinsic(instruction, capabilities);
     case 'texture': {
@@ -75,13 +77,15 @@ function faultOf(instruction: Instruction, capabilities: Capabilities): string |
 
 function faultOfAlu(
   alu: AluInstruction,
-  widest: number,
+
   capabilities: Capabilities,
 ): string | null {
   const { name, inputs } = alu.operation;
   if (name === 'mov' || isVector(alu)) return null;
   if (!isSelectable(alu, capabilities)) return `${name}, which the target lacks,`;
-  if (alu.components > widest && alu.operation.output.components === 0) return `a vector ${name}`;
+  if (alu.components > widestVector(capabilities, alu) && alu.operation.output.components === 0) {
+    return `a vector ${name}`;
+  }
   const readsWideBoolean = alu.sources.some(
     ({ value }, position) => inputs[position].base === 'bool' && value.bitSize !== 1,
   );
@@ -90,14 +94,14 @@ function faultOfAlu(
 
 function faultOfIntrinsic(
   intrinsic: IntrinsicInstruction,
-  { vectors }: Capabilities,
+  capabilities: Capabilities,
 ): string | null {
   const { name, sources } = intrinsic.operation;
   const isPlainRegister = /_reg$/.test(name) && !intrinsic.detail.num_array_elems;
-  if (/_reg(_indirect)?$/.test(name)) return vectors && isPlainRegister ? null : name;
+  if (/_reg(_indirect)?$/.test(name)) return capabilities.vectors && isPlainRegister ? null : name;
   if (/deref|^load_param$/.test(name) || !isCanonical(intrinsic)) return name;
   if (sources[0] === 'condition' && intrinsic.sources[0].value.bitSize !== 1) {
     return `${name} of a wide boolean`;
   }
-  return needsSplitting(intrinsic) ? `a wide ${name}` : null;
+  return needsSplitting(intrinsic, capabilities) ? `a wide ${name}` : null;
 }

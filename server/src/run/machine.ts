@@ -35,6 +35,7 @@ class RunningWave implements Wave {
   state: unknown = undefined;
   finished = false;
 
+  readonly size: number;
   private readonly files: readonly RegisterFile[];
   private readonly words: Int32Array[];
   /** Where each lane goes on. The entries of active lanes hold only while they are regrouped. */
@@ -51,11 +52,12 @@ class RunningWave implements Wave {
     readonly firstLane: number,
     readonly laneCount: number,
   ) {
+    this.size = code.waveSize;
     this.files = code.files;
     this.positions = new Int32Array(laneCount);
     this.words = code.files.map(
       (file) =>
-        new Int32Array((file.units + unitsOutsideAllocation) * file.wordsPerUnit * laneCount),
+        new Int32Array((file.units + unitsOutsideAllocation) * file.wordsPerUnit * code.waveSize),
     );
     this.regroup();
   }
@@ -107,7 +109,7 @@ class RunningWave implements Wave {
 
   private indexOf(file: number, unit: number, lane: number, word: number): number {
     const { wordsPerUnit, edges, name } = this.files[file];
-    const index = (unit * wordsPerUnit + word) * this.laneCount + (edges === 'linear' ? 0 : lane);
+    const index = (unit * wordsPerUnit + word) * this.size + (edges === 'linear' ? 0 : lane);
     if (index >= 0 && index < this.words[file].length) return index;
     throw new RunError(`the code reaches for number ${unit} of the ${name}, which does not exist`);
   }

@@ -2,6 +2,7 @@
 import type { MachineCode } from '../machine/target';
 import type { Environment } from '../nir/environment';
 import type { Shader } from '../nir/shader';
+import { subgroupSizeOf } from '../nir/workgroups';
 import { interpretCode } from './machine';
 import type { RunInput } from './nir/case';
 import { interpretShader } from './nir/interpret';
@@ -11,7 +12,7 @@ import { guessWordKinds } from './nir/word-kinds';
 
 export const defaultMaxSteps = 5_000_000;
 
-/** For NIR that no target has compiled. */
+/** For NIR that no target has compiled, and whose header gives none. */
 const defaultWaveSize = 32;
 
 /** Throws `RunError`. */
@@ -31,7 +32,11 @@ function runnerOf(
   };
 }
 
-export function nirRunner(written: Shader, shader = written, waveSize = defaultWaveSize): Runner {
+export function nirRunner(
+  written: Shader,
+  shader = written,
+  waveSize: number = subgroupSizeOf(written.info) ?? defaultWaveSize,
+): Runner {
   return runnerOf(written, shader, (environment, maxSteps) =>
     interpretShader(shader, environment, { waveSize, maxSteps }),
   );

@@ -24,6 +24,8 @@ export interface Comparison extends Omit<Pairing, 'pairs'> {
   readonly approximate: number;
   /** Each way in which a shader's target differs between the runs, such as "gm107 -> gk104". */
   readonly targetChanges: readonly string[];
+  /** How many of the shared shaders have a different wave size in each run. */
+  readonly waveSizeChanges: number;
 }
 
 const leading = ['inst', 'gpr', 'demand', 'warps', 'spills', 'fills', 'local'];
@@ -48,7 +50,16 @@ export function compareRuns(beforeRun: Run, afterRun: Run): Comparison {
   const statistics = [...changes]
     .filter(([, all]) => all.length > 0)
     .map(([field, all]) => summarise(field, all));
-  return { ...pairing, statistics, approximate, targetChanges: [...targetChanges] };
+  const waveSizeChanges = pairs.filter(
+    ({ before, after }) => before.waveSize && after.waveSize && before.waveSize !== after.waveSize,
+  ).length;
+  return {
+    ...pairing,
+    statistics,
+    approximate,
+    targetChanges: [...targetChanges],
+    waveSizeChanges,
+  };
 }
 
 function summarise(field: string, changes: readonly Change[]): Statistic {

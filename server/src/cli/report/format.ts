@@ -26,7 +26,13 @@ const differences = (changes: readonly Change[]): number[] =>
 const fractions = (changes: readonly Change[]): number[] =>
   changes.map(({ before, after }) => (before === 0 ? 0 : after / before - 1));
 
-const labelOf = (field: string): string => (field === 'inst' ? 'instructions' : field);
+const labels = new Map([
+  ['inst', 'instructions'],
+  ['latency', 'estimated latency cycles'],
+  ['inverseThroughput', 'estimated inverse throughput cycles'],
+]);
+
+const labelOf = (field: string): string => labels.get(field) ?? field;
 
 export function formatReport(comparison: Comparison): string {
   const { statistics, lost, gained } = comparison;
@@ -77,10 +83,21 @@ function lostAndGained({ lost, gained }: Comparison): string[] {
 }
 
 /** What a reader must know before trusting the figures. */
-function caveats({ targetChanges, roots, logsByPosition, approximate }: Comparison): string[] {
+function caveats({
+  targetChanges,
+  waveSizeChanges,
+  roots,
+  logsByPosition,
+  approximate,
+}: Comparison): string[] {
   const lines = [];
   if (targetChanges.length > 0) {
     lines.push(`The runs are for different targets: ${targetChanges.join(', ')}`);
+  }
+  if (waveSizeChanges > 0) {
+    lines.push(
+      `Shared programs whose wave size changed, so that their waves differ in work: ${waveSizeChanges}`,
+    );
   }
   if (roots.some(Boolean)) lines.push(`Paired ${roots.map((root) => root || './').join(' with ')}`);
   if (logsByPosition.length > 0) {

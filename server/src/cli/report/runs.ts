@@ -5,6 +5,7 @@ import { stages } from '../../ops/operation';
 import { CommandError } from '../exit';
 import { encodingProblem } from '../files';
 import { printableName } from '../terminal';
+import { Bottleneck } from '../../machine/target';
 
 export interface RunShader {
   /** The file, or shader-db's name for the program. */
@@ -17,6 +18,8 @@ export interface RunShader {
   /** Which dump of which source it is. The hash is 0 where the log has none. */
   readonly source: { readonly hash: number; readonly dump: number } | null;
   readonly isApproximate: boolean;
+  /** Null on a target that has only one. */
+  readonly waveSize: number | null;
   /** Empty for a shader that did not compile. */
   readonly figures: ReadonlyMap<string, number>;
 }
@@ -63,8 +66,19 @@ function parseLine(line: string, where: string): RunShader | null {
   return shaderOfLine(spaced.slice(0, dash).trim(), fields);
 }
 
+/** A line holds only numbers, so words about its cycles are fields with the value 1. */
+export const estimateMark = 'cyclesEstimated';
+export const boundMarks: Readonly<Record<Bottleneck, string>> = {
+  alu: 'aluBound',
+  transcendental: 'transcendentalBound',
+  memory: 'memoryBound',
+};
+
 /** Fields that describe a shader or its run, and measure nothing. */
-const labels = new Set(['type', 'cached', 'approximate', 'source', 'dump']);
+const labels = new Set([
+  ...['type', 'cached', 'approximate', 'source', 'dump', 'waveSize', estimateMark],
+  ...Object.values(boundMarks),
+]);
 
 function shaderOfLine(name: string, fields: ReadonlyMap<string, number>): RunShader {
   const [, path = name, index] = /^(.*)#(\d+)$/.exec(name) ?? [];
@@ -77,6 +91,7 @@ function shaderOfLine(name: string, fields: ReadonlyMap<string, number>): RunSha
     target,
     source: hash === undefined ? null : { hash, dump: fields.get('dump') ?? 0 },
     isApproximate: Boolean(fields.get('approximate')),
+    waveSize: fields.get('waveSize') ?? null,
     figures: new Map([...fields].filter(([field]) => !labels.has(field) && field !== target)),
   };
 }
@@ -107,7 +122,8 @@ function parseJsonLine(line: string, where: string): RunShader {
     target: target ?? null,
     source: dump === undefined ? null : { hash, dump },
     isApproximate: status === 'approximate',
-    figures: new Map(Object.entries(stats ?? {})),
+    waveSize: stats?.waveSize ?? null,
+    figures: new Map(Object.entries(stats ?? {}).filter(([field]) => !labels.has(field))),
   };
 }
 

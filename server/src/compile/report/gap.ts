@@ -30,7 +30,7 @@ interface Levels {
 }
 
 export function itemiseGap(
-  { unallocated: program, analyses, allocation, limits }: Compilation,
+  { scheduled: { program, analyses }, analyses: unscheduled, allocation, limits }: Compilation,
   machine: MachineValues,
   peakUnits: number,
 ): Gap | null {
@@ -42,8 +42,9 @@ export function itemiseGap(
   const used = registersIn(units, file);
   const levels = measureLevels(program, liveness, machine, units);
 
-  let level = Math.min(demand, used);
-  const spilled = demand - level;
+  const latencyHiding = analyses[MAIN_FILE]!.demand.peak - unscheduled[MAIN_FILE]!.demand.peak;
+  let level = Math.min(demand + latencyHiding, used);
+  const spilled = demand + latencyHiding - level;
   const charge = (raisedUnits: number): number => {
     const added = Math.max(0, Math.min(used, registersIn(raisedUnits, file)) - level);
     level += added;
@@ -58,6 +59,7 @@ export function itemiseGap(
   const minimum = registers - used - spillRegisters - limits.reserved;
   return {
     spilled,
+    latencyHiding,
     tupleCopies,
     texturePadding,
     alignment,

@@ -2,11 +2,10 @@
 import FlatQueue from 'flatqueue';
 import { lineOf, NO_ORIGIN, type Origin } from '../../base/locations';
 import { phiPredecessors } from '../../machine/control-flow';
-import { type Demand, LiveSet } from '../../machine/demand';
+import { type Demand, type FileAnalysis, LiveSet } from '../../machine/demand';
 import type { Liveness } from '../../machine/liveness';
 import { valuesRead } from '../../machine/operands';
 import { type MachineProgram, MAIN_FILE, NONE, PADDING, type ValueId } from '../../machine/program';
-import type { FileAnalysis } from '../allocate';
 import type { Compilation } from '../pipeline';
 import type { PeakValue } from '../result';
 import type { Namer } from './names';

@@ -1,13 +1,13 @@
 /** Demand by line, the peak, and the budget and occupancy to hold it against. */
 import { callOf, lineOf, type Locations, NO_ORIGIN, type Origin } from '../../base/locations';
 import { isReached } from '../../machine/control-flow';
-import { computeDemand, type Demand } from '../../machine/demand';
+import { computeDemand, type Demand, type FileAnalysis } from '../../machine/demand';
 import { type MachineProgram, MAIN_FILE, NONE, registersIn } from '../../machine/program';
 import type { RegisterLimits } from '../../machine/target';
-import { budgetOf, type FileAnalysis } from '../allocate';
+import { budgetOf } from '../allocate';
 import { tiedDemand } from '../catalogue';
 import type { Compilation } from '../pipeline';
-import type { Details, Pressure } from '../result';
+import type { Details, OccupancyStep, Pressure } from '../result';
 
 /** Allocation always counts ties. The switch only changes the figure that is shown. */
 export function shownDemand(
@@ -45,7 +45,7 @@ export function reportPressure(
     scalarDemandByLine: scalarDemand && byLine(compilation, scalarDemand, lineCount),
     peak: registersIn(demand.peak, program.files[MAIN_FILE]),
     peakLine: lineOf(shader.locations, peakOrigin),
-    occupancySteps: findOccupancySteps(limits),
+    occupancySteps: findOccupancySteps(limits).map((step) => withKeptDemand(compilation, step)),
   };
 }
 
@@ -108,6 +108,18 @@ function findOccupancySteps({
     else steps.push({ registers, warps: occupancy });
   }
   return steps;
+}
+
+function withKeptDemand(
+  { settings: { target, enabled }, shader: { info }, limits }: Compilation,
+  step: OccupancyStep,
+): OccupancyStep {
+  const scheduler = target.latencyScheduler;
+  if (!scheduler || !enabled.has(scheduler.switch.name)) return step;
+  let demand = step.registers;
+  while (demand > 0 && scheduler.warpsKept(demand, limits, { info, enabled }) < step.warps)
+    demand--;
+  return demand > 0 && demand < step.registers ? { ...step, demand } : step;
 }
 
 export function findTies(

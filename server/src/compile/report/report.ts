@@ -1,11 +1,12 @@
 /** Turns what a compile left behind into the plain data of a `CompileResult`. */
 import { createLocations, lineOf, NO_ORIGIN } from '../../base/locations';
 import type { ShaderSyntax } from '../../front/text/shader-syntax';
-import type { Demand } from '../../machine/demand';
+import type { Demand, FileAnalysis } from '../../machine/demand';
 import { MAIN_FILE, type RegisterFile, registersIn } from '../../machine/program';
+import type { CycleEstimate } from '../../machine/target';
 import type { Shader } from '../../nir/shader';
 import type { HalfFileReason } from '../../targets/nvidia/decisions';
-import { budgetOf, type FileAnalysis } from '../allocate';
+import { budgetOf } from '../allocate';
 import { switchesOf } from '../catalogue';
 import type { CompileRequest } from '../options';
 import type { Compilation } from '../pipeline';
@@ -46,6 +47,7 @@ export function emptyResult(
     status: 'invalid',
     diagnostics: [],
     stats: null,
+    bottleneck: null,
     sharedBytes: 0,
     arrayBytes: 0,
     files: [],
@@ -83,8 +85,10 @@ export class Report {
     const { compilation, uses, lineCount, name } = this;
     const { shader, program, code, settings } = compilation;
     const pressure = reportPressure(compilation, this.demand, lineCount);
+    const estimate = estimateCycles(compilation);
     return {
-      stats: reportStats(compilation, pressure.peak),
+      stats: reportStats(compilation, pressure.peak, estimate),
+      bottleneck: estimate?.bottleneck ?? null,
       sharedBytes: shader.info.sharedBytes,
       arrayBytes: program.arrayBytes,
       files: program.files.map(reportFile),
@@ -129,7 +133,22 @@ export class Report {
   }
 }
 
-function reportStats(compilation: Compilation, demand: number): Stats | null {
+function estimateCycles({
+  allocation,
+  code,
+  limits,
+  settings: { target, enabled },
+  shader: { info },
+}: Compilation): CycleEstimate | undefined {
+  if (allocation.kind === 'failed' || !code) return undefined;
+  return target.estimateCycles?.(code, limits.warps(allocation.registers), { info, enabled });
+}
+
+function reportStats(
+  compilation: Compilation,
+  demand: number,
+  estimate?: CycleEstimate,
+): Stats | null {
   const { allocation, code, limits, settings } = compilation;
   if (allocation.kind === 'failed' || !code) return null;
   const { scalarFile } = settings.target;
@@ -146,6 +165,11 @@ function reportStats(compilation: Compilation, demand: number): Stats | null {
     ...(scalarFile !== undefined && {
       sgpr: allocation.files[scalarFile].units,
       sgprDemand: shownDemand(compilation, scalarFile)?.peak ?? 0,
+    }),
+    ...(estimate && {
+      waveSize: code.waveSize,
+      latency: estimate.latency,
+      inverseThroughput: estimate.inverseThroughput,
     }),
   };
 }
@@ -237,10 +261,12 @@ function reportDriverRisk(compilation: Compilation): CompileResult['driverRisk']
 }
 
 function hasDefaultSettings({ settings, program, limits }: Compilation): boolean {
-  const { pipeline, target, allocator, enabled, maxRegisters } = settings;
+  const { pipeline, target, allocator, enabled, enabledByDefault, maxRegisters } = settings;
   return (
     allocator === target.defaultAllocator &&
     budgetOf(program, limits, maxRegisters) === budgetOf(program, limits, null) &&
-    switchesOf(pipeline, target).every(({ name, onByDefault }) => enabled.has(name) === onByDefault)
+    switchesOf(pipeline, target).every(
+      ({ name }) => enabled.has(name) === enabledByDefault.has(name),
+    )
   );
 }

@@ -2,8 +2,10 @@
 import type { Diagnostic } from '../../base/diagnostic';
 import { closestName, didYouMean } from '../../base/wording';
 import { printedStage, sharedKeys, workgroupKeys } from '../../nir/print';
+import type { ShaderInfo } from '../../nir/shader';
 import { type Stage, stages } from '../../ops/operation';
 import { quote } from './line/scanner';
+import type { ShaderSyntax } from './shader-syntax';
 import type { Setting } from './statement';
 
 const printedStages: ReadonlyMap<string, Stage> = new Map([
@@ -61,4 +63,25 @@ function stageProblem(text: string): Problem | null {
   const suggestion = closestName(text, printedStages.keys());
   const advice = didYouMean(suggestion) || '; expected one such as MESA_SHADER_FRAGMENT';
   return { code: 'syntax', message: `unknown stage ${quote(text)}${advice}`, suggestion };
+}
+
+/** From the header lines, which are those before the first function. */
+export function readInfo(syntax: ShaderSyntax, statements = syntax.statements): ShaderInfo {
+  const header = new Map<string, string>();
+  const end = syntax.constructs.at(0)?.line ?? statements.length;
+  for (const statement of statements.slice(0, end)) {
+    if (statement.kind === 'header') header.set(statement.key.text, statement.value.text);
+  }
+  const valueOf = (keys: readonly string[]): string =>
+    header.get(keys.find((key) => header.has(key)) ?? '') ?? '';
+  const size = parseWorkgroupSize(valueOf(workgroupKeys));
+  return {
+    name: syntax.name,
+    stage: syntax.stage,
+    // A size that is only known at dispatch prints as zeros.
+    workgroupSize: size?.includes(0) ? null : size,
+    sharedBytes: Number(valueOf(sharedKeys)) || 0,
+    scratchBytes: Number(valueOf(['scratch'])) || 0,
+    header,
+  };
 }

@@ -1,11 +1,37 @@
 /** A shader's figures in words: the one-line summary, the budget and the next occupancy step. */
 import { counted } from '../../base/wording';
-import type { CompileResult, Pressure, Stats } from '../../compile/result';
+import type { CompileResult, OccupancyStep, Pressure, Stats } from '../../compile/result';
+import { Bottleneck } from '../../machine/target';
 
 /** Outside compute shaders other things limit occupancy too, so registers give only a bound. */
 export function occupancy(result: CompileResult, warps: number): string {
   const singular = result.occupancyUnit.slice(0, -1);
-  return `${result.stage === 'compute' ? '' : 'up to '}${counted(warps, singular)}`;
+  const size = result.stats?.waveSize === 32 ? ' (wave32)' : '';
+  return `${result.stage === 'compute' ? '' : 'up to '}${counted(warps, singular)}${size}`;
+}
+
+const bottleneckNames: Readonly<Record<Bottleneck, string>> = {
+  alu: 'the ALU',
+  transcendental: 'the transcendental unit',
+  memory: 'memory',
+};
+
+/** Null on a target that has no model of its timing. */
+export function describeCycles({ stats, bottleneck }: CompileResult): string | null {
+  if (!stats || !bottleneck) return null;
+  return (
+    `estimated cycles: latency ${stats.latency}, inverse throughput ${stats.inverseThroughput}, ` +
+    `limited by ${bottleneckNames[bottleneck]}`
+  );
+}
+
+export function explainCycles({ bottleneck }: CompileResult): string | null {
+  if (!bottleneck) return null;
+  return (
+    'Latency is the time that one wave takes alone. Inverse throughput is the time for every 64 ' +
+    'invocations on a full SIMD. Both come from a model that guesses trip counts and memory ' +
+    'latency: use them to compare versions of a shader, not to predict its running time.'
+  );
 }
 
 /** The parts of a summary such as "35 registers · demand 29 · up to 48 warps". */
@@ -30,7 +56,8 @@ function statsParts(result: CompileResult, stats: Stats): string[] {
   parts.push(occupancy(result, stats.warps), counted(stats.inst, 'instruction'));
   if (stats.spillBytes > 0) parts.push(`${stats.spillBytes} bytes spilled`);
   if (result.arrayBytes > 0) parts.push(`${result.arrayBytes} bytes of arrays`);
-  return parts;
+  const cycles = describeCycles(result);
+  return cycles ? [...parts, cycles] : parts;
 }
 
 export function describeBudget({ target }: CompileResult, pressure: Pressure): string {
@@ -43,15 +70,13 @@ export function describeBudget({ target }: CompileResult, pressure: Pressure): s
 }
 
 /** The nearest occupancy above the shader's own, or null when it has the best. */
-function nextOccupancyStep(
-  result: CompileResult,
-): { readonly shed: number; readonly registers: number; readonly warps: number } | null {
+function nextOccupancyStep(result: CompileResult): OccupancyStep | null {
   const { stats, pressure } = result;
   if (!stats || !pressure) return null;
   const step = pressure.occupancySteps.findLast(
     ({ registers, warps }) => warps > stats.warps && registers < stats.gpr,
   );
-  return step ? { ...step, shed: stats.gpr - step.registers } : null;
+  return step ?? null;
 }
 
 /** What to shed: first to end the spills, and then for the next step of occupancy. */
@@ -74,11 +99,19 @@ function describeOccupancyStep(result: CompileResult): string | null {
   const step = nextOccupancyStep(result);
   if (!step || !result.stats) return null;
   const { gpr, warps, demand, spills } = result.stats;
+  const lead = spills > 0 ? 'Then shed' : 'Shed';
+  const gain =
+    `to go from ${warps} to ${step.warps} ${result.occupancyUnit}` +
+    (result.stage === 'compute' ? '.' : ', if nothing else limits them.');
+  if (step.demand !== undefined && step.demand < demand) {
+    return (
+      `${lead} ${counted(demand - step.demand, 'register')} of demand (${demand} -> ${step.demand}) ${gain} ` +
+      `That step has ${step.registers} registers, but at a higher demand hiding latency may use more.`
+    );
+  }
   const unspilled = ` Without spills, that takes a demand lower by ${demand - step.registers}.`;
   return (
-    `${spills > 0 ? 'Then shed' : 'Shed'} ${counted(step.shed, 'register')} (${gpr} -> ${step.registers}) to go from ` +
-    `${warps} to ${step.warps} ${result.occupancyUnit}` +
-    (result.stage === 'compute' ? '.' : ', if nothing else limits them.') +
+    `${lead} ${counted(gpr - step.registers, 'register')} (${gpr} -> ${step.registers}) ${gain}` +
     (demand > gpr && spills === 0 ? unspilled : '')
   );
 }
@@ -87,12 +120,17 @@ function describeOccupancyStep(result: CompileResult): string | null {
 export function describeChange(before: Stats, after: Stats, occupancyUnit: string): string[] {
   const change = (from: number, to: number, unit: string): string[] =>
     from === to ? [] : [`${from} -> ${to} ${unit}`];
+  const labelled = (label: string, figure: keyof Stats): string[] =>
+    before[figure] === after[figure] ? [] : [`${label} ${before[figure]} -> ${after[figure]}`];
   return [
     ...change(before.gpr, after.gpr, 'registers'),
     ...change(before.sgpr ?? 0, after.sgpr ?? 0, 'SGPRs'),
+    ...change(before.waveSize ?? 0, after.waveSize ?? 0, 'lanes a wave'),
     ...change(before.warps, after.warps, occupancyUnit),
     ...change(before.spills + before.fills, after.spills + after.fills, 'spills and fills'),
-    ...(before.demand === after.demand ? [] : [`demand ${before.demand} -> ${after.demand}`]),
+    ...labelled('demand', 'demand'),
     ...change(before.inst, after.inst, 'instructions'),
+    ...labelled('estimated latency', 'latency'),
+    ...labelled('estimated inverse throughput', 'inverseThroughput'),
   ];
 }

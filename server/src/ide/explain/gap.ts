@@ -4,6 +4,7 @@ import type { CompileResult, Gap } from '../../compile/result';
 import { paragraph, type Passage, phrase, type Phrase, strong, table } from './prose';
 
 const causes: readonly (readonly [keyof Gap, string])[] = [
+  ['latencyHiding', 'reordering to hide latency'],
   ['spilled', 'spilled or remade'],
   ['tupleCopies', 'copies that put tuples together'],
   ['texturePadding', 'padding in texture operands'],
@@ -24,7 +25,11 @@ export function explainGap({ details, stats }: CompileResult): Passage[] {
       const amount = cause === 'spilled' ? -gap[cause] : gap[cause];
       return [[amount > 0 ? `+${amount}` : String(amount)], [words]];
     });
-  const title = strong(`${counted(stats.gpr, 'register')} for a demand of ${stats.demand}`);
+  const isSpent = gap.latencyHiding > 0 && gap.spilled === 0;
+  const title = strong(
+    `${counted(stats.gpr, 'register')} for a demand of ${stats.demand}` +
+      (isSpent ? `, ${gap.latencyHiding} of them spent on hiding latency` : ''),
+  );
   if (items.length === 0) return [paragraph(phrase`${title}: none is lost.`)];
   return [
     paragraph(phrase`${title}. The total is exact; its division among causes is an attribution.`),

@@ -4,7 +4,7 @@ import type { ShaderSyntax } from '../../front/text/shader-syntax';
 import { describeDecision } from './decisions';
 import { describeDriverRisk } from './driver-risk';
 import { explainFailure } from './failure';
-import { figureParts } from './figures';
+import { explainCycles, figureParts } from './figures';
 import { explainGap } from './gap';
 import { distinctBy } from './grouping';
 import { explainPeak } from './peak';
@@ -43,7 +43,9 @@ export function explainShader(
 export function explainOverview(subject: Subject, extras: Extras, most = Infinity): Passage[] {
   const { result } = subject;
   const title = strong(`${result.target} (${result.allocator})`);
-  const notes = [describeDriverRisk(result), approximation(result)].filter((note) => note !== null);
+  const notes = [describeDriverRisk(result), approximation(result), explainCycles(result)].filter(
+    (note) => note !== null,
+  );
   return [
     paragraph(phrase`${title}: ${figureParts(result).join(', ')}`),
     ...notes.map((note) => paragraph([note])),

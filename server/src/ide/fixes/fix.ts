@@ -47,7 +47,9 @@ export function titleOf(
 /** Lower is better, and an earlier figure outweighs all later ones. */
 export function costsOf(stats: Stats | null): number[] {
   if (!stats) return [Infinity];
-  return [-stats.warps, stats.spills + stats.fills, stats.gpr, stats.demand];
+  // Where latency is estimated, the scheduler fills the registers that cost no waves on purpose.
+  const registers = stats.latency === undefined ? [stats.gpr] : [];
+  return [-stats.warps, stats.spills + stats.fills, ...registers, stats.demand];
 }
 
 export function compareCosts(first: readonly number[], second: readonly number[]): number {

@@ -145,9 +145,13 @@ function cures({ settings, extras }: FixContext): SettingsChange[] {
   ];
 }
 
-function headroom({ settings }: FixContext): SettingsChange[] {
-  const isSet = settings.allocator === 'ssa' && settings.enabled.has('schedule');
-  return isSet ? [] : [{ allocator: 'ssa', enable: ['schedule'] }];
+function headroom({ settings: { allocator, enabled, target } }: FixContext): SettingsChange[] {
+  const changes: SettingsChange[] = [];
+  if (allocator !== 'ssa' || !enabled.has('schedule'))
+    changes.push({ allocator: 'ssa', enable: ['schedule'] });
+  const latencyHiding = target.latencyScheduler?.switch.name;
+  if (latencyHiding && enabled.has(latencyHiding)) changes.push({ disable: [latencyHiding] });
+  return changes;
 }
 
 function vendorTarget(context: FixContext, line: number): Proposal[] {

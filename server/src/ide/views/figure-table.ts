@@ -10,8 +10,8 @@ export interface FigureRow {
 }
 
 export function compareFigures(left: CompileResult, right: CompileResult): FigureRow[] {
-  // A warp and a wave are not the same amount of work, so each has its own row.
-  const units = [...new Set([left.occupancyUnit, right.occupancyUnit])];
+  // A warp and the two sizes of wave are not the same amount of work, so each has its own row.
+  const units = [...new Set([left, right].map(occupancyUnitOf))];
   const figures: readonly (readonly [keyof Stats, string])[] = [
     ['gpr', 'registers'],
     ['demand', 'demand'],
@@ -24,14 +24,20 @@ export function compareFigures(left: CompileResult, right: CompileResult): Figur
     ['fills', 'fills'],
     ['spillBytes', 'spilled bytes'],
     ['local', 'local bytes'],
+    ['latency', 'estimated latency'],
+    ['inverseThroughput', 'estimated inverse throughput'],
   ];
   return figures.flatMap(([key, figure]): FigureRow[] => {
-    const [before, after] = [left, right].map(({ stats, occupancyUnit }) =>
-      key === 'warps' && figure !== occupancyUnit ? null : (stats?.[key] ?? null),
+    const [before, after] = [left, right].map((result) =>
+      key === 'warps' && figure !== occupancyUnitOf(result) ? null : (result.stats?.[key] ?? null),
     );
     if (before === null && after === null) return [];
     return [{ figure, left: before, right: after, verdict: verdictOn(key, before, after) }];
   });
+}
+
+function occupancyUnitOf({ occupancyUnit, stats }: CompileResult): string {
+  return stats?.waveSize === 32 ? `${occupancyUnit} (wave32)` : occupancyUnit;
 }
 
 function verdictOn(

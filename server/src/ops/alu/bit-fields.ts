@@ -1,7 +1,8 @@
 /** Logic, shifts, bit fields and bit scans. */
+import { integerToBits } from '../bits';
 import { bitLength } from '../exact-float';
 import type { AluOperation, OperandType } from '../operation';
-import { commutative, int, int32, integerRow, row, uint, uint32 } from './row';
+import { commutative, int, int32, integerRow, operand, row, uint, uint32 } from './row';
 
 const ones = (count: bigint): bigint => (1n << count) - 1n;
 const highestBit = (value: bigint): bigint => BigInt(bitLength(value < 0n ? ~value : value) - 1);
@@ -208,9 +209,94 @@ const scans = [
   ),
 ];
 
+const bitTests = Object.entries({ bitz: 0n, bitnz: 1n }).map(([name, wanted]) =>
+  integerRow(
+    name,
+    `bit b of a is ${wanted}; b wraps at the width`,
+    [uint, uint32],
+    operand('bool', 1),
+    ([a, b], width) => BigInt(((a >> (b % width)) & 1n) === wanted),
+  ),
+);
+
+const byteOf = (value: bigint, position: bigint): bigint => (value >> (8n * position)) & 0xffn;
+const bytePositions = [0n, 1n, 2n, 3n];
+
+/** Selectors 8 to 11 repeat the sign of a 16-bit field, 12 gives zero, and the rest give ones. */
+function permutedByte(bytes: bigint, selector: bigint): bigint {
+  if (selector < 8n) return byteOf(bytes, selector);
+  if (selector < 12n) return (byteOf(bytes, 2n * selector - 15n) >> 7n) * 0xffn;
+  return selector === 12n ? 0n : 0xffn;
+}
+
+function onTwoWords(
+  name: string,
+  help: string,
+  compute: (joined: bigint, control: bigint) => bigint,
+): AluOperation {
+  return integerRow(name, help, [uint32, uint32, uint32], uint32, ([high, low, control]) =>
+    compute((high << 32n) | low, control),
+  );
+}
+
+const funnels = [
+  onTwoWords(
+    'shfr',
+    'a above b, shifted right by c bits; c wraps at 32',
+    (joined, count) => joined >> (count & 31n),
+  ),
+  onTwoWords(
+    'alignbyte_amd',
+    'a above b, shifted right by c bytes; c wraps at 4',
+    (joined, count) => joined >> (8n * (count & 3n)),
+  ),
+  onTwoWords(
+    'byte_perm_amd',
+    'the bytes of a above b that the bytes of c name',
+    (joined, selectors) =>
+      bytePositions.reduce(
+        (word, position) =>
+          word | (permutedByte(joined, byteOf(selectors, position)) << (8n * position)),
+        0n,
+      ),
+  ),
+];
+
+function maskedDifference(reference: bigint, bytes: bigint, sum: bigint): bigint {
+  return bytePositions.reduce((total, position) => {
+    const wanted = byteOf(reference, position);
+    const difference = wanted === 0n ? 0n : wanted - byteOf(bytes, position);
+    return total + (difference < 0n ? -difference : difference);
+  }, sum);
+}
+
+const differences = [
+  integerRow(
+    'msad_4x8',
+    'c plus the distances between the bytes of a and b, leaving out the zero bytes of a',
+    [uint32, uint32, uint32],
+    uint32,
+    ([reference, bytes, sum]) => maskedDifference(reference, bytes, sum),
+  ),
+  row(
+    'mqsad_4x8',
+    'msad_4x8 of a with each of four places in b, a byte apart',
+    [operand('uint', 32, 1), operand('uint', 32, 2), operand('uint', 32, 4)],
+    operand('uint', 32, 4),
+    (inputs, _, component) => {
+      const [reference, low, high, ...sums] = inputs.map(BigInt);
+      const bytes = ((high << 32n) | low) >> BigInt(8 * component);
+      return integerToBits(maskedDifference(reference, bytes, sums[component]), 32);
+    },
+  ),
+];
+
 export const bitFieldOperations: readonly AluOperation[] = [
   ...logical,
   ...extracts,
   ...inserts,
   ...scans,
+  ...bitTests,
+  ...funnels,
+  ...differences,
 ];

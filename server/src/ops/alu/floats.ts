@@ -59,6 +59,14 @@ const arithmetic = [
       (a, b, c, size) => roundFloat(a * b, size) + c,
     ),
   ),
+  commutative(
+    floatRow(
+      'fmadz',
+      3,
+      'fmad, with a product of +0 when a or b is zero',
+      (a, b, c, size) => roundFloat(multiplyZero(a, b, c, size), size) + c,
+    ),
+  ),
   floatRow('fdiv', 2, 'a divided by b', (a, b) => a / b),
   floatRow('fmod', 2, "a - b times floor(a / b): takes b's sign", remainder(Math.floor)),
   floatRow('frem', 2, "a - b times trunc(a / b): takes a's sign", remainder(Math.trunc)),

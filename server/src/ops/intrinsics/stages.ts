@@ -34,7 +34,23 @@ const outputs = [
   ),
 ];
 
+/** Some drivers count vertices and primitives in the shader. Here the outputs count themselves. */
+const counted = [
+  doing(
+    'emit_vertex_with_counter',
+    'counter counter counter counter',
+    'emit_vertex, with the counts so far',
+  ),
+  doing(
+    'end_primitive_with_counter',
+    'counter counter counter counter',
+    'end_primitive, with the counts so far',
+  ),
+  doing('set_vertex_and_primitive_count', 'counter counter counter', 'states the final counts'),
+].map((row) => onlyIn(['geometry'], row));
+
 const inputsAndOutputs = [
+  ...counted,
   ...inputs.map((row) => inSlots('input', row)),
   ...['pixel', 'centroid', 'sample'].map((point) =>
     weights(`load_barycentric_${point}`, '', `at the ${point}`),

@@ -33,6 +33,10 @@ const spellings = new Map<string, Spelling>([
   ['load_frag_coord_xy', ['load_frag_coord']],
   ['load_tess_coord_xy', ['load_tess_coord']],
   ['ldc_nv', ['load_ubo']],
+  ['load_scalar_arg_wg_div_amd', ['load_scalar_arg_amd']],
+  ['bindless_image_sparse_load', ['bindless_image_load']],
+  ['emit_vertex_with_counter', ['emit_vertex']],
+  ['end_primitive_with_counter', ['end_primitive']],
   ['scoped_barrier', ['barrier']],
   ['control_barrier', ['barrier', { execution_scope: 'WORKGROUP', memory_scope: 'NONE' }]],
   ['memory_barrier', memoryBarrier(allMemory)],
@@ -43,6 +47,9 @@ const spellings = new Map<string, Spelling>([
   ['memory_barrier_atomic_counter', memoryBarrier('ssbo')],
   ['memory_barrier_tcs_patch', memoryBarrier('shader_out', 'WORKGROUP')],
 ]);
+
+/** Every target counts what a geometry shader emits by itself. */
+const finalCounts = 'set_vertex_and_primitive_count';
 
 export const canonicalizeIntrinsics: Pass = {
   name: 'lower-intrinsics',
@@ -60,7 +67,7 @@ export const canonicalizeIntrinsics: Pass = {
 
 export function isCanonical(intrinsic: IntrinsicInstruction): boolean {
   const { name } = intrinsic.operation;
-  if (spellings.has(name) || name === 'load_ubo_vec4' || name === 'vote_ieq') return false;
+  if (spellings.has(name) || name === 'load_ubo_vec4' || name === finalCounts) return false;
   return !knownSizeOf(intrinsic) && !hasWordPair(intrinsic) && !hasStrayIndices(intrinsic);
 }
 
@@ -90,24 +97,15 @@ function strayBaseOf({ operation: { memory, vendors }, detail }: IntrinsicInstru
     : 0;
 }
 
-function voteOnEquality({ sources, bitSize }: IntrinsicInstruction, builder: Builder): Source {
-  const matches = scalarsOf(sources[0]).map((scalar) => {
-    const own = scalar.value.bitSize === 1 ? builder.alu('b2i32', scalar) : scalar;
-    const first = builder.intrinsic('read_first_invocation', [own], {}, 1, own.value.bitSize);
-    return builder.alu('ieq', own, first);
-  });
-  const matchesAll = matches.reduce((others, match) => builder.alu('iand', others, match));
-  return builder.intrinsic('vote_all', [matchesAll], {}, 1, bitSize);
-}
-
 function respell(intrinsic: IntrinsicInstruction, builder: Builder): Outcome {
   if (isCanonical(intrinsic)) return undefined;
   const size = knownSizeOf(intrinsic);
   if (size) return builder.alu('u2u32', size);
-  if (intrinsic.operation.name === 'vote_ieq') return voteOnEquality(intrinsic, builder);
+  if (intrinsic.operation.name === finalCounts) return 'removed';
   const spelling = spellings.get(intrinsic.operation.name);
   if (spelling) {
     intrinsic.operation = intrinsicOperation(spelling[0]);
+    intrinsic.sources = intrinsic.sources.slice(0, intrinsic.operation.sources.length);
     intrinsic.detail = { ...intrinsic.detail, ...spelling[1] };
   }
   if (hasWordPair(intrinsic)) packAddress(intrinsic, builder);

@@ -9,7 +9,7 @@ import { type Outcome, rewriteInstructions } from '../../nir/edit/rewrite';
 import { numericIndex, writeMaskOf } from '../../nir/operands';
 import type { Indices, IntrinsicInstruction, Source } from '../../nir/shader';
 import type { BitSize, IntrinsicOperation } from '../../ops/operation';
-import type { Pass } from '../pass';
+import type { Capabilities, Pass } from '../pass';
 
 /** What an access's offset counts: `uniform` slots have no `component` to start part-way in. */
 type Addressing = 'bytes' | 'slots' | 'uniform';
@@ -23,17 +23,20 @@ function addressingOf({ memory, slots, sources, vendors }: IntrinsicOperation): 
 
 export const splitMemoryAccess: Pass = {
   name: 'split-memory',
-  run(shader) {
+  run(shader, { capabilities }) {
     return rewriteInstructions(shader, (access, builder) => {
-      if (access.kind !== 'intrinsic' || !needsSplitting(access)) return undefined;
+      if (access.kind !== 'intrinsic' || !needsSplitting(access, capabilities)) return undefined;
       return access.components > 0 ? splitLoad(access, builder) : splitStore(access, builder);
     });
   },
 };
 
-export function needsSplitting(access: IntrinsicInstruction): boolean {
+export function needsSplitting(
+  access: IntrinsicInstruction,
+  { splitsAccesses }: Capabilities,
+): boolean {
   const addressing = addressingOf(access.operation);
-  if (!addressing) return false;
+  if (!addressing || (splitsAccesses && addressing === 'bytes')) return false;
   const isLoad = access.components > 0;
   const components = isLoad ? access.components : access.sources[0].swizzle.length;
   const { bitSize } = isLoad ? access : access.sources[0].value;

@@ -1,5 +1,5 @@
 import { isUnreachable, phisOf } from '../../nir/control-flow';
-import { createPhi, componentOfSource, wholeOf } from '../../nir/create';
+import { componentOfSource, createPhi, wholeOf } from '../../nir/create';
 import { Builder } from '../../nir/edit/builder';
 import {
   applyReplacements,
@@ -15,11 +15,12 @@ import { type Pass, widestVector } from '../pass';
 export const splitPhis: Pass = {
   name: 'split-phis',
   run(shader, { capabilities }) {
-    const widest = widestVector(capabilities);
     const builder = new Builder(shader);
     let changed = false;
     for (const block of shader.entry.blocks) {
-      const wide = phisOf(block).filter((phi) => phi.components > widest || phi.bitSize === 64);
+      const wide = phisOf(block).filter(
+        (phi) => phi.components > widestVector(capabilities, phi) || phi.bitSize === 64,
+      );
       if (wide.length === 0) continue;
       const parts: Instruction[] = [];
       for (const phi of wide) splitPhi(phi, parts, builder);

@@ -1,11 +1,12 @@
 /**
  * Fuses a multiply into the add that is its only use, within a block, trying the add's first source
- * first, as nouveau does. Unlike nouveau, it then also looks through a negation.
+ * first, as nouveau does. Unlike nouveau, it then also looks through a negation. Where the target
+ * asks for it, a multiply that several adds read is fused into all of them, as ACO does.
  */
 import type { Builder } from '../../nir/edit/builder';
 import { rewriteInstructions, selectComponents } from '../../nir/edit/rewrite';
-import { countUses, isAlu } from '../../nir/queries';
-import type { AluInstruction, Instruction, Source } from '../../nir/shader';
+import { countUses, forEachInstruction, isAlu } from '../../nir/queries';
+import type { AluInstruction, Instruction, Shader, Source } from '../../nir/shader';
 import { aluOperation } from '../../ops/alu';
 import { selectsAt } from '../lower/alu/selectable';
 import type { Capabilities, Pass } from '../pass';
@@ -23,16 +24,22 @@ export const fuseMultiplyAdd: Pass = {
   run(shader, { capabilities }) {
     if (!capabilities.fusesMultiplyAdd) return false;
     const uses = countUses(shader);
+    const isAvailable = capabilities.fusesSharedProducts
+      ? readByAddsAlone(shader, uses)
+      : readOnceInBlock(uses);
+    /** Products that one add has passed over, so that their multiply stays anyway. */
+    const kept = new Set<Instruction>();
+    const mayFuse: FusionTest = (value, add) => isAvailable(value, add) && !kept.has(value);
     return rewriteInstructions(shader, (add, builder) => {
-      if (add.kind !== 'alu' || add.exact) return undefined;
+      if (!isInexactAdd(add)) return undefined;
       const subtracts = add.operation.name === 'fsub';
-      if (!subtracts && add.operation.name !== 'fadd') return undefined;
-      const first = productAt(add, 0, uses, capabilities);
-      const second = productAt(add, 1, uses, capabilities);
-      const takesFirst = first && !(first.negated && second && !second.negated);
+      const first = productAt(add, 0, mayFuse, capabilities);
+      const second = productAt(add, 1, mayFuse, capabilities);
+      const takesFirst = first && !(second && isBetter(second, first, uses));
       const product = takesFirst ? first : second;
       if (!product) return undefined;
 
+      if (first && second) kept.add((takesFirst ? second : first).multiply);
       shader.absences.set(product.multiply.id, { kind: 'folded', into: add.origin });
       const [left, right] = product.factors;
       const addend = add.sources[takesFirst ? 1 : 0];
@@ -47,14 +54,46 @@ export const fuseMultiplyAdd: Pass = {
   },
 };
 
+type FusionTest = (value: Instruction, add: Instruction) => boolean;
+
+function isInexactAdd(instruction: Instruction): instruction is AluInstruction {
+  return !instruction.exact && (isAlu(instruction, 'fadd') || isAlu(instruction, 'fsub'));
+}
+
+/** The fewer adds read a product, the likelier it is that its multiply goes. */
+function isBetter(product: Product, other: Product, uses: Int32Array): boolean {
+  const fewer = uses[other.multiply.id] - uses[product.multiply.id];
+  return fewer === 0 ? other.negated && !product.negated : fewer > 0;
+}
+
+function readOnceInBlock(uses: Int32Array): FusionTest {
+  return (value, add) => uses[value.id] === 1 && value.block === add.block;
+}
+
+/** Fusing into a loop would repeat the multiply there, and keep both factors live throughout. */
+function readByAddsAlone(shader: Shader, uses: Int32Array): FusionTest {
+  const otherUses = uses.slice();
+  const passOn = (reader: Instruction): void => {
+    for (const { value } of reader.sources) {
+      if (value.block?.loop === reader.block!.loop) otherUses[value.id]--;
+    }
+  };
+  forEachInstruction(shader, (instruction) => isInexactAdd(instruction) && passOn(instruction));
+  forEachInstruction(
+    shader,
+    (instruction) =>
+      isAlu(instruction, 'fneg') && otherUses[instruction.id] === 0 && passOn(instruction),
+  );
+  return (value) => otherUses[value.id] === 0;
+}
+
 function productAt(
   add: AluInstruction,
   position: number,
-  uses: Int32Array,
+  mayFuse: FusionTest,
   capabilities: Capabilities,
 ): Product | null {
-  const isPrivate = (value: Instruction): boolean =>
-    uses[value.id] === 1 && value.block === add.block && !value.exact;
+  const isPrivate = (value: Instruction): boolean => mayFuse(value, add) && !value.exact;
   let source = add.sources[position];
   const negated = isAlu(source.value, 'fneg') && isPrivate(source.value);
   if (negated) source = selectComponents(source.value.sources[0], source.swizzle);

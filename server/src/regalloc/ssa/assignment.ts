@@ -28,7 +28,7 @@ export interface Assignment {
 
 export function createAssignment(steps: Steps, plan: SpillPlan, budget: number): Assignment {
   const need = steps.need.reduce((most, units) => Math.max(most, units), steps.reach);
-  const bound = Math.min(budget, need);
+  const bound = steps.program.files[steps.file].costsNothing ? budget : Math.min(budget, need);
   const homes = new Homes(steps, plan, bound);
   const registers = new Registers(steps, homes, bound, budget);
   const { blocks } = steps.program;

@@ -1,4 +1,5 @@
 /** Places that hold a vector, in memory or in I/O slots, whatever instruction names them. */
+import { strideIn } from '../../nir/amd-intrinsics';
 import { applyAtomic } from '../../nir/atomics';
 import { atomicOperationOf, isWordPair, numericIndex, sourceNamed } from '../../nir/operands';
 import type { Instruction, IntrinsicInstruction, Source } from '../../nir/shader';
@@ -66,22 +67,34 @@ export function memoryCell(
 export function addressedCell(invocation: Invocation, intrinsic: IntrinsicInstruction): Cell {
   const { operation, detail, bitSize } = intrinsic;
   const { space, unit } = operation.memory!;
-  const [address, descriptor, given] = ['address', 'buffer', 'offset'].map((name) =>
-    sourceNamed(intrinsic, name),
-  );
+  const [address, descriptor, given, sharedOffset, element] = [
+    'address',
+    'buffer',
+    'offset',
+    'scalar_offset',
+    'element',
+  ].map((name) => sourceNamed(intrinsic, name));
   const wordOf = (source: Source | undefined): number => (source ? invocation.word(source) : 0);
-  // A descriptor's first word stands for the buffer.
-  const buffer = address ? highWordOf(address, invocation) : wordOf(descriptor);
-  const offset =
-    wordOf(address) +
-    (wordOf(given) << numericIndex(detail, 'offset_shift')) +
-    numericIndex(detail, 'base');
+  const scaled = (wordOf(given) << numericIndex(detail, 'offset_shift')) >>> 0;
+  const offset = scaled + numericIndex(detail, 'base') + wordOf(sharedOffset);
+  if (address) {
+    const sum = BigInt.asUintN(64, addressIn(address, invocation) + BigInt(offset));
+    return memoryCell(invocation, space, highWord(sum), lowWord(sum));
+  }
   const inSlot = unit > 1 ? (numericIndex(detail, 'component') * bitSize) / 8 : 0;
-  return memoryCell(invocation, space, buffer, offset * unit + inSlot);
+  const stride = element ? strideIn(invocation.wordsOf(descriptor!)[1] ?? 0) : 0;
+  // A descriptor's first word stands for the buffer.
+  return memoryCell(
+    invocation,
+    space,
+    wordOf(descriptor),
+    offset * unit + inSlot + stride * wordOf(element),
+  );
 }
 
-function highWordOf(address: Source, invocation: Invocation): number {
-  return isWordPair(address) ? invocation.wordsOf(address)[1] : highWord(invocation.read(address));
+function addressIn(address: Source, invocation: Invocation): bigint {
+  const [low, high] = invocation.wordsOf(address);
+  return isWordPair(address) ? joinWords(low, high) : BigInt(invocation.read(address));
 }
 
 export interface SlotAddress {

@@ -1,4 +1,5 @@
 /** What each intrinsic does. Most follow from their row's columns, and the rest are listed by name. */
+import { isFormattedLoad, isSharedPair } from '../../nir/amd-intrinsics';
 import { type InterpolationPoint, RunError } from '../../nir/environment';
 import { isHighHalf, slotOf } from '../../nir/io-slots';
 import { numericIndex, requiredSource, sizeInDescriptor, sourceNamed } from '../../nir/operands';
@@ -6,12 +7,19 @@ import { isImageAccess } from '../../nir/queries';
 import { elementsOf, widthOfRegister } from '../../nir/registers';
 import type { CallInstruction, IntrinsicInstruction } from '../../nir/shader';
 import { derivativeNames } from '../../ops/alu/floats';
-import { integerToBits, zeroBits } from '../../ops/bits';
+import { booleanToBits, integerToBits, zeroBits } from '../../ops/bits';
 import { intrinsicOperations } from '../../ops/intrinsics';
 import { subgroupOperations } from '../../ops/intrinsics/subgroups';
 import { systemValueName, systemValueOperations } from '../../ops/intrinsics/system-values';
 import type { IntrinsicOperation, Stage } from '../../ops/operation';
 import { runDerivative } from './alu';
+import {
+  accessSharedPair,
+  countLanesInShared,
+  isLaneBelowCount,
+  loadFormatted,
+  runExport,
+} from './amd';
 import { access, addressedCell, argumentCell, loadFrom, slotCell, systemCell } from './cells';
 import { type Invocation, weightsFor, writes } from './invocation';
 import { runSubgroupOperation } from './subgroups';
@@ -90,13 +98,38 @@ const loadArgument = (kind: string): Handler =>
     loadFrom(argumentCell(invocation, name), invocation, intrinsic);
   });
 
+const emitVertex = inEachLane(({ environment, lane }, { detail }) =>
+  environment.emitVertex(lane, numericIndex(detail, 'stream_id')),
+);
+
+const endPrimitive = inEachLane(({ environment, lane }, { detail }) =>
+  environment.endPrimitive(lane, numericIndex(detail, 'stream_id')),
+);
+
 const byName: Readonly<Record<string, Handler | undefined>> = {
   decl_reg: () => {},
   use: () => {},
   load_frag_coord_xy: loadSystemValue('frag_coord'),
   load_tess_coord_xy: loadSystemValue('tess_coord'),
   load_scalar_arg_amd: loadArgument('scalar'),
+  load_scalar_arg_wg_div_amd: loadArgument('scalar'),
   load_vector_arg_amd: loadArgument('vector'),
+  export_amd: inEachLane((invocation, intrinsic) =>
+    runExport(invocation, invocation.wordsOf(intrinsic.sources[0]), intrinsic),
+  ),
+  sendmsg_amd: () => {},
+  strict_wqm_coord_amd: inEachLane((invocation, intrinsic) =>
+    invocation.define(intrinsic, (component) => invocation.read(intrinsic.sources[0], component)),
+  ),
+  is_subgroup_invocation_lt_amd: inEachLane((invocation, intrinsic, { waveSize }) =>
+    invocation.write(
+      intrinsic,
+      0,
+      booleanToBits(isLaneBelowCount(invocation, intrinsic, waveSize), intrinsic.bitSize),
+    ),
+  ),
+  shared_append_amd: (intrinsic, lanes) => countLanesInShared(intrinsic, lanes, 1),
+  shared_consume_amd: (intrinsic, lanes) => countLanesInShared(intrinsic, lanes, -1),
   shader_clock: loadSystemValue('shader_clock'),
   is_helper_invocation: inEachLane((invocation, intrinsic) => {
     const { environment, lane } = invocation;
@@ -118,17 +151,18 @@ const byName: Readonly<Record<string, Handler | undefined>> = {
       : invocation.environment.bufferBytes('ssbo', invocation.word(buffer));
     invocation.write(intrinsic, 0, bytes);
   }),
-  emit_vertex: inEachLane(({ environment, lane }, { detail }) =>
-    environment.emitVertex(lane, numericIndex(detail, 'stream_id')),
-  ),
-  end_primitive: inEachLane(({ environment, lane }, { detail }) =>
-    environment.endPrimitive(lane, numericIndex(detail, 'stream_id')),
-  ),
+  emit_vertex: emitVertex,
+  emit_vertex_with_counter: emitVertex,
+  end_primitive: endPrimitive,
+  end_primitive_with_counter: endPrimitive,
+  set_vertex_and_primitive_count: () => {},
 };
 
-const accessMemory = inEachLane((invocation, intrinsic) =>
-  access(addressedCell(invocation, intrinsic), invocation, intrinsic),
-);
+const accessMemory = inEachLane((invocation, intrinsic) => {
+  if (isSharedPair(intrinsic.operation)) accessSharedPair(invocation, intrinsic);
+  else if (isFormattedLoad(intrinsic)) loadFormatted(invocation, intrinsic);
+  else access(addressedCell(invocation, intrinsic), invocation, intrinsic);
+});
 
 const accessImage = inEachLane((invocation, intrinsic, { variables }) =>
   runImageAccess(intrinsic, invocation, variables),

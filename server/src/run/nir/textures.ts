@@ -24,7 +24,8 @@ function operandWords(access: Access, position: number, invocation: Invocation):
   return widening ? words.map((word) => nirFunction(widening, 16)(word) as number) : words;
 }
 
-function defineFromWords(
+/** A fifth component says whether a sparse texel is resident. All are, which is a code of zero. */
+export function defineFromWords(
   access: Access,
   invocation: Invocation,
   wordAt: (component: number) => number,
@@ -33,10 +34,10 @@ function defineFromWords(
   if (!narrowing && access.bitSize !== 32) {
     throw new RunError(`a ${access.bitSize}-bit ${access.operation.name} cannot be run`);
   }
-  invocation.define(
-    access,
-    narrowing ? (component) => nirFunction(narrowing)(wordAt(component)) : wordAt,
-  );
+  invocation.define(access, (component) => {
+    if (component > 3) return 0;
+    return narrowing ? nirFunction(narrowing)(wordAt(component)) : wordAt(component);
+  });
 }
 
 function requestOf(
@@ -79,7 +80,7 @@ function requestOf(
     lod: word('lod') ?? (atLevelZero ? 0 : undefined),
     bias: word('bias'),
     comparator: comparator === undefined ? undefined : project(comparator),
-    sampleIndex: word('ms_index'),
+    sampleIndex: word('ms_index') ?? (kind === 'fetch' && dimension === '2D-MSAA' ? 0 : undefined),
     offsets: words('offset'),
     ddx: words('ddx')?.slice(0, axes),
     ddy: words('ddy')?.slice(0, axes),
@@ -132,7 +133,7 @@ export function runImageAccess(
       ? declared.type
       : imageShapeOf(intrinsic);
   const texel = Array.from({ length: imageCoordinateCount(shape) }, (_, axis) => coord[axis] ?? 0);
-  if (shape.dimension === '2D-MSAA') texel.push(sample![0]);
+  if (shape.dimension === '2D-MSAA') texel.push(sample?.[0] ?? 0);
   if (value) {
     value.forEach((word, component) => environment.storeImage(image, texel, component, lane, word));
   } else if (data) {

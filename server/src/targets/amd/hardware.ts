@@ -1,7 +1,8 @@
-/** Navi 21's register files, and how registers and workgroups limit the waves on a SIMD. */
+/** Navi 21's register files, and the size of its waves. */
 import type { RegisterFile } from '../../machine/program';
-import type { RegisterLimits, TargetContext } from '../../machine/target';
-import { roundUp } from '../../ops/bits';
+import type { TargetContext } from '../../machine/target';
+import type { ShaderInfo } from '../../nir/shader';
+import { invocationsOf, subgroupSizeOf } from '../../nir/workgroups';
 import type { Switch } from '../../passes/pass';
 
 export const VECTOR = 0;
@@ -15,9 +16,27 @@ export type WaveSize = 32 | 64;
 
 export const wave32: Switch = {
   name: 'wave32',
-  help: 'Run 32 lanes a wave rather than 64, so that a lane mask takes one SGPR (navi21)',
+  help: 'Run 32 lanes a wave rather than 64 (navi21). Unless it is named, the header decides, or else a workgroup of at most 32 turns it on',
   onByDefault: false,
+  defaultFor: (info) => (subgroupSizeOf(info) ?? (isSmallWorkgroup(info) ? 32 : 64)) === 32,
 };
+
+/** RADV's own rule: half of a wave64 would stay empty. */
+function isSmallWorkgroup(info: ShaderInfo): boolean {
+  return info.stage === 'compute' && info.workgroupSize !== null && invocationsOf(info) <= 32;
+}
+
+/** What selection finds out for the steps after allocation. */
+export interface ProgramFacts {
+  /** By block: how often the ifs around it are taken. */
+  readonly blockWeights: number[];
+  /** It uses two of the VGPRs that the halves of a wave64 share. */
+  sharesRegisters: boolean;
+}
+
+/** Shared VGPRs are numbered after the others, and come in steps of this many. */
+export const sharedRegisterStep = 8;
+export const belowSharedRegisters = vectorRegisters - sharedRegisterStep;
 
 export function waveSizeOf({ enabled }: TargetContext): WaveSize {
   return enabled.has(wave32.name) ? 32 : 64;
@@ -28,13 +47,16 @@ export function registerName(file: number, first: number, count: number): string
   return count === 1 ? `${letter}${first}` : `${letter}[${first}:${first + count - 1}]`;
 }
 
-export function registerFiles(waveSize: WaveSize): readonly RegisterFile[] {
+export function registerFiles(
+  waveSize: WaveSize,
+  vectorUnits = vectorRegisters,
+): readonly RegisterFile[] {
   const common = { unitsPerRegister: 1, bytesPerUnit: 4, wordsPerUnit: 1 };
   return [
     {
       ...common,
       name: 'VGPRs',
-      units: vectorRegisters,
+      units: vectorUnits,
       edges: 'logical',
       slotsPerMainRegister: 1,
       widestSpill: 4,
@@ -47,37 +69,10 @@ export function registerFiles(waveSize: WaveSize): readonly RegisterFile[] {
       units: scalarRegisters,
       edges: 'linear',
       slotsPerMainRegister: waveSize,
+      costsNothing: true,
       widestSpill: 16,
       alignment: (units) => (units > 2 ? 4 : units),
       format: (first, units) => registerName(SCALAR, first, units),
     },
   ];
-}
-
-const wavesPerSimd = 16;
-/** A workgroup runs on one workgroup processor, which has these. */
-const processor = { simds: 4, sharedBytes: 128 * 1024, sharedStep: 1024, barriers: 32 };
-
-const vectorFile = { 64: { registers: 512, step: 8 }, 32: { registers: 1024, step: 16 } };
-
-export function registerLimits(context: TargetContext): RegisterLimits {
-  const { info } = context;
-  const waveSize = waveSizeOf(context);
-  const { registers, step } = vectorFile[waveSize];
-  const [x, y, z] = (info.stage === 'compute' && info.workgroupSize) || [1, 1, 1];
-  const groupWaves = Math.max(1, Math.ceil((x * y * z) / waveSize));
-  const share = registers / Math.ceil(groupWaves / processor.simds);
-
-  const warps = (used: number): number => {
-    const waves = Math.min(wavesPerSimd, Math.floor(registers / roundUp(Math.max(used, 1), step)));
-    if (info.stage !== 'compute') return waves;
-    const groups = Math.min(
-      Math.floor((waves * processor.simds) / groupWaves),
-      Math.floor(processor.sharedBytes / roundUp(info.sharedBytes, processor.sharedStep)),
-      groupWaves > 1 ? processor.barriers : Infinity,
-    );
-    return Math.ceil((groups * groupWaves) / processor.simds);
-  };
-  const budget = Math.min(vectorRegisters, Math.floor(share / step) * step);
-  return { budget, reserved: 0, minimum: 0, warps };
 }

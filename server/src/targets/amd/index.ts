@@ -1,23 +1,34 @@
 /** AMD's RDNA 2. `docs/targets/amd.md` says what is modelled. */
 import type { Target } from '../../machine/target';
 import type { Capabilities } from '../../passes/pass';
+import { estimateCycles } from './finish/cycles';
 import { finish, verify } from './finish/finish';
-import { registerLimits, SCALAR, wave32 } from './hardware';
+import { SCALAR, wave32, type WaveSize, waveSizeOf } from './hardware';
 import { formatInstruction } from './isa/format';
+import { registerLimits } from './occupancy';
 import { closeLoops } from './passes/close-loops';
 import { textureAddresses } from './passes/texture-addresses';
 import { anglesInTurns } from './passes/turns';
-import { selectsAlu } from './select/alu';
+import { hideLatency } from './schedule/hide-latency';
+import { selectsAlu, selectsPair } from './select/alu';
+import { keepsHalves } from './select/image-load';
 import { select } from './select/select';
+import { selectsInWave } from './select/subgroups';
 
-const capabilities: Capabilities = {
-  vectors: false,
-  selects: selectsAlu,
-  doubles: true,
-  fusesMultiplyAdd: true,
-  normalizedCubes: false,
-  outputsAtEnd: true,
-};
+function capabilitiesAt(waveSize: WaveSize): Capabilities {
+  return {
+    vectors: false,
+    selects: selectsAlu,
+    doubles: true,
+    fusesMultiplyAdd: true,
+    fusesSharedProducts: true,
+    normalizedCubes: false,
+    outputsAtEnd: true,
+    splitsAccesses: true,
+    halves: { pairs: selectsPair, keptBy: keepsHalves },
+    subgroups: { size: waveSize, selects: (intrinsic) => selectsInWave(intrinsic, waveSize) },
+  };
+}
 
 export const navi21: Target = {
   name: 'navi21',
@@ -27,12 +38,14 @@ export const navi21: Target = {
   occupancyUnit: 'waves',
   scalarFile: SCALAR,
   switches: [wave32],
-  capabilities: () => capabilities,
+  capabilities: (context) => capabilitiesAt(waveSizeOf(context)),
   limits: registerLimits,
   nirPasses: [anglesInTurns, textureAddresses, closeLoops],
   select,
   machinePasses: [],
+  latencyScheduler: hideLatency,
   finish,
   format: (instruction, _code, label) => formatInstruction(instruction, label),
   verify,
+  estimateCycles,
 };

@@ -6,7 +6,7 @@ import { findDriverRisk } from './driver-risk';
 import { finishProgram } from './finish/finish';
 import { verifyTextureBarriers } from './finish/texture-barriers';
 import { formatInstruction } from './isa/format';
-import { limitsOf } from './occupancy';
+import { limitsOf, WARP_SIZE } from './occupancy';
 import { mergeCommon } from './passes/common-subexpressions';
 import { foldModifiers } from './passes/fold-modifiers';
 import { foldOperands } from './passes/fold-operands';
@@ -14,6 +14,7 @@ import { holdConditions } from './passes/hold-conditions';
 import { mergeMemory } from './passes/merge-memory';
 import { selectsAlu } from './select/alu';
 import { selectProgram } from './select/select';
+import { selectsInWarp } from './select/warps';
 import {
   combineInstructions,
   localConstants,
@@ -31,6 +32,7 @@ export function createTarget(chip: Chip): Target {
     fusesMultiplyAdd: true,
     normalizedCubes: true,
     outputsAtEnd: false,
+    subgroups: { size: WARP_SIZE, selects: selectsInWarp },
   };
   // Only a fragment shader's outputs leave in registers.
   const fragmentCapabilities = { ...capabilities, outputsAtEnd: true };

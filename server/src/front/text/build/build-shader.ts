@@ -2,12 +2,11 @@
 import type { Diagnostic, Span } from '../../../base/diagnostic';
 import { addLocation, createLocations, type Locations } from '../../../base/locations';
 import { createShader } from '../../../nir/create';
-import { sharedKeys, workgroupKeys } from '../../../nir/print';
-import type { NirFunction, Shader, ShaderInfo, Variable } from '../../../nir/shader';
+import type { NirFunction, Shader, Variable } from '../../../nir/shader';
 import { validateAgainstStage } from '../../../nir/validate/stage';
 import { type Problem, validateShader } from '../../../nir/validate/validate';
 import type { Vendor } from '../../../ops/operation';
-import { parseWorkgroupSize } from '../header';
+import { readInfo } from '../header';
 import { LineDiagnostics } from '../line-diagnostics';
 import type { Construct, ShaderSyntax } from '../shader-syntax';
 import { type FunctionStatement, spanAt, type Statement } from '../statement';
@@ -36,7 +35,7 @@ export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built 
   for (const diagnostic of syntax.diagnostics) diagnostics.add(diagnostic);
   const { statements } = syntax;
   const extents = syntax.constructs.filter(({ kind }) => kind === 'function');
-  const { header, types, variables, declaredModes, declarations } = readDeclarations(
+  const { types, variables, declaredModes, declarations } = readDeclarations(
     statements,
     extents,
     diagnostics,
@@ -45,7 +44,7 @@ export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built 
     createFunction(extent, declarations.get(extent.name), statements),
   );
   const shader = createShader({
-    info: infoOf(syntax, header),
+    info: readInfo(syntax, statements),
     locations: locateLines(statements),
     variables,
     functions,
@@ -95,7 +94,6 @@ function locateLines(statements: readonly Statement[]): Locations {
 }
 
 interface Declarations {
-  readonly header: Map<string, string>;
   readonly types: TypeNames;
   readonly variables: Variable[];
   /** Those of local variables too. */
@@ -109,7 +107,6 @@ function readDeclarations(
   diagnostics: LineDiagnostics,
 ): Declarations {
   const found: Declarations = {
-    header: new Map(),
     types: new TypeNames(),
     variables: [],
     declaredModes: new Set(),
@@ -118,9 +115,7 @@ function readDeclarations(
   let next = 0;
   for (let line = 0; line < statements.length; line++) {
     const statement = statements[line];
-    if (statement.kind === 'header' && line < extents[0].line) {
-      found.header.set(statement.key.text, statement.value.text);
-    } else if (statement.kind === 'function') {
+    if (statement.kind === 'function') {
       found.declarations.set(statement.name.text, statement);
     } else if (statement.kind === 'variable') {
       if (statement.mode) found.declaredModes.add(statement.mode);
@@ -145,21 +140,6 @@ function readDeclarations(
     }
   }
   return found;
-}
-
-function infoOf({ name, stage }: ShaderSyntax, header: ReadonlyMap<string, string>): ShaderInfo {
-  const valueOf = (keys: readonly string[]): string =>
-    header.get(keys.find((key) => header.has(key)) ?? '') ?? '';
-  const size = parseWorkgroupSize(valueOf(workgroupKeys));
-  return {
-    name,
-    stage,
-    // A size that is only known at dispatch prints as zeros.
-    workgroupSize: size?.includes(0) ? null : size,
-    sharedBytes: Number(valueOf(sharedKeys)) || 0,
-    scratchBytes: Number(valueOf(['scratch'])) || 0,
-    header,
-  };
 }
 
 function createFunction(

@@ -59,7 +59,7 @@ function isUsual(shape: TextureShape, facts: LookupFacts): boolean {
   if (operation === 'txs') {
     return facts.resultComponents === coordinateCount(shape) - (dimension === 'Cube' ? 1 : 0);
   }
-  if ((dimension === '2D-MSAA') !== (operation === 'txf_ms' || operation === 'texture_samples')) {
+  if ((dimension === '2D-MSAA') !== /^(txf_ms|texture_samples|fragment_)/.test(operation)) {
     return false;
   }
   if (dimension === 'Buf') return operation === 'txf' && !roles.includes('lod');

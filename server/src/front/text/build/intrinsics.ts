@@ -48,15 +48,28 @@ export function buildIntrinsic(
         : anyWord;
     return readSource(context, operand, type);
   });
-  // Older releases had no level on image intrinsics, and the oldest no offset on direct accesses.
   const namesVariables = 'variables' in statement.detail;
-  const optional = namesVariables ? 'offset' : 'lod';
-  if (sources.length === operation.sources.length - 1 && operation.sources.at(-1) === optional) {
-    sources.push(wholeOf(context.constant(0, 32)));
-  }
+  addLaterSources(context, operation, sources, namesVariables);
   const printed = namesVariables ? withoutVariables(statement.detail) : statement.detail;
   const indices = withDefaults(operation, printed, sources);
   return context.emit('intrinsic', operation, indices, sources, destination);
+}
+
+/** The roles that releases have added at the end of an intrinsic's sources. */
+const laterRoles = new Set(['lod', 'element', 'counter']);
+
+/** The oldest releases name variables, and have no offset on a direct access. */
+function addLaterSources(
+  context: BuildContext,
+  { sources: roles }: IntrinsicOperation,
+  sources: Source[],
+  namesVariables: boolean,
+): void {
+  if (sources.length >= roles.length) return;
+  const missing = roles.slice(sources.length);
+  if (missing.every((role) => (namesVariables ? role === 'offset' : laterRoles.has(role)))) {
+    sources.push(...missing.map(() => wholeOf(context.constant(0, 32))));
+  }
 }
 
 function withoutVariables(indices: Indices): Indices {

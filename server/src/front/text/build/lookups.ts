@@ -10,6 +10,7 @@ import type { Destination } from './definitions';
 import { fitsOperands, inferShapes, type LookupFacts } from './infer-shape';
 import { anyWord, integerWord, type LiteralType } from './literals';
 import { derefOfPath } from './named-variables';
+import { unpackRadvOperands } from './radv-lookups';
 import { readSource } from './sources';
 import { buildUnknown } from './unknown';
 
@@ -42,6 +43,14 @@ export function buildLookup(
   const dimension = printed.dimension
     ? (shapeNamed(printed.dimension.text)?.dimension ?? null)
     : null;
+  if (!unpackRadvOperands(context, dimension, roles, named)) {
+    return buildUnknown(
+      context,
+      statement,
+      destination,
+      "the lookup's operands are packed by a driver",
+    );
+  }
   const facts = {
     operation: operation.name,
     resultComponents: components,
@@ -79,10 +88,7 @@ export function buildLookup(
 function checkRoles(context: BuildContext, { operands }: TextureStatement): string | null {
   const labels = operands.map((operand) => operand.label!);
   const strange = labels.find(({ text }) => !textureRoles.has(text));
-  if (!strange) {
-    const isPacked = labels.some(({ text }) => text === 'backend1');
-    return isPacked ? "the lookup's operands are packed by a driver" : null;
-  }
+  if (!strange) return null;
   const reason = `unknown role ${quote(strange.text)}`;
   const meant = closestName(strange.text, textureRoles.keys());
   // A role with one more word, such as `texture_2_handle`, is a new one and no slip.

@@ -1,4 +1,5 @@
 /** Bit fields, rotations and bit scans, from shifts and masks. */
+import { scalarsOf } from '../../../nir/edit/builder';
 import type { Source } from '../../../nir/shader';
 import { constantOf, type Emitter, type Rule, type Rules, rulesFor, widthOf } from './rule';
 
@@ -49,7 +50,59 @@ const bySign = rulesFor(['i', 'u'], (letter) => ({
   },
 }));
 
+function testBit(comparison: 'ieq' | 'ine'): Rule {
+  return ({ op }, a, position) => op(comparison, op('iand', op('ushr', a, position), 1), 0);
+}
+
+/** Joins what `byteAt` gives for each of the four positions of a word. */
+function byBytes({ op }: Emitter, joiner: string, byteAt: (position: number) => Source): Source {
+  return [0, 1, 2, 3].map(byteAt).reduce((joined, part) => op(joiner, joined, part));
+}
+
+const permuteBytes: Rule = (to, high, low, selectors) =>
+  byBytes(to, 'ior', (position) => {
+    const { op } = to;
+    const selector = op('extract_u8', selectors, position);
+    const isPlain = op('ult', selector, 8);
+    const index = op('bcsel', isPlain, selector, op('iadd', op('ishl', selector, 1), -15));
+    const byte = op('extract_i8', op('bcsel', op('ult', index, 4), low, high), index);
+    const filler = op(
+      'bcsel',
+      op('ult', selector, 12),
+      op('ishr', byte, 31),
+      op('b2b32', op('ine', selector, 12)),
+    );
+    return op('insert_u8', op('bcsel', isPlain, byte, filler), position);
+  });
+
+const byteRules: Rules = {
+  // Two steps, because a shift by 32 would wrap to none.
+  shfr: ({ op }, high, low, count) =>
+    op('ior', op('ushr', low, count), op('ishl', op('ishl', high, 1), op('inot', count))),
+  alignbyte_amd: ({ op }, high, low, count) => op('shfr', high, low, op('ishl', count, 3)),
+  byte_perm_amd: permuteBytes,
+  msad_4x8(to, reference, bytes, sum) {
+    const { op } = to;
+    const distances = byBytes(to, 'iadd', (position) => {
+      const [wanted, found] = [reference, bytes].map((word) => op('extract_u8', word, position));
+      return op('bcsel', op('ieq', wanted, 0), 0, op('uabs_usub', wanted, found));
+    });
+    return op('iadd', distances, sum);
+  },
+  mqsad_4x8({ op, vector }, reference, bytes, sums) {
+    const [low, high] = scalarsOf(bytes);
+    return vector(
+      scalarsOf(sums).map((sum, shift) =>
+        op('msad_4x8', reference, op('alignbyte_amd', high, low, shift), sum),
+      ),
+    );
+  },
+};
+
 export const bitFieldRules: Rules = {
+  ...byteRules,
+  bitz: testBit('ieq'),
+  bitnz: testBit('ine'),
   ubitfield_extract: (to, a, offset, count) =>
     to.op('iand', to.op('ushr', a, offset), lowMask(to, count, a)),
   ibitfield_extract: extractSigned,

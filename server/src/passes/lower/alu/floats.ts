@@ -18,6 +18,7 @@ function inTurns(name: string): Rule {
 export const floatRules: Rules = {
   fsub: ({ op }, a, b) => op('fadd', a, op('fneg', b)),
   fmad: ({ op }, a, b, c) => op('fadd', op('fmul', a, b), c),
+  fmadz: ({ op }, a, b, c) => op('fadd', op('fmulz', a, b), c),
   ffma_weak: ({ op, selects }, a, b, c) =>
     op(selects('ffma', widthOf(a)) ? 'ffma' : 'fmad', a, b, c),
   ffma_old: ({ op }, a, b, c) => op('ffma_weak', a, b, c),
@@ -37,7 +38,11 @@ export const floatRules: Rules = {
       : op('fmad', op('fneg', a), t, a);
     return op('fmad', b, t, first);
   },
-  fsign({ op, float }, a) {
+  fsign({ op, float, isExact, selects }, a) {
+    // ACO's two instructions. They give +0 for -0, and -1 for a NaN.
+    if (!isExact() && selects('fmulz', widthOf(a))) {
+      return op('fsat_signed', op('fmulz', a, float(Infinity, a)));
+    }
     const zero = float(0, a);
     // Only a zero or a NaN gets this far: the zero keeps its sign, and the NaN becomes +0.
     const rest = op('bcsel', op('feq', a, zero), a, zero);

@@ -80,9 +80,10 @@ class Lowering implements Emitter {
     return { value: result.value, swizzle: new Array<number>(components).fill(result.swizzle[0]) };
   }
 
-  private needsSplitting({ operation, components, bitSize, sources }: AluInstruction): boolean {
+  private needsSplitting(alu: AluInstruction): boolean {
+    const { operation, components, bitSize, sources } = alu;
     if (components === 1 || operation.output.components > 0 || operation.replicated) return false;
-    if (components > widestVector(this.capabilities)) return true;
+    if (components > widestVector(this.capabilities, alu)) return true;
     return bitSize === 64 || sources.some((source) => widthOf(source) === 64);
   }
 

@@ -5,9 +5,11 @@
  * Every value starts as scalar and only ever rises, along its uses, so the cost is linear.
  */
 import { phisOf } from '../../../nir/control-flow';
-import { forEachInstruction } from '../../../nir/queries';
-import type { If, Instruction, Shader } from '../../../nir/shader';
-import type { AluOperation, IntrinsicOperation } from '../../../ops/operation';
+import { hasAccess } from '../../../nir/operands';
+import { forEachInstruction, isAlu, isIntrinsic } from '../../../nir/queries';
+import type { AluInstruction, If, Instruction, Shader } from '../../../nir/shader';
+import { clusterSizeOf } from '../../../nir/shuffles';
+import type { IntrinsicOperation } from '../../../ops/operation';
 import { scalarArithmetic } from '../isa/scalar';
 import type { Construct, Structure } from './structure';
 
@@ -31,27 +33,30 @@ function readsSharedState({ name, memory, effect }: IntrinsicOperation): boolean
   return effect !== 'write' && memory.space !== 'scratch';
 }
 
-function ignoresSources(instruction: Instruction): boolean {
+function ignoresSources(instruction: Instruction, waveSize: number): boolean {
   if (instruction.kind !== 'intrinsic') return false;
   const { name, isUniform } = instruction.operation;
-  return isUniform || (name === 'reduce' && !instruction.detail.cluster_size);
+  if (name === 'reduce') return clusterSizeOf(instruction.detail, waveSize) === waveSize;
+  return isUniform || hasAccess(instruction, 'smem-amd');
 }
 
 /** The spread of an instruction whose sources are all scalar. */
-function ownSpread(instruction: Instruction): Spread {
+function ownSpread(instruction: Instruction, waveSize: number): Spread {
   switch (instruction.kind) {
     case 'alu':
-      return instruction.bitSize === 1 || hasScalarForm(instruction.operation)
+      return instruction.bitSize === 1 || endsInScalar(instruction)
         ? Spread.Scalar
         : Spread.UniformVector;
     case 'texture':
       return Spread.UniformVector;
     case 'intrinsic': {
-      const { name } = instruction.operation;
-      if (name.endsWith('image_size')) return Spread.UniformVector;
-      return ignoresSources(instruction) || readsSharedState(instruction.operation)
-        ? Spread.Scalar
-        : Spread.Divergent;
+      const { operation } = instruction;
+      if (/image_(size|load)$/.test(operation.name)) return Spread.UniformVector;
+      const isShared =
+        ignoresSources(instruction, waveSize) ||
+        readsSharedState(operation) ||
+        operation.name === 'shuffle';
+      return isShared ? Spread.Scalar : Spread.Divergent;
     }
     case 'unknown':
       return Spread.Divergent;
@@ -60,12 +65,26 @@ function ownSpread(instruction: Instruction): Spread {
   }
 }
 
-function spreadThrough(user: Instruction, spread: Spread): Spread {
-  if (spread === Spread.Divergent) return ignoresSources(user) ? Spread.Scalar : spread;
-  return user.bitSize === 1 || user.kind === 'intrinsic' ? Spread.Scalar : spread;
+/** What a source's spread makes of its user's. */
+function spreadThrough(
+  user: Instruction,
+  source: Instruction,
+  spread: Spread,
+  waveSize: number,
+): Spread {
+  // All lanes get the same from a shuffle when they all name one lane.
+  if (isIntrinsic(user, 'shuffle') && user.sources[1].value !== source) return Spread.Scalar;
+  if (spread === Spread.Divergent) return ignoresSources(user, waveSize) ? Spread.Scalar : spread;
+  return user.bitSize === 1 || user.kind === 'intrinsic' || isFloatToInteger(user)
+    ? Spread.Scalar
+    : spread;
 }
 
-export function analyseDivergence(shader: Shader, structure: Structure): Divergence {
+export function analyseDivergence(
+  shader: Shader,
+  structure: Structure,
+  waveSize: number,
+): Divergence {
   const spreads = new Uint8Array(shader.valueCount);
   const masked = new Set<Construct>();
   const risen: Instruction[] = [];
@@ -82,14 +101,15 @@ export function analyseDivergence(shader: Shader, structure: Structure): Diverge
   };
 
   const { firstUse, nextUse, users } = findUses(shader, structure.ifs);
-  forEachInstruction(shader, (instruction) => raise(instruction, ownSpread(instruction)));
+  forEachInstruction(shader, (instruction) => raise(instruction, ownSpread(instruction, waveSize)));
   maskEndlessLoops(structure, mask, masked);
   while (risen.length > 0 || newlyMasked.length > 0) {
     for (let value = risen.pop(); value; value = risen.pop()) {
       for (let use = firstUse[value.id]; use >= 0; use = nextUse[use]) {
         const user = users[use];
-        if (user.kind !== 'if') raise(user, spreadThrough(user, spreads[value.id]));
-        else if (spreads[value.id] === Spread.Divergent) mask(user);
+        if (user.kind !== 'if') {
+          raise(user, spreadThrough(user, value, spreads[value.id], waveSize));
+        } else if (spreads[value.id] === Spread.Divergent) mask(user);
       }
     }
     for (let construct = newlyMasked.pop(); construct; construct = newlyMasked.pop()) {
@@ -145,19 +165,22 @@ function findUses(
   return { firstUse, nextUse, users };
 }
 
-/** Those that only give registers another name. */
-export const renamings: ReadonlySet<string> = new Set([
-  ...['mov', 'vec2', 'vec3', 'vec4', 'vec5', 'vec8', 'vec16', 'u2u8', 'u2u16'],
-  ...['pack_64_2x32_split', 'unpack_64_2x32_split_x', 'unpack_64_2x32_split_y'],
-]);
+/** The vector unit converts, but what follows is integer work for the scalar unit, so the result moves there. */
+function isFloatToInteger(instruction: Instruction): boolean {
+  return isAlu(instruction, 'f2i32') || isAlu(instruction, 'f2u32');
+}
 
 const scalarForms = new Set([
-  ...renamings,
   ...scalarArithmetic.keys(),
-  ...['ineg', 'fneg', 'fabs', 'bcsel', 'b2f32', 'b2i32', 'b2b32', 'i2i32', 'u2u32', 'ubfe', 'ibfe'],
-  ...['extract_u8', 'extract_i8', 'extract_u16', 'extract_i16'],
+  ...['mov', 'ineg', 'fneg', 'fabs', 'bcsel', 'ubfe', 'ibfe', 'ufind_msb'],
 ]);
 
-function hasScalarForm({ name }: AluOperation): boolean {
-  return scalarForms.has(name);
+/** Operations that only rename, extend or pack bits. */
+const movesBits = /^(vec\d|b2|[iu]2[iu]|extract_|(un)?pack_\d)/;
+
+function endsInScalar(alu: AluInstruction): boolean {
+  const { name, output } = alu.operation;
+  if (isFloatToInteger(alu) || movesBits.test(name)) return true;
+  const isPair = alu.components === 2 && output.components === 0 && name !== 'mov';
+  return scalarForms.has(name) && !isPair;
 }

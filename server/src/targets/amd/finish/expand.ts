@@ -8,22 +8,21 @@ import {
 } from '../../../machine/operands';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import { COPY, FILL, SPILL, SWAP } from '../../../machine/transfers';
-import { VECTOR, type WaveSize } from '../hardware';
+import { VECTOR } from '../hardware';
 import { readLane, writeLane } from '../isa/cross-lane';
 import { loadRow, type MemoryDetail, paths, storeRow } from '../isa/memory';
-import { isVectorRegister, rowOf, Special } from '../isa/row';
+import { isVectorRegister, rowOf, type SpareRegisters, Special } from '../isa/row';
 import { bitRows, type BitRows } from '../isa/scalar';
 import { floatRows, move, multiplyAccumulate, swap } from '../isa/vector';
 
-export interface SpillAreas {
-  readonly waveSize: WaveSize;
+export interface SpillAreas extends SpareRegisters {
   /** Where VGPR slots start in a lane's scratch memory: after its arrays. */
   readonly scratchBase: number;
   /** The first of the VGPRs whose lanes are the slots of SGPRs. */
   readonly laneRegisters: number;
 }
 
-const fusedMultiplyAdd = floatRows.get('ffma');
+const fusedMultiplyAdd = floatRows[32].get('ffma');
 
 export function expandInstruction(
   instruction: MachineInstruction,
@@ -39,7 +38,7 @@ export function expandInstruction(
     return expand(instruction, slot.register, register, areas);
   }
   if (operation === fusedMultiplyAdd) return shrinkMultiplyAdd(instruction);
-  return rowOf(instruction).expand?.(instruction) ?? null;
+  return rowOf(instruction).expand?.(instruction, areas) ?? null;
 }
 
 const wordOf = ({ file, register }: Operand, word: number): Operand =>

@@ -4,11 +4,14 @@ import type { MachineInstruction, UnpackedProgram } from '../../../machine/progr
 import type { Fault, FileUsage, MachineCode, TargetContext } from '../../../machine/target';
 import { FILL, SPILL } from '../../../machine/transfers';
 import { roundUp } from '../../../ops/bits';
-import { SCALAR, VECTOR, waveSizeOf } from '../hardware';
+import { type ProgramFacts, SCALAR, sharedRegisterStep, VECTOR, waveSizeOf } from '../hardware';
 import { encodedBytes } from '../isa/format';
-import { isLiteral, isVectorRegister, rowOf } from '../isa/row';
+import { isLiteral } from '../isa/operands';
+import { isVectorRegister, rowOf } from '../isa/row';
+import { markClauses } from './clauses';
+import type { TimedCode } from './cycles';
 import { expandInstruction } from './expand';
-import { layOut } from './layout';
+import { flatten, layOut } from './layout';
 import { insertWaits } from './waits';
 
 export function finish(
@@ -18,7 +21,10 @@ export function finish(
 ): MachineCode {
   const waveSize = waveSizeOf(context);
   const scratchBase = roundUp(program.arrayBytes, 4);
-  const areas = { waveSize, scratchBase, laneRegisters: usage[SCALAR].slotBase };
+  const laneRegisters = usage[SCALAR].slotBase;
+  const wholeWave = usage[VECTOR].units + Math.ceil(usage[SCALAR].slots / waveSize);
+  const shared = roundUp(wholeWave + program.reservedRegisters, sharedRegisterStep);
+  const areas = { waveSize, scratchBase, laneRegisters, wholeWave, shared };
   let spills = 0;
   let fills = 0;
   for (const block of program.blocks) {
@@ -31,8 +37,10 @@ export function finish(
     }
     block.instructions = output;
   }
-  insertWaits(program.blocks);
-  const instructions = layOut(program.blocks);
+  const blocks = layOut(program.blocks);
+  insertWaits(blocks);
+  blocks.forEach(markClauses);
+  const instructions = flatten(blocks);
 
   let instructionCount = 0;
   let bytes = 0;
@@ -53,7 +61,7 @@ export function finish(
     fills,
     spillBytes,
     localBytes,
-    detail: null,
+    detail: { blocks, facts: program.detail as ProgramFacts } satisfies TimedCode,
   };
 }
 
@@ -77,6 +85,8 @@ function findProblem(instruction: MachineInstruction): string | null {
       return sources.some(isVectorRegister) ? 'is scalar and reads a VGPR' : null;
     case 'vop1':
     case 'vop2':
+    case 'vopc':
+    case 'vop3p':
     case 'vop3': {
       const scalars = sources.filter(({ kind, file }) => kind === 'register' && file === SCALAR);
       const distinct = new Set(scalars.map(({ register, size }) => `${register}:${size}`)).size;

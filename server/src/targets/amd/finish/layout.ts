@@ -1,34 +1,40 @@
-/** Flattens the linear graph: drops the blocks that allocation left empty, and places branches. */
+/** Lays the linear graph out: drops the blocks that allocation left empty, and places branches. */
 import type { Origin } from '../../../base/locations';
 import { createInstruction } from '../../../machine/create';
 import { specialOperand } from '../../../machine/operands';
-import { type UnpackedBlock, type MachineInstruction, NONE } from '../../../machine/program';
-import { type BranchRow, branchToEarlyExit, endProgram, jump } from '../isa/control';
-import { isExec, Special } from '../isa/row';
+import { type MachineInstruction, NONE, type UnpackedBlock } from '../../../machine/program';
+import {
+  branchIfNoLanes,
+  type BranchRow,
+  branchToEarlyExit,
+  endProgram,
+  jump,
+} from '../isa/control';
+import { type Family, isExec, rowOf, Special } from '../isa/row';
 import { emptyExport, exportOutputs } from '../isa/stage';
 
-export function layOut(blocks: readonly UnpackedBlock[]): MachineInstruction[] {
+/** Until `flatten`, a branch's target is a block's id. */
+export interface LaidBlock {
+  readonly id: number;
+  instructions: MachineInstruction[];
+  readonly successors: readonly number[];
+  readonly loopDepth: number;
+  readonly origin: Origin;
+}
+
+export function layOut(blocks: readonly UnpackedBlock[]): LaidBlock[] {
   const destinations = findDestinations(blocks);
   const kept = blocks.filter(({ id }) => destinations[id] === id);
-  const code: MachineInstruction[] = [];
-  /** By block, with the early exit after the last. Until the end, targets are indices into this. */
-  const starts = new Int32Array(blocks.length + 1);
-  let earlyExit: Origin | null = null;
-
-  kept.forEach((block, position) => {
-    starts[block.id] = code.length;
-    for (const instruction of block.instructions) {
-      code.push(instruction);
-      if (instruction.operation !== branchToEarlyExit) continue;
-      instruction.target = blocks.length;
-      earlyExit = instruction.origin;
-    }
-    const successors = block.linear.successors.map((id) => destinations[id]);
-    appendBranches(code, successors, kept[position + 1]?.id, block.origin);
+  const laid = kept.map(({ id, instructions, linear, loopDepth, origin }, position): LaidBlock => {
+    const successors = linear.successors.map((successor) => destinations[successor]);
+    appendBranches(instructions, successors, kept[position + 1]?.id, origin);
+    return { id, instructions, successors, loopDepth, origin };
   });
-  starts[blocks.length] = code.length;
-  if (earlyExit !== null) appendEarlyExit(code, earlyExit);
-  return resolveTargets(code, starts);
+  for (let position = laid.length - 1; position >= 0; position--) {
+    if (skipsTooLittle(laid, position)) laid[position].instructions.pop();
+  }
+  dropUnreadExecChanges(laid);
+  return laid;
 }
 
 /** By block: itself, or if it is empty, the first block after it that is not. */
@@ -66,34 +72,74 @@ function appendBranches(
   if (otherwise !== next) branchTo(jump, otherwise);
 }
 
-function appendEarlyExit(code: MachineInstruction[], origin: Origin): void {
-  const nothing = Array.from({ length: 4 }, () => specialOperand(Special.Off));
-  code.push(
-    createInstruction(exportOutputs, [], nothing, origin, 0, emptyExport),
-    createInstruction(endProgram, [], [], origin),
-  );
+/** What running some code with no lanes may cost, in cycles, before a branch around it pays. */
+const mostIdleCycles = 16;
+
+const idleCycles: Partial<Record<Family, number>> = {
+  salu: 2,
+  vop1: 1,
+  vop2: 1,
+  vop3: 1,
+  vop3p: 1,
+  vopc: 3,
+  vintrp: 1,
+  dpp: 1,
+};
+
+/** Whether a block ends by skipping a masked arm that is short, and that is nothing but arithmetic. */
+function skipsTooLittle(laid: readonly LaidBlock[], position: number): boolean {
+  const branch = laid[position].instructions.at(-1);
+  if (branch?.operation !== branchIfNoLanes || branch.target <= laid[position].id) return false;
+  let cycles = 0;
+  for (let next = position + 1; laid[next].id !== branch.target; next++) {
+    for (const instruction of laid[next].instructions) {
+      cycles += idleCycles[rowOf(instruction).family] ?? Infinity;
+      if (cycles > mostIdleCycles) return false;
+    }
+  }
+  return true;
 }
 
 const writesExec = ({ results }: MachineInstruction): boolean =>
   results.length === 1 && isExec(results[0]);
 
-/** An empty arm leaves a change of exec that the next instruction undoes without reading it. */
-function isOverwritten(
-  instruction: MachineInstruction,
-  next: MachineInstruction | undefined,
-): boolean {
-  return (
-    writesExec(instruction) && next !== undefined && writesExec(next) && !next.sources.some(isExec)
-  );
+/** An empty arm leaves a change of exec that the next instruction undoes, or that the program ends after. */
+function dropUnreadExecChanges(laid: readonly LaidBlock[]): void {
+  let next: MachineInstruction | undefined;
+  const isNeeded = (instruction: MachineInstruction): boolean => {
+    const isUndone =
+      next && (next.operation === endProgram || (writesExec(next) && !next.sources.some(isExec)));
+    if (isUndone && writesExec(instruction)) return false;
+    next = instruction;
+    return true;
+  };
+  for (const block of laid.toReversed()) {
+    block.instructions = block.instructions.reverse().filter(isNeeded).reverse();
+  }
 }
 
-function resolveTargets(code: MachineInstruction[], starts: Int32Array): MachineInstruction[] {
-  const kept: MachineInstruction[] = [];
-  const indices = code.map((instruction, index) =>
-    isOverwritten(instruction, code[index + 1]) ? kept.length : kept.push(instruction) - 1,
-  );
-  for (const instruction of kept) {
-    if (instruction.target !== NONE) instruction.target = indices[starts[instruction.target]];
+/** The code in one list, with branch targets as indices. */
+export function flatten(laid: readonly LaidBlock[]): MachineInstruction[] {
+  const starts = new Map<number, number>();
+  const code: MachineInstruction[] = [];
+  for (const { id, instructions } of laid) {
+    starts.set(id, code.length);
+    for (const instruction of instructions) code.push(instruction);
   }
-  return kept;
+  let earlyExit: Origin | null = null;
+  for (const instruction of code) {
+    if (instruction.operation === branchToEarlyExit) {
+      instruction.target = code.length;
+      earlyExit = instruction.origin;
+    } else if (instruction.target !== NONE) instruction.target = starts.get(instruction.target)!;
+  }
+  return earlyExit === null ? code : code.concat(exitWithoutFragments(earlyExit));
+}
+
+function exitWithoutFragments(origin: Origin): MachineInstruction[] {
+  const nothing = Array.from({ length: 4 }, () => specialOperand(Special.Off));
+  return [
+    createInstruction(exportOutputs, [], nothing, origin, 0, emptyExport),
+    createInstruction(endProgram, [], [], origin),
+  ];
 }

@@ -1,16 +1,18 @@
 /**
  * Inserts `s_waitcnt` before the first instruction that touches a register which a load has yet to
- * deliver. Loads are not followed across branches: whatever is in flight is waited for first.
+ * deliver. Loads are followed across branches, and from one round of a loop into the next.
  */
 import type { Origin } from '../../../base/locations';
 import { createInstruction } from '../../../machine/create';
-import type { UnpackedBlock, MachineInstruction, Operand } from '../../../machine/program';
-import { scalarRegisters, VECTOR, vectorRegisters } from '../hardware';
-import { wait, type WaitCounts } from '../isa/control';
+import type { MachineInstruction, Operand } from '../../../machine/program';
+import { SCALAR, scalarRegisters, VECTOR, vectorRegisters } from '../hardware';
+import { fence, type FenceDetail, wait, type WaitCounts, waitForStores } from '../isa/control';
 import { type Family, rowOf } from '../isa/row';
+import { isVectorMemory } from '../isa/timing';
 import type { Counter } from '../isa/wave-state';
+import type { LaidBlock } from './layout';
 
-const counterOf: Partial<Record<Family, Counter>> = {
+export const counterOf: Partial<Record<Family, Counter>> = {
   smem: 'lgkmcnt',
   ds: 'lgkmcnt',
   mubuf: 'vmcnt',
@@ -18,41 +20,96 @@ const counterOf: Partial<Record<Family, Counter>> = {
   mimg: 'vmcnt',
 };
 
-/** The loads on one counter, numbered from 1 as they are issued. */
-class Loads {
+/** The highest count that a wait can name. */
+const mostLeft = 62;
+
+/** Stand-ins for registers: the last scalar load, and the last access of any kind. */
+const UNORDERED = vectorRegisters + scalarRegisters;
+const LATEST = UNORDERED + 1;
+
+/** For each register that awaits a load: at least how many accesses were issued after that. */
+type Awaited = Map<number, number>;
+
+/** The accesses on one counter, numbered as they are issued. */
+class Accesses {
   private issued = 0;
-  private delivered = 0;
+  private done = 0;
   private needed = 0;
   /** By register, VGPRs first: the last load into it. */
-  private readonly lastInto = new Int32Array(vectorRegisters + scalarRegisters);
+  private readonly lastInto = new Int32Array(LATEST + 1);
+  private awaiting: number[] = [];
+  /** By register: the queue of the last load into it, if that is in this block. */
+  private readonly queues = new Map<number, string>();
 
-  /** `mostLeft` is the highest count to wait for: 0 where loads may return out of order. */
-  constructor(private readonly mostLeft: number) {}
-
-  issue(result: Operand): void {
-    this.lastInto.fill(++this.issued, placeOf(result), placeOf(result) + result.size);
+  /** Starts a block, with what any of the ways into it leaves in flight. */
+  resume(awaited: Awaited): void {
+    this.done = this.needed = this.issued;
+    this.issued += mostLeft + 1;
+    for (const [place, later] of awaited) this.lastInto[place] = this.issued - later;
+    this.awaiting = [...awaited.keys()];
+    this.queues.clear();
   }
 
-  need(operands: readonly Operand[]): void {
-    if (this.delivered === this.issued) return;
+  /** Ends a block, adding what is in flight to what a successor knows. */
+  handOn(awaited: Awaited): void {
+    for (const place of this.awaiting) {
+      if (this.lastInto[place] <= this.done) continue;
+      awaited.set(
+        place,
+        Math.min(this.issued - this.lastInto[place], awaited.get(place) ?? mostLeft),
+      );
+    }
+  }
+
+  issue(result: Operand | undefined, queue: string | null): void {
+    this.issued++;
+    this.mark(LATEST);
+    if (result?.file === SCALAR) this.mark(UNORDERED);
+    for (let word = 0; result && word < result.size; word++) {
+      this.mark(placeOf(result) + word);
+      if (queue !== null) this.queues.set(placeOf(result) + word, queue);
+    }
+  }
+
+  /** A load that writes the operands need not wait for an earlier one in its own queue. */
+  need(operands: readonly Operand[], queue: string | null = null): void {
+    if (this.lastInto[LATEST] <= this.done) return;
     for (const operand of operands) {
       if (operand.kind !== 'register') continue;
-      for (let word = 0; word < operand.size; word++) {
-        this.needed = Math.max(this.needed, this.lastInto[placeOf(operand) + word]);
+      for (let place = placeOf(operand); place < placeOf(operand) + operand.size; place++) {
+        if (queue === null || this.queues.get(place) !== queue) this.needPlace(place);
       }
     }
   }
 
   needAll(): void {
-    this.needed = this.issued;
+    this.needPlace(LATEST);
+  }
+
+  /** Needs each load that a loop's header, which has its waits already, does not count on. */
+  needUnexpected(expected: Awaited): void {
+    for (const place of this.awaiting) {
+      const later = this.issued - this.lastInto[place];
+      if (place !== LATEST && later < (expected.get(place) ?? Infinity)) this.needPlace(place);
+    }
   }
 
   /** The count that delivers what is needed, or null if it has arrived. */
   settle(): number | null {
-    if (this.needed <= this.delivered) return null;
-    const left = Math.min(this.mostLeft, this.issued - this.needed);
-    this.delivered = this.issued - left;
+    if (this.needed <= this.done) return null;
+    const isOrdered = this.lastInto[UNORDERED] <= this.done;
+    const left = isOrdered ? Math.min(mostLeft, this.issued - this.needed) : 0;
+    this.done = this.issued - left;
     return left;
+  }
+
+  private needPlace(place: number): void {
+    this.needed = Math.max(this.needed, this.lastInto[place]);
+  }
+
+  private mark(place: number): void {
+    this.lastInto[place] = this.issued;
+    this.awaiting.push(place);
   }
 }
 
@@ -60,52 +117,108 @@ function placeOf({ file, register }: Operand): number {
   return file === VECTOR ? register : vectorRegisters + register;
 }
 
-export function insertWaits(blocks: readonly UnpackedBlock[]): void {
-  const loads = { vmcnt: new Loads(62), lgkmcnt: new Loads(0) };
-  const both = [loads.vmcnt, loads.lgkmcnt];
-  let output: MachineInstruction[] = [];
+/** Loads in one queue write their results in order. Null for a scalar load, and for what is no load. */
+function queueOf(instruction: MachineInstruction): string | null {
+  const row = rowOf(instruction);
+  if (!isVectorMemory(row)) return row.family === 'ds' ? 'shared' : null;
+  return row.family === 'mimg' && instruction.sources[1].kind === 'register' ? 'sampler' : 'memory';
+}
 
-  const settle = (origin: Origin): void => {
-    const [vmcnt, lgkmcnt] = [loads.vmcnt.settle(), loads.lgkmcnt.settle()];
+interface InFlight extends Record<Counter, Awaited> {
+  hasStores: boolean;
+}
+
+const nothingInFlight = (): InFlight => ({
+  vmcnt: new Map(),
+  lgkmcnt: new Map(),
+  hasStores: false,
+});
+
+class WaitInserter {
+  private readonly accesses = { vmcnt: new Accesses(), lgkmcnt: new Accesses() };
+  private readonly both = Object.values(this.accesses);
+  /** By block. It only grows, so a second walk starts each loop with what the first left at its end. */
+  private readonly entering = new Map<number, InFlight>();
+  private hasStores = false;
+  private output: MachineInstruction[] = [];
+
+  /** Returns the block's instructions with their waits. `isLast` says that no further walk follows. */
+  visit(
+    { id, instructions, successors, origin }: LaidBlock,
+    isLast: boolean,
+  ): MachineInstruction[] {
+    this.enter(id);
+    const firstBranch = instructions.findIndex(
+      ({ operation }) => operation.effect === 'terminator',
+    );
+    const bodyEnd = firstBranch < 0 ? instructions.length : firstBranch;
+    instructions.slice(0, bodyEnd).forEach((instruction) => this.add(instruction));
+    for (const header of successors.filter((successor) => isLast && successor <= id)) {
+      const { vmcnt, lgkmcnt } = this.entering.get(header)!;
+      this.accesses.vmcnt.needUnexpected(vmcnt);
+      this.accesses.lgkmcnt.needUnexpected(lgkmcnt);
+    }
+    this.settle(instructions.at(-1)?.origin ?? origin);
+    for (const successor of successors) this.handOn(successor);
+    return this.output.concat(instructions.slice(bodyEnd));
+  }
+
+  private enter(id: number): void {
+    const { vmcnt, lgkmcnt, hasStores } = this.entering.get(id) ?? nothingInFlight();
+    this.accesses.vmcnt.resume(vmcnt);
+    this.accesses.lgkmcnt.resume(lgkmcnt);
+    this.hasStores = hasStores;
+    this.output = [];
+  }
+
+  private handOn(successor: number): void {
+    const entering = this.entering.get(successor) ?? nothingInFlight();
+    this.entering.set(successor, entering);
+    this.accesses.vmcnt.handOn(entering.vmcnt);
+    this.accesses.lgkmcnt.handOn(entering.lgkmcnt);
+    entering.hasStores ||= this.hasStores;
+  }
+
+  private add(instruction: MachineInstruction): void {
+    const { operation, results, sources, origin, detail } = instruction;
+    if (operation === fence) return this.addFence(detail as FenceDetail, origin);
+    const queue = queueOf(instruction);
+    for (const counter of this.both) {
+      counter.need(sources);
+      counter.need(results, queue);
+    }
+    this.settle(origin);
+    this.output.push(instruction);
+    const counter = counterOf[rowOf(instruction).family];
+    // Stores to memory have a counter of their own.
+    if (counter === 'vmcnt' && results.length === 0) this.hasStores = true;
+    else if (counter) this.accesses[counter].issue(results[0], queue);
+  }
+
+  private addFence({ shared, memory }: FenceDetail, origin: Origin): void {
+    if (shared) this.accesses.lgkmcnt.needAll();
+    if (memory) this.accesses.vmcnt.needAll();
+    this.settle(origin);
+    if (!memory || !this.hasStores) return;
+    this.output.push(createInstruction(waitForStores, [], [], origin));
+    this.hasStores = false;
+  }
+
+  private settle(origin: Origin): void {
+    const [vmcnt, lgkmcnt] = [this.accesses.vmcnt.settle(), this.accesses.lgkmcnt.settle()];
     if (vmcnt === null && lgkmcnt === null) return;
     const counts: WaitCounts = {
       ...(vmcnt !== null && { vmcnt }),
       ...(lgkmcnt !== null && { lgkmcnt }),
     };
-    output.push(createInstruction(wait, [], [], origin, 0, counts));
-  };
-
-  for (const block of blocks) {
-    output = [];
-    const drains = !runsStraightOn(block, blocks);
-    for (const instruction of block.instructions) {
-      const { operation, results, sources, origin } = instruction;
-      for (const counter of both) {
-        counter.need(sources);
-        counter.need(results);
-        if (operation === wait || (drains && operation.effect === 'terminator')) counter.needAll();
-      }
-      // The selector's own waits, for barriers, are for everything.
-      if (operation === wait) both.forEach((counter) => counter.settle());
-      settle(origin);
-      output.push(instruction);
-      const counter = counterOf[rowOf(instruction).family];
-      if (counter && results.length > 0) loads[counter].issue(results[0]);
-    }
-    if (drains) both.forEach((counter) => counter.needAll());
-    settle(output.at(-1)?.origin ?? block.origin);
-    block.instructions = output;
+    this.output.push(createInstruction(wait, [], [], origin, 0, counts));
   }
 }
 
-function runsStraightOn(
-  { id, linear: { successors } }: UnpackedBlock,
-  blocks: readonly UnpackedBlock[],
-): boolean {
-  if (successors.length === 0) return true;
-  return (
-    successors.length === 1 &&
-    successors[0] === id + 1 &&
-    blocks[id + 1].linear.predecessors.length === 1
-  );
+export function insertWaits(blocks: readonly LaidBlock[]): void {
+  const inserter = new WaitInserter();
+  if (blocks.some(({ loopDepth }) => loopDepth > 0)) {
+    for (const block of blocks) inserter.visit(block, false);
+  }
+  for (const block of blocks) block.instructions = inserter.visit(block, true);
 }

@@ -13,7 +13,7 @@ import {
   wordOffset,
 } from './memory';
 import type { Row } from './row';
-import { readWords, startLoad, stateOf } from './wave-state';
+import { countSharedWrite, readWords, startLoad, stateOf } from './wave-state';
 
 /** By `atomic_op`: the name on buffers and images, then the name and type on shared memory. */
 export const atomicNames: Readonly<
@@ -64,8 +64,9 @@ export function atomicRow(
         const place = placeOf(path, wave, instruction, lane);
         return runAtomic(wave, place, operation, words, data, compare);
       };
-      if (returns) startLoad(wave, path.counter, instruction.results[0], update);
-      else stateOf(wave).lanes.forEach(update);
+      if (returns) return startLoad(wave, path.counter, instruction.results[0], update);
+      stateOf(wave).lanes.forEach(update);
+      if (isShared) countSharedWrite(wave);
     },
   };
 }

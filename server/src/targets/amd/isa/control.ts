@@ -14,8 +14,10 @@ import {
   deliverLoads,
   lanesIn,
   readWords,
+  startLoad,
   stateOf,
   type WaveState,
+  wordsFrom,
 } from './wave-state';
 
 export interface BranchRow extends Row {
@@ -91,6 +93,41 @@ export const waitForStores: Row = {
   execute: () => undefined,
 };
 
+/** Which accesses must be done before the wave goes on. */
+export interface FenceDetail {
+  readonly shared: boolean;
+  readonly memory: boolean;
+}
+
+/** Becomes whatever waits are needed, once it is known what can be in flight. */
+export const fence: Row = { name: 'fence', family: 'macro', effect: 'barrier' };
+
+/** An instruction whose detail is its one immediate, and which changes nothing that a run shows. */
+function withNumber(name: string): Row {
+  return {
+    name,
+    family: 'sopp',
+    effect: 'barrier',
+    print: ({ detail }) => String(detail),
+    execute: () => undefined,
+  };
+}
+
+/** Keeps other waves' loads from coming between the next ones: one more than its number. */
+export const clause = withNumber('s_clause');
+export const sendMessage = withNumber('s_sendmsg');
+
+export const readClock: Row = {
+  name: 's_memtime',
+  family: 'smem',
+  effect: 'barrier',
+  execute(wave, { results }) {
+    const wordAt = (word: number): number =>
+      wave.environment.systemValue(wave.firstLane, 'shader_clock', word);
+    startLoad(wave, 'lgkmcnt', results[0], () => wordsFrom(2, wordAt));
+  },
+};
+
 /** How a macro sets SCC from its first two sources. A test of lane masks also writes VCC. */
 export interface SccTest {
   readonly row: Row;
@@ -142,7 +179,7 @@ export const testAndSelect: Row = {
 /** Takes the lanes in its second source from the mask of live fragments, its first. */
 function dropLanes(masks: BitRows): Row {
   const execute = (wave: Wave, instruction: MachineInstruction): void => {
-    for (const lane of lanesIn(wave, readWords(wave, instruction.sources[1], masks.words))) {
+    for (const lane of lanesIn(readWords(wave, instruction.sources[1], masks.words))) {
       wave.environment.discard(wave.firstLane + lane);
     }
     masks.andNot.execute!(wave, instruction);

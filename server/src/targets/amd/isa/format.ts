@@ -3,13 +3,40 @@ import { type MachineInstruction, NONE, type Operand } from '../../../machine/pr
 import { ABSOLUTE, NEGATE } from '../../../machine/select/folding';
 import { registerName } from '../hardware';
 import { FIRST_ADDRESS, hasConsecutiveAddresses } from './images';
-import { CLAMP, immediateText, isLiteral, isVectorRegister, rowOf, specialNames } from './row';
+import { fieldIn, immediateText, isLiteral } from './operands';
+import { flagList } from './packed';
+import {
+  CLAMP,
+  type Family,
+  isVectorRegister,
+  outputScales,
+  rowOf,
+  SCALE_SHIFT,
+  specialNames,
+} from './row';
 
-/** The 32-bit vector encodings have no modifiers, and a VGPR as any second source. */
-function isShort({ sources, flags }: MachineInstruction): boolean {
-  if (flags & CLAMP || sources.some(({ modifiers }) => modifiers & (NEGATE | ABSOLUTE))) {
+/** Whether it takes the sub-dword (SDWA) encoding, which a 32-bit encoding has beside its long one. */
+function selectsFields(instruction: MachineInstruction): boolean {
+  const { family } = rowOf(instruction);
+  return (
+    hasShortEncoding(family) && instruction.sources.some(({ modifiers }) => fieldIn(modifiers))
+  );
+}
+
+export function hasShortEncoding(family: Family): boolean {
+  return family === 'vop1' || family === 'vop2' || family === 'vopc';
+}
+
+/**
+ * The 32-bit vector encodings have no modifiers, and a VGPR as any second source. That of a comparison
+ * writes VCC, so it is never taken.
+ */
+function isShort(instruction: MachineInstruction): boolean {
+  const { sources, flags } = instruction;
+  if (flags !== 0 || rowOf(instruction).family === 'vopc' || selectsFields(instruction)) {
     return false;
   }
+  if (sources.some(({ modifiers }) => modifiers & (NEGATE | ABSOLUTE))) return false;
   return sources.length < 2 || isVectorRegister(sources[1]);
 }
 
@@ -37,28 +64,53 @@ export function encodedBytes(instruction: MachineInstruction): number {
 }
 
 function operandText(operand: Operand): string {
-  if (operand.kind === 'immediate') return immediateText(operand);
-  if (operand.kind === 'special') return specialNames[operand.bits];
+  const { kind, modifiers } = operand;
+  if (kind === 'immediate') return immediateText(operand);
+  if (kind === 'special') return specialNames[operand.bits];
   const name = registerName(operand.file, operand.register, operand.size);
-  return (
-    (operand.modifiers & NEGATE ? '-' : '') + (operand.modifiers & ABSOLUTE ? `|${name}|` : name)
-  );
+  if (fieldIn(modifiers)?.signed) return `sext(${name})`;
+  return (modifiers & NEGATE ? '-' : '') + (modifiers & ABSOLUTE ? `|${name}|` : name);
 }
 
 /** These two have only the short encoding, and so no suffix. */
 const unsuffixed = new Set(['v_swap_b32', 'v_readfirstlane_b32']);
 
+function encodingSuffix(instruction: MachineInstruction): string {
+  const { name, family } = rowOf(instruction);
+  if (!hasShortEncoding(family) || unsuffixed.has(name)) return '';
+  if (selectsFields(instruction)) return '_sdwa';
+  return isShort(instruction) ? '_e32' : '_e64';
+}
+
+function fieldName({ modifiers }: Operand): string {
+  const field = fieldIn(modifiers);
+  return field ? `${field.bytes === 1 ? 'BYTE' : 'WORD'}_${field.byte / field.bytes}` : 'DWORD';
+}
+
+function modifierText(instruction: MachineInstruction): string {
+  const { sources, flags } = instruction;
+  const output = (flags & CLAMP ? ' clamp' : '') + outputScales[flags >> SCALE_SHIFT].text;
+  if (!selectsFields(instruction)) {
+    const upperHalves = sources.map(({ modifiers }) => fieldIn(modifiers) !== null);
+    return flagList('op_sel', [...upperHalves, false]) + output;
+  }
+  const result = rowOf(instruction).family === 'vopc' ? '' : ' dst_sel:DWORD dst_unused:UNUSED_PAD';
+  return (
+    output +
+    result +
+    sources.map((source, index) => ` src${index}_sel:${fieldName(source)}`).join('')
+  );
+}
+
 export function formatInstruction(
   instruction: MachineInstruction,
   label: (target: number) => string,
 ): string {
-  const { results, sources, target, flags } = instruction;
-  const { name, family, print } = rowOf(instruction);
+  const { results, sources, target } = instruction;
+  const { name, print } = rowOf(instruction);
   if (target !== NONE) return `${name} ${label(target)}`;
   if (print) return `${name} ${print(instruction, operandText)}`;
-  const hasBothEncodings = (family === 'vop1' || family === 'vop2') && !unsuffixed.has(name);
-  const suffix = !hasBothEncodings ? '' : isShort(instruction) ? '_e32' : '_e64';
   // A tied source is the result's register, and is not written twice.
   const shown = [...results, ...sources.filter((_, index) => index !== results[0]?.tiedTo)];
-  return `${name}${suffix} ${shown.map(operandText).join(', ')}${flags & CLAMP ? ' clamp' : ''}`.trimEnd();
+  return `${name}${encodingSuffix(instruction)} ${shown.map(operandText).join(', ')}${modifierText(instruction)}`.trimEnd();
 }

@@ -5,13 +5,14 @@
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
 import { imageCoordinateCount } from '../../../nir/operands';
+import { nirFunction } from '../../../ops/alu';
 import { componentsOf } from '../../../ops/bits';
 import type { TextureDimension } from '../../../ops/operation';
 import { axisCount } from '../../../ops/textures';
 import { atomicNames } from './atomics';
 import { returnText } from './memory';
 import type { Row } from './row';
-import { readWord, startLoad, stateOf } from './wave-state';
+import { readWord, startLoad, stateOf, wordsFrom } from './wave-state';
 
 export const FIRST_ADDRESS = 3;
 
@@ -20,6 +21,12 @@ export interface ImageDetail {
   readonly array: boolean;
   /** The components that it reads or writes; for a gather, the one that it gathers. */
   readonly mask: number;
+  /** For 16-bit texels, which lie in pairs: the NIR operation between them and 32 bits. */
+  readonly texelConversion?: string | null;
+  /** For 16-bit addresses, which lie in pairs from the address `first` on. */
+  readonly halfAddresses?: { readonly first: number; readonly conversion: string };
+  /** For a store: how many components it has. Those outside the mask are written as zero. */
+  readonly components?: number;
 }
 
 function dimensionName({ dimension, array }: ImageDetail): string {
@@ -50,7 +57,8 @@ const printImage: Row['print'] = (instruction, name) => {
     ...(samples ? [name(sampler)] : []),
   ];
   const unnormalised = samples && detail.dimension !== 'Rect' ? '' : ' unorm';
-  return `${operands.join(', ')} dmask:0x${detail.mask.toString(16)} dim:SQ_RSRC_IMG_${dimensionName(detail)}${unnormalised}${returnText(instruction)}`;
+  const halves = (detail.halfAddresses ? ' a16' : '') + (detail.texelConversion ? ' d16' : '');
+  return `${operands.join(', ')} dmask:0x${detail.mask.toString(16)} dim:SQ_RSRC_IMG_${dimensionName(detail)}${unnormalised}${returnText(instruction)}${halves}`;
 };
 
 /** A texel buffer goes through the buffer unit, with its one address as the index. */
@@ -69,16 +77,38 @@ export interface ImageAccess extends ImageDetail {
   readonly data: (word: number) => number;
 }
 
+function widenHalves(word: number, conversion: string): number[] {
+  return [word & 0xffff, word >>> 16].map((half) => nirFunction(conversion, 16)(half) as number);
+}
+
+function narrowInPairs(words: readonly number[], conversion: string): number[] {
+  const halves = words.map((word) => nirFunction(conversion)(word) as number);
+  return wordsFrom(
+    halves.length / 2,
+    (pair) => (halves[2 * pair] | (halves[2 * pair + 1] << 16)) >>> 0,
+  );
+}
+
 function accessOf(wave: Wave, { sources, detail }: MachineInstruction, lane: number): ImageAccess {
+  const { halfAddresses, texelConversion } = detail as ImageDetail;
   const read = (operand: Operand, word = 0): number => readWord(wave, operand, lane, word);
-  let next = FIRST_ADDRESS;
+  const addresses = sources
+    .slice(FIRST_ADDRESS)
+    .flatMap((address, index) =>
+      halfAddresses && index >= halfAddresses.first
+        ? widenHalves(read(address), halfAddresses.conversion)
+        : read(address),
+    );
   return {
     ...(detail as ImageDetail),
     resource: read(sources[0]),
     sampler: read(sources[1]),
     lane: wave.firstLane + lane,
-    take: (count) => sources.slice(next, (next += count)).map((address) => read(address)),
-    data: (word) => read(sources[2], word),
+    take: (count) => addresses.splice(0, count),
+    data: (index) =>
+      texelConversion
+        ? widenHalves(read(sources[2], index >> 1), texelConversion)[index & 1]
+        : read(sources[2], index),
   };
 }
 
@@ -94,7 +124,11 @@ export function imageRow(name: string, effect: Row['effect'], action: Action): R
     space: 'memory',
     print: onBuffer ? printBuffer : printImage,
     execute(wave, instruction) {
-      const act = (lane: number): number[] => action(wave, accessOf(wave, instruction, lane));
+      const { texelConversion } = instruction.detail as ImageDetail;
+      const act = (lane: number): number[] => {
+        const words = action(wave, accessOf(wave, instruction, lane));
+        return texelConversion ? narrowInPairs(words, texelConversion) : words;
+      };
       if (instruction.results.length > 0) startLoad(wave, 'vmcnt', instruction.results[0], act);
       else stateOf(wave).lanes.forEach(act);
     },
@@ -139,15 +173,11 @@ export function imageLoadRow(detail: ImageDetail, hasLevel: boolean): Row {
 export function imageStoreRow(detail: ImageDetail, hasLevel: boolean): Row {
   return imageRow(transferName('store', detail, hasLevel), 'write', ({ environment }, access) => {
     const coordinates = access.take(imageAddressCount(access));
-    componentsOf(access.mask).forEach((component, word) =>
-      environment.storeImage(
-        access.resource,
-        coordinates,
-        component,
-        access.lane,
-        access.data(word),
-      ),
-    );
+    const given = componentsOf(access.mask);
+    for (let component = 0; component < access.components!; component++) {
+      const word = given.includes(component) ? access.data(given.indexOf(component)) : 0;
+      environment.storeImage(access.resource, coordinates, component, access.lane, word);
+    }
     return [];
   });
 }

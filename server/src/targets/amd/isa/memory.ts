@@ -4,15 +4,26 @@
  */
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
+import { strideIn } from '../../../nir/amd-intrinsics';
+import { highWord, joinWords, lowWord } from '../../../ops/bits';
 import type { MemorySpace } from '../../../ops/operation';
 import { descriptorWord, tableAddress } from './descriptors';
 import type { Family, Row } from './row';
-import { type Counter, readWord, startLoad, stateOf, wordsFrom } from './wave-state';
+import {
+  type Counter,
+  countSharedWrite,
+  readWord,
+  startLoad,
+  stateOf,
+  wordsFrom,
+} from './wave-state';
 
 export interface MemoryDetail {
   /** Hardware has one memory. A run keeps these apart, so an instruction says which it means. */
   readonly space: MemorySpace | 'descriptors';
   readonly offset: number;
+  /** For a buffer: its VGPRs start with the index of an element. */
+  readonly isIndexed?: boolean;
 }
 
 type Name = (operand: Operand) => string;
@@ -32,7 +43,7 @@ export interface Path {
   readonly locate: (
     sources: Operand[],
     read: Reader,
-    immediate: number,
+    detail: MemoryDetail,
   ) => [buffer: number, offset: number];
   readonly print: (instruction: MachineInstruction, name: Name) => string;
 }
@@ -65,19 +76,43 @@ const scalarPath = {
   },
 } as const;
 
+/** A run keeps a buffer for each high word of an address. */
+function locateAddress(read: Reader, address: Operand, offset: number): [number, number] {
+  const sum = BigInt.asUintN(64, joinWords(read(address), read(address, 1)) + BigInt(offset));
+  return [highWord(sum), lowWord(sum)];
+}
+
+const locateInBuffer: Path['locate'] = (
+  [perLane, descriptor, shared],
+  read,
+  { offset, isIndexed },
+) => {
+  const element = isIndexed ? read(perLane) * strideIn(read(descriptor, 1)) : 0;
+  const position = Number(Boolean(isIndexed));
+  const given = position < perLane.size ? read(perLane, position) : 0;
+  return [read(descriptor), ((element + given + offset) >>> 0) + read(shared)];
+};
+
+/** `format` goes between the operands and the modifiers. */
+export function printInBuffer(instruction: MachineInstruction, name: Name, format = ''): string {
+  const { results, sources, detail } = instruction;
+  const { isIndexed = false } = detail as MemoryDetail;
+  const operands = list([results[0] ?? sources[3], ...sources.slice(0, 3)], name);
+  const modes = (isIndexed ? ' idxen' : '') + (sources[0].size > Number(isIndexed) ? ' offen' : '');
+  return operands + format + modes + offsetText(instruction) + returnText(instruction);
+}
+
 export const paths = {
   scalar: {
     ...scalarPath,
     prefix: 's',
-    locate: ([address, offset], read, immediate) => [
-      read(address, 1),
-      (read(address) + read(offset) + immediate) >>> 0,
-    ],
+    locate: ([address, given], read, { offset }) =>
+      locateAddress(read, address, read(given) + offset),
   },
   scalarBuffer: {
     ...scalarPath,
     prefix: 's_buffer',
-    locate: ([descriptor, offset], read, immediate) => [read(descriptor), read(offset) + immediate],
+    locate: ([descriptor, given], read, { offset }) => [read(descriptor), read(given) + offset],
   },
   buffer: {
     prefix: 'buffer',
@@ -86,16 +121,8 @@ export const paths = {
     space: 'memory',
     addressSources: 3,
     offsetLimit: 4096,
-    locate: ([perLane, descriptor, shared], read, immediate) => [
-      read(descriptor),
-      ((read(perLane) + immediate) >>> 0) + read(shared),
-    ],
-    print(instruction, name) {
-      const { results, sources } = instruction;
-      const operands = list([results[0] ?? sources[3], ...sources.slice(0, 3)], name);
-      const mode = sources[0].kind === 'register' ? ' offen' : '';
-      return operands + mode + offsetText(instruction) + returnText(instruction);
-    },
+    locate: locateInBuffer,
+    print: (instruction, name) => printInBuffer(instruction, name),
   },
   shared: {
     prefix: 'ds',
@@ -104,7 +131,7 @@ export const paths = {
     space: 'shared',
     addressSources: 1,
     offsetLimit: 65536,
-    locate: ([address], read, immediate) => [0, (read(address) + immediate) >>> 0],
+    locate: ([address], read, { offset }) => [0, (read(address) + offset) >>> 0],
     print: (instruction, name) =>
       list([...instruction.results, ...instruction.sources], name) + offsetText(instruction),
   },
@@ -115,7 +142,7 @@ export const paths = {
     space: 'scratch',
     addressSources: 2,
     offsetLimit: 2048,
-    locate: ([perLane, shared], read, immediate) => [0, read(perLane) + read(shared) + immediate],
+    locate: ([perLane, shared], read, { offset }) => [0, read(perLane) + read(shared) + offset],
     print: printFlat,
   },
   global: {
@@ -125,7 +152,11 @@ export const paths = {
     space: 'memory',
     addressSources: 2,
     offsetLimit: 2048,
-    locate: ([address], read, immediate) => [read(address, 1), (read(address) + immediate) >>> 0],
+    // With an address in SGPRs, the VGPR is an offset from it.
+    locate: ([perLane, shared], read, { offset }) =>
+      shared.kind === 'register'
+        ? locateAddress(read, shared, read(perLane) + offset)
+        : locateAddress(read, perLane, offset),
     print: printFlat,
   },
 } satisfies Record<string, Path>;
@@ -151,7 +182,11 @@ export function placeOf(
   lane: number,
 ): MemoryPlace {
   const read: Reader = (operand, word) => readWord(wave, operand, lane, word);
-  const [buffer, offset] = path.locate(instruction.sources, read, offsetOf(instruction));
+  const [buffer, offset] = path.locate(
+    instruction.sources,
+    read,
+    instruction.detail as MemoryDetail,
+  );
   const space = (instruction.detail as MemoryDetail).space as MemorySpace;
   return { space, buffer, offset, lane: wave.firstLane + lane };
 }
@@ -232,5 +267,6 @@ export const storeRow = bySize((path, bytes) => ({
       const words = wordsFrom(data.size, (word) => readWord(wave, data, lane, word));
       storeWords(wave, placeOf(path, wave, instruction, lane), bytes, words);
     }
+    if (path === paths.shared) countSharedWrite(wave);
   },
 }));

@@ -1,8 +1,11 @@
 /** The shape of a row of the instruction table, and the operands that only this hardware has. */
-import type { MachineInstruction, MachineOperation, Operand } from '../../../machine/program';
-import { applySign } from '../../../machine/select/folding';
-import { SIGN_BIT } from '../../../ops/bits';
-import { VECTOR } from '../hardware';
+import type {
+  MachineEffect,
+  MachineInstruction,
+  MachineOperation,
+  Operand,
+} from '../../../machine/program';
+import { VECTOR, type WaveSize } from '../hardware';
 
 /** The ISA's encoding families. A `note` is a comment in the listing, and a `macro` is expanded. */
 export type Family =
@@ -11,7 +14,9 @@ export type Family =
   | 'smem'
   | 'vop1'
   | 'vop2'
+  | 'vopc'
   | 'vop3'
+  | 'vop3p'
   | 'dpp'
   | 'vintrp'
   | 'mubuf'
@@ -22,13 +27,31 @@ export type Family =
   | 'note'
   | 'macro';
 
+export type Rate = 'half' | 'quarter' | 'transcendental' | 'double';
+
 export interface Row extends MachineOperation {
   readonly family: Family;
   /** The text after the name, when it is more than the results and then the sources. */
   readonly print?: (instruction: MachineInstruction, name: (operand: Operand) => string) => string;
+  /** For a vector ALU instruction that is slower than the common ones. */
+  readonly rate?: Rate;
+  /** What its sources are, if it can read a byte or a half of a register. */
+  readonly fields?: 'integers' | 'halves';
   /** The row that computes the same from its first two sources exchanged. */
   exchanged?: Row;
-  readonly expand?: (instruction: MachineInstruction) => MachineInstruction[];
+  readonly expand?: (
+    instruction: MachineInstruction,
+    spare: SpareRegisters,
+  ) => MachineInstruction[];
+}
+
+/** The VGPRs above the allocated ones that macros may use, as `ProgramFacts` asks for them. */
+export interface SpareRegisters {
+  readonly waveSize: WaveSize;
+  /** The first of those that hold no value in any lane. */
+  readonly wholeWave: number;
+  /** The first of those whose upper and lower 32 lanes are the same storage. */
+  readonly shared: number;
 }
 
 export function rowOf(instruction: MachineInstruction): Row {
@@ -56,53 +79,25 @@ export function isVectorRegister(operand: Operand): boolean {
   return operand.kind === 'register' && operand.file === VECTOR;
 }
 
-/** A modifier, beside `NEGATE` and `ABSOLUTE`: the immediate holds the high word of a double. */
-export const DOUBLE = 4;
-
-/** An instruction's flag: its float result is clamped to 0..1. */
+/** Instruction flags. A float result is scaled first, and then clamped to 0..1. */
 export const CLAMP = 1;
+export const SCALE_SHIFT = 1;
 
-const signed = (entries: [number, string][]): [number, string][] =>
-  entries.flatMap(([bits, text]) => [
-    [bits, text],
-    [(bits | SIGN_BIT) >>> 0, `-${text}`],
-  ]);
+/** By the value of the flags' scale field. */
+export const outputScales = [
+  { factor: 1, text: '' },
+  { factor: 2, text: ' mul:2' },
+  { factor: 4, text: ' mul:4' },
+  { factor: 0.5, text: ' div:2' },
+];
 
-const inlineFloats = new Map([
-  ...signed([
-    [0x3f000000, '0.5'],
-    [0x3f800000, '1.0'],
-    [0x40000000, '2.0'],
-    [0x40800000, '4.0'],
-  ]),
-  [0x3e22f983, '0.15915494'],
-]);
+const variants = new Map<Row, Partial<Record<MachineEffect, Row>>>();
 
-/** By their high word; the low word is zero. */
-export const inlineDoubles: ReadonlyMap<number, string> = new Map([
-  [0, '0'],
-  ...signed([
-    [0x3fe00000, '0.5'],
-    [0x3ff00000, '1.0'],
-    [0x40000000, '2.0'],
-    [0x40100000, '4.0'],
-  ]),
-]);
-
-/** An inline constant fits in the operand's field. Any other is a literal, in a word of its own. */
-export function isInline(bits: number): boolean {
-  return ((bits | 0) >= -16 && (bits | 0) <= 64) || inlineFloats.has(bits);
-}
-
-export function isLiteral({ kind, bits, modifiers }: Operand): boolean {
-  return kind === 'immediate' && !(modifiers & DOUBLE) && !isInline(bits);
-}
-
-export function immediateText({ bits, modifiers }: Operand): string {
-  if (modifiers & DOUBLE) return inlineDoubles.get(bits)!;
-  return isInline(bits) ? (inlineFloats.get(bits) ?? String(bits | 0)) : `0x${bits.toString(16)}`;
-}
-
-export function applyModifiers(word: number, modifiers: number): number {
-  return applySign(word, modifiers, 'float');
+/**
+ * The same row for a use that changes how it may move: one that reads or changes exec, which no value
+ * stands for, or a load of memory that nothing writes.
+ */
+export function withEffect(row: Row, effect: MachineEffect): Row {
+  if (!variants.has(row)) variants.set(row, {});
+  return (variants.get(row)![effect] ??= { ...row, effect });
 }

@@ -1,5 +1,6 @@
 /** The scalar ALU: integer arithmetic for the whole wave, and the logic of lane masks. */
-import type { MachineEffect, MachineInstruction } from '../../../machine/program';
+import { createInstruction } from '../../../machine/create';
+import type { MachineInstruction } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
 import { type Compute, nirFunction } from '../../../ops/alu';
 import type { WaveSize } from '../hardware';
@@ -26,7 +27,7 @@ function arithmetic(name: string, how: string | Compute): Row {
 function comparison(name: string, operation: string): Row {
   const evaluate = nirFunction(operation);
   return {
-    name: `s_cmp_${name}`,
+    name: `s_${name}`,
     family: 'salu',
     effect: 'none',
     execute(wave, instruction) {
@@ -74,14 +75,66 @@ export const scalarFields = {
   ibfe: arithmetic('s_bfe_i32', fieldExtract('ibfe')),
 };
 
+/** By the count: the first source shifted left, plus the second. */
+export const shiftAndAdd: ReadonlyMap<number, Row> = new Map(
+  [1, 2, 3, 4].map((count) => [
+    count,
+    arithmetic(
+      `s_lshl${count}_add_u32`,
+      (shifted, addend) => ((Number(shifted) << count) + Number(addend)) >>> 0,
+    ),
+  ]),
+);
+
+export const packScalarHalves = arithmetic(
+  's_pack_ll_b32_b16',
+  (lower, upper) => ((Number(lower) & 0xffff) | (Number(upper) << 16)) >>> 0,
+);
+
+/** SCC takes the carry or the borrow, and the instruction for the high word reads it. */
+function withCarry(name: string, sign: 1 | -1, readsCarry: boolean): Row {
+  return {
+    name,
+    family: 'salu',
+    effect: 'none',
+    execute(wave, { results, sources: [first, second] }) {
+      const state = stateOf(wave);
+      const exact =
+        readWord(wave, first) + sign * (readWord(wave, second) + Number(readsCarry && state.scc));
+      state.scc = exact !== exact >>> 0;
+      writeScalar(wave, results[0], BigInt(exact >>> 0));
+    },
+  };
+}
+
+/** Its results are the low and the high word, and its sources the two low words and the two high ones. */
+function onLongs(name: string, halves: readonly Row[]): Row {
+  return {
+    name,
+    family: 'macro',
+    effect: 'none',
+    expand: ({ results, sources, origin }) =>
+      halves.map((row, half) =>
+        createInstruction(row, [results[half]], sources.slice(2 * half, 2 * half + 2), origin),
+      ),
+  };
+}
+
+export const scalarLongs = {
+  iadd: onLongs('add64', [withCarry('s_add_u32', 1, false), withCarry('s_addc_u32', 1, true)]),
+  isub: onLongs('sub64', [withCarry('s_sub_u32', -1, false), withCarry('s_subb_u32', -1, true)]),
+};
+
 export const scalarComparisons: ReadonlyMap<string, Row> = new Map(
   Object.entries({
-    ieq: 'eq_u32',
-    ine: 'lg_u32',
-    ilt: 'lt_i32',
-    ige: 'ge_i32',
-    ult: 'lt_u32',
-    uge: 'ge_u32',
+    ieq: 'cmp_eq_u32',
+    ine: 'cmp_lg_u32',
+    ilt: 'cmp_lt_i32',
+    ige: 'cmp_ge_i32',
+    ult: 'cmp_lt_u32',
+    uge: 'cmp_ge_u32',
+    bitz: 'bitcmp0_b32',
+    bitnz: 'bitcmp1_b32',
   }).map(([operation, name]) => [operation, comparison(name, operation)]),
 );
 
@@ -96,8 +149,8 @@ type BitsCompute = (first: bigint, second: bigint, wave: Wave) => bigint;
 
 function createBitRows(width: WaveSize): BitRows {
   const words = width / 32;
-  const row = (name: string, how: BitsCompute, setsScc = false): Row => ({
-    name: `s_${name}_b${width}`,
+  const row = (name: string, how: BitsCompute, setsScc = false, type = 'b'): Row => ({
+    name: `s_${name}_${type}${width}`,
     family: 'salu',
     effect: 'none',
     execute(wave, { results, sources }) {
@@ -112,6 +165,13 @@ function createBitRows(width: WaveSize): BitRows {
   const search = (name: string, how: (digits: string) => number): Row =>
     row(name, (bits) => BigInt(how(bits.toString(2).padStart(width, '0')) >>> 0));
   const move = row('mov', (bits) => bits);
+  const wrapped = (count: bigint): bigint => count & BigInt(width - 1);
+  const changeExec = (name: string, how: (exec: bigint, mask: bigint) => bigint): Row =>
+    row(`${name}_saveexec`, (mask, _, wave) => {
+      const { exec } = stateOf(wave);
+      setExec(wave, BigInt.asUintN(width, how(exec, mask)));
+      return exec;
+    });
   return {
     words,
     exec: width === 64 ? Special.Exec : Special.ExecLow,
@@ -122,26 +182,32 @@ function createBitRows(width: WaveSize): BitRows {
     or: row('or', (first, second) => first | second, true),
     xor: row('xor', (first, second) => first ^ second, true),
     andNot: row('andn2', (first, second) => first & ~second, true),
-    shiftLeft: row('lshl', (bits, count) => bits << (count & BigInt(width - 1)), true),
+    orNot: row('orn2', (first, second) => first | ~second, true),
+    notAnd: row('nand', (first, second) => ~(first & second), true),
+    notOr: row('nor', (first, second) => ~(first | second), true),
+    shiftLeft: row('lshl', (bits, count) => bits << wrapped(count), true),
+    shiftRight: row('lshr', (bits, count) => bits >> wrapped(count), true),
+    shiftSigned: row(
+      'ashr',
+      (bits, count) => BigInt.asIntN(width, bits) >> wrapped(count),
+      true,
+      'i',
+    ),
+    run: row('bfm', (count, first) => ((1n << wrapped(count)) - 1n) << wrapped(first)),
+    // The second source holds the offset in its low half and the count in its high half.
+    field: row(
+      'bfe',
+      (bits, field) => BigInt.asUintN(Number((field >> 16n) & 0x7fn), bits >> wrapped(field)),
+      true,
+      'u',
+    ),
     not: row('not', (bits) => ~bits, true),
     select: row('cselect', (first, second, wave) => (stateOf(wave).scc ? first : second)),
     count: search('bcnt1_i32', (digits) => digits.replaceAll('0', '').length),
     lowest: search('ff1_i32', (digits) => [...digits].reverse().indexOf('1')),
     leadingZeros: search('flbit_i32', (digits) => digits.indexOf('1')),
-    saveExec: row('and_saveexec', (mask, _, wave) => {
-      const { exec } = stateOf(wave);
-      setExec(wave, exec & mask);
-      return exec;
-    }),
-    clearBit: {
-      name: `s_bitset0_b${width}`,
-      family: 'salu',
-      effect: 'none',
-      execute(wave, { results: [result], sources: [position] }) {
-        const bit = 1n << BigInt(readWord(wave, position) % width);
-        writeScalar(wave, result, readWords(wave, result, words) & ~bit);
-      },
-    },
+    saveExec: changeExec('and', (exec, mask) => exec & mask),
+    widenExec: changeExec('or', (exec, mask) => exec | mask),
   };
 }
 
@@ -152,22 +218,20 @@ type BitRowName =
   | 'or'
   | 'xor'
   | 'andNot'
+  | 'orNot'
+  | 'notAnd'
+  | 'notOr'
   | 'shiftLeft'
+  | 'shiftRight'
+  | 'shiftSigned'
+  | 'field'
+  | 'run'
   | 'not'
   | 'select'
   | 'count'
   | 'lowest'
   | 'leadingZeros'
   | 'saveExec'
-  | 'clearBit';
+  | 'widenExec';
 
 export const bitRows = { 32: createBitRows(32), 64: createBitRows(64) };
-
-const variants = { convergent: new Map<Row, Row>(), barrier: new Map<Row, Row>() };
-
-/** The same row for use with exec, which no value stands for: reading it or changing it. */
-export function withEffect(row: Row, effect: MachineEffect & keyof typeof variants): Row {
-  let variant = variants[effect].get(row);
-  if (!variant) variants[effect].set(row, (variant = { ...row, effect }));
-  return variant;
-}

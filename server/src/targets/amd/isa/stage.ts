@@ -61,6 +61,8 @@ export interface Attribute {
   readonly index: number;
   readonly slot: number;
   readonly component: number;
+  /** For a read without interpolation: which of the primitive's vertices. */
+  readonly vertex: number;
 }
 
 type Interpolate = (wave: Wave, attribute: Attribute, sources: number[], lane: number) => number;
@@ -71,8 +73,8 @@ function interpolation(name: string, interpolate: Interpolate): Row {
     family: 'vintrp',
     effect: 'convergent',
     print({ results, sources, detail }, nameOf) {
-      const { index, component } = detail as Attribute;
-      return `${nameOf(results[0])}, ${sources.length > 0 ? nameOf(sources[0]) : 'p0'}, attr${index}.${'xyzw'[component]}`;
+      const { index, component, vertex } = detail as Attribute;
+      return `${nameOf(results[0])}, ${sources.length > 0 ? nameOf(sources[0]) : ['p0', 'p10', 'p20'][vertex]}, attr${index}.${'xyzw'[component]}`;
     },
     execute(wave, { results, sources, detail }) {
       for (const lane of stateOf(wave).lanes) {
@@ -102,8 +104,8 @@ export const interpolateSecond = interpolation(
     Number(multiplyAdd(j, environment.inputPlane(slot, component)[2], partial)),
 );
 
-export const readFlatInput = interpolation('mov', (wave, { slot, component }, _, lane) =>
-  wave.environment.input(wave.firstLane + lane, 0, slot, component),
+export const readFlatInput = interpolation('mov', (wave, { slot, component, vertex }, _, lane) =>
+  wave.environment.input(wave.firstLane + lane, vertex, slot, component),
 );
 
 /** By how many components they load, less one. The sources are the vertex and the descriptor. */
@@ -127,7 +129,8 @@ export interface ExportDetail {
   readonly target: string;
   /** The output that each of the four sources is, where it is not `off`. */
   readonly outputs: readonly ({ readonly slot: number; readonly component: number } | undefined)[];
-  readonly suffix: '' | ' done' | ' done vm';
+  /** Its flags, such as ` done vm`. */
+  readonly suffix: string;
 }
 
 export const exportOutputs: Row = {

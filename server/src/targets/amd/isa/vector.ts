@@ -1,144 +1,119 @@
-/** The vector ALU. A row acts for the lanes in exec. */
-import type { MachineInstruction, Operand } from '../../../machine/program';
-import type { Wave } from '../../../machine/wave';
-import { type Compute, nirFunction } from '../../../ops/alu';
-import { highWord, joinWords, lowWord } from '../../../ops/bits';
-import type { Bits, BitSize } from '../../../ops/operation';
+/** The vector ALU's instructions that compute one NIR operation each, by that operation's name. */
+import { nirFunction } from '../../../ops/alu';
+import type { BitSize } from '../../../ops/operation';
 import { VECTOR } from '../hardware';
-import { applyModifiers, CLAMP, DOUBLE, type Family, type Row } from './row';
+import type { Rate, Row } from './row';
+import {
+  computeLane,
+  customRow,
+  fieldsFor,
+  forLanes,
+  readSource,
+  reversed,
+  rowsOf,
+  subtraction,
+  vectorRow,
+} from './vector-row';
 import { lanesIn, maskOf, readWord, readWords, stateOf, writeScalar } from './wave-state';
 
-function readSource(wave: Wave, source: Operand, lane: number): Bits {
-  const { size, modifiers } = source;
-  const low = readWord(wave, source, lane);
-  if (size < 2 && !(modifiers & DOUBLE)) return applyModifiers(low, modifiers);
-  return joinWords(low, applyModifiers(readWord(wave, source, lane, 1), modifiers));
+export type Rows = ReadonlyMap<string, Row>;
+
+const withType = (type: string, names: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(names).map(([operation, name]) => [operation, `${name}_${type}`]),
+  );
+
+const binary = { fadd: 'add', fmul: 'mul', fmin: 'min', fmax: 'max' };
+const roundings = {
+  ffloor: 'floor',
+  fceil: 'ceil',
+  ftrunc: 'trunc',
+  fround_even: 'rndne',
+  ffract: 'fract',
+};
+const roots = { frcp: 'rcp', frsq: 'rsq', fsqrt: 'sqrt' };
+const transcendentals = {
+  ...roots,
+  fexp2: 'exp',
+  flog2: 'log',
+  fsin_amd: 'sin',
+  fcos_amd: 'cos',
+  fsin_normalized_2_pi: 'sin',
+  fcos_normalized_2_pi: 'cos',
+};
+
+function floatRowsOf(bitSize: 16 | 32): [string, Row][] {
+  const type = `f${bitSize}`;
+  return [
+    ...rowsOf('vop2', withType(type, binary), bitSize),
+    subtraction('fsub', type, bitSize),
+    ...rowsOf('vop3', { ffma: `fma_${type}` }, bitSize),
+    ...rowsOf('vop1', withType(type, roundings), bitSize),
+    ...rowsOf('vop1', withType(type, transcendentals), bitSize, 'transcendental'),
+  ];
 }
 
-function computeLane(wave: Wave, sources: Operand[], lane: number, how: Compute): Bits {
-  return how(...sources.map((source) => readSource(wave, source, lane)));
-}
-
-export function forLanes(wave: Wave, result: Operand, bitsFor: (lane: number) => Bits): void {
-  for (const lane of stateOf(wave).lanes) {
-    const bits = bitsFor(lane);
-    wave.write(VECTOR, result.register, lane, lowWord(bits));
-    if (result.size === 2) wave.write(VECTOR, result.register + 1, lane, highWord(bits));
-  }
-}
-
-const saturate = nirFunction('fsat');
-
-function row(name: string, family: Family, how: Compute): Row {
-  const clamped: Compute = (...inputs) => saturate(how(...inputs));
-  return {
-    name: `v_${name}`,
-    family,
-    effect: 'none',
-    execute(wave, { results, sources, flags }) {
-      const evaluate = flags & CLAMP ? clamped : how;
-      forLanes(wave, results[0], (lane) => computeLane(wave, sources, lane, evaluate));
-    },
-  };
-}
-
-function reversed(how: Compute): Compute {
-  return (first, second) => how(second, first);
-}
-
-function commutative(made: Row): Row {
-  made.exchanged = made;
-  return made;
-}
-
-/** Both orders of the sources, for an operation that has a `rev` form. */
-function eitherOrder(name: string, reversedName: string, operation: string): Row {
-  const made = row(name, 'vop2', nirFunction(operation));
-  made.exchanged = row(reversedName, 'vop2', reversed(nirFunction(operation)));
-  return made;
-}
-
-function rows(
-  family: Family,
-  names: Record<string, string>,
-  bitSize: BitSize = 32,
-): [string, Row][] {
-  return Object.entries(names).map(([operation, name]) => [
-    operation,
-    row(name, family, nirFunction(operation, bitSize)),
-  ]);
-}
-
-const commuting = (made: [string, Row][]): [string, Row][] =>
-  made.map(([operation, each]) => [operation, commutative(each)]);
-
-const roundings = (type: string): Record<string, string> => ({
-  ffloor: `floor_${type}`,
-  fceil: `ceil_${type}`,
-  ftrunc: `trunc_${type}`,
-  fround_even: `rndne_${type}`,
-  ffract: `fract_${type}`,
-  frcp: `rcp_${type}`,
-  frsq: `rsq_${type}`,
-  fsqrt: `sqrt_${type}`,
-});
-
-/** Floats to a float, by NIR's name. They take source modifiers and the clamp. */
-export const floatRows: ReadonlyMap<string, Row> = new Map([
-  ...commuting(
-    rows('vop2', {
-      fadd: 'add_f32',
-      fmul: 'mul_f32',
-      fmulz: 'mul_legacy_f32',
-      fmin: 'min_f32',
-      fmax: 'max_f32',
-    }),
-  ),
-  ['fsub', eitherOrder('sub_f32', 'subrev_f32', 'fsub')],
-  ...rows('vop3', { ffma: 'fma_f32', ffmaz: 'fma_legacy_f32' }),
-  ...rows('vop1', {
-    ...roundings('f32'),
-    fexp2: 'exp_f32',
-    flog2: 'log_f32',
-    fsin_amd: 'sin_f32',
-    fcos_amd: 'cos_f32',
-    fsin_normalized_2_pi: 'sin_f32',
-    fcos_normalized_2_pi: 'cos_f32',
-  }),
-]);
+/** Floats to a float. They take source modifiers and the clamp. */
+export const floatRows: Readonly<Record<16 | 32, Rows>> = {
+  16: new Map(floatRowsOf(16)),
+  32: new Map([
+    ...floatRowsOf(32),
+    ...rowsOf('vop2', { fmulz: 'mul_legacy_f32' }),
+    ...rowsOf('vop3', { ffmaz: 'fma_legacy_f32' }),
+    ...rowsOf('vop1', { frexp_sig: 'frexp_mant_f32' }),
+  ]),
+};
 
 /** A float to something else. They take source modifiers. */
-export const floatConversions: ReadonlyMap<string, Row> = new Map(
-  rows('vop1', { f2i32: 'cvt_i32_f32', f2u32: 'cvt_u32_f32', f2f16: 'cvt_f16_f32' }),
-);
-
-/** Their sources are in NIR's order, and take no modifiers. */
-export const integerRows: ReadonlyMap<string, Row> = new Map([
-  ...commuting(
-    rows('vop2', {
-      iadd: 'add_nc_u32',
-      imin: 'min_i32',
-      imax: 'max_i32',
-      umin: 'min_u32',
-      umax: 'max_u32',
-      iand: 'and_b32',
-      ior: 'or_b32',
-      ixor: 'xor_b32',
+export const floatConversions: Readonly<Record<16 | 32, Rows>> = {
+  16: new Map(rowsOf('vop1', { f2f32: 'cvt_f32_f16' }, 16)),
+  32: new Map([
+    ...rowsOf('vop1', {
+      f2i32: 'cvt_i32_f32',
+      f2u32: 'cvt_u32_f32',
+      f2f16: 'cvt_f16_f32',
+      frexp_exp: 'frexp_exp_i32_f32',
     }),
+    ...rowsOf('vop3', { pack_half_2x16_rtz_split: 'cvt_pkrtz_f16_f32_e64' }),
+  ]),
+};
+
+/** Their sources are in NIR's order, and take no sign modifiers. */
+export const integerRows: Rows = new Map([
+  ...rowsOf('vop2', {
+    iadd: 'add_nc_u32',
+    imin: 'min_i32',
+    imax: 'max_i32',
+    umin: 'min_u32',
+    umax: 'max_u32',
+    iand: 'and_b32',
+    ior: 'or_b32',
+    ixor: 'xor_b32',
+    umul24: 'mul_u32_u24',
+    imul24: 'mul_i32_i24',
+  }),
+  subtraction('isub', 'nc_u32'),
+  ...rowsOf(
+    'vop3',
+    { imul: 'mul_lo_u32', umul_high: 'mul_hi_u32', imul_high: 'mul_hi_i32' },
+    32,
+    'quarter',
   ),
-  ['isub', eitherOrder('sub_nc_u32', 'subrev_nc_u32', 'isub')],
-  ...rows('vop3', {
-    imul: 'mul_lo_u32',
-    umul_high: 'mul_hi_u32',
-    imul_high: 'mul_hi_i32',
+  ...rowsOf('vop3', {
     bfm: 'bfm_b32',
     ubfe: 'bfe_u32',
     ibfe: 'bfe_i32',
     bitfield_select: 'bfi_b32',
     ldexp: 'ldexp_f32',
-    pack_half_2x16_rtz_split: 'cvt_pkrtz_f16_f32_e64',
+    shfr: 'alignbit_b32',
+    alignbyte_amd: 'alignbyte_b32',
+    byte_perm_amd: 'perm_b32',
+    udot_4x8_uadd: 'dot4_u32_u8',
+    sdot_4x8_iadd: 'dot4_i32_i8',
+    udot_2x16_uadd: 'dot2_u32_u16',
+    sdot_2x16_iadd: 'dot2_i32_i16',
   }),
-  ...rows('vop1', {
+  ...rowsOf('vop1', {
     inot: 'not_b32',
     find_lsb: 'ffbl_b32',
     ufind_msb_rev: 'ffbh_u32',
@@ -148,104 +123,135 @@ export const integerRows: ReadonlyMap<string, Row> = new Map([
   }),
 ]);
 
-/** The count is their first source. */
-export const shiftRows: ReadonlyMap<string, Row> = new Map(
-  Object.entries({ ishl: 'lshlrev_b32', ishr: 'ashrrev_i32', ushr: 'lshrrev_b32' }).map(
-    ([operation, name]) => [operation, row(name, 'vop2', reversed(nirFunction(operation)))],
-  ),
-);
-
-function chained(name: string, inner: string, outer: string): Row {
-  const [first, second] = [nirFunction(inner), nirFunction(outer)];
-  return row(name, 'vop3', (a, b, c) => second(first(a, b), c));
+function shiftRowsOf(bitSize: 32 | 64): Rows {
+  const columns = bitSize === 32 ? ({ fields: 'integers' } as const) : ({ rate: 'half' } as const);
+  return new Map(
+    Object.entries({ ishl: 'lshlrev_b', ishr: 'ashrrev_i', ushr: 'lshrrev_b' }).map(
+      ([operation, name]) => [
+        operation,
+        vectorRow(
+          name + bitSize,
+          bitSize === 32 ? 'vop2' : 'vop3',
+          reversed(nirFunction(operation, bitSize)),
+          columns,
+        ),
+      ],
+    ),
+  );
 }
 
-/** outer(inner(a, b), c) in one instruction, by the outer operation and then the inner. */
-export const chainedRows: Readonly<
-  Record<string, Readonly<Record<string, Row | undefined>> | undefined>
-> = {
-  iadd: {
-    ishl: chained('lshl_add_u32', 'ishl', 'iadd'),
-    iadd: chained('add3_u32', 'iadd', 'iadd'),
-  },
-  ior: { ishl: chained('lshl_or_b32', 'ishl', 'ior'), iand: chained('and_or_b32', 'iand', 'ior') },
-};
+/** The count is their first source. */
+export const shiftRows = { 32: shiftRowsOf(32), 64: shiftRowsOf(64) };
 
-/** Those with a double among their sources or as their result, by NIR's name. */
-export const doubleRows: ReadonlyMap<string, Row> = new Map([
-  ...rows(
-    'vop3',
-    { fadd: 'add_f64', fmul: 'mul_f64', ffma: 'fma_f64', fmin: 'min_f64', fmax: 'max_f64' },
-    64,
-  ),
-  ...rows(
+/** Those with a double among their sources or as their result. */
+export const doubleRows: Rows = new Map([
+  ...rowsOf('vop3', withType('f64', { ...binary, ffma: 'fma' }), 64, 'double'),
+  ...rowsOf(
     'vop1',
-    { ...roundings('f64'), f2f32: 'cvt_f32_f64', f2i32: 'cvt_i32_f64', f2u32: 'cvt_u32_f64' },
+    withType('f64', {
+      ...roundings,
+      ...roots,
+      f2f32: 'cvt_f32',
+      f2i32: 'cvt_i32',
+      f2u32: 'cvt_u32',
+    }),
     64,
+    'double',
   ),
-  ...rows('vop1', { f2f64: 'cvt_f64_f32', i2f64: 'cvt_f64_i32', u2f64: 'cvt_f64_u32' }),
+  ...rowsOf(
+    'vop1',
+    { f2f64: 'cvt_f64_f32', i2f64: 'cvt_f64_i32', u2f64: 'cvt_f64_u32' },
+    32,
+    'double',
+  ),
 ]);
 
-/** The short encoding of a comparison writes VCC, so these always take the long one. */
-function comparisons(names: Record<string, string>, bitSize: BitSize): [string, Row][] {
-  return Object.entries(names).map(([operation, name]) => {
-    const holds = nirFunction(operation, bitSize);
-    const execute = (wave: Wave, { results, sources }: MachineInstruction): void => {
-      const lanes = stateOf(wave).lanes.filter((lane) => computeLane(wave, sources, lane, holds));
-      writeScalar(wave, results[0], maskOf(lanes));
-    };
-    return [
-      operation,
-      { name: `v_cmp_${name}${bitSize}_e64`, family: 'vop3', effect: 'none', execute },
-    ];
-  });
+function comparisons(names: Record<string, string>, bitSize: BitSize, rate?: Rate): Rows {
+  return new Map(
+    Object.entries(names).map(([operation, name]): [string, Row] => {
+      const holds = nirFunction(operation, bitSize);
+      const row = customRow(`cmp_${name}${bitSize}`, 'vopc', (wave, { results, sources }) => {
+        const lanes = stateOf(wave).lanes.filter((lane) => computeLane(wave, sources, lane, holds));
+        writeScalar(wave, results[0], maskOf(lanes));
+      });
+      return [operation, { ...row, rate, fields: fieldsFor(operation, bitSize) }];
+    }),
+  );
 }
 
-const floatRelations = { flt: 'lt_f', fge: 'ge_f', feq: 'eq_f', fneu: 'neq_f' };
-export const floatComparisons: ReadonlyMap<string, Row> = new Map(comparisons(floatRelations, 32));
-export const doubleComparisons: ReadonlyMap<string, Row> = new Map(comparisons(floatRelations, 64));
-export const integerComparisons: ReadonlyMap<string, Row> = new Map(
-  comparisons({ ieq: 'eq_u', ine: 'ne_u', ilt: 'lt_i', ige: 'ge_i', ult: 'lt_u', uge: 'ge_u' }, 32),
-);
+const floatRelations = withType('f', {
+  flt: 'lt',
+  fge: 'ge',
+  feq: 'eq',
+  fneu: 'neq',
+  fltu: 'nge',
+  fgeu: 'nlt',
+  fequ: 'nlg',
+  fneo: 'lg',
+  ford: 'o',
+  funord: 'u',
+});
+const integerRelations = {
+  ieq: 'eq_u',
+  ine: 'ne_u',
+  ilt: 'lt_i',
+  ige: 'ge_i',
+  ult: 'lt_u',
+  uge: 'ge_u',
+};
+
+export const floatComparisons = {
+  16: comparisons(floatRelations, 16),
+  32: comparisons(floatRelations, 32),
+  64: comparisons(floatRelations, 64, 'double'),
+};
+
+export const integerComparisons = {
+  32: comparisons(integerRelations, 32),
+  64: comparisons(integerRelations, 64, 'half'),
+};
 
 /** The coordinates t and s on the face, twice the major axis, and the face: as `cube_amd` gives them. */
-export const cubeRows: readonly Row[] = ['tc', 'sc', 'ma', 'id'].map((part, lane) =>
-  row(`cube${part}_f32`, 'vop3', nirFunction('cube_amd', 32, lane)),
+export const cubeRows: readonly Row[] = ['tc', 'sc', 'ma', 'id'].map((part, component) =>
+  vectorRow(`cube${part}_f32`, 'vop3', nirFunction('cube_amd', 32, component)),
 );
 
-const lowHalf = (bits: Bits): number => Number(bits) & 0xffff;
-const widenHalf = nirFunction('f2f32', 16);
-export const countBits = nirFunction('bit_count');
-
-export const move = row('mov_b32', 'vop1', (bits) => bits);
+export const move = vectorRow('mov_b32', 'vop1', (bits) => bits);
 export const moveConstant: Row = { ...move, cheap: true };
-export const multiplyAccumulate = row('fmac_f32', 'vop2', nirFunction('ffma'));
-export const halfToSingle = row('cvt_f32_f16', 'vop1', (bits) => widenHalf(lowHalf(bits)));
-export const packHalves = row(
-  'pack_b32_f16',
-  'vop3',
-  (low, high) => (lowHalf(low) | (lowHalf(high) << 16)) >>> 0,
-);
-export const countAndAdd = row(
-  'bcnt_u32_b32',
-  'vop3',
-  (bits, addend) => (Number(countBits(bits)) + Number(addend)) >>> 0,
-);
+export const multiplyAccumulate = vectorRow('fmac_f32', 'vop2', nirFunction('ffma'));
 
-export function customRow(
-  name: string,
-  family: Family,
-  execute: Row['execute'],
-  effect: Row['effect'] = 'none',
-): Row {
-  return { name: `v_${name}`, family, effect, execute };
-}
+/** Its sources are the bytes, the reference and the sum so far. */
+export const maskedDifference = vectorRow('msad_u8', 'vop3', (bytes, reference, sum) =>
+  nirFunction('msad_4x8')(reference, bytes, sum),
+);
 
 /** Its sources are what to give for false, for true, and the lane mask. */
 export const select = customRow('cndmask_b32_e64', 'vop3', (wave, { results, sources }) => {
-  const chosen = new Set(lanesIn(wave, readWords(wave, sources[2], sources[2].size)));
+  const chosen = new Set(lanesIn(readWords(wave, sources[2], sources[2].size)));
   forLanes(wave, results[0], (lane) => readSource(wave, sources[chosen.has(lane) ? 1 : 0], lane));
 });
+
+/** The second result is the mask of lanes that carry or borrow. A third source is such a mask too. */
+function withCarry(name: string, sign: 1 | -1): Row {
+  return customRow(name, 'vop3', (wave, { results, sources: [first, second, carry] }) => {
+    const carried = new Set(carry ? lanesIn(readWords(wave, carry, carry.size)) : []);
+    const overflowing: number[] = [];
+    forLanes(wave, results[0], (lane) => {
+      const exact =
+        readWord(wave, first, lane) +
+        sign * (readWord(wave, second, lane) + Number(carried.has(lane)));
+      if (exact !== exact >>> 0) overflowing.push(lane);
+      return exact >>> 0;
+    });
+    writeScalar(wave, results[1], maskOf(overflowing));
+  });
+}
+
+/** For the low word and for the high word. */
+export const carryRows = {
+  iadd: [withCarry('add_co_u32', 1), withCarry('add_co_ci_u32_e64', 1)],
+  isub: [withCarry('sub_co_u32', -1), withCarry('sub_co_ci_u32_e64', -1)],
+};
 
 export const swap = customRow('swap_b32', 'vop1', (wave, { results: [first, second] }) => {
   for (const lane of stateOf(wave).lanes) {

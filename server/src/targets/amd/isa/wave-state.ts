@@ -6,7 +6,8 @@ import type { Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
 import { highWord, joinWords, lowWord } from '../../../ops/bits';
 import { SCALAR, VECTOR } from '../hardware';
-import { DOUBLE, isExec, Special } from './row';
+import { DOUBLE, SHARED } from './operands';
+import { isExec, Special } from './row';
 
 export type Counter = 'vmcnt' | 'lgkmcnt';
 
@@ -17,9 +18,13 @@ export interface WaveState {
   vcc: bigint;
   scc: boolean;
   /** Loads deliver only when they are waited for, so that a missing wait gives a wrong result. */
-  readonly inFlight: Record<Counter, (() => void)[]>;
-  /** The lanes of VGPRs that a partly filled wave has no invocation for. SGPR spills use them. */
-  readonly spareLanes: Map<number, number>;
+  readonly inFlight: Record<Counter, InFlight[]>;
+}
+
+interface InFlight {
+  /** Scalar loads return in any order. */
+  readonly isOrdered: boolean;
+  readonly deliver: () => void;
 }
 
 export function stateOf(wave: Wave): WaveState {
@@ -29,13 +34,15 @@ export function stateOf(wave: Wave): WaveState {
     vcc: 0n,
     scc: false,
     inFlight: { vmcnt: [], lgkmcnt: [] },
-    spareLanes: new Map(),
   } satisfies WaveState) as WaveState;
 }
 
-export function lanesIn(wave: Wave, mask: bigint): number[] {
+const everyLane = Array.from({ length: 64 }, (_, lane) => lane);
+
+/** A partly filled wave has lanes without an invocation, and a macro may switch those on too. */
+export function lanesIn(mask: bigint): number[] {
   const halves = [lowWord(mask), highWord(mask)];
-  return wave.active.filter((lane) => (halves[lane >> 5] >>> lane) & 1);
+  return everyLane.filter((lane) => (halves[lane >> 5] >>> lane) & 1);
 }
 
 export function maskOf(lanes: readonly number[]): bigint {
@@ -47,10 +54,16 @@ export function maskOf(lanes: readonly number[]): bigint {
 /** One word of an operand, as a lane sees it. An operand that is left out reads as zero. */
 export function readWord(wave: Wave, operand: Operand, lane = 0, word = 0): number {
   const { kind, bits } = operand;
-  if (kind === 'register') return wave.read(operand.file, operand.register + word, lane);
+  if (kind === 'register') {
+    return wave.read(operand.file, operand.register + word, storageLane(operand, lane));
+  }
   if (kind === 'special') return lowWord(readSpecial(wave, operand) >> BigInt(32 * word));
   if (operand.modifiers & DOUBLE) return word === 1 ? bits : 0;
   return word === 0 ? bits : (bits >> 31) >>> 0;
+}
+
+export function storageLane({ modifiers }: Operand, lane: number): number {
+  return modifiers & SHARED ? lane % 32 : lane;
 }
 
 function readSpecial(wave: Wave, operand: Operand): bigint {
@@ -81,17 +94,7 @@ export function writeScalar(wave: Wave, operand: Operand, bits: bigint): void {
 export function setExec(wave: Wave, mask: bigint): void {
   const state = stateOf(wave);
   state.exec = mask;
-  state.lanes = lanesIn(wave, mask);
-}
-
-export function readAnyLane(wave: Wave, register: number, lane: number): number {
-  if (lane < wave.laneCount) return wave.read(VECTOR, register, lane);
-  return stateOf(wave).spareLanes.get(register * 64 + lane) ?? 0;
-}
-
-export function writeAnyLane(wave: Wave, register: number, lane: number, bits: number): void {
-  if (lane < wave.laneCount) wave.write(VECTOR, register, lane, bits);
-  else stateOf(wave).spareLanes.set(register * 64 + lane, bits);
+  state.lanes = lanesIn(mask);
 }
 
 /** Asks `load` now for each lane's words (once, for SGPRs), and writes them at the wait. */
@@ -104,18 +107,24 @@ export function startLoad(
   const state = stateOf(wave);
   const lanes = result.file === SCALAR ? [0] : state.lanes;
   const loaded = lanes.map(load);
-  state.inFlight[counter].push(() =>
+  const deliver = (): void =>
     lanes.forEach((lane, position) =>
       loaded[position].forEach((bits, word) =>
         wave.write(result.file, result.register + word, lane, bits),
       ),
-    ),
-  );
+    );
+  state.inFlight[counter].push({ isOrdered: result.file === VECTOR, deliver });
+}
+
+/** A write to shared memory counts among the reads, and has nothing to deliver. */
+export function countSharedWrite(wave: Wave): void {
+  stateOf(wave).inFlight.lgkmcnt.push({ isOrdered: true, deliver: () => undefined });
 }
 
 export function deliverLoads(wave: Wave, counter: Counter, leftInFlight: number): void {
   const loads = stateOf(wave).inFlight[counter];
-  for (const deliver of loads.splice(0, loads.length - leftInFlight)) deliver();
+  if (leftInFlight > 0 && loads.some(({ isOrdered }) => !isOrdered)) return;
+  for (const { deliver } of loads.splice(0, loads.length - leftInFlight)) deliver();
 }
 
 /** The numbers below `count`, each turned into a word. */

@@ -3,8 +3,8 @@ import type { Origin } from '../../../base/locations';
 import { createInstruction } from '../../../machine/create';
 import { specialOperand } from '../../../machine/operands';
 import type { MachineInstruction } from '../../../machine/program';
-import { Special } from '../isa/row';
-import { bitRows, withEffect } from '../isa/scalar';
+import { Special, withEffect } from '../isa/row';
+import { bitRows } from '../isa/scalar';
 import { type Argument, DESCRIPTOR_TABLE, PRIMITIVE_MASK, start } from '../isa/stage';
 import type { Emitter, Storage, Word } from './emitter';
 

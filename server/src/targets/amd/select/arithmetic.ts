@@ -1,9 +1,18 @@
 /** Operations on words, each on the scalar unit when its sources allow and otherwise the vector unit. */
-import type { Operand } from '../../../machine/program';
+import { specialOperand } from '../../../machine/operands';
+import type { Operand, ValueId } from '../../../machine/program';
+import { countAndAdd } from '../isa/combined';
 import { type SccTest, type SelectDetail, testAndBranch, testAndSelect } from '../isa/control';
-import { bitRows, scalarArithmetic, scalarComparisons, scalarFields } from '../isa/scalar';
+import { type Field, readField } from '../isa/operands';
 import {
-  countAndAdd,
+  bitRows,
+  scalarArithmetic,
+  scalarComparisons,
+  scalarFields,
+  scalarLongs,
+} from '../isa/scalar';
+import {
+  carryRows,
   floatRows,
   integerComparisons,
   integerRows,
@@ -14,9 +23,11 @@ import {
   bitsOf,
   constant,
   Emitter,
+  type Extract,
   isConstant,
   ONES,
   type Storage,
+  type VectorSource,
   type Word,
   ZERO,
 } from './emitter';
@@ -32,32 +43,68 @@ export class Arithmetic extends Emitter {
 
   /** By NIR's name, on 32 bits. */
   operate(name: string, ...words: Word[]): Word {
-    const scalarRow = scalarArithmetic.get(name);
-    if (scalarRow && this.allScalar(words)) return this.scalar(scalarRow, ...words);
-    const [first, second] = words;
-    const shift = shiftRows.get(name);
-    if (shift) return this.vector(shift, [second, first]);
-    if (name === 'iabs') return this.operate('imax', first, this.operate('isub', ZERO, first));
-    if (name === 'bit_count') return this.vector(countAndAdd, [first, ZERO]);
-    return this.vector(integerRows.get(name) ?? floatRows.get(name)!, words);
+    const result = this.emitOperation(name, words);
+    const extract = extractedBy(name, words);
+    if (extract) this.noteExtract(result, extract);
+    return result;
   }
 
   extractField(name: 'ubfe' | 'ibfe', word: Word, offset: Word, count: Word): Word {
-    if (this.isVector(word) || !isConstant(offset) || !isConstant(count)) {
+    if (!isConstant(offset) || !isConstant(count)) {
       return this.vector(integerRows.get(name)!, [word, offset, count]);
     }
-    return this.scalar(
-      scalarFields[name],
-      word,
-      constant(((bitsOf(count) & 31) << 16) | (bitsOf(offset) & 31)),
-    );
+    const [first, width] = [bitsOf(offset) & 31, bitsOf(count) & 31];
+    if ((width === 8 || width === 16) && first % width === 0) {
+      return this.extract(word, {
+        byte: first / 8,
+        bytes: width === 8 ? 1 : 2,
+        signed: name === 'ibfe',
+      });
+    }
+    return this.emitBitField(name, word, first, width);
+  }
+
+  /** Readers that can pick the field for themselves do, and the instruction is then dead. */
+  extract(word: Word, field: Field): Word {
+    if (isConstant(word)) return constant(readField(bitsOf(word), field));
+    const inner = this.extracts.get(word);
+    if (inner && coversField(inner, field)) return word;
+    const { whole, byte, bytes, signed } = this.traced({ ...field, whole: word });
+    const result = this.emitBitField(signed ? 'ibfe' : 'ubfe', whole, 8 * byte, 8 * bytes);
+    this.extracts.set(result, { whole, byte, bytes, signed });
+    return result;
+  }
+
+  /** Adds or subtracts 64-bit integers, each given as its low and its high word. */
+  carry(name: 'iadd' | 'isub', first: readonly Word[], second: readonly Word[]): Word[] {
+    const [lows, highs] = [0, 1].map((half) => [first[half], second[half]]);
+    const place = this.allScalar([...lows, ...highs]) ? 'scalar' : 'vector';
+    const [low, high] = [this.newValue(place), this.newValue(place)];
+    if (place === 'scalar') {
+      const later = this.scalarSources(highs);
+      for (const operand of later) operand.lateKill = operand.kind === 'register';
+      this.emit(scalarLongs[name], [low, high], [...this.scalarSources(lows), ...later]);
+      return [low, high];
+    }
+    const carried = this.newValue('mask');
+    this.emit(carryRows[name][0], [low, carried], this.vectorSources(lows));
+    this.emitCarryIn(name, high, highs, carried);
+    return [low, high];
+  }
+
+  /** The first word plus or minus the second, and one more in the lanes of the mask. */
+  emitCarryIn(name: 'iadd' | 'isub', result: ValueId, words: readonly Word[], mask: Word): void {
+    const sources = [...this.vectorSources(words, 1), this.register('mask', mask)];
+    this.emit(carryRows[name][1], [result, specialOperand(this.masks.vcc)], sources);
   }
 
   /** An integer comparison, by NIR's name. */
   compare(name: string, first: Word, second: Word): Word {
     const words = [first, second];
     if (!this.allScalar(words)) {
-      return this.define('mask', integerComparisons.get(name)!, this.vectorSources(words));
+      if (!name.startsWith('bit')) return this.vector(integerComparisons[32].get(name)!, words);
+      const bit = this.extractField('ubfe', first, second, constant(1));
+      return this.compare(name === 'bitz' ? 'ieq' : 'ine', ZERO, bit);
     }
     const comparison = { test: { row: scalarComparisons.get(name)!, masks: null }, words };
     const mask = this.selectOnScc('mask', comparison.test, this.scalarSources(words), ONES, ZERO);
@@ -71,9 +118,13 @@ export class Arithmetic extends Emitter {
     if ((uniform || this.comparisons.has(condition)) && this.allScalar([ifTrue, ifFalse])) {
       return this.selectOnScc('scalar', ...this.testOf(condition), ifTrue, ifFalse);
     }
+    return this.chooseInLanes(condition, ifTrue, ifFalse);
+  }
+
+  chooseInLanes(condition: Word, ifTrue: VectorSource, ifFalse: VectorSource): Word {
     return this.define('vector', select, [
       ...this.vectorSources([ifFalse, ifTrue], 1),
-      this.operand(condition),
+      this.register('mask', condition),
     ]);
   }
 
@@ -88,8 +139,38 @@ export class Arithmetic extends Emitter {
     this.emit(testAndBranch, [], sources, test);
   }
 
-  private allScalar(words: readonly Word[]): boolean {
+  allScalar(words: readonly Word[]): boolean {
     return !words.some((word) => this.isVector(word));
+  }
+
+  private emitOperation(name: string, words: readonly Word[]): Word {
+    const scalarRow = scalarArithmetic.get(name);
+    if (scalarRow && this.allScalar(words)) return this.scalar(scalarRow, ...words);
+    const [first, second] = words;
+    const shift = shiftRows[32].get(name);
+    if (shift) return this.vector(shift, [second, first]);
+    if (name === 'iabs') return this.operate('imax', first, this.operate('isub', ZERO, first));
+    if (name === 'bit_count') return this.vector(countAndAdd, [first, ZERO]);
+    return this.vector(integerRows.get(name) ?? floatRows[32].get(name)!, words);
+  }
+
+  private emitBitField(name: 'ubfe' | 'ibfe', word: Word, first: number, width: number): Word {
+    if (first + width === 32) return this.emitOperation(`${name[0]}shr`, [word, constant(first)]);
+    if (this.isVector(word)) {
+      return this.vector(integerRows.get(name)!, [word, constant(first), constant(width)]);
+    }
+    return this.scalar(scalarFields[name], word, constant((width << 16) | first));
+  }
+
+  private noteExtract(result: Word, extract: Extract): void {
+    if (!isConstant(extract.whole)) this.extracts.set(result, this.traced(extract));
+  }
+
+  /** A field of a field is one of the word that they both came from. */
+  private traced(extract: Extract): Extract {
+    const inner = this.extracts.get(extract.whole);
+    if (!inner || extract.byte + extract.bytes > inner.bytes) return extract;
+    return { ...extract, whole: inner.whole, byte: inner.byte + extract.byte };
   }
 
   private testOf(condition: Word): [SccTest, Operand[]] {
@@ -116,4 +197,22 @@ export class Arithmetic extends Emitter {
       detail,
     );
   }
+}
+
+/** Whether a word that was extended from `inner` stays the same when `outer` is taken from it. */
+function coversField(inner: Field, outer: Field): boolean {
+  if (outer.byte !== 0 || outer.bytes < inner.bytes) return false;
+  return inner.signed === outer.signed || (outer.bytes > inner.bytes && !inner.signed);
+}
+
+/** The byte or half that a shift or a mask leaves. */
+function extractedBy(name: string, [first, second]: readonly Word[]): Extract | null {
+  if (name === 'iand') {
+    const [whole, mask] = isConstant(first) ? [second, first] : [first, second];
+    const bytes = mask === constant(0xff) ? 1 : mask === constant(0xffff) ? 2 : null;
+    return bytes && { whole, byte: 0, bytes, signed: false };
+  }
+  if (name !== 'ushr' && name !== 'ishr') return null;
+  const bytes = second === constant(24) ? 1 : second === constant(16) ? 2 : null;
+  return bytes && { whole: first, byte: 4 - bytes, bytes, signed: name === 'ishr' };
 }

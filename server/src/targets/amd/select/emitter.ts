@@ -11,18 +11,22 @@ import type { InstructionId, Operand, ValueId } from '../../../machine/program';
 import { BlockEmitter } from '../../../machine/select/emitter';
 import { registerFiles, SCALAR, VECTOR, type WaveSize } from '../hardware';
 import { readFirstLane } from '../isa/cross-lane';
+import { hasShortEncoding } from '../isa/format';
 import {
   applyModifiers,
   DOUBLE,
+  type Field,
+  fieldModifiers,
+  HALF,
   inlineDoubles,
-  isExec,
   isInline,
+  isInlineInteger,
   isLiteral,
-  isVectorRegister,
-  type Row,
-  Special,
-} from '../isa/row';
-import { bitRows, type BitRows, withEffect } from '../isa/scalar';
+  LONG,
+  UPPER_FROM_LOWER,
+} from '../isa/operands';
+import { isExec, isVectorRegister, type Row, Special, withEffect } from '../isa/row';
+import { bitRows, type BitRows } from '../isa/scalar';
 import { move, moveConstant } from '../isa/vector';
 
 /**
@@ -41,7 +45,7 @@ export const ONES = constant(-1);
 /** Where a word can live. */
 export type Storage = 'vector' | 'scalar' | 'mask';
 
-/** A source with float modifiers. A double has a high word too. */
+/** A source with modifiers. One of 64 bits has a high word too. */
 export interface Modified {
   readonly word: Word;
   readonly high?: Word;
@@ -50,10 +54,20 @@ export interface Modified {
 
 export type VectorSource = Word | Modified;
 
+/** A word that is a byte or a half of another, which many instructions can read for themselves. */
+export interface Extract extends Field {
+  readonly whole: Word;
+}
+
 export const off = (): Operand => specialOperand(Special.Off);
 
 export class Emitter extends BlockEmitter {
   readonly masks: BitRows;
+  readonly extracts = new Map<Word, Extract>();
+  /** For the SGPRs that `movedToScalar` filled: the VGPR that has the same value. */
+  private readonly vectorTwins = new Map<Word, Word>();
+  /** The copies in VGPRs that `block` has made of constants and SGPRs. */
+  private readonly copies = { block: -1, of: new Map<Word, ValueId>() };
 
   /** `capacity` is a guess at the number of instructions. */
   constructor(
@@ -103,7 +117,12 @@ export class Emitter extends BlockEmitter {
   }
 
   operand(word: Word, modifiers = 0): Operand {
-    if (isConstant(word)) return immediateOperand(applyModifiers(bitsOf(word), modifiers));
+    if (isConstant(word)) {
+      return immediateOperand(
+        applyModifiers(bitsOf(word), modifiers),
+        modifiers & (HALF | UPPER_FROM_LOWER),
+      );
+    }
     return valueOperand(this.program, word as ValueId, modifiers);
   }
 
@@ -120,14 +139,16 @@ export class Emitter extends BlockEmitter {
     return this.isVector(word) ? this.define('scalar', readFirstLane, [this.operand(word)]) : word;
   }
 
-  /** The word in a register of that kind. Each call makes its own copy, so that none lives long. */
+  /** The same, for a word that is known to be uniform. The vector unit goes on reading the VGPR. */
+  movedToScalar(word: Word): Word {
+    const scalar = this.uniform(word);
+    if (scalar !== word) this.vectorTwins.set(scalar, word);
+    return scalar;
+  }
+
+  /** The word in a register of that kind. No copy serves another block, so that none lives long. */
   placed(place: Storage, word: Word): ValueId {
-    if (place === 'vector') {
-      if (this.isVector(word)) return word as ValueId;
-      return this.define(place, isConstant(word) ? moveConstant : move, [
-        this.operand(word),
-      ]) as ValueId;
-    }
+    if (place === 'vector') return this.inVectorRegister(this.vectorTwins.get(word) ?? word);
     if (!isConstant(word)) return this.uniform(word) as ValueId;
     const rows = place === 'mask' ? this.masks : bitRows[32];
     return this.define(place, rows.constant, [this.operand(word)]) as ValueId;
@@ -140,7 +161,11 @@ export class Emitter extends BlockEmitter {
   tuple(place: Storage, words: readonly Word[]): Operand {
     return tupleOperand(
       this.program,
-      words.map((word) => this.placed(place, word)),
+      words.map((word, position) => {
+        // Each member needs a register of its own, so a repeated constant is made again.
+        if (words.indexOf(word) < position) this.copies.of.delete(word);
+        return this.placed(place, word);
+      }),
     );
   }
 
@@ -179,8 +204,18 @@ export class Emitter extends BlockEmitter {
     );
   }
 
+  setM0(word: Word): void {
+    this.emit(
+      withEffect(bitRows[32].move, 'barrier'),
+      [specialOperand(Special.M0)],
+      [this.operand(this.uniform(word))],
+    );
+  }
+
+  /** A comparison gives a lane mask, and any other row a VGPR. */
   vector(row: Row, sources: readonly VectorSource[], flags = 0): Word {
-    const operands = this.vectorSources(sources);
+    const operands = this.vectorSources(row.fields ? this.readingFields(row, sources) : sources);
+    if (row.family === 'vopc') return this.define('mask', row, operands);
     const exchange =
       row.exchanged && isVectorRegister(operands[0]) && !isVectorRegister(operands[1]);
     return this.define(
@@ -192,6 +227,14 @@ export class Emitter extends BlockEmitter {
     );
   }
 
+  /** The same, for a row that gives 64 bits. */
+  vectorPair(row: Row, sources: readonly VectorSource[], taken = 0): readonly Word[] {
+    const operands = this.vectorSources(sources, taken);
+    const result = this.newTuple('vector', 2);
+    this.emit(row, [result], operands);
+    return result.values;
+  }
+
   /**
    * Sources for the vector unit. The constant bus carries two distinct SGPRs or literals, at most
    * one of them a literal; any more are copied to VGPRs. `taken` is what a lane mask has used.
@@ -199,11 +242,11 @@ export class Emitter extends BlockEmitter {
   vectorSources(sources: readonly VectorSource[], taken = 0): Operand[] {
     const onBus: Operand[] = [];
     return sources.map((source) => {
-      const { word, high, modifiers } =
-        typeof source === 'number' ? { word: source, high: undefined, modifiers: 0 } : source;
+      const { word: given, high, modifiers } = modified(source);
+      const word = high === undefined ? (this.vectorTwins.get(given) ?? given) : given;
       const hasRoom = onBus.length + taken < 2;
       if (high !== undefined) {
-        const pair = this.doubleSource(word, high, modifiers, hasRoom);
+        const pair = this.pairSource(word, high, modifiers, hasRoom);
         if (pair.kind === 'register' && pair.file === SCALAR) onBus.push(pair);
         return pair;
       }
@@ -211,7 +254,9 @@ export class Emitter extends BlockEmitter {
       const literal = isLiteral(operand);
       if (!literal && (isConstant(word) || this.isVector(word))) return operand;
       const same = (other: Operand): boolean =>
-        other.bits === operand.bits && other.values[0] === operand.values[0];
+        other.bits === operand.bits &&
+        other.values[0] === operand.values[0] &&
+        other.size === operand.size;
       if (onBus.some(same)) return operand;
       if (!hasRoom || (literal && onBus.some(isLiteral))) {
         return this.operand(this.placed('vector', word), modifiers);
@@ -221,18 +266,65 @@ export class Emitter extends BlockEmitter {
     });
   }
 
-  private doubleSource(low: Word, high: Word, modifiers: number, hasRoom: boolean): Operand {
-    if (low === ZERO && isConstant(high)) {
-      const bits = applyModifiers(bitsOf(high), modifiers);
-      if (inlineDoubles.has(bits)) return immediateOperand(bits, DOUBLE);
-    }
+  private inVectorRegister(word: Word): ValueId {
+    if (this.isVector(word)) return word as ValueId;
+    const { copies, block } = this;
+    if (copies.block !== block.id) copies.of.clear();
+    copies.block = block.id;
+    const copy =
+      copies.of.get(word) ??
+      (this.define('vector', isConstant(word) ? moveConstant : move, [
+        this.operand(word),
+      ]) as ValueId);
+    copies.of.set(word, copy);
+    return copy;
+  }
+
+  /** Reads each extracted source in the word that it came from. Only the long encoding has a literal too. */
+  private readingFields(row: Row, sources: readonly VectorSource[]): readonly VectorSource[] {
+    if (this.extracts.size === 0) return sources;
+    const all = sources.map(modified);
+    const hasLiteral = all.some(
+      ({ word, modifiers }) => isConstant(word) && isLiteral(this.operand(word, modifiers)),
+    );
+    return all.map((source) => {
+      const extract = this.extracts.get(source.word);
+      if (!extract || extract.whole === source.word) return source;
+      const isHalf = row.fields === 'halves';
+      if (isHalf && (extract.bytes !== 2 || !(source.modifiers & HALF))) return source;
+      if (isHalf && extract.byte === 0) return { ...source, word: extract.whole };
+      if (hasLiteral && hasShortEncoding(row.family)) return source;
+      const field = { ...extract, signed: extract.signed && !isHalf };
+      return { word: extract.whole, modifiers: source.modifiers | fieldModifiers(field) };
+    });
+  }
+
+  private pairSource(low: Word, high: Word, modifiers: number, hasRoom: boolean): Operand {
+    const inline =
+      isConstant(low) && isConstant(high) && inlinePair(bitsOf(low), bitsOf(high), modifiers);
+    if (inline) return inline;
     const scalar = hasRoom && !this.isVector(low) && !this.isVector(high);
     const pair = this.tuple(scalar ? 'scalar' : 'vector', [low, high]);
-    pair.modifiers = modifiers;
+    pair.modifiers = modifiers & ~LONG;
     return pair;
   }
 
   private asOperand(source: Word | Operand): Operand {
     return typeof source === 'number' ? this.operand(source) : source;
   }
+}
+
+function modified(source: VectorSource): Modified {
+  return typeof source === 'number' ? { word: source, modifiers: 0 } : source;
+}
+
+/** The modifiers say whether the two words are a 64-bit integer or a double. */
+function inlinePair(low: number, high: number, modifiers: number): Operand | null {
+  if (modifiers & LONG) {
+    return isInlineInteger(low | 0) && (high | 0) === low >> 31
+      ? immediateOperand(low, LONG)
+      : null;
+  }
+  const bits = applyModifiers(high, modifiers);
+  return low === 0 && inlineDoubles.has(bits) ? immediateOperand(bits, DOUBLE) : null;
 }

@@ -39,10 +39,15 @@ export class Flow {
    */
   carried: Word[] = [ONES];
   loopDepth = 0;
+  /** How often the ifs around the current block are taken, as the estimate of cycles guesses it. */
+  weight = 1;
   /** The masks that were set to zero for gathering. */
   private readonly empty = new Set<Word>();
 
-  constructor(readonly code: Arithmetic) {
+  constructor(
+    readonly code: Arithmetic,
+    private readonly blockWeights: number[],
+  ) {
     this.startBlock();
   }
 
@@ -156,6 +161,7 @@ export class Flow {
   }
 
   startBlock(): MachineBlock {
+    this.blockWeights.push(this.weight);
     return (this.code.block = addBlock(this.code.program, this.loopDepth, this.code.origin));
   }
 

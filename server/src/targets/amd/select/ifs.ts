@@ -1,7 +1,7 @@
 /** An if, as a branch or as a change of exec. */
 import { addEdge } from '../../../machine/create';
 import { branchIfNoLanes } from '../isa/control';
-import { withEffect } from '../isa/scalar';
+import { withEffect } from '../isa/row';
 import type { Word } from './emitter';
 import { type Arrival, type Ending, type Flow, link, type Slot } from './flow';
 
@@ -20,21 +20,26 @@ export interface OpenIf {
   close(elseEnding: Ending): Ending;
 }
 
+/** ACO's guess at how often a wave runs an arm. It runs a masked one if any lane needs it. */
+const armWeights = { uniform: 0.5, masked: 0.75 };
+
 /** Leaves the emitter at the start of the then arm. */
 export function openIf(flow: Flow, shape: IfShape, condition: Word): OpenIf {
   return (shape.masked ? openMaskedIf : openUniformIf)(flow, shape, condition);
 }
 
 function openUniformIf(flow: Flow, { slots }: IfShape, condition: Word): OpenIf {
-  const { code, carried } = flow;
+  const { code, carried, weight } = flow;
   const { block: fork, origin } = code;
   const arrivals: Arrival[] = [];
   const enterArm = (): void => {
     flow.carried = [...carried];
+    flow.weight = weight * armWeights.uniform;
     link(fork, flow.startBlock());
   };
   const leaveArm = (ending: Ending): void => {
     code.origin = origin;
+    flow.weight = weight;
     if (ending) arrivals.push(flow.arrival(ending));
   };
   code.branchOn(condition);
@@ -56,7 +61,7 @@ function openUniformIf(flow: Flow, { slots }: IfShape, condition: Word): OpenIf 
  * them, a lane leaves the loop simply by not being switched on again.
  */
 function openMaskedIf(flow: Flow, shape: IfShape, condition: Word): OpenIf {
-  const { code } = flow;
+  const { code, weight } = flow;
   const { masks, block: fork, origin } = code;
   const {
     breaks,
@@ -70,6 +75,7 @@ function openMaskedIf(flow: Flow, shape: IfShape, condition: Word): OpenIf {
   const enterArm = (skippable: boolean): void => {
     skip = skippable ? flow.arrival([]) : null;
     if (skippable) code.emit(branchIfNoLanes, [], []);
+    flow.weight = weight * armWeights.masked;
     addEdge(fork, flow.startLinearBlock(), 'logical');
   };
   const leaveArm = (ending: Ending): void => {
@@ -77,6 +83,7 @@ function openMaskedIf(flow: Flow, shape: IfShape, condition: Word): OpenIf {
     if (ending) {
       arrivals.push({ block: code.block, words: flow.gather(gathered, ending, firstMask) });
     }
+    flow.weight = weight;
     const ran = flow.arrival([]);
     flow.joinWave(
       skip ? [ran, { block: flow.startLinearBlock(skip.block), words: skip.words }] : [ran],

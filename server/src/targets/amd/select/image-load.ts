@@ -1,9 +1,22 @@
 /** What lookups and image loads share. */
-import type { InstructionId } from '../../../machine/program';
+import type { InstructionId, Operand } from '../../../machine/program';
+import { narrowingOf, wideningOf } from '../../../nir/narrow-operands';
+import { imageShapeOf } from '../../../nir/operands';
+import { constantNumber } from '../../../nir/queries';
+import type {
+  Instruction,
+  IntrinsicInstruction,
+  Source,
+  TextureInstruction,
+  Width,
+} from '../../../nir/shader';
 import { componentsOf } from '../../../ops/bits';
+import type { KeptHalves } from '../../../passes/pass';
 import type { ImageDetail } from '../isa/images';
 import type { Row } from '../isa/row';
+import type { Arithmetic } from './arithmetic';
 import { off, type Word, ZERO } from './emitter';
+import { pack, registerCount, unpack } from './packing';
 import type { Selection } from './selection';
 
 export interface Descriptors {
@@ -16,6 +29,66 @@ export const upToHighest = (mask: number): number => 2 ** (32 - Math.clz32(mask)
 /** A sparse lookup has a fifth component, its residency, which is taken to be zero: resident. */
 export const padded = (words: readonly Word[], count: number): Word[] =>
   Array.from({ length: count }, (_, index) => words[index] ?? ZERO);
+
+/** Whether an access's 16-bit addresses, and its 16-bit texels, can stay in pairs. */
+export function keepsHalves(access: TextureInstruction | IntrinsicInstruction): KeptHalves {
+  const isLookup = access.kind === 'texture';
+  const { dimension, array } = isLookup ? access.detail.shape : imageShapeOf(access);
+  const roles = isLookup ? access.detail.roles : access.operation.sources;
+  const isPlain = isLookup
+    ? !access.operation.query && !access.detail.gatherOffsets
+    : /image_(load|store)$/.test(access.operation.name);
+  const onBuffer =
+    dimension === 'Buf' || sourceNamedAmong(access, roles, 'texture_handle')?.swizzle.length === 4;
+  if (!isPlain || onBuffer || access.components > 4) return { addresses: false, texels: false };
+  // These coordinates go through 32-bit arithmetic first.
+  const isWorkedOn =
+    isLookup &&
+    (access.operation.reads === 'fetch' ? roles.includes('offset') : array || dimension === 'Cube');
+  const fits = (role: string, position: number): boolean => {
+    const source = access.sources[position];
+    if (/^(coord|lod|ms_index)$/.test(role) || (role === 'sample' && dimension === '2D-MSAA')) {
+      return source.value.bitSize === 16 || (role !== 'coord' && constantNumber(source) === 0);
+    }
+    if (/^(bias|ddx|min_lod|projector)$/.test(role)) return false;
+    return source.value.bitSize !== 16 || role === 'value' || role === 'sample';
+  };
+  return { addresses: !isWorkedOn && roles.includes('coord') && roles.every(fits), texels: true };
+}
+
+function sourceNamedAmong(
+  { sources }: Instruction,
+  roles: readonly string[],
+  role: string,
+): Source | undefined {
+  return sources[roles.indexOf(role)];
+}
+
+/** What an access's 16-bit operands add to its detail. `first` is where the coordinates start among the addresses. */
+export function halvesOf(
+  access: TextureInstruction | IntrinsicInstruction,
+  first = 0,
+): Partial<ImageDetail> {
+  const roles = access.kind === 'texture' ? access.detail.roles : access.operation.sources;
+  const conversionOf = (role: string): string | null =>
+    roles.includes(role) ? wideningOf(access, roles.indexOf(role)) : null;
+  const conversion = conversionOf('coord');
+  return {
+    texelConversion: narrowingOf(access) ?? conversionOf('value'),
+    halfAddresses: conversion ? { first, conversion } : undefined,
+  };
+}
+
+export function addressOperands(
+  code: Arithmetic,
+  addresses: readonly Word[],
+  { halfAddresses }: ImageDetail,
+): Operand[] {
+  const first = halfAddresses?.first ?? addresses.length;
+  return [...addresses.slice(0, first), ...pack(code, addresses.slice(first), 16)].map((word) =>
+    code.register('vector', word),
+  );
+}
 
 /** Emits an instruction that gives the components in `components`; the other components are never read. */
 export function emitImageLoad(
@@ -30,12 +103,15 @@ export function emitImageLoad(
     code.tuple('scalar', resource),
     sampler ? code.tuple('scalar', sampler) : off(),
     off(),
-    ...addresses.map((word) => code.register('vector', word)),
+    ...addressOperands(code, addresses, detail),
   ];
   const loaded = componentsOf(components);
-  const result = code.newTuple('vector', loaded.length);
-  const words = [0, 1, 2, 3].map((component) =>
-    loaded.includes(component) ? result.values[loaded.indexOf(component)] : ZERO,
-  );
-  return { instruction: code.emit(row, [result], sources, detail), words };
+  const width: Width = { components: loaded.length, bitSize: detail.texelConversion ? 16 : 32 };
+  const result = code.newTuple('vector', registerCount(width));
+  const instruction = code.emit(row, [result], sources, detail);
+  const given = unpack(code, result.values, width);
+  return {
+    instruction,
+    words: [0, 1, 2, 3].map((component) => given[loaded.indexOf(component)] ?? ZERO),
+  };
 }

@@ -3,6 +3,7 @@ import { Unsupported } from '../../../base/errors';
 import type { Operand } from '../../../machine/program';
 import { atomicOperationOf, imageShapeOf, sourceNamed } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
+import { componentsOf } from '../../../ops/bits';
 import { SIZE_WORD } from '../isa/descriptors';
 import {
   imageAddressCount,
@@ -12,16 +13,23 @@ import {
   imageSizeRow,
   imageStoreRow,
 } from '../isa/images';
+import { withEffect } from '../isa/row';
 import { off, type Word, ZERO } from './emitter';
-import { emitImageLoad, padded, upToHighest } from './image-load';
-import { atomicInputs } from './memory';
+import { addressOperands, emitImageLoad, halvesOf, padded, upToHighest } from './image-load';
+import { atomicInputs, isReadOnly } from './memory';
+import { pack } from './packing';
 import { withDescriptor } from './resources';
 import type { Selection } from './selection';
 
 function detailOf(selection: Selection, intrinsic: IntrinsicInstruction): ImageDetail {
   const { dimension, array } = imageShapeOf(intrinsic);
   const read = selection.readComponents[intrinsic.id] & 0xf || 1;
-  return { dimension, array, mask: dimension === 'Buf' ? upToHighest(read) : read };
+  return {
+    dimension,
+    array,
+    mask: dimension === 'Buf' ? upToHighest(read) : read,
+    ...halvesOf(intrinsic),
+  };
 }
 
 export function selectImage(
@@ -34,6 +42,14 @@ export function selectImage(
   return withDescriptor(selection, { kind, source: intrinsic.sources[0] }, (resource) =>
     padded(access(selection, intrinsic, image, resource), components),
   );
+}
+
+/** The hardware writes zero for a component that a store leaves out. */
+function storedMask(words: readonly Word[], { dimension }: ImageDetail): number {
+  const mask =
+    words.reduce((bits, word, component) => (word === ZERO ? bits : bits | (1 << component)), 0) ||
+    1;
+  return dimension === 'Buf' ? upToHighest(mask) : mask;
 }
 
 function access(
@@ -53,16 +69,29 @@ function access(
       : emitImageLoad(selection, imageSizeRow, image, { resource }, [level]).words;
   }
   const addresses = padded(selection.wordsOf(coord), imageAddressCount(image));
-  if (image.dimension === '2D-MSAA') addresses[addresses.length - 1] = selection.word(sample!);
+  if (image.dimension === '2D-MSAA') {
+    addresses[addresses.length - 1] = sample ? selection.word(sample) : ZERO;
+  }
   const hasLevel = level !== ZERO && image.dimension !== '2D-MSAA' && image.dimension !== 'Buf';
   if (hasLevel) addresses.push(level);
   if (!value && !data) {
-    return emitImageLoad(selection, imageLoadRow(image, hasLevel), image, { resource }, addresses)
-      .words;
+    const row = imageLoadRow(image, hasLevel);
+    return emitImageLoad(
+      selection,
+      isReadOnly(intrinsic) ? withEffect(row, 'none') : row,
+      image,
+      { resource },
+      addresses,
+    ).words;
   }
-
-  const written = value ? selection.wordsOf(value) : atomicInputs(selection, intrinsic).flat();
-  const detail = { ...image, mask: 2 ** written.length - 1 };
+  const given = value ? selection.wordsOf(value) : atomicInputs(selection, intrinsic).flat();
+  const mask = value ? storedMask(given, image) : 2 ** given.length - 1;
+  const detail = { ...image, mask, components: given.length };
+  const written = pack(
+    code,
+    componentsOf(mask).map((component) => given[component]),
+    value?.value.bitSize ?? 32,
+  );
   const row = value
     ? imageStoreRow(detail, hasLevel)
     : imageAtomicRow(detail, atomicOperationOf(intrinsic));
@@ -73,7 +102,7 @@ function access(
     code.tuple('scalar', resource),
     off(),
     code.tuple('vector', written),
-    ...addresses.map((word) => code.register('vector', word)),
+    ...addressOperands(code, addresses, detail),
   ];
   // The old value comes back in the registers of the data.
   const results: Operand[] =

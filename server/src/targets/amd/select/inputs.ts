@@ -2,6 +2,7 @@
 import { Unsupported } from '../../../base/errors';
 import { slotOf } from '../../../nir/io-slots';
 import { numericIndex, requiredSource, sourceNamed, wordCount } from '../../../nir/operands';
+import { constantNumber } from '../../../nir/queries';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { intrinsicOperation } from '../../../ops/intrinsics';
 import { systemValueName } from '../../../ops/intrinsics/system-values';
@@ -113,6 +114,11 @@ function fragmentInput(
 ): Word[] {
   const { code, attributes } = selection;
   const barycentric = sourceNamed(intrinsic, 'barycentric');
+  const named = sourceNamed(intrinsic, 'vertex');
+  const vertex = named ? (constantNumber(named) ?? Infinity) : 0;
+  if (vertex > 2) {
+    throw new Unsupported('inputs of a vertex other than a constant 0, 1 or 2', intrinsic.origin);
+  }
   selection.arguments.get('scalar', PRIMITIVE_MASK);
   return forReadComponents(selection, intrinsic, (component) => {
     const position = numericIndex(intrinsic.detail, 'component') + component;
@@ -121,7 +127,12 @@ function fragmentInput(
     if (attributes.size > attributeLimit) {
       throw new Unsupported(`more than ${attributeLimit} fragment inputs`, intrinsic.origin);
     }
-    const attribute: Attribute = { index: attributes.get(slot)!, slot, component: position & 3 };
+    const attribute: Attribute = {
+      index: attributes.get(slot)!,
+      slot,
+      component: position & 3,
+      vertex,
+    };
     if (!barycentric) return code.define('vector', readFlatInput, [], attribute);
     const [i, j] = selection.wordsOf(barycentric);
     const partial = code.define(

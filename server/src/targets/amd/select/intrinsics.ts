@@ -1,25 +1,72 @@
 /** Hands each intrinsic to the code that selects it. */
 import { Unsupported } from '../../../base/errors';
+import { numericIndex } from '../../../nir/operands';
 import { hasScope } from '../../../nir/queries';
 import type { IntrinsicInstruction } from '../../../nir/shader';
+import { isShuffle } from '../../../nir/shuffles';
 import { derivativeNames } from '../../../ops/alu/floats';
 import { intrinsicOperations } from '../../../ops/intrinsics';
 import { systemValueOperations } from '../../../ops/intrinsics/system-values';
-import { barrier, wait, type WaitCounts, waitForStores } from '../isa/control';
-import { ONES, type Word } from './emitter';
+import { barrier, fence, type FenceDetail, readClock, sendMessage } from '../isa/control';
+import { move } from '../isa/vector';
+import { wavesPerWorkgroup } from '../occupancy';
+import { ONES, type Word, ZERO } from './emitter';
 import { selectImage } from './images';
 import { selectArgument, selectInput, selectSystemValue } from './inputs';
 import { selectBufferSize, selectMemory } from './memory';
-import { selectOutput } from './outputs';
+import { selectExport, selectOutput } from './outputs';
 import type { IntrinsicRule, Selection } from './selection';
+import { selectPattern } from './shuffles';
 import { selectDerivative, subgroupRules } from './subgroups';
 
-const selectBarrier: IntrinsicRule = ({ code }, intrinsic) => {
-  code.emit(wait, [], [], { vmcnt: 0, lgkmcnt: 0 } satisfies WaitCounts);
-  code.emit(waitForStores, [], []);
-  if (hasScope(intrinsic, 'execution_scope')) code.emit(barrier, [], []);
+/** The lanes of one wave run in step, so only a workgroup of several has anything to wait for. */
+const selectBarrier: IntrinsicRule = ({ code, shader: { info } }, intrinsic) => {
+  const { detail } = intrinsic;
+  const reaches = (scope: 'execution_scope' | 'memory_scope'): boolean => {
+    if (!hasScope(intrinsic, scope) || /INVOCATION|SUBGROUP/.test(String(detail[scope]))) {
+      return false;
+    }
+    return (
+      detail[scope] !== 'WORKGROUP' ||
+      !info.workgroupSize ||
+      wavesPerWorkgroup(info, code.waveSize) > 1
+    );
+  };
+  const modes = typeof detail.mem_modes === 'string' ? detail.mem_modes.split('|') : null;
+  const fences: FenceDetail = {
+    shared: reaches('memory_scope') && (modes?.includes('shared') ?? true),
+    memory: reaches('memory_scope') && (modes?.some((mode) => mode !== 'shared') ?? true),
+  };
+  code.emit(fence, [], [], fences);
+  if (reaches('execution_scope')) code.emit(barrier, [], []);
   return [];
 };
+
+const selectMessage: IntrinsicRule = (selection, { sources, detail }) => {
+  selection.code.setM0(selection.word(sources[0]));
+  selection.code.emit(sendMessage, [], [], numericIndex(detail, 'base'));
+  return [];
+};
+
+const selectClock: IntrinsicRule = ({ code }, { components }) => {
+  const result = code.newTuple('scalar', 2);
+  code.emit(readClock, [result], []);
+  return result.values.slice(0, components);
+};
+
+const selectIsHelper: IntrinsicRule = (selection) => {
+  const { code, flow } = selection;
+  const beganAsHelper = code.compare(
+    'ine',
+    ZERO,
+    selection.arguments.get('vector', 'helper_invocation'),
+  );
+  return [code.mask(code.masks.orNot, beganAsHelper, flow.carried[0])];
+};
+
+/** The driver keeps these in VGPRs of their own, from here to the lookup. */
+const keepCoordinates: IntrinsicRule = (selection, { sources }) =>
+  selection.wordsOf(sources[0]).map((word) => selection.code.vector(move, [word]));
 
 const selectDiscard: IntrinsicRule = (selection, { sources }) => {
   selection.flow.discard(sources.length > 0 ? selection.word(sources[0]) : ONES);
@@ -44,7 +91,16 @@ const rules = new Map<string, IntrinsicRule>([
     selectSystemValue,
   ),
   ...all(['load_scalar_arg_amd', 'load_vector_arg_amd'], selectArgument),
-  ...all(['load_input', 'load_interpolated_input'], selectInput),
+  ...all(['load_input', 'load_interpolated_input', 'load_input_vertex'], selectInput),
+  ['export_amd', selectExport],
+  ['sendmsg_amd', selectMessage],
+  ['shader_clock', selectClock],
+  ['is_helper_invocation', selectIsHelper],
+  ['strict_wqm_coord_amd', keepCoordinates],
+  ...all(
+    [...intrinsicOperations.values()].filter(isShuffle).map(({ name }) => name),
+    selectPattern,
+  ),
   ['store_output', selectOutput],
   ['barrier', selectBarrier],
   ...all(['demote', 'demote_if'], selectDiscard),

@@ -1,34 +1,41 @@
 /** Selects loads, stores and atomics on buffers and on shared, scratch and global memory. */
 import { Unsupported } from '../../../base/errors';
-import { specialOperand } from '../../../machine/operands';
 import type { Operand } from '../../../machine/program';
-import { splitSum, type Sum } from '../../../machine/select/folding';
+import {
+  formatOf,
+  isFormattedLoad,
+  isSharedPair,
+  pairOffsetsOf,
+} from '../../../nir/amd-intrinsics';
+import { scalarsOf } from '../../../nir/edit/builder';
 import {
   atomicOperationOf,
+  hasAccess,
   numericIndex,
   requiredSource,
   sourceNamed,
+  wordCount,
   wordsPerComponent,
   writeMaskOf,
 } from '../../../nir/operands';
-import { constantNumber, isReorderable } from '../../../nir/queries';
+import { isReorderable, readsWhole } from '../../../nir/queries';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
-import type { IntrinsicOperation, MemorySpace } from '../../../ops/operation';
+import { FLOAT_ONE } from '../../../ops/bits';
+import type { BitSize } from '../../../ops/operation';
+import { givesIntegers, type VertexFormat } from '../../../ops/vertex-formats';
 import { atomicRow } from '../isa/atomics';
 import { SIZE_WORD } from '../isa/descriptors';
+import { formattedLoadRow } from '../isa/formatted';
 import { loadRow, type MemoryDetail, type Path, paths, storeRow } from '../isa/memory';
-import { Special } from '../isa/row';
-import { bitsOf, constant, isConstant, off, type Word, ZERO } from './emitter';
+import { type Row, withEffect } from '../isa/row';
+import { counterRows, highestPairOffset, type PairDetail, pairRow } from '../isa/shared-memory';
+import { move } from '../isa/vector';
+import { type Address, encodeAddress, vectorPath, withAddress } from './addresses';
+import { constant, ONES, type Word, ZERO } from './emitter';
+import { padded } from './image-load';
+import { narrowBytesOf, pack, unpack } from './packing';
 import { withDescriptor } from './resources';
 import type { Selection } from './selection';
-
-/** Where an access goes: a descriptor or a 64-bit address if it has one, plus a word and a number. */
-interface Address {
-  readonly space: MemorySpace;
-  readonly base: readonly Word[];
-  readonly variable: Word;
-  readonly offset: number;
-}
 
 type Access = (
   selection: Selection,
@@ -43,24 +50,18 @@ export function selectMemory(
   selection: Selection,
   intrinsic: IntrinsicInstruction,
 ): readonly Word[] {
-  const { space } = intrinsic.operation.memory!;
-  const access = accessFor(intrinsic.operation);
-  const through = (base: readonly Word[]): readonly Word[] =>
-    access(selection, intrinsic, { space, base, ...splitOffset(selection, intrinsic, space) });
-  if (space === 'global') {
-    return through(addressWords(selection, requiredSource(intrinsic, 'address')));
-  }
-  if (space === 'shared' || space === 'scratch' || space === 'spill') return through([]);
-  return withDescriptor(
-    selection,
-    { kind: space, source: sourceNamed(intrinsic, 'buffer') },
-    through,
+  return withAddress(selection, intrinsic, (address) =>
+    accessFor(intrinsic)(selection, intrinsic, address),
   );
 }
 
-function accessFor({ sources, hasResult }: IntrinsicOperation): Access {
-  if (sources.includes('data')) return atomic;
-  return hasResult ? load : store;
+function accessFor(intrinsic: IntrinsicInstruction): Access {
+  const { operation } = intrinsic;
+  if (isSharedPair(operation)) return accessPair;
+  if (isFormattedLoad(intrinsic)) return loadFormatted;
+  if (!operation.hasResult) return store;
+  if (operation.effect !== 'write') return load;
+  return operation.sources.includes('data') ? atomic : countLanes;
 }
 
 export function selectBufferSize(
@@ -72,163 +73,222 @@ export function selectBufferSize(
   ]);
 }
 
-function addressWords(selection: Selection, address: Source): Word[] {
-  const [low, high = ZERO] = selection.wordsOf(address);
-  return [low, high];
-}
+/** A boolean takes a word. */
+const bytesOf = (bitSize: BitSize): number => narrowBytesOf(bitSize) ?? (bitSize === 64 ? 8 : 4);
 
-function splitOffset(
-  selection: Selection,
-  intrinsic: IntrinsicInstruction,
-  space: MemorySpace,
-): Pick<Address, 'variable' | 'offset'> {
-  const source = sourceNamed(intrinsic, 'offset');
-  let variable = source ? selection.word(source) : ZERO;
-  let offset = numericIndex(intrinsic.detail, 'base');
-  if (isConstant(variable)) {
-    offset += bitsOf(variable);
-    variable = ZERO;
-  } else if (source) {
-    const keepsSum = ({ rest, constant: added }: Sum): boolean =>
-      added < 2 ** 31 &&
-      (source.value.detail === 'nuw' || sumWraps(selection, space, selection.word(rest)));
-    const sum = splitSum(source, constantNumber, keepsSum);
-    if (sum) {
-      offset += sum.constant;
-      variable = selection.word(sum.rest);
-    }
-  }
-  if (space !== 'uniform') return { variable, offset };
-  const bytes = variable === ZERO ? ZERO : selection.code.operate('ishl', variable, constant(4));
-  return { variable: bytes, offset: 16 * offset + 4 * numericIndex(intrinsic.detail, 'component') };
-}
-
-/**
- * Whether the hardware cuts a register plus an instruction's offset to 32 bits, as `iadd` does. It
- * does not for a buffer's scalar offset or for scratch memory, where a negative index would land
- * far outside.
- */
-function sumWraps({ code }: Selection, space: MemorySpace, variable: Word): boolean {
-  return space === 'shared' || (space !== 'scratch' && code.isVector(variable));
-}
-
-function vectorPath(space: MemorySpace): Path {
-  return space === 'shared' || space === 'scratch' || space === 'global'
-    ? paths[space]
-    : paths.buffer;
-}
-
-/** The address's sources and the detail, with as much of the offset in the instruction as fits. */
-function encode(
-  { code }: Selection,
-  path: Path,
-  address: Address,
-  extra: number,
-): [Operand[], MemoryDetail] {
-  const { space, base, variable } = address;
-  const total = (address.offset + extra) >>> 0;
-  const add = (word: Word, bytes: number): Word => {
-    if (bytes === 0) return word;
-    return isConstant(word)
-      ? constant(bitsOf(word) + bytes)
-      : code.operate('iadd', word, constant(bytes));
-  };
-  if (path.family === 'smem') {
-    const fits = variable === ZERO && total < path.offsetLimit;
-    const last = fits
-      ? specialOperand(Special.Null)
-      : code.register('scalar', add(code.uniform(variable), total));
-    return [[code.tuple('scalar', base), last], { space, offset: fits ? total : 0 }];
-  }
-  // A negative offset relies on wrapping, so all of it goes into an addition.
-  const detail = { space, offset: total < 2 ** 31 ? total % path.offsetLimit : 0 };
-  const rest = total - detail.offset;
-  const scalarOr = (word: Word, absent: Operand): Operand =>
-    word === ZERO ? absent : code.register('scalar', word);
-  if (path === paths.shared) return [[code.register('vector', add(variable, rest))], detail];
-  if (path === paths.global) {
-    return [[code.tuple('vector', [add(base[0], rest), base[1]]), off()], detail];
-  }
-  if (path === paths.scratch) {
-    const word = add(variable, rest);
-    return [
-      code.isVector(word) ? [code.operand(word), off()] : [off(), scalarOr(word, off())],
-      detail,
-    ];
-  }
-  const perComponent = code.isVector(variable);
-  const shared = scalarOr(add(perComponent ? ZERO : variable, rest), code.operand(ZERO));
-  return [
-    [perComponent ? code.operand(variable) : off(), code.tuple('scalar', base), shared],
-    detail,
-  ];
-}
-
-/** How many words one instruction moves from `first` on. Shared memory needs them aligned. */
-function pieceWords(
-  path: Path,
-  { detail }: IntrinsicInstruction,
-  first: number,
-  left: number,
-): number {
-  if (path.family === 'smem') return Math.min(16, 2 ** Math.ceil(Math.log2(left)));
-  if (path !== paths.shared) return Math.min(4, left);
+/** The greatest power of two that the address of an access's byte `first` is known to be a multiple of. */
+function alignmentAt({ detail }: IntrinsicInstruction, bitSize: BitSize, first: number): number {
+  const least = Math.min(4, bytesOf(bitSize));
   const known =
-    numericIndex(detail, 'align_mul', 4) | (numericIndex(detail, 'align_offset') + 4 * first);
-  return Math.max(1, Math.min(4, left, (known & -known) >>> 2));
+    numericIndex(detail, 'align_mul', least) | (numericIndex(detail, 'align_offset') + first);
+  return Math.max(least, known & -known);
 }
 
-/** The scalar cache does not see the shader's own stores. */
+/** How many bytes one instruction moves. Shared memory needs them aligned, and others to a word. */
+function pieceBytes(path: Path, alignment: number, left: number): number {
+  if (path.family === 'smem') return Math.min(64, Math.max(4, 2 ** Math.ceil(Math.log2(left))));
+  if (alignment < 4 || left < 4) return Math.min(alignment, left, 2);
+  return Math.min(16, left & ~3, path === paths.shared ? alignment : 16);
+}
+
+export function isReadOnly(intrinsic: IntrinsicInstruction): boolean {
+  return isReorderable(intrinsic) || (numericIndex(intrinsic.detail, 'access') & CAN_REORDER) !== 0;
+}
+
+/** The scalar cache does not see the shader's own stores, and reads only whole words. */
 function loadPath(selection: Selection, intrinsic: IntrinsicInstruction, { space }: Address): Path {
-  const readOnly =
-    isReorderable(intrinsic) || (numericIndex(intrinsic.detail, 'access') & CAN_REORDER) !== 0;
+  const mayBeScalar =
+    isReadOnly(intrinsic) && !sourceNamed(intrinsic, 'element') && space !== 'shared';
   const isScalar =
-    readOnly && selection.isUniform(intrinsic) && intrinsic.bitSize >= 32 && space !== 'shared';
+    (mayBeScalar || hasAccess(intrinsic, 'smem-amd')) &&
+    selection.isUniform(intrinsic) &&
+    alignmentAt(intrinsic, intrinsic.bitSize, 0) >= 4;
   if (!isScalar) return vectorPath(space);
   return space === 'global' ? paths.scalar : paths.scalarBuffer;
+}
+
+/** Emits a load into `count` registers, and moves a uniform result to SGPRs. */
+function emitLoad(
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+  row: Row,
+  count: number,
+  sources: Operand[],
+  detail: unknown,
+): Word[] {
+  const { code } = selection;
+  const result = code.newTuple(row.family === 'smem' ? 'scalar' : 'vector', count);
+  code.emit(
+    isReadOnly(intrinsic) && row.effect === 'read' ? withEffect(row, 'none') : row,
+    [result],
+    sources,
+    detail,
+  );
+  return result.values.map((word) =>
+    selection.isUniform(intrinsic) ? code.movedToScalar(word) : word,
+  );
 }
 
 /** Loads from the first component that is read to the last. */
 const load: Access = (selection, intrinsic, address) => {
   const { code } = selection;
+  const { bitSize, id } = intrinsic;
   const path = loadPath(selection, intrinsic, address);
-  const perComponent = wordsPerComponent(intrinsic);
-  const read = selection.readComponents[intrinsic.id];
-  const words = new Array<Word>(intrinsic.components * perComponent).fill(ZERO);
-  const end = (32 - Math.clz32(read)) * perComponent;
-  const scalar = path.family === 'smem';
-  const base = scalar ? address.base.map((word) => code.uniform(word)) : address.base;
-  for (let first = read === 0 ? 0 : Math.log2(read & -read) * perComponent; first < end;) {
-    const count = pieceWords(path, intrinsic, first, end - first);
-    const [sources, detail] = encode(selection, path, { ...address, base }, 4 * first);
-    const result = code.newTuple(scalar ? 'scalar' : 'vector', count);
-    code.emit(loadRow(path, count * bytesPerWord(intrinsic.bitSize)), [result], sources, detail);
-    for (const value of result.values) if (first < end) words[first++] = value;
+  const size = bytesOf(bitSize);
+  const read = selection.readComponents[id];
+  const end = (32 - Math.clz32(read)) * size;
+  const words = new Array<Word>(wordCount(intrinsic)).fill(ZERO);
+  const step = Math.min(4, size);
+  for (let first = read === 0 ? 0 : (Math.log2(read & -read) * size) & ~3; first < end;) {
+    const bytes = pieceBytes(path, alignmentAt(intrinsic, bitSize, first), end - first);
+    const encoded = encodeAddress(selection, path, address, first);
+    const registers = emitLoad(
+      selection,
+      intrinsic,
+      loadRow(path, bytes),
+      Math.ceil(bytes / 4),
+      ...encoded,
+    );
+    const [whole] = registers;
+    // A narrow load extends its result with zeros.
+    if (bytes === 1 || bytes === 2) {
+      code.extracts.set(whole, { whole, byte: 0, bytes, signed: false });
+    }
+    const count = Math.min(bytes, end - first) / step;
+    words.splice(
+      first / step,
+      count,
+      ...unpack(code, registers, { components: count, bitSize }).slice(0, count),
+    );
+    first += bytes;
   }
-  return selection.isUniform(intrinsic) ? words.map((word) => code.uniform(word)) : words;
+  return bitSize === 1
+    ? words.map((word) => code.compare('ine', ZERO, word))
+    : apartFromWhole(selection, intrinsic, words);
 };
 
-const bytesPerWord = (bitSize: number): number =>
-  bitSize === 8 || bitSize === 16 ? bitSize / 8 : 4;
+/**
+ * To ACO a vector is one value, and its components are others. So one that is stored whole and also
+ * read in parts takes its registers twice. The copies that nothing reads are dead.
+ */
+function apartFromWhole(
+  { code, storedWhole }: Selection,
+  loaded: IntrinsicInstruction,
+  words: readonly Word[],
+): readonly Word[] {
+  if (
+    loaded.bitSize !== 32 ||
+    words.length === 1 ||
+    !storedWhole.has(loaded) ||
+    code.allScalar(words)
+  ) {
+    return words;
+  }
+  storedWhole.set(loaded, words);
+  return words.map((word) => code.vector(move, [word]));
+}
 
+/** The words of a value as memory holds them, where a true boolean is all ones. */
+function storedWords(selection: Selection, data: Source): readonly Word[] {
+  const words =
+    (readsWhole(data) && selection.storedWhole.get(data.value)) || selection.wordsOf(data);
+  return data.value.bitSize === 1
+    ? words.map((word) => selection.code.choose(word, false, ONES, ZERO))
+    : words;
+}
+
+/** Stores each run of the components in the write mask. */
 const store: Access = (selection, intrinsic, address) => {
   const { code } = selection;
   const path = vectorPath(address.space);
   const [data] = intrinsic.sources;
-  const components = 32 - Math.clz32(writeMaskOf(intrinsic, data.swizzle.length));
-  const words = selection.wordsOf(data).slice(0, components * wordsPerComponent(data.value));
-  for (let first = 0; first < words.length;) {
-    const count = pieceWords(path, intrinsic, first, words.length - first);
-    const [sources, detail] = encode(selection, path, address, 4 * first);
-    const stored = code.tuple('vector', words.slice(first, (first += count)));
-    code.emit(
-      storeRow(path, count * bytesPerWord(data.value.bitSize)),
-      [],
-      [...sources, stored],
-      detail,
-    );
+  const { bitSize } = data.value;
+  const size = bytesOf(bitSize);
+  const step = Math.min(4, size);
+  const mask = writeMaskOf(intrinsic, data.swizzle.length);
+  const isWritten = (byte: number): boolean => ((mask >> Math.floor(byte / size)) & 1) === 1;
+  const words = storedWords(selection, data);
+  for (let first = 0; first < words.length * step;) {
+    let left = 0;
+    while (isWritten(first + left)) left += step;
+    const bytes =
+      left === 0 ? step : pieceBytes(path, alignmentAt(intrinsic, bitSize, first), left);
+    if (left > 0) {
+      const [sources, detail] = encodeAddress(selection, path, address, first);
+      const stored = code.tuple(
+        'vector',
+        pack(code, words.slice(first / step, (first + bytes) / step), bitSize),
+      );
+      code.emit(storeRow(path, bytes), [], [...sources, stored], detail);
+    }
+    first += bytes;
   }
   return [];
+};
+
+/** The hardware has no format of three narrow channels, so those are loaded one by one. */
+const loadFormatted: Access = (selection, intrinsic, address) => {
+  const format = formatOf(intrinsic);
+  if (!format) {
+    throw new Unsupported(
+      `buffer loads in the format ${intrinsic.detail.format}`,
+      intrinsic.origin,
+    );
+  }
+  const emit = (loaded: VertexFormat, count: number, first: number): Word[] =>
+    emitLoad(
+      selection,
+      intrinsic,
+      formattedLoadRow(loaded, count),
+      count,
+      ...encodeAddress(selection, paths.buffer, address, first),
+    );
+  const { channels } = format;
+  const [width] = channels;
+  const count = Math.max(1, 32 - Math.clz32(selection.readComponents[intrinsic.id]));
+  if (channels.length !== 3 || (width !== 8 && width !== 16)) {
+    return padded(emit(format, count, 0), intrinsic.components);
+  }
+  const words = channels.flatMap((_, channel) =>
+    emit({ ...format, channels: [width] }, 1, (channel * width) / 8),
+  );
+  return padded([...words, constant(givesIntegers(format) ? 1 : FLOAT_ONE)], intrinsic.components);
+};
+
+const accessPair: Access = (selection, intrinsic) => {
+  const { code } = selection;
+  const data = sourceNamed(intrinsic, 'value');
+  const bytes = bytesOf((data?.value ?? intrinsic).bitSize);
+  const distances = pairOffsetsOf(intrinsic);
+  const step = Math.max(...distances) / bytes > highestPairOffset ? 64 * bytes : bytes;
+  const detail: PairDetail = { step, offsets: distances.map((distance) => distance / step) };
+  const fits = (offset: number): boolean =>
+    Number.isInteger(offset) && offset >= 0 && offset <= highestPairOffset;
+  if (
+    bytes < 4 ||
+    (data?.swizzle.length ?? intrinsic.components) !== 2 ||
+    !detail.offsets.every(fits)
+  ) {
+    throw new Unsupported('paired accesses of this shape to shared memory', intrinsic.origin);
+  }
+  const start = code.register('vector', selection.word(requiredSource(intrinsic, 'offset')));
+  if (!data) {
+    return emitLoad(selection, intrinsic, pairRow('read', bytes, step), bytes / 2, [start], detail);
+  }
+  const values = scalarsOf(data).map((scalar) => code.tuple('vector', selection.wordsOf(scalar)));
+  code.emit(pairRow('write', bytes, step), [], [start, ...values], detail);
+  return [];
+};
+
+/** These count from the address in M0. */
+const countLanes: Access = ({ code }, { operation }, { space, offset }) => {
+  code.setM0(ZERO);
+  const detail: MemoryDetail = { space, offset };
+  return [
+    code.uniform(
+      code.define('vector', counterRows[operation.name as keyof typeof counterRows], [], detail),
+    ),
+  ];
 };
 
 /** The data, and for a compare-and-swap what to compare with after it. */
@@ -255,7 +315,7 @@ const atomic: Access = (selection, intrinsic, address) => {
     );
   }
 
-  const [sources, detail] = encode(selection, path, address, 0);
+  const [sources, detail] = encodeAddress(selection, path, address, 0);
   const inputs = atomicInputs(selection, intrinsic);
   const data = (path === paths.shared ? inputs.toReversed() : [inputs.flat()]).map((run) =>
     code.tuple('vector', run),

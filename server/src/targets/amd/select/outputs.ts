@@ -1,11 +1,14 @@
 /** Collects a shader's outputs, and exports them at its end. */
 import { Unsupported } from '../../../base/errors';
+import { exportIndicesOf } from '../../../nir/amd-intrinsics';
 import { firstColourResult, slotOf, slotsByName } from '../../../nir/io-slots';
 import { numericIndex, writeMaskOf } from '../../../nir/operands';
+import { isIntrinsic, someInstruction } from '../../../nir/queries';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { emptyExport, type ExportDetail, exportOutputs } from '../isa/stage';
 import { bitsOf, isConstant, off, type Word } from './emitter';
-import type { Output, Selection } from './selection';
+import { narrowBytesOf } from './packing';
+import type { IntrinsicRule, Output, Selection } from './selection';
 
 const parameterLimit = 32;
 const colourLimit = 8;
@@ -81,7 +84,53 @@ function groupOutputs(outputs: readonly Output[], isFragment: boolean): Export[]
   return exports;
 }
 
-export function emitExports({ code, flow, outputs, shader }: Selection): void {
+/** Discarded fragments are switched off only at the end, so the exports there wait for that. */
+export const selectExport: IntrinsicRule = (selection, intrinsic) => {
+  const waits =
+    selection.flow.tracksLiveFragments && intrinsic.block === selection.shader.entry.blocks.at(-1);
+  if (waits) selection.lateExports.push(intrinsic);
+  else emitOwnExport(selection, intrinsic);
+  return [];
+};
+
+function emitOwnExport(selection: Selection, intrinsic: IntrinsicInstruction): void {
+  const { code } = selection;
+  const {
+    sources: [value],
+    origin,
+  } = intrinsic;
+  const indices = exportIndicesOf(intrinsic);
+  if (!indices) throw new Unsupported('exports to this target', origin);
+  const { target, slot, components, compressed, done, validMask } = indices;
+  const bytes = narrowBytesOf(value.value.bitSize);
+  if (!bytes && value.value.bitSize !== 32) {
+    throw new Unsupported(`${value.value.bitSize}-bit exports`, origin);
+  }
+  code.origin = origin;
+  const registers = selection.wordsOf(value).map((word, component) => {
+    if (!components.includes(component)) return null;
+    return code.placed(
+      'vector',
+      bytes ? code.extract(word, { byte: 0, bytes, signed: false }) : word,
+    );
+  });
+  // A compressed export names each register for two channels.
+  const channels = compressed ? [0, 0, 1, 1] : [0, 1, 2, 3];
+  const detail: ExportDetail = {
+    target,
+    outputs: channels.map((component) =>
+      components.includes(component) ? { slot, component } : undefined,
+    ),
+    suffix: (done ? ' done' : '') + (compressed ? ' compr' : '') + (validMask ? ' vm' : ''),
+  };
+  const sources = channels
+    .map((component) => registers[component] ?? null)
+    .map((word) => (word === null ? off() : code.operand(word)));
+  code.emit(exportOutputs, [], sources, detail);
+}
+
+export function emitExports(selection: Selection): void {
+  const { code, flow, outputs, shader } = selection;
   const isFragment = shader.info.stage === 'fragment';
   const exports = groupOutputs(outputs, isFragment);
   const last = isFragment
@@ -89,6 +138,7 @@ export function emitExports({ code, flow, outputs, shader }: Selection): void {
     : exports.findLast(({ target }) => target.startsWith('pos'));
   const done = isFragment ? ' done vm' : ' done';
   flow.keepLiveFragments();
+  for (const intrinsic of selection.lateExports) emitOwnExport(selection, intrinsic);
   for (const each of exports) {
     const { target, channels } = each;
     code.origin = channels.find((output) => output)!.origin;
@@ -102,5 +152,7 @@ export function emitExports({ code, flow, outputs, shader }: Selection): void {
     };
     code.emit(exportOutputs, [], sources, detail);
   }
-  if (isFragment && !last) code.emit(exportOutputs, [], [off(), off(), off(), off()], emptyExport);
+  if (isFragment && !last && !someInstruction(shader, (each) => isIntrinsic(each, 'export_amd'))) {
+    code.emit(exportOutputs, [], [off(), off(), off(), off()], emptyExport);
+  }
 }

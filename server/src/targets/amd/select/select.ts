@@ -8,8 +8,7 @@ import { firstBlock, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow
 import { constantWords, wordCount } from '../../../nir/operands';
 import { isIntrinsic, someInstruction } from '../../../nir/queries';
 import type { Block, ControlNode, If, Instruction, Loop, Shader } from '../../../nir/shader';
-import { Spread } from '../analysis/divergence';
-import { waveSizeOf } from '../hardware';
+import { belowSharedRegisters, registerFiles, waveSizeOf } from '../hardware';
 import { endProgram } from '../isa/control';
 import { selectAlu } from './alu';
 import { constant, isConstant, type Word } from './emitter';
@@ -18,6 +17,7 @@ import { openIf } from './ifs';
 import { selectIntrinsic } from './intrinsics';
 import { OpenLoop } from './loops';
 import { emitExports } from './outputs';
+import { registerCount, unpack } from './packing';
 import { Selection } from './selection';
 import { selectTexture } from './textures';
 
@@ -51,6 +51,10 @@ export function select(shader: Shader, context: TargetContext): MachineProgram {
     .map((instruction) => program.table.pack(instruction))
     .concat(entry.instructions);
   program.arrayBytes = scratchBytes;
+  program.detail = selection.facts;
+  if (selection.facts.sharesRegisters) {
+    program.files = registerFiles(code.waveSize, belowSharedRegisters - program.reservedRegisters);
+  }
   removeDeadCode(program);
   return program;
 }
@@ -121,25 +125,27 @@ function endingOf(selection: Selection, nodes: readonly ControlNode[], completed
   return completed ? phiSources(selection, lastBlock(nodes)) : null;
 }
 
-function slotsOf({ divergence }: Selection, block: Block): Slot[] {
+function slotsOf(selection: Selection, block: Block): Slot[] {
   return phisOf(block).flatMap((phi) => {
-    const scalar = divergence.spreads[phi.id] === Spread.Scalar;
-    const place = phi.bitSize === 1 ? 'mask' : scalar ? 'scalar' : 'vector';
-    return new Array<Slot>(wordCount(phi)).fill({ place, origin: phi.origin });
+    const place = phi.bitSize === 1 ? 'mask' : selection.isScalar(phi) ? 'scalar' : 'vector';
+    return new Array<Slot>(registerCount(phi)).fill({ place, origin: phi.origin });
   });
 }
 
 /** The words that a block hands to the phis of its one successor. */
 function phiSources(selection: Selection, from: Block): Word[] {
   return phisOf(from.successors[0]).flatMap((phi) =>
-    selection.wordsOf(phi.sources[phi.detail.indexOf(from)]),
+    selection.registersOf(phi.sources[phi.detail.indexOf(from)]),
   );
 }
 
 function definePhis(selection: Selection, block: Block, words: readonly Word[]): void {
   let next = 0;
   for (const phi of phisOf(block)) {
-    selection.define(phi, words.slice(next, (next += wordCount(phi))));
+    selection.define(
+      phi,
+      unpack(selection.code, words.slice(next, (next += registerCount(phi))), phi),
+    );
   }
 }
 

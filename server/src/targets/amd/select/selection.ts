@@ -3,15 +3,17 @@ import type { Origin } from '../../../base/locations';
 import type { ValueId } from '../../../machine/program';
 import { expectedInstructions } from '../../../machine/select/emitter';
 import { NO_VALUE, SelectedWords } from '../../../machine/select/words';
-import { countUses, forEachInstruction } from '../../../nir/queries';
+import { sourceNamed } from '../../../nir/operands';
+import { countUses, forEachInstruction, isAlu, readsWhole } from '../../../nir/queries';
 import type { Instruction, IntrinsicInstruction, Shader, Source } from '../../../nir/shader';
 import { analyseDivergence, type Divergence, Spread } from '../analysis/divergence';
 import { Structure } from '../analysis/structure';
-import type { WaveSize } from '../hardware';
+import type { ProgramFacts, WaveSize } from '../hardware';
 import { Arguments } from './arguments';
 import { Arithmetic } from './arithmetic';
 import { isConstant, type Word } from './emitter';
 import { Flow } from './flow';
+import { narrowBytesOf, pack, placeOfComponent } from './packing';
 
 export class Selection extends SelectedWords<Word> {
   readonly code: Arithmetic;
@@ -27,6 +29,15 @@ export class Selection extends SelectedWords<Word> {
   /** The hardware's number for each slot of a fragment shader's inputs. */
   readonly attributes = new Map<number, number>();
   readonly outputs: Output[] = [];
+  /** The shader's own exports that wait for its end. */
+  readonly lateExports: IntrinsicInstruction[] = [];
+  /** The values that loads and stores take as a 64-bit address. */
+  readonly addresses = new Set<Instruction>();
+  /** The values that a store writes whole, with the registers that they were loaded into if they were. */
+  readonly storedWhole = new Map<Instruction, readonly Word[] | null>();
+  /** Whether anything converts a half to a float. Few shaders do, and the others need no search for it. */
+  widensHalves = false;
+  readonly facts: ProgramFacts = { blockWeights: [], sharesRegisters: false };
 
   constructor(
     readonly shader: Shader,
@@ -36,20 +47,41 @@ export class Selection extends SelectedWords<Word> {
     super(shader, code.program);
     this.code = code;
     this.code.origin = shader.entry.origin;
-    this.flow = new Flow(this.code);
+    this.flow = new Flow(this.code, this.facts.blockWeights);
     this.arguments = new Arguments(this.code);
     this.structure = new Structure(shader.entry);
-    this.divergence = analyseDivergence(shader, this.structure);
+    this.divergence = analyseDivergence(shader, this.structure, waveSize);
     this.uses = countUses(shader);
     this.readComponents = findReadComponents(shader, this.structure);
+    forEachInstruction(shader, (instruction) => this.survey(instruction));
+  }
+
+  private survey(instruction: Instruction): void {
+    this.widensHalves ||= isAlu(instruction, 'f2f32');
+    if (instruction.kind !== 'intrinsic' || !instruction.operation.memory) return;
+    const [address, stored] = ['address', 'value'].map((role) => sourceNamed(instruction, role));
+    if (address) this.addresses.add(address.value);
+    if (stored && readsWhole(stored)) this.storedWhole.set(stored.value, null);
   }
 
   /** Records a value's words, component by component and low word first. */
   define(instruction: Instruction, words: readonly Word[]): void {
     this.begin(instruction);
+    const bytes = narrowBytesOf(instruction.bitSize);
     for (const word of words) {
-      this.add(instruction, word, isConstant(word) ? NO_VALUE : (word as ValueId));
+      const holder = bytes ? placeOfComponent(this.code, word, bytes).whole : word;
+      this.add(instruction, word, isConstant(holder) ? NO_VALUE : (holder as ValueId));
     }
+  }
+
+  /** What a source reads, with narrow components packed as memory and phis take them. */
+  registersOf(source: Source): Word[] {
+    return pack(this.code, this.wordsOf(source), source.value.bitSize);
+  }
+
+  /** Whether it belongs in SGPRs. */
+  isScalar({ id }: Instruction): boolean {
+    return this.divergence.spreads[id] === Spread.Scalar;
   }
 
   isUniform({ id }: Instruction): boolean {

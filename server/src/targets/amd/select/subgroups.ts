@@ -1,13 +1,26 @@
 /** Selects derivatives, votes and the other operations that read other lanes. */
 import { Unsupported } from '../../../base/errors';
-import { wordCount } from '../../../nir/operands';
+import { numericIndex, wordCount } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
-import { countLanesBelow, moveInQuad, subtractInQuad } from '../isa/cross-lane';
-import { withEffect } from '../isa/scalar';
-import type { Arithmetic } from './arithmetic';
-import { constant, ONES, type Word, ZERO } from './emitter';
-import { fromLane, intoLane, ofExec, reduceOrScan } from './reductions';
-import type { IntrinsicRule, Selection } from './selection';
+import { isShuffle } from '../../../nir/shuffles';
+import { joinWords } from '../../../ops/bits';
+import { isReduction } from '../../../ops/intrinsics/subgroups';
+import type { WaveSize } from '../hardware';
+import { laneControls, moveAcrossLanes, subtractAcrossLanes, writeLane } from '../isa/cross-lane';
+import { withEffect } from '../isa/row';
+import { bitsOf, constant, isConstant, ONES, ZERO } from './emitter';
+import { padded } from './image-load';
+import { ofExec, reduceOrScan, selectsReduction } from './reductions';
+import type { IntrinsicRule } from './selection';
+import {
+  acrossLanes,
+  asNumbers,
+  bitsBelowLane,
+  fromLane,
+  ownLane,
+  selectShuffle,
+  selectsPattern,
+} from './shuffles';
 
 /** For each lane of a quad, the two lanes whose difference it takes. */
 const quadLanes = {
@@ -20,39 +33,21 @@ export const selectDerivative: IntrinsicRule = (
   selection,
   { operation, sources, bitSize, origin },
 ) => {
-  if (bitSize !== 32) throw new Unsupported(`${bitSize}-bit derivatives`, origin);
+  if (bitSize !== 32 && bitSize !== 16) throw new Unsupported(`${bitSize}-bit derivatives`, origin);
   const { code } = selection;
   const { from, to } = operation.name.startsWith('ddx') ? quadLanes.x : quadLanes.y;
   return selection.wordsOf(sources[0]).map((word) => {
     const value = code.placed('vector', word);
-    const start = code.define('vector', moveInQuad, [code.operand(value)], from);
-    return code.define('vector', subtractInQuad, [code.operand(value), code.operand(start)], to);
+    const start = code.define(
+      'vector',
+      moveAcrossLanes,
+      [code.operand(value)],
+      laneControls.quad(from),
+    );
+    const operands = [code.operand(value), code.operand(start)];
+    return code.define('vector', subtractAcrossLanes[bitSize], operands, laneControls.quad(to));
   });
 };
-
-function bitsBelowLane(code: Arithmetic, mask: readonly Word[], addend: Word): Word {
-  return countLanesBelow
-    .slice(0, code.masks.words)
-    .reduce((count, row, half) => code.vector(row, [mask[half] ?? ZERO, count]), addend);
-}
-
-const ownLane = (code: Arithmetic): Word => bitsBelowLane(code, [ONES, ONES], ZERO);
-
-/** Booleans go between lanes as numbers. */
-function acrossLanes(
-  selection: Selection,
-  { sources: [source], bitSize }: IntrinsicInstruction,
-  move: (word: Word) => Word,
-): Word[] {
-  const { code } = selection;
-  return selection
-    .wordsOf(source)
-    .map((word) =>
-      bitSize === 1
-        ? code.compare('ine', ZERO, move(code.choose(word, false, constant(1), ZERO)))
-        : move(word),
-    );
-}
 
 const ballot: IntrinsicRule = (selection, intrinsic) => {
   const { code } = selection;
@@ -66,7 +61,41 @@ const ballot: IntrinsicRule = (selection, intrinsic) => {
   return Array.from({ length: wordCount(intrinsic) }, (_, word) => result.values[word] ?? ZERO);
 };
 
+/** Null unless the bits that are set lie side by side, and are not all of them. */
+function runOfBits(mask: bigint): { first: number; count: number } | null {
+  const [, ones, zeros] = /^(1{1,63})(0*)$/.exec(mask.toString(2)) ?? [];
+  return ones ? { first: zeros.length, count: ones.length } : null;
+}
+
+/** A mask is one value and a ballot is two, so in wave64 this is a move. */
+const inverseBallot: IntrinsicRule = (selection, { sources: [mask] }) => {
+  const { code } = selection;
+  const words = padded(selection.wordsOf(mask), code.masks.words);
+  if (words.length === 1) return [code.placed('scalar', words[0])];
+  const run = words.every(isConstant) && runOfBits(joinWords(bitsOf(words[0]), bitsOf(words[1])));
+  if (run) return [code.mask(code.masks.run, constant(run.count), constant(run.first))];
+  return [code.mask(code.masks.move, code.tuple('scalar', words))];
+};
+
+/** A bit field of ones is the mask of the first lanes. Its width comes from bit 16 on. */
+const lanesBelowCount: IntrinsicRule = (selection, { sources: [source], detail }) => {
+  const { code } = selection;
+  const word = selection.word(source);
+  const base = constant(numericIndex(detail, 'base'));
+  if (code.isVector(word)) {
+    return [code.compare('ult', ownLane(code), code.extractField('ubfe', word, base, constant(7)))];
+  }
+  const count = base === ZERO ? word : code.operate('ushr', word, base);
+  return [code.mask(code.masks.field, ONES, code.operate('ishl', count, constant(16)))];
+};
+
 export const subgroupRules: Readonly<Record<string, IntrinsicRule>> = {
+  inverse_ballot: inverseBallot,
+  is_subgroup_invocation_lt_amd: lanesBelowCount,
+  shuffle: selectShuffle,
+  ballot_bit_count_exclusive: (selection, { sources: [mask] }) => [
+    bitsBelowLane(selection.code, selection.wordsOf(mask), ZERO),
+  ],
   load_subgroup_size: ({ code }) => [constant(code.waveSize)],
   load_subgroup_invocation: ({ code }) => [ownLane(code)],
   first_invocation: ({ code }) => [ofExec(code, code.masks.lowest)],
@@ -99,10 +128,24 @@ export const subgroupRules: Readonly<Record<string, IntrinsicRule>> = {
   mbcnt_amd: (selection, { sources: [mask, addend] }) => [
     bitsBelowLane(selection.code, selection.wordsOf(mask), selection.word(addend)),
   ],
-  write_invocation_amd(selection, { sources: [vector, value, lane] }) {
-    const words = selection.wordsOf(value);
-    return selection
-      .wordsOf(vector)
-      .map((word, index) => intoLane(selection.code, word, words[index], selection.word(lane)));
+  write_invocation_amd(selection, intrinsic) {
+    const { code } = selection;
+    const [, replacement, lane] = intrinsic.sources;
+    const replacements = asNumbers(selection, replacement);
+    return acrossLanes(selection, intrinsic, (word, index) =>
+      code.defineInPlace('vector', writeLane, [
+        code.register('scalar', replacements[index]),
+        code.register('scalar', selection.word(lane)),
+        code.register('vector', word),
+      ]),
+    );
   },
 };
+
+export function selectsInWave(intrinsic: IntrinsicInstruction, waveSize: WaveSize): boolean {
+  const { operation } = intrinsic;
+  if (isReduction(operation)) return selectsReduction(intrinsic);
+  return isShuffle(operation)
+    ? selectsPattern(intrinsic, waveSize)
+    : Object.hasOwn(subgroupRules, operation.name);
+}

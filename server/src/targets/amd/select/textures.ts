@@ -1,7 +1,8 @@
 /** Selects lookups, with their addresses in the order that the hardware reads them. */
 import { Unsupported } from '../../../base/errors';
 import { sourceWithRole } from '../../../nir/operands';
-import type { TextureInstruction } from '../../../nir/shader';
+import { isAlu, isVector } from '../../../nir/queries';
+import type { Source, TextureInstruction } from '../../../nir/shader';
 import { floatToWord } from '../../../ops/bits';
 import { axisCount } from '../../../ops/textures';
 import { SIZE_WORD } from '../isa/descriptors';
@@ -9,7 +10,7 @@ import type { ImageDetail } from '../isa/images';
 import { facesPerLayer, fetchRow, queryRow, type SampleForm, sampleRow } from '../isa/lookups';
 import type { Row } from '../isa/row';
 import { bitsOf, constant, isConstant, type Word, ZERO } from './emitter';
-import { type Descriptors, emitImageLoad, padded, upToHighest } from './image-load';
+import { type Descriptors, emitImageLoad, halvesOf, padded, upToHighest } from './image-load';
 import { type Resource, withDescriptor } from './resources';
 import type { Selection } from './selection';
 
@@ -58,10 +59,14 @@ function emitLookup(
   addresses: readonly Address[],
 ): Word[] {
   const components = lookup.operation.name === 'tg4' ? 0xf : image.mask;
+  const halves = halvesOf(
+    lookup,
+    addresses.findIndex(([role]) => role === 's'),
+  );
   const { instruction, words } = emitImageLoad(
     selection,
     row,
-    image,
+    { ...image, ...halves },
     descriptors,
     addresses.map(([, word]) => word),
     components,
@@ -71,7 +76,12 @@ function emitLookup(
   const previous = lookup.detail.gatherOffsets === null ? undefined : textures.at(-1);
   const isRepeat = previous !== undefined && table.origin(previous.instruction) === lookup.origin;
   if (!lookup.operation.query && !isRepeat) {
-    const roles = [['texture'], ['sampler'], [], ...addresses.map(([role]) => [role])];
+    const roles = [
+      ['texture'],
+      ['sampler'],
+      [],
+      ...rolesByRegister(addresses, halves).map((role) => [role]),
+    ];
     textures.push({
       instruction,
       form: row.name,
@@ -82,6 +92,16 @@ function emitLookup(
     });
   }
   return padded(words, lookup.components);
+}
+
+function rolesByRegister(
+  addresses: readonly Address[],
+  { halfAddresses }: Partial<ImageDetail>,
+): string[] {
+  const roles = addresses.map(([role]) => role);
+  const paired = roles.splice(halfAddresses?.first ?? roles.length);
+  while (paired.length > 0) roles.push(paired.splice(0, 2).join(' and '));
+  return roles;
 }
 
 function addressesFor(
@@ -165,6 +185,11 @@ function packOffsets({ code }: Selection, offsets: readonly Word[]): Address[] {
   return packed === ZERO ? [] : [['offset', packed]];
 }
 
+/** Today's RADV rounds the layer itself. */
+function isRounded({ value, swizzle }: Source): boolean {
+  return isVector(value) && isAlu(value.sources[swizzle.at(-1)!].value, 'fround_even');
+}
+
 function samplePosition(
   selection: Selection,
   lookup: TextureInstruction,
@@ -173,7 +198,9 @@ function samplePosition(
   const { code } = selection;
   const { position, layer } = coordinatesOf(selection, lookup, image);
   if (layer === undefined || lookup.operation.query) return position;
-  const rounded = code.operate('fround_even', layer);
+  const rounded = isRounded(sourceWithRole(lookup, 'coord')!)
+    ? layer
+    : code.operate('fround_even', layer);
   if (image.dimension !== 'Cube') return [...position, ['layer', rounded]];
   const clamped = code.operate(
     'fmin',

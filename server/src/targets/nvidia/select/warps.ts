@@ -46,16 +46,29 @@ function laneToRead(selection: Selection, index: Source | undefined): () => Oper
   return () => selection.operand(register);
 }
 
-const readLane: IntrinsicSelector = (selection, intrinsic) => {
-  const [value, index] = intrinsic.sources;
-  const lane = laneToRead(selection, index);
-  for (const word of selection.wordsOf(value)) {
+/** `IDX` names the lane to read, and `BFLY` the bits in which it differs from the reader. */
+function shuffle(
+  selection: Selection,
+  intrinsic: IntrinsicInstruction,
+  mode: 'IDX' | 'BFLY',
+  lane: () => Operand,
+): void {
+  for (const word of selection.wordsOf(intrinsic.sources[0])) {
     const own = selection.operand(selection.inRegister(word));
     const sources = [own, lane(), immediateOperand(WARP_SIZE - 1)];
-    const read = selection.compute(SHFL, { mode: 'IDX' }, sources);
+    const read = selection.compute(SHFL, { mode }, sources);
     selection.define(intrinsic, settleBoolean(selection, read, selection.fileFor(intrinsic)));
   }
-};
+}
+
+const readLane: IntrinsicSelector = (selection, intrinsic) =>
+  shuffle(selection, intrinsic, 'IDX', laneToRead(selection, intrinsic.sources[1]));
+
+const quadSwaps = { quad_swap_horizontal: 1, quad_swap_vertical: 2, quad_swap_diagonal: 3 };
+
+export function selectsInWarp({ operation }: IntrinsicInstruction): boolean {
+  return Object.hasOwn(warpSelectors, operation.name);
+}
 
 export const warpSelectors: IntrinsicSelectors = {
   load_subgroup_size: (selection, intrinsic) => selection.defineConstant(intrinsic, WARP_SIZE),
@@ -74,6 +87,15 @@ export const warpSelectors: IntrinsicSelectors = {
   },
   read_invocation: readLane,
   read_first_invocation: readLane,
+  shuffle: readLane,
+  shuffle_xor: (selection, intrinsic) =>
+    shuffle(selection, intrinsic, 'BFLY', laneToRead(selection, intrinsic.sources[1])),
+  ...Object.fromEntries(
+    Object.entries(quadSwaps).map(([name, bits]): [string, IntrinsicSelector] => [
+      name,
+      (selection, intrinsic) => shuffle(selection, intrinsic, 'BFLY', () => immediateOperand(bits)),
+    ]),
+  ),
   is_helper_invocation(selection, intrinsic) {
     const killed = selection.compute(S2R_VOLATILE, { mode: 'SR_THREAD_KILL' }, []);
     selection.define(intrinsic, settleBoolean(selection, killed, PREDICATE));

@@ -21,7 +21,7 @@ const missingIntrinsics: readonly (readonly [RegExp, string])[] = [
   [/^(load_|store_)?global(_atomic|$)/, '64-bit addresses'],
   [/^load_(sample_id|sample_pos|barycentric_sample)$/, 'per-sample shading'],
   [/^load_barycentric_at_/, 'interpolation at a chosen place'],
-  [/^(vote_|ballot|read_.*invocation|load_subgroup_)/, 'subgroup operations'],
+  [/^(vote_|ballot|read_.*invocation|shuffle|load_subgroup_)/, 'subgroup operations'],
   [/^load_sample_mask_in$/, 'coverage masks as inputs'],
   [/^load_invocation_id$/, 'instanced geometry shaders'],
 ];

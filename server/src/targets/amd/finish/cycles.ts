@@ -1,0 +1,202 @@
+/**
+ * Estimates a shader's cycles by the method of ACO's statistics. One wave is played through each block
+ * of the final code, and the blocks are added up by a guess at how often each runs.
+ */
+import type { MachineInstruction, Operand } from '../../../machine/program';
+import type {
+  Bottleneck,
+  CycleEstimate,
+  MachineCode,
+  TargetContext,
+} from '../../../machine/target';
+import { invocationsOf } from '../../../nir/workgroups';
+import { roundUp } from '../../../ops/bits';
+import {
+  type ProgramFacts,
+  scalarRegisters,
+  VECTOR,
+  vectorRegisters,
+  waveSizeOf,
+} from '../hardware';
+import { endProgram, wait, type WaitCounts, waitForStores } from '../isa/control';
+import { rowOf, specialNames } from '../isa/row';
+import { Clock, issuesPerInstruction, memoryCycles, timingOf, Unit } from '../isa/timing';
+import type { Counter } from '../isa/wave-state';
+import type { LaidBlock } from './layout';
+import { counterOf } from './waits';
+
+export interface TimedCode {
+  readonly blocks: readonly LaidBlock[];
+  readonly facts: ProgramFacts;
+}
+
+/** Trip counts are ignored: a loop runs 8 times, one inside it 4 times, and any deeper one twice. */
+function loopWeight(depth: number): number {
+  return depth < 2 ? 8 ** depth : 32 * 2 ** (depth - 2);
+}
+
+/** For each counter, the cycle at which each access in flight is done, oldest first. */
+type Queues = Record<Counter | 'stores', number[]>;
+
+const queueNames = ['vmcnt', 'lgkmcnt', 'stores'] as const;
+
+/** A counter holds no more, and a further access waits for the oldest. */
+const mostInFlight = 63;
+
+function cyclesInMemory(instruction: MachineInstruction): number {
+  const { family } = rowOf(instruction);
+  if (family !== 'smem') return family === 'ds' ? memoryCycles.shared : memoryCycles.vector;
+  const [base, offset] = instruction.sources;
+  return base?.size > 2 && offset.kind === 'register' ? memoryCycles.scalar : memoryCycles.cached;
+}
+
+class Player {
+  /** The sums over all blocks so far, each block counting by its weight. */
+  latency = 0;
+  waitingForMemory = 0;
+  readonly busy = new Array<number>(Unit.Count).fill(0);
+
+  private readonly clock: Clock;
+  /** By register, VGPRs first. */
+  private readonly readyAt = new Float64Array(
+    vectorRegisters + scalarRegisters + specialNames.length,
+  );
+  private queues: Queues = { vmcnt: [], lgkmcnt: [], stores: [] };
+  private weight = 1;
+
+  constructor(issues: number) {
+    this.clock = new Clock(issues);
+  }
+
+  /** The queues that it takes and gives count from the block's start and its end. */
+  play({ instructions }: LaidBlock, weight: number, entering: Queues): Queues {
+    const start = this.clock.cycle;
+    this.weight = weight;
+    this.queues = mapQueues(entering, (cycle) => cycle + start);
+    for (const instruction of instructions) this.issue(instruction);
+    const end = this.clock.cycle;
+    this.latency += weight * (end - start);
+    return mapQueues(this.queues, (cycle) => cycle - end);
+  }
+
+  private issue(instruction: MachineInstruction): void {
+    const row = rowOf(instruction);
+    if (row.family === 'note') return;
+    const { results, sources } = instruction;
+    const counter = counterOf[row.family];
+    const queue = counter === 'vmcnt' && results.length === 0 ? 'stores' : counter;
+    if (queue) this.waitFor(queue, mostInFlight - 1);
+    else this.waitAsTold(instruction);
+    let ready = 0;
+    for (const source of sources) {
+      this.forPlaces(source, (place) => (ready = Math.max(ready, this.readyAt[place])));
+    }
+    const timing = timingOf(row);
+    const done = this.clock.issue(timing, ready);
+    for (const result of results) this.forPlaces(result, (place) => (this.readyAt[place] = done));
+    for (const [unit, cycles] of timing.holds) {
+      this.busy[unit] += this.weight * cycles * this.clock.issuesOf(timing);
+    }
+    if (queue) this.queues[queue].push(this.clock.cycle + cyclesInMemory(instruction));
+    if (row.family === 'exp') this.queues.stores.push(this.clock.cycle + memoryCycles.export);
+  }
+
+  private waitAsTold({ operation, detail }: MachineInstruction): void {
+    if (operation === waitForStores) this.waitFor('stores', 0);
+    if (operation === endProgram) for (const name of queueNames) this.waitFor(name, 0);
+    if (operation !== wait) return;
+    for (const [counter, left] of Object.entries(detail as WaitCounts)) {
+      this.waitFor(counter as Counter, left);
+    }
+  }
+
+  private waitFor(name: keyof Queues, left: number): void {
+    const queue = this.queues[name];
+    if (queue.length <= left) return;
+    const done = Math.max(this.clock.cycle, ...queue.splice(0, queue.length - left));
+    this.waitingForMemory += this.weight * (done - this.clock.cycle);
+    this.clock.cycle = done;
+  }
+
+  private forPlaces(
+    { kind, file, register, size, bits }: Operand,
+    visit: (place: number) => void,
+  ): void {
+    if (kind === 'special') return visit(vectorRegisters + scalarRegisters + bits);
+    if (kind !== 'register') return;
+    for (let word = 0; word < size; word++) {
+      visit((file === VECTOR ? 0 : vectorRegisters) + register + word);
+    }
+  }
+}
+
+function mapQueues({ vmcnt, lgkmcnt, stores }: Queues, change: (cycle: number) => number): Queues {
+  return { vmcnt: vmcnt.map(change), lgkmcnt: lgkmcnt.map(change), stores: stores.map(change) };
+}
+
+/** The later of each two accesses, counted from the newest. */
+function joinQueues(first: Queues, second: Queues): Queues {
+  const join = (name: keyof Queues): number[] => {
+    const [longer, shorter] = [first[name], second[name]].sort(
+      (one, other) => other.length - one.length,
+    );
+    return longer.map((cycle, index) =>
+      Math.max(cycle, shorter[index - longer.length + shorter.length] ?? 0),
+    );
+  };
+  return { vmcnt: join('vmcnt'), lgkmcnt: join('lgkmcnt'), stores: join('stores') };
+}
+
+function playBlocks({ blocks, facts }: TimedCode, player: Player): void {
+  const weights = new Map(
+    blocks.map(({ id, loopDepth }) => [id, facts.blockWeights[id] * loopWeight(loopDepth)]),
+  );
+  const entering = new Map<number, Queues>();
+  const idle: Queues = { vmcnt: [], lgkmcnt: [], stores: [] };
+  for (const block of blocks) {
+    const weight = weights.get(block.id)!;
+    const leaving = player.play(block, weight, entering.get(block.id) ?? idle);
+    entering.delete(block.id);
+    for (const successor of block.successors.filter((id) => id > block.id)) {
+      // A block that runs more often than this one waits for these accesses on only some of its runs.
+      const share = Math.min(1, weight / weights.get(successor)!);
+      entering.set(
+        successor,
+        joinQueues(
+          entering.get(successor) ?? idle,
+          mapQueues(leaving, (cycle) => cycle * share),
+        ),
+      );
+    }
+  }
+}
+
+function bottleneckOf({ latency, waitingForMemory, busy }: Player, waves: number): Bottleneck {
+  const busiest = Math.max(...busy);
+  // Too few waves cover each other's stalls, so whatever causes most of those is the limit.
+  if (latency / waves > busiest) return waitingForMemory > latency / 2 ? 'memory' : 'alu';
+  const unit: Unit = busy.indexOf(busiest);
+  if (unit === Unit.Complex) return 'transcendental';
+  return unit === Unit.Shared || unit === Unit.Memory || unit === Unit.Export ? 'memory' : 'alu';
+}
+
+export function estimateCycles(
+  code: MachineCode,
+  warps: number,
+  context: TargetContext,
+): CycleEstimate {
+  const { info } = context;
+  const waveSize = waveSizeOf(context);
+  const player = new Player(issuesPerInstruction(info, waveSize));
+  playBlocks(code.detail as TimedCode, player);
+  const waves = Math.max(1, warps);
+  const invocations =
+    info.stage === 'compute' && info.workgroupSize ? invocationsOf(info) : waveSize;
+  const filled = invocations / roundUp(invocations, waveSize);
+  const perWave = Math.max(player.latency / waves, ...player.busy);
+  return {
+    latency: Math.round(player.latency),
+    inverseThroughput: Math.round((perWave * (64 / waveSize)) / filled),
+    bottleneck: bottleneckOf(player, waves),
+  };
+}
