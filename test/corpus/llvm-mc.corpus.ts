@@ -44,8 +44,9 @@ const variants: Record<string, Settings> = {
 describe('llvm-mc', () => {
   for (const [variant, settings] of Object.entries(variants)) {
     it(`takes the listings of RADV's dumps, at the sizes that we count: ${variant}`, () => {
-      for (const { file, syntax } of ['navi21', 'vulkan-nir'].flatMap(shadersIn))
+      for (const { file, syntax } of ['navi21', 'vulkan-nir'].flatMap(shadersIn)) {
         check(file, syntax, settings);
+      }
     });
 
     it(`takes the instructions that those dumps lack: ${variant}`, () => {

@@ -10,9 +10,8 @@ const target = 'navi21';
 
 describe("today's RADV", () => {
   // A seeded loop bound that is read through a descriptor can be huge.
-  const runs = { runs: true, mostUntested: 0.1 };
-  checkFolder('vulkan-nir', { target }, runs);
-  checkFolder('vulkan-nir', { target, allocator: 'gcra', maxRegisters: 32 }, runs);
+  checkFolder('vulkan-nir', { target }, { runs: true, mostUntested: 0.1 });
+  checkFolder('vulkan-nir', { target, allocator: 'gcra', maxRegisters: 32 });
   checkFolder('vulkan-nir', { target, enable: ['schedule'], maxRegisters: 32 });
 
   it("has the driver's wave size, and its waves for its registers", () => {

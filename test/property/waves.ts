@@ -71,9 +71,9 @@ export function ownWords(writer: Writer) {
       `pack_64_2x32_split ${writer.constant(0)}, ${writer.constant(7)}`,
     );
     const indices = `base=${base}, access=none, align_mul=4`;
-    if (stores)
+    if (stores) {
       writer.line(`@store_global_amd (${value}, ${table}, ${start}) (${indices}, wrmask=xy)`);
-    else writer.addLanes('int', 2, `@load_global_amd (${table}, ${start}) (${indices})`);
+    } else writer.addLanes('int', 2, `@load_global_amd (${table}, ${start}) (${indices})`);
     return;
   }
   const place = `${writer.constant(5)}, ${writer.define('32', `iadd ${start}, ${writer.constant(base)}`)}`;

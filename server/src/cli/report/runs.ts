@@ -5,7 +5,7 @@ import { stages } from '../../ops/operation';
 import { CommandError } from '../exit';
 import { encodingProblem } from '../files';
 import { printableName } from '../terminal';
-import { Bottleneck } from '../../machine/target';
+import type { Bottleneck } from '../../machine/target';
 
 export interface RunShader {
   /** The file, or shader-db's name for the program. */

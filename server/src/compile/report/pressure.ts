@@ -117,8 +117,9 @@ function withKeptDemand(
   const scheduler = target.latencyScheduler;
   if (!scheduler || !enabled.has(scheduler.switch.name)) return step;
   let demand = step.registers;
-  while (demand > 0 && scheduler.warpsKept(demand, limits, { info, enabled }) < step.warps)
+  while (demand > 0 && scheduler.warpsKept(demand, limits, { info, enabled }) < step.warps) {
     demand--;
+  }
   return demand > 0 && demand < step.registers ? { ...step, demand } : step;
 }
 

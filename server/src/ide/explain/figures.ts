@@ -1,7 +1,7 @@
 /** A shader's figures in words: the one-line summary, the budget and the next occupancy step. */
 import { counted } from '../../base/wording';
 import type { CompileResult, OccupancyStep, Pressure, Stats } from '../../compile/result';
-import { Bottleneck } from '../../machine/target';
+import type { Bottleneck } from '../../machine/target';
 
 /** Outside compute shaders other things limit occupancy too, so registers give only a bound. */
 export function occupancy(result: CompileResult, warps: number): string {

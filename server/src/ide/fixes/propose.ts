@@ -147,8 +147,9 @@ function cures({ settings, extras }: FixContext): SettingsChange[] {
 
 function headroom({ settings: { allocator, enabled, target } }: FixContext): SettingsChange[] {
   const changes: SettingsChange[] = [];
-  if (allocator !== 'ssa' || !enabled.has('schedule'))
+  if (allocator !== 'ssa' || !enabled.has('schedule')) {
     changes.push({ allocator: 'ssa', enable: ['schedule'] });
+  }
   const latencyHiding = target.latencyScheduler?.switch.name;
   if (latencyHiding && enabled.has(latencyHiding)) changes.push({ disable: [latencyHiding] });
   return changes;
