@@ -63,6 +63,28 @@ if %c {
     assert.ok(demandWith('%x') >= demandWith('%u.x') + 10);
   });
 
+  it('keeps a uniform value in an SGPR when the other arm leaves it undefined', () => {
+    const demandWith = (other: string, arms: (defining: string) => string, defining: string) =>
+      check(`1 %c = ilt %x, 0
+32x4 %other = ${other}
+${arms('32x4 %loaded = @load_ubo (0, 16)\n@store_ssbo (%x, 1, %at) (wrmask=x)')}
+32x4 %joined = phi b1: ${defining === 'b1' ? '%loaded, b2: %other' : '%other, b2: %loaded'}
+1 %defined = ieq %c, ${defining === 'b1'}
+if %defined {
+  ${keep('%x', '%joined.x', '%joined.y', '%joined.z', '%joined.w')}
+}`).stats.demand;
+    const inThen = (body: string) => `if %c {\nblock b1:\n${body}\n} else {\nblock b2:\n}`;
+    const inElse = (body: string) => `if %c {\nblock b1:\n} else {\nblock b2:\n${body}\n}`;
+    assert.deepEqual(
+      [
+        demandWith('undefined', inThen, 'b1'),
+        demandWith('undefined', inElse, 'b2'),
+        demandWith('mov %u', inThen, 'b1'),
+      ],
+      [2, 2, 6],
+    );
+  });
+
   it('gives each lane the value that a scalar had when the lane left the loop', () => {
     const { listing } = check(
       `${counting('1 %done = uge %i, %limit\nif %done {\nbreak\n}')}\n${keep('%next')}`,

@@ -4,10 +4,10 @@
  *
  * Every value starts as scalar and only ever rises, along its uses, so the cost is linear.
  */
-import { phisOf } from '../../../nir/control-flow';
+import { lastBlock, phisOf } from '../../../nir/control-flow';
 import { hasAccess } from '../../../nir/operands';
 import { forEachInstruction, isAlu, isIntrinsic } from '../../../nir/queries';
-import type { AluInstruction, If, Instruction, Shader } from '../../../nir/shader';
+import type { AluInstruction, If, Instruction, PhiInstruction, Shader } from '../../../nir/shader';
 import { clusterSizeOf } from '../../../nir/shuffles';
 import type { IntrinsicOperation } from '../../../ops/operation';
 import { scalarArithmetic } from '../isa/scalar';
@@ -113,7 +113,9 @@ export function analyseDivergence(
       }
     }
     for (let construct = newlyMasked.pop(); construct; construct = newlyMasked.pop()) {
-      for (const phi of phisOf(structure.blockAfter(construct))) raise(phi, Spread.Divergent);
+      for (const phi of phisOf(structure.blockAfter(construct))) {
+        if (onlyDefiningArm(phi, construct, structure) === null) raise(phi, Spread.Divergent);
+      }
       if (construct.kind === 'if') {
         mask(structure.leaves.get(construct));
       } else {
@@ -126,6 +128,24 @@ export function analyseDivergence(
     }
   }
   return { spreads, masked };
+}
+
+/**
+ * For a phi after an if whose other arm leaves it undefined: 0 for the then arm, or 1 for the else arm.
+ * The other arm's lanes may get any value, so as in ACO the phi is as uniform as its one source.
+ */
+export function onlyDefiningArm(
+  phi: PhiInstruction,
+  construct: Construct,
+  structure: Structure,
+): 0 | 1 | null {
+  if (construct.kind !== 'if' || phi.bitSize === 1) return null;
+  const arms = [construct.thenArm, construct.elseArm];
+  if (!arms.every((arm) => structure.completes(arm))) return null;
+  const [inThen, inElse] = arms.map(
+    (arm) => phi.sources[phi.detail.indexOf(lastBlock(arm))].value.kind !== 'undefined',
+  );
+  return inThen === inElse ? null : inThen ? 0 : 1;
 }
 
 /** No lane gets past an endless loop but a wave without lanes does, which only masking expresses. */

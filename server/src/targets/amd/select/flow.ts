@@ -17,6 +17,8 @@ import { ONES, type Storage, type Word, ZERO } from './emitter';
 export interface Slot {
   readonly place: Storage;
   readonly origin: Origin;
+  /** Of a scalar after a masked if: the one arm that defines it. */
+  readonly arm?: 0 | 1 | null;
 }
 
 /** A word for each slot at the end of a path; null when no lane gets there. */
@@ -135,11 +137,13 @@ export class Flow {
     return words;
   }
 
-  /** Where the wave gets to after running or skipping a masked arm. */
-  joinWave(arrivals: readonly Arrival[]): void {
+  /** Where the wave gets to after running or skipping a masked arm. `slots` are the arm's scalars. */
+  joinWave(arrivals: readonly Arrival[], slots: readonly Slot[] = []): Word[] {
     const join = this.startBlock();
     for (const { block } of arrivals) addEdge(block, join, 'linear');
-    this.carried = this.join(arrivals, []);
+    const words = this.join(arrivals, slots);
+    this.carried = words.splice(slots.length);
+    return words;
   }
 
   /** Where the lanes of a masked construct meet, once exec has been restored. */

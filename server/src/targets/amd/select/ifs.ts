@@ -2,7 +2,7 @@
 import { addEdge } from '../../../machine/create';
 import { branchIfNoLanes } from '../isa/control';
 import { withEffect } from '../isa/row';
-import type { Word } from './emitter';
+import { type Word, ZERO } from './emitter';
 import { type Arrival, type Ending, type Flow, link, type Slot } from './flow';
 
 export interface IfShape {
@@ -78,16 +78,25 @@ function openMaskedIf(flow: Flow, shape: IfShape, condition: Word): OpenIf {
     flow.weight = weight * armWeights.masked;
     addEdge(fork, flow.startLinearBlock(), 'logical');
   };
-  const leaveArm = (ending: Ending): void => {
+  /** By slot. An SGPR follows the wave and not a lane, so these are joined where an arm ends. */
+  const scalars = new Map<number, Word>();
+  const leaveArm = (ending: Ending, arm: 0 | 1): void => {
     code.origin = origin;
     if (ending) {
       arrivals.push({ block: code.block, words: flow.gather(gathered, ending, firstMask) });
     }
     flow.weight = weight;
-    const ran = flow.arrival([]);
-    flow.joinWave(
-      skip ? [ran, { block: flow.startLinearBlock(skip.block), words: skip.words }] : [ran],
+    const own = gathered.flatMap((slot, index) => (slot.arm === arm ? [index] : []));
+    const paths = [flow.arrival(own.map((index) => ending![index]))];
+    if (skip) {
+      const words = [...own.map(() => ZERO), ...skip.words];
+      paths.push({ block: flow.startLinearBlock(skip.block), words });
+    }
+    const joined = flow.joinWave(
+      paths,
+      own.map((index) => gathered[index]),
     );
+    own.forEach((index, position) => scalars.set(index, joined[position]));
   };
 
   flow.startLinearBlock();
@@ -101,18 +110,22 @@ function openMaskedIf(flow: Flow, shape: IfShape, condition: Word): OpenIf {
 
   return {
     enterElse(ending) {
-      leaveArm(ending);
+      leaveArm(ending, 0);
       if (breaks && thenCompletes) stayed = code.mask(masks.move, code.exec());
       if (breaks) code.changeExec(masks.move, saved);
       else code.changeExec(masks.andNot, saved, code.exec());
       enterArm(thenCompletes || !elseCompletes);
     },
     close(ending) {
-      leaveArm(ending);
+      leaveArm(ending, 1);
       if (!breaks) code.changeExec(masks.move, saved);
       else if (stayed !== null && elseCompletes) code.changeExec(masks.or, code.exec(), stayed);
       else if (stayed !== null) code.changeExec(masks.move, stayed);
-      return flow.finishGathering(flow.joinLanes(arrivals, shape.slots), gathered, firstMask);
+      const lanes = arrivals.map(({ block, words }) => ({
+        block,
+        words: words.map((word, index) => scalars.get(index) ?? word),
+      }));
+      return flow.finishGathering(flow.joinLanes(lanes, shape.slots), gathered, firstMask);
     },
   };
 }

@@ -8,6 +8,7 @@ import { firstBlock, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow
 import { constantWords, wordCount } from '../../../nir/operands';
 import { isIntrinsic, someInstruction } from '../../../nir/queries';
 import type { Block, ControlNode, If, Instruction, Loop, Shader } from '../../../nir/shader';
+import { onlyDefiningArm } from '../analysis/divergence';
 import { belowSharedRegisters, registerFiles, waveSizeOf } from '../hardware';
 import { endProgram } from '../isa/control';
 import { selectAlu } from './alu';
@@ -96,7 +97,7 @@ function selectIf(selection: Selection, node: If, loop?: OpenLoop): Ending {
     masked: divergence.masked.has(node),
     breaks: structure.leaves.has(node),
     completes: [structure.completes(thenArm), structure.completes(elseArm)] as const,
-    slots: slotsOf(selection, structure.blockAfter(node)),
+    slots: slotsOf(selection, structure.blockAfter(node), node),
   };
   const branch = openIf(flow, shape, selection.word(node.condition));
   branch.enterElse(endingOf(selection, thenArm, selectNodes(selection, thenArm, loop)));
@@ -125,10 +126,13 @@ function endingOf(selection: Selection, nodes: readonly ControlNode[], completed
   return completed ? phiSources(selection, lastBlock(nodes)) : null;
 }
 
-function slotsOf(selection: Selection, block: Block): Slot[] {
+/** `branch` is the if that the block follows. */
+function slotsOf(selection: Selection, block: Block, branch?: If): Slot[] {
   return phisOf(block).flatMap((phi) => {
     const place = phi.bitSize === 1 ? 'mask' : selection.isScalar(phi) ? 'scalar' : 'vector';
-    return new Array<Slot>(registerCount(phi)).fill({ place, origin: phi.origin });
+    const arm =
+      branch && place === 'scalar' ? onlyDefiningArm(phi, branch, selection.structure) : null;
+    return new Array<Slot>(registerCount(phi)).fill({ place, origin: phi.origin, arm });
   });
 }
 
