@@ -63,9 +63,15 @@ if %c {
     assert.ok(demandWith('%x') >= demandWith('%u.x') + 10);
   });
 
-  it('keeps a uniform value in an SGPR when the other arm leaves it undefined', () => {
-    const demandWith = (other: string, arms: (defining: string) => string, defining: string) =>
-      check(`1 %c = ilt %x, 0
+  it("keeps a uniform value in an SGPR when the other arm leaves it undefined, in RADV's NIR", () => {
+    const demandWith = (
+      other: string,
+      arms,
+      defining: string,
+      source = '@load_scalar_arg_amd (base=1)',
+    ) =>
+      check(`32 %limit = ${source}
+1 %c = ilt %x, %limit
 32x4 %other = ${other}
 ${arms('32x4 %loaded = @load_ubo (0, 16)\n@store_ssbo (%x, 1, %at) (wrmask=x)')}
 32x4 %joined = phi b1: ${defining === 'b1' ? '%loaded, b2: %other' : '%other, b2: %loaded'}
@@ -83,6 +89,7 @@ if %defined {
       ],
       [2, 2, 6],
     );
+    assert.equal(demandWith('undefined', inThen, 'b1', 'mov %u.x'), 6);
   });
 
   it('gives each lane the value that a scalar had when the lane left the loop', () => {

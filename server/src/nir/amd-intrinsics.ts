@@ -4,7 +4,8 @@ import type { IntrinsicOperation } from '../ops/operation';
 import { plainWords, type VertexFormat, vertexFormatNamed } from '../ops/vertex-formats';
 import { slotsByName } from './io-slots';
 import { hasAccess, numericIndex, sourceNamed } from './operands';
-import type { Indices, IntrinsicInstruction } from './shader';
+import { someInstruction, isIntrinsic } from './queries';
+import type { Indices, IntrinsicInstruction, Shader } from './shader';
 
 /** The numbers that the hardware gives its export targets, with the first slot of each range. */
 const exportRanges = [
@@ -93,4 +94,9 @@ export function formatOf({ operation, detail }: IntrinsicInstruction): VertexFor
   return operation.name === 'load_buffer_amd'
     ? plainWords
     : vertexFormatNamed(String(detail.format));
+}
+
+/** Only RADV's last passes read the hardware's arguments. */
+export function isLoweredByRadv(shader: Shader): boolean {
+  return someInstruction(shader, (each) => isIntrinsic(each, 'load_scalar_arg_amd'));
 }

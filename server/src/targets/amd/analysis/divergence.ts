@@ -4,6 +4,7 @@
  *
  * Every value starts as scalar and only ever rises, along its uses, so the cost is linear.
  */
+import { isLoweredByRadv } from '../../../nir/amd-intrinsics';
 import { lastBlock, phisOf } from '../../../nir/control-flow';
 import { hasAccess } from '../../../nir/operands';
 import { forEachInstruction, isAlu, isIntrinsic } from '../../../nir/queries';
@@ -25,6 +26,8 @@ export interface Divergence {
   /** By instruction id. */
   readonly spreads: Uint8Array;
   readonly masked: ReadonlySet<Construct>;
+  /** The phis that a masked if does not make divergent, each with the one arm that defines it. */
+  readonly definingArms: ReadonlyMap<Instruction, 0 | 1>;
 }
 
 /** Whether its result is the same in every lane when its sources are. */
@@ -87,6 +90,9 @@ export function analyseDivergence(
 ): Divergence {
   const spreads = new Uint8Array(shader.valueCount);
   const masked = new Set<Construct>();
+  const definingArms = new Map<Instruction, 0 | 1>();
+  // Elsewhere `undefined` is zero. RADV's culling code counts on it being anything.
+  const ignoresUndefined = isLoweredByRadv(shader);
   const risen: Instruction[] = [];
   const newlyMasked: Construct[] = [];
   const raise = (value: Instruction, spread: Spread): void => {
@@ -114,7 +120,9 @@ export function analyseDivergence(
     }
     for (let construct = newlyMasked.pop(); construct; construct = newlyMasked.pop()) {
       for (const phi of phisOf(structure.blockAfter(construct))) {
-        if (onlyDefiningArm(phi, construct, structure) === null) raise(phi, Spread.Divergent);
+        const arm = ignoresUndefined ? onlyDefiningArm(phi, construct, structure) : null;
+        if (arm === null) raise(phi, Spread.Divergent);
+        else definingArms.set(phi, arm);
       }
       if (construct.kind === 'if') {
         mask(structure.leaves.get(construct));
@@ -127,14 +135,14 @@ export function analyseDivergence(
       }
     }
   }
-  return { spreads, masked };
+  return { spreads, masked, definingArms };
 }
 
 /**
  * For a phi after an if whose other arm leaves it undefined: 0 for the then arm, or 1 for the else arm.
  * The other arm's lanes may get any value, so as in ACO the phi is as uniform as its one source.
  */
-export function onlyDefiningArm(
+function onlyDefiningArm(
   phi: PhiInstruction,
   construct: Construct,
   structure: Structure,

@@ -18,7 +18,7 @@ export interface Slot {
   readonly place: Storage;
   readonly origin: Origin;
   /** Of a scalar after a masked if: the one arm that defines it. */
-  readonly arm?: 0 | 1 | null;
+  readonly arm?: 0 | 1;
 }
 
 /** A word for each slot at the end of a path; null when no lane gets there. */

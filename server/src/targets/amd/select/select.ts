@@ -4,11 +4,11 @@ import { removeDeadCode } from '../../../machine/dead-code';
 import { isUse, type Opaque } from '../../../machine/opaque';
 import type { MachineProgram, ValueId } from '../../../machine/program';
 import type { TargetContext } from '../../../machine/target';
+import { isLoweredByRadv } from '../../../nir/amd-intrinsics';
 import { firstBlock, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow';
 import { constantWords, wordCount } from '../../../nir/operands';
 import { isIntrinsic, someInstruction } from '../../../nir/queries';
 import type { Block, ControlNode, If, Instruction, Loop, Shader } from '../../../nir/shader';
-import { onlyDefiningArm } from '../analysis/divergence';
 import { belowSharedRegisters, registerFiles, waveSizeOf } from '../hardware';
 import { endProgram } from '../isa/control';
 import { selectAlu } from './alu';
@@ -27,10 +27,7 @@ export function select(shader: Shader, context: TargetContext): MachineProgram {
   const { body, origin } = shader.entry;
   // The hardware has no such stages: RADV rewrites them to use arguments, memory and exports.
   const needsLowering = stage === 'geometry' || stage.startsWith('tess');
-  if (
-    needsLowering &&
-    !someInstruction(shader, (each) => isIntrinsic(each, 'load_scalar_arg_amd'))
-  ) {
+  if (needsLowering && !isLoweredByRadv(shader)) {
     const kind = stage === 'geometry' ? stage : 'tessellation';
     throw new Unsupported(`${kind} shaders that RADV has not lowered`, origin);
   }
@@ -97,7 +94,7 @@ function selectIf(selection: Selection, node: If, loop?: OpenLoop): Ending {
     masked: divergence.masked.has(node),
     breaks: structure.leaves.has(node),
     completes: [structure.completes(thenArm), structure.completes(elseArm)] as const,
-    slots: slotsOf(selection, structure.blockAfter(node), node),
+    slots: slotsOf(selection, structure.blockAfter(node)),
   };
   const branch = openIf(flow, shape, selection.word(node.condition));
   branch.enterElse(endingOf(selection, thenArm, selectNodes(selection, thenArm, loop)));
@@ -126,12 +123,10 @@ function endingOf(selection: Selection, nodes: readonly ControlNode[], completed
   return completed ? phiSources(selection, lastBlock(nodes)) : null;
 }
 
-/** `branch` is the if that the block follows. */
-function slotsOf(selection: Selection, block: Block, branch?: If): Slot[] {
+function slotsOf(selection: Selection, block: Block): Slot[] {
   return phisOf(block).flatMap((phi) => {
     const place = phi.bitSize === 1 ? 'mask' : selection.isScalar(phi) ? 'scalar' : 'vector';
-    const arm =
-      branch && place === 'scalar' ? onlyDefiningArm(phi, branch, selection.structure) : null;
+    const arm = place === 'scalar' ? selection.divergence.definingArms.get(phi) : undefined;
     return new Array<Slot>(registerCount(phi)).fill({ place, origin: phi.origin, arm });
   });
 }
