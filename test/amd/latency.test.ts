@@ -89,6 +89,43 @@ describe('hiding latency', () => {
     });
   }
 
+  it('moves no store to other memory down across a barrier', () => {
+    const { code } = compile(
+      `@store_shared (%x, %at)\n@barrier (execution_scope=WORKGROUP)\n32 %loaded = @load_ssbo (1, %at)\n${keep('%loaded')}`,
+    );
+    assert.ok(positionsOf(code, /^ds_write/)[0] < positionsOf(code, /^s_barrier/)[0]);
+  });
+
+  it('waits for a load that reaches its reader only round two loops', () => {
+    compile(`loop {
+      block b1:
+      32 %round = phi b0: 0, b6: %nextRound
+      32 %sum = phi b0: 0, b6: %nextSum
+      32 %carried = phi b0: 0, b6: %last
+      32 %nextSum = iadd %sum, %carried
+      32 %nextRound = iadd %round, 1
+      1 %finished = ige %round, 3
+      if %finished {
+        break
+      }
+      block b2:
+      loop {
+        block b3:
+        32 %step = phi b2: 0, b4: %nextStep
+        32 %last = phi b2: %x, b4: %loaded
+        1 %done = ige %step, 2
+        if %done {
+          break
+        }
+        block b4:
+        32 %nextStep = iadd %step, 1
+        32 %loaded = @load_ssbo (1, %at)
+      }
+      block b6:
+    }
+    ${keep('%nextSum')}`);
+  });
+
   it('does move a load of memory that nothing writes across a store', () => {
     const { code } = compile(
       `@store_ssbo (%x, 2, %at)\n32 %loaded = @load_ssbo (1, %at) (access=readonly|reorderable)\n${keep('%loaded')}`,
