@@ -6,8 +6,8 @@ import { compute, keep } from './samples';
 
 const target = 'navi21';
 
-function compile(body: string, settings = {}) {
-  const { result, stats } = compileAndCompare(compute(body, 64), { target, ...settings });
+function compile(body: string, settings = {}, lanes = 64) {
+  const { result, stats } = compileAndCompare(compute(body, lanes), { target, ...settings });
   const code = result.listing!.map(({ text }) => text.trim());
   return { result, stats, code };
 }
@@ -92,6 +92,8 @@ describe('hiding latency', () => {
   it('moves no store to other memory down across a barrier', () => {
     const { code } = compile(
       `@store_shared (%x, %at)\n@barrier (execution_scope=WORKGROUP)\n32 %loaded = @load_ssbo (1, %at)\n${keep('%loaded')}`,
+      {},
+      70,
     );
     assert.ok(positionsOf(code, /^ds_write/)[0] < positionsOf(code, /^s_barrier/)[0]);
   });
