@@ -1,5 +1,5 @@
 // Bundles the command line, its workers, the extension and the chart view into dist/.
-import { writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { build, context } from 'esbuild';
@@ -37,6 +37,10 @@ const bundles = [
   },
   { ...common, minify: !flags.watch, entryPoints: { chart: 'client/webview/chart.ts' } },
 ];
+
+// glslang's loader looks for this beside the bundle that it is in.
+mkdirSync(flags.outdir, { recursive: true });
+copyFileSync('node_modules/@webgpu/glslang/dist/node-devel/glslang.wasm', join(flags.outdir, 'glslang.wasm'));
 
 if (flags.watch) {
   for (const options of bundles) await (await context({ ...options, logLevel: 'info' })).watch();

@@ -18,5 +18,7 @@ function noticeOf(folder) {
   const texts = readdirSync(folder)
     .filter((file) => /^(licen[cs]e|notice)(\.|$)/i.test(file))
     .map(read);
+  // This package names its licence but does not hold it.
+  if (name === '@webgpu/glslang') texts.push(readFileSync('licences/glslang.txt', 'utf8'));
   return [`${name} ${version}${license ? ` (${license})` : ''}\n`, ...texts].join('\n');
 }

@@ -194,7 +194,7 @@ describe('the command line', () => {
       millisecondsPerShader: 4000,
     });
     const { shaders } = await compiler.compile({
-      text: ['crashes', 'hangs', 'fine'].map(named).join(''),
+      input: ['crashes', 'hangs', 'fine'].map(named).join(''),
       request: {},
       only: null,
     });

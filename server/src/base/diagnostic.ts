@@ -16,6 +16,7 @@ export const diagnosticCodes = [
   'internal-error',
   'setting',
   'undeclared-variable',
+  'source',
 ] as const;
 
 export type DiagnosticCode = (typeof diagnosticCodes)[number];

@@ -12,6 +12,9 @@ export class Unsupported extends Error {
   }
 }
 
+/** Thrown by a reader of binary input that breaks the rules of its format. */
+export class Malformed extends Error {}
+
 /** Thrown where a shader within the limits on text would still take all memory or stack. */
 export class TooLarge extends Error {
   constructor(

@@ -8,4 +8,7 @@ export const limits = {
   /** Blocks, declarations and the like, so that they too take bounded memory. */
   otherStatements: 750_000,
   nesting: 1000,
+  spirvInstructions: 2_000_000,
+  /** Of NIR that is made by inlining calls or unrolling loops. */
+  expandedInstructions: 1_000_000,
 } as const;

@@ -10,7 +10,12 @@ export const NO_ORIGIN = -1 as Origin;
 /** Plain data, so that it can cross between threads with a result. */
 export interface Locations {
   /** Names. The shader's own text comes first. */
-  readonly files: string[];
+  readonly files: readonly string[];
+  /**
+   * A result names a place by one number, so it counts lines through all the files in turn. This
+   * has the number of each file's first line.
+   */
+  readonly firstLines: readonly number[];
   count: number;
   fields: Int32Array;
 }
@@ -31,8 +36,8 @@ export interface Location {
   readonly column: number;
 }
 
-export function createLocations(capacity = 0): Locations {
-  return { files: [''], count: 0, fields: new Int32Array(capacity * Field.Count) };
+export function createLocations(capacity = 0, files = [''], firstLines = [0]): Locations {
+  return { files, firstLines, count: 0, fields: new Int32Array(capacity * Field.Count) };
 }
 
 /** A call must have its origin before the code that is inlined at it. */
@@ -62,9 +67,23 @@ export function locationOf({ fields }: Locations, origin: Origin): Location {
   };
 }
 
-/** -1 for `NO_ORIGIN`. */
-export function lineOf({ fields }: Locations, origin: Origin): number {
-  return origin === NO_ORIGIN ? -1 : fields[origin * Field.Count + Field.Line];
+/** Counted through all the files. -1 for `NO_ORIGIN`. */
+export function lineOf({ fields, firstLines }: Locations, origin: Origin): number {
+  if (origin === NO_ORIGIN) return -1;
+  const at = origin * Field.Count;
+  return firstLines[fields[at + Field.File]] + fields[at + Field.Line];
+}
+
+/** The file and the line in it, for a line that is counted through all the files. */
+export function placeOfLine(
+  { firstLines }: Pick<Locations, 'firstLines'>,
+  line: number,
+): Pick<Location, 'file' | 'line'> {
+  const file = Math.max(
+    0,
+    firstLines.findLastIndex((first) => first <= line),
+  );
+  return { file, line: line - firstLines[file] };
 }
 
 /** The call that the code was inlined at, or `NO_ORIGIN`. */

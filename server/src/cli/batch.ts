@@ -5,10 +5,11 @@ import { fileError, isError } from '../base/diagnostic';
 import { FileCompiler, type FileOutcome } from '../host/batch/file-compiler';
 import type { FileJob, ShaderOutcome } from '../host/batch/messages';
 import { CommandError, reportCommandError } from './exit';
-import { FileTooLarge, missingShader, readText } from './files';
-import type { SharedOptions } from './options';
-import { formatDiagnostics, noteErrors } from './output';
+import { FileTooLarge, missingShader, readInput } from './files';
+import { sourceOptionsOf, SharedOptions } from './options';
+import { formatDiagnostics, noteErrors, placesInWhole } from './output';
 import { print } from './terminal';
+import { placesIn } from '../ide/records';
 
 export type BatchJob = Pick<FileJob, 'request' | 'explain' | 'chart'>;
 
@@ -42,12 +43,7 @@ export async function compileFiles(
     const compiler = new FileCompiler();
     while (started < files.length) {
       const position = started++;
-      finished[position] = await compileFile(
-        compiler,
-        files[position],
-        job,
-        options.shader ?? null,
-      );
+      finished[position] = await compileFile(compiler, files[position], job, options);
       bar?.increment();
       showFinished();
     }
@@ -61,14 +57,14 @@ async function compileFile(
   compiler: FileCompiler,
   file: string,
   job: BatchJob,
-  only: number | null,
+  options: SharedOptions,
 ): Promise<FileOutcome | CommandError> {
   try {
-    const text = await readText(file);
-    const outcome = await compiler.compile({ ...job, text, only });
+    const input = await readInput(file, sourceOptionsOf(options));
+    const outcome = await compiler.compile({ ...job, input, only: options.shader ?? null });
     return outcome.shaders.length > 0 || outcome.diagnostics.some(isError)
       ? outcome
-      : missingShader(file, text, outcome.shaderCount, only);
+      : missingShader(file, input, outcome.shaderCount, options.shader ?? null);
   } catch (error) {
     if (error instanceof FileTooLarge) {
       return { shaderCount: 0, shaders: [], diagnostics: [fileError('too-large', error.message)] };
@@ -87,7 +83,7 @@ function printFile(
   if (outcome instanceof CommandError) return reportCommandError(outcome);
   noteErrors(outcome.diagnostics);
   // These belong to no shader, so JSON has no record for them.
-  process.stderr.write(formatDiagnostics(file, 0, outcome.diagnostics, options.quiet));
+  process.stderr.write(formatDiagnostics(placesInWhole(file), outcome.diagnostics, options.quiet));
   // Shaders that share a settings comment each have its warnings, which are printed once.
   let lastLineShown = -1;
   for (const shader of outcome.shaders) {
@@ -95,8 +91,11 @@ function printFile(
     noteErrors(diagnostics);
     print(format(file, shader, outcome.shaderCount));
     if (options.json) continue;
-    const fresh = diagnostics.filter(({ span }) => firstLine + span.line > lastLineShown);
-    process.stderr.write(formatDiagnostics(file, firstLine, fresh, options.quiet));
+    const isNir = shader.result.language === 'nir';
+    const fresh = diagnostics.filter(({ span }) => !isNir || firstLine + span.line > lastLineShown);
+    process.stderr.write(
+      formatDiagnostics(placesIn(file, firstLine, shader.result), fresh, options.quiet),
+    );
     for (const { span } of fresh) lastLineShown = Math.max(lastLineShown, firstLine + span.line);
   }
 }

@@ -18,7 +18,7 @@ interface CompileOptions extends SharedOptions {
 export function compileCommand(): Command {
   const command = new Command('compile')
     .description('print the machine code with registers, demand and source lines')
-    .argument('<file...>', 'dumps or logs; - is standard input');
+    .argument('<file...>', 'NIR dumps or logs, GLSL, or SPIR-V; - is standard input');
   return addSharedOptions(command)
     .option('-o, --output <file>', 'write the raw gm107 binary')
     .option('--explain', 'say why: the peak, the gap to the registers, each spill, a failure')
@@ -26,6 +26,7 @@ export function compileCommand(): Command {
     .addHelpText(
       'after',
       examples(
+        'nirls compile examples/blur.frag --explain',
         'nirls compile examples/spill.nir --explain',
         'nirls compile examples/spill.nir --target gk104 --max-regs 12 --json',
       ),
@@ -34,7 +35,7 @@ export function compileCommand(): Command {
 }
 
 async function compile(files: string[], options: CompileOptions): Promise<void> {
-  const depth: Depth = options.explain ? 'details' : 'screen';
+  const depth: Depth = options.explain || options.json ? 'details' : 'screen';
   const request = {
     ...requestOf(options),
     depth,

@@ -1,12 +1,13 @@
 /** Reading and writing files, with errors that name the file and the cause. */
+import { decode } from '../host/decode';
 import { constants, createReadStream, existsSync } from 'node:fs';
 import { access, lstat, stat, writeFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import writeFileAtomic from 'write-file-atomic';
 import { limits } from '../base/limits';
 import { CommandError, ExitStatus } from './exit';
+import { SourceOptions, SourceFile, isSourceFile } from '../host/sources/open-source';
 
 export class FileTooLarge extends CommandError {}
 
@@ -33,13 +34,17 @@ export async function readBytes(path: string): Promise<Buffer> {
   return bytes;
 }
 
-/** UTF-8, unless a byte order mark says UTF-16. */
-export function decode(bytes: Uint8Array): string {
-  return legacyHookDecode(bytes, 'utf-8');
-}
-
 export async function readText(path: string): Promise<string> {
   return decode(await readBytes(path));
+}
+
+/** The text of NIR, or a file for a compiler or the reader of SPIR-V. */
+export async function readInput(
+  file: string,
+  options: SourceOptions,
+): Promise<string | SourceFile> {
+  const source = { file, bytes: await readBytes(file), options };
+  return isSourceFile(source) ? source : decode(source.bytes);
 }
 
 /** Why nothing was found in a file, where that is its encoding. */
@@ -51,14 +56,20 @@ export function encodingProblem(text: string): string | null {
 
 export function missingShader(
   file: string,
-  text: string,
+  input: string | SourceFile,
   shaderCount: number,
   wanted: number | null,
 ): CommandError {
-  if (shaderCount > 0) {
+  if (typeof input !== 'string' && (wanted ?? 0) < shaderCount) {
+    const { stage, entry } = input.options;
+    return new CommandError(
+      `${file} has no ${stage ? `${stage} ` : ''}entry point${entry ? ` called ${entry}` : ''}`,
+    );
+  }
+  if (typeof input !== 'string' || shaderCount > 0) {
     return new CommandError(`${file} has no shader ${wanted}: the last is ${shaderCount - 1}`);
   }
-  const problem = encodingProblem(text);
+  const problem = encodingProblem(input);
   const cause = problem ? `: ${problem}` : '';
   return new CommandError(`no shader found in ${file}${cause}`, ExitStatus.ShaderError);
 }

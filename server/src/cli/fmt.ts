@@ -2,7 +2,8 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { Command } from 'commander';
 import { FormatError, formatText } from '../front/text/format';
 import { CommandError, ExitStatus, warn } from './exit';
-import { decode, readBytes, writeOutput } from './files';
+import { decode } from '../host/decode';
+import { readBytes, writeOutput } from './files';
 import { examples } from './options';
 import { print } from './terminal';
 

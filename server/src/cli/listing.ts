@@ -3,7 +3,10 @@ import { counted } from '../base/wording';
 import type { Stats } from '../compile/result';
 import type { ShaderOutcome } from '../host/batch/messages';
 import { describeCycles, occupancy } from '../ide/explain/figures';
+import { placesIn } from '../ide/records';
 import { printable, printableName } from './terminal';
+
+import { basename } from 'node:path';
 
 const codeWidth = 52;
 const sourceWidth = 72;
@@ -12,9 +15,9 @@ export function formatListing(file: string, shader: ShaderOutcome): string {
   const { result, index, title } = shader;
   const name = [title, result.name].filter(Boolean).join(': ');
   const place = `${printableName(file)}, shader ${index}${name && ` (${name})`}`;
-  const heading = `// ${place}: ${result.stage}, ${result.target}, ${result.allocator}`;
+  const heading = `// ${place}: ${result.stage}, ${result.target}, ${result.allocator}${result.optimized ? ', optimized' : ''}`;
   const lines = result.stats
-    ? [heading, ...figures(shader, result.stats), ...body(shader)]
+    ? [heading, ...figures(shader, result.stats), ...body(file, shader)]
     : [`${heading}: ${result.status}`];
   return printable(`${lines.join('\n')}\n`);
 }
@@ -45,15 +48,19 @@ function figures({ result }: ShaderOutcome, stats: Stats): string[] {
   ];
 }
 
-function body({ result, lines, firstLine }: ShaderOutcome): string[] {
+function body(ownFile: string, { result, lines, firstLine }: ShaderOutcome): string[] {
+  const placeOf = placesIn(ownFile, firstLine, result);
   let previous = -1;
   return (result.listing ?? []).map(({ text, line }) => {
     if (line < 0) return text;
     if (line === previous) return `    ${text}`;
     previous = line;
     const demand = result.pressure?.demandByLine[line] ?? -1;
-    const source = shortened(lines[line] ?? '');
-    return annotated(text, demand < 0 ? '' : String(demand), String(firstLine + line + 1), source);
+    const place = placeOf(line);
+    const source = shortened(
+      `${place.file === ownFile ? '' : `${basename(place.file)}: `}${lines[line] ?? ''}`,
+    );
+    return annotated(text, demand < 0 ? '' : String(demand), String(place.line), source);
   });
 }
 

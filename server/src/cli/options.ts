@@ -1,9 +1,17 @@
 /** The options that the compiling commands share. */
 import { type Command, InvalidArgumentError } from 'commander';
-import { allocatorNames, defaultTargetName, standardPipeline } from '../compile/catalogue';
+import {
+  allocatorNames,
+  defaultSourceTargetName,
+  defaultTargetName,
+  standardPipeline,
+} from '../compile/catalogue';
 import type { CompileRequest, Settings } from '../compile/options';
 import { addSetting, oneOf, SettingError } from '../compile/settings';
 import { targets } from '../targets';
+import { defineShape, specializationShape, glslStageNamed } from '../front/glsl/comments';
+import { SourceOptions } from '../host/sources/open-source';
+import { glslStages } from '../host/sources/translation';
 
 export interface SharedOptions {
   readonly settings?: Settings;
@@ -12,6 +20,12 @@ export interface SharedOptions {
   readonly json?: boolean;
   readonly quiet?: boolean;
   readonly shader?: number;
+  readonly define?: readonly string[];
+  readonly include?: readonly string[];
+  readonly stage?: string;
+  readonly entry?: string;
+  readonly spec?: ReadonlyMap<number, string>;
+  readonly compiler?: string;
 }
 
 export function wholeNumber(text: string): number {
@@ -38,7 +52,11 @@ export function addSharedOptions(command: Command): Command {
     });
   };
   const targetNames = targets.map(({ name }) => name).join(', ');
-  addSettingFlag('target', 'name', `${targetNames} (default: ${defaultTargetName})`);
+  addSettingFlag(
+    'target',
+    'name',
+    `${targetNames} (default: ${defaultTargetName} for NIR, ${defaultSourceTargetName} for GLSL and SPIR-V)`,
+  );
   addSettingFlag('allocator', 'name', `${allocatorNames.join(' or ')} (default: the target's)`);
   addSettingFlag('max-regs', 'n', 'lower the budget of the main register file');
   addSettingFlag('enable', 'a,b', `switch on: ${switchNames(false)}`);
@@ -46,12 +64,62 @@ export function addSharedOptions(command: Command): Command {
 
   const pass = (text: string): string =>
     asArgument(() => oneOf('pass', text, ['all', ...standardPipeline.passNames]));
-  return command
+  return addSourceOptions(command)
     .option('--print-after <pass>', 'print the shader after a pass, or after "all"', pass)
     .option('--verify', 'validate after every pass and check the allocation')
     .option('--json', 'print one JSON object a line')
     .option('--shader <index>', 'take only this shader of each file, counting from 0', wholeNumber)
     .option('-q, --quiet', 'of the diagnostics, print only errors');
+}
+
+function addSourceOptions(command: Command): Command {
+  const addDefine = (text: string, earlier: string[] = []): string[] => {
+    if (!defineShape.test(text)) throw new InvalidArgumentError('Expected NAME or NAME=VALUE.');
+    return [...earlier, text];
+  };
+  const addSpecialization = (text: string, earlier?: Map<number, string>): Map<number, string> => {
+    const [, id, value] = specializationShape.exec(text) ?? [];
+    if (!value) throw new InvalidArgumentError('Expected ID=VALUE, such as 0=64.');
+    return new Map(earlier).set(Number(id), value);
+  };
+  const stage = (text: string): string =>
+    glslStageNamed(text) ? text : asArgument(() => oneOf('stage', text, glslStages));
+  return command
+    .option('-D, --define <name[=value]>', 'define a macro in GLSL', addDefine)
+    .option(
+      '-I, --include <folder>',
+      'look there for what GLSL includes',
+      (folder, earlier: string[] = []) => [...earlier, folder],
+    )
+    .option(
+      '--stage <stage>',
+      `${glslStages.join(', ')}: of GLSL, or of the entry points to take`,
+      stage,
+    )
+    .option('--entry <name>', 'take only this entry point')
+    .option('--spec <id=value>', 'set a specialisation constant', addSpecialization)
+    .option(
+      '--compiler <command>',
+      '"glslang" for an installed one, or any command that writes SPIR-V',
+    );
+}
+
+export function sourceOptionsOf({
+  define,
+  include,
+  stage,
+  entry,
+  spec,
+  compiler,
+}: SharedOptions): SourceOptions {
+  return {
+    defines: define,
+    includeFolders: include,
+    stage,
+    entry,
+    specializations: spec,
+    compiler,
+  };
 }
 
 function switchNames(onByDefault: boolean): string {

@@ -2,6 +2,7 @@
 import { type Diagnostic, isError } from '../base/diagnostic';
 import type { ShaderOutcome } from '../host/batch/messages';
 import { describeRefusal } from '../ide/explain/texture';
+import { Place, placesIn, lineRecords } from '../ide/records';
 import { ExitStatus, raiseExitStatus } from './exit';
 import { printable, printableJson, printableName } from './terminal';
 
@@ -9,16 +10,21 @@ export function noteErrors(diagnostics: readonly Diagnostic[]): void {
   if (diagnostics.some(isError)) raiseExitStatus(ExitStatus.ShaderError);
 }
 
+/** For what counts lines from the start of a file. */
+export function placesInWhole(file: string): (line: number) => Place {
+  return (line) => ({ file, line: line + 1 });
+}
+
 export function formatDiagnostics(
-  file: string,
-  firstLine: number,
+  placeOf: (line: number) => Place,
   diagnostics: readonly Diagnostic[],
   errorsOnly = false,
 ): string {
   const lines = diagnostics
     .filter((diagnostic) => !errorsOnly || isError(diagnostic))
     .map(({ span, severity, code, message }) => {
-      const place = `${printableName(file)}:${firstLine + span.line + 1}:${span.start + 1}`;
+      const { file, line } = placeOf(span.line);
+      const place = `${printableName(file)}:${line}:${span.start + 1}`;
       return `${place}: ${severity}: ${message.replace(/\s*\n\s*/g, ' ')} [${code}]\n`;
     });
   return printable(lines.join(''));
@@ -35,14 +41,22 @@ export function formatJson(
     result,
     diagnostics,
     explanation,
+    live,
   }: ShaderOutcome,
 ): string {
-  const { name, stage, target, allocator, status, stats, textures, listing, dumps } = result;
-  const lineOf = (line: number): number => firstLine + line + 1;
+  const { name, stage, target, allocator, status, stats, textures, listing, dumps, pressure } =
+    result;
+  const placeOf = placesIn(file, firstLine, result);
+  const lineOf = (line: number): { file?: string; line: number } => {
+    const place = placeOf(line);
+    return place.file === file ? { line: place.line } : place;
+  };
   const record = {
     file,
     index,
     name,
+    language: result.language,
+    optimized: result.optimized,
     stage,
     target,
     allocator,
@@ -50,23 +64,37 @@ export function formatJson(
     stats: stats ?? undefined,
     bottleneck: result.bottleneck ?? undefined,
     textures: textures.map(({ line, form, scalar, refusal }) => ({
-      line: lineOf(line),
+      ...lineOf(line),
       form,
       scalar,
       reason: refusal && describeRefusal(refusal),
     })),
     diagnostics: diagnostics.map(({ span, severity, code, message }) => ({
-      line: lineOf(span.line),
+      ...lineOf(span.line),
       column: span.start + 1,
       severity,
       code,
       message,
     })),
-    line: lineOf(0),
+    line: firstLine + 1,
     title: title ?? undefined,
     sourceHash: sourceHash ?? undefined,
     dump: dumpOfSource,
-    listing: listing?.map(({ text, line }) => ({ text, line: line < 0 ? null : lineOf(line) })),
+    listing: listing?.map(({ text, line }) => ({
+      text,
+      ...(line < 0 ? { line: null } : lineOf(line)),
+    })),
+    lines: listing
+      ? lineRecords(result).map((record) => ({ ...record, ...placeOf(record.line) }))
+      : undefined,
+    peak:
+      live && pressure
+        ? {
+            ...placeOf(pressure.peakLine),
+            calls: pressure.peakCalls.map(placeOf),
+            live: live.map((value) => ({ ...value, ...placeOf(value.line) })),
+          }
+        : undefined,
     dumps: dumps.length > 0 ? dumps : undefined,
     explanation: explanation ?? undefined,
   };

@@ -1,19 +1,29 @@
 import { Command } from 'commander';
 import type { Diagnostic } from '../base/diagnostic';
-import { compileKeepingState } from '../compile/compile';
+import { buildInput, compileKeepingState } from '../compile/compile';
 import { readSettingsComment } from '../compile/settings';
-import { buildShader } from '../front/text/build/build-shader';
-import { parseDocument } from '../front/text/document';
-import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { compileDiagnostics } from '../ide/diagnostics';
 import { RunError } from '../nir/environment';
-import { parseCase, type RunInput } from '../run/nir/case';
+import { parseCase, WordsByName, type RunInput } from '../run/nir/case';
 import { defaultMaxSteps, machineRunner, nirRunner, type Runner } from '../run/runners';
 import { CommandError, ExitStatus } from './exit';
-import { missingShader, readText } from './files';
-import { addSharedOptions, examples, requestOf, type SharedOptions, wholeNumber } from './options';
-import { formatDiagnostics, formatDumps } from './output';
+import { missingShader, readInput, readText } from './files';
+import {
+  addSharedOptions,
+  examples,
+  requestOf,
+  type SharedOptions,
+  sourceOptionsOf,
+  wholeNumber,
+} from './options';
+import { formatDiagnostics, formatDumps, placesInWhole } from './output';
 import { print } from './terminal';
+import { createLocations } from '../base/locations';
+import { CompileInput, isSourceShader } from '../front/source-shader';
+import { openInput } from '../host/inputs';
+import { SourceFile } from '../host/sources/open-source';
+import { placesIn } from '../ide/records';
+import { joinWords } from '../ops/bits';
 
 interface RunOptions extends SharedOptions {
   readonly input?: string;
@@ -40,20 +50,43 @@ export function runCommand(): Command {
 
 async function run(file: string, options: RunOptions): Promise<void> {
   const inputs = options.input === undefined ? [{}] : await readCase(options.input);
-  const syntax = pickShader(file, await readText(file), options);
-  const show = (found: readonly Diagnostic[], errorsOnly?: boolean): void =>
-    void process.stderr.write(formatDiagnostics(file, syntax.firstLine, found, errorsOnly));
-  show(readSettingsComment(syntax).diagnostics, options.quiet);
-  const { runner, diagnostics } = prepare(syntax, options);
-  // Spills and the like do not bear on what a run gives.
-  show(diagnostics, runner !== null || options.quiet);
-  if (!runner) throw new CommandError(`${file} cannot be run`, ExitStatus.ShaderError);
-  const outcomes = inputs.map((input, index) =>
-    explaining(`${file}, run ${index + 1}`, ExitStatus.ShaderError, () =>
-      runner(input, options.seed, options.maxSteps),
-    ),
-  );
+  const shader = pickShader(file, await readInput(file, sourceOptionsOf(options)), options);
+  let runner: Runner | null = null;
+  const outcomes = inputs.map((input, index) => {
+    const own = input.spec && requireRunner(file, specialized(file, shader, input.spec), options);
+    const run = own ?? (runner ??= requireRunner(file, shader, options));
+    return explaining(`${file}, run ${index + 1}`, ExitStatus.ShaderError, () =>
+      run(input, options.seed, options.maxSteps),
+    );
+  });
+  if (inputs.length === 0) requireRunner(file, shader, options);
   print(`${JSON.stringify(outcomes)}\n`);
+}
+
+function specialized(file: string, shader: CompileInput, spec: WordsByName): CompileInput {
+  if (!isSourceShader(shader))
+    throw new CommandError(
+      `the case gives "spec", but ${file} is NIR, which has no such constants`,
+    );
+  const bits = Object.entries(spec).map(
+    ([id, [low = 0, high = 0] = []]) => [Number(id), joinWords(low, high)] as const,
+  );
+  return shader.specialized(new Map(bits));
+}
+
+/** Prints the diagnostics that bear on a run. */
+function requireRunner(file: string, shader: CompileInput, options: RunOptions): Runner {
+  const files = isSourceShader(shader) ? shader.files : undefined;
+  const locations = createLocations(0, files?.names, files?.firstLines);
+  const placeOf = placesIn(file, isSourceShader(shader) ? 0 : shader.firstLine, { locations });
+  process.stderr.write(
+    formatDiagnostics(placeOf, readSettingsComment(shader).diagnostics, options.quiet),
+  );
+  const { runner, diagnostics } = prepare(shader, options);
+  // Spills and the like do not bear on what a run gives.
+  process.stderr.write(formatDiagnostics(placeOf, diagnostics, runner !== null || options.quiet));
+  if (!runner) throw new CommandError(`${file} cannot be run`, ExitStatus.ShaderError);
+  return runner;
 }
 
 function explaining<Result>(where: string, status: ExitStatus, work: () => Result): Result {
@@ -73,25 +106,25 @@ async function readCase(path: string): Promise<RunInput[]> {
 
 function pickShader(
   file: string,
-  text: string,
+  input: string | SourceFile,
   { shader: index, quiet }: RunOptions,
-): ShaderSyntax {
-  const { shaders, diagnostics } = parseDocument(text);
-  process.stderr.write(formatDiagnostics(file, 0, diagnostics, quiet));
+): CompileInput {
+  const { shaders, shaderCount, diagnostics } = openInput(input);
+  process.stderr.write(formatDiagnostics(placesInWhole(file), diagnostics, quiet));
   if (index === undefined && shaders.length > 1) {
     throw new CommandError(`${file} holds ${shaders.length} shaders: pick one with --shader`);
   }
-  const syntax = shaders.at(index ?? 0);
-  if (!syntax) throw missingShader(file, text, shaders.length, index ?? 0);
-  return syntax;
+  const shader = shaders.find((each) => each.index === (index ?? each.index));
+  if (!shader) throw missingShader(file, input, shaderCount, index ?? 0);
+  return shader;
 }
 
 /** Any flag about compiling asks for the machine code, since it would mean nothing otherwise. */
 function prepare(
-  syntax: ShaderSyntax,
+  syntax: CompileInput,
   options: RunOptions,
 ): { runner: Runner | null; diagnostics: readonly Diagnostic[] } {
-  const { shader, diagnostics } = buildShader(syntax, null);
+  const { shader, diagnostics } = buildInput(syntax, null);
   if (!shader || !(options.settings ?? options.printAfter)) {
     return { runner: shader && nirRunner(shader), diagnostics };
   }

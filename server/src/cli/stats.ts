@@ -12,17 +12,21 @@ import { printableName } from './terminal';
 export function statsCommand(): Command {
   const command = new Command('stats')
     .description('print a shader-db line for each shader')
-    .argument('<path...>', 'files, or folders to walk for *.nir');
+    .argument('<path...>', 'files, or folders to walk for *.nir')
+    .option('--sources', 'walk folders for GLSL and SPIR-V too');
   return addSharedOptions(command)
     .addHelpText('after', examples('nirls stats examples --quiet > before.txt'))
     .action(stats);
 }
 
-async function stats(paths: string[], options: SharedOptions): Promise<void> {
+async function stats(
+  paths: string[],
+  options: SharedOptions & { sources?: boolean },
+): Promise<void> {
   const depth: Depth = options.quiet && !options.json ? 'figures' : 'screen';
   const request = { ...requestOf(options), depth };
   await compileFiles(
-    paths.flatMap(expandPath),
+    paths.flatMap((path) => expandPath(path, options.sources)),
     { request },
     options,
     (file, shader, shaderCount) =>

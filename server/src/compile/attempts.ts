@@ -37,7 +37,8 @@ function attempt(
   request: CompileRequest,
   mayHoist: boolean,
 ): Attempt {
-  const uses = request.depth === 'figures' ? null : recordSourceUses(shader);
+  const hasNoValues = request.depth === 'figures' || settings.language !== 'nir';
+  const uses = hasNoValues ? null : recordSourceUses(shader);
   const observer = new Observer(request);
   return { compilation: runPipeline(shader, settings, observer, mayHoist), uses, observer };
 }

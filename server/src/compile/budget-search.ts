@@ -1,5 +1,5 @@
 /** What-if compiles over the register budget. */
-import type { ShaderSyntax } from '../front/text/shader-syntax';
+import { CompileInput } from '../front/source-shader';
 import { compileShader } from './compile';
 import type { CompileRequest } from './options';
 import type { CompileResult } from './result';
@@ -18,7 +18,7 @@ const neighbours = 12;
 export const mostSearchCompiles = 2 * neighbours + 10;
 
 export function compileWithBudget(
-  syntax: ShaderSyntax,
+  syntax: CompileInput,
   request: CompileRequest,
   maxRegisters: number,
 ): CompileResult {
@@ -32,7 +32,7 @@ export function compileWithBudget(
  * a lower budget spills earlier, and can succeed where a higher one runs out of rounds. So a budget
  * that was not tried may work too.
  */
-export function searchBudgets(syntax: ShaderSyntax, request: CompileRequest = {}): BudgetSearch {
+export function searchBudgets(syntax: CompileInput, request: CompileRequest = {}): BudgetSearch {
   const { failure, pressure } = compileShader(syntax, { ...request, depth: 'figures' });
   if (!failure || !pressure) return { tried: [], working: null };
   const { budget: own, fullBudget } = pressure;

@@ -2,7 +2,7 @@
 import { schedule } from '../machine/schedule/schedule';
 import type { AllocatorName, MachinePass, Target } from '../machine/target';
 import type { ShaderInfo } from '../nir/shader';
-import { type Pass, passesOf, type PassStep, type Switch } from '../passes/pass';
+import { type Pass, passesOf, type PassStep, type Switch, switchesIn } from '../passes/pass';
 import { retry, softSpill } from '../regalloc/gcra/allocate';
 import { targets } from '../targets';
 import { nirPasses } from './nir-pipeline';
@@ -23,6 +23,9 @@ export interface Pipeline extends PipelineParts {
 }
 
 export const defaultTargetName = 'gm107';
+
+/** For GLSL and SPIR-V: the one chip of ours that is still sold. */
+export const defaultSourceTargetName = 'navi21';
 
 export const allocatorNames: readonly AllocatorName[] = ['gcra', 'ssa'];
 
@@ -47,7 +50,7 @@ export function findTarget(pipeline: PipelineParts, name: string): Target | unde
 }
 
 function nirPassesOf(pipeline: PipelineParts, target: Target): Pass[] {
-  return [...passesOf(pipeline.nirPasses), ...target.nirPasses];
+  return passesOf([...pipeline.nirPasses, ...target.nirPasses]);
 }
 
 export function machinePassesOf(pipeline: PipelineParts, target: Target): MachinePass[] {
@@ -57,7 +60,7 @@ export function machinePassesOf(pipeline: PipelineParts, target: Target): Machin
 /** The switches that mean something on a target, in the order in which they take effect. */
 export function switchesOf(pipeline: PipelineParts, target: Target): Switch[] {
   return uniqueByName([
-    ...nirPassesOf(pipeline, target).flatMap((pass) => pass.switch ?? []),
+    ...switchesIn([...pipeline.nirPasses, ...target.nirPasses]),
     ...target.switches,
     ...machinePassesOf(pipeline, target).flatMap((pass) => pass.switch ?? []),
     ...(target.latencyScheduler ? [target.latencyScheduler.switch] : []),

@@ -5,9 +5,10 @@
 import type { Diagnostic, DiagnosticCode } from '../base/diagnostic';
 import { TooLarge, Unsupported } from '../base/errors';
 import { lineOf, NO_ORIGIN, type Origin } from '../base/locations';
-import { buildShader } from '../front/text/build/build-shader';
-import type { ShaderSyntax } from '../front/text/shader-syntax';
+import { CompileInput, isSourceShader, lineCountOf, lineTextOf } from '../front/source-shader';
+import { buildShader, Built } from '../front/text/build/build-shader';
 import type { Shader } from '../nir/shader';
+import { Vendor } from '../ops/operation';
 import { bestAttempt } from './attempts';
 import { CompilerFault } from './observer';
 import type { CompileRequest } from './options';
@@ -24,14 +25,19 @@ export interface Compiled {
   readonly details: () => Details | null;
 }
 
-export function compileShader(syntax: ShaderSyntax, request: CompileRequest = {}): CompileResult {
-  return compileKeepingState(syntax, request).result;
+export function compileShader(input: CompileInput, request: CompileRequest = {}): CompileResult {
+  return compileKeepingState(input, request).result;
 }
 
-export function compileKeepingState(syntax: ShaderSyntax, request: CompileRequest = {}): Compiled {
-  const settings = resolveSettings(syntax, request);
-  const empty = emptyResult(syntax, settings);
-  const build = (): ReturnType<typeof buildShader> => buildShader(syntax, settings.target.vendor);
+/** With a `vendor`, the intrinsics of the others count as unknown, or in a source shader as unsupported. */
+export function buildInput(input: CompileInput, vendor: Vendor | null): Built {
+  return isSourceShader(input) ? input.build(vendor) : buildShader(input, vendor);
+}
+
+export function compileKeepingState(input: CompileInput, request: CompileRequest = {}): Compiled {
+  const settings = resolveSettings(input, request);
+  const empty = emptyResult(input, settings);
+  const build = (): Built => buildInput(input, settings.target.vendor);
   let diagnostics: readonly Diagnostic[] = [];
   let { locations } = empty;
   const stopped = (status: Status, added: Diagnostic[] = []): Compiled => ({
@@ -40,17 +46,17 @@ export function compileKeepingState(syntax: ShaderSyntax, request: CompileReques
     details: () => null,
   });
   const errorAt = (origin: Origin, code: DiagnosticCode, message: string): Diagnostic[] => [
-    errorOnLine(syntax, lineOf(locations, origin), code, message),
+    errorOnLine(input, lineOf(locations, origin), code, message),
   ];
   try {
     const built = build();
     diagnostics = built.diagnostics;
-    if (!built.shader) return stopped(statusWithoutShader(syntax, diagnostics));
+    if (!built.shader) return stopped(statusWithoutShader(input, diagnostics));
     locations = built.shader.locations;
     const rebuild = (): Shader => build().shader as Shader;
     const { compilation, uses, observer } = bestAttempt(built.shader, rebuild, settings, request);
     const status = !compilation.code ? 'failed' : built.approximate ? 'approximate' : 'ok';
-    const report = new Report(compilation, uses, syntax.lineCount);
+    const report = new Report(compilation, uses, lineCountOf(input));
     const result: CompileResult = {
       ...empty,
       ...report.summary(request),
@@ -77,23 +83,20 @@ export function compileKeepingState(syntax: ShaderSyntax, request: CompileReques
   }
 }
 
-function statusWithoutShader(
-  { fragment }: ShaderSyntax,
-  diagnostics: readonly Diagnostic[],
-): Status {
+function statusWithoutShader(input: CompileInput, diagnostics: readonly Diagnostic[]): Status {
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
-  if (errors.length === 0) return fragment ? 'fragment' : 'invalid';
+  if (errors.length === 0) return !isSourceShader(input) && input.fragment ? 'fragment' : 'invalid';
   return errors.every(({ code }) => code === 'unsupported') ? 'unsupported' : 'invalid';
 }
 
 function errorOnLine(
-  syntax: ShaderSyntax,
+  input: CompileInput,
   blamed: number,
   code: DiagnosticCode,
   message: string,
 ): Diagnostic {
-  const line = Math.min(Math.max(blamed, 0), syntax.lineCount - 1);
-  const text = syntax.lineText(line);
+  const line = Math.min(Math.max(blamed, 0), lineCountOf(input) - 1);
+  const text = lineTextOf(input, line);
   const span = { line, start: text.length - text.trimStart().length, end: text.length };
   return { span, severity: 'error', code, message };
 }

@@ -5,6 +5,7 @@
  */
 import type { Diagnostic } from '../base/diagnostic';
 import type { Locations } from '../base/locations';
+import { Language } from '../front/source-shader';
 import type { AllocatorName, Bottleneck, DriverRisk, Encoding } from '../machine/target';
 import type { Stage } from '../ops/operation';
 import type { MotionDecision } from '../passes/optimize/motion/gcm';
@@ -86,7 +87,10 @@ export interface FileReport {
 
 export interface ValueReference {
   readonly line: number;
-  /** -1 for a temporary that the line's instruction needs. */
+  /**
+   * -1 for a temporary that the line's instruction needs. In GLSL and SPIR-V, where a line can declare several
+   * variables, it is an index into `CompileResult.variables`.
+   */
   readonly component: number;
 }
 
@@ -113,6 +117,8 @@ export interface Pressure {
   readonly scalarDemandByLine: Int32Array | null;
   readonly peak: number;
   readonly peakLine: number;
+  /** The lines of the calls that lead from the entry point to the peak. */
+  readonly peakCalls: readonly number[];
   /** The most registers that give each occupancy, from the best occupancy down. */
   readonly occupancySteps: readonly OccupancyStep[];
 }
@@ -219,6 +225,9 @@ export interface Details {
 
 export interface CompileResult {
   readonly name: string;
+  readonly language: Language;
+  /** Whether it went through the middle end. */
+  readonly optimized: boolean;
   readonly stage: Stage;
   readonly target: string;
   readonly allocator: AllocatorName;
@@ -238,6 +247,8 @@ export interface CompileResult {
   readonly pressure: Pressure | null;
   readonly values: ValueTable | null;
   readonly locations: Locations;
+  /** The names of the user's variables in GLSL or SPIR-V, each once. */
+  readonly variables: readonly string[];
   readonly spills: readonly SpillReport[];
   readonly failure: FailureReport | null;
   readonly driverRisk: DriverRisk<DriverSign> | null;

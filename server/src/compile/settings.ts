@@ -1,14 +1,17 @@
 /** Checks settings and merges their layers: flags beat comments, and comments beat the editor's. */
 import type { Diagnostic } from '../base/diagnostic';
 import { closestName } from '../base/wording';
+import { isEarlyDump } from '../front/text/early-dump';
+import { Language, CompileInput, isSourceShader } from '../front/source-shader';
 import { readInfo, stageNamed } from '../front/text/header';
-import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { spanAt } from '../front/text/statement';
 import type { AllocatorName, Target } from '../machine/target';
 import { stages } from '../ops/operation';
+import { optimize } from '../passes/optimize/middle-end';
 import type { Switch } from '../passes/pass';
 import {
   allocatorNames,
+  defaultSourceTargetName,
   defaultTargetName,
   findTarget,
   type Pipeline,
@@ -17,6 +20,7 @@ import {
 import type { CompileRequest, Settings } from './options';
 
 export interface ResolvedSettings {
+  readonly language: Language;
   readonly pipeline: Pipeline;
   readonly target: Target;
   readonly allocator: AllocatorName;
@@ -107,9 +111,9 @@ export function addSetting(
   };
 }
 
-/** The shader's `// nirls:` comment. A bad entry is reported and left out. */
+/** The shader's `// nirls:` comment, or in GLSL all of them. A bad entry is reported and left out. */
 export function readSettingsComment(
-  syntax: ShaderSyntax,
+  input: CompileInput,
   pipeline = standardPipeline,
 ): {
   settings: Settings;
@@ -117,8 +121,11 @@ export function readSettingsComment(
 } {
   let settings: Settings = {};
   const diagnostics: Diagnostic[] = [];
-  const { line = 0, entries = [] } = syntax.settings ?? {};
-  for (const { key, value } of entries) {
+  const comments = isSourceShader(input) ? input.comments : input.settings ? [input.settings] : [];
+  const placed = comments.flatMap(({ line, entries }) =>
+    entries.map((entry) => ({ ...entry, line })),
+  );
+  for (const { key, value, line } of placed) {
     try {
       settings = addSetting(settings, key.text, value?.text ?? '', pipeline);
     } catch (error) {
@@ -138,22 +145,25 @@ export function readSettingsComment(
   return { settings, diagnostics };
 }
 
-export function resolveSettings(syntax: ShaderSyntax, request: CompileRequest): ResolvedSettings {
+export function resolveSettings(input: CompileInput, request: CompileRequest): ResolvedSettings {
+  const language = isSourceShader(input) ? input.language : 'nir';
   const { pipeline = standardPipeline } = request;
   const layers = [
     request.defaults ?? {},
-    readSettingsComment(syntax, pipeline).settings,
+    readSettingsComment(input, pipeline).settings,
     request.overrides ?? {},
   ];
   const last = <Key extends keyof Settings>(key: Key): Settings[Key] =>
     layers.findLast((layer) => layer[key] !== undefined)?.[key];
-  const name = last('target') ?? defaultTargetName;
+  const name = last('target') ?? (language === 'nir' ? defaultTargetName : defaultSourceTargetName);
   const target = findTarget(pipeline, name);
   if (!target) throw new SettingError(`unknown target "${name}"`);
-  const isOnByDefault = (entry: Switch): boolean =>
-    entry.defaultFor && target.switches.includes(entry)
-      ? entry.defaultFor(readInfo(syntax))
-      : entry.onByDefault;
+  const isOnByDefault = (entry: Switch): boolean => {
+    if (entry === optimize) return isSourceShader(input) || isEarlyDump(input);
+    if (!entry.defaultFor || !target.switches.includes(entry)) return entry.onByDefault;
+    const info = isSourceShader(input) ? input.info() : readInfo(input);
+    return info ? entry.defaultFor(info) : entry.onByDefault;
+  };
   const enabledByDefault = new Set(pipeline.switches.filter(isOnByDefault).map(({ name }) => name));
   const enabled = new Set(enabledByDefault);
   for (const { enable, disable } of layers) {
@@ -165,6 +175,7 @@ export function resolveSettings(syntax: ShaderSyntax, request: CompileRequest): 
     last('maxRegisters'),
   ];
   return {
+    language,
     pipeline,
     target,
     allocator: allocator === 'default' ? target.defaultAllocator : allocator,

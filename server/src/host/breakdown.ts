@@ -4,6 +4,7 @@ import type { CompileRequest } from '../compile/options';
 import { emptyResult } from '../compile/report/report';
 import type { CompileResult } from '../compile/result';
 import { resolveSettings } from '../compile/settings';
+import { CompileInput } from '../front/source-shader';
 import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { codeSpan } from '../ide/statements';
 
@@ -19,7 +20,7 @@ export function breakdownError(cause: string): Diagnostic {
   return fileError('internal-error', `A fault in nirls, not in the shader: the compile ${cause}.`);
 }
 
-export function failedResult(syntax: ShaderSyntax, request: CompileRequest): CompileResult {
+export function failedResult(syntax: CompileInput, request: CompileRequest): CompileResult {
   return { ...emptyResult(syntax, resolveSettings(syntax, request)), status: 'failed' };
 }
 

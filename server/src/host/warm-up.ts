@@ -6,8 +6,8 @@
 import { compileShader } from '../compile/compile';
 import type { CompileRequest } from '../compile/options';
 import { resolveSettings } from '../compile/settings';
+import { CompileInput } from '../front/source-shader';
 import { parseDocument } from '../front/text/document';
-import type { ShaderSyntax } from '../front/text/shader-syntax';
 
 const rounds = 8;
 
@@ -34,7 +34,7 @@ const tightBudget = 8;
 const settled = new Set<string>();
 
 /** Does nothing after the first call for a target and an allocator. */
-export function warmUpFor(syntax: ShaderSyntax, request: CompileRequest): void {
+export function warmUpFor(syntax: CompileInput, request: CompileRequest): void {
   const { target, allocator } = resolveSettings(syntax, request);
   const key = `${target.name} ${allocator}`;
   if (settled.has(key)) return;

@@ -2,13 +2,13 @@
 import type { Diagnostic } from '../base/diagnostic';
 import type { CompileResult, SpillSite, TextureReport } from '../compile/result';
 import { readSettingsComment } from '../compile/settings';
-import type { ShaderSyntax } from '../front/text/shader-syntax';
+import { CompileInput } from '../front/source-shader';
 import { describeDriverRisk } from './explain/driver-risk';
 import { describeStuck, stuckReasons, summarizeFailure } from './explain/failure';
 import { describeNextStep } from './explain/figures';
 import { type Phrase, phraseText } from './explain/prose';
 import { nameSpilled, spilledValues, summarizeSpill } from './explain/spill';
-import { nameValue, type Subject } from './explain/subject';
+import { lineNamer, nameValue, type AnySubject } from './explain/subject';
 import { describeRefusal, isActionable } from './explain/texture';
 import { codeSpan, nameSpan, operationSpan } from './statements';
 
@@ -16,12 +16,12 @@ import { codeSpan, nameSpan, operationSpan } from './statements';
 const namedStuckValues = 8;
 
 /** In the order of their lines, which count from the shader's first. */
-export function diagnosticsOf(syntax: ShaderSyntax, result: CompileResult): Diagnostic[] {
+export function diagnosticsOf(syntax: CompileInput, result: CompileResult): Diagnostic[] {
   return [...readSettingsComment(syntax).diagnostics, ...compileDiagnostics(syntax, result)];
 }
 
 /** Without those about the settings comment, which several shaders can share. */
-export function compileDiagnostics(syntax: ShaderSyntax, result: CompileResult): Diagnostic[] {
+export function compileDiagnostics(syntax: CompileInput, result: CompileResult): Diagnostic[] {
   const subject = { syntax, result };
   return [
     ...result.diagnostics,
@@ -33,11 +33,11 @@ export function compileDiagnostics(syntax: ShaderSyntax, result: CompileResult):
   ].sort((first, second) => first.span.line - second.span.line);
 }
 
-function words({ syntax }: Subject, text: Phrase): string {
-  return phraseText(text, syntax.firstLine);
+function words(subject: AnySubject, text: Phrase): string {
+  return phraseText(text, lineNamer(subject));
 }
 
-function failure(subject: Subject): Diagnostic[] {
+function failure(subject: AnySubject): Diagnostic[] {
   const { syntax, result } = subject;
   if (!result.failure) return [];
   const stuck = describeStuck(subject, result.failure, namedStuckValues).map((sentence) =>
@@ -58,14 +58,14 @@ function failure(subject: Subject): Diagnostic[] {
   ];
 }
 
-function driverRisk({ syntax, result }: Subject): Diagnostic[] {
+function driverRisk({ syntax, result }: AnySubject): Diagnostic[] {
   const message = describeDriverRisk(result);
   if (!message) return [];
   const span = operationSpan(syntax, result.pressure?.peakLine ?? 0);
   return [{ span, severity: 'information', code: 'driver-may-fail', message }];
 }
 
-function pressure({ syntax, result }: Subject): Diagnostic[] {
+function pressure({ syntax, result }: AnySubject): Diagnostic[] {
   const step = describeNextStep(result);
   if (!step || !result.pressure) return [];
   const { peak, peakLine } = result.pressure;
@@ -80,7 +80,7 @@ function pressure({ syntax, result }: Subject): Diagnostic[] {
   ];
 }
 
-function spills(subject: Subject): Diagnostic[] {
+function spills(subject: AnySubject): Diagnostic[] {
   const { syntax, result } = subject;
   return spilledValues(result).map((value) => {
     const name = words(subject, nameSpilled(subject, value));
@@ -98,7 +98,7 @@ function spills(subject: Subject): Diagnostic[] {
   });
 }
 
-function textureForm(syntax: ShaderSyntax, { line, form, refusal }: TextureReport): Diagnostic[] {
+function textureForm(syntax: CompileInput, { line, form, refusal }: TextureReport): Diagnostic[] {
   if (!isActionable(refusal)) return [];
   const span = operationSpan(syntax, line);
   const reason = describeRefusal(refusal);

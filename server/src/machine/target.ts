@@ -1,7 +1,7 @@
 import type { Origin } from '../base/locations';
 import type { Shader, ShaderInfo } from '../nir/shader';
 import type { Vendor } from '../ops/operation';
-import type { Capabilities, Pass, Switch } from '../passes/pass';
+import type { Capabilities, PassStep, Switch } from '../passes/pass';
 import type { FileAnalyses } from './demand';
 import type { Liveness } from './liveness';
 import type { MachineInstruction, MachineProgram, RegisterFile, UnpackedProgram } from './program';
@@ -153,7 +153,7 @@ export interface Target {
   limits(context: TargetContext): RegisterLimits;
 
   /** Run after the common passes. */
-  readonly nirPasses: readonly Pass[];
+  readonly nirPasses: readonly PassStep[];
   /** Throws `Unsupported` for what the hardware lacks. */
   select(shader: Shader, context: TargetContext): MachineProgram;
   readonly machinePasses: readonly MachinePass[];

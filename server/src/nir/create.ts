@@ -51,6 +51,7 @@ export function createShader(
     kinds: new Set(),
     sourceValues: [],
     names: [],
+    variableAt: new Map(),
     copies: new Map(),
     absences: new Map(),
     decisions: [],

@@ -160,6 +160,8 @@ export interface If {
   condition: Source;
   thenArm: ControlNode[];
   elseArm: ControlNode[];
+  /** The author's wish, which the middle end follows. */
+  readonly hint?: 'flatten' | 'dont-flatten';
   parent: If | Loop | null;
   origin: Origin;
 }
@@ -169,6 +171,7 @@ export interface Loop {
   body: ControlNode[];
   /** Runs before each repeat. Empty in a loop that has no continue construct. */
   continueArm: ControlNode[];
+  readonly hint?: 'unroll' | 'dont-unroll';
   parent: If | Loop | null;
   origin: Origin;
 }
@@ -191,12 +194,15 @@ export interface ShaderInfo {
   readonly name: string;
   readonly stage: Stage;
   /** Null when the text does not give one, or it is only known at dispatch. */
-  readonly workgroupSize: readonly [number, number, number] | null;
+  workgroupSize: readonly [number, number, number] | null;
+
   sharedBytes: number;
   /** The size of the indexed arrays that `load_scratch` and `store_scratch` reach. */
   scratchBytes: number;
+  /** The words that `load_constant` reads. Where a dump leaves them out, a run makes some up. */
+  constantData?: readonly number[];
   /** Every header line, as printed. */
-  readonly header: ReadonlyMap<string, string>;
+  header: ReadonlyMap<string, string>;
 }
 
 /**
@@ -226,6 +232,13 @@ export type Absence =
 /** Every shader has ALU instructions, and most of its instructions are. */
 export type UncommonKind = Exclude<Instruction['kind'], 'alu'>;
 
+/** A variable of a GLSL or SPIR-V shader, as its author knows it. */
+export interface NamedVariable {
+  readonly name: string;
+  /** Where it is declared or, failing that, first written. */
+  readonly origin: Origin;
+}
+
 export interface Shader {
   readonly info: ShaderInfo;
   readonly locations: Locations;
@@ -243,6 +256,11 @@ export interface Shader {
   readonly sourceValues: Instruction[];
   /** The text's name for each of `sourceValues`, by instruction id: `%3`, `ssa_3`, `r0`. */
   readonly names: (string | undefined)[];
+  /**
+   * In a shader from GLSL or SPIR-V, each instruction has an origin of its own. This has the variable
+   * that its result was first stored in.
+   */
+  readonly variableAt: Map<Origin, NamedVariable>;
   /** By the id of a value that was copied and is gone. One that was replaced has its `replacement`. */
   readonly copies: Map<number, Copy[]>;
   /** By instruction id. */

@@ -99,20 +99,35 @@ export interface Pass {
 /** Passes that are repeated until none of them changes the shader. */
 export interface PassGroup {
   readonly untilStable: readonly Pass[];
+  /** Bounds the time on shaders where each round uncovers just one more simplification. */
+  readonly rounds: number;
 }
 
-export type PassStep = Pass | PassGroup;
+/** Steps that run only under a switch, whatever their own switches say. */
+export interface SwitchedSteps {
+  readonly switch: Switch;
+  readonly steps: readonly PassStep[];
+}
 
-/** Bounds the time on shaders where each round uncovers just one more simplification. */
-const maxRounds = 8;
+export type PassStep = Pass | PassGroup | SwitchedSteps;
 
 export function untilStable(...passes: Pass[]): PassGroup {
-  return { untilStable: passes };
+  return { untilStable: passes, rounds: 8 };
 }
 
 /** Each pass once, in the order of its first appearance. */
 export function passesOf(steps: readonly PassStep[]): Pass[] {
-  return [...new Set(steps.flatMap((step) => ('untilStable' in step ? step.untilStable : step)))];
+  const inside = (step: PassStep): readonly Pass[] =>
+    'steps' in step ? passesOf(step.steps) : 'untilStable' in step ? step.untilStable : [step];
+  return [...new Set(steps.flatMap(inside))];
+}
+
+export function switchesIn(steps: readonly PassStep[]): Switch[] {
+  return steps.flatMap((step) =>
+    'steps' in step
+      ? [step.switch, ...switchesIn(step.steps)]
+      : passesOf([step]).flatMap((pass) => pass.switch ?? []),
+  );
 }
 
 /** Runs the passes that are required or switched on, calling `afterPass` after each turn of one. */
@@ -122,7 +137,8 @@ export function runPasses(
   context: PassContext,
   afterPass?: (pass: Pass) => void,
 ): void {
-  const isOn = (pass: Pass): boolean => !pass.switch || context.enabled.has(pass.switch.name);
+  const isOn = (step: Pass | SwitchedSteps): boolean =>
+    !step.switch || context.enabled.has(step.switch.name);
   /** The passes that found nothing to do in the shader as it now stands. */
   const idle = new Set<Pass>();
   const mayHaveWork = (pass: Pass): boolean =>
@@ -134,16 +150,23 @@ export function runPasses(
     afterPass?.(pass);
     return changed;
   };
-  for (const step of steps) {
-    if ('untilStable' in step) runUntilStable(step.untilStable.filter(isOn), run);
-    else if (isOn(step)) run(step);
-  }
+  const runStep = (step: PassStep): void => {
+    if ('untilStable' in step) runUntilStable(step.untilStable.filter(isOn), step.rounds, run);
+    else if (!isOn(step)) return;
+    else if ('steps' in step) step.steps.forEach(runStep);
+    else run(step);
+  };
+  steps.forEach(runStep);
 }
 
 /** A pass leaves nothing for itself to do, so the group is stable once all the others are idle. */
-function runUntilStable(passes: readonly Pass[], run: (pass: Pass) => boolean): void {
+function runUntilStable(
+  passes: readonly Pass[],
+  rounds: number,
+  run: (pass: Pass) => boolean,
+): void {
   let remaining = passes.length;
-  for (let turn = 0; remaining > 0 && turn < maxRounds * passes.length; turn++) {
+  for (let turn = 0; remaining > 0 && turn < rounds * passes.length; turn++) {
     remaining = run(passes[turn % passes.length]) ? passes.length - 1 : remaining - 1;
   }
 }

@@ -1,5 +1,12 @@
 /** Demand by line, the peak, and the budget and occupancy to hold it against. */
-import { callOf, lineOf, type Locations, NO_ORIGIN, type Origin } from '../../base/locations';
+import {
+  callOf,
+  callsTo,
+  lineOf,
+  type Locations,
+  NO_ORIGIN,
+  type Origin,
+} from '../../base/locations';
 import { isReached } from '../../machine/control-flow';
 import { computeDemand, type Demand, type FileAnalysis } from '../../machine/demand';
 import { type MachineProgram, MAIN_FILE, NONE, registersIn } from '../../machine/program';
@@ -45,6 +52,10 @@ export function reportPressure(
     scalarDemandByLine: scalarDemand && byLine(compilation, scalarDemand, lineCount),
     peak: registersIn(demand.peak, program.files[MAIN_FILE]),
     peakLine: lineOf(shader.locations, peakOrigin),
+    peakCalls:
+      peakOrigin === NO_ORIGIN
+        ? []
+        : callsTo(shader.locations, peakOrigin).map((call) => lineOf(shader.locations, call)),
     occupancySteps: findOccupancySteps(limits).map((step) => withKeptDemand(compilation, step)),
   };
 }

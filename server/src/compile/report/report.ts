@@ -1,10 +1,11 @@
 /** Turns what a compile left behind into the plain data of a `CompileResult`. */
 import { createLocations, lineOf, NO_ORIGIN } from '../../base/locations';
-import type { ShaderSyntax } from '../../front/text/shader-syntax';
+import { CompileInput, isSourceShader } from '../../front/source-shader';
 import type { Demand, FileAnalysis } from '../../machine/demand';
 import { MAIN_FILE, type RegisterFile, registersIn } from '../../machine/program';
 import type { CycleEstimate } from '../../machine/target';
 import type { Shader } from '../../nir/shader';
+import { optimize } from '../../passes/optimize/middle-end';
 import type { HalfFileReason } from '../../targets/nvidia/decisions';
 import { budgetOf } from '../allocate';
 import { switchesOf } from '../catalogue';
@@ -24,7 +25,7 @@ import type { ResolvedSettings } from '../settings';
 import { itemiseGap } from './gap';
 import { reportListing } from './listing';
 import { describeMachineValues, type MachineValues } from './machine-values';
-import { nameMachineValues, type Namer } from './names';
+import { nameAfterVariables, nameMachineValues, variableNames, type Namer } from './names';
 import { findPeakValues } from './peak-values';
 import { findTies, reportPressure, shownDemand } from './pressure';
 import type { SourceUses } from './source-uses';
@@ -35,12 +36,15 @@ import { buildValueTable } from './value-table';
 
 /** The result for a shader of which nothing is known yet. */
 export function emptyResult(
-  { name, stage }: ShaderSyntax,
-  { target, allocator }: ResolvedSettings,
+  input: CompileInput,
+  { language, target, allocator, enabled }: ResolvedSettings,
 ): CompileResult {
+  const files = isSourceShader(input) ? input.files : undefined;
   return {
-    name,
-    stage,
+    name: input.name,
+    language,
+    optimized: enabled.has(optimize.name),
+    stage: input.stage,
     target: target.name,
     allocator,
     occupancyUnit: target.occupancyUnit,
@@ -53,7 +57,8 @@ export function emptyResult(
     files: [],
     pressure: null,
     values: null,
-    locations: createLocations(),
+    locations: createLocations(0, files?.names, files?.firstLines),
+    variables: [],
     spills: [],
     failure: null,
     driverRisk: null,
@@ -98,6 +103,7 @@ export class Report {
         code &&
         buildValueTable(compilation, this.machineValues, this.tracer, uses, lineCount),
       locations: shader.locations,
+      variables: variableNames(shader),
       spills: reportSpills(compilation, name),
       failure: reportFailure(compilation, name),
       driverRisk: reportDriverRisk(compilation),
@@ -121,8 +127,14 @@ export class Report {
     };
   }
 
-  private readonly name: Namer = (value) =>
-    (this.knownNamer ??= nameMachineValues(this.compilation, this.tracer))(value);
+  private readonly name: Namer = (value) => {
+    const { compilation } = this;
+    const isNir = compilation.settings.language === 'nir';
+    this.knownNamer ??= isNir
+      ? nameMachineValues(compilation, this.tracer)
+      : nameAfterVariables(compilation);
+    return this.knownNamer(value);
+  };
 
   private get tracer(): Tracer {
     return (this.knownTracer ??= new Tracer(this.compilation.shader, this.compilation.program));

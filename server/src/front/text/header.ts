@@ -52,6 +52,12 @@ export function headerProblem(key: string, value: string): Problem | null {
   if ([...sharedKeys, 'scratch'].includes(key) && !/^\d{1,10}$/.test(value)) {
     return { code: 'syntax', message: 'expected a size in bytes' };
   }
+  if (
+    key === 'constant_words' &&
+    !value.split(',').every((word) => /^\s*0x[\da-f]{1,8}\s*$/i.test(word))
+  ) {
+    return { code: 'syntax', message: "expected words such as '0x3f800000, 0x2'" };
+  }
   return null;
 }
 
@@ -82,6 +88,7 @@ export function readInfo(syntax: ShaderSyntax, statements = syntax.statements): 
     workgroupSize: size?.includes(0) ? null : size,
     sharedBytes: Number(valueOf(sharedKeys)) || 0,
     scratchBytes: Number(valueOf(['scratch'])) || 0,
+    constantData: header.get('constant_words')?.split(',').map(Number),
     header,
   };
 }

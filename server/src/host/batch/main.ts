@@ -2,7 +2,6 @@
 import { parentPort } from 'node:worker_threads';
 import { searchBudgets } from '../../compile/budget-search';
 import { compileShader } from '../../compile/compile';
-import { parseDocument } from '../../front/text/document';
 import type { ShaderSyntax } from '../../front/text/shader-syntax';
 import { diagnosticsOf } from '../../ide/diagnostics';
 import { explainShader } from '../../ide/explain/shader';
@@ -10,6 +9,9 @@ import { pressureSeries } from '../../ide/views/chart';
 import { failedResult, traceFault } from '../breakdown';
 import { warmUpFor } from '../warm-up';
 import type { FileJob, ShaderOutcome, WorkerMessage } from './messages';
+import { CompileInput, isSourceShader, lineCountOf, lineTextOf } from '../../front/source-shader';
+import { liveRecords } from '../../ide/records';
+import { openInput } from '../inputs';
 
 /** A shorter shader is compiled before the optimiser gets to work, and sooner than a warm-up ends. */
 const mostLinesCold = 1000;
@@ -19,25 +21,31 @@ function post(message: WorkerMessage): void {
 }
 
 /** For each shader, how many before it have the same stage and source hash. */
-function countEarlierDumps(shaders: readonly ShaderSyntax[]): number[] {
+function countEarlierDumps(shaders: readonly CompileInput[]): number[] {
   const counts = new Map<string, number>();
-  return shaders.map(({ stage, sourceHash }) => {
-    const source = `${stage} ${sourceHash}`;
+  return shaders.map((shader) => {
+    const source = `${shader.stage} ${placeInLog(shader).sourceHash}`;
     const earlier = counts.get(source) ?? 0;
     counts.set(source, earlier + 1);
     return earlier;
   });
 }
 
+function placeInLog(
+  shader: CompileInput,
+): Pick<ShaderSyntax, 'firstLine' | 'title' | 'sourceHash'> {
+  return isSourceShader(shader) ? { firstLine: 0, title: null, sourceHash: null } : shader;
+}
+
 function pendingOutcome(
-  syntax: ShaderSyntax,
+  syntax: CompileInput,
   { request }: FileJob,
   dumpOfSource: number,
 ): ShaderOutcome {
-  const { index, firstLine, title, sourceHash } = syntax;
+  const { firstLine, title, sourceHash } = placeInLog(syntax);
   const result = failedResult(syntax, request);
   return {
-    index,
+    index: syntax.index,
     firstLine,
     title,
     sourceHash,
@@ -45,17 +53,19 @@ function pendingOutcome(
     result,
     diagnostics: [],
     lines: [],
+    live: null,
     explanation: null,
     chart: null,
   };
 }
 
 function compile(
-  syntax: ShaderSyntax,
+  syntax: CompileInput,
   { request, explain, chart }: FileJob,
   pending: ShaderOutcome,
 ): ShaderOutcome {
-  if (syntax.lineCount > mostLinesCold) warmUpFor(syntax, request);
+  // Unrolling can make a long shader of a short source.
+  if (isSourceShader(syntax) || syntax.lineCount > mostLinesCold) warmUpFor(syntax, request);
   const result = compileShader(syntax, { ...request, onFault: traceFault });
   const extras = explain && result.failure ? { budgets: searchBudgets(syntax, request) } : {};
   return {
@@ -63,20 +73,21 @@ function compile(
     result,
     diagnostics: diagnosticsOf(syntax, result),
     lines: result.listing
-      ? Array.from({ length: syntax.lineCount }, (_, line) => syntax.lineText(line))
+      ? Array.from({ length: lineCountOf(syntax) }, (_, line) => lineTextOf(syntax, line))
       : [],
+    live: result.details && liveRecords({ syntax, result }),
     explanation: explain && result.pressure ? explainShader(syntax, result, extras) : null,
     chart: chart ? pressureSeries({ syntax, result }) : null,
   };
 }
 
 parentPort?.on('message', (job: FileJob) => {
-  const { shaders, diagnostics } = parseDocument(job.text);
-  post({ kind: 'parsed', shaderCount: shaders.length, diagnostics });
+  const { shaders, shaderCount, diagnostics } = openInput(job.input);
+  post({ kind: 'parsed', shaderCount, diagnostics });
   const earlierDumps = countEarlierDumps(shaders);
-  for (const syntax of shaders.slice(job.from)) {
-    if (job.only !== null && syntax.index !== job.only) continue;
-    const pending = pendingOutcome(syntax, job, earlierDumps[syntax.index]);
+  for (const [position, syntax] of shaders.entries()) {
+    if (syntax.index < job.from || (job.only !== null && syntax.index !== job.only)) continue;
+    const pending = pendingOutcome(syntax, job, earlierDumps[position]);
     post({ kind: 'started', outcome: pending });
     post({ kind: 'compiled', outcome: compile(syntax, job, pending) });
   }

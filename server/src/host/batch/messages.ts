@@ -2,10 +2,13 @@
 import type { Diagnostic } from '../../base/diagnostic';
 import type { CompileRequest } from '../../compile/options';
 import type { CompileResult } from '../../compile/result';
+import { LiveRecord } from '../../ide/records';
 import type { PressureSeries } from '../../ide/views/chart';
+import { SourceFile } from '../sources/open-source';
 
 export interface FileJob {
-  readonly text: string;
+  /** A text is NIR. */
+  readonly input: string | SourceFile;
   readonly request: CompileRequest;
   readonly explain?: boolean;
   readonly chart?: boolean;
@@ -27,6 +30,8 @@ export interface ShaderOutcome {
   readonly diagnostics: readonly Diagnostic[];
   /** Its text, when a listing was asked for. */
   readonly lines: readonly string[];
+  /** What is live at the peak, when the details were asked for. */
+  readonly live: readonly LiveRecord[] | null;
   readonly explanation: string | null;
   readonly chart: PressureSeries | null;
 }

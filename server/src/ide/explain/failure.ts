@@ -16,7 +16,7 @@ import {
   series,
   strong,
 } from './prose';
-import { type Extras, nameComponents, type Subject } from './subject';
+import { type Extras, nameComponents, type AnySubject } from './subject';
 
 export const stuckReasons: Readonly<Record<StuckReason, string>> = {
   operand: 'an operand of this instruction',
@@ -52,7 +52,7 @@ export function summarizeFailure(result: CompileResult, failure: FailureReport):
 }
 
 /** For each reason, the values that it keeps from spilling. */
-export function describeStuck(subject: Subject, failure: FailureReport, most: number): Phrase[] {
+export function describeStuck(subject: AnySubject, failure: FailureReport, most: number): Phrase[] {
   return groupBy(failure.stuck, ({ reason }) => reason).map((stuck) => {
     const names = groupBy(stuck, ({ line, component }) => `${line} ${component < 0}`).map(
       (components) =>
@@ -78,7 +78,7 @@ function describeSearch({ pressure }: CompileResult, { tried, working }: BudgetS
   return `${scope}. The lower budget of ${working} works: success is not monotonic in the budget.`;
 }
 
-export function explainFailure(subject: Subject, extras: Extras, most = Infinity): Passage[] {
+export function explainFailure(subject: AnySubject, extras: Extras, most = Infinity): Passage[] {
   const { failure } = subject.result;
   if (!failure) return [];
   const summary = summarizeFailure(subject.result, failure);

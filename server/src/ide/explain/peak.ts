@@ -1,6 +1,6 @@
 /** What is live where demand is highest. */
 import { counted } from '../../base/wording';
-import type { PeakValue } from '../../compile/result';
+import type { CompileResult, PeakValue } from '../../compile/result';
 import { describeBudget, describeNextStep } from './figures';
 import { groupBy } from './grouping';
 import {
@@ -13,7 +13,7 @@ import {
   strong,
   table,
 } from './prose';
-import { nameComponents, type Subject } from './subject';
+import { nameComponents, type AnySubject } from './subject';
 
 /** The components of one value that are live at the peak, with the earliest of their next uses. */
 export interface LiveValue {
@@ -26,10 +26,12 @@ export interface LiveValue {
 }
 
 /** Largest first, then the one whose next use is furthest: the order in which to shed them. */
-export function liveAtPeak(values: readonly PeakValue[]): LiveValue[] {
+export function liveAtPeak({ details, language }: CompileResult): LiveValue[] {
+  const valueOf = (component: number): number =>
+    language === 'nir' ? Math.min(component, 0) : component;
   return groupBy(
-    values,
-    ({ line, component, passesThrough }) => `${line} ${component < 0} ${passesThrough}`,
+    details?.peakValues ?? [],
+    ({ line, component, passesThrough }) => `${line} ${valueOf(component)} ${passesThrough}`,
   )
     .map(joinComponents)
     .sort((first, second) => second.size - first.size || second.distance - first.distance);
@@ -46,20 +48,23 @@ function joinComponents(components: readonly PeakValue[]): LiveValue {
 }
 
 /** Lists at most `most` values in each table. */
-export function explainPeak(subject: Subject, most = Infinity): Passage[] {
+export function explainPeak(subject: AnySubject, most = Infinity): Passage[] {
   const { pressure } = subject.result;
   if (!pressure || pressure.peak === 0) return [];
-  const live = liveAtPeak(subject.result.details?.peakValues ?? []);
+  const live = liveAtPeak(subject.result);
   const local = live.filter((value) => !value.passesThrough);
   const passing = live.filter((value) => value.passesThrough);
   const relation = pressure.peak > pressure.budget ? 'over' : 'within';
   const budget = describeBudget(subject.result, pressure);
   const step = describeNextStep(subject.result);
   const title = strong(`Peak demand: ${pressure.peak}`);
+  const calls = pressure.peakCalls
+    .toReversed()
+    .flatMap((line) => phrase`, called from ${lineLink(line)}`);
 
   const passages = [
     paragraph(
-      phrase`${title} at ${lineLink(pressure.peakLine)}, ${relation} ${budget}.${step ? ` ${step}` : ''}`,
+      phrase`${title} at ${lineLink(pressure.peakLine)}${calls}, ${relation} ${budget}.${step ? ` ${step}` : ''}`,
     ),
     ...valueTable(subject, local, most),
   ];
@@ -77,7 +82,7 @@ function totalSize(values: readonly LiveValue[]): number {
   return values.reduce((total, { size }) => total + size, 0);
 }
 
-function valueTable(subject: Subject, values: readonly LiveValue[], most: number): Passage[] {
+function valueTable(subject: AnySubject, values: readonly LiveValue[], most: number): Passage[] {
   if (values.length === 0) return [];
   const rest = values.slice(most);
   const rows = values

@@ -54,18 +54,22 @@ export function series(items: readonly (Inline | Phrase)[], most = Infinity, wor
   });
 }
 
-/** `firstLine` is where the shader starts in its file. */
-export function phraseText(text: Phrase, firstLine: number): string {
+/** Where the shader starts in its file, or for a shader of several files, what to call each line. */
+export type LineNaming = number | ((line: number) => string);
+
+export function phraseText(text: Phrase, naming: LineNaming): string {
+  const nameOf =
+    typeof naming === 'number' ? (line: number) => `line ${naming + line + 1}` : naming;
   let written = '';
   for (const part of text) {
     if (typeof part === 'string') written += part;
-    else written += part.kind === 'line' ? `line ${firstLine + part.line + 1}` : part.text;
+    else written += part.kind === 'line' ? nameOf(part.line) : part.text;
   }
   return written;
 }
 
-export function plainText(passages: readonly Passage[], firstLine: number): string {
-  const write = (text: Phrase): string => phraseText(text, firstLine);
+export function plainText(passages: readonly Passage[], naming: LineNaming): string {
+  const write = (text: Phrase): string => phraseText(text, naming);
   const pieces = passages.map((passage, index) => {
     switch (passage.kind) {
       case 'paragraph':

@@ -1,6 +1,6 @@
 /** Everything that there is to explain about one shader. */
 import type { CompileResult } from '../../compile/result';
-import type { ShaderSyntax } from '../../front/text/shader-syntax';
+import { CompileInput } from '../../front/source-shader';
 import { describeDecision } from './decisions';
 import { describeDriverRisk } from './driver-risk';
 import { explainFailure } from './failure';
@@ -20,12 +20,12 @@ import {
   strong,
 } from './prose';
 import { explainLocalMemory, explainSpill, spilledValues } from './spill';
-import type { Extras, Subject } from './subject';
+import { type Extras, type AnySubject, lineNamer } from './subject';
 import { describeRefusal, isActionable } from './texture';
 
 /** The text of `nirls compile --explain`, without a final newline. */
 export function explainShader(
-  syntax: ShaderSyntax,
+  syntax: CompileInput,
   result: CompileResult,
   extras: Extras = {},
 ): string {
@@ -36,11 +36,11 @@ export function explainShader(
     ...titled('Lookups refused a scalar form', refusedLookups(result)),
     ...titled('Moved and folded', passDecisions(result)),
   ];
-  return plainText(passages, syntax.firstLine);
+  return plainText(passages, lineNamer(subject));
 }
 
 /** The figures and what lies behind them, with at most `most` values in any list. */
-export function explainOverview(subject: Subject, extras: Extras, most = Infinity): Passage[] {
+export function explainOverview(subject: AnySubject, extras: Extras, most = Infinity): Passage[] {
   const { result } = subject;
   const title = strong(`${result.target} (${result.allocator})`);
   const notes = [describeDriverRisk(result), approximation(result), explainCycles(result)].filter(

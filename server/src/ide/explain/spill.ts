@@ -1,6 +1,7 @@
 /** Where a spilled value is stored and reloaded, and why the allocator chose it. */
 import { counted } from '../../base/wording';
 import type { CompileResult, SpillReport, SpillSite } from '../../compile/result';
+import { isSourceShader } from '../../front/source-shader';
 import { MAIN_FILE } from '../../machine/program';
 import { instructionAt } from '../statements';
 import { distinctBy, groupBy } from './grouping';
@@ -14,7 +15,7 @@ import {
   series,
   strong,
 } from './prose';
-import { nameComponents, nameValue, type Subject } from './subject';
+import { nameComponents, nameValue, type AnySubject } from './subject';
 
 /** The spilled components of the value from one line, with the temporaries of that line. */
 export interface SpilledValue {
@@ -40,13 +41,13 @@ function distinctSites(sites: readonly SpillSite[]): SpillSite[] {
   return distinctBy(sites, ({ line }) => line).sort((first, second) => first.line - second.line);
 }
 
-export function nameSpilled(subject: Subject, { line, components }: SpilledValue): Phrase {
+export function nameSpilled(subject: AnySubject, { line, components }: SpilledValue): Phrase {
   const named = components.map(({ component }) => component).filter((component) => component >= 0);
   return nameComponents(subject, line, named.length > 0 ? named : [-1]);
 }
 
 /** One sentence, for the diagnostic. */
-export function summarizeSpill(subject: Subject, value: SpilledValue): Phrase {
+export function summarizeSpill(subject: AnySubject, value: SpilledValue): Phrase {
   const deepest = value.reloads.reduce((depth, site) => Math.max(depth, site.loopDepth), 0);
   const inLoop = deepest > 0 ? `, down to loop depth ${deepest}` : '';
   const sequel =
@@ -57,13 +58,13 @@ export function summarizeSpill(subject: Subject, value: SpilledValue): Phrase {
 }
 
 /** What becomes of a value that is stored and never reloaded under its own name. */
-function describeHandOver(subject: Subject, { components }: SpilledValue): Phrase {
+function describeHandOver(subject: AnySubject, { components }: SpilledValue): Phrase {
   const phis = groupBy(
     components.flatMap(({ slotPhi }) => slotPhi ?? []),
     ({ line }) => line,
   ).map((parts) => {
     const [{ line }] = parts;
-    if (instructionAt(subject.syntax, line)?.form !== 'phi') {
+    if (isSourceShader(subject.syntax) || instructionAt(subject.syntax, line)?.form !== 'phi') {
       return phrase`a phi that was made for ${lineLink(line)}`;
     }
     return phrase`the phi ${nameComponents(
@@ -76,7 +77,7 @@ function describeHandOver(subject: Subject, { components }: SpilledValue): Phras
 }
 
 /** Lists at most `most` stores and as many reloads. */
-export function explainSpill(subject: Subject, value: SpilledValue, most = Infinity): Passage[] {
+export function explainSpill(subject: AnySubject, value: SpilledValue, most = Infinity): Passage[] {
   const sites = (all: readonly SpillSite[]): Phrase => series(all.map(describeSite), most);
   const items = [
     ...(value.stores.length > 0 ? [phrase`Stored at ${sites(value.stores)}.`] : []),
@@ -114,7 +115,7 @@ function describeSite({ line, loopDepth }: SpillSite): Phrase {
   return phrase`${lineLink(line)}${loopDepth > 0 ? ` (loop depth ${loopDepth})` : ''}`;
 }
 
-function describeChoice(subject: Subject, { measure, score, runnerUp }: SpillReport): Phrase {
+function describeChoice(subject: AnySubject, { measure, score, runnerUp }: SpillReport): Phrase {
   const format = (value: number): string =>
     Number.isFinite(value)
       ? String(Number(value.toPrecision(measure === 'next-use' ? 9 : 3)))

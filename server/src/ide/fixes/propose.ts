@@ -94,7 +94,7 @@ function mayMatter({ result }: Subject, line: number): boolean {
 
 /** Those whose next use is furthest come first. */
 function peakLines({ result }: Subject): number[] {
-  return liveAtPeak(result.details?.peakValues ?? [])
+  return liveAtPeak(result)
     .sort((first, second) => second.distance - first.distance)
     .slice(0, 4 * mostMotions)
     .map(({ line }) => line);

@@ -1,10 +1,7 @@
-import type { Builder } from '../../nir/edit/builder';
+import { fold } from '../../nir/edit/fold';
 import { rewriteInstructions } from '../../nir/edit/rewrite';
 import { isVector } from '../../nir/queries';
-import type { AluInstruction, Source } from '../../nir/shader';
-import { operandWidth } from '../../ops/alu';
-import { zeroBits } from '../../ops/bits';
-import type { Bits } from '../../ops/operation';
+import type { Source } from '../../nir/shader';
 import type { Pass } from '../pass';
 
 export const foldConstants: Pass = {
@@ -22,21 +19,4 @@ export const foldConstants: Pass = {
 
 function isKnown({ value }: Source): boolean {
   return value.kind === 'constant' || value.kind === 'undefined';
-}
-
-/** Every source must be a constant or undefined. */
-export function fold(alu: AluInstruction, builder: Builder): Source {
-  const components = Array.from({ length: alu.components }, (_, component) =>
-    evaluateComponent(alu, component),
-  );
-  return builder.constant(components, alu.bitSize);
-}
-
-function evaluateComponent({ operation, sources }: AluInstruction, component: number): Bits {
-  const inputs = sources.flatMap(({ value, swizzle }, position) => {
-    const read = operation.inputs[position].components > 0 ? swizzle : [swizzle[component]];
-    const zero = zeroBits(value.bitSize);
-    return read.map((each) => (value.kind === 'constant' ? value.detail[each] : zero));
-  });
-  return operation.evaluate(inputs, operandWidth(operation, sources), component);
 }

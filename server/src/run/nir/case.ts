@@ -6,12 +6,14 @@ import { systemValues } from '../../ops/intrinsics/system-values';
 export type WordsByName = Readonly<Record<string, readonly number[] | undefined>>;
 
 export interface RunInput {
-  /** By the index that the NIR uses. A buffer is as long as its list. */
+  /** By binding in a Vulkan shader, and otherwise by the NIR's index. A buffer is as long as its list. */
   readonly ssbo?: WordsByName;
   readonly ubo?: WordsByName;
   /** What `load_uniform` reads, four words a slot. */
   readonly uniforms?: readonly number[];
   readonly push?: readonly number[];
+  /** The bits of specialisation constants, by their id. */
+  readonly spec?: WordsByName;
   /** By location, and the same in every lane. */
   readonly inputs?: WordsByName;
   /** By the intrinsic's name without `load_`, and the same in every lane. */
@@ -45,13 +47,18 @@ function keyedBy(what: string, isKey: (key: string) => boolean): Reader {
     );
 }
 
-const readBuffers = keyedBy('a buffer index', (key) => /^(0|[1-9]\d{0,8})$/.test(key));
+const whole = '(0|[1-9]\\d{0,8})';
+const bufferKey = new RegExp(`^([1-9]\\d{0,8}\\.)?${whole}(\\[${whole}\\])?$`);
+const readBuffers = keyedBy('a buffer index, or a binding such as 2, 1.2 or 2[1]', (key) =>
+  bufferKey.test(key),
+);
 
 const readers = new Map<string, Reader>([
   ['ssbo', readBuffers],
   ['ubo', readBuffers],
   ['uniforms', readWords],
   ['push', readWords],
+  ['spec', keyedBy("a constant's id", (key) => new RegExp(`^${whole}$`).test(key))],
   ['inputs', keyedBy('a location such as VARYING_SLOT_VAR0', (key) => slotsByName.has(key))],
   ['system', keyedBy('a system value such as vertex_id', (key) => systemValues.has(key))],
 ]);

@@ -1,5 +1,6 @@
 /** An environment whose contents come from a case and, where that is silent, from a seed. */
 import { applyAtomic } from '../../nir/atomics';
+import { BufferSpace, BufferNames } from '../../nir/bindings';
 import {
   type Environment,
   type InterpolationPoint,
@@ -45,6 +46,7 @@ class Seeded implements SeededEnvironment {
   private readonly texels: Record<string, SlotWords> = {};
   private readonly outputs: Outputs;
   private readonly systemValues: SystemValues;
+  private readonly bufferNames: Readonly<Record<BufferSpace, BufferNames>>;
 
   constructor(
     private readonly info: ShaderInfo,
@@ -60,6 +62,7 @@ class Seeded implements SeededEnvironment {
     }
     this.outputs = new Outputs(info.stage, this.laneCount);
     this.systemValues = new SystemValues(info, given, seed);
+    this.bufferNames = { ubo: new BufferNames(info, 'ubo'), ssbo: new BufferNames(info, 'ssbo') };
   }
 
   load(space: MemorySpace, buffer: number, offset: number, bytes: number, lane: number): number {
@@ -216,14 +219,13 @@ class Seeded implements SeededEnvironment {
   }
 
   private storageBuffers(): Record<string, number[]> {
-    const given = this.given.ssbo ?? {};
-    for (const buffer of Object.keys(given)) this.memory('ssbo', Number(buffer));
     const buffers: Record<string, number[]> = {};
+    for (const [key, words] of Object.entries(this.given.ssbo ?? {})) buffers[key] = [...words!];
     for (const [buffer, memory] of this.memories.get('ssbo') ?? []) {
-      let length = given[buffer]?.length ?? 0;
+      const key = this.bufferNames.ssbo.keyOf(buffer);
+      let length = buffers[key]?.length ?? 0;
       for (const index of memory.written.keys()) length = Math.max(length, index + 1);
-      if (length === 0 && !given[buffer]) continue;
-      buffers[buffer] = Array.from({ length }, (_, index) => memory.word(index));
+      if (length > 0) buffers[key] = Array.from({ length }, (_, index) => memory.word(index));
     }
     return buffers;
   }
@@ -252,8 +254,10 @@ class Seeded implements SeededEnvironment {
   }
 
   private givenWords(space: MemorySpace, buffer: number): readonly number[] | undefined {
-    if (space === 'ubo' || space === 'ssbo') return this.given[space]?.[buffer];
+    if (space === 'ubo' || space === 'ssbo')
+      return this.given[space]?.[this.bufferNames[space].keyOf(buffer)];
     if (space === 'uniform') return this.given.uniforms;
+    if (space === 'constant') return this.info.constantData;
     return space === 'push' ? this.given.push : undefined;
   }
 }

@@ -2,12 +2,12 @@
 import { Unsupported } from '../../../base/errors';
 import { componentOfSource } from '../../../nir/create';
 import { type Argument, type Builder, scalarsOf } from '../../../nir/edit/builder';
+import { fold } from '../../../nir/edit/fold';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
 import type { AluInstruction, Source } from '../../../nir/shader';
 import { operandWidth } from '../../../ops/alu';
 import { floatToBits } from '../../../ops/bits';
 import type { AluOperation, BitSize } from '../../../ops/operation';
-import { fold } from '../../optimize/fold-constants';
 import { type Capabilities, type Pass, widestVector } from '../../pass';
 import { bitFieldRules, wordBitFieldRules } from './bit-fields';
 import { conversionRules } from './conversions';

@@ -1,0 +1,73 @@
+/** The table of all opcodes that compute or do something, and how one is read. */
+import { Malformed } from '../../base/errors';
+import { arithmeticRules } from './arithmetic';
+import { type Operation, opcodeName } from './binary';
+import { compositeRules } from './composites';
+import { constantRules } from './constants';
+import { extendedInstruction } from './glsl-functions';
+import { imageRules } from './images';
+import { matrixRules } from './matrices';
+import { conforming } from './pointers';
+import type { Reader } from './reader';
+import { subgroupRules } from './subgroups';
+import { synchronizationRules } from './synchronization';
+import { isSource, type Rule, type Value } from './values';
+import { variableRules } from './variables';
+
+/** Its operands are constants, so the instruction that it names folds to one. */
+const specializationOperation: Rule = (read, operation) => {
+  const [opcode, ...operands] = operation.operands;
+  const name = opcodeName(opcode);
+  const rule = arithmeticRules[name] ?? compositeRules[name];
+  if (!rule || operands.length === 0) throw new Malformed(`Op${name} cannot make a constant`);
+  return rule(read, { ...operation, name, operands });
+};
+
+const rules = new Map(
+  Object.entries({
+    ...constantRules,
+    ...variableRules,
+    ...compositeRules,
+    ...arithmeticRules,
+    ...matrixRules,
+    ...imageRules,
+    ...synchronizationRules,
+    ...subgroupRules,
+    ExtInst: extendedInstruction,
+    SpecConstantOp: specializationOperation,
+  }),
+);
+
+/** Says in a `Malformed` error which instruction it is about. */
+export function blaming<Result>({ name, position }: Operation, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof Malformed) || error.cause) throw error;
+    throw new Malformed(`in Op${name} at word ${position}, ${error.message}`, { cause: error });
+  }
+}
+
+export function readInstruction(read: Reader, operation: Operation): void {
+  const { name, result, place } = operation;
+  read.moveTo(place);
+  const rule = rules.get(name);
+  if (!rule) throw read.unsupported(`Op${name} instructions`);
+  read.builder.exact = read.isAllExact || read.module.decorationsOf(result).has('NoContraction');
+  blaming(operation, () => define(read, operation, rule(read, operation) ?? undefined));
+}
+
+export function define(
+  read: Reader,
+  { type: typeId, result }: Operation,
+  value: Value | undefined,
+): void {
+  if (!value || result === 0) return;
+  const type = read.type(typeId);
+  read.locals.set(result, type.kind === 'numeric' ? conforming(value, type) : value);
+  const name = read.module.debug.names.get(result);
+  // An optimised module has no variables left, but may still name its values.
+  if (name && isSource(value) && value.value.origin === read.builder.origin) {
+    read.shader.variableAt.set(read.builder.origin, { name, origin: read.builder.origin });
+  }
+}

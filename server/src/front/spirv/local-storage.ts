@@ -1,0 +1,142 @@
+/**
+ * The variables that belong to one invocation. Each vector in one is a register of its own. Only the
+ * levels of arrays that a value indexes lie in scratch memory, from where the middle end takes most back.
+ */
+import { Malformed } from '../../base/errors';
+import { SHADER_START, locationOf, callOf, addLocation, Origin } from '../../base/locations';
+import { type ArrayExtent, indicesInArray } from '../../nir/arrays';
+import { emitOffset, reserveScratch } from '../../nir/edit/offsets';
+import { isVector } from '../../nir/queries';
+import { loadRegister, storeRegister } from '../../nir/registers';
+import type { Indices, IntrinsicInstruction, NamedVariable, Source } from '../../nir/shader';
+import { bytesOf, fixedOffset } from '../../nir/variables/layout';
+import { componentAt, plusIndex, requiredWidth, splitAtVector, withComponent } from './pointers';
+import type { Reader } from './reader';
+import { isList, type List, type Type } from './types';
+import type { Pointer, Step, Storage } from './values';
+
+/** No target has more scratch memory for an invocation. */
+const mostScratchBytes = 2 ** 19;
+
+export class LocalStorage implements Storage {
+  lastStore = SHADER_START;
+  /** Both by the indices that lead to them. */
+  private readonly registers = new Map<string, IntrinsicInstruction>();
+  private readonly arrays = new Map<string, ArrayExtent>();
+  private variable: NamedVariable | null = null;
+
+  /** `name` is empty for a temporary. */
+  constructor(
+    private readonly read: Reader,
+    private readonly name: string,
+    private readonly declaration: Origin | null = null,
+  ) {}
+
+  load(pointer: Pointer): Source {
+    const { read } = this;
+    const split = splitAtVector(pointer);
+    if (split) return componentAt(read, this.load(split[0]), split[1]);
+    if (!this.isInMemory(pointer)) return loadRegister(read.builder, this.registerOf(pointer));
+    const [offset, indices] = this.placeOf(pointer);
+    return read.intrinsic('load_scratch', [offset], indices, requiredWidth(read, pointer.type));
+  }
+
+  store(pointer: Pointer, value: Source): void {
+    this.nameAfterVariable(value);
+    this.lastStore = this.read.builder.origin;
+    const split = splitAtVector(pointer);
+    if (!split) return this.storeVector(pointer, value, 2 ** value.swizzle.length - 1);
+    const [vector, index] = split;
+    const changed = withComponent(this.read, this.load(vector), index, value);
+    const all = 2 ** changed.swizzle.length - 1;
+    this.storeVector(
+      vector,
+      changed,
+      typeof index === 'number' && this.isInMemory(vector) ? all & (1 << index) : all,
+    );
+  }
+
+  /** Whether the shader has stored anything there. */
+  isWritten(pointer: Pointer): boolean {
+    const key = this.keyOf(pointer.path);
+    return this.registers.has(key) || this.arrays.has(key);
+  }
+
+  private storeVector(pointer: Pointer, value: Source, wrmask: number): void {
+    const { read } = this;
+    if (!this.isInMemory(pointer))
+      return storeRegister(read.builder, this.registerOf(pointer), value);
+    const [offset, indices] = this.placeOf(pointer);
+    if (wrmask !== 0) read.intrinsic('store_scratch', [value, offset], { ...indices, wrmask });
+  }
+
+  private isIndexed(type: Type): type is List {
+    return isList(type) && this.read.indexedTypes.has(type.id);
+  }
+
+  private isInMemory({ path }: Pointer): boolean {
+    return path.some(({ parent }) => this.isIndexed(parent));
+  }
+
+  private keyOf(path: readonly Step[]): string {
+    let key = '';
+    for (const { parent, index } of path) {
+      if (this.isIndexed(parent)) key += '*.';
+      else if (typeof index === 'number') key += `${index}.`;
+      else throw new Malformed('a pointer does not have the type that it should');
+    }
+    return key;
+  }
+
+  /** A register's phis get its origin, so it has one that stands for the variable. */
+  private registerOf({ path, type }: Pointer): IntrinsicInstruction {
+    const { read } = this;
+    const key = this.keyOf(path);
+    const register =
+      this.registers.get(key) ??
+      read.declare(requiredWidth(read, type), this.named()?.origin ?? read.builder.origin);
+    this.registers.set(key, register);
+    return register;
+  }
+
+  private placeOf({ path, type }: Pointer): [offset: Source, indices: Indices] {
+    const { builder, shader } = this.read;
+    let offset = fixedOffset(0);
+    let bytes = bytesOf(requiredWidth(this.read, type));
+    for (const { parent, index } of path.toReversed()) {
+      if (!this.isIndexed(parent)) continue;
+      offset = plusIndex(offset, index, bytes);
+      bytes *= parent.length ?? 1;
+    }
+    const key = this.keyOf(path);
+    const array = this.arrays.get(key) ?? { start: reserveScratch(shader, bytes), bytes };
+    if (shader.info.scratchBytes > mostScratchBytes * 2 ** 10 || bytes > mostScratchBytes) {
+      throw this.read.tooLarge('A local array has over 512 KiB, or all of them over 512 MiB');
+    }
+    this.arrays.set(key, array);
+    return [emitOffset(builder, offset), indicesInArray(array, offset)];
+  }
+
+  private named(): NamedVariable | null {
+    const { shader, builder } = this.read;
+    if (this.name && !this.variable) {
+      const { locations } = shader;
+      const at = this.declaration ?? builder.origin;
+      const origin = addLocation(locations, locationOf(locations, at), callOf(locations, at));
+      shader.variableAt.set(origin, (this.variable = { name: this.name, origin }));
+    }
+    return this.variable;
+  }
+
+  private nameAfterVariable({ value }: Source): void {
+    const variable = this.named();
+    const { variableAt } = this.read.shader;
+    if (!variable || value.kind === 'constant') return;
+    if (!variableAt.has(value.origin)) variableAt.set(value.origin, variable);
+    if (isVector(value)) value.sources.forEach((source) => this.nameAfterVariable(source));
+  }
+}
+
+export function localPointer(storage: Storage, type: Type): Pointer {
+  return { kind: 'pointer', storage, path: [], type };
+}

@@ -1,0 +1,171 @@
+/** Sorts a module's instructions into its declarations, and its functions with their blocks. */
+import { Malformed } from '../../base/errors';
+import { decodeOperations, nameIn, type Operation, stringAt } from './binary';
+import { DebugInformation } from './debug-information';
+
+/** By the decoration's name, with its first operand or 0. */
+export type Decorations = ReadonlyMap<string, number>;
+
+export interface EntryPoint {
+  readonly name: string;
+  /** Such as `Fragment`. */
+  readonly model: string;
+  readonly function: number;
+}
+
+export interface SpirvBlock {
+  readonly label: number;
+  readonly phis: Operation[];
+  readonly body: Operation[];
+  merge: Operation | null;
+  terminator: Operation;
+}
+
+export interface SpirvFunction {
+  readonly parameters: Operation[];
+  /** By label. The first is where it starts. */
+  readonly blocks: Map<number, SpirvBlock>;
+}
+
+const noDecorations: Decorations = new Map();
+
+const terminators = new Set([
+  ...['Branch', 'BranchConditional', 'Switch', 'Return', 'ReturnValue', 'Unreachable'],
+  ...[
+    'Kill',
+    'TerminateInvocation',
+    'IgnoreIntersectionKHR',
+    'TerminateRayKHR',
+    'EmitMeshTasksEXT',
+  ],
+]);
+
+const ignored = new Set([
+  'Nop',
+  'Extension',
+  'MemoryModel',
+  'SourceExtension',
+  'ModuleProcessed',
+  'DecorationGroup',
+  'DecorateId',
+  'DecorateString',
+  'MemberDecorateString',
+]);
+
+export class SpirvModule {
+  readonly entryPoints: EntryPoint[] = [];
+  readonly capabilities: string[] = [];
+  /** `OpExecutionMode` and `OpExecutionModeId`, of all entry points. */
+  readonly modes: Operation[] = [];
+  /** The types, constants and global variables, in order. */
+  readonly declarations: Operation[] = [];
+  readonly functions = new Map<number, SpirvFunction>();
+  /** The instruction that defines each id. */
+  readonly definitions = new Map<number, Operation>();
+  /** The name of each imported set of instructions. */
+  readonly imports = new Map<number, string>();
+  readonly debug = new DebugInformation(this.definitions, this.imports);
+
+  /** By id, or for a struct's member by `id.index`. */
+  private readonly decorations = new Map<number | string, Map<string, number>>();
+  private openFunction: SpirvFunction | null = null;
+  private openBlock: SpirvBlock | null = null;
+
+  /** Throws `Malformed` and `TooLarge`. */
+  constructor(bytes: Uint8Array) {
+    for (const operation of decodeOperations(bytes)) this.add(operation);
+    if (this.openFunction) throw new Malformed('it is cut short, inside a function');
+    if (this.entryPoints.length === 0) throw new Malformed('it has no entry point');
+  }
+
+  decorationsOf(id: number, member?: number): Decorations {
+    return this.decorations.get(member === undefined ? id : `${id}.${member}`) ?? noDecorations;
+  }
+
+  private add(operation: Operation): void {
+    const { result, name, position } = operation;
+    if (result !== 0) {
+      if (this.definitions.has(result))
+        throw new Malformed(`%${result} is defined again at word ${position}`);
+      this.definitions.set(result, operation);
+    }
+    if (this.debug.absorb(operation) || ignored.has(name)) return;
+    if (this.openBlock) this.addToBlock(this.openBlock, operation);
+    else if (this.openFunction) this.addToFunction(this.openFunction, operation);
+    else this.addGlobal(operation);
+  }
+
+  private addGlobal(operation: Operation): void {
+    const { name, result, operands } = operation;
+    switch (name) {
+      case 'Capability':
+        return void this.capabilities.push(nameIn('Capability', operands[0]));
+      case 'ExtInstImport':
+        return void this.imports.set(result, stringAt(operation, 0));
+      case 'EntryPoint':
+        return void this.entryPoints.push({
+          name: stringAt(operation, 2),
+          model: nameIn('ExecutionModel', operands[0]),
+          function: operands[1],
+        });
+      case 'ExecutionMode':
+      case 'ExecutionModeId':
+        return void this.modes.push(operation);
+      case 'Decorate':
+        return this.decorate(operands[0], nameIn('Decoration', operands[1]), operands[2]);
+      case 'MemberDecorate':
+        return this.decorate(
+          `${operands[0]}.${operands[1]}`,
+          nameIn('Decoration', operands[2]),
+          operands[3],
+        );
+      case 'GroupDecorate':
+      case 'GroupMemberDecorate':
+        return this.applyGroup(operation);
+      case 'Function':
+        return void this.functions.set(
+          result,
+          (this.openFunction = { parameters: [], blocks: new Map() }),
+        );
+      default:
+        this.declarations.push(operation);
+    }
+  }
+
+  private decorate(target: number | string, decoration: string, value = 0): void {
+    this.decorations.set(
+      target,
+      (this.decorations.get(target) ?? new Map()).set(decoration, value),
+    );
+  }
+
+  private applyGroup({ name, operands: [group, ...targets] }: Operation): void {
+    const step = name === 'GroupDecorate' ? 1 : 2;
+    for (let at = 0; at < targets.length; at += step) {
+      const target = step === 1 ? targets[at] : `${targets[at]}.${targets[at + 1]}`;
+      for (const [decoration, value] of this.decorationsOf(group))
+        this.decorate(target, decoration, value);
+    }
+  }
+
+  private addToFunction(owner: SpirvFunction, operation: Operation): void {
+    const { name, result, position } = operation;
+    if (name === 'FunctionParameter') owner.parameters.push(operation);
+    else if (name === 'FunctionEnd') this.openFunction = null;
+    else if (name === 'Label') {
+      this.openBlock = { label: result, phis: [], body: [], merge: null, terminator: operation };
+      owner.blocks.set(result, this.openBlock);
+    } else throw new Malformed(`Op${name} at word ${position} is outside any block`);
+  }
+
+  private addToBlock(block: SpirvBlock, operation: Operation): void {
+    const { name, position } = operation;
+    if (name === 'Label' || name === 'FunctionEnd') {
+      throw new Malformed(`the block before word ${position} does not end in a branch`);
+    }
+    if (name === 'Phi') block.phis.push(operation);
+    else if (name === 'LoopMerge' || name === 'SelectionMerge') block.merge = operation;
+    else if (terminators.has(name)) [block.terminator, this.openBlock] = [operation, null];
+    else block.body.push(operation);
+  }
+}

@@ -1,0 +1,5 @@
+import type { ShaderSyntax } from './shader-syntax';
+
+export function isEarlyDump(syntax: ShaderSyntax): boolean {
+  return false;
+}
