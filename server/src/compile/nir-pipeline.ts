@@ -15,13 +15,14 @@ import { removeUnreachable } from '../passes/lower/unreachable';
 import { lowerVariables } from '../passes/lower/variables/lower-variables';
 import { widenOperands } from '../passes/lower/widen-operands';
 import { widenSlots } from '../passes/lower/widen-slots';
-import { simplifyAlgebra } from '../passes/optimize/algebra';
+import { simplifyAlgebra } from '../passes/optimize/algebra/algebra';
 import { simplifyBranches } from '../passes/optimize/branches';
 import { mergeCommonSubexpressions } from '../passes/optimize/common-subexpressions';
 import { propagateCopies } from '../passes/optimize/copies';
 import { removeDeadCode } from '../passes/optimize/dead-code';
 import { foldConstants } from '../passes/optimize/fold-constants';
 import { fuseMultiplyAdd } from '../passes/optimize/fuse';
+import { earlyMiddleEnd, lateMiddleEnd } from '../passes/optimize/middle-end';
 import { globalCodeMotion } from '../passes/optimize/motion/gcm';
 import { removeTrivialPhis } from '../passes/optimize/trivial-phis';
 import { type PassStep, untilStable } from '../passes/pass';
@@ -34,6 +35,7 @@ export const nirPasses: readonly PassStep[] = [
   lowerVariables,
   canonicalizeIntrinsics,
   lowerSubgroups,
+  earlyMiddleEnd,
   widenOperands,
   widenSlots,
   lowerTextures,
@@ -54,6 +56,7 @@ export const nirPasses: readonly PassStep[] = [
     simplifyBranches,
   ),
   untilStable(removeDeadCode, simplifyBranches),
+  lateMiddleEnd,
   fuseMultiplyAdd,
   removeDeadCode,
   globalCodeMotion,

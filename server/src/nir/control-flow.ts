@@ -1,5 +1,14 @@
 /** The control-flow graph, which follows from the structure of ifs and loops. */
-import type { Block, ControlNode, If, JumpKind, Loop, NirFunction, PhiInstruction } from './shader';
+import type {
+  Block,
+  ControlNode,
+  If,
+  JumpKind,
+  Loop,
+  NirFunction,
+  PhiInstruction,
+  Shader,
+} from './shader';
 
 interface Surroundings {
   readonly parent: If | Loop | null;
@@ -123,4 +132,20 @@ function successorsOf(
   }
   if (following?.kind === 'loop') return [firstBlock(following.body)];
   return only(around.next);
+}
+
+/** An outer loop comes before those in it. */
+export function loopsOf({ entry }: Shader): Loop[] {
+  return entry.blocks.flatMap((block) =>
+    block.loop && firstBlock(block.loop.body) === block ? block.loop : [],
+  );
+}
+
+/** With those of its inner loops. The loop must have no continue construct. */
+export function blocksOf({ entry }: Shader, { body }: Loop): Block[] {
+  return entry.blocks.slice(firstBlock(body).index, lastBlock(body).index + 1);
+}
+
+export function holds({ body }: Loop, { index }: Block): boolean {
+  return index >= firstBlock(body).index && index <= lastBlock(body).index;
 }

@@ -8,7 +8,7 @@ import type {
   TextureInstruction,
   UncommonKind,
 } from '../nir/shader';
-import type { BitSize } from '../ops/operation';
+import type { BitSize, MemorySpace } from '../ops/operation';
 
 /** Something that `--enable` and `--disable` can name. */
 export interface Switch {
@@ -35,6 +35,8 @@ export interface Capabilities {
   readonly normalizedCubes: boolean;
   /** Each output is stored once, in the last block, because it leaves in registers. */
   readonly outputsAtEnd: boolean;
+  /** Absent on a target whose driver keeps Mesa's usual ones. */
+  readonly thresholds?: Thresholds;
   /** Absent on a target that has no subgroup operations. */
   readonly subgroups?: Subgroups;
   /** Absent on a target that gives each 16-bit component a register. */
@@ -43,6 +45,37 @@ export interface Capabilities {
   readonly splitsAccesses?: boolean;
   /** A product that only additions read is fused into each of them, in whatever block. */
   readonly fusesSharedProducts?: boolean;
+}
+
+/** Where a target's driver draws the lines in its middle end. */
+export interface Thresholds {
+  /** The most trips of a loop that is unrolled, and of one whose other control flow goes with it. */
+  readonly unrolledTrips: number;
+  readonly unrolledPlainTrips: number;
+  /** Trips times the cost of one may be this times the most trips. */
+  readonly costPerTrip: number;
+  /** The most ALU operations in both arms of an if that is flattened. */
+  readonly flattenedOperations: number;
+  /** An array that a value indexes stays in registers up to this size. */
+  readonly arrayBytesInRegisters: number;
+  /** How far adjacent accesses merge, by memory. At constant offsets, read-only buffers have a limit of their own. */
+  readonly mergedBytes: Readonly<Partial<Record<MemorySpace | 'constantOffset', number>>>;
+  /** Whether cheap values move down to their uses. */
+  readonly movesToUses: boolean;
+}
+
+const usualThresholds: Thresholds = {
+  unrolledTrips: 32,
+  unrolledPlainTrips: 32,
+  costPerTrip: 26,
+  flattenedOperations: 8,
+  arrayBytesInRegisters: 0,
+  mergedBytes: {},
+  movesToUses: true,
+};
+
+export function thresholdsOf({ capabilities }: PassContext): Thresholds {
+  return capabilities.thresholds ?? usualThresholds;
 }
 
 export interface Halves {

@@ -138,13 +138,10 @@ export class MemoryStorage implements Storage {
 
 const coherence: Decorations = new Map([['Coherent', 0]]);
 
-/** An index may reach past 4 GiB, so each is widened before it is scaled. */
+/** Without 64-bit indexing, Vulkan works out an offset from an address in 32 bits. */
 function addToAddress(read: Reader, address: Source, { constant, terms }: Offset): Source {
-  const sum = terms.reduce(
-    (total, { index, scale }) =>
-      read.op('iadd', total, read.op('imul', read.resized(index, 64, 'i'), scale)),
-    address,
-  );
+  const scaled = terms.length > 0 && emitOffset(read.builder, { constant: 0, terms });
+  const sum = scaled ? read.op('iadd', address, read.op('u2u64', scaled)) : address;
   return constant === 0 ? sum : read.op('iadd', sum, constant);
 }
 

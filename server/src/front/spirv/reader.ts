@@ -10,10 +10,10 @@ import {
   type Origin,
 } from '../../base/locations';
 import { Builder } from '../../nir/edit/builder';
-import { fold } from '../../nir/edit/fold';
+import { foldingAlu } from '../../nir/edit/fold';
 import type { DeclareTemporary } from '../../nir/edit/reshape';
 import { constantNumber } from '../../nir/queries';
-import type { AluInstruction, Indices, Instruction, Shader, Source, Width } from '../../nir/shader';
+import type { Indices, Instruction, Shader, Source, Width } from '../../nir/shader';
 import { aluOperations } from '../../ops/alu';
 import { floatToBits } from '../../ops/bits';
 import { intrinsicOperation } from '../../ops/intrinsics';
@@ -161,11 +161,7 @@ export class Reader {
         ? this.float(operand, bitSize || unsized)
         : operand;
     });
-    const result = this.builder.alu(operation, ...sources);
-    const alu = result.value as AluInstruction;
-    if (alu.sources.some(({ value }) => value.kind !== 'constant')) return result;
-    this.builder.emitted.pop();
-    return fold(alu, this.builder);
+    return foldingAlu(this.builder, operation, sources);
   };
 
   float(value: number, bitSize: BitSize): Source {

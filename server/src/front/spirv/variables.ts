@@ -1,6 +1,7 @@
 /** Finds each variable its storage, and reads the instructions that work on pointers. */
 import { Malformed } from '../../base/errors';
 import { ArrayExtent } from '../../nir/arrays';
+import { Source } from '../../nir/shader';
 import { roundUp } from '../../ops/bits';
 import type { Operation } from './binary';
 import { inputStorage, outputStorage } from './interface';
@@ -35,20 +36,23 @@ export function pointerAt(read: Reader, id: number): Pointer {
     );
   }
   const value = read.value(id);
-  if (isSource(value)) {
-    const memory: Memory = {
-      space: 'global',
-      resource: read.resources.addressed,
-      address: conforming(value, { components: 1, bitSize: 64 }),
-    };
-    return localPointer(
-      new MemoryStorage(read, memory, new Map()),
-      read.type(pointerType(read.typeOf(id)).pointee),
-    );
-  }
+  if (isSource(value)) return pointerTo(read, value, id);
   if (isComposite(value) || value.kind !== 'pointer')
     throw new Malformed(`%${id} is not a pointer`);
   return value;
+}
+
+/** `like` is an id that has the pointer's type. */
+function pointerTo(read: Reader, address: Source, like: number): Pointer {
+  const memory: Memory = {
+    space: 'global',
+    resource: read.resources.addressed,
+    address: conforming(address, { components: 1, bitSize: 64 }),
+  };
+  return localPointer(
+    new MemoryStorage(read, memory, new Map()),
+    read.type(pointerType(read.typeOf(like)).pointee),
+  );
 }
 
 /** A value that may be a pointer to a global variable, as an argument may. */
@@ -172,12 +176,9 @@ const accessChain: Rule = (read, { operands: [base, ...indices] }) =>
 const pointerAccessChain: Rule = (read, { operands: [base, element, ...indices] }) => {
   const { stride, storage } = pointerType(read.typeOf(base));
   if (storage !== 'PhysicalStorageBuffer') throw read.unsupported('variable pointers');
-  const pointer = pointerAt(read, base);
-  const array: Type = { kind: 'array', id: 0, element: pointer.type, length: null, stride };
-  return [element, ...indices].reduce((inner, id) => stepInto(inner, indexFrom(read.scalar(id))), {
-    ...pointer,
-    type: array,
-  } as Pointer);
+  const step = read.op('imul', read.resized(read.scalar(element), 64, 'i'), stride ?? 0);
+  const moved = pointerTo(read, read.op('iadd', asSource(plainValue(read, base)), step), base);
+  return indices.reduce((inner, id) => stepInto(inner, indexFrom(read.scalar(id))), moved);
 };
 
 /** The memory operands Volatile, MakePointerAvailable and MakePointerVisible. */

@@ -1,9 +1,9 @@
 /** Works out an operation on constants. */
-import type { Builder } from './builder';
+import type { Argument, Builder } from './builder';
 import type { AluInstruction, Source } from '../shader';
 import { operandWidth } from '../../ops/alu';
 import { zeroBits } from '../../ops/bits';
-import { Bits } from '../../ops/operation';
+import { AluOperation, Bits } from '../../ops/operation';
 
 /** Every source must be a constant or undefined. */
 export function fold(alu: AluInstruction, builder: Builder): Source {
@@ -20,4 +20,17 @@ function evaluateComponent({ operation, sources }: AluInstruction, component: nu
     return read.map((each) => (value.kind === 'constant' ? value.detail[each] : zero));
   });
   return operation.evaluate(inputs, operandWidth(operation, sources), component);
+}
+
+/** Emits an operation, or only its result if all its operands are constants. */
+export function foldingAlu(
+  builder: Builder,
+  operation: AluOperation,
+  operands: readonly Argument[],
+): Source {
+  const result = builder.alu(operation, ...operands);
+  const alu = result.value as AluInstruction;
+  if (alu.sources.some(({ value }) => value.kind !== 'constant')) return result;
+  builder.emitted.pop();
+  return fold(alu, builder);
 }

@@ -99,17 +99,35 @@ function demoteUndominated(shader: Shader, owner: NirFunction, declare: DeclareT
     return builder.emit(copyOf(shader, value, sources));
   };
 
+  rereadSources(owner, builder, reach);
+  if (registers.size > 0) storeAfterDefinitions(owner.blocks, builder, registers);
+}
+
+/** Replaces each source and condition by what `reach` gives, which may emit code before its reader. */
+export function rereadSources(
+  owner: NirFunction,
+  builder: Builder,
+  reach: (source: Source, block: Block) => Source,
+): void {
   for (const block of owner.blocks) {
     for (const instruction of block.instructions) {
+      const { sources } = instruction;
       builder.origin = instruction.origin;
-      instruction.sources = instruction.sources.map((source) => reach(source, block));
+      for (let at = 0; at < sources.length; at++) sources[at] = reach(sources[at], block);
       builder.emitted.push(instruction);
     }
     const branch = ifAfter(block);
     if (branch) branch.condition = reach(branch.condition, block);
     setInstructions(block, builder.take());
   }
-  for (const block of owner.blocks) {
+}
+
+export function storeAfterDefinitions(
+  blocks: readonly Block[],
+  builder: Builder,
+  registers: ReadonlyMap<Instruction, IntrinsicInstruction>,
+): void {
+  for (const block of blocks) {
     for (const instruction of block.instructions) {
       builder.emitted.push(instruction);
       const register = registers.get(instruction);

@@ -42,7 +42,7 @@ export function findNeeded(owner: NirFunction, valueCount: number): Uint8Array {
   return needed;
 }
 
-function hasEffect(instruction: Instruction): boolean {
+export function hasEffect(instruction: Instruction): boolean {
   const { kind } = instruction;
   if (kind === 'intrinsic') return instruction.operation.effect === 'write';
   return kind === 'jump' || kind === 'call' || kind === 'unknown';

@@ -1,7 +1,81 @@
-import type { Switch } from '../pass';
+/** What a driver does to a shader before its back end gets it. */
+import { scalarize } from '../lower/scalarize';
+import { splitPhis } from '../lower/phis';
+import { untilStable, type PassGroup, type Switch, type SwitchedSteps } from '../pass';
+import { removeTrivialPhis } from './trivial-phis';
+import { sinkValues, moveValues } from './motion/move-to-uses';
+import { mergeAccesses } from './memory/merge-accesses';
+import { forwardStores } from './memory/forward-stores';
+import { unrollLoops } from './loops/unroll';
+import { removeDeadLoops } from './loops/dead-loops';
+import { foldConstants } from './fold-constants';
+import { flattenIfs } from './flatten';
+import { removeDeadCode } from './dead-code';
+import { propagateCopies } from './copies';
+import { propagateConditions } from './conditions';
+import { mergeCommonSubexpressions } from './common-subexpressions';
+import { simplifyBranches } from './branches';
+import { packArrays } from './arrays/pack-arrays';
+import { splitArrays, selectFromArrays } from './arrays/local-arrays';
+import { moveConstantArrays } from './arrays/constant-arrays';
+import { simplifyEarly, simplifyLate } from './algebra/algebra';
 
 export const optimize: Switch = {
   name: 'optimize',
   help: "Run the middle end that a driver runs before its back end. Unless it is named, it is on for GLSL, SPIR-V and Mesa's early dumps",
   onByDefault: false,
+};
+
+/** Each round unrolls one level of loops. */
+const mainLoop: PassGroup = {
+  rounds: 16,
+  untilStable: [
+    propagateCopies,
+    removeTrivialPhis,
+    foldConstants,
+    simplifyBranches,
+    moveConstantArrays,
+    splitArrays,
+    mergeCommonSubexpressions,
+    removeDeadCode,
+    simplifyEarly,
+    propagateConditions,
+    flattenIfs,
+    forwardStores,
+    removeDeadLoops,
+    unrollLoops,
+  ],
+};
+
+/** Before the operations that the target lacks are lowered. */
+export const earlyMiddleEnd: SwitchedSteps = {
+  switch: optimize,
+  steps: [
+    removeDeadCode,
+    scalarize,
+    splitPhis,
+    mainLoop,
+    selectFromArrays,
+    mainLoop,
+    packArrays,
+    mergeAccesses,
+  ],
+};
+
+/** After that. */
+export const lateMiddleEnd: SwitchedSteps = {
+  switch: optimize,
+  steps: [
+    untilStable(
+      removeDeadCode,
+      simplifyLate,
+      propagateCopies,
+      foldConstants,
+      mergeCommonSubexpressions,
+      simplifyBranches,
+      flattenIfs,
+    ),
+    sinkValues,
+    moveValues,
+  ],
 };

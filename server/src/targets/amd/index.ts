@@ -1,6 +1,6 @@
 /** AMD's RDNA 2. `docs/targets/amd.md` says what is modelled. */
 import type { Target } from '../../machine/target';
-import type { Capabilities } from '../../passes/pass';
+import type { Capabilities, Thresholds } from '../../passes/pass';
 import { estimateCycles } from './finish/cycles';
 import { finish, verify } from './finish/finish';
 import { SCALAR, wave32, type WaveSize, waveSizeOf } from './hardware';
@@ -15,8 +15,29 @@ import { keepsHalves } from './select/image-load';
 import { select } from './select/select';
 import { selectsInWave } from './select/subgroups';
 
+/** RADV's. */
+const thresholds: Thresholds = {
+  unrolledTrips: 32,
+  unrolledPlainTrips: 128,
+  costPerTrip: 26,
+  flattenedOperations: 8,
+  arrayBytesInRegisters: 256,
+  mergedBytes: {
+    ubo: 16,
+    ssbo: 16,
+    global: 16,
+    push: 16,
+    constant: 16,
+    scratch: 16,
+    shared: 8,
+    constantOffset: 64,
+  },
+  movesToUses: true,
+};
+
 function capabilitiesAt(waveSize: WaveSize): Capabilities {
   return {
+    thresholds,
     vectors: false,
     selects: selectsAlu,
     doubles: true,

@@ -6,7 +6,7 @@ import { numericIndex, requiredSource, sourceNamed } from '../../../nir/operands
 import { constantNumber } from '../../../nir/queries';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import type { MemorySpace } from '../../../ops/operation';
-import { upperBound } from '../analysis/upper-bound';
+import { upperBound } from '../../../nir/upper-bound';
 import { type MemoryDetail, type Path, paths } from '../isa/memory';
 import { Special } from '../isa/row';
 import type { Arithmetic } from './arithmetic';
@@ -66,7 +66,7 @@ function splitOffset(
       added < 2 ** 31 &&
       (source.value.detail === 'nuw' ||
         sumWraps(selection, space, selection.word(rest)) ||
-        upperBound(rest) < 2 ** 31);
+        upperBound(rest, selection.shader.info) < 2 ** 31);
     const sum = source.value.bitSize === 32 && splitSum(source, constantNumber, keepsSum);
     if (sum) {
       offset += sum.constant;

@@ -2,7 +2,7 @@
 import { constantBits, constantNumber } from '../../../nir/queries';
 import type { AluInstruction, Source } from '../../../nir/shader';
 import { nirFunction } from '../../../ops/alu';
-import { upperBound } from '../analysis/upper-bound';
+import { upperBound } from '../../../nir/upper-bound';
 import { chainedRow, countAndAdd, medianRows } from '../isa/combined';
 import { LONG } from '../isa/operands';
 import { packedRows } from '../isa/packed';
@@ -25,8 +25,10 @@ import { narrowBytesOf, unpack } from './packing';
 import type { Selection } from './selection';
 
 /** The multiply of 24-bit factors is four times as fast, and can take an addend. */
-function nameOf({ operation: { name }, sources }: AluInstruction): string {
-  const isShort = name === 'imul' && sources.every((source) => upperBound(source) < 2 ** 24);
+function nameOf(selection: Selection, { operation: { name }, sources }: AluInstruction): string {
+  const isShort =
+    name === 'imul' &&
+    sources.every((source) => upperBound(source, selection.shader.info) < 2 ** 24);
   return isShort ? 'umul24' : name;
 }
 
@@ -58,7 +60,7 @@ function joinOnVectorUnit(
 ): Word | null {
   const { code } = selection;
   const words = plainSources(selection, inner);
-  const row = chainedRow(outer, nameOf(inner), 32);
+  const row = chainedRow(outer, nameOf(selection, inner), 32);
   if (row) return code.vector(row, [...words, other]);
   const pair = `${outer} ${inner.operation.name}`;
   if (pair === 'iand inot') return code.operate('bitfield_select', words[0], ZERO, other);
@@ -110,7 +112,7 @@ const integer: AluRule = (selection, alu) => {
       : null;
     if (joined !== null) return joined;
   }
-  return code.operate(isScalar ? name : nameOf(alu), ...words);
+  return code.operate(isScalar ? name : nameOf(selection, alu), ...words);
 };
 
 /** The low bits of these depend only on the low bits of their sources, so 32-bit instructions serve. */

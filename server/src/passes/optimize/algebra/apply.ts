@@ -1,0 +1,188 @@
+/** Applies a table of rules to a shader. */
+import type { Builder } from '../../../nir/edit/builder';
+import { foldingAlu } from '../../../nir/edit/fold';
+import { rewriteInstructions, selectComponents } from '../../../nir/edit/rewrite';
+import { constantBits, countUses, sameSource } from '../../../nir/queries';
+import type { AluInstruction, Instruction, Shader, ShaderInfo, Source } from '../../../nir/shader';
+import { upperBound } from '../../../nir/upper-bound';
+import { floatToBits, integerToBits } from '../../../ops/bits';
+import type { AluOperation, Bits, BitSize } from '../../../ops/operation';
+import type { AlgebraRule, Expression, Known, OperationPattern } from './rule';
+
+export type RuleTable = ReadonlyMap<AluOperation, readonly AlgebraRule[]>;
+
+/** An earlier rule is tried first. */
+export function ruleTable(rules: readonly AlgebraRule[]): RuleTable {
+  const table = new Map<AluOperation, AlgebraRule[]>();
+  for (const rule of rules)
+    table.set(rule.pattern.operation, [...(table.get(rule.pattern.operation) ?? []), rule]);
+  return table;
+}
+
+/** A rule fires only if `mayEmit` takes every operation that it would leave behind. */
+export function applyRules(
+  shader: Shader,
+  table: RuleTable,
+  mayEmit: (alu: AluInstruction) => boolean = () => true,
+): boolean {
+  const matcher = new Matcher(shader);
+  return rewriteInstructions(
+    shader,
+    (instruction, builder) => {
+      const rules = instruction.kind === 'alu' ? table.get(instruction.operation) : undefined;
+      for (let at = 0; rules && at < rules.length; at++) {
+        if (!matcher.matches(rules[at], instruction as AluInstruction)) continue;
+        const result = matcher.replace(rules[at], instruction as AluInstruction, builder);
+        if (builder.emitted.every((added) => added.kind !== 'alu' || mayEmit(added)))
+          return matcher.handOverUses(instruction, result);
+        builder.take();
+      }
+      return undefined;
+    },
+    { revisit: true },
+  );
+}
+
+function bitsOfLiteral(
+  { value, isFloat }: Extract<Expression, { kind: 'literal' }>,
+  bitSize: BitSize,
+): Bits {
+  return isFloat ? floatToBits(value, bitSize) : integerToBits(value, bitSize);
+}
+
+class Matcher {
+  private readonly bound: (Source | null)[] = new Array<null>(6).fill(null);
+  /** Counted when a rule first asks. A value that was made since has one reader. */
+  private uses: Int32Array | null = null;
+  private order = 0;
+  private isExactRule = true;
+  private hasExactPart = false;
+
+  constructor(private readonly shader: Shader) {}
+
+  matches({ pattern, orders, isExact, condition }: AlgebraRule, alu: AluInstruction): boolean {
+    if (!isExact && alu.exact) return false;
+    this.isExactRule = isExact;
+    for (this.order = 0; this.order < orders; this.order++) {
+      const { bound } = this;
+      bound[0] = bound[1] = bound[2] = bound[3] = bound[4] = bound[5] = null;
+      this.hasExactPart = alu.exact;
+      if (this.matchesOperands(pattern, alu, null) && (!condition || condition(...this.known())))
+        return true;
+    }
+    return false;
+  }
+
+  replace(
+    { replacement }: AlgebraRule,
+    { components, bitSize }: AluInstruction,
+    builder: Builder,
+  ): Source {
+    builder.exact = this.hasExactPart;
+    const { value, swizzle } = this.build(replacement, bitSize, builder);
+    return {
+      value,
+      swizzle:
+        swizzle.length === components ? swizzle : new Array<number>(components).fill(swizzle[0]),
+    };
+  }
+
+  handOverUses({ id }: Instruction, result: Source): Source {
+    const { uses } = this;
+    if (uses && result.value.id < uses.length) uses[result.value.id] += (uses[id] ?? 1) - 1;
+    return result;
+  }
+
+  /** `positions` are the components of the instruction that are read, or null for all. */
+  private matchesOperands(
+    { operands, swapBit }: OperationPattern,
+    { sources }: AluInstruction,
+    positions: readonly number[] | null,
+  ): boolean {
+    const swapped = this.order & swapBit ? 1 : 0;
+    for (let at = 0; at < operands.length; at++) {
+      const source = sources[at < 2 ? at ^ swapped : at];
+      if (!this.matchesOne(operands[at], positions ? selectComponents(source, positions) : source))
+        return false;
+    }
+    return true;
+  }
+
+  private matchesOne(expression: Expression, source: Source): boolean {
+    const { value } = source;
+    switch (expression.kind) {
+      case 'operation':
+        if (value.operation !== expression.operation || (value.exact && !this.isExactRule))
+          return false;
+        if (expression.isPrivate && (this.uses ??= countUses(this.shader))[value.id] > 1)
+          return false;
+        this.hasExactPart ||= value.exact;
+        return this.matchesOperands(expression, value as AluInstruction, source.swizzle);
+      case 'variable': {
+        const { index, constant, bitSize } = expression;
+        if (
+          constant !== null &&
+          constant !== (value.kind === 'constant' && constantBits(source) !== undefined)
+        )
+          return false;
+        if (bitSize !== null && bitSize !== value.bitSize) return false;
+        const earlier = this.bound[index];
+        this.bound[index] = source;
+        return earlier === null || sameSource(earlier, source);
+      }
+      case 'literal':
+        return (
+          value.kind === 'constant' &&
+          (!expression.isFloat || value.bitSize >= 16) &&
+          constantBits(source) === bitsOfLiteral(expression, value.bitSize)
+        );
+      case 'undefined':
+        return value.kind === 'undefined';
+    }
+  }
+
+  private known(): Known[] {
+    return this.bound.flatMap((source) =>
+      source ? new MatchedValue(source, this.shader.info) : [],
+    );
+  }
+
+  /** `bitSize` is for a literal, which has none of its own. */
+  private build(expression: Expression, bitSize: BitSize, builder: Builder): Source {
+    if (expression.kind === 'variable') return this.bound[expression.index]!;
+    if (expression.kind === 'literal')
+      return builder.constant([bitsOfLiteral(expression, bitSize)], bitSize);
+    if (expression.kind === 'undefined') return builder.undefined(1, bitSize);
+    const { operation, operands } = expression;
+    const built = operands.map((operand) =>
+      operand.kind === 'literal' ? null : this.build(operand, bitSize, builder),
+    );
+    const unsized =
+      built.find((source, at) => source && operation.inputs[at].bitSize === 0)?.value.bitSize ??
+      bitSize;
+    const sources = built.map(
+      (source, at) =>
+        source ?? this.build(operands[at], operation.inputs[at].bitSize || unsized, builder),
+    );
+    return foldingAlu(builder, operation, sources);
+  }
+}
+
+class MatchedValue implements Known {
+  constructor(
+    private readonly source: Source,
+    private readonly info: ShaderInfo,
+  ) {}
+
+  get bitSize(): BitSize {
+    return this.source.value.bitSize;
+  }
+
+  get bits(): bigint {
+    return BigInt(constantBits(this.source)!);
+  }
+
+  get most(): number {
+    return upperBound(this.source, this.info);
+  }
+}

@@ -1,0 +1,148 @@
+/** Takes local arrays out of scratch memory: as values, as choices among values, or as constant data. */
+import { type ArrayExtent, arrayOf, isArrayAccess, possibleOffsets } from '../../../nir/arrays';
+import { Builder, scalarsOf } from '../../../nir/edit/builder';
+import { promoteRegisters } from '../../../nir/edit/construct-ssa';
+import { rewriteInstructions } from '../../../nir/edit/rewrite';
+import { requiredSource, writeMaskOf } from '../../../nir/operands';
+import { constantNumber, forEachInstruction } from '../../../nir/queries';
+import { declareRegister, loadRegister, storeRegister } from '../../../nir/registers';
+import type { IntrinsicInstruction, Shader, Source, Width } from '../../../nir/shader';
+import { bytesOf } from '../../../nir/variables/layout';
+import { type Pass, thresholdsOf } from '../../pass';
+
+export interface LocalArray extends ArrayExtent {
+  readonly accesses: IntrinsicInstruction[];
+}
+
+export function findArrays(shader: Shader, space: 'scratch' | 'shared'): LocalArray[] {
+  const arrays = new Map<number, LocalArray>();
+  forEachInstruction(shader, (access) => {
+    if (!isArrayAccess(access) || access.operation.memory!.space !== space) return;
+    const extent = arrayOf(access);
+    if (arrays.get(extent.start)?.accesses.push(access) === undefined)
+      arrays.set(extent.start, { ...extent, accesses: [access] });
+  });
+  return [...arrays.values()];
+}
+
+export function knownOffsetOf(access: IntrinsicInstruction): number | undefined {
+  return constantNumber(requiredSource(access, 'offset'));
+}
+
+export const splitArrays: Pass = {
+  name: 'split-arrays',
+  switch: {
+    name: 'split-arrays',
+    help: 'Turn a local array whose indices are all constant into values',
+    onByDefault: true,
+  },
+  run: (shader) =>
+    promoteArrays(shader, ({ accesses }) =>
+      accesses.every((access) => knownOffsetOf(access) !== undefined),
+    ),
+};
+
+export const selectFromArrays: Pass = {
+  name: 'select-arrays',
+  switch: {
+    name: 'select-arrays',
+    help: 'Keep a small array that a value indexes in registers, and choose among them',
+    onByDefault: true,
+  },
+  run: (shader, context) =>
+    promoteArrays(shader, ({ bytes }) => bytes <= thresholdsOf(context).arrayBytesInRegisters),
+};
+
+function promoteArrays(shader: Shader, isChosen: (array: LocalArray) => boolean): boolean {
+  if (shader.info.scratchBytes === 0) return false;
+  const accesses = new Set(
+    findArrays(shader, 'scratch')
+      .filter(isChosen)
+      .flatMap((array) => array.accesses),
+  );
+  if (accesses.size === 0) return false;
+  const cells = new Cells(shader);
+  rewriteInstructions(shader, (access, builder) => {
+    if (access.kind !== 'intrinsic' || !accesses.has(access)) return undefined;
+    if (access.components > 0) return cells.load(access, builder);
+    cells.store(access, builder);
+    return 'removed';
+  });
+  promoteRegisters(shader, shader.entry, cells.declarations());
+  return true;
+}
+
+/** A register for each scalar of the arrays. */
+class Cells {
+  /** By the scalar's address and width. */
+  private readonly registers = new Map<number, IntrinsicInstruction>();
+  private readonly declarer: Builder;
+
+  constructor(shader: Shader) {
+    this.declarer = new Builder(shader);
+  }
+
+  declarations(): IntrinsicInstruction[] {
+    return [...this.registers.values()];
+  }
+
+  /** A balanced tree of choices, as a driver makes it. An index out of range gives an element at the end. */
+  load(access: IntrinsicInstruction, builder: Builder): Source {
+    const offset = requiredSource(access, 'offset');
+    const choose = (offsets: readonly number[]): Source[] => {
+      if (offsets.length <= 1)
+        return this.registersAt(access, access, offsets[0] ?? 0).map((register) =>
+          loadRegister(builder, register),
+        );
+      const middle = offsets.length >> 1;
+      const isBelow = builder.alu('ilt', offset, offsets[middle]);
+      const [lower, upper] = [choose(offsets.slice(0, middle)), choose(offsets.slice(middle))];
+      return lower.map((scalar, component) =>
+        builder.alu('bcsel', isBelow, scalar, upper[component]),
+      );
+    };
+    return builder.vector(choose(offsetsOf(access, access)));
+  }
+
+  store(access: IntrinsicInstruction, builder: Builder): void {
+    const [value, offset] = [requiredSource(access, 'value'), requiredSource(access, 'offset')];
+    const scalars = scalarsOf(value);
+    const width = { components: scalars.length, bitSize: value.value.bitSize };
+    const mask = writeMaskOf(access, scalars.length);
+    for (const candidate of offsetsOf(access, width)) {
+      const isHere =
+        offset.value.kind === 'constant' ? null : builder.alu('ieq', offset, candidate);
+      this.registersAt(access, width, candidate).forEach((register, component) => {
+        if (!(mask & (1 << component))) return;
+        const scalar = scalars[component];
+        storeRegister(
+          builder,
+          register,
+          isHere ? builder.alu('bcsel', isHere, scalar, loadRegister(builder, register)) : scalar,
+        );
+      });
+    }
+  }
+
+  private registersAt(
+    access: IntrinsicInstruction,
+    { components, bitSize }: Width,
+    offset: number,
+  ): IntrinsicInstruction[] {
+    const scalar = { components: 1, bitSize };
+    // An offset out of range must not reach another array.
+    const { start, bytes } = arrayOf(access);
+    return Array.from({ length: components }, (_, component) => {
+      const key = 128 * (start + ((offset + component * bytesOf(scalar)) % bytes)) + bitSize;
+      this.declarer.origin = access.origin;
+      const register = this.registers.get(key) ?? declareRegister(this.declarer, scalar);
+      this.registers.set(key, register);
+      return register;
+    });
+  }
+}
+
+function offsetsOf(access: IntrinsicInstruction, width: Width): number[] {
+  const known = knownOffsetOf(access);
+  return known === undefined ? possibleOffsets(access, bytesOf(width)) : [known];
+}

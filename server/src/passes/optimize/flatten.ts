@@ -1,0 +1,143 @@
+/** Runs both arms of a small if, and chooses between their results. */
+import { firstBlock, lastBlock, linkBlocks, phisOf } from '../../nir/control-flow';
+import { Builder } from '../../nir/edit/builder';
+import {
+  applyReplacements,
+  currentSource,
+  insertAtEnd,
+  replaceValue,
+} from '../../nir/edit/rewrite';
+import { isIntrinsic, isReorderable, isVector } from '../../nir/queries';
+import type { Block, ControlNode, If, Instruction, Shader, Source } from '../../nir/shader';
+import { type Pass, thresholdsOf } from '../pass';
+
+export const flattenIfs: Pass = {
+  name: 'flatten',
+  switch: {
+    name: 'flatten',
+    help: 'Turn small ifs into choices between values',
+    onByDefault: true,
+  },
+  run: (shader, context) => new Flattening(shader, thresholdsOf(context).flattenedOperations).run(),
+};
+
+/** These end up as modifiers of other instructions. */
+const freeOperations = new Set(['fneg', 'fabs', 'fsat', 'ineg', 'iabs']);
+
+function isCopy(instruction: Instruction): boolean {
+  const { kind } = instruction;
+  return (
+    kind === 'constant' ||
+    kind === 'undefined' ||
+    instruction.operation?.name === 'mov' ||
+    isVector(instruction)
+  );
+}
+
+/** Whether lanes may run it that would not have: a load must be of a place that is known to exist. */
+function maySpeculate(instruction: Instruction): boolean {
+  if (instruction.kind !== 'intrinsic') return instruction.kind === 'alu' || isCopy(instruction);
+  if (isDiscard(instruction)) return true;
+  const { operation, sources } = instruction;
+  const isFixed = sources.every(
+    ({ value }, at) => value.kind === 'constant' || /barycentric|mask/.test(operation.sources[at]),
+  );
+  return isReorderable(instruction) && isFixed && operation.memory?.space !== 'global';
+}
+
+function isDiscard(instruction: Instruction): boolean {
+  return isIntrinsic(instruction, 'demote') || isIntrinsic(instruction, 'demote_if');
+}
+
+class Flattening {
+  /** The block that has taken over the code of another, and with it its edges. */
+  private readonly heirs = new Map<Block, Block>();
+  private readonly builder: Builder;
+
+  constructor(
+    private readonly shader: Shader,
+    private readonly mostOperations: number,
+  ) {
+    this.builder = new Builder(shader);
+  }
+
+  run(): boolean {
+    const { entry } = this.shader;
+    entry.body = this.flattenList(entry.body);
+    if (this.heirs.size === 0) return false;
+    linkBlocks(entry);
+    for (const phi of entry.blocks.flatMap(phisOf))
+      phi.detail = phi.detail.map((from) => this.heirs.get(from) ?? from);
+    applyReplacements(entry);
+    return true;
+  }
+
+  /** Inner ifs go first, since that may leave an outer one small enough. */
+  private flattenList(nodes: readonly ControlNode[]): ControlNode[] {
+    const kept: ControlNode[] = [];
+    for (let position = 0; position < nodes.length; position++) {
+      const node = nodes[position];
+      if (node.kind === 'loop') node.body = this.flattenList(node.body);
+      if (node.kind === 'if')
+        [node.thenArm, node.elseArm] = [
+          this.flattenList(node.thenArm),
+          this.flattenList(node.elseArm),
+        ];
+      if (node.kind === 'if' && this.isSmall(node))
+        this.flatten(node, lastBlock(kept), nodes[++position] as Block);
+      else kept.push(node);
+    }
+    return kept;
+  }
+
+  private isSmall({ thenArm, elseArm, hint }: If): boolean {
+    if (thenArm.length > 1 || elseArm.length > 1) return false;
+    let operations = 0;
+    for (const { instructions } of [firstBlock(thenArm), firstBlock(elseArm)]) {
+      for (const each of instructions) {
+        if (isCopy(each)) continue;
+        if (hint === 'dont-flatten' || !maySpeculate(each)) return false;
+        if (each.kind === 'alu' && !freeOperations.has(each.operation.name)) operations++;
+      }
+    }
+    return hint === 'flatten' || operations <= this.mostOperations;
+  }
+
+  private flatten(
+    { condition: given, thenArm, elseArm, origin }: If,
+    before: Block,
+    after: Block,
+  ): void {
+    const { builder } = this;
+    const condition = currentSource(given);
+    for (const [side, arm] of [thenArm, elseArm].entries()) {
+      for (const instruction of firstBlock(arm).instructions) {
+        builder.origin = instruction.origin;
+        if (isDiscard(instruction))
+          this.discardIf(side === 0 ? condition : builder.alu('inot', condition), instruction);
+        else builder.emitted.push(instruction);
+      }
+    }
+    const phis = phisOf(after);
+    for (const phi of phis) {
+      const fromThen = phi.detail.findIndex(
+        (from) => (this.heirs.get(from) ?? from) === firstBlock(thenArm),
+      );
+      builder.origin = phi.origin;
+      replaceValue(
+        phi,
+        builder.alu('bcsel', condition, phi.sources[fromThen], phi.sources[1 - fromThen]),
+      );
+    }
+    insertAtEnd(before, builder.take().concat(after.instructions.slice(phis.length)));
+    this.heirs.set(after, before);
+  }
+
+  private discardIf(taken: Source, discard: Instruction): void {
+    const { builder } = this;
+    discard.block = null;
+    builder.intrinsic('demote_if', [
+      discard.sources.length > 0 ? builder.alu('iand', taken, discard.sources[0]) : taken,
+    ]);
+  }
+}

@@ -1,0 +1,114 @@
+/** Unrolls loops whole or not at all, innermost first, by the rules of Mesa's drivers. */
+import { limits } from '../../../base/limits';
+import { arrayOf, isArrayAccess } from '../../../nir/arrays';
+import {
+  blocksOf,
+  ifAfter,
+  jumpOf,
+  lastBlock,
+  outerLoop,
+  loopsOf,
+} from '../../../nir/control-flow';
+import { numericIndex, requiredSource } from '../../../nir/operands';
+import { isVector } from '../../../nir/queries';
+import type { Block, Instruction, Loop } from '../../../nir/shader';
+import { type Pass, type Thresholds, thresholdsOf } from '../../pass';
+import { copyTrips } from './copy-trips';
+import { countTrips, exitsOf, type Trips } from './trip-count';
+
+/** A hint lifts the limits, but not so far that the compile would never end. */
+const mostHintedTrips = 4096;
+
+/** Mesa leaves a loop around another alone, unless it is this short. */
+const mostTripsAroundLoop = 2;
+
+export const unrollLoops: Pass = {
+  name: 'unroll',
+  switch: { name: 'unroll', help: 'Unroll loops whose trips are known and few', onByDefault: true },
+  run(shader, context) {
+    const chosen = new Map<Loop, Trips>();
+    let room =
+      limits.instructions -
+      shader.entry.blocks.reduce((sum, { instructions }) => sum + instructions.length, 0);
+    const changing = new Set<Loop | null>();
+    for (const loop of loopsOf(shader).reverse()) {
+      const blocks = blocksOf(shader, loop);
+      const trips = changing.has(loop) ? null : tripsToUnroll(loop, blocks, thresholdsOf(context));
+      const added =
+        (trips?.count ?? 0) *
+        blocks.reduce((sum, { instructions }) => sum + 1 + instructions.length, 0);
+      if (trips && added <= room) {
+        chosen.set(loop, trips);
+        room -= added;
+      }
+      // A loop around this one is looked at once this one's copies have been simplified.
+      if (chosen.has(loop) || changing.has(loop)) changing.add(outerLoop(loop));
+    }
+    if (chosen.size > 0) copyTrips(shader, chosen);
+    return chosen.size > 0;
+  },
+};
+
+function tripsToUnroll(loop: Loop, blocks: readonly Block[], thresholds: Thresholds): Trips | null {
+  const isForced = loop.hint === 'unroll';
+  if (jumpOf(lastBlock(loop.body)) === 'break') return countTrips(loop, blocks, 0);
+  const exits = exitsOf(loop);
+  const breaks = blocks.filter((block) => block.loop === loop && jumpOf(block) === 'break');
+  if (loop.hint === 'dont-unroll' || breaks.length > exits.length) return null;
+  const hasInnerLoop = blocks.some((block) => block.loop !== loop);
+  const most = hasInnerLoop
+    ? mostTripsAroundLoop
+    : isForced
+      ? mostHintedTrips
+      : thresholds.unrolledPlainTrips;
+  const trips = countTrips(loop, blocks, most);
+  if (!trips) return null;
+  const otherExits = exits.filter(
+    (exit) => exit.branch !== trips.limit?.branch && !trips.neverTaken.has(exit.branch),
+  );
+  if (otherExits.length > 1) return null;
+  return isForced || isWorthUnrolling(trips, blocks, thresholds) ? trips : null;
+}
+
+function isWorthUnrolling(
+  { count, known }: Trips,
+  blocks: readonly Block[],
+  thresholds: Thresholds,
+): boolean {
+  const isPlain = blocks.every(
+    (block) => !ifAfter(block) || known.has(ifAfter(block)!.condition.value),
+  );
+  const most = isPlain ? thresholds.unrolledPlainTrips : thresholds.unrolledTrips;
+  const instructions = blocks.flatMap((block) => block.instructions);
+  if (
+    count <= thresholds.unrolledTrips &&
+    instructions.some((each) => indexesLocalArray(each, known, count))
+  )
+    return true;
+  const cost = instructions.reduce((sum, each) => sum + (known.has(each) ? 0 : costOf(each)), 0);
+  return count <= most && count * cost <= most * thresholds.costPerTrip;
+}
+
+/** Unrolled, the array could be registers. */
+function indexesLocalArray(
+  access: Instruction,
+  known: ReadonlySet<Instruction>,
+  trips: number,
+): boolean {
+  if (!isArrayAccess(access) || access.operation.memory!.space !== 'scratch') return false;
+  const length = arrayOf(access).bytes / numericIndex(access.detail, 'stride', Infinity);
+  return length >= trips && known.has(requiredSource(access, 'offset').value);
+}
+
+function costOf(instruction: Instruction): number {
+  if (instruction.kind !== 'alu')
+    return Number(instruction.kind === 'intrinsic' || instruction.kind === 'texture');
+  const {
+    operation: { name, inputs },
+    sources,
+  } = instruction;
+  if (name === 'mov' || isVector(instruction)) return 0;
+  if (sources[0].value.bitSize === 64 && inputs[0].base !== 'float')
+    return /div|mod|rem/.test(name) ? 100 : 5;
+  return name === 'flrp' ? 3 : 1;
+}

@@ -1,0 +1,144 @@
+/**
+ * Takes the values that are cheaper to make than to keep down to their readers: first into the deepest
+ * block that all of those lie in, and then to just before the first. Lookups and other arithmetic stay.
+ */
+import { holds, ifAfter, phisOf, preheaderOf } from '../../../nir/control-flow';
+import { DominatorTree } from '../../../nir/dominance';
+import { insertAtStart } from '../../../nir/edit/rewrite';
+import { isIntrinsic, isReorderable, isVector } from '../../../nir/queries';
+import type { AluInstruction, Block, Instruction, Shader } from '../../../nir/shader';
+import { type Pass, thresholdsOf } from '../../pass';
+
+export const sinkValues: Pass = {
+  name: 'sink',
+  switch: {
+    name: 'sink',
+    help: 'Sink cheap values and read-only loads into the blocks that use them',
+    onByDefault: true,
+  },
+  run: (shader, context) =>
+    thresholdsOf(context).movesToUses && shader.entry.blocks.length > 1 && sink(shader),
+};
+
+export const moveValues: Pass = {
+  name: 'move',
+  switch: {
+    name: 'move',
+    help: 'Move cheap values to just before their first use in a block',
+    onByDefault: true,
+  },
+  run(shader, context) {
+    const isPending = new Uint8Array(shader.valueCount);
+    return (
+      thresholdsOf(context).movesToUses &&
+      shader.entry.blocks.map((block) => moveInBlock(block, shader, isPending)).includes(true)
+    );
+  },
+};
+
+/** It keeps at most as many registers live below its old place as it frees there. */
+function isCheapAlu(alu: AluInstruction): boolean {
+  const { operation, sources, bitSize } = alu;
+  if (operation.name === 'mov' || isVector(alu) || operation.name === 'b2i32') return true;
+  if (bitSize === 1 && sources[0].value.bitSize > 1) return true;
+  const varying = sources.filter(({ value }) => value.kind !== 'constant');
+  return varying.every(
+    ({ value, swizzle }) =>
+      value === varying[0].value &&
+      swizzle[0] === varying[0].swizzle[0] &&
+      value.bitSize * swizzle.length <= bitSize * alu.components,
+  );
+}
+
+const cheapLoads = new Set([
+  'load_ubo',
+  'load_uniform',
+  'load_push_constant',
+  'load_interpolated_input',
+  'load_frag_coord',
+]);
+
+function isCheap(instruction: Instruction, { info }: Shader): boolean {
+  if (instruction.kind === 'alu') return isCheapAlu(instruction);
+  if (instruction.kind !== 'intrinsic')
+    return instruction.kind === 'constant' || instruction.kind === 'undefined';
+  const { name } = instruction.operation;
+  // A vertex's attributes come from memory, so they stay at the top, where they start early.
+  return (
+    cheapLoads.has(name) ||
+    name.startsWith('load_barycentric') ||
+    (name === 'load_input' && info.stage === 'fragment')
+  );
+}
+
+function sink(shader: Shader): boolean {
+  const { blocks } = shader.entry;
+  const tree = new DominatorTree(blocks.length, (index) =>
+    blocks[index].predecessors.map((block) => block.index),
+  );
+  /** By id: the deepest block that dominates all the readers seen so far. */
+  const homes = new Int32Array(shader.valueCount).fill(-1);
+  const read = ({ id }: Instruction, { index }: Block): void => {
+    homes[id] = !tree.reaches(index)
+      ? 0
+      : homes[id] < 0
+        ? index
+        : tree.commonDominator(homes[id], index);
+  };
+  for (const phi of blocks.flatMap(phisOf))
+    phi.sources.forEach(({ value }, edge) => read(value, phi.detail[edge]));
+  const arriving = new Map<Block, Instruction[]>();
+  for (const block of blocks.toReversed()) {
+    const branch = ifAfter(block);
+    if (branch) read(branch.condition.value, block);
+    for (const instruction of block.instructions.toReversed()) {
+      const mayMove =
+        isCheap(instruction, shader) ||
+        (isIntrinsic(instruction, 'load_ssbo') && isReorderable(instruction));
+      const home =
+        mayMove && homes[instruction.id] > block.index
+          ? outsideLoops(instruction, blocks[homes[instruction.id]])
+          : block;
+      if (instruction.kind !== 'phi')
+        for (const { value } of instruction.sources) read(value, home);
+      if (home === block) continue;
+      instruction.block = home;
+      if (arriving.get(home)?.push(instruction) === undefined) arriving.set(home, [instruction]);
+    }
+    block.instructions = block.instructions.filter((each) => each.block === block);
+  }
+  for (const [home, instructions] of arriving) insertAtStart(home, instructions.reverse());
+  return arriving.size > 0;
+}
+
+/** Nothing sinks into a loop. A load stays in its own, where its operands may be uniform though they are not after it. */
+function outsideLoops({ kind, block }: Instruction, wanted: Block): Block {
+  let home = wanted;
+  while (home.loop && !holds(home.loop, block!)) home = preheaderOf(home.loop);
+  return kind === 'intrinsic' && home.loop !== block!.loop ? block! : home;
+}
+
+/** What has no reader in the block goes to its end. */
+function moveInBlock(block: Block, shader: Shader, isPending: Uint8Array): boolean {
+  const ordered: Instruction[] = [];
+  const place = (root: Instruction): void => {
+    const stack = [root];
+    for (let top = stack.at(-1); top; top = stack.at(-1)) {
+      const needed =
+        top.kind === 'phi' ? undefined : top.sources.find(({ value }) => isPending[value.id]);
+      if (needed) stack.push(needed.value);
+      else ordered.push(stack.pop()!);
+      isPending[(needed?.value ?? top).id] = 0;
+    }
+  };
+  const { instructions } = block;
+  const jump = instructions.at(-1)?.kind === 'jump' ? instructions.at(-1) : undefined;
+  for (const instruction of instructions) {
+    if (isCheap(instruction, shader)) isPending[instruction.id] = 1;
+    else if (instruction !== jump) place(instruction);
+  }
+  for (const instruction of instructions)
+    if (isPending[instruction.id] || instruction === jump) place(instruction);
+  block.instructions = ordered;
+  return ordered.some((instruction, position) => instruction !== instructions[position]);
+}
