@@ -18,7 +18,9 @@ function isClose(got: number, wanted: number) {
 
 function firstWrongWord(buffers, expected, compare: string) {
   for (const [key, words] of Object.entries<number[]>(expected)) {
-    const at = words.findIndex((word, at) => (compare === 'float' ? !isClose(buffers[key][at], word) : buffers[key][at] !== word));
+    const at = words.findIndex((word, at) =>
+      compare === 'float' ? !isClose(buffers[key][at], word) : buffers[key][at] !== word,
+    );
     if (at >= 0) return `buffer ${key}, word ${at}: ${buffers[key][at]} for ${words[at]}`;
   }
   return null;
@@ -26,7 +28,7 @@ function firstWrongWord(buffers, expected, compare: string) {
 
 /** What some of the cases need, and some targets lack. */
 const lacking: Record<string, RegExp> = {
-  gt200: /atomic|64-bit floats|subgroup|intrinsics|invocations/,
+  gt200: /indexed buffer|atomic|64-bit floats|subgroup|intrinsics|invocations/,
   hsw: /compute shaders|64-bit floats|intrinsics/,
 };
 
@@ -43,18 +45,30 @@ function problemsOf(shader, { runs, compare }) {
       const built = specialized.build(null);
       if (!built.shader) return built.diagnostics.at(-1).message;
       if (!overrides) return nirRunner(built.shader);
-      const { result, compilation } = compileKeepingState(specialized, { overrides, verify: true, depth: 'figures' });
+      const { result, compilation } = compileKeepingState(specialized, {
+        overrides,
+        verify: true,
+        depth: 'figures',
+      });
       const message = result.diagnostics.at(-1)?.message ?? result.failure?.cause;
       if (result.status === 'unsupported' && lacking[overrides.target]?.test(message!)) return null;
       return result.status === 'ok' ? machineRunner(built.shader, compilation!) : message;
     };
     const plain = runnerFor(shader);
     const problems = runs.map((run) => {
-      const bits = Object.entries<number[]>(run.spec ?? {}).map(([id, [word]]) => [Number(id), BigInt(word)]);
+      const bits = Object.entries<number[]>(run.spec ?? {}).map(([id, [word]]) => [
+        Number(id),
+        BigInt(word),
+      ]);
       const runner = run.spec ? runnerFor(shader.specialized(new Map(bits))) : plain;
-      return typeof runner === 'function' ? firstWrongWord(runner(run, 1).ssbo, run.expect.ssbo, compare) : runner;
+      return typeof runner === 'function'
+        ? firstWrongWord(runner(run, 1).ssbo, run.expect.ssbo, compare)
+        : runner;
     });
-    return problems.filter(Boolean).slice(0, 1).map((problem) => `${JSON.stringify(overrides)}: ${problem}`);
+    return problems
+      .filter(Boolean)
+      .slice(0, 1)
+      .map((problem) => `${JSON.stringify(overrides)}: ${problem}`);
   });
 }
 
@@ -75,7 +89,9 @@ describe("lavapipe's words", () => {
         spirv: openFile(plain),
         optimized: openFile(optimized),
       };
-      const problems = Object.entries(forms).flatMap(([form, shader]) => problemsOf(shader, cases).map((problem) => `${form} ${problem}`));
+      const problems = Object.entries(forms).flatMap(([form, shader]) =>
+        problemsOf(shader, cases).map((problem) => `${form} ${problem}`),
+      );
       assert.deepEqual(problems, []);
     });
   }

@@ -2,6 +2,7 @@
 import { schedule } from '../machine/schedule/schedule';
 import type { AllocatorName, MachinePass, Target } from '../machine/target';
 import type { ShaderInfo } from '../nir/shader';
+import { targetsMiddleEnd } from '../passes/optimize/middle-end';
 import { type Pass, passesOf, type PassStep, type Switch, switchesIn } from '../passes/pass';
 import { retry, softSpill } from '../regalloc/gcra/allocate';
 import { targets } from '../targets';
@@ -49,8 +50,18 @@ export function findTarget(pipeline: PipelineParts, name: string): Target | unde
   return pipeline.targets.find((target) => target.name === name);
 }
 
+/** The steps that bring a shader to the form that a selector takes. */
+export function commonStepsOf(
+  { nirPasses }: PipelineParts,
+  { middleEndPasses = [] }: Target,
+): PassStep[] {
+  return nirPasses.map((step) =>
+    step === targetsMiddleEnd ? { ...step, steps: middleEndPasses } : step,
+  );
+}
+
 function nirPassesOf(pipeline: PipelineParts, target: Target): Pass[] {
-  return passesOf([...pipeline.nirPasses, ...target.nirPasses]);
+  return passesOf([...commonStepsOf(pipeline, target), ...target.nirPasses]);
 }
 
 export function machinePassesOf(pipeline: PipelineParts, target: Target): MachinePass[] {
@@ -60,7 +71,7 @@ export function machinePassesOf(pipeline: PipelineParts, target: Target): Machin
 /** The switches that mean something on a target, in the order in which they take effect. */
 export function switchesOf(pipeline: PipelineParts, target: Target): Switch[] {
   return uniqueByName([
-    ...switchesIn([...pipeline.nirPasses, ...target.nirPasses]),
+    ...switchesIn([...commonStepsOf(pipeline, target), ...target.nirPasses]),
     ...target.switches,
     ...machinePassesOf(pipeline, target).flatMap((pass) => pass.switch ?? []),
     ...(target.latencyScheduler ? [target.latencyScheduler.switch] : []),

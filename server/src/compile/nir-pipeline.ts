@@ -22,7 +22,7 @@ import { propagateCopies } from '../passes/optimize/copies';
 import { removeDeadCode } from '../passes/optimize/dead-code';
 import { foldConstants } from '../passes/optimize/fold-constants';
 import { fuseMultiplyAdd } from '../passes/optimize/fuse';
-import { earlyMiddleEnd, lateMiddleEnd } from '../passes/optimize/middle-end';
+import { earlyMiddleEnd, lateMiddleEnd, targetsMiddleEnd } from '../passes/optimize/middle-end';
 import { globalCodeMotion } from '../passes/optimize/motion/gcm';
 import { removeTrivialPhis } from '../passes/optimize/trivial-phis';
 import { type PassStep, untilStable } from '../passes/pass';
@@ -34,8 +34,9 @@ export const nirPasses: readonly PassStep[] = [
   lowerRegisters,
   lowerVariables,
   canonicalizeIntrinsics,
-  lowerSubgroups,
   earlyMiddleEnd,
+  targetsMiddleEnd,
+  lowerSubgroups,
   widenOperands,
   widenSlots,
   lowerTextures,

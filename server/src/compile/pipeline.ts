@@ -17,7 +17,7 @@ import {
   budgetOf,
   type ProgramAllocation,
 } from './allocate';
-import { machinePassesOf } from './catalogue';
+import { commonStepsOf, machinePassesOf } from './catalogue';
 import type { Observer } from './observer';
 import type { ResolvedSettings } from './settings';
 
@@ -132,7 +132,7 @@ function transformNir(
   const passContext = { capabilities, enabled, mayHoist, roomAround };
   const afterPass = ({ name }: { name: string }): void => observer.afterNirPass(name, shader);
   observer.afterNirPass('input', shader);
-  runPasses(shader, pipeline.nirPasses, passContext, afterPass);
+  runPasses(shader, commonStepsOf(pipeline, target), passContext, afterPass);
   observer.check('the common passes', () => checkSelectorForm(shader, capabilities));
   runPasses(shader, target.nirPasses, passContext, afterPass);
 }

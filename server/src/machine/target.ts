@@ -1,7 +1,7 @@
 import type { Origin } from '../base/locations';
 import type { Shader, ShaderInfo } from '../nir/shader';
 import type { Vendor } from '../ops/operation';
-import type { Capabilities, PassStep, Switch } from '../passes/pass';
+import type { Capabilities, Pass, Switch } from '../passes/pass';
 import type { FileAnalyses } from './demand';
 import type { Liveness } from './liveness';
 import type { MachineInstruction, MachineProgram, RegisterFile, UnpackedProgram } from './program';
@@ -152,8 +152,10 @@ export interface Target {
   /** The size of the program's main file can lower the budget further. */
   limits(context: TargetContext): RegisterLimits;
 
+  /** Run under `optimize`, before the operations that it lacks are lowered. */
+  readonly middleEndPasses?: readonly Pass[];
   /** Run after the common passes. */
-  readonly nirPasses: readonly PassStep[];
+  readonly nirPasses: readonly Pass[];
   /** Throws `Unsupported` for what the hardware lacks. */
   select(shader: Shader, context: TargetContext): MachineProgram;
   readonly machinePasses: readonly MachinePass[];

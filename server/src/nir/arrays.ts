@@ -49,3 +49,8 @@ export function possibleOffsets({ detail }: IntrinsicInstruction, bytes: number)
   const count = Math.floor((numericIndex(detail, 'array_bytes') - bytes - phase) / stride) + 1;
   return Array.from({ length: count }, (_, element) => phase + element * stride);
 }
+
+/** To an array of one invocation's own, or to the constant data that such an array became. */
+export function isLocalArrayAccess(instruction: Instruction): boolean {
+  return isArrayAccess(instruction) && instruction.operation.memory!.space !== 'shared';
+}

@@ -13,7 +13,7 @@ import {
 } from '../../nir/variables/layout';
 import { roundUp } from '../../ops/bits';
 import type { Decorations } from './module';
-import { plusIndex, requiredWidth } from './pointers';
+import { elementsIndexed, plusIndex, requiredWidth } from './pointers';
 import type { Reader } from './reader';
 import { accessOf, followDescriptors, type Resource } from './resources';
 import { isList, type Type, widthOf } from './types';
@@ -116,7 +116,10 @@ export class MemoryStorage implements Storage {
     const all = [this.decorations, ...decorations, ...(this.isCoherent ? [coherence] : [])];
     const access = accessOf(all, memory.space === 'ssbo');
     const inArray = memory.space === 'shared' ? indicesInArray(memory.array, offset) : {};
-    return [this.sourcesAt(pointer, offset), { ...inArray, ...access, ...alignment }];
+    return [
+      this.sourcesAt(pointer, offset),
+      { ...inArray, ...elementsIndexed(pointer.path), ...access, ...alignment },
+    ];
   }
 
   private sourcesAt({ path }: Pointer, offset: Offset): Source[] {

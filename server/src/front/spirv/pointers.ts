@@ -2,17 +2,25 @@
 import { Malformed } from '../../base/errors';
 import { scalarsOf } from '../../nir/edit/builder';
 import { constantBits } from '../../nir/queries';
-import type { Source, Width } from '../../nir/shader';
+import type { Indices, Source, Width } from '../../nir/shader';
 import { type Offset, plusConstant, plusScaled } from '../../nir/variables/layout';
 import { bitsToSigned } from '../../ops/bits';
 import { asSource, type Reader } from './reader';
 import { bulkOf, isList, partCount, partOf, type Type, widthOf } from './types';
-import { isComposite, type Pointer, type Value } from './values';
+import { isComposite, Step, type Pointer, type Value } from './values';
 
 export function plusIndex(offset: Offset, index: number | Source, scale: number): Offset {
   return typeof index === 'number'
     ? plusConstant(offset, index * scale)
     : plusScaled(offset, index, scale);
+}
+
+/** For an access through one array at an index that is not known: that array's length. */
+export function elementsIndexed(path: readonly Step[]): Indices {
+  const [step, another] = path.filter(({ index }) => typeof index !== 'number');
+  return step && !another && isList(step.parent) && step.parent.length
+    ? { elements: step.parent.length }
+    : {};
 }
 
 /** A number if it is known. Indices are signed. */

@@ -120,7 +120,6 @@ function list(
   { result: id, operands }: Operation,
   length: number | null,
 ): List {
-  if (length === 0) throw new Malformed('an array has no elements');
   const element = kind === 'matrix' ? read.numericType(operands[0]) : read.type(operands[0]);
   const stride = read.module.decorationsOf(id).get('ArrayStride');
   return measured({ kind, id, element, length, stride }, [element], length ?? 1);
@@ -170,7 +169,8 @@ export const typeRules: Readonly<
   TypeMatrix: (read, operation) =>
     list(read, 'matrix', operation, vectorSize(operation.operands[1])),
   TypeArray: (read, operation) =>
-    list(read, 'array', operation, read.integer(operation.operands[1])),
+    // The defaults of specialisation constants can make a length of 0, which drivers let pass.
+    list(read, 'array', operation, Math.max(1, read.integer(operation.operands[1]))),
   TypeRuntimeArray: (read, operation) => list(read, 'array', operation, null),
   TypeStruct(read, { result, operands }) {
     const members = operands.map((id, member) => ({

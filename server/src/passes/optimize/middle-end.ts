@@ -19,6 +19,7 @@ import { packArrays } from './arrays/pack-arrays';
 import { splitArrays, selectFromArrays } from './arrays/local-arrays';
 import { moveConstantArrays } from './arrays/constant-arrays';
 import { simplifyEarly, simplifyLate } from './algebra/algebra';
+import { foldSubgroupSize } from './subgroup-constants';
 
 export const optimize: Switch = {
   name: 'optimize',
@@ -52,6 +53,7 @@ export const earlyMiddleEnd: SwitchedSteps = {
   switch: optimize,
   steps: [
     removeDeadCode,
+    foldSubgroupSize,
     scalarize,
     splitPhis,
     mainLoop,
@@ -61,6 +63,9 @@ export const earlyMiddleEnd: SwitchedSteps = {
     mergeAccesses,
   ],
 };
+
+/** Stands for a target's `middleEndPasses`. */
+export const targetsMiddleEnd: SwitchedSteps = { switch: optimize, steps: [] };
 
 /** After that. */
 export const lateMiddleEnd: SwitchedSteps = {

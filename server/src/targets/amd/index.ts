@@ -7,6 +7,9 @@ import { SCALAR, wave32, type WaveSize, waveSizeOf } from './hardware';
 import { formatInstruction } from './isa/format';
 import { registerLimits } from './occupancy';
 import { closeLoops } from './passes/close-loops';
+import { splitAddresses } from './passes/split-addresses';
+import { pairSharedAccesses } from './passes/pair-shared';
+import { narrowLookups } from './passes/narrow-lookups';
 import { textureAddresses } from './passes/texture-addresses';
 import { anglesInTurns } from './passes/turns';
 import { hideLatency } from './schedule/hide-latency';
@@ -61,6 +64,7 @@ export const navi21: Target = {
   switches: [wave32],
   capabilities: (context) => capabilitiesAt(waveSizeOf(context)),
   limits: registerLimits,
+  middleEndPasses: [narrowLookups, splitAddresses, pairSharedAccesses],
   nirPasses: [anglesInTurns, textureAddresses, closeLoops],
   select,
   machinePasses: [],

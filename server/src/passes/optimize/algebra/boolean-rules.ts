@@ -1,5 +1,5 @@
 /** The middle end's rules for comparisons, logic and choices. */
-import { type AlgebraRule, exact, inexact } from './rule';
+import { type AlgebraRule, exact, inexact, type Known } from './rule';
 
 const opposites = Object.entries({
   ieq: 'ine',
@@ -10,12 +10,20 @@ const opposites = Object.entries({
   fge: 'fltu',
 });
 
+const cannotWrap = (value: Known, ...added: Known[]): boolean =>
+  value.bitSize === 32 && added.every(({ bits }) => value.most + Number(bits) < 2 ** 32);
+
 const comparisons = [
   ...['ieq', 'ige', 'uge'].map((name) => exact(`${name}(a, a)`, '-1')),
   ...['ine', 'ilt', 'ult'].map((name) => exact(`${name}(a, a)`, '0')),
   ...opposites.flatMap(([one, other]) => [
     exact(`inot(^${one}(a, b))`, `${other}(a, b)`),
     exact(`inot(^${other}(a, b))`, `${one}(a, b)`),
+  ]),
+  // After unrolling `for (i = a; i < a + n; i++)`, if the sums cannot wrap.
+  ...['ult', 'uge'].flatMap((name) => [
+    exact(`${name}(iadd(a, #b), iadd(a, #c))`, `${name}(b, c)`, cannotWrap),
+    exact(`${name}(a, iadd(a, #b))`, `${name}(0, b)`, cannotWrap),
   ]),
   exact('ult(a, 0)', '0'),
   exact('uge(a, 0)', '-1'),

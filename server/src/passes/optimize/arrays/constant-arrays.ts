@@ -39,12 +39,12 @@ export const moveConstantArrays: Pass = {
       starts.size > 0 &&
       rewriteInstructions(shader, (access, builder) => {
         const base = starts.get(access);
-        if (base === undefined) return undefined;
+        if (base === undefined || access.kind !== 'intrinsic') return undefined;
         if (access.components === 0) return 'removed';
         return builder.intrinsic(
           'load_constant',
           access.sources,
-          { base },
+          { ...access.detail, base },
           access.components,
           access.bitSize,
         );

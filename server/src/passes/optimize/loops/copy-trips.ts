@@ -1,6 +1,6 @@
 /** Replaces loops by a copy of their body for each trip. */
 import { blocksOf, jumpOf, lastBlock } from '../../../nir/control-flow';
-import { append, copyOf, createBlock, wholeOf } from '../../../nir/create';
+import { append, copyOf, createBlock, createUndefined, wholeOf } from '../../../nir/create';
 import { Builder } from '../../../nir/edit/builder';
 import { recordCopy } from '../../../nir/edit/copies';
 import { joinLists, lowerExits } from '../../../nir/edit/exits';
@@ -78,7 +78,14 @@ function unrolled(
   const copies = [createBlock(loop.origin)];
   const breaks = new Set<Instruction>();
   for (let trip = 0; trip <= trips.count; trip++) {
-    joinLists(copies, new TripCopier(shader, loop, breaks).copyBody(trips, trip === trips.count));
+    const copier = new TripCopier(shader, loop, breaks);
+    const isLast = trip === trips.count;
+    joinLists(
+      copies,
+      isLast && trips.beyondGuess
+        ? copier.copyRest(trips.beyondGuess)
+        : copier.copyBody(trips, isLast),
+    );
   }
   for (const { instructions } of blocksOf(shader, loop))
     for (const original of instructions) original.block = null;
@@ -92,6 +99,8 @@ function unrolled(
 /** The body has no phis, so each value is copied before its readers are. */
 class TripCopier {
   private readonly copies = new Map<Instruction, Source>();
+  /** Set while the loop itself is copied, whose breaks stay its own. */
+  private outsideArrays: ReadonlySet<Instruction> | null = null;
 
   constructor(
     private readonly shader: Shader,
@@ -114,6 +123,17 @@ class TripCopier {
     return copied;
   }
 
+  /** The trips that are left after a guess. An access outside its array is undefined, so it goes. */
+  copyRest(outsideArrays: ReadonlySet<Instruction>): ControlNode[] {
+    const { loop } = this;
+    this.outsideArrays = outsideArrays;
+    return [
+      createBlock(loop.origin),
+      { ...loop, hint: 'dont-unroll', body: this.copyList(loop.body) },
+      createBlock(loop.origin),
+    ];
+  }
+
   private copyList(nodes: readonly ControlNode[]): ControlNode[] {
     return nodes.map((node) => {
       if (node.kind === 'block') return this.copyBlock(node);
@@ -131,15 +151,16 @@ class TripCopier {
     const { shader } = this;
     const block = createBlock(origin);
     for (const original of instructions) {
+      const isOutside = this.outsideArrays?.has(original);
+      if (isOutside && original.components === 0) continue;
+      const sources = original.sources.map((source) => this.copyOfSource(source));
       const copy = append(
         block,
-        copyOf(
-          shader,
-          original,
-          original.sources.map((source) => this.copyOfSource(source)),
-        ),
+        isOutside
+          ? createUndefined(shader, original, original.origin)
+          : copyOf(shader, original, sources),
       );
-      if (copy.kind === 'jump' && loop === this.loop) this.breaks.add(copy);
+      if (copy.kind === 'jump' && loop === this.loop && !this.outsideArrays) this.breaks.add(copy);
       if (copy.components === 0) continue;
       this.copies.set(original, wholeOf(copy));
       // Only the values of a text are followed to their copies. Others go by their origins.

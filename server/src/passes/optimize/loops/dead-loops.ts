@@ -55,13 +55,7 @@ function findNeededLoops({ entry }: Shader): Set<Loop> {
   };
   for (const block of entry.blocks) {
     for (const instruction of block.instructions) {
-      if (
-        block.loop &&
-        !needed.has(block.loop) &&
-        instruction.kind !== 'jump' &&
-        hasEffect(instruction)
-      )
-        need(block, null);
+      if (block.loop && instruction.kind !== 'jump' && hasEffect(instruction)) need(block, null);
       for (const source of instruction.sources) read(source, block);
       // A phi after a loop tells which break was taken.
       if (instruction.kind === 'phi') for (const from of instruction.detail) need(from, block);

@@ -1,15 +1,20 @@
 /** Finds out how often a loop runs, by working through its counters trip by trip. */
+import { isLocalArrayAccess, arrayOf } from '../../../nir/arrays';
 import { firstBlock, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow';
+import { numericIndex } from '../../../nir/operands';
 import { constantBits, constantNumber, isAlu } from '../../../nir/queries';
 import type {
   AluInstruction,
   Block,
   If,
   Instruction,
+  IntrinsicInstruction,
   Loop,
   PhiInstruction,
+  ShaderInfo,
   Source,
 } from '../../../nir/shader';
+import { upperBound } from '../../../nir/upper-bound';
 import { operandWidth, aluOperation } from '../../../ops/alu';
 import type { Bits } from '../../../ops/operation';
 
@@ -20,11 +25,19 @@ export interface LoopExit {
   readonly leavesOn: boolean;
 }
 
+export interface LoopInShader {
+  readonly loop: Loop;
+  readonly blocks: readonly Block[];
+  readonly info: ShaderInfo;
+}
+
 export interface Trips {
   /** The most trips that reach the end of the body. The next leaves at `limit` at the latest. */
   readonly count: number;
-  /** Null when the body itself ends in a break. */
+  /** Null when the body itself ends in a break, and when the count is only a guess. */
   readonly limit: LoopExit | null;
+  /** After a guess, the loop goes on. These accesses can then only be outside their arrays. */
+  readonly beyondGuess?: ReadonlySet<Instruction>;
   /** The exits that no trip before the last takes, nor the last unless it is the limit. */
   readonly neverTaken: ReadonlySet<If>;
   /** What is a constant in each trip. */
@@ -42,11 +55,12 @@ export function exitsOf({ body }: Loop): LoopExit[] {
 }
 
 /** Null when the loop may run more than `most` trips. */
-export function countTrips(loop: Loop, blocks: readonly Block[], most: number): Trips | null {
+export function countTrips(subject: LoopInShader, most: number): Trips | null {
+  const { loop } = subject;
   if (jumpOf(lastBlock(loop.body)) === 'break')
     return { count: 0, limit: null, neverTaken: new Set(), known: new Set() };
   const exits = exitsOf(loop);
-  const counters = new Counters(loop, blocks);
+  const counters = new Counters(subject);
   if (!exits.some(({ branch }) => counters.mayDecide(branch.condition))) return null;
   const neverTaken = new Set(exits.map(({ branch }) => branch));
   for (let count = 0; count <= most; count++) {
@@ -60,17 +74,63 @@ export function countTrips(loop: Loop, blocks: readonly Block[], most: number): 
   return null;
 }
 
+/** For a loop whose bound is not known: the trips that its counter takes to cross the shortest array that it indexes. */
+export function guessTrips(subject: LoopInShader): Trips | null {
+  const exits = exitsOf(subject.loop);
+  const candidates = subject.blocks.flatMap(({ instructions }) =>
+    instructions.filter(isIndexedAccess),
+  );
+  if (exits.length !== 1 || candidates.length === 0) return null;
+  const offsetOf = ({ sources }: IntrinsicInstruction): Source => sources.at(-1)!;
+  const counters = new Counters(subject, candidates.map(offsetOf));
+  const accesses = candidates.filter(
+    (access) =>
+      counters.known.has(offsetOf(access).value) && counters.risesEvenly(offsetOf(access)),
+  );
+  if (!counters.mayDecide(exits[0].branch.condition)) return null;
+  const offsets = (): number[] =>
+    accesses.map((access) => Number(counters.bitsOf(offsetOf(access))));
+  const first = offsets();
+  counters.advance();
+  const counts = offsets().map((second, at) =>
+    tripsAcross(accesses[at], first[at], second - first[at]),
+  );
+  const count = counts.reduce((least, each) => Math.min(least, each), Infinity);
+  const beyondGuess = new Set(
+    accesses.filter((access, at) => isLocalArrayAccess(access) && counts[at] === count),
+  );
+  return count > 0 && count < Infinity
+    ? { count, limit: null, neverTaken: new Set(), known: counters.known, beyondGuess }
+    : null;
+}
+
+function isIndexedAccess(access: Instruction): access is IntrinsicInstruction {
+  return (
+    access.kind === 'intrinsic' &&
+    (isLocalArrayAccess(access) || access.detail.elements !== undefined)
+  );
+}
+
+function tripsAcross(access: IntrinsicInstruction, firstOffset: number, step: number): number {
+  if (!isLocalArrayAccess(access)) return numericIndex(access.detail, 'elements', Infinity);
+  return step > 0 ? Math.ceil((arrayOf(access).bytes - firstOffset) / step) : Infinity;
+}
+
 /** The values in a loop that follow from constants and from its counters, in the current trip. */
 class Counters {
   readonly known = new Set<Instruction>();
+  private readonly info: ShaderInfo;
   private readonly values = new Map<Instruction, Bits>();
   /** For an unsigned counter that starts at an unknown value and only rises: the least that it is. */
   private readonly leastValues = new Map<Instruction, number>();
+  private readonly bounds = new Map<Instruction, number>();
   private readonly phis: PhiInstruction[];
   /** The part of `known` that the counters and the exits need, in order. */
   private readonly steps: AluInstruction[];
 
-  constructor(loop: Loop, blocks: readonly Block[]) {
+  /** `wanted` are further values to work out. */
+  constructor({ loop, blocks, info }: LoopInShader, wanted: readonly Source[] = []) {
+    this.info = info;
     this.phis = phisOf(firstBlock(loop.body)).filter(
       (phi) => phi.components === 1 && phi.sources.length === 2,
     );
@@ -89,6 +149,7 @@ class Counters {
     }
     this.steps = this.neededBy(
       [
+        ...wanted,
         ...exitsOf(loop).map(({ branch }) => branch.condition),
         ...this.phis.map((phi) => this.sourceOf(phi, 1)),
       ],
@@ -123,11 +184,8 @@ class Counters {
     leavesOn,
   }: LoopExit): boolean {
     if (!isAlu(value, leavesOn ? 'uge' : 'ult')) return false;
-    const [least, bound] = [
-      this.leastValues.get(value.sources[0].value),
-      constantNumber(value.sources[1]),
-    ];
-    return least !== undefined && bound !== undefined && bound <= 2 ** 31 && least >= bound;
+    const least = this.leastValues.get(value.sources[0].value);
+    return least !== undefined && least >= this.highest(value.sources[1]) && least < 2 ** 31;
   }
 
   advance(): void {
@@ -138,6 +196,17 @@ class Counters {
     for (const [phi, least] of this.leastValues)
       this.leastValues.set(phi, least + this.stepOf(phi as PhiInstruction));
     this.compute();
+  }
+
+  /** Whether it is a constant plus a multiple of a counter that has a constant step. */
+  risesEvenly({ value }: Source): boolean {
+    if (value.kind === 'phi') return this.stepOf(value) > 0;
+    const varying = value.sources.filter((source) => source.value.kind !== 'constant');
+    const isLinear =
+      isAlu(value, 'iadd') ||
+      isAlu(value, 'imul') ||
+      (isAlu(value, 'ishl') && varying[0] === value.sources[0]);
+    return isLinear && varying.length === 1 && this.risesEvenly(varying[0]);
   }
 
   /** Edge 0 enters the loop, and edge 1 repeats it. */
@@ -192,8 +261,14 @@ class Counters {
     }
   }
 
-  private bitsOf(source: Source): Bits | undefined {
+  bitsOf(source: Source): Bits | undefined {
     return constantBits(source) ?? this.values.get(source.value);
+  }
+
+  private highest(bound: Source): number {
+    const highest = this.bounds.get(bound.value) ?? upperBound(bound, this.info);
+    if (bound.value.components === 1) this.bounds.set(bound.value, highest);
+    return highest;
   }
 
   /** Null when it is not known. One side of `&&` or `||` may settle it. */
@@ -217,9 +292,11 @@ class Counters {
     sources: [counter, bound],
   }: AluInstruction): boolean {
     const { value } = bound;
-    const highest = isAlu(value, `${name[0]}min`)
+    const limited = isAlu(value, `${name[0]}min`)
       ? value.sources.map(constantBits).find((bits) => bits !== undefined)
       : constantBits(bound);
+    const highest =
+      limited ?? (name[0] === 'u' && value.bitSize === 32 ? this.highest(bound) : undefined);
     if (highest === undefined) return false;
     const bits = this.bitsOf(counter);
     return (

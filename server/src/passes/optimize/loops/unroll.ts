@@ -1,6 +1,6 @@
 /** Unrolls loops whole or not at all, innermost first, by the rules of Mesa's drivers. */
 import { limits } from '../../../base/limits';
-import { arrayOf, isArrayAccess } from '../../../nir/arrays';
+import { arrayOf, isArrayAccess, isLocalArrayAccess } from '../../../nir/arrays';
 import {
   blocksOf,
   ifAfter,
@@ -14,7 +14,7 @@ import { isVector } from '../../../nir/queries';
 import type { Block, Instruction, Loop } from '../../../nir/shader';
 import { type Pass, type Thresholds, thresholdsOf } from '../../pass';
 import { copyTrips } from './copy-trips';
-import { countTrips, exitsOf, type Trips } from './trip-count';
+import { countTrips, exitsOf, LoopInShader, guessTrips, type Trips } from './trip-count';
 
 /** A hint lifts the limits, but not so far that the compile would never end. */
 const mostHintedTrips = 4096;
@@ -33,7 +33,9 @@ export const unrollLoops: Pass = {
     const changing = new Set<Loop | null>();
     for (const loop of loopsOf(shader).reverse()) {
       const blocks = blocksOf(shader, loop);
-      const trips = changing.has(loop) ? null : tripsToUnroll(loop, blocks, thresholdsOf(context));
+      const trips = changing.has(loop)
+        ? null
+        : tripsToUnroll({ loop, blocks, info: shader.info }, thresholdsOf(context));
       const added =
         (trips?.count ?? 0) *
         blocks.reduce((sum, { instructions }) => sum + 1 + instructions.length, 0);
@@ -49,9 +51,10 @@ export const unrollLoops: Pass = {
   },
 };
 
-function tripsToUnroll(loop: Loop, blocks: readonly Block[], thresholds: Thresholds): Trips | null {
+function tripsToUnroll(subject: LoopInShader, thresholds: Thresholds): Trips | null {
+  const { loop, blocks } = subject;
   const isForced = loop.hint === 'unroll';
-  if (jumpOf(lastBlock(loop.body)) === 'break') return countTrips(loop, blocks, 0);
+  if (jumpOf(lastBlock(loop.body)) === 'break') return countTrips(subject, 0);
   const exits = exitsOf(loop);
   const breaks = blocks.filter((block) => block.loop === loop && jumpOf(block) === 'break');
   if (loop.hint === 'dont-unroll' || breaks.length > exits.length) return null;
@@ -61,8 +64,8 @@ function tripsToUnroll(loop: Loop, blocks: readonly Block[], thresholds: Thresho
     : isForced
       ? mostHintedTrips
       : thresholds.unrolledPlainTrips;
-  const trips = countTrips(loop, blocks, most);
-  if (!trips) return null;
+  const trips = countTrips(subject, most) ?? guessTrips(subject);
+  if (!trips || trips.count > most) return null;
   const otherExits = exits.filter(
     (exit) => exit.branch !== trips.limit?.branch && !trips.neverTaken.has(exit.branch),
   );
@@ -71,7 +74,7 @@ function tripsToUnroll(loop: Loop, blocks: readonly Block[], thresholds: Thresho
 }
 
 function isWorthUnrolling(
-  { count, known }: Trips,
+  { count, known, limit }: Trips,
   blocks: readonly Block[],
   thresholds: Thresholds,
 ): boolean {
@@ -81,6 +84,7 @@ function isWorthUnrolling(
   const most = isPlain ? thresholds.unrolledPlainTrips : thresholds.unrolledTrips;
   const instructions = blocks.flatMap((block) => block.instructions);
   if (
+    limit &&
     count <= thresholds.unrolledTrips &&
     instructions.some((each) => indexesLocalArray(each, known, count))
   )
@@ -95,7 +99,7 @@ function indexesLocalArray(
   known: ReadonlySet<Instruction>,
   trips: number,
 ): boolean {
-  if (!isArrayAccess(access) || access.operation.memory!.space !== 'scratch') return false;
+  if (!isArrayAccess(access) || !isLocalArrayAccess(access)) return false;
   const length = arrayOf(access).bytes / numericIndex(access.detail, 'stride', Infinity);
   return length >= trips && known.has(requiredSource(access, 'offset').value);
 }

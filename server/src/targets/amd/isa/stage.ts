@@ -17,6 +17,9 @@ export interface Argument {
 export const DESCRIPTOR_TABLE = 'descriptor_table';
 /** Goes to M0, where interpolation finds its primitive's attributes by it. */
 export const PRIMITIVE_MASK = 'primitive_mask';
+export const PUSH_CONSTANTS = 'push_constants';
+/** Starts the names of the arguments that only fixed hardware makes sense of. */
+export const PRIMITIVE_SHADER = 'ngg_';
 const BARYCENTRIC = 'barycentric_';
 
 function argumentWord(
@@ -25,7 +28,8 @@ function argumentWord(
   { name, component }: Argument,
 ): number {
   if (name === DESCRIPTOR_TABLE) return tableAddress[component];
-  if (name === PRIMITIVE_MASK) return 0;
+  if (name === PRIMITIVE_MASK || name.startsWith(PRIMITIVE_SHADER)) return 0;
+  if (name === PUSH_CONSTANTS) return environment.load('push', 0, 4 * component, 4, 0);
   if (!name.startsWith(BARYCENTRIC)) {
     return environment.systemValue(firstLane + lane, name, component);
   }

@@ -31,6 +31,7 @@ import { type Row, withEffect } from '../isa/row';
 import { counterRows, highestPairOffset, type PairDetail, pairRow } from '../isa/shared-memory';
 import { move } from '../isa/vector';
 import { type Address, encodeAddress, vectorPath, withAddress } from './addresses';
+import { pushedWords } from './driver-code';
 import { constant, ONES, type Word, ZERO } from './emitter';
 import { padded } from './image-load';
 import { narrowBytesOf, pack, unpack } from './packing';
@@ -50,8 +51,13 @@ export function selectMemory(
   selection: Selection,
   intrinsic: IntrinsicInstruction,
 ): readonly Word[] {
-  return withAddress(selection, intrinsic, (address) =>
-    accessFor(intrinsic)(selection, intrinsic, address),
+  const pushed =
+    intrinsic.operation.memory!.space === 'push' ? pushedWords(selection, intrinsic) : null;
+  return (
+    pushed ??
+    withAddress(selection, intrinsic, (address) =>
+      accessFor(intrinsic)(selection, intrinsic, address),
+    )
   );
 }
 

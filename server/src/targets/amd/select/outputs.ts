@@ -6,6 +6,7 @@ import { numericIndex, writeMaskOf } from '../../../nir/operands';
 import { isIntrinsic, someInstruction } from '../../../nir/queries';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { emptyExport, type ExportDetail, exportOutputs } from '../isa/stage';
+import { exportPrimitive } from './driver-code';
 import { bitsOf, isConstant, off, type Word } from './emitter';
 import { narrowBytesOf } from './packing';
 import type { IntrinsicRule, Output, Selection } from './selection';
@@ -151,6 +152,9 @@ export function emitExports(selection: Selection): void {
       suffix: each === last ? done : '',
     };
     code.emit(exportOutputs, [], sources, detail);
+  }
+  if (selection.isPrimitiveShader) {
+    exportPrimitive(selection, exports.filter(({ target }) => target.startsWith('param')).length);
   }
   if (isFragment && !last && !someInstruction(shader, (each) => isIntrinsic(each, 'export_amd'))) {
     code.emit(exportOutputs, [], [off(), off(), off(), off()], emptyExport);

@@ -45,13 +45,14 @@ export function withDescriptor(
     );
   return selection.isUniform(source.value)
     ? useScalar(code.uniform(offset))
-    : forEachDistinct(selection, offset, useScalar);
+    : selection.apart(() => forEachDistinct(selection, offset, useScalar));
 }
 
 function loadDescriptor(selection: Selection, kind: DescriptorKind, index: Word): readonly Word[] {
   const { code, descriptors } = selection;
   const { offset, words } = descriptorKinds[kind];
-  if (descriptors.block !== code.block.id) descriptors.loaded.clear();
+  // RADV loads a descriptor once for all the blocks that its first use dominates.
+  if (descriptors.block !== code.block.id && !selection.addsDriverCode) descriptors.loaded.clear();
   descriptors.block = code.block.id;
   const key = index * 2 ** entryShift + offset;
   const loaded = descriptors.loaded.get(key);

@@ -9,9 +9,10 @@ import { firstBlock, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow
 import { constantWords, wordCount } from '../../../nir/operands';
 import { isIntrinsic, someInstruction } from '../../../nir/queries';
 import type { Block, ControlNode, If, Instruction, Loop, Shader } from '../../../nir/shader';
-import { belowSharedRegisters, registerFiles, waveSizeOf } from '../hardware';
+import { belowSharedRegisters, registerFiles } from '../hardware';
 import { endProgram } from '../isa/control';
 import { selectAlu } from './alu';
+import { requestRoom } from './driver-code';
 import { constant, isConstant, type Word } from './emitter';
 import type { Ending, Slot } from './flow';
 import { openIf } from './ifs';
@@ -32,13 +33,14 @@ export function select(shader: Shader, context: TargetContext): MachineProgram {
     throw new Unsupported(`${kind} shaders that RADV has not lowered`, origin);
   }
 
-  const selection = new Selection(shader, waveSizeOf(context));
+  const selection = new Selection(shader, context);
   const { code, flow } = selection;
   if (
     someInstruction(shader, (each) => isIntrinsic(each, 'demote') || isIntrinsic(each, 'demote_if'))
   ) {
     flow.trackLiveFragments();
   }
+  if (selection.isPrimitiveShader) requestRoom(selection);
   if (selectNodes(selection, body)) emitExports(selection);
   code.emit(endProgram, [], []);
 
@@ -97,8 +99,8 @@ function selectIf(selection: Selection, node: If, loop?: OpenLoop): Ending {
     slots: slotsOf(selection, structure.blockAfter(node)),
   };
   const branch = openIf(flow, shape, selection.word(node.condition));
-  branch.enterElse(endingOf(selection, thenArm, selectNodes(selection, thenArm, loop)));
-  return branch.close(endingOf(selection, elseArm, selectNodes(selection, elseArm, loop)));
+  branch.enterElse(selectPath(selection, thenArm, loop));
+  return branch.close(selectPath(selection, elseArm, loop));
 }
 
 function selectLoop(selection: Selection, node: Loop): Ending {
@@ -116,10 +118,12 @@ function selectLoop(selection: Selection, node: Loop): Ending {
     phiSources(selection, shader.entry.blocks[header.index - 1]),
   );
   definePhis(selection, header, loop.words);
-  return loop.close(endingOf(selection, node.body, selectNodes(selection, node.body, loop)));
+  return loop.close(selectPath(selection, node.body, loop));
 }
 
-function endingOf(selection: Selection, nodes: readonly ControlNode[], completed: boolean): Ending {
+/** An arm, or a loop's body. */
+function selectPath(selection: Selection, nodes: readonly ControlNode[], loop?: OpenLoop): Ending {
+  const completed = selection.apart(() => selectNodes(selection, nodes, loop));
   return completed ? phiSources(selection, lastBlock(nodes)) : null;
 }
 

@@ -3,12 +3,15 @@ import type { Origin } from '../../../base/locations';
 import type { ValueId } from '../../../machine/program';
 import { expectedInstructions } from '../../../machine/select/emitter';
 import { NO_VALUE, SelectedWords } from '../../../machine/select/words';
+import { isLoweredByRadv } from '../../../nir/amd-intrinsics';
+import { TargetContext } from '../../../machine/target';
 import { sourceNamed } from '../../../nir/operands';
 import { countUses, forEachInstruction, isAlu, readsWhole } from '../../../nir/queries';
 import type { Instruction, IntrinsicInstruction, Shader, Source } from '../../../nir/shader';
+import { optimize } from '../../../passes/optimize/middle-end';
 import { analyseDivergence, type Divergence, Spread } from '../analysis/divergence';
 import { Structure } from '../analysis/structure';
-import type { ProgramFacts, WaveSize } from '../hardware';
+import { waveSizeOf, ProgramFacts } from '../hardware';
 import { Arguments } from './arguments';
 import { Arithmetic } from './arithmetic';
 import { isConstant, type Word } from './emitter';
@@ -24,8 +27,13 @@ export class Selection extends SelectedWords<Word> {
   readonly uses: Int32Array;
   /** By instruction id, a bit for each component that something reads. */
   readonly readComponents: Int32Array;
-  /** The descriptors that have been loaded in `block`, by their index and kind. */
+  /** The descriptors at hand, by their index and kind. `block` is where the last was asked for. */
   readonly descriptors = { block: -1, loaded: new Map<number, readonly Word[]>() };
+  /** The words of the push constants that arrive as arguments. */
+  readonly pushed = new Set<number>();
+  /** The shader comes from our middle end, which stands in for the driver's own. */
+  readonly addsDriverCode: boolean;
+  readonly isPrimitiveShader: boolean;
   /** The hardware's number for each slot of a fragment shader's inputs. */
   readonly attributes = new Map<number, number>();
   readonly outputs: Output[] = [];
@@ -41,11 +49,14 @@ export class Selection extends SelectedWords<Word> {
 
   constructor(
     readonly shader: Shader,
-    waveSize: WaveSize,
+    context: TargetContext,
   ) {
+    const waveSize = waveSizeOf(context);
     const code = new Arithmetic(waveSize, expectedInstructions(shader));
     super(shader, code.program);
     this.code = code;
+    this.addsDriverCode = context.enabled.has(optimize.name) && !isLoweredByRadv(shader);
+    this.isPrimitiveShader = this.addsDriverCode && shader.info.stage === 'vertex';
     this.code.origin = shader.entry.origin;
     this.flow = new Flow(this.code, this.facts.blockWeights);
     this.arguments = new Arguments(this.code);
@@ -54,6 +65,17 @@ export class Selection extends SelectedWords<Word> {
     this.uses = countUses(shader);
     this.readComponents = findReadComponents(shader, this.structure);
     forEachInstruction(shader, (instruction) => this.survey(instruction));
+  }
+
+  /** Selects code that may not run, or may run in a loop, so that what follows cannot use its descriptors. */
+  apart<Result>(select: () => Result): Result {
+    if (!this.addsDriverCode) return select();
+    const { loaded } = this.descriptors;
+    const before = loaded.size;
+    const result = select();
+    if (loaded.size > before)
+      for (const key of [...loaded.keys()].slice(before)) loaded.delete(key);
+    return result;
   }
 
   private survey(instruction: Instruction): void {
