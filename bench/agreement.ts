@@ -1,13 +1,14 @@
 // Prints how our figures compare with RADV's and nouveau's, and the shaders that differ most.
-// usage: npm run bench:agreement -- CORPUS [--only radv,nouveau] [--worst N]
+// usage: npm run bench:agreement -- CORPUS [--only radv,sources,early,nouveau] [--worst N]
 import { parseArgs } from 'node:util';
+import { oneOf } from '../server/src/compile/settings';
 import { agreementTable, measureAgreement } from '../test/corpus/agreement';
-import { measureRadvAgreement, radvAgreementTable } from '../test/corpus/radv-agreement';
+import { goalTable, measurements } from '../test/corpus/driver-goals';
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    only: { type: 'string', default: 'radv,nouveau' },
+    only: { type: 'string', default: 'radv,sources,early,nouveau' },
     worst: { type: 'string', default: '0' },
   },
 });
@@ -23,18 +24,20 @@ function show(table: string[], figures) {
   }
 }
 
-const drivers = {
-  radv() {
-    const agreement = measureRadvAgreement();
-    show(radvAgreementTable(agreement), agreement);
-  },
-  nouveau() {
-    const agreement = measureAgreement();
-    const figures = agreement.flatMap(({ title, cells }) =>
-      cells.map((cell) => ({ ...cell, title: `${title}, ${cell.column}` })),
-    );
-    show(agreementTable(agreement), figures);
-  },
-};
+function showNouveau() {
+  const agreement = measureAgreement();
+  const figures = agreement.flatMap(({ title, cells }) =>
+    cells.map((cell) => ({ ...cell, title: `${title}, ${cell.column}` })),
+  );
+  show(agreementTable(agreement), figures);
+}
 
-for (const driver of flags.only.split(',')) drivers[driver]();
+function showGoals({ heading, measure }) {
+  const agreement = measure();
+  show(goalTable(heading, agreement), agreement);
+}
+
+for (const name of flags.only.split(',')) {
+  if (oneOf('table', name, [...Object.keys(measurements), 'nouveau']) === 'nouveau') showNouveau();
+  else showGoals(measurements[name]);
+}

@@ -1,19 +1,20 @@
 // Speed and memory, each as a ratio to something measured in the same run.
-// usage: npm run bench -- [CORPUS] [--only latency,log,memory,corpus,scaling,shapes]
+// usage: npm run bench -- [CORPUS] [--only latency,log,memory,corpus,radv,scaling,shapes] [--judge COMMAND]
 import { parseArgs } from 'node:util';
 import { oneOf } from '../server/src/compile/settings';
-import { compareWithNouveau } from './compiling';
+import { parseArgsStringToArgv } from 'string-argv';
+import { compareWithNouveau, compareWithRadv } from './compiling';
 import { editingBenchmarks } from './editing';
 import { growthBenchmarks, measureSize } from './growth';
 import { measureMemory } from './memory';
 import { printHeader } from './table';
 
-const needCorpus = ['corpus', 'shapes'];
+const needCorpus = ['corpus', 'radv', 'shapes'];
 
 async function main() {
   const { values: flags, positionals } = parseArgs({
     allowPositionals: true,
-    options: { only: { type: 'string' }, size: { type: 'string' } },
+    options: { only: { type: 'string' }, size: { type: 'string' }, judge: { type: 'string' } },
   });
   if (flags.size) return measureSize(JSON.parse(flags.size));
   process.env.NIRLS_CORPUS = positionals[0] ?? process.env.NIRLS_CORPUS ?? '';
@@ -21,6 +22,10 @@ async function main() {
     ...editingBenchmarks,
     memory: measureMemory,
     corpus: compareWithNouveau,
+    radv: () =>
+      flags.judge
+        ? compareWithRadv(parseArgsStringToArgv(flags.judge))
+        : console.error('No --judge given, so the row of radv is left out.'),
     ...growthBenchmarks,
   };
   const names = Object.keys(benchmarks);

@@ -3,6 +3,7 @@ import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { build, context } from 'esbuild';
+import { copyGlslangTo } from './glslang.mjs';
 import { noticesFor } from './notices.mjs';
 
 const { values: flags } = parseArgs({
@@ -38,9 +39,7 @@ const bundles = [
   { ...common, minify: !flags.watch, entryPoints: { chart: 'client/webview/chart.ts' } },
 ];
 
-// glslang's loader looks for this beside the bundle that it is in.
-mkdirSync(flags.outdir, { recursive: true });
-copyFileSync('node_modules/@webgpu/glslang/dist/node-devel/glslang.wasm', join(flags.outdir, 'glslang.wasm'));
+copyGlslangTo(flags.outdir);
 
 if (flags.watch) {
   for (const options of bundles) await (await context({ ...options, logLevel: 'info' })).watch();

@@ -5,6 +5,7 @@ import { rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { build } from 'esbuild';
+import { copyGlslangTo } from './glslang.mjs';
 
 const [folder, ...mochaOptions] = process.argv.slice(2);
 if (!folder) {
@@ -21,6 +22,7 @@ await build({
   platform: 'node',
   logLevel: 'warning',
 });
+copyGlslangTo(outdir);
 const jobs = ['--parallel', '--jobs', String(availableParallelism())];
 const { status } = spawnSync(
   'npx',

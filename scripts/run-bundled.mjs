@@ -3,6 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { basename } from 'node:path';
 import { build } from 'esbuild';
+import { copyGlslangTo } from './glslang.mjs';
 
 const [script, ...rest] = process.argv.slice(2);
 const outfile = `.tools/${basename(script, '.ts')}.cjs`;
@@ -14,6 +15,7 @@ await build({
   minifySyntax: true,
   logLevel: 'warning',
 });
+copyGlslangTo('.tools');
 // The same young generation as the command line's compile threads have.
 const nursery = '--max-semi-space-size=64';
 process.exit(

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { agreementTable, measureAgreement } from './agreement';
-import { measureRadvAgreement, radvAgreementTable } from './radv-agreement';
+import { goalTable, measurements } from './driver-goals';
 
 /** The goals are wide enough to let a heuristic go wrong unseen, so the figures themselves are held. */
 function assertInManual(table: string[]) {
@@ -10,15 +10,17 @@ function assertInManual(table: string[]) {
   assert.deepEqual(table, manual.slice(start, start + table.length));
 }
 
-describe('agreement with RADV', () => {
-  it('meets every goal, with the figures that the manual gives', () => {
-    const agreement = measureRadvAgreement();
-    assert.deepEqual(
-      agreement.filter(({ met }) => !met).map(({ title }) => title),
-      [],
-    );
-    assertInManual(radvAgreementTable(agreement));
-  });
+describe('every goal is met, with the figures that the manual gives', () => {
+  for (const { heading, measure } of Object.values(measurements)) {
+    it(heading, () => {
+      const agreement = measure();
+      assert.deepEqual(
+        agreement.filter(({ met }) => !met).map(({ title }) => title),
+        [],
+      );
+      assertInManual(goalTable(heading, agreement));
+    });
+  }
 });
 
 describe('agreement with nouveau', () => {

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { compileKeepingState } from '../../server/src/compile/compile';
 import { parseDocument } from '../../server/src/front/text/document';
 import { baselineOf, corpusPath, shadersIn } from './corpus';
-import { wavesOf } from './radv-agreement';
+import { wavesOf } from './driver-goals';
 import { checkFolder } from './verify';
 
 const target = 'navi21';

@@ -22,7 +22,7 @@ export function titleOf({ target, allocator, maxRegisters, enable }: Settings) {
 }
 
 /** A run that puts out nothing proves little, so a further seed is tried, as after the step limit. */
-function compareOnSomeSeed(syntax, compilation) {
+export function compareOnSomeSeed(syntax, compilation) {
   let best: Verdict = { kind: 'untested' };
   for (const seed of seeds) {
     const verdict = compareInterpreters(syntax, compilation, {}, seed, maxSteps);

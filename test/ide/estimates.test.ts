@@ -102,10 +102,7 @@ describe('on navi21', () => {
   }
 
   it('stats give the bottleneck', () => {
-    assert.equal(
-      nirls(['stats', '-', '--json'], { input: text }).records()[0].bottleneck,
-      'alu',
-    );
+    assert.equal(nirls(['stats', '-', '--json'], { input: text }).records()[0].bottleneck, 'alu');
     assert.match(
       nirls(['stats', '-'], { input: text }).stdout,
       /cyclesEstimated: 1, aluBound: 1, navi21: 1$/m,

@@ -1,6 +1,6 @@
 import type { Compilation } from '../../server/src/compile/pipeline';
-import { buildShader } from '../../server/src/front/text/build/build-shader';
-import type { ShaderSyntax } from '../../server/src/front/text/shader-syntax';
+import { buildInput } from '../../server/src/compile/compile';
+import type { CompileInput } from '../../server/src/front/source-shader';
 import { RunError, StepLimitError } from '../../server/src/nir/environment';
 import type { RunInput } from '../../server/src/run/nir/case';
 import type { RunOutcome } from '../../server/src/run/nir/outputs';
@@ -18,13 +18,13 @@ const machineStepsPerStep = 50;
 
 /** The machine code must give exactly what the NIR gives after all passes. */
 export function compareInterpreters(
-  syntax: ShaderSyntax,
+  syntax: CompileInput,
   compilation: Compilation,
   input: RunInput = {},
   seed = 1,
   maxSteps = defaultMaxSteps,
 ): Verdict {
-  const written = buildShader(syntax, null).shader!;
+  const written = buildInput(syntax, null).shader!;
   const runNir = nirRunner(written, compilation.shader, compilation.code?.waveSize);
   const runCode = machineRunner(written, compilation);
   let outcome: RunOutcome | undefined;

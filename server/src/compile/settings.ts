@@ -1,7 +1,7 @@
 /** Checks settings and merges their layers: flags beat comments, and comments beat the editor's. */
 import type { Diagnostic } from '../base/diagnostic';
 import { closestName } from '../base/wording';
-import { isEarlyDump } from '../front/text/early-dump';
+import { isEarlyDump, isUnrolledAlready } from '../front/text/early-dump';
 import { Language, CompileInput, isSourceShader } from '../front/source-shader';
 import { readInfo, stageNamed } from '../front/text/header';
 import { spanAt } from '../front/text/statement';
@@ -18,6 +18,7 @@ import {
   standardPipeline,
 } from './catalogue';
 import type { CompileRequest, Settings } from './options';
+import { unrollLoops } from '../passes/optimize/loops/unroll';
 
 export interface ResolvedSettings {
   readonly language: Language;
@@ -160,6 +161,8 @@ export function resolveSettings(input: CompileInput, request: CompileRequest): R
   if (!target) throw new SettingError(`unknown target "${name}"`);
   const isOnByDefault = (entry: Switch): boolean => {
     if (entry === optimize) return isSourceShader(input) || isEarlyDump(input);
+    if (entry === unrollLoops.switch) return isSourceShader(input) || !isUnrolledAlready(input);
+    if (isSourceShader(input) && target.offForSourceShaders?.includes(entry)) return false;
     if (!entry.defaultFor || !target.switches.includes(entry)) return entry.onByDefault;
     const info = isSourceShader(input) ? input.info() : readInfo(input);
     return info ? entry.defaultFor(info) : entry.onByDefault;

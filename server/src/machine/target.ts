@@ -152,6 +152,9 @@ export interface Target {
   /** The size of the program's main file can lower the budget further. */
   limits(context: TargetContext): RegisterLimits;
 
+  /** Off by default for GLSL and SPIR-V, because its driver has no such pass. */
+  readonly offForSourceShaders?: readonly Switch[];
+
   /** Run under `optimize`, before the operations that it lacks are lowered. */
   readonly middleEndPasses?: readonly Pass[];
   /** Run after the common passes. */

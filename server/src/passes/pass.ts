@@ -60,8 +60,8 @@ export interface Thresholds {
   readonly arrayBytesInRegisters: number;
   /** How far adjacent accesses merge, by memory. At constant offsets, read-only buffers have a limit of their own. */
   readonly mergedBytes: Readonly<Partial<Record<MemorySpace | 'constantOffset', number>>>;
-  /** Whether cheap values move down to their uses. */
-  readonly movesToUses: boolean;
+  /** What moves down to its uses, besides constants, uniforms and a fragment's inputs. */
+  readonly movedToUses: readonly ('cheap-alu' | 'vertex-inputs' | 'buffer-loads')[];
 }
 
 const usualThresholds: Thresholds = {
@@ -71,7 +71,7 @@ const usualThresholds: Thresholds = {
   flattenedOperations: 8,
   arrayBytesInRegisters: 0,
   mergedBytes: {},
-  movesToUses: true,
+  movedToUses: ['vertex-inputs'],
 };
 
 export function thresholdsOf({ capabilities }: PassContext): Thresholds {

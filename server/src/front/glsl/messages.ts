@@ -4,7 +4,8 @@ import { SourceFiles } from '../source-shader';
 import { type Expansion, splitLines } from './expand';
 
 /** These only say that there were errors. */
-const noise = /compilation terminated|compilation errors|missing #endif|extra tokens -- expected|^(Parse|Link) failed/;
+const noise =
+  /compilation terminated|compilation errors|missing #endif|extra tokens -- expected|^(Parse|Link) failed/;
 
 export function diagnosticsFrom(output: string, expansion: Expansion): Diagnostic[] {
   const messages = splitLines(output).flatMap((line) => {

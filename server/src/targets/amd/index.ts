@@ -17,6 +17,7 @@ import { selectsAlu, selectsPair } from './select/alu';
 import { keepsHalves } from './select/image-load';
 import { select } from './select/select';
 import { selectsInWave } from './select/subgroups';
+import { globalCodeMotion } from '../../passes/optimize/motion/gcm';
 
 /** RADV's. */
 const thresholds: Thresholds = {
@@ -35,7 +36,8 @@ const thresholds: Thresholds = {
     shared: 8,
     constantOffset: 64,
   },
-  movesToUses: true,
+  // A vertex's attributes come from memory here, so they stay at the top, where they start early.
+  movedToUses: ['cheap-alu', 'buffer-loads'],
 };
 
 function capabilitiesAt(waveSize: WaveSize): Capabilities {
@@ -62,6 +64,7 @@ export const navi21: Target = {
   occupancyUnit: 'waves',
   scalarFile: SCALAR,
   switches: [wave32],
+  offForSourceShaders: [globalCodeMotion.switch!],
   capabilities: (context) => capabilitiesAt(waveSizeOf(context)),
   limits: registerLimits,
   middleEndPasses: [narrowLookups, splitAddresses, pairSharedAccesses],

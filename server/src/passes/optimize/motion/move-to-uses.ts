@@ -7,7 +7,7 @@ import { DominatorTree } from '../../../nir/dominance';
 import { insertAtStart } from '../../../nir/edit/rewrite';
 import { isIntrinsic, isReorderable, isVector } from '../../../nir/queries';
 import type { AluInstruction, Block, Instruction, Shader } from '../../../nir/shader';
-import { type Pass, thresholdsOf } from '../../pass';
+import { type Pass, Thresholds, thresholdsOf } from '../../pass';
 
 export const sinkValues: Pass = {
   name: 'sink',
@@ -17,7 +17,7 @@ export const sinkValues: Pass = {
     onByDefault: true,
   },
   run: (shader, context) =>
-    thresholdsOf(context).movesToUses && shader.entry.blocks.length > 1 && sink(shader),
+    shader.entry.blocks.length > 1 && sink(shader, thresholdsOf(context).movedToUses),
 };
 
 export const moveValues: Pass = {
@@ -29,10 +29,9 @@ export const moveValues: Pass = {
   },
   run(shader, context) {
     const isPending = new Uint8Array(shader.valueCount);
-    return (
-      thresholdsOf(context).movesToUses &&
-      shader.entry.blocks.map((block) => moveInBlock(block, shader, isPending)).includes(true)
-    );
+    const { movedToUses } = thresholdsOf(context);
+    const moves = (instruction: Instruction): boolean => isCheap(instruction, shader, movedToUses);
+    return shader.entry.blocks.map((block) => moveInBlock(block, moves, isPending)).includes(true);
   },
 };
 
@@ -58,20 +57,20 @@ const cheapLoads = new Set([
   'load_frag_coord',
 ]);
 
-function isCheap(instruction: Instruction, { info }: Shader): boolean {
-  if (instruction.kind === 'alu') return isCheapAlu(instruction);
+type Moved = Thresholds['movedToUses'];
+
+function isCheap(instruction: Instruction, { info }: Shader, moved: Moved): boolean {
+  if (instruction.kind === 'alu') return moved.includes('cheap-alu') && isCheapAlu(instruction);
   if (instruction.kind !== 'intrinsic')
     return instruction.kind === 'constant' || instruction.kind === 'undefined';
   const { name } = instruction.operation;
-  // A vertex's attributes come from memory, so they stay at the top, where they start early.
-  return (
-    cheapLoads.has(name) ||
-    name.startsWith('load_barycentric') ||
-    (name === 'load_input' && info.stage === 'fragment')
-  );
+  if (name === 'load_input' || name === 'load_per_vertex_input') {
+    return info.stage === 'fragment' || moved.includes('vertex-inputs');
+  }
+  return cheapLoads.has(name) || name.startsWith('load_barycentric');
 }
 
-function sink(shader: Shader): boolean {
+function sink(shader: Shader, moved: Moved): boolean {
   const { blocks } = shader.entry;
   const tree = new DominatorTree(blocks.length, (index) =>
     blocks[index].predecessors.map((block) => block.index),
@@ -93,8 +92,10 @@ function sink(shader: Shader): boolean {
     if (branch) read(branch.condition.value, block);
     for (const instruction of block.instructions.toReversed()) {
       const mayMove =
-        isCheap(instruction, shader) ||
-        (isIntrinsic(instruction, 'load_ssbo') && isReorderable(instruction));
+        isCheap(instruction, shader, moved) ||
+        (moved.includes('buffer-loads') &&
+          isIntrinsic(instruction, 'load_ssbo') &&
+          isReorderable(instruction));
       const home =
         mayMove && homes[instruction.id] > block.index
           ? outsideLoops(instruction, blocks[homes[instruction.id]])
@@ -119,7 +120,11 @@ function outsideLoops({ kind, block }: Instruction, wanted: Block): Block {
 }
 
 /** What has no reader in the block goes to its end. */
-function moveInBlock(block: Block, shader: Shader, isPending: Uint8Array): boolean {
+function moveInBlock(
+  block: Block,
+  moves: (instruction: Instruction) => boolean,
+  isPending: Uint8Array,
+): boolean {
   const ordered: Instruction[] = [];
   const place = (root: Instruction): void => {
     const stack = [root];
@@ -134,7 +139,7 @@ function moveInBlock(block: Block, shader: Shader, isPending: Uint8Array): boole
   const { instructions } = block;
   const jump = instructions.at(-1)?.kind === 'jump' ? instructions.at(-1) : undefined;
   for (const instruction of instructions) {
-    if (isCheap(instruction, shader)) isPending[instruction.id] = 1;
+    if (moves(instruction)) isPending[instruction.id] = 1;
     else if (instruction !== jump) place(instruction);
   }
   for (const instruction of instructions)

@@ -1,0 +1,63 @@
+/** Real GLSL and SPIR-V, through the middle end and the back ends. */
+import assert from 'node:assert/strict';
+import { compileKeepingState } from '../../server/src/compile/compile';
+import { comparePassByPass } from '../support/pass-by-pass';
+import { sourcesIn } from './sources';
+import { compareOnSomeSeed } from './verify';
+
+const realShaders = () => ['vulkan', 'vulkan-spv'].flatMap(sourcesIn);
+
+/** A seeded loop bound can be huge, and so can a workgroup's work. */
+const mostUntested = 0.25;
+
+function assertMostTested(untested: number, count: number) {
+  console.log(`      ${untested} of ${count} hit the step limit`);
+  assert.ok(untested <= mostUntested * count);
+}
+
+describe('real source shaders', () => {
+  it('compute the same before and after each pass of the middle end', () => {
+    const shaders = realShaders();
+    const results = shaders.flatMap(({ file, syntax }) => {
+      const result = comparePassByPass(syntax, {});
+      return result ? { file, ...result } : [];
+    });
+    assert.deepEqual(
+      results.flatMap(({ file, problems }) => problems.map((problem) => `${file} ${problem}`)),
+      [],
+    );
+    assertMostTested(shaders.length - results.length, shaders.length);
+    const compared = new Set(results.flatMap(({ compared }) => compared));
+    assert.deepEqual(
+      results[0].watched.filter((name) => !compared.has(name)),
+      [],
+    );
+  });
+
+  for (const target of ['navi21', 'gm107']) {
+    it(`compute as machine code for ${target} what their optimised NIR does`, () => {
+      const shaders = realShaders();
+      const problems: string[] = [];
+      let untested = 0;
+      for (const { file, syntax } of shaders) {
+        // The table of agreement verifies them on navi21.
+        const request = {
+          overrides: { target },
+          verify: target === 'gm107',
+          depth: 'figures',
+        } as const;
+        const { result, compilation } = compileKeepingState(syntax, request);
+        const message = result.failure?.cause ?? result.diagnostics.at(-1)?.message;
+        if (result.status !== 'ok') {
+          problems.push(`${file}: ${result.status} ${message}`);
+          continue;
+        }
+        const verdict = compareOnSomeSeed(syntax, compilation!);
+        if (verdict.kind === 'untested') untested++;
+        if (verdict.kind === 'different') problems.push(`${file}: ${verdict.difference}`);
+      }
+      assert.deepEqual(problems, []);
+      assertMostTested(untested, shaders.length);
+    });
+  }
+});

@@ -1,0 +1,72 @@
+/** Runs a shader as NIR before and after each pass of the middle end, to name one that changes its words. */
+import { commonStepsOf } from '../../server/src/compile/catalogue';
+import { buildInput } from '../../server/src/compile/compile';
+import { resolveSettings } from '../../server/src/compile/settings';
+import { StepLimitError } from '../../server/src/nir/environment';
+import { validateShader } from '../../server/src/nir/validate/validate';
+import { passesOf, runPasses } from '../../server/src/passes/pass';
+import { nirRunner } from '../../server/src/run/runners';
+import { firstDifference } from './outcomes';
+
+/** The passes that run under `optimize` alone. */
+function middleEndPassesIn(steps) {
+  const others = passesOf(steps.filter((step) => !('steps' in step)));
+  return passesOf(steps).filter((pass) => !others.includes(pass));
+}
+
+/** A rule that is not exact may round differently, so all arithmetic is made `precise`. */
+function makePrecise({ entry }) {
+  for (const { instructions } of entry.blocks) {
+    for (const instruction of instructions) instruction.exact ||= instruction.kind === 'alu';
+  }
+}
+
+function withRun(step, run) {
+  if ('steps' in step) return { ...step, steps: step.steps.map((each) => withRun(each, run)) };
+  if ('untilStable' in step)
+    return { ...step, untilStable: step.untilStable.map((each) => withRun(each, run)) };
+  return { ...step, run: () => run(step) };
+}
+
+/** `compared` names a pass for each time that it changed the shader. Null after the step limit. */
+export function comparePassByPass(input, overrides, { seed = 1, maxSteps = 200_000 } = {}) {
+  const { pipeline, target, enabled } = resolveSettings(input, { overrides });
+  const [written, shader] = [0, 1].map(() => buildInput(input, target.vendor).shader!);
+  const capabilities = target.capabilities({ info: shader.info, enabled });
+  const context = { capabilities, enabled, mayHoist: true, roomAround: (registers) => registers };
+  const steps = commonStepsOf(pipeline, target);
+  const watched = middleEndPassesIn(steps);
+  const interpret = (limit) =>
+    nirRunner(written, shader, capabilities.subgroups?.size)({}, seed, limit);
+  const [compared, problems]: string[][] = [[], []];
+  let before;
+  const run = (pass) => {
+    if (!watched.includes(pass)) {
+      const changed = pass.run(shader, context);
+      // Lowering may round differently, where the other shared passes must not.
+      if (changed && !pass.switch) before = null;
+      return changed;
+    }
+    if (!before) makePrecise(shader);
+    before ??= interpret(maxSteps);
+    if (!pass.run(shader, context)) return false;
+    // Flattening and selecting from arrays run more instructions than before.
+    const after = interpret(maxSteps * 100);
+    const problem = validateShader(shader)[0]?.message ?? firstDifference(before, after);
+    if (problem) problems.push(`${pass.name}: ${problem}`);
+    compared.push(pass.name);
+    before = after;
+    return true;
+  };
+  try {
+    runPasses(
+      shader,
+      steps.map((step) => withRun(step, run)),
+      context,
+    );
+  } catch (error) {
+    if (!(error instanceof StepLimitError)) throw error;
+    if (problems.length === 0) return null;
+  }
+  return { compared, problems, watched: watched.map(({ name }) => name) };
+}
