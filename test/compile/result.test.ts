@@ -107,7 +107,9 @@ describe("a source value's fate", () => {
 });
 
 describe('the figures', () => {
-  const examples = readdirSync('examples').map((file) => readFileSync(`examples/${file}`, 'utf8'));
+  const examples = readdirSync('examples')
+    .filter((file) => file.endsWith('.nir'))
+    .map((file) => readFileSync(`examples/${file}`, 'utf8'));
 
   it('add up from demand to registers, and the peak lists what makes it', () => {
     let compared = 0;

@@ -7,11 +7,14 @@ import { compareOnSomeSeed } from './verify';
 
 const realShaders = () => ['vulkan', 'vulkan-spv'].flatMap(sourcesIn);
 
+/** Low enough for CI. With 200,000 nearly every shader runs, in five times as long. */
+const maxSteps = Number(process.env.NIRLS_MAX_STEPS ?? 10_000);
+
 /** A seeded loop bound can be huge, and so can a workgroup's work. */
 const mostUntested = 0.25;
 
 function assertMostTested(untested: number, count: number) {
-  console.log(`      ${untested} of ${count} hit the step limit`);
+  console.log(`      ${untested} of ${count} hit the step limit, or indexed outside an array`);
   assert.ok(untested <= mostUntested * count);
 }
 
@@ -19,7 +22,7 @@ describe('real source shaders', () => {
   it('compute the same before and after each pass of the middle end', () => {
     const shaders = realShaders();
     const results = shaders.flatMap(({ file, syntax }) => {
-      const result = comparePassByPass(syntax, {});
+      const result = comparePassByPass(syntax, {}, { maxSteps });
       return result ? { file, ...result } : [];
     });
     assert.deepEqual(
@@ -52,7 +55,7 @@ describe('real source shaders', () => {
           problems.push(`${file}: ${result.status} ${message}`);
           continue;
         }
-        const verdict = compareOnSomeSeed(syntax, compilation!);
+        const verdict = compareOnSomeSeed(syntax, compilation!, maxSteps);
         if (verdict.kind === 'untested') untested++;
         if (verdict.kind === 'different') problems.push(`${file}: ${verdict.difference}`);
       }

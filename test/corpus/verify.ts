@@ -8,7 +8,6 @@ import { shadersIn } from './corpus';
 export const allocators = ['gcra', 'ssa'] as const;
 
 const seeds = [1, 2, 3, 4];
-const maxSteps = 200_000;
 
 export function titleOf({ target, allocator, maxRegisters, enable }: Settings) {
   return [
@@ -22,7 +21,7 @@ export function titleOf({ target, allocator, maxRegisters, enable }: Settings) {
 }
 
 /** A run that puts out nothing proves little, so a further seed is tried, as after the step limit. */
-export function compareOnSomeSeed(syntax, compilation) {
+export function compareOnSomeSeed(syntax, compilation, maxSteps = 200_000) {
   let best: Verdict = { kind: 'untested' };
   for (const seed of seeds) {
     const verdict = compareInterpreters(syntax, compilation, {}, seed, maxSteps);

@@ -54,7 +54,12 @@ describe('typing in VS Code', () => {
 
   it('offers indices in their list, and no value after base=', async () => {
     const { keyboard } = code.page;
-    await keyboard.type('@store_output (%m, 0) (ba', { delay: 25 });
+    await keyboard.type('@store_output (%m, 0) (', { delay: 25 });
+    // On a busy machine the list for an earlier word may still be on its way, and would be kept.
+    await code.page.waitForTimeout(1500);
+    await keyboard.type('ba', { delay: 25 });
+    await keyboard.press('Escape');
+    await keyboard.press('Control+Space');
     await suggestions().filter({ hasText: 'base=' }).waitFor();
     await code.screenshot('indices');
     await keyboard.type('se=', { delay: 25 });

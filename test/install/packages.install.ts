@@ -27,6 +27,15 @@ async function checkInstalled([command, ...args]: string[], root: string) {
   );
   assert.ok(stats.spills > 0 && existsSync(chart));
 
+  // With no other program on the PATH, only the built-in compiler can have read it.
+  const glsl = execFileSync(
+    process.execPath,
+    [join(root, 'dist/nirls.js'), 'compile', '--json', 'examples/blur.frag'],
+    { cwd: root, env: { PATH: '' }, encoding: 'utf8' },
+  );
+  assert.equal(JSON.parse(glsl).status, 'ok');
+  assert.match(readFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8'), /glslang/);
+
   const server = spawn(command, [...args, '--stdio'], { cwd: tmpdir() });
   const connection = createMessageConnection(server.stdout, server.stdin);
   try {

@@ -2,6 +2,10 @@
 import { commonStepsOf } from '../../server/src/compile/catalogue';
 import { buildInput } from '../../server/src/compile/compile';
 import { resolveSettings } from '../../server/src/compile/settings';
+import { arrayOf, isArrayAccess } from '../../server/src/nir/arrays';
+import { BufferNames } from '../../server/src/nir/bindings';
+import { rewriteInstructions } from '../../server/src/nir/edit/rewrite';
+import { requiredSource } from '../../server/src/nir/operands';
 import { StepLimitError } from '../../server/src/nir/environment';
 import { validateShader } from '../../server/src/nir/validate/validate';
 import { passesOf, runPasses } from '../../server/src/passes/pass';
@@ -21,14 +25,29 @@ function makePrecise({ entry }) {
   }
 }
 
+/** Seeded inputs can send an index outside its array. The result is then undefined, and a pass may change it. */
+function leavesAnArray(shader, run) {
+  const flagBuffer = 999;
+  rewriteInstructions(shader, (access, builder) => {
+    if (!isArrayAccess(access)) return undefined;
+    const isOutside = builder.alu('uge', requiredSource(access, 'offset'), arrayOf(access).bytes);
+    const sources = [flagBuffer, 0, builder.alu('b2i32', isOutside)];
+    builder.intrinsic('ssbo_atomic', sources, { atomic_op: 'ior' }, 1, 32);
+    return 'changed';
+  });
+  const key = new BufferNames(shader.info, 'ssbo').keyOf(flagBuffer);
+  return run(shader, { ssbo: { [key]: [0] } }).ssbo[key][0] === 1;
+}
+
 function withRun(step, run) {
   if ('steps' in step) return { ...step, steps: step.steps.map((each) => withRun(each, run)) };
-  if ('untilStable' in step)
+  if ('untilStable' in step) {
     return { ...step, untilStable: step.untilStable.map((each) => withRun(each, run)) };
+  }
   return { ...step, run: () => run(step) };
 }
 
-/** `compared` names a pass for each time that it changed the shader. Null after the step limit. */
+/** `compared` names a pass for each time that it changed the shader. Null if the run proves nothing. */
 export function comparePassByPass(input, overrides, { seed = 1, maxSteps = 200_000 } = {}) {
   const { pipeline, target, enabled } = resolveSettings(input, { overrides });
   const [written, shader] = [0, 1].map(() => buildInput(input, target.vendor).shader!);
@@ -36,8 +55,8 @@ export function comparePassByPass(input, overrides, { seed = 1, maxSteps = 200_0
   const context = { capabilities, enabled, mayHoist: true, roomAround: (registers) => registers };
   const steps = commonStepsOf(pipeline, target);
   const watched = middleEndPassesIn(steps);
-  const interpret = (limit) =>
-    nirRunner(written, shader, capabilities.subgroups?.size)({}, seed, limit);
+  const interpret = (form, inputs = {}, limit = maxSteps * 100) =>
+    nirRunner(written, form, capabilities.subgroups?.size)(inputs, seed, limit);
   const [compared, problems]: string[][] = [[], []];
   let before;
   const run = (pass) => {
@@ -48,10 +67,10 @@ export function comparePassByPass(input, overrides, { seed = 1, maxSteps = 200_0
       return changed;
     }
     if (!before) makePrecise(shader);
-    before ??= interpret(maxSteps);
+    before ??= interpret(shader, {}, maxSteps);
     if (!pass.run(shader, context)) return false;
     // Flattening and selecting from arrays run more instructions than before.
-    const after = interpret(maxSteps * 100);
+    const after = interpret(shader);
     const problem = validateShader(shader)[0]?.message ?? firstDifference(before, after);
     if (problem) problems.push(`${pass.name}: ${problem}`);
     compared.push(pass.name);
@@ -67,6 +86,9 @@ export function comparePassByPass(input, overrides, { seed = 1, maxSteps = 200_0
   } catch (error) {
     if (!(error instanceof StepLimitError)) throw error;
     if (problems.length === 0) return null;
+  }
+  if (problems.length > 0 && leavesAnArray(buildInput(input, target.vendor).shader, interpret)) {
+    return null;
   }
   return { compared, problems, watched: watched.map(({ name }) => name) };
 }

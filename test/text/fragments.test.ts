@@ -105,7 +105,9 @@ describe('a typo', () => {
   it('that loses any closing brace of the examples is one error', () => {
     const texts = [
       branching,
-      ...readdirSync('examples').map((file) => example(file.replace('.nir', ''))),
+      ...readdirSync('examples')
+        .filter((file) => file.endsWith('.nir'))
+        .map((file) => example(file.replace('.nir', ''))),
     ];
     for (const lines of texts.map((text) => text.split('\n'))) {
       for (const line of lines.keys()) {

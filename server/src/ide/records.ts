@@ -34,9 +34,10 @@ export interface LiveRecord {
 
 export function liveRecords(subject: AnySubject): LiveRecord[] {
   const named = liveAtPeak(subject.result).map(({ line, components, size }) => {
-    const [first] = nameComponents(subject, line, components);
+    const words = nameComponents(subject, line, components);
+    const name = words.find((part) => typeof part === 'object' && part.kind === 'code');
     return {
-      name: typeof first === 'object' && first.kind === 'code' ? first.text : null,
+      name: name?.text ?? null,
       line,
       size,
     };

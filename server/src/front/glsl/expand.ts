@@ -29,11 +29,11 @@ export function splitLines(text: string): string[] {
   return text.split(/\r\n?|\n/);
 }
 
-/** Keeps every line and column in its place. */
+/** Keeps every line and column in its place, and the backslash that continues a macro through a comment. */
 export function withoutComments(text: string): string {
   return text.replace(
-    /\/\/(?:\\\r?\n|[^\r\n])*|\/\*[^]*?(?:\*\/|$)|^[ \t]*#[ \t]*include[ \t]*"[^"\r\n]*"/gm,
-    (found) => (found.startsWith('/') ? found.replace(/[^\r\n]/g, ' ') : found),
+    /\/\/(?:\\\r?\n|[^\r\n])*|\/\*[^]*?(?:\*\/|(?![^]))|^[ \t]*#[ \t]*include[ \t]*"[^"\r\n]*"/gm,
+    (found) => (found.startsWith('/') ? found.replace(/(?!\\[\r\n])[^\r\n]/g, ' ') : found),
   );
 }
 
@@ -81,12 +81,14 @@ class Expander {
     this.open.push(file.name);
     code.forEach((text, line) => {
       const include = /^\s*#\s*include\b\s*(.*?)\s*$/.exec(text);
-      if (include)
+      if (include) {
         return this.include(include[1], file.name, (error) => add(`#error ${error}`, line));
+      }
       add(droppedDirective.test(text) ? '' : text, line);
       if (this.open.length > 1 || !/^\s*#\s*version\b/.test(text)) return;
-      for (const define of this.defines)
+      for (const define of this.defines) {
         add(`#define ${define.includes('=') ? define.replace('=', ' ') : `${define} 1`}`, line);
+      }
     });
     this.open.pop();
     if (once) add('#endif', code.length - 1);
@@ -106,11 +108,13 @@ class Expander {
     const name = quoted ?? bracketed;
     if (name === undefined) return fail('include needs a file name in quotes or angle brackets');
     const file = this.find(name, quoted === undefined ? null : from);
-    const shown = `"${name.replace(/[\\"]/g, '/')}"`;
+    // The compiler repeats a string as it is, but without its quotes.
+    const shown = `"'${name.replace(/[\\"]/g, '/')}'"`;
     if (!file) return fail(`cannot find ${shown} beside this file or in an include folder`);
     // A file with an include guard may get back to itself once, and is then empty.
-    if (this.open.filter((other) => other === file.name).length > 1)
+    if (this.open.filter((other) => other === file.name).length > 1) {
       return fail(`${shown} includes itself`);
+    }
     if (this.open.length > deepestInclude) return fail(`includes nest over ${deepestInclude} deep`);
     this.addFile(file);
   }

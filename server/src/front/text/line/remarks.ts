@@ -36,7 +36,9 @@ const straySettings = new RegExp(
 );
 
 const longestComment = 2000;
-const entryShape = /([^\s=,;]+)(?:\s*=(?:\s*(?![\w-]+=)((?:,\s+(?![\w-]+=)|\S)+))?)?/dg;
+/** A value does not look like the next entry, except in `define=N=4` and `spec=0=64`. */
+const entryShape =
+  /([^\s=,;]+)(?:\s*=(?:(?:(?<=\b(?:define|spec)=)|\s*(?![\w-]+=))((?:,\s+(?![\w-]+=)|\S)+))?)?/dg;
 
 function wordAt(text: string, start: number, end: number): Token {
   return { line: 0, start, end, text: text.slice(start, end) };
