@@ -1,6 +1,7 @@
 /** Real GLSL and SPIR-V, through the middle end and the back ends. */
 import assert from 'node:assert/strict';
 import { compileKeepingState } from '../../server/src/compile/compile';
+import { RunError } from '../../server/src/nir/environment';
 import { comparePassByPass } from '../support/pass-by-pass';
 import { sourcesIn } from './sources';
 import { compareOnSomeSeed } from './verify';
@@ -14,8 +15,20 @@ const maxSteps = Number(process.env.NIRLS_MAX_STEPS ?? 10_000);
 const mostUntested = 0.25;
 
 function assertMostTested(untested: number, count: number) {
-  console.log(`      ${untested} of ${count} hit the step limit, or indexed outside an array`);
+  console.log(`      ${untested} of ${count} hit the step limit, or did something undefined`);
   assert.ok(untested <= mostUntested * count);
+}
+
+/** A shader that was written for waves of 64 reads lanes that a warp lacks, and its NIR stops there. */
+function compareIfDefined(syntax, compilation) {
+  try {
+    return compareOnSomeSeed(syntax, compilation, maxSteps);
+  } catch (error) {
+    if (error instanceof RunError && /which is not active/.test(error.message)) {
+      return { kind: 'untested' };
+    }
+    throw error;
+  }
 }
 
 describe('real source shaders', () => {
@@ -55,7 +68,7 @@ describe('real source shaders', () => {
           problems.push(`${file}: ${result.status} ${message}`);
           continue;
         }
-        const verdict = compareOnSomeSeed(syntax, compilation!, maxSteps);
+        const verdict = compareIfDefined(syntax, compilation);
         if (verdict.kind === 'untested') untested++;
         if (verdict.kind === 'different') problems.push(`${file}: ${verdict.difference}`);
       }

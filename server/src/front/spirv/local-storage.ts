@@ -3,17 +3,19 @@
  * levels of arrays that a value indexes lie in scratch memory, from where the middle end takes most back.
  */
 import { Malformed } from '../../base/errors';
-import { SHADER_START, locationOf, callOf, addLocation, Origin } from '../../base/locations';
+import type { Origin } from '../../base/locations';
+import { SHADER_START, locationOf, callOf, addLocation } from '../../base/locations';
 import { type ArrayExtent, indicesInArray } from '../../nir/arrays';
 import { emitOffset, reserveScratch } from '../../nir/edit/offsets';
 import { isVector } from '../../nir/queries';
 import { loadRegister, storeRegister } from '../../nir/registers';
 import type { Indices, IntrinsicInstruction, NamedVariable, Source } from '../../nir/shader';
 import { bytesOf, fixedOffset } from '../../nir/variables/layout';
-import { componentAt, plusIndex, requiredWidth, splitAtVector, withComponent } from './pointers';
+import { componentAt, requiredWidth, splitAtVector, withComponent } from './pointers';
 import type { Reader } from './reader';
 import { isList, type List, type Type } from './types';
-import type { Pointer, Step, Storage } from './values';
+import type { Pointer } from './values';
+import { plusIndex, type Step, type Storage } from './values';
 
 /** No target has more scratch memory for an invocation. */
 const mostScratchBytes = 2 ** 19;
@@ -64,8 +66,9 @@ export class LocalStorage implements Storage {
 
   private storeVector(pointer: Pointer, value: Source, wrmask: number): void {
     const { read } = this;
-    if (!this.isInMemory(pointer))
+    if (!this.isInMemory(pointer)) {
       return storeRegister(read.builder, this.registerOf(pointer), value);
+    }
     const [offset, indices] = this.placeOf(pointer);
     if (wrmask !== 0) read.intrinsic('store_scratch', [value, offset], { ...indices, wrmask });
   }

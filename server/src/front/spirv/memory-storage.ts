@@ -4,20 +4,16 @@ import { type ArrayExtent, indicesInArray } from '../../nir/arrays';
 import { componentsOfSource } from '../../nir/edit/builder';
 import { emitOffset } from '../../nir/edit/offsets';
 import type { Indices, IntrinsicInstruction, Source, Width } from '../../nir/shader';
-import {
-  bytesOf,
-  Extent,
-  fixedOffset,
-  type Offset,
-  plusConstant,
-} from '../../nir/variables/layout';
+import type { Extent } from '../../nir/variables/layout';
+import { bytesOf, fixedOffset, type Offset, plusConstant } from '../../nir/variables/layout';
 import { roundUp } from '../../ops/bits';
 import type { Decorations } from './module';
-import { elementsIndexed, plusIndex, requiredWidth } from './pointers';
+import { elementsIndexed, requiredWidth } from './pointers';
 import type { Reader } from './reader';
 import { accessOf, followDescriptors, type Resource } from './resources';
 import { isList, type Type, widthOf } from './types';
-import type { Pointer, Step, Storage } from './values';
+import type { Pointer } from './values';
+import { plusIndex, type Step, type Storage } from './values';
 
 /** What a variable lies in. The space is the last word of the intrinsics that reach it. */
 export type Memory =
@@ -91,8 +87,9 @@ export class MemoryStorage implements Storage {
 
   private noteWrite(): void {
     const { memory } = this;
-    if (memory.space === 'ubo' || memory.space === 'push_constant')
+    if (memory.space === 'ubo' || memory.space === 'push_constant') {
       throw new Malformed('it writes to memory that is read-only');
+    }
     if ('resource' in memory) memory.resource.isWritten = true;
   }
 
@@ -132,8 +129,9 @@ export class MemoryStorage implements Storage {
 
   private placeOf({ path }: Pointer): Place {
     const { memory } = this;
-    if (memory.space === 'shared')
+    if (memory.space === 'shared') {
       return { offset: packedOffset(path), gap: null, decorations: [] };
+    }
     const isBuffer = memory.space === 'ubo' || memory.space === 'ssbo';
     return explicitPlace(isBuffer ? followDescriptors(memory.resource, path)[1] : path);
   }
@@ -209,8 +207,9 @@ export function packedExtent(type: Type): Extent & { readonly offsets: readonly 
 
 function packedOffset(path: readonly Step[]): Offset {
   return path.reduce((offset, { parent, index }) => {
-    if (parent.kind === 'struct')
+    if (parent.kind === 'struct') {
       return plusConstant(offset, packedExtent(parent).offsets[index as number]);
+    }
     return plusIndex(
       offset,
       index,

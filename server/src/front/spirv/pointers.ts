@@ -3,17 +3,11 @@ import { Malformed } from '../../base/errors';
 import { scalarsOf } from '../../nir/edit/builder';
 import { constantBits } from '../../nir/queries';
 import type { Indices, Source, Width } from '../../nir/shader';
-import { type Offset, plusConstant, plusScaled } from '../../nir/variables/layout';
 import { bitsToSigned } from '../../ops/bits';
 import { asSource, type Reader } from './reader';
 import { bulkOf, isList, partCount, partOf, type Type, widthOf } from './types';
-import { isComposite, Step, type Pointer, type Value } from './values';
-
-export function plusIndex(offset: Offset, index: number | Source, scale: number): Offset {
-  return typeof index === 'number'
-    ? plusConstant(offset, index * scale)
-    : plusScaled(offset, index, scale);
-}
+import type { Step } from './values';
+import { isComposite, type Pointer, type Value } from './values';
 
 /** For an access through one array at an index that is not known: that array's length. */
 export function elementsIndexed(path: readonly Step[]): Indices {
@@ -43,22 +37,25 @@ function isAggregate(type: Type): boolean {
 
 /** Makes a composite of this type from its parts. */
 export function mapParts(read: Reader, type: Type, part: (index: number) => Value): Value[] {
-  if (bulkOf(type).leaves > mostLeaves)
+  if (bulkOf(type).leaves > mostLeaves) {
     throw read.tooLarge(`A single value has over ${mostLeaves} parts`);
+  }
   return Array.from({ length: partCount(type) }, (_, index) => part(index));
 }
 
 /** Makes a value of any type from its scalars and vectors. */
 export function filledWith(read: Reader, type: Type, leaf: (width: Width) => Source): Value {
-  if (isAggregate(type))
+  if (isAggregate(type)) {
     return mapParts(read, type, (index) => filledWith(read, partOf(type, index), leaf));
+  }
   return leaf(requiredWidth(read, type));
 }
 
 export function requiredWidth(read: Reader, type: Type): Width {
   const width = widthOf(type);
-  if (!width)
+  if (!width) {
     throw read.unsupported(`${type.kind}s that are kept in variables or chosen at run time`);
+  }
   return width;
 }
 
@@ -70,8 +67,9 @@ export function load(read: Reader, pointer: Pointer): Value {
 
 export function store(read: Reader, pointer: Pointer, value: Value): void {
   const { storage, type } = pointer;
-  if (!isAggregate(type))
+  if (!isAggregate(type)) {
     return storage.store(pointer, conforming(value, requiredWidth(read, type)));
+  }
   if (!isComposite(value) || value.length !== partCount(type)) {
     throw new Malformed('a composite does not have the type that it should');
   }

@@ -1,11 +1,13 @@
 /** Gives the descriptors of a module the indices by which NIR names buffers, textures and images. */
-import { Binding, bindingKey } from '../../nir/bindings';
+import type { Binding } from '../../nir/bindings';
+import { bindingKey } from '../../nir/bindings';
 import type { Indices, IntrinsicInstruction } from '../../nir/shader';
 import type { Decorations, SpirvModule } from './module';
 import type { Type } from './types';
-import { plusIndex } from './pointers';
 import type { Step } from './values';
-import { Offset, fixedOffset } from '../../nir/variables/layout';
+import { plusIndex } from './values';
+import type { Offset } from '../../nir/variables/layout';
+import { fixedOffset } from '../../nir/variables/layout';
 
 export type ResourceKind = 'ubo' | 'ssbo' | 'texture';
 
@@ -59,8 +61,9 @@ export class Resources {
         const access = String(load.detail.access);
         const isPromised = access.includes('readonly') && resource === this.addressed;
         const isReadOnly = isPromised || !(mayOverlap ? isAnyWritten : resource.isWritten);
-        if (isReadOnly && !access.includes('coherent'))
+        if (isReadOnly && !access.includes('coherent')) {
           load.detail = { ...load.detail, access: 'readonly|reorderable' };
+        }
       }
     }
   }

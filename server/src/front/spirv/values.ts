@@ -5,9 +5,10 @@
 import { Malformed } from '../../base/errors';
 import type { Indices, Source } from '../../nir/shader';
 import type { Offset } from '../../nir/variables/layout';
+import { plusScaled, plusConstant } from '../../nir/variables/layout';
 import type { Operation } from './binary';
 import type { Reader } from './reader';
-import { Resource } from './resources';
+import type { Resource } from './resources';
 import type { Type } from './types';
 
 /** A struct's members, an array's elements or a matrix's columns. */
@@ -81,4 +82,10 @@ export function rulesFrom<Entry>(
   ruleFor: (entry: Entry) => Rule,
 ): Rules {
   return Object.fromEntries(Object.entries(table).map(([name, entry]) => [name, ruleFor(entry)]));
+}
+
+export function plusIndex(offset: Offset, index: number | Source, scale: number): Offset {
+  return typeof index === 'number'
+    ? plusConstant(offset, index * scale)
+    : plusScaled(offset, index, scale);
 }
