@@ -100,6 +100,15 @@ const cases = {
     [10, 61, 120, 121],
   ],
   'inverse trigonometry': ['r = uint(round(degrees(atan(float(x), 1.0))));', [0, 45, 63, 72]],
+  'a median and a maximum of three': [
+    'r = 10 * mid3(x, 1u, 2u) + max3(int(x) - 2, 0, -1);',
+    [10, 10, 20, 21],
+  ],
+  'the votes and ballots of older extensions': [
+    'r = uint(ballotARB(x > 1)) + 100 * readInvocationARB(x, 3) + uint(anyInvocationARB(x == 2));',
+    [313, 313, 313, 313],
+  ],
+  'an exponent of 16 bits': ['int16_t e; frexp(float16_t(x + 1), e); r = e;', [1, 2, 2, 3]],
   'shared memory and atomics': [
     'if (x == 0) sum = 0; barrier(); atomicAdd(sum, x); barrier(); r = sum;',
     [6, 6, 6, 6],

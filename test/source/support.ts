@@ -37,6 +37,9 @@ export function kernel(body: string, declarations = '', size = 4) {
   return `#version 450
 #extension GL_EXT_control_flow_attributes : enable
 #extension GL_EXT_shader_explicit_arithmetic_types : enable
+#extension GL_AMD_shader_trinary_minmax : enable
+#extension GL_ARB_shader_ballot : enable
+#extension GL_ARB_shader_group_vote : enable
 #extension GL_EXT_buffer_reference : enable
 #extension GL_KHR_shader_subgroup_arithmetic : enable
 #extension GL_KHR_shader_subgroup_ballot : enable

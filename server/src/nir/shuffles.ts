@@ -98,13 +98,13 @@ export function isShuffle({ name }: IntrinsicOperation): boolean {
 /** Only the bits that number a subgroup's lanes count in the result. */
 export function laneReadBy<Term>(
   { operation, detail: indices }: IntrinsicInstruction,
-  terms: Omit<Terms<Term>, 'indices'>,
+  { op, lane, operands, size }: Omit<Terms<Term>, 'indices'>,
 ): Term {
-  return formulas.get(operation.name)!({ ...terms, indices });
+  return formulas.get(operation.name)!({ op, lane, operands, size, indices });
 }
 
-const onNumbers: Operate<number> = (name, ...operands) =>
-  nirFunction(name)(...operands.map((operand) => operand >>> 0)) as number;
+const onNumbers: Operate<number> = (name, first, second, third) =>
+  nirFunction(name)(first >>> 0, second >>> 0, third >>> 0) as number;
 
 export function laneNumberReadBy(
   shuffle: IntrinsicInstruction,
@@ -119,7 +119,8 @@ export function laneNumberReadBy(
 export function fixedPatternOf(shuffle: IntrinsicInstruction, size: number): number[] | null {
   const operands = shuffle.sources.slice(1).map(constantNumber);
   if (operands.includes(undefined)) return null;
-  return Array.from({ length: size }, (_, lane) =>
-    laneNumberReadBy(shuffle, lane, operands as number[], size),
-  );
+  const pattern: number[] = [];
+  for (let lane = 0; lane < size; lane++)
+    pattern.push(laneNumberReadBy(shuffle, lane, operands as number[], size));
+  return pattern;
 }

@@ -9,6 +9,7 @@ import { determinantRule, inverseRule } from './matrices';
 import { componentAt, store } from './pointers';
 import type { Reader } from './reader';
 import { trigonometryRules } from './trigonometry';
+import { Type, partOf } from './types';
 import { onSources, type Rule, type Rules, rulesFrom } from './values';
 import { pointerAt } from './variables';
 
@@ -113,11 +114,18 @@ const fractionAndWhole: TwoParts = ({ op }, x) => {
 
 const significandAndExponent: TwoParts = ({ op }, x) => [op('frexp_sig', x), op('frexp_exp', x)];
 
+/** An exponent is worked out in 32 bits, and may be asked for in 16. */
+function atWidthOf(read: Reader, type: Type, part: Source): Source {
+  const isInteger = type.kind === 'numeric' && type.base !== 'float';
+  return isInteger ? read.resized(part, type.bitSize, 'i') : part;
+}
+
 /** The older form of these stores its second part through a pointer. */
 function throughPointer(parts: TwoParts): Rule {
   return (read, { operands: [x, pointer] }) => {
     const [first, second] = parts(read, read.source(x));
-    store(read, pointerAt(read, pointer), second);
+    const target = pointerAt(read, pointer);
+    store(read, target, atWidthOf(read, target.type, second));
     return first;
   };
 }
@@ -156,7 +164,10 @@ const functions: Rules = {
   Modf: throughPointer(fractionAndWhole),
   ModfStruct: onSources(fractionAndWhole),
   Frexp: throughPointer(significandAndExponent),
-  FrexpStruct: onSources(significandAndExponent),
+  FrexpStruct(read, { type, operands }) {
+    const [significand, exponent] = significandAndExponent(read, read.source(operands[0]));
+    return [significand, atWidthOf(read, partOf(read.type(type), 1), exponent)];
+  },
   Length: onSources(length),
   Distance: onSources((read, from, to) => length(read, read.op('fsub', from, to))),
   Normalize: onSources((read, vector) =>
@@ -192,12 +203,32 @@ const functions: Rules = {
   InterpolateAtOffset: interpolateAtOffset,
 };
 
+/** In the order of their numbers, from 1: minima, maxima and medians, each of floats, unsigned and signed integers. */
+const threeWayRules = [
+  ...['min', 'max'].flatMap((name) =>
+    [...'fui'].map((type) =>
+      onSources(({ op }, x, y, z) => op(type + name, op(type + name, x, y), z)),
+    ),
+  ),
+  ...[...'fui'].map((type) =>
+    onSources(({ op }, x, y, z) =>
+      op(`${type}min`, op(`${type}max`, x, op(`${type}min`, y, z)), op(`${type}max`, y, z)),
+    ),
+  ),
+];
+
+const instructionSets = new Map<string, (number: number) => Rule | undefined>([
+  ['GLSL.std.450', (number) => functions[nameIn('GLSLstd450', number)]],
+  ['SPV_AMD_shader_trinary_minmax', (number) => threeWayRules[number - 1]],
+]);
+
 export const extendedInstruction: Rule = (read, operation) => {
   const [set, number, ...operands] = operation.operands;
   const setName = read.module.imports.get(set);
   if (setName === undefined) throw new Malformed(`%${set} is not a set of instructions`);
-  if (setName !== 'GLSL.std.450') throw read.unsupported(`instructions of ${setName}`);
-  const rule = functions[nameIn('GLSLstd450', number)];
-  if (!rule) throw new Malformed(`GLSL.std.450 has no instruction ${number}`);
+  const ruleFor = instructionSets.get(setName);
+  if (!ruleFor) throw read.unsupported(`instructions of ${setName}`);
+  const rule = ruleFor(number);
+  if (!rule) throw new Malformed(`${setName} has no instruction ${number}`);
   return rule(read, { ...operation, operands });
 };

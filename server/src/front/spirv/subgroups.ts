@@ -152,6 +152,23 @@ const rules: Rules = {
   ),
 };
 
-export const subgroupRules: Rules = Object.fromEntries(
-  Object.entries(rules).map(([name, rule]) => [`GroupNonUniform${name}`, rule]),
-);
+/** The extensions that came before Vulkan 1.1 have some of the same operations, without a scope. */
+const olderNames = {
+  SubgroupBallotKHR: 'Ballot',
+  SubgroupFirstInvocationKHR: 'BroadcastFirst',
+  SubgroupReadInvocationKHR: 'Broadcast',
+  SubgroupAllKHR: 'All',
+  SubgroupAnyKHR: 'Any',
+  SubgroupAllEqualKHR: 'AllEqual',
+};
+
+export const subgroupRules: Rules = {
+  ...Object.fromEntries(
+    Object.entries(rules).map(([name, rule]) => [`GroupNonUniform${name}`, rule]),
+  ),
+  ...rulesFrom(
+    olderNames,
+    (name) => (read, operation) =>
+      rules[name]!(read, { ...operation, operands: [0, ...operation.operands] }),
+  ),
+};

@@ -5,17 +5,52 @@ import { rewriteInstructions, selectComponents } from '../../../nir/edit/rewrite
 import { constantBits, countUses, sameSource } from '../../../nir/queries';
 import type { AluInstruction, Instruction, Shader, ShaderInfo, Source } from '../../../nir/shader';
 import { upperBound } from '../../../nir/upper-bound';
+import { aluOperations } from '../../../ops/alu';
 import { floatToBits, integerToBits } from '../../../ops/bits';
 import type { AluOperation, Bits, BitSize } from '../../../ops/operation';
 import type { AlgebraRule, Expression, Known, OperationPattern } from './rule';
 
-export type RuleTable = ReadonlyMap<AluOperation, readonly AlgebraRule[]>;
+interface TableRow {
+  readonly rule: AlgebraRule;
+  /** The marks that its pattern asks of an instruction's operands. */
+  readonly marks: number;
+}
+
+export type RuleTable = ReadonlyMap<AluOperation, readonly TableRow[]>;
+
+/**
+ * Most rules fail at the first look, because no operand is the constant or the operation that they want.
+ * So each of those has a bit, its mark, and one comparison turns such a rule away. Operations share the bits.
+ */
+const CONSTANT_MARK = 1;
+const operationMarks = new Map<unknown, number>(
+  [...aluOperations.values()].map((operation, at) => [operation, 2 << (at % 29)]),
+);
+
+function markWantedBy(operand: Expression): number {
+  if (operand.kind === 'operation') return operationMarks.get(operand.operation)!;
+  const isConstant =
+    operand.kind === 'literal' || (operand.kind === 'variable' && operand.constant);
+  return isConstant ? CONSTANT_MARK : 0;
+}
+
+function marksOfOperands({ sources }: Instruction): number {
+  let marks = 0;
+  for (const { value } of sources) {
+    if (value.kind === 'constant') marks |= CONSTANT_MARK;
+    else if (value.kind === 'alu') marks |= operationMarks.get(value.operation)!;
+  }
+  return marks;
+}
 
 /** An earlier rule is tried first. */
 export function ruleTable(rules: readonly AlgebraRule[]): RuleTable {
-  const table = new Map<AluOperation, AlgebraRule[]>();
-  for (const rule of rules)
-    table.set(rule.pattern.operation, [...(table.get(rule.pattern.operation) ?? []), rule]);
+  const table = new Map<AluOperation, TableRow[]>();
+  for (const rule of rules) {
+    const { operation, operands } = rule.pattern;
+    const marks = operands.reduce((all, operand) => all | markWantedBy(operand), 0);
+    table.set(operation, [...(table.get(operation) ?? []), { rule, marks }]);
+  }
   return table;
 }
 
@@ -29,10 +64,12 @@ export function applyRules(
   return rewriteInstructions(
     shader,
     (instruction, builder) => {
-      const rules = instruction.kind === 'alu' ? table.get(instruction.operation) : undefined;
-      for (let at = 0; rules && at < rules.length; at++) {
-        if (!matcher.matches(rules[at], instruction as AluInstruction)) continue;
-        const result = matcher.replace(rules[at], instruction as AluInstruction, builder);
+      const rows = instruction.kind === 'alu' ? table.get(instruction.operation) : undefined;
+      if (!rows) return undefined;
+      const absent = ~marksOfOperands(instruction);
+      for (const { rule, marks } of rows) {
+        if (marks & absent || !matcher.matches(rule, instruction as AluInstruction)) continue;
+        const result = matcher.replace(rule, instruction as AluInstruction, builder);
         if (builder.emitted.every((added) => added.kind !== 'alu' || mayEmit(added)))
           return matcher.handOverUses(instruction, result);
         builder.take();
@@ -142,9 +179,10 @@ class Matcher {
   }
 
   private known(): Known[] {
-    return this.bound.flatMap((source) =>
-      source ? new MatchedValue(source, this.shader.info) : [],
-    );
+    const known: Known[] = [];
+    for (const source of this.bound)
+      if (source) known.push(new MatchedValue(source, this.shader.info));
+    return known;
   }
 
   /** `bitSize` is for a literal, which has none of its own. */

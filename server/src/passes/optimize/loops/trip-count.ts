@@ -16,6 +16,7 @@ import type {
 } from '../../../nir/shader';
 import { upperBound } from '../../../nir/upper-bound';
 import { operandWidth, aluOperation } from '../../../ops/alu';
+import { ALL_ONES } from '../../../ops/bits';
 import type { Bits } from '../../../ops/operation';
 
 /** An if directly in a loop's body, one of whose arms ends in a break. */
@@ -61,7 +62,7 @@ export function countTrips(subject: LoopInShader, most: number): Trips | null {
     return { count: 0, limit: null, neverTaken: new Set(), known: new Set() };
   const exits = exitsOf(loop);
   const counters = new Counters(subject);
-  if (!exits.some(({ branch }) => counters.mayDecide(branch.condition))) return null;
+  if (!exits.some(({ branch }) => counters.maySettle(branch.condition))) return null;
   const neverTaken = new Set(exits.map(({ branch }) => branch));
   for (let count = 0; count <= most; count++) {
     for (const exit of exits) {
@@ -87,7 +88,7 @@ export function guessTrips(subject: LoopInShader): Trips | null {
     (access) =>
       counters.known.has(offsetOf(access).value) && counters.risesEvenly(offsetOf(access)),
   );
-  if (!counters.mayDecide(exits[0].branch.condition)) return null;
+  if (!counters.bearsOn(exits[0].branch.condition)) return null;
   const offsets = (): number[] =>
     accesses.map((access) => Number(counters.bitsOf(offsetOf(access))));
   const first = offsets();
@@ -159,12 +160,24 @@ class Counters {
   }
 
   /** Whether a counter bears on a condition at all. */
-  mayDecide({ value }: Source, depth = 0): boolean {
+  bearsOn({ value }: Source, depth = 0): boolean {
     if (this.known.has(value) || this.leastValues.has(value)) return true;
     return (
       depth < deepestCondition &&
       value.kind === 'alu' &&
-      value.sources.some((source) => this.mayDecide(source, depth + 1))
+      value.sources.some((source) => this.bearsOn(source, depth + 1))
+    );
+  }
+
+  /** Whether a condition can be known in some trip, so that it pays to work through them. */
+  maySettle({ value }: Source, depth = 0): boolean {
+    if (this.known.has(value)) return true;
+    if (value.kind !== 'alu' || depth === deepestCondition) return false;
+    const { operation, sources } = value;
+    if (isLogic(operation.name)) return sources.some((source) => this.maySettle(source, depth + 1));
+    const isCounted = this.known.has(sources[0].value) || this.leastValues.has(sources[0].value);
+    return (
+      isCounted && isOrdering(operation.name) && (this.limitOf(value) ?? ALL_ONES) !== ALL_ONES
     );
   }
 
@@ -278,32 +291,38 @@ class Counters {
     if (bits !== undefined) return Boolean(bits);
     if (value.kind !== 'alu' || value.components > 1 || depth === deepestCondition) return null;
     const { name } = value.operation;
-    if (/^[iu](lt|ge)$/.test(name)) return this.hasPassedBound(value) ? name.endsWith('ge') : null;
-    if (name !== 'inot' && name !== 'iand' && name !== 'ior') return null;
+    if (isOrdering(name)) return this.hasPassedBound(value) ? name.endsWith('ge') : null;
+    if (!isLogic(name)) return null;
     const truths = value.sources.map((source) => this.truthOf(source, depth + 1));
     if (name === 'inot') return truths[0] === null ? null : !truths[0];
     const settling = name === 'ior';
     return truths.includes(settling) ? settling : null;
   }
 
-  /** Whether the counter of `counter < bound` has passed it for certain, as when the bound is `min(n, 4)`. */
-  private hasPassedBound({
-    operation: { name },
-    sources: [counter, bound],
-  }: AluInstruction): boolean {
+  /** The most that the bound of `counter < bound` can be, as when it is `min(n, 4)`. */
+  private limitOf({ operation: { name }, sources: [, bound] }: AluInstruction): Bits | undefined {
     const { value } = bound;
     const limited = isAlu(value, `${name[0]}min`)
       ? value.sources.map(constantBits).find((bits) => bits !== undefined)
       : constantBits(bound);
-    const highest =
-      limited ?? (name[0] === 'u' && value.bitSize === 32 ? this.highest(bound) : undefined);
-    if (highest === undefined) return false;
-    const bits = this.bitsOf(counter);
-    return (
-      bits !== undefined &&
-      Boolean(aluOperation(`${name[0]}ge`).evaluate([bits, highest], value.bitSize, 0))
+    return limited ?? (name[0] === 'u' && value.bitSize === 32 ? this.highest(bound) : undefined);
+  }
+
+  /** Whether the counter of `counter < bound` has passed it for certain. */
+  private hasPassedBound(comparison: AluInstruction): boolean {
+    const {
+      operation,
+      sources: [counter],
+    } = comparison;
+    const [bits, limit] = [this.bitsOf(counter), this.limitOf(comparison)];
+    if (bits === undefined || limit === undefined) return false;
+    return Boolean(
+      aluOperation(`${operation.name[0]}ge`).evaluate([bits, limit], counter.value.bitSize, 0),
     );
   }
 }
 
 const deepestCondition = 4;
+
+const isLogic = (name: string): boolean => name === 'inot' || name === 'iand' || name === 'ior';
+const isOrdering = (name: string): boolean => /^[iu](lt|ge)$/.test(name);
