@@ -53,6 +53,7 @@ describe('GLSL', () => {
   it('skips comments of several lines, also inside a macro', () => {
     assert.equal(valueOf('/* Two\n#include "absent.h"\nlines. */ const uint VALUE = 7;'), 7);
     assert.equal(valueOf('#define VALUE /* a \\\n b */ 8 // c \\\n d'), 8);
+    assert.equal(valueOf('#define VALUE 4 /* a\n b */ + 5\n/* c\n d */'), 9);
   });
 
   it('takes defines from comments, and from flags before those', () => {
@@ -116,6 +117,11 @@ describe('GLSL', () => {
       ).message,
       /--compiler glslang/,
     );
+    const miscompiled = kernel(
+      'kept = given;',
+      'layout(binding = 2) uniform A { bool given[2][3]; }; layout(binding = 3) buffer B { bool kept[2][3]; };',
+    );
+    assert.match(refusalOf(openHere(miscompiled)).message, /malformed.*--compiler glslang/);
     assert.doesNotMatch(refusalOf(open(`${empty}}`, 'a.frag')[0]).message, /--compiler/);
   });
 

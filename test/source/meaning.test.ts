@@ -141,6 +141,14 @@ describe('GLSL gives the right words for', () => {
   });
 });
 
+it('an array can be as long as a workgroup whose size is specialised', () => {
+  const text = kernel(
+    'row[i] = i; barrier(); outs[i] = row[row.length() - 1 - i];',
+    'layout(local_size_x_id = 0) in; shared uint row[gl_WorkGroupSize.x];',
+  );
+  assert.deepEqual(wordsWritten(open(`// nirls: spec=0=3\n${text}`)[0], 3), [2, 1, 0]);
+});
+
 describe('SPIR-V as other compilers write it', () => {
   const wordsOf = (...parts) => wordsWritten(open(assembleKernel(...parts), 'a.spv')[0], 4);
 

@@ -29,12 +29,30 @@ export function splitLines(text: string): string[] {
   return text.split(/\r\n?|\n/);
 }
 
-/** Keeps every line and column in its place, and the backslash that continues a macro through a comment. */
+const lineEnding = String.raw`\r\n?|\n`;
+
+/** Continued and ended lines, comments, and the directives in which a comment or `//` means something else. */
+const lexeme = new RegExp(
+  [
+    String.raw`\\?(?:${lineEnding})`,
+    String.raw`\/\/(?:\\(?:${lineEnding})|[^\r\n])*`,
+    String.raw`\/\*[^]*?(?:\*\/|(?![^]))`,
+    String.raw`^[ \t]*#[ \t]*(?:define|if|elif|include[ \t]*"[^"\r\n]*")`,
+  ].join('|'),
+  'gm',
+);
+
+/** Keeps every line and column in its place. A macro goes on after a comment of several lines, so those get backslashes. */
 export function withoutComments(text: string): string {
-  return text.replace(
-    /\/\/(?:\\\r?\n|[^\r\n])*|\/\*[^]*?(?:\*\/|(?![^]))|^[ \t]*#[ \t]*include[ \t]*"[^"\r\n]*"/gm,
-    (found) => (found.startsWith('/') ? found.replace(/(?!\\[\r\n])[^\r\n]/g, ' ') : found),
-  );
+  let isInMacro = false;
+  return text.replace(lexeme, (found) => {
+    if (!found.startsWith('/')) {
+      if (!found.startsWith('\\')) isInMacro = /(define|if)$/.test(found);
+      return found;
+    }
+    const blank = found.replace(/[^\r\n]/g, ' ');
+    return isInMacro ? blank.replace(/\r\n?|\n/g, '\\$&') : blank;
+  });
 }
 
 /** We follow these ourselves, and `#line` would move the lines that users see in their editor. */

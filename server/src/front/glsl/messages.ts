@@ -39,11 +39,10 @@ function spanOf({ files, places }: Expansion, expandedLine: number, token: strin
 
 const installed = 'an installed glslang (--compiler glslang)';
 
+export const oldCompilerAdvice = `The built-in compiler is a glslang of 2020, so ${installed} may take this.`;
+
 const advice: readonly (readonly [RegExp, string])[] = [
-  [
-    /extension not supported|version not supported|#version.*bad profile/,
-    `The built-in compiler is a glslang of 2020, so ${installed} may take this.`,
-  ],
+  [/extension not supported|version not supported|#version.*bad profile/, oldCompilerAdvice],
   [
     /non-opaque uniforms outside a block|requires location|requires? layout\(binding|gl_(Vertex|Instance)ID|atomic counter/,
     `The built-in compiler takes only Vulkan's GLSL. With OpenGL's rules, ${installed} may take this.`,

@@ -58,7 +58,7 @@ export class SpirvModule {
   /** `OpExecutionMode` and `OpExecutionModeId`, of all entry points. */
   readonly modes: Operation[] = [];
   /** The types, constants and global variables, in order. */
-  readonly declarations: Operation[] = [];
+  declarations: Operation[] = [];
   readonly functions = new Map<number, SpirvFunction>();
   /** The instruction that defines each id. */
   readonly definitions = new Map<number, Operation>();
@@ -68,12 +68,18 @@ export class SpirvModule {
 
   /** By id, or for a struct's member by `id.index`. */
   private readonly decorations = new Map<number | string, Map<string, number>>();
+  /** By the id of an array's length that is not defined yet: the array's type. */
+  private readonly lateLengths = new Map<number, Operation>();
+  private readonly lengthsBefore = new Map<Operation, Operation>();
   private openFunction: SpirvFunction | null = null;
   private openBlock: SpirvBlock | null = null;
 
   /** Throws `Malformed` and `TooLarge`. */
   constructor(bytes: Uint8Array) {
     for (const operation of decodeOperations(bytes)) this.add(operation);
+    this.declarations = this.declarations.flatMap((each) =>
+      [this.lengthsBefore.get(each) ?? [], each].flat(),
+    );
     if (this.openFunction) throw new Malformed('it is cut short, inside a function');
     if (this.entryPoints.length === 0) throw new Malformed('it has no entry point');
   }
@@ -90,9 +96,23 @@ export class SpirvModule {
       this.definitions.set(result, operation);
     }
     if (this.debug.absorb(operation) || ignored.has(name)) return;
+    if (this.hoistLateLength(operation)) return;
     if (this.openBlock) this.addToBlock(this.openBlock, operation);
     else if (this.openFunction) this.addToFunction(this.openFunction, operation);
     else this.addGlobal(operation);
+  }
+
+  /**
+   * For an array as long as a specialised `gl_WorkGroupSize.x`, the built-in glslang works out the length
+   * inside a function, after the type that needs it. That is not valid, but its meaning is plain.
+   */
+  private hoistLateLength(operation: Operation): boolean {
+    const { name, result, operands } = operation;
+    if (name === 'TypeArray' && !this.definitions.has(operands[1]))
+      this.lateLengths.set(operands[1], operation);
+    const array = name === 'CompositeExtract' && this.lateLengths.get(result);
+    if (array) this.lengthsBefore.set(array, operation);
+    return Boolean(array);
   }
 
   private addGlobal(operation: Operation): void {

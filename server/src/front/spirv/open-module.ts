@@ -28,6 +28,8 @@ export interface KnownSource {
   readonly diagnostics: readonly Diagnostic[];
   /** Where the lines of the module lie in `files`. Without it, the files that the module names are added. */
   readonly locate?: (place: DebugPlace) => Location;
+  /** What to try if the module turns out to be malformed. */
+  readonly advice?: string;
   /** What the module calls the first of `files`. */
   readonly ownName?: string;
 }
@@ -47,7 +49,7 @@ export function openModule(
     );
   } catch (error) {
     const { language, comments, files } = known;
-    const refusal = describeRefusal(error, files, createLocations(1));
+    const refusal = describeRefusal(error, known, createLocations(1));
     return [unreadableShader({ language, comments, files, stage: 'fragment' }, [refusal])];
   }
 }
@@ -80,7 +82,11 @@ function addNamedFiles(
 }
 
 /** Any other error is a fault of ours, and is thrown on. */
-function describeRefusal(error: unknown, files: SourceFiles, locations: Locations): Diagnostic {
+function describeRefusal(
+  error: unknown,
+  { files, advice }: KnownSource,
+  locations: Locations,
+): Diagnostic {
   const at = (line: number, code: DiagnosticCode, message: string): Diagnostic => ({
     span: files.spanOf(line),
     severity: 'error',
@@ -88,7 +94,11 @@ function describeRefusal(error: unknown, files: SourceFiles, locations: Location
     message,
   });
   if (error instanceof Malformed)
-    return at(0, 'invalid-ir', `The SPIR-V is malformed: ${error.message}`);
+    return at(
+      0,
+      'invalid-ir',
+      `The SPIR-V is malformed: ${error.message}${advice ? `. ${advice}` : ''}`,
+    );
   if (error instanceof BadSpecialization) return at(0, 'setting', error.message);
   if (error instanceof TooLarge)
     return at(lineOf(locations, error.origin), 'too-large', error.message);
@@ -178,7 +188,7 @@ class EntryPointShader implements SourceShader {
     } catch (error) {
       return {
         shader: null,
-        diagnostics: [...diagnostics, describeRefusal(error, this.files, locations)],
+        diagnostics: [...diagnostics, describeRefusal(error, this.source, locations)],
         approximate: false,
       };
     }

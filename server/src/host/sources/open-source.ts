@@ -13,7 +13,12 @@ import {
   stageInFileName,
 } from '../../front/glsl/comments';
 import { expandIncludes, type IncludeFinder, splitLines } from '../../front/glsl/expand';
-import { diagnosticsFrom, diagnosticsOfOtherCompiler, withAdvice } from '../../front/glsl/messages';
+import {
+  diagnosticsFrom,
+  diagnosticsOfOtherCompiler,
+  oldCompilerAdvice,
+  withAdvice,
+} from '../../front/glsl/messages';
 import {
   SourceFiles,
   type SourceShader,
@@ -175,6 +180,7 @@ class TextSource {
       comments,
       diagnostics: [...diagnostics, ...messages],
       locate,
+      advice: isEmbedded ? oldCompilerAdvice : undefined,
     });
   }
 
