@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { floatToWord } from '../../server/src/ops/bits';
 import { printShader } from '../../server/src/nir/print';
 import { nirRunner } from '../../server/src/run/runners';
+import { compareInterpreters } from '../support/compare-interpreters';
 import { compileText } from '../support/compile';
 import { shaderFrom } from '../support/nir';
 import { assembleKernel } from './assemble';
@@ -213,6 +214,33 @@ describe('the NIR that is read from an example', () => {
         disable: ['gcm'],
       });
       assert.deepEqual(reread.stats, compileOk(source).stats);
+    });
+  }
+});
+
+describe('a fragment shader', () => {
+  const cases = {
+    'interpolates at an offset and at a sample':
+      'color = interpolateAtOffset(v, v.zw / 8.0) + interpolateAtSample(v, 1) + interpolateAtCentroid(v);',
+    'indexes textures that lie past a thousand others':
+      'int at = int(v.x); color = texture(first[at], v.xy) + texture(second[at], v.xy) + texture(third[at], v.xy);',
+  };
+  for (const [what, body] of Object.entries(cases)) {
+    it(what, () => {
+      const [shader] = open(
+        `#version 450
+        layout(location = 0) in vec4 v;
+        layout(location = 0) out vec4 color;
+        layout(binding = 0) uniform sampler2D first[1024];
+        layout(binding = 1) uniform sampler2D second[9000];
+        layout(binding = 2) uniform sampler2D third[4];
+        void main() { ${body} }`,
+        'a.frag',
+      );
+      for (const target of ['navi21', 'gm107']) {
+        const verdict = compareInterpreters(shader, compileOk(shader, { target }).compilation);
+        assert.equal(verdict.kind, 'same', verdict.difference);
+      }
     });
   }
 });

@@ -75,7 +75,11 @@ describe('every operation', () => {
   it('that is an intrinsic does what the text says, on some target', () => {
     const unselected = [...intrinsicOperations.values()].filter((operation) => {
       const text = olderAtomics.has(operation.name) ? null : intrinsicShader(operation);
-      return text && families.filter((target) => check(text, target)).length === 0;
+      // Seeded weights do not vary with the place as real ones do, so working them out gives other words.
+      const isLowered = (target) => target === 'navi21' && /barycentric_at_/.test(operation.name);
+      return (
+        text && families.filter((target) => check(text, target, isLowered(target))).length === 0
+      );
     });
     assert.deepEqual(
       unselected.map(({ name }) => name),

@@ -2,14 +2,15 @@
 import { Malformed } from '../../base/errors';
 import { selectComponents } from '../../nir/edit/rewrite';
 import type { Source } from '../../nir/shader';
-import { derivative, dot, plainRule, resizedRule } from './arithmetic';
+import { dot, plainRule, resizedRule } from './arithmetic';
 import { nameIn } from './binary';
 import { barycentric, interpolate } from './interface';
 import { determinantRule, inverseRule } from './matrices';
-import { componentAt, store } from './pointers';
+import { store } from './pointers';
 import type { Reader } from './reader';
 import { trigonometryRules } from './trigonometry';
-import { Type, partOf } from './types';
+import type { Type } from './types';
+import { partOf } from './types';
 import { onSources, type Rule, type Rules, rulesFrom } from './values';
 import { pointerAt } from './variables';
 
@@ -75,8 +76,9 @@ function length(read: Reader, vector: Source): Source {
 }
 
 function cross({ op }: Reader, first: Source, second: Source): Source {
-  if (first.swizzle.length !== 3 || second.swizzle.length !== 3)
+  if (first.swizzle.length !== 3 || second.swizzle.length !== 3) {
     throw new Malformed('its operands do not have three components');
+  }
   const product = (one: Source, other: Source): Source =>
     op('fmul', selectComponents(one, [1, 2, 0]), selectComponents(other, [2, 0, 1]));
   return op('fsub', product(first, second), product(second, first));
@@ -130,21 +132,24 @@ function throughPointer(parts: TwoParts): Rule {
   };
 }
 
-/** As RADV does it: the weights at the centre, moved along their own derivatives. */
-const interpolateAtOffset: Rule = (read, { operands: [input, offset] }) =>
-  interpolate(read, pointerAt(read, input), (decorations) => {
-    const centre = barycentric(read, decorations, 'pixel');
-    return ['ddx_fine', 'ddy_fine'].reduce(
-      (weights, name, axis) =>
-        read.op(
-          'ffma',
-          derivative(read, name, centre),
-          componentAt(read, read.source(offset), axis),
-          weights,
-        ),
-      centre,
+/** A second operand, where there is one, says at which sample or offset. */
+function interpolationAt(point: string): Rule {
+  return (read, { operands: [input, ...place] }) =>
+    interpolate(read, pointerAt(read, input), (decorations) =>
+      barycentric(
+        read,
+        decorations,
+        point,
+        place.map((id) => asWords(read, id)),
+      ),
     );
-  });
+}
+
+function asWords(read: Reader, id: number): Source {
+  const [source, type] = [read.source(id), read.typeOf(id)];
+  const isFloat = type.kind === 'numeric' && type.base === 'float';
+  return isFloat && type.bitSize !== 32 ? read.op('f2f32', source) : read.resized(source, 32);
+}
 
 const functions: Rules = {
   ...rulesFrom(plain, plainRule),
@@ -192,15 +197,9 @@ const functions: Rules = {
   Refract: onSources(refract),
   Determinant: determinantRule,
   MatrixInverse: inverseRule,
-  InterpolateAtCentroid: (read, { operands }) =>
-    interpolate(read, pointerAt(read, operands[0]), (decorations) =>
-      barycentric(read, decorations, 'centroid'),
-    ),
-  InterpolateAtSample: (read, { operands }) =>
-    interpolate(read, pointerAt(read, operands[0]), (decorations) =>
-      barycentric(read, decorations, 'at_sample', [read.source(operands[1])]),
-    ),
-  InterpolateAtOffset: interpolateAtOffset,
+  InterpolateAtCentroid: interpolationAt('centroid'),
+  InterpolateAtSample: interpolationAt('at_sample'),
+  InterpolateAtOffset: interpolationAt('at_offset'),
 };
 
 /** In the order of their numbers, from 1: minima, maxima and medians, each of floats, unsigned and signed integers. */

@@ -55,6 +55,8 @@ const inputsAndOutputs = [
   ...['pixel', 'centroid', 'sample'].map((point) =>
     weights(`load_barycentric_${point}`, '', `at the ${point}`),
   ),
+  weights('load_barycentric_at_offset', 'position', 'off centre'),
+  weights('load_barycentric_at_sample', 'index', 'at a sample'),
   ...outputs.map((row) => inSlots('output', row)),
   onlyIn(['geometry'], doing('emit_vertex', '', 'emits the outputs as a vertex')),
   onlyIn(['geometry'], doing('end_primitive', '', 'ends the strip of emitted vertices')),

@@ -13,7 +13,6 @@ import {
   uniform,
   upTo,
 } from './row';
-import { weights } from './stages';
 
 const argument = (name: string, where: string): IntrinsicOperation =>
   giving(name, '', 'pure', `the argument that arrives in ${where}, numbered by base`);
@@ -194,8 +193,7 @@ const nvidia = selectedBy(
       ),
       giving('interp_deref_at_sample', 'deref index', 'pure', 'an input, interpolated at a sample'),
     ].map(ofFragments),
-    weights('load_barycentric_at_offset', 'position', 'off centre'),
-    weights('load_barycentric_at_sample', 'index', 'at a sample'),
+
     ...Object.entries(imageFamilies).map(([prefix, image]) =>
       oneWord(
         giving(`${prefix}_samples`, image, 'pure', 'how many samples a texel of an image has'),

@@ -18,6 +18,7 @@ import { keepsHalves } from './select/image-load';
 import { select } from './select/select';
 import { selectsInWave } from './select/subgroups';
 import { globalCodeMotion } from '../../passes/optimize/motion/gcm';
+import { interpolationPlaces } from './passes/interpolation-places';
 
 /** RADV's. */
 const thresholds: Thresholds = {
@@ -68,7 +69,7 @@ export const navi21: Target = {
   capabilities: (context) => capabilitiesAt(waveSizeOf(context)),
   limits: registerLimits,
   middleEndPasses: [narrowLookups, splitAddresses, pairSharedAccesses],
-  nirPasses: [anglesInTurns, textureAddresses, closeLoops],
+  nirPasses: [interpolationPlaces, anglesInTurns, textureAddresses, closeLoops],
   select,
   machinePasses: [],
   latencyScheduler: hideLatency,

@@ -1,9 +1,9 @@
-import { constantOperand } from '../../../machine/operands';
+import { constantOperand, immediateOperand } from '../../../machine/operands';
 import type { Operand, ValueId } from '../../../machine/program';
 import type { Source } from '../../../nir/shader';
 import { DRIVER_BANK, type DriverTable, tableOffset } from '../isa/constant-banks';
 import { noFields } from '../isa/instruction';
-import { MOV } from '../isa/integer';
+import { IADD, MOV } from '../isa/integer';
 import { LDC } from '../isa/memory';
 import { addressOperand, shiftLeft } from './addresses';
 import type { Selection } from './selection';
@@ -22,20 +22,17 @@ export class TableEntry {
   ) {
     const added = index ? selection.constantOf(index) : 0;
     const known = first + (added ?? 0);
-    const isDirect = added !== null && known < table.entries;
-    this.entry = isDirect || added === null ? known : 0;
+    // An entry past the table's end would lie in another table, so it goes into the register.
+    const isInTable = known < table.entries;
+    this.entry = isInTable ? known : 0;
     const { entryShift } = table;
-    if (isDirect) {
-      this.register = null;
-    } else if (added !== null) {
-      this.register = selection.constant(known << entryShift);
-    } else {
-      this.register = shiftLeft(
-        selection,
-        selection.inRegister(selection.word(index!)),
-        entryShift,
-      );
+    if (added !== null) {
+      this.register = isInTable ? null : selection.constant(known << entryShift);
+      return;
     }
+    const scaled = shiftLeft(selection, selection.inRegister(selection.word(index!)), entryShift);
+    const terms = [selection.operand(scaled), immediateOperand(known << entryShift)];
+    this.register = isInTable ? scaled : selection.compute(IADD, noFields, terms);
   }
 
   /** The offset of the entry in the bank, or null when it is only known as the shader runs. */
