@@ -1,5 +1,5 @@
 // Bundles the command line, its workers, the extension and the chart view into dist/.
-import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { build, context } from 'esbuild';

@@ -187,6 +187,12 @@ describe('GLSL', () => {
     assert.deepEqual(languagesOf('shader.bin'), ['spirv navi21']);
   });
 
+  it('is not rewritten by fmt', () => {
+    write({ 'kept.vert': empty });
+    const { status, stderr } = run('fmt', '--write', 'kept.vert');
+    assert.deepEqual([status, /only NIR/.test(stderr)], [1, true]);
+  });
+
   it('has demand by line, and a peak that names its variables', () => {
     const [{ lines, peak, stats }] = nirls(['compile', 'examples/blur.frag', '--json']).records();
     assert.equal(Math.max(...lines.map(({ demand }) => demand)), stats.demand);

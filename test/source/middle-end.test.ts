@@ -302,6 +302,17 @@ describe('sinking and moving', () => {
   });
 });
 
+describe('ifs that each decide the next', () => {
+  const blocksOf = (start) => {
+    const body = `uint n = ${start}; [[unroll]] for (int k = 0; k < 100; k++) { if (n > 4u) { outs[k] = i; n -= 5u; } n += 3u; }`;
+    passesThatChange(body);
+    return compileOk(openCase(body)).compilation.shader.entry.blocks.length;
+  };
+
+  it('all go, however many there are', () => assert.equal(blocksOf('0'), 1));
+  it('all stay when the first is not known', () => assert.equal(blocksOf('ins[i]'), 301));
+});
+
 describe('precise', () => {
   const operationsIn = (qualifier) => {
     const body = `float x = uintBitsToFloat(ins[i]); ${qualifier} float y = (x + 3.0) + 5.0; outs[i] = floatBitsToUint(y);`;

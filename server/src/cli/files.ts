@@ -7,7 +7,8 @@ import { getSystemErrorMap } from 'node:util';
 import writeFileAtomic from 'write-file-atomic';
 import { limits } from '../base/limits';
 import { CommandError, ExitStatus } from './exit';
-import { SourceOptions, SourceFile, isSourceFile } from '../host/sources/open-source';
+import type { SourceOptions, SourceFile } from '../host/sources/open-source';
+import { isSourceFile } from '../host/sources/open-source';
 
 export class FileTooLarge extends CommandError {}
 

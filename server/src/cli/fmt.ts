@@ -6,6 +6,7 @@ import { decode } from '../host/decode';
 import { readBytes, writeOutput } from './files';
 import { examples } from './options';
 import { print } from './terminal';
+import { isSourceFile } from '../host/sources/open-source';
 
 interface FormatOptions {
   readonly write?: boolean;
@@ -22,6 +23,12 @@ export function formatCommand(): Command {
 
 async function format(file: string, { write }: FormatOptions): Promise<void> {
   const bytes = await readBytes(file);
+  if (isSourceFile({ file, bytes, options: {} })) {
+    throw new CommandError(
+      `${file} is GLSL or SPIR-V, and fmt lays out only NIR`,
+      ExitStatus.ShaderError,
+    );
+  }
   const encoding = getBOMEncoding(bytes);
   const text = decode(bytes);
   const formatted = formatOrRefuse(file, text);

@@ -10,7 +10,7 @@ import type { CompileRequest, Settings } from '../compile/options';
 import { addSetting, oneOf, SettingError } from '../compile/settings';
 import { targets } from '../targets';
 import { defineShape, specializationShape, glslStageNamed } from '../front/glsl/comments';
-import { SourceOptions } from '../host/sources/open-source';
+import type { SourceOptions } from '../host/sources/open-source';
 import { glslStages } from '../host/sources/translation';
 
 export interface SharedOptions {

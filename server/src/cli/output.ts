@@ -2,7 +2,8 @@
 import { type Diagnostic, isError } from '../base/diagnostic';
 import type { ShaderOutcome } from '../host/batch/messages';
 import { describeRefusal } from '../ide/explain/texture';
-import { Place, placesIn, lineRecords } from '../ide/records';
+import type { Place } from '../ide/records';
+import { placesIn, lineRecords } from '../ide/records';
 import { ExitStatus, raiseExitStatus } from './exit';
 import { printable, printableJson, printableName } from './terminal';
 

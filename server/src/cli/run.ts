@@ -4,7 +4,8 @@ import { buildInput, compileKeepingState } from '../compile/compile';
 import { readSettingsComment } from '../compile/settings';
 import { compileDiagnostics } from '../ide/diagnostics';
 import { RunError } from '../nir/environment';
-import { parseCase, WordsByName, type RunInput } from '../run/nir/case';
+import type { WordsByName } from '../run/nir/case';
+import { parseCase, type RunInput } from '../run/nir/case';
 import { defaultMaxSteps, machineRunner, nirRunner, type Runner } from '../run/runners';
 import { CommandError, ExitStatus } from './exit';
 import { missingShader, readInput, readText } from './files';
@@ -19,9 +20,10 @@ import {
 import { formatDiagnostics, formatDumps, placesInWhole } from './output';
 import { print } from './terminal';
 import { createLocations } from '../base/locations';
-import { CompileInput, isSourceShader } from '../front/source-shader';
+import type { CompileInput } from '../front/source-shader';
+import { isSourceShader } from '../front/source-shader';
 import { openInput } from '../host/inputs';
-import { SourceFile } from '../host/sources/open-source';
+import type { SourceFile } from '../host/sources/open-source';
 import { placesIn } from '../ide/records';
 import { joinWords } from '../ops/bits';
 
@@ -64,10 +66,11 @@ async function run(file: string, options: RunOptions): Promise<void> {
 }
 
 function specialized(file: string, shader: CompileInput, spec: WordsByName): CompileInput {
-  if (!isSourceShader(shader))
+  if (!isSourceShader(shader)) {
     throw new CommandError(
       `the case gives "spec", but ${file} is NIR, which has no such constants`,
     );
+  }
   const bits = Object.entries(spec).map(
     ([id, [low = 0, high = 0] = []]) => [Number(id), joinWords(low, high)] as const,
   );

@@ -1,5 +1,5 @@
 /** What-if compiles over the register budget. */
-import { CompileInput } from '../front/source-shader';
+import type { CompileInput } from '../front/source-shader';
 import { compileShader } from './compile';
 import type { CompileRequest } from './options';
 import type { CompileResult } from './result';

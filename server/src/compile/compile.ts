@@ -5,10 +5,12 @@
 import type { Diagnostic, DiagnosticCode } from '../base/diagnostic';
 import { TooLarge, Unsupported } from '../base/errors';
 import { lineOf, NO_ORIGIN, type Origin } from '../base/locations';
-import { CompileInput, isSourceShader, lineCountOf, lineTextOf } from '../front/source-shader';
-import { buildShader, Built } from '../front/text/build/build-shader';
+import type { CompileInput } from '../front/source-shader';
+import { isSourceShader, lineCountOf, lineTextOf } from '../front/source-shader';
+import type { Built } from '../front/text/build/build-shader';
+import { buildShader } from '../front/text/build/build-shader';
 import type { Shader } from '../nir/shader';
-import { Vendor } from '../ops/operation';
+import type { Vendor } from '../ops/operation';
 import { bestAttempt } from './attempts';
 import { CompilerFault } from './observer';
 import type { CompileRequest } from './options';

@@ -5,7 +5,7 @@
  */
 import type { Diagnostic } from '../base/diagnostic';
 import type { Locations } from '../base/locations';
-import { Language } from '../front/source-shader';
+import type { Language } from '../front/source-shader';
 import type { AllocatorName, Bottleneck, DriverRisk, Encoding } from '../machine/target';
 import type { Stage } from '../ops/operation';
 import type { MotionDecision } from '../passes/optimize/motion/gcm';

@@ -2,7 +2,8 @@
 import type { Diagnostic } from '../base/diagnostic';
 import { closestName } from '../base/wording';
 import { isEarlyDump, isUnrolledAlready } from '../front/text/early-dump';
-import { Language, CompileInput, isSourceShader } from '../front/source-shader';
+import type { Language, CompileInput } from '../front/source-shader';
+import { isSourceShader } from '../front/source-shader';
 import { readInfo, stageNamed } from '../front/text/header';
 import { spanAt } from '../front/text/statement';
 import type { AllocatorName, Target } from '../machine/target';

@@ -4,7 +4,7 @@ import type { CompileRequest } from '../compile/options';
 import { emptyResult } from '../compile/report/report';
 import type { CompileResult } from '../compile/result';
 import { resolveSettings } from '../compile/settings';
-import { CompileInput } from '../front/source-shader';
+import type { CompileInput } from '../front/source-shader';
 import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { codeSpan } from '../ide/statements';
 

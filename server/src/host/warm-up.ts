@@ -6,7 +6,7 @@
 import { compileShader } from '../compile/compile';
 import type { CompileRequest } from '../compile/options';
 import { resolveSettings } from '../compile/settings';
-import { CompileInput } from '../front/source-shader';
+import type { CompileInput } from '../front/source-shader';
 import { parseDocument } from '../front/text/document';
 
 const rounds = 8;

@@ -2,7 +2,7 @@
 import type { Diagnostic } from '../base/diagnostic';
 import type { CompileResult, SpillSite, TextureReport } from '../compile/result';
 import { readSettingsComment } from '../compile/settings';
-import { CompileInput } from '../front/source-shader';
+import type { CompileInput } from '../front/source-shader';
 import { describeDriverRisk } from './explain/driver-risk';
 import { describeStuck, stuckReasons, summarizeFailure } from './explain/failure';
 import { describeNextStep } from './explain/figures';

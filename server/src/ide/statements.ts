@@ -1,6 +1,7 @@
 /** Finds the parts of a shader's text that a line of a compile's result refers to. */
 import type { Span } from '../base/diagnostic';
-import { CompileInput, isSourceShader } from '../front/source-shader';
+import type { CompileInput } from '../front/source-shader';
+import { isSourceShader } from '../front/source-shader';
 import { colourEscape } from '../front/text/line/pasted-text';
 import type { ShaderSyntax } from '../front/text/shader-syntax';
 import {

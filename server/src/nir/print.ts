@@ -61,8 +61,9 @@ function headerLines({
   if (workgroupSize) lines.push(`workgroup_size: ${workgroupSize.join(', ')}`);
   if (sharedBytes > 0) lines.push(`shared_size: ${sharedBytes}`);
   if (scratchBytes > 0) lines.push(`scratch: ${scratchBytes}`);
-  if (constantData)
+  if (constantData) {
     lines.push(`constant_words: ${constantData.map((word) => printBits(word, 32)).join(', ')}`);
+  }
   const printed = ['shader', 'name', 'scratch', 'constant_words', ...workgroupKeys, ...sharedKeys];
   for (const [key, value] of header) if (!printed.includes(key)) lines.push(`${key}: ${value}`);
   return lines;

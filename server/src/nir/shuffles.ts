@@ -120,7 +120,8 @@ export function fixedPatternOf(shuffle: IntrinsicInstruction, size: number): num
   const operands = shuffle.sources.slice(1).map(constantNumber);
   if (operands.includes(undefined)) return null;
   const pattern: number[] = [];
-  for (let lane = 0; lane < size; lane++)
+  for (let lane = 0; lane < size; lane++) {
     pattern.push(laneNumberReadBy(shuffle, lane, operands as number[], size));
+  }
   return pattern;
 }

@@ -37,14 +37,16 @@ export function upperBound(source: Source, info: ShaderInfo, depth = 0): number 
   const widest = 2 ** value.bitSize - 1;
   if (value.kind === 'constant') return constantNumber(source) ?? widest;
   if (depth === deepest || value.bitSize !== 32 || swizzle.length > 1) return widest;
-  if (value.kind === 'intrinsic')
+  if (value.kind === 'intrinsic') {
     return Math.min(widest, boundOfIntrinsic(value, swizzle[0], info, depth));
+  }
   if (value.kind !== 'alu') return widest;
   const { operation, sources } = value;
   const divisor = sources.length === 2 ? constantNumber(sources[1]) : undefined;
   if (operation.name === 'ushr') return upperBound(sources[0], info, depth + 1) >>> (divisor ?? 0);
-  if (operation.name === 'udiv' && divisor)
+  if (operation.name === 'udiv' && divisor) {
     return Math.floor(upperBound(sources[0], info, depth + 1) / divisor);
+  }
   const bound = aluBounds[operation.name];
   if (!bound) return widest;
   const [first, second, third] = sources.map((operand) => upperBound(operand, info, depth + 1));
@@ -63,9 +65,11 @@ function boundOfIntrinsic(
   if (name === 'mbcnt_amd') return 63 + upperBound(sources[1], info, depth + 1);
   if (name === 'read_first_invocation') return upperBound(sources[0], info, depth + 1);
   if (name === 'load_subgroup_invocation') return 63;
-  if (name === 'load_local_invocation_id')
+  if (name === 'load_local_invocation_id') {
     return (workgroupSize?.[component] ?? mostInvocations) - 1;
-  if (name === 'load_local_invocation_index')
+  }
+  if (name === 'load_local_invocation_index') {
     return (workgroupSize ? invocationsOf(info) : mostInvocations) - 1;
+  }
   return numericIndex(detail, 'arg_upper_bound_u32_amd') || Infinity;
 }

@@ -1,6 +1,7 @@
 /** Turns what a compile left behind into the plain data of a `CompileResult`. */
 import { createLocations, lineOf, NO_ORIGIN } from '../../base/locations';
-import { CompileInput, isSourceShader } from '../../front/source-shader';
+import type { CompileInput } from '../../front/source-shader';
+import { isSourceShader } from '../../front/source-shader';
 import type { Demand, FileAnalysis } from '../../machine/demand';
 import { MAIN_FILE, type RegisterFile, registersIn } from '../../machine/program';
 import type { CycleEstimate } from '../../machine/target';

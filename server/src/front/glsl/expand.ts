@@ -57,7 +57,7 @@ export function withoutComments(text: string): string {
 
 /** We follow these ourselves, and `#line` would move the lines that users see in their editor. */
 const droppedDirective =
-  /^\s*#\s*(line\b|extension\s+GL_(GOOGLE_include_directive|GOOGLE_cpp_style_line_directive|ARB_shading_language_include)\b)/;
+  /^\s*#\s*(line\b|pragma\s+once\b|extension\s+GL_(GOOGLE_include_directive|GOOGLE_cpp_style_line_directive|ARB_shading_language_include)\b)/;
 
 /** Throws `TooLarge`. Each define is `NAME` or `NAME=VALUE`. */
 export function expandIncludes(

@@ -1,6 +1,6 @@
 /** Puts glslang's messages on the files and lines that the user wrote. */
 import type { Diagnostic, Span } from '../../base/diagnostic';
-import { SourceFiles } from '../source-shader';
+import type { SourceFiles } from '../source-shader';
 import { type Expansion, splitLines } from './expand';
 
 /** These only say that there were errors. */

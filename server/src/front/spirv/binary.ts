@@ -98,10 +98,12 @@ function decodeAt(words: Uint32Array, position: number): Operation {
   const [name, hasType, hasResult, required] = rowOf(opcode);
   const first = position + 1 + hasType + hasResult;
   const end = position + count;
-  if (end > words.length)
+  if (end > words.length) {
     throw new Malformed(`it is cut short, inside Op${name} at word ${position}`);
-  if (end < first + required)
+  }
+  if (end < first + required) {
     throw new Malformed(`Op${name} at word ${position} has too few operands`);
+  }
   const operands = new Array<number>(end - first);
   for (let at = first; at < end; at++) operands[at - first] = words[at];
   const type = hasType ? words[position + 1] : 0;

@@ -40,8 +40,9 @@ const anyComponent = 0xffffffff;
 
 const shuffle: Rule = (read, { operands: [firstId, secondId, ...picks] }) => {
   const [first, second] = [read.source(firstId), read.source(secondId)];
-  if (picks.length > 0 && picks.every((pick) => pick < first.swizzle.length))
+  if (picks.length > 0 && picks.every((pick) => pick < first.swizzle.length)) {
     return selectComponents(first, picks);
+  }
   const scalars = [first, second].flatMap(scalarsOf);
   return read.vector(
     picks.map((pick) => asSource(partAt(scalars, pick === anyComponent ? 0 : pick))),
@@ -49,10 +50,12 @@ const shuffle: Rule = (read, { operands: [firstId, secondId, ...picks] }) => {
 };
 
 function choose(read: Reader, condition: Source, ifTrue: Value, ifFalse: Value): Value {
-  if (isComposite(ifTrue))
+  if (isComposite(ifTrue)) {
     return ifTrue.map((part, index) => choose(read, condition, part, partAt(ifFalse, index)));
-  if (!isSource(ifTrue))
+  }
+  if (!isSource(ifTrue)) {
     throw read.unsupported('pointers and resources that are chosen at run time');
+  }
   return read.op('bcsel', condition, ifTrue, asSource(ifFalse));
 }
 

@@ -48,17 +48,19 @@ class Call {
     if (!owner?.blocks.size) throw new Malformed(`%${id} is not a function with a body`);
     this.owner = owner;
     for (let outer = caller; outer; outer = outer.caller) {
-      if (outer.id === id)
+      if (outer.id === id) {
         throw new Malformed(
           `the function ${read.module.debug.names.get(id) ?? `%${id}`} is recursive`,
         );
+      }
     }
   }
 
   run(given: readonly Value[]): Value | undefined {
     const { read, owner } = this;
-    if (given.length !== owner.parameters.length)
+    if (given.length !== owner.parameters.length) {
       throw new Malformed('its arguments do not match the parameters');
+    }
     const outer = read.locals;
     read.locals = new Map();
     owner.parameters.forEach((parameter, position) => define(read, parameter, given[position]));
@@ -105,10 +107,11 @@ class Call {
   private readBlock(block: SpirvBlock, end: number): number | null {
     const { read } = this;
     const { label, phis, body, terminator } = block;
-    if (this.visited.has(label))
+    if (this.visited.has(label)) {
       throw new Malformed(
         `the control flow is not structured: two constructs share the block %${label}`,
       );
+    }
     this.visited.add(label);
     for (const phi of phis) {
       read.moveTo(phi.place);
@@ -146,8 +149,9 @@ class Call {
     this.reached.add(to);
     for (const phi of this.blockAt(to).phis) {
       const position = phi.operands.findIndex((id, at) => at % 2 === 1 && id === from);
-      if (position < 0)
+      if (position < 0) {
         throw new Malformed(`the phi %${phi.result} has no value for the edge from %${from}`);
+      }
       store(this.read, this.variableOf(phi), plainValue(this.read, phi.operands[position - 1]));
     }
     return to;
@@ -239,8 +243,9 @@ class Call {
         continueTarget === header.label ||
         !this.reached.has(continueTarget) ||
         jumpOf(lastBlock(body))
-      )
+      ) {
         return;
+      }
       joinLists(
         body,
         readPart(header.label, () => this.walk(continueTarget, header.label)),

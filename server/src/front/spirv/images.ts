@@ -9,7 +9,8 @@ import { axisCount, textureOperation } from '../../ops/textures';
 import { load } from './pointers';
 import { asSource, type Reader } from './reader';
 import type { ImageType, Numeric } from './types';
-import { type Handle, isComposite, type Rule, type Rules, Texel, type Value } from './values';
+import type { Texel } from './values';
+import { type Handle, isComposite, type Rule, type Rules, type Value } from './values';
 import { pointerAt } from './variables';
 
 type Image = Handle & { readonly type: ImageType };
@@ -40,8 +41,9 @@ const operandRoles = [
 const variableOffsets = 0x10000;
 
 function imageOperands(read: Reader, [mask = 0, ...ids]: readonly number[]): Map<string, Value> {
-  if (mask & variableOffsets)
+  if (mask & variableOffsets) {
     throw read.unsupported('gathers with four offsets that are not constant');
+  }
   const roles = operandRoles.filter((_, bit) => mask & (1 << bit)).flat();
   return new Map(roles.map((role, position) => [role, read.value(ids[position])]));
 }
@@ -85,8 +87,9 @@ function emitLookup(
     texture_offset: index,
     ...(takesSampler && { sampler_offset: sampler }),
   })) {
-    if (offset.terms.length > 0)
+    if (offset.terms.length > 0) {
       operands.set(role, emitOffset(builder, { ...offset, constant: 0 }));
+    }
   }
   const detail: TextureDetail = {
     roles: [...operands.keys()],
@@ -126,11 +129,12 @@ const sample: Rule = (read, { name, type, operands: [imageId, coordinateId, ...o
   const isGather = name.endsWith('Gather');
   const gatherComponent = name === 'ImageGather' ? read.integer(others.shift()!) & 3 : 0;
   if (name.includes('Dref')) operands.set('comparator', read.source(others.shift()!));
-  if (name.includes('Proj'))
+  if (name.includes('Proj')) {
     operands.set(
       'projector',
       scalarsOf(firstComponents(given, coordinates.swizzle.length + 1)).at(-1)!,
     );
+  }
   for (const [role, value] of imageOperands(read, others)) operands.set(role, value);
   const lookup = operands.has('ddx')
     ? 'txd'

@@ -34,8 +34,9 @@ function portsOf(read: Reader, variable: Pointer, variableDecorations: Decoratio
       location += type.bitSize === 64 && type.components > 2 ? 2 : 1;
       return pointer;
     }
-    if (!isList(type) && type.kind !== 'struct')
+    if (!isList(type) && type.kind !== 'struct') {
       throw new Malformed(`an input or output is of the kind ${type.kind}`);
+    }
     mapParts(read, type, (index) => {
       const own: Decorations = type.kind === 'struct' ? type.members[index].decorations : new Map();
       location = own.get('Location') ?? (own.has('BuiltIn') ? 0 : location);
@@ -58,13 +59,15 @@ function genericIndices(
   direction: 'input' | 'output',
 ): Indices {
   const { stage } = read.shader.info;
-  if (stage !== 'vertex' && stage !== 'fragment')
+  if (stage !== 'vertex' && stage !== 'fragment') {
     throw new Malformed(`a compute shader has an ${direction} that is not built in`);
+  }
   // The second source of blending shares the first one's location.
   const number = location + (decorations.get('Index') ?? 0);
   const name = `${genericSlots[stage][direction === 'input' ? 0 : 1]}${number}`;
-  if (!slotsByName.has(name))
+  if (!slotsByName.has(name)) {
     throw read.unsupported(`${stage} ${direction}s at location ${number}`);
+  }
   return { base: number, component: decorations.get('Component') ?? 0, location: name, slots: 1 };
 }
 
@@ -95,11 +98,13 @@ export type Interpolation = (decorations: Decorations) => Source;
 function loadPort(read: Reader, port: Port, interpolation?: Interpolation): Source {
   const { type, decorations, location } = port;
   const builtIn = decorations.get('BuiltIn');
-  if (builtIn !== undefined)
+  if (builtIn !== undefined) {
     return conforming(builtInInput(read, nameIn('BuiltIn', builtIn), type, location), type);
+  }
   const indices: Indices = { ...genericIndices(read, port, 'input'), dest_type: typeName(type) };
-  if (read.shader.info.stage === 'vertex' || type.bitSize === 64)
+  if (read.shader.info.stage === 'vertex' || type.bitSize === 64) {
     return read.intrinsic('load_input', [0], indices, type);
+  }
   const isFlat = decorations.has('Flat') || type.base !== 'float';
   const point = decorations.has('Sample')
     ? 'sample'

@@ -23,8 +23,9 @@ function matrixAt(read: Reader, id: number): Matrix {
 
 function timesVector(read: Reader, matrix: Matrix, vector: Source): Source {
   const factors = scalarsOf(vector);
-  if (factors.length !== matrix.length)
+  if (factors.length !== matrix.length) {
     throw new Malformed('the sizes of its operands do not match');
+  }
   return matrix.reduceRight<Source | null>((sum, column, index) => {
     const product = read.op('fmul', column, factors[index]);
     return sum ? read.op('fadd', product, sum) : product;

@@ -91,8 +91,9 @@ export class SpirvModule {
   private add(operation: Operation): void {
     const { result, name, position } = operation;
     if (result !== 0) {
-      if (this.definitions.has(result))
+      if (this.definitions.has(result)) {
         throw new Malformed(`%${result} is defined again at word ${position}`);
+      }
       this.definitions.set(result, operation);
     }
     if (this.debug.absorb(operation) || ignored.has(name)) return;
@@ -108,8 +109,9 @@ export class SpirvModule {
    */
   private hoistLateLength(operation: Operation): boolean {
     const { name, result, operands } = operation;
-    if (name === 'TypeArray' && !this.definitions.has(operands[1]))
+    if (name === 'TypeArray' && !this.definitions.has(operands[1])) {
       this.lateLengths.set(operands[1], operation);
+    }
     const array = name === 'CompositeExtract' && this.lateLengths.get(result);
     if (array) this.lengthsBefore.set(array, operation);
     return Boolean(array);
@@ -163,8 +165,9 @@ export class SpirvModule {
     const step = name === 'GroupDecorate' ? 1 : 2;
     for (let at = 0; at < targets.length; at += step) {
       const target = step === 1 ? targets[at] : `${targets[at]}.${targets[at + 1]}`;
-      for (const [decoration, value] of this.decorationsOf(group))
+      for (const [decoration, value] of this.decorationsOf(group)) {
         this.decorate(target, decoration, value);
+      }
     }
   }
 

@@ -4,7 +4,8 @@ import { Malformed, TooLarge, Unsupported } from '../../base/errors';
 import { createLocations, lineOf, type Location, type Locations } from '../../base/locations';
 import { forEachInstruction } from '../../nir/queries';
 import type { Shader, ShaderInfo } from '../../nir/shader';
-import { vendors, Stage, type Vendor } from '../../ops/operation';
+import type { Stage } from '../../ops/operation';
+import { vendors, type Vendor } from '../../ops/operation';
 import {
   SourceFiles,
   type SourceShader,
@@ -93,17 +94,20 @@ function describeRefusal(
     code,
     message,
   });
-  if (error instanceof Malformed)
+  if (error instanceof Malformed) {
     return at(
       0,
       'invalid-ir',
       `The SPIR-V is malformed: ${error.message}${advice ? `. ${advice}` : ''}`,
     );
+  }
   if (error instanceof BadSpecialization) return at(0, 'setting', error.message);
-  if (error instanceof TooLarge)
+  if (error instanceof TooLarge) {
     return at(lineOf(locations, error.origin), 'too-large', error.message);
-  if (error instanceof Unsupported)
+  }
+  if (error instanceof Unsupported) {
     return at(lineOf(locations, error.origin), 'unsupported', `Not supported: ${error.feature}`);
+  }
   throw error;
 }
 

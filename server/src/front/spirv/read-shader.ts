@@ -48,8 +48,9 @@ export function readShader(
   options: ReadOptions,
 ): Shader {
   const origin = addLocation(locations, { file: 0, line: 0, column: 0 });
-  if (!modelled.includes(entryPoint.model))
+  if (!modelled.includes(entryPoint.model)) {
     throw new Unsupported(`${entryPoint.model} shaders in SPIR-V`, origin);
+  }
   const capability = module.capabilities.find((name) => unmodelledCapability.test(name));
   if (capability) throw new Unsupported(`modules with the capability ${capability}`, origin);
   const entry: NirFunction = {
@@ -105,12 +106,12 @@ function readBody(read: Reader, entryPoint: EntryPoint): void {
 function declare(read: Reader, operation: Operation): void {
   const { name, result, operands } = operation;
   const typeRule = typeRules[name];
-  if (typeRule)
+  if (typeRule) {
     read.types.set(
       result,
       blaming(operation, () => typeRule(read, operation)),
     );
-  else if (name === 'TypeForwardPointer') {
+  } else if (name === 'TypeForwardPointer') {
     const pointer = read.module.definitions.get(operands[0]);
     if (pointer?.name === 'TypePointer') declare(read, pointer);
   } else if (name !== 'Variable') readInstruction(read, operation);
@@ -132,7 +133,8 @@ function workgroupSizeOf(read: Reader, modes: readonly Operation[]): [number, nu
     .map((size) => (modeName(mode) === 'LocalSize' ? size : read.integer(size)));
   const [x, y, z] =
     constant === undefined ? (given ?? []) : scalarsOf(read.source(constant)).map(constantNumber);
-  if (!x || !y || !z)
+  if (!x || !y || !z) {
     throw new Malformed('its compute shader has no size of workgroup, or one of 0');
+  }
   return [x, y, z];
 }

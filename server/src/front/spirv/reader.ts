@@ -118,8 +118,9 @@ export class Reader {
 
   numericType(id: number): Numeric {
     const type = this.type(id);
-    if (type.kind !== 'numeric')
+    if (type.kind !== 'numeric') {
       throw new Malformed(`%${id} is not the type of a scalar or vector`);
+    }
     return type;
   }
 
@@ -185,8 +186,9 @@ export class Reader {
     width?: Width,
   ): Source {
     const { stage } = this.shader.info;
-    if (!intrinsicOperation(name).stages.includes(stage))
+    if (!intrinsicOperation(name).stages.includes(stage)) {
       throw this.unsupported(`${name} intrinsics in a ${stage} shader`);
+    }
     return this.builder.intrinsic(name, operands, indices, width?.components, width?.bitSize);
   }
 }

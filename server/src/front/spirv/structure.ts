@@ -27,8 +27,9 @@ export class Structure {
   collect(emit: () => void): ControlNode[] {
     const { read } = this;
     // Each level takes several frames of the stack.
-    if (++this.depth > limits.nesting / 2)
+    if (++this.depth > limits.nesting / 2) {
       throw read.tooLarge('Calls, ifs and loops nest over 500 deep');
+    }
     const [outer, pending] = [this.nodes, read.builder.take()];
     const nodes = (this.nodes = [createBlock(read.builder.origin)]);
     emit();

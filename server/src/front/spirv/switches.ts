@@ -17,8 +17,9 @@ export interface Case {
 /** The values that lead to each block, apart from the default. */
 function valuesByLabel(operands: readonly number[], isWide: boolean): Map<number, bigint[]> {
   const step = isWide ? 3 : 2;
-  if ((operands.length - 2) % step !== 0)
+  if ((operands.length - 2) % step !== 0) {
     throw new Malformed('its cases do not match the width of its selector');
+  }
   const values = new Map<number, bigint[]>();
   for (let at = 2; at < operands.length; at += step) {
     const label = operands[at + step - 1];
@@ -108,7 +109,8 @@ function inChains(
   const ordered = chains
     .sort((one, other) => Number(one.includes(defaultLabel)) - Number(other.includes(defaultLabel)))
     .flat();
-  if (ordered.length !== labels.size || entered.size !== fallsInto.size)
+  if (ordered.length !== labels.size || entered.size !== fallsInto.size) {
     throw new Malformed('its cases do not fall through one after another');
+  }
   return ordered;
 }

@@ -47,11 +47,13 @@ function ordered(rule: Rule): Rule {
   return (read, operation) => {
     const [, scope, semanticsId] = operation.operands;
     const semantics = read.integer(semanticsId);
-    if (semantics & (release | acquireRelease | sequential))
+    if (semantics & (release | acquireRelease | sequential)) {
       emitBarrier(read, 'NONE', scope, semantics);
+    }
     const result = rule(read, operation);
-    if (semantics & (acquire | acquireRelease | sequential))
+    if (semantics & (acquire | acquireRelease | sequential)) {
       emitBarrier(read, 'NONE', scope, semantics);
+    }
     return result;
   };
 }
@@ -65,8 +67,9 @@ function emitAtomic(read: Reader, id: number, operation: string, data: readonly 
   const texel = texelAt(read, id);
   if (texel) return imageAtomic(read, texel, operation, data);
   const pointer = pointerAt(read, id);
-  if (!(pointer.storage instanceof MemoryStorage))
+  if (!(pointer.storage instanceof MemoryStorage)) {
     throw new Malformed('it works on memory that is private to an invocation');
+  }
   return pointer.storage.atomic(pointer, operation, data);
 }
 

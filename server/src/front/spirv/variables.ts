@@ -1,7 +1,7 @@
 /** Finds each variable its storage, and reads the instructions that work on pointers. */
 import { Malformed } from '../../base/errors';
-import { ArrayExtent } from '../../nir/arrays';
-import { Source } from '../../nir/shader';
+import type { ArrayExtent } from '../../nir/arrays';
+import type { Source } from '../../nir/shader';
 import { roundUp } from '../../ops/bits';
 import type { Operation } from './binary';
 import { inputStorage, outputStorage } from './interface';
@@ -37,8 +37,9 @@ export function pointerAt(read: Reader, id: number): Pointer {
   }
   const value = read.value(id);
   if (isSource(value)) return pointerTo(read, value, id);
-  if (isComposite(value) || value.kind !== 'pointer')
+  if (isComposite(value) || value.kind !== 'pointer') {
     throw new Malformed(`%${id} is not a pointer`);
+  }
   return value;
 }
 
@@ -69,8 +70,9 @@ export function plainValue(read: Reader, id: number): Value {
     !('storage' in value) ||
     !(value.storage instanceof MemoryStorage) ||
     value.storage.memory.space !== 'global'
-  )
+  ) {
     return value;
+  }
   return value.storage.sourcesOf(value)[0];
 }
 
@@ -140,13 +142,15 @@ const mostSharedBytes = 2 ** 30;
 
 function reserveShared(read: Reader, type: Type): ArrayExtent {
   const { info } = read.shader;
-  if (type.kind === 'struct' && type.decorations.has('Block'))
+  if (type.kind === 'struct' && type.decorations.has('Block')) {
     throw read.unsupported('blocks of shared memory that overlap');
+  }
   const { size, alignment } = packedExtent(type);
   const start = roundUp(info.sharedBytes, alignment);
   info.sharedBytes = start + size;
-  if (info.sharedBytes > mostSharedBytes)
+  if (info.sharedBytes > mostSharedBytes) {
     throw read.tooLarge('The shader has over 1 GiB of shared memory');
+  }
   return { start, bytes: size };
 }
 

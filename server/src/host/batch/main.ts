@@ -9,7 +9,8 @@ import { pressureSeries } from '../../ide/views/chart';
 import { failedResult, traceFault } from '../breakdown';
 import { warmUpFor } from '../warm-up';
 import type { FileJob, ShaderOutcome, WorkerMessage } from './messages';
-import { CompileInput, isSourceShader, lineCountOf, lineTextOf } from '../../front/source-shader';
+import type { CompileInput } from '../../front/source-shader';
+import { isSourceShader, lineCountOf, lineTextOf } from '../../front/source-shader';
 import { liveRecords } from '../../ide/records';
 import { openInput } from '../inputs';
 

@@ -2,9 +2,9 @@
 import type { Diagnostic } from '../../base/diagnostic';
 import type { CompileRequest } from '../../compile/options';
 import type { CompileResult } from '../../compile/result';
-import { LiveRecord } from '../../ide/records';
+import type { LiveRecord } from '../../ide/records';
 import type { PressureSeries } from '../../ide/views/chart';
-import { SourceFile } from '../sources/open-source';
+import type { SourceFile } from '../sources/open-source';
 
 export interface FileJob {
   /** A text is NIR. */

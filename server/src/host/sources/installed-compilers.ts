@@ -35,8 +35,9 @@ function runCompiler(
     breakdown: `The compiler ${program} ${cause}`,
   });
   const code = (error as NodeJS.ErrnoException | undefined)?.code;
-  if (code === 'ENOENT')
+  if (code === 'ENOENT') {
     return { ...failed('is not installed, or not on the PATH'), isMissing: true };
+  }
   if (code === 'ETIMEDOUT') return failed(`was stopped after ${mostSeconds} seconds`);
   if (error) return failed(`could not be run (${code})`);
   if (signal) return failed(`crashed (${signal})`);

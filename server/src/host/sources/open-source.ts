@@ -132,11 +132,12 @@ class TextSource {
   open(): SourceShader[] {
     const { compiler } = this.source.options;
     if (compiler !== undefined && compiler !== 'glslang') return this.openWithCommand(compiler);
-    if (this.text.includes('\0'))
+    if (this.text.includes('\0')) {
       return this.refused(
         'source',
         'The file holds NUL bytes, so it is binary, or UTF-16 without a byte order mark',
       );
+    }
     if (!this.stage) {
       return this.refused(
         'source',
@@ -190,8 +191,9 @@ class TextSource {
       file,
       options: { entry = 'main', includeFolders = [] },
     } = this.source;
-    if (file === '-')
+    if (file === '-') {
       return this.refused('source', 'Another compiler needs a file, not standard input');
+    }
     const translation = translateWithCommand(command, {
       file,
       entry,
@@ -199,11 +201,12 @@ class TextSource {
       stage: this.stage?.slice(0, 4) ?? '',
       defines: this.defines,
     });
-    if (!translation.module)
+    if (!translation.module) {
       return this.failed(
         translation,
         diagnosticsOfOtherCompiler(translation.output, file, this.files),
       );
+    }
     const { comments, diagnostics } = this.settings;
     const language = isGlslName(file) ? 'glsl' : 'spirv';
     return openModule(translation.module, this.specializations, {

@@ -1,6 +1,6 @@
 /** Everything that there is to explain about one shader. */
 import type { CompileResult } from '../../compile/result';
-import { CompileInput } from '../../front/source-shader';
+import type { CompileInput } from '../../front/source-shader';
 import { describeDecision } from './decisions';
 import { describeDriverRisk } from './driver-risk';
 import { explainFailure } from './failure';

@@ -1,7 +1,8 @@
 import { placeOfLine } from '../../base/locations';
 import type { BudgetSearch } from '../../compile/budget-search';
 import type { CompileResult, ValueReference } from '../../compile/result';
-import { CompileInput, isSourceShader } from '../../front/source-shader';
+import type { CompileInput } from '../../front/source-shader';
+import { isSourceShader } from '../../front/source-shader';
 import type { ShaderSyntax } from '../../front/text/shader-syntax';
 import { definitionAt, componentLetters } from '../statements';
 import { componentsSharing } from '../value-places';
@@ -42,8 +43,9 @@ export function nameComponents(
 ): Phrase {
   const temporary = phrase`a temporary of ${lineLink(line)}`;
   if (components.includes(-1)) return temporary;
-  if (isSourceShader(syntax))
+  if (isSourceShader(syntax)) {
     return series([...new Set(components)].map((index) => code(result.variables[index], line)));
+  }
   const definition = definitionAt(syntax, line);
   if (!definition) return temporary;
   const held = [

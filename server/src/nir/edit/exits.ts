@@ -17,7 +17,7 @@ import type {
 } from '../shader';
 import { lastBlock, firstBlock, jumpOf } from '../control-flow';
 import { storeRegister, loadRegister } from '../registers';
-import { DeclareTemporary } from './reshape';
+import type { DeclareTemporary } from './reshape';
 
 /** Past this many, further jumps use the flag, so that a long run of them does not nest as deep. */
 const maxAddedDepth = 16;

@@ -3,7 +3,7 @@ import type { Argument, Builder } from './builder';
 import type { AluInstruction, Source } from '../shader';
 import { operandWidth } from '../../ops/alu';
 import { zeroBits } from '../../ops/bits';
-import { AluOperation, Bits } from '../../ops/operation';
+import type { AluOperation, Bits } from '../../ops/operation';
 
 /** Every source must be a constant or undefined. */
 export function fold(alu: AluInstruction, builder: Builder): Source {

@@ -47,8 +47,9 @@ class Conditions {
   private walkBlock({ instructions }: Block): void {
     if (this.truths.size === 0) return;
     for (const { kind, sources } of instructions) {
-      for (let at = 0; kind === 'alu' && at < sources.length; at++)
+      for (let at = 0; kind === 'alu' && at < sources.length; at++) {
         sources[at] = this.known(sources[at]);
+      }
     }
   }
 

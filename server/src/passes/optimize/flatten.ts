@@ -66,8 +66,9 @@ class Flattening {
     entry.body = this.flattenList(entry.body);
     if (this.heirs.size === 0) return false;
     linkBlocks(entry);
-    for (const phi of entry.blocks.flatMap(phisOf))
+    for (const phi of entry.blocks.flatMap(phisOf)) {
       phi.detail = phi.detail.map((from) => this.heirs.get(from) ?? from);
+    }
     applyReplacements(entry);
     return true;
   }
@@ -78,14 +79,15 @@ class Flattening {
     for (let position = 0; position < nodes.length; position++) {
       const node = nodes[position];
       if (node.kind === 'loop') node.body = this.flattenList(node.body);
-      if (node.kind === 'if')
+      if (node.kind === 'if') {
         [node.thenArm, node.elseArm] = [
           this.flattenList(node.thenArm),
           this.flattenList(node.elseArm),
         ];
-      if (node.kind === 'if' && this.isSmall(node))
+      }
+      if (node.kind === 'if' && this.isSmall(node)) {
         this.flatten(node, lastBlock(kept), nodes[++position] as Block);
-      else kept.push(node);
+      } else kept.push(node);
     }
     return kept;
   }
@@ -103,19 +105,15 @@ class Flattening {
     return hint === 'flatten' || operations <= this.mostOperations;
   }
 
-  private flatten(
-    { condition: given, thenArm, elseArm, origin }: If,
-    before: Block,
-    after: Block,
-  ): void {
+  private flatten({ condition: given, thenArm, elseArm }: If, before: Block, after: Block): void {
     const { builder } = this;
     const condition = currentSource(given);
     for (const [side, arm] of [thenArm, elseArm].entries()) {
       for (const instruction of firstBlock(arm).instructions) {
         builder.origin = instruction.origin;
-        if (isDiscard(instruction))
+        if (isDiscard(instruction)) {
           this.discardIf(side === 0 ? condition : builder.alu('inot', condition), instruction);
-        else builder.emitted.push(instruction);
+        } else builder.emitted.push(instruction);
       }
     }
     const phis = phisOf(after);

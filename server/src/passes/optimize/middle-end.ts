@@ -8,7 +8,7 @@ import { mergeAccesses } from './memory/merge-accesses';
 import { forwardStores } from './memory/forward-stores';
 import { unrollLoops } from './loops/unroll';
 import { removeDeadLoops } from './loops/dead-loops';
-import { foldConstants } from './fold-constants';
+import { foldAlongBranches, foldConstants } from './fold-constants';
 import { flattenIfs } from './flatten';
 import { removeDeadCode } from './dead-code';
 import { propagateCopies } from './copies';
@@ -33,7 +33,7 @@ const mainLoop: PassGroup = {
   untilStable: [
     propagateCopies,
     removeTrivialPhis,
-    foldConstants,
+    foldAlongBranches,
     simplifyBranches,
     moveConstantArrays,
     splitArrays,

@@ -1,6 +1,7 @@
 /** An environment whose contents come from a case and, where that is silent, from a seed. */
 import { applyAtomic } from '../../nir/atomics';
-import { BufferSpace, BufferNames } from '../../nir/bindings';
+import type { BufferSpace } from '../../nir/bindings';
+import { BufferNames } from '../../nir/bindings';
 import {
   type Environment,
   type InterpolationPoint,
@@ -254,8 +255,9 @@ class Seeded implements SeededEnvironment {
   }
 
   private givenWords(space: MemorySpace, buffer: number): readonly number[] | undefined {
-    if (space === 'ubo' || space === 'ssbo')
+    if (space === 'ubo' || space === 'ssbo') {
       return this.given[space]?.[this.bufferNames[space].keyOf(buffer)];
+    }
     if (space === 'uniform') return this.given.uniforms;
     if (space === 'constant') return this.info.constantData;
     return space === 'push' ? this.given.push : undefined;

@@ -70,8 +70,9 @@ export function applyRules(
       for (const { rule, marks } of rows) {
         if (marks & absent || !matcher.matches(rule, instruction as AluInstruction)) continue;
         const result = matcher.replace(rule, instruction as AluInstruction, builder);
-        if (builder.emitted.every((added) => added.kind !== 'alu' || mayEmit(added)))
+        if (builder.emitted.every((added) => added.kind !== 'alu' || mayEmit(added))) {
           return matcher.handOverUses(instruction, result);
+        }
         builder.take();
       }
       return undefined;
@@ -104,8 +105,9 @@ class Matcher {
       const { bound } = this;
       bound[0] = bound[1] = bound[2] = bound[3] = bound[4] = bound[5] = null;
       this.hasExactPart = alu.exact;
-      if (this.matchesOperands(pattern, alu, null) && (!condition || condition(...this.known())))
+      if (this.matchesOperands(pattern, alu, null) && (!condition || condition(...this.known()))) {
         return true;
+      }
     }
     return false;
   }
@@ -139,8 +141,11 @@ class Matcher {
     const swapped = this.order & swapBit ? 1 : 0;
     for (let at = 0; at < operands.length; at++) {
       const source = sources[at < 2 ? at ^ swapped : at];
-      if (!this.matchesOne(operands[at], positions ? selectComponents(source, positions) : source))
+      if (
+        !this.matchesOne(operands[at], positions ? selectComponents(source, positions) : source)
+      ) {
         return false;
+      }
     }
     return true;
   }
@@ -149,10 +154,12 @@ class Matcher {
     const { value } = source;
     switch (expression.kind) {
       case 'operation':
-        if (value.operation !== expression.operation || (value.exact && !this.isExactRule))
+        if (value.operation !== expression.operation || (value.exact && !this.isExactRule)) {
           return false;
-        if (expression.isPrivate && (this.uses ??= countUses(this.shader))[value.id] > 1)
+        }
+        if (expression.isPrivate && (this.uses ??= countUses(this.shader))[value.id] > 1) {
           return false;
+        }
         this.hasExactPart ||= value.exact;
         return this.matchesOperands(expression, value as AluInstruction, source.swizzle);
       case 'variable': {
@@ -160,8 +167,9 @@ class Matcher {
         if (
           constant !== null &&
           constant !== (value.kind === 'constant' && constantBits(source) !== undefined)
-        )
+        ) {
           return false;
+        }
         if (bitSize !== null && bitSize !== value.bitSize) return false;
         const earlier = this.bound[index];
         this.bound[index] = source;
@@ -180,16 +188,18 @@ class Matcher {
 
   private known(): Known[] {
     const known: Known[] = [];
-    for (const source of this.bound)
+    for (const source of this.bound) {
       if (source) known.push(new MatchedValue(source, this.shader.info));
+    }
     return known;
   }
 
   /** `bitSize` is for a literal, which has none of its own. */
   private build(expression: Expression, bitSize: BitSize, builder: Builder): Source {
     if (expression.kind === 'variable') return this.bound[expression.index]!;
-    if (expression.kind === 'literal')
+    if (expression.kind === 'literal') {
       return builder.constant([bitsOfLiteral(expression, bitSize)], bitSize);
+    }
     if (expression.kind === 'undefined') return builder.undefined(1, bitSize);
     const { operation, operands } = expression;
     const built = operands.map((operand) =>

@@ -76,8 +76,9 @@ class Parser {
         bitSize: width ? Number(width) : null,
       };
     }
-    if (token === '' || Number.isNaN(Number(token)))
+    if (token === '' || Number.isNaN(Number(token))) {
       throw new Error(`"${token}" cannot stand in a rule of algebra`);
+    }
     return { kind: 'literal', value: Number(token), isFloat: isFloat || token.includes('.') };
   }
 
@@ -86,8 +87,9 @@ class Parser {
     const swapBit = operation.commutative ? 1 << this.swaps++ : 0;
     this.tokens.pop();
     const operands = operation.inputs.map(({ base }) => this.expression(base === 'float'));
-    if (this.tokens.pop() !== ')')
+    if (this.tokens.pop() !== ')') {
       throw new Error(`${operation.name} takes ${operands.length} operands`);
+    }
     return { kind: 'operation', operation, operands, isPrivate: token.startsWith('^'), swapBit };
   }
 }
@@ -95,8 +97,9 @@ class Parser {
 function rule(isExact: boolean, from: string, to: string, condition?: Condition): AlgebraRule {
   const parser = new Parser(from);
   const pattern = parser.expression();
-  if (pattern.kind !== 'operation')
+  if (pattern.kind !== 'operation') {
     throw new Error(`the rule for "${from}" does not start with an operation`);
+  }
   const replacement = new Parser(to).expression(pattern.operation.output.base === 'float');
   return {
     text: `${from} -> ${to}`,

@@ -70,8 +70,9 @@ function contentsOf({ bytes, accesses }: LocalArray): number[] | null {
   if (
     stores.length === 0 ||
     stores.some((store) => store.sources.some(({ value }) => value.kind !== 'constant'))
-  )
+  ) {
     return null;
+  }
   const contents = new Uint8Array(roundUp(bytes, 16));
   const isWritten = new Uint8Array(contents.length);
   for (const store of stores) {
@@ -103,8 +104,9 @@ export function readConstantData(
   return Array.from({ length: components }, (_, component) => {
     const first = numericIndex(load.detail, 'base') + offset + component * size;
     let bits = 0n;
-    for (let at = first + size - 1; at >= first; at--)
+    for (let at = first + size - 1; at >= first; at--) {
       bits = (bits << 8n) | BigInt(((words[at >> 2] ?? 0) >>> (8 * (at & 3))) & 0xff);
+    }
     return bitSize === 1 ? Number(bits !== 0n) : integerToBits(bits, bitSize);
   });
 }

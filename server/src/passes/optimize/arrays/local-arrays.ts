@@ -19,8 +19,9 @@ export function findArrays(shader: Shader, space: 'scratch' | 'shared'): LocalAr
   forEachInstruction(shader, (access) => {
     if (!isArrayAccess(access) || access.operation.memory!.space !== space) return;
     const extent = arrayOf(access);
-    if (arrays.get(extent.start)?.accesses.push(access) === undefined)
+    if (arrays.get(extent.start)?.accesses.push(access) === undefined) {
       arrays.set(extent.start, { ...extent, accesses: [access] });
+    }
   });
   return [...arrays.values()];
 }
@@ -90,10 +91,11 @@ class Cells {
   load(access: IntrinsicInstruction, builder: Builder): Source {
     const offset = requiredSource(access, 'offset');
     const choose = (offsets: readonly number[]): Source[] => {
-      if (offsets.length <= 1)
+      if (offsets.length <= 1) {
         return this.registersAt(access, access, offsets[0] ?? 0).map((register) =>
           loadRegister(builder, register),
         );
+      }
       const middle = offsets.length >> 1;
       const isBelow = builder.alu('ilt', offset, offsets[middle]);
       const [lower, upper] = [choose(offsets.slice(0, middle)), choose(offsets.slice(middle))];

@@ -33,12 +33,12 @@ export function copyTrips(shader: Shader, chosen: ReadonlyMap<Loop, Trips>): voi
       for (const node of nodes) {
         const trips = node.kind === 'loop' && chosen.get(node);
         if (trips) joinLists(rebuilt, unrolled(shader, node, trips, declare));
-        else if (node.kind === 'block' && rebuilt.at(-1)?.kind === 'block')
+        else if (node.kind === 'block' && rebuilt.at(-1)?.kind === 'block') {
           joinLists(rebuilt, [node]);
-        else rebuilt.push(node);
-        if (node.kind === 'if')
+        } else rebuilt.push(node);
+        if (node.kind === 'if') {
           [node.thenArm, node.elseArm] = [rebuild(node.thenArm), rebuild(node.elseArm)];
-        else if (node.kind === 'loop' && !trips) node.body = rebuild(node.body);
+        } else if (node.kind === 'loop' && !trips) node.body = rebuild(node.body);
       }
       return rebuilt;
     };
@@ -87,8 +87,9 @@ function unrolled(
         : copier.copyBody(trips, isLast),
     );
   }
-  for (const { instructions } of blocksOf(shader, loop))
+  for (const { instructions } of blocksOf(shader, loop)) {
     for (const original of instructions) original.block = null;
+  }
   // The last trip ends where the loop does, so its own break is not needed.
   if (jumpOf(lastBlock(copies))) breaks.delete(lastBlock(copies).instructions.pop()!);
   return breaks.size === 0
@@ -164,8 +165,9 @@ class TripCopier {
       if (copy.components === 0) continue;
       this.copies.set(original, wholeOf(copy));
       // Only the values of a text are followed to their copies. Others go by their origins.
-      if (shader.sourceValues.length > 0)
+      if (shader.sourceValues.length > 0) {
         recordCopy(shader, original, { source: wholeOf(copy), origin: copy.origin });
+      }
     }
     return block;
   }

@@ -47,8 +47,9 @@ function findNeededLoops({ entry }: Shader): Set<Loop> {
   const needed = new Set<Loop>();
   /** Needs the loops around a block, as far out as they do not hold `reader` too. */
   const need = (block: Block, reader: Block | null): void => {
-    for (let { loop } = block; loop && !(reader && holds(loop, reader)); loop = outerLoop(loop))
+    for (let { loop } = block; loop && !(reader && holds(loop, reader)); loop = outerLoop(loop)) {
       needed.add(loop);
+    }
   };
   const read = ({ value }: Source, reader: Block): void => {
     if (value.block!.loop !== reader.loop) need(value.block!, reader);

@@ -58,8 +58,9 @@ export function exitsOf({ body }: Loop): LoopExit[] {
 /** Null when the loop may run more than `most` trips. */
 export function countTrips(subject: LoopInShader, most: number): Trips | null {
   const { loop } = subject;
-  if (jumpOf(lastBlock(loop.body)) === 'break')
+  if (jumpOf(lastBlock(loop.body)) === 'break') {
     return { count: 0, limit: null, neverTaken: new Set(), known: new Set() };
+  }
   const exits = exitsOf(loop);
   const counters = new Counters(subject);
   if (!exits.some(({ branch }) => counters.maySettle(branch.condition))) return null;
@@ -145,8 +146,9 @@ class Counters {
     for (let before = -1; before !== this.values.size;) {
       before = this.values.size;
       this.findKnown(inLoop);
-      for (const phi of this.phis)
+      for (const phi of this.phis) {
         if (!this.isKnown(this.sourceOf(phi, 1))) this.values.delete(phi);
+      }
     }
     this.steps = this.neededBy(
       [
@@ -206,8 +208,9 @@ class Counters {
       .filter((phi) => this.known.has(phi))
       .map((phi) => [phi, this.bitsOf(this.sourceOf(phi, 1))!] as const);
     for (const [phi, bits] of next) this.values.set(phi, bits);
-    for (const [phi, least] of this.leastValues)
+    for (const [phi, least] of this.leastValues) {
       this.leastValues.set(phi, least + this.stepOf(phi as PhiInstruction));
+    }
     this.compute();
   }
 

@@ -14,7 +14,8 @@ import { isVector } from '../../../nir/queries';
 import type { Block, Instruction, Loop } from '../../../nir/shader';
 import { type Pass, type Thresholds, thresholdsOf } from '../../pass';
 import { copyTrips } from './copy-trips';
-import { countTrips, exitsOf, LoopInShader, guessTrips, type Trips } from './trip-count';
+import type { LoopInShader } from './trip-count';
+import { countTrips, exitsOf, guessTrips, type Trips } from './trip-count';
 
 /** A hint lifts the limits, but not so far that the compile would never end. */
 const mostHintedTrips = 4096;
@@ -87,8 +88,9 @@ function isWorthUnrolling(
     limit &&
     count <= thresholds.unrolledTrips &&
     instructions.some((each) => indexesLocalArray(each, known, count))
-  )
+  ) {
     return true;
+  }
   const cost = instructions.reduce((sum, each) => sum + (known.has(each) ? 0 : costOf(each)), 0);
   return count <= most && count * cost <= most * thresholds.costPerTrip;
 }
@@ -105,14 +107,16 @@ function indexesLocalArray(
 }
 
 function costOf(instruction: Instruction): number {
-  if (instruction.kind !== 'alu')
+  if (instruction.kind !== 'alu') {
     return Number(instruction.kind === 'intrinsic' || instruction.kind === 'texture');
+  }
   const {
     operation: { name, inputs },
     sources,
   } = instruction;
   if (name === 'mov' || isVector(instruction)) return 0;
-  if (sources[0].value.bitSize === 64 && inputs[0].base !== 'float')
+  if (sources[0].value.bitSize === 64 && inputs[0].base !== 'float') {
     return /div|mod|rem/.test(name) ? 100 : 5;
+  }
   return name === 'flrp' ? 3 : 1;
 }

@@ -14,6 +14,7 @@ import type { Pass } from '../../pass';
 import {
   isPlainAccess,
   isShared,
+  isStore,
   mayChangeMemory,
   mayOverlap,
   type Place,
@@ -45,7 +46,6 @@ function classify(instruction: Instruction): Place | 'anything' | null {
   return isShared(instruction) ? 'anything' : placeOf(instruction);
 }
 
-const isStore = ({ access }: Place): boolean => access.components === 0;
 const isWhole = ({ access, components }: Place): boolean =>
   writeMaskOf(access, components) === 2 ** components - 1;
 const covers = (outer: Place, inner: Place): boolean =>
@@ -67,9 +67,9 @@ class Forwarding {
     let known = [...entering];
     for (const node of nodes) {
       if (node.kind === 'block') known = this.walkBlock(node, known);
-      else if (node.kind === 'loop')
+      else if (node.kind === 'loop') {
         this.walk(node.body, (known = this.surviving(known, node.body)));
-      else {
+      } else {
         const [afterThen, afterElse] = [node.thenArm, node.elseArm].map(
           (arm) => new Set(this.walk(arm, known)),
         );
@@ -90,8 +90,9 @@ class Forwarding {
       for (const instruction of blocks[index].instructions) {
         const place = classify(instruction);
         if (place === 'anything') return [];
-        if (place && isStore(place))
+        if (place && isStore(place)) {
           known = known.filter((contents) => !mayOverlap(contents.place, place));
+        }
       }
     }
     return known;

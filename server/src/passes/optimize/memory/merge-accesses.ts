@@ -34,8 +34,9 @@ export const mergeAccesses: Pass = {
       bitSize > 1 &&
       (access.components > 0 || writeMaskOf(access, components) === 2 ** components - 1);
     for (const group of shader.entry.blocks.flatMap((block) => findNeighbours(block, isWanted))) {
-      for (const run of runsIn(group, mergedBytes))
+      for (const run of runsIn(group, mergedBytes)) {
         for (const { access } of run.places) runs.set(access, run);
+      }
     }
     return (
       runs.size > 0 &&
@@ -83,8 +84,9 @@ function runsIn(group: readonly Place[], mergedBytes: Thresholds['mergedBytes'])
     } else runs.push({ places: [place], start: place.start, end: place.end });
   }
   const positions = new Map(group.map((place, position) => [place, position]));
-  for (const { places } of runs)
+  for (const { places } of runs) {
     places.sort((one, other) => positions.get(one)! - positions.get(other)!);
+  }
   return runs.filter(({ places }) => places.length > 1);
 }
 

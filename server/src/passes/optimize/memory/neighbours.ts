@@ -4,6 +4,7 @@ import type { Block } from '../../../nir/shader';
 import {
   isPlainAccess,
   isShared,
+  isStore,
   mayChangeMemory,
   mayOverlap,
   type Place,
@@ -12,8 +13,6 @@ import {
 
 /** Each access is compared with the open groups, so only this many stay open. */
 const mostOpen = 64;
-
-const isStore = ({ access }: Place): boolean => access.components === 0;
 
 /**
  * Groups of loads, or of stores, at constant distances and in the order of the block. Any of a group's

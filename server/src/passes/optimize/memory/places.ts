@@ -123,6 +123,8 @@ export function placeOf(access: IntrinsicInstruction): Place {
   };
 }
 
+export const isStore = ({ access }: Place): boolean => access.components === 0;
+
 /** An address may lead into any storage buffer. */
 const isDeviceMemory = (space: MemorySpace): boolean => space === 'ssbo' || space === 'global';
 

@@ -7,7 +7,8 @@ import { DominatorTree } from '../../../nir/dominance';
 import { insertAtStart } from '../../../nir/edit/rewrite';
 import { isIntrinsic, isReorderable, isVector } from '../../../nir/queries';
 import type { AluInstruction, Block, Instruction, Shader } from '../../../nir/shader';
-import { type Pass, Thresholds, thresholdsOf } from '../../pass';
+import type { Thresholds } from '../../pass';
+import { type Pass, thresholdsOf } from '../../pass';
 
 export const sinkValues: Pass = {
   name: 'sink',
@@ -61,8 +62,9 @@ type Moved = Thresholds['movedToUses'];
 
 function isCheap(instruction: Instruction, { info }: Shader, moved: Moved): boolean {
   if (instruction.kind === 'alu') return moved.includes('cheap-alu') && isCheapAlu(instruction);
-  if (instruction.kind !== 'intrinsic')
+  if (instruction.kind !== 'intrinsic') {
     return instruction.kind === 'constant' || instruction.kind === 'undefined';
+  }
   const { name } = instruction.operation;
   if (name === 'load_input' || name === 'load_per_vertex_input') {
     return info.stage === 'fragment' || moved.includes('vertex-inputs');
@@ -84,8 +86,9 @@ function sink(shader: Shader, moved: Moved): boolean {
         ? index
         : tree.commonDominator(homes[id], index);
   };
-  for (const phi of blocks.flatMap(phisOf))
+  for (const phi of blocks.flatMap(phisOf)) {
     phi.sources.forEach(({ value }, edge) => read(value, phi.detail[edge]));
+  }
   const arriving = new Map<Block, Instruction[]>();
   for (const block of blocks.toReversed()) {
     const branch = ifAfter(block);
@@ -100,8 +103,9 @@ function sink(shader: Shader, moved: Moved): boolean {
         mayMove && homes[instruction.id] > block.index
           ? outsideLoops(instruction, blocks[homes[instruction.id]])
           : block;
-      if (instruction.kind !== 'phi')
+      if (instruction.kind !== 'phi') {
         for (const { value } of instruction.sources) read(value, home);
+      }
       if (home === block) continue;
       instruction.block = home;
       if (arriving.get(home)?.push(instruction) === undefined) arriving.set(home, [instruction]);
@@ -142,8 +146,9 @@ function moveInBlock(
     if (moves(instruction)) isPending[instruction.id] = 1;
     else if (instruction !== jump) place(instruction);
   }
-  for (const instruction of instructions)
+  for (const instruction of instructions) {
     if (isPending[instruction.id] || instruction === jump) place(instruction);
+  }
   block.instructions = ordered;
   return ordered.some((instruction, position) => instruction !== instructions[position]);
 }

@@ -21,8 +21,9 @@ export const narrowLookups: Pass = {
       if (!value || value.kind !== 'texture' || value.detail.resultType !== 'float32') return;
       if (--otherUses[value.id] === 0 && keepsHalves(value).texels) lookups.add(value);
     });
-    for (const lookup of lookups)
+    for (const lookup of lookups) {
       [lookup.bitSize, lookup.detail] = [16, { ...lookup.detail, resultType: 'float16' }];
+    }
     return (
       lookups.size > 0 &&
       rewriteInstructions(shader, (reader) =>

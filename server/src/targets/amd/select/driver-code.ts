@@ -26,8 +26,9 @@ export function pushedWords(
   if (
     pushed.size + added.length >
     mostPushedWords[shader.info.stage === 'compute' ? 'compute' : 'graphics']
-  )
+  ) {
     return null;
+  }
   for (const word of added) pushed.add(word);
   return unpack(
     code,

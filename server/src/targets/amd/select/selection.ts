@@ -4,14 +4,15 @@ import type { ValueId } from '../../../machine/program';
 import { expectedInstructions } from '../../../machine/select/emitter';
 import { NO_VALUE, SelectedWords } from '../../../machine/select/words';
 import { isLoweredByRadv } from '../../../nir/amd-intrinsics';
-import { TargetContext } from '../../../machine/target';
+import type { TargetContext } from '../../../machine/target';
 import { sourceNamed } from '../../../nir/operands';
 import { countUses, forEachInstruction, isAlu, readsWhole } from '../../../nir/queries';
 import type { Instruction, IntrinsicInstruction, Shader, Source } from '../../../nir/shader';
 import { optimize } from '../../../passes/optimize/middle-end';
 import { analyseDivergence, type Divergence, Spread } from '../analysis/divergence';
 import { Structure } from '../analysis/structure';
-import { waveSizeOf, ProgramFacts } from '../hardware';
+import type { ProgramFacts } from '../hardware';
+import { waveSizeOf } from '../hardware';
 import { Arguments } from './arguments';
 import { Arithmetic } from './arithmetic';
 import { isConstant, type Word } from './emitter';
@@ -73,8 +74,9 @@ export class Selection extends SelectedWords<Word> {
     const { loaded } = this.descriptors;
     const before = loaded.size;
     const result = select();
-    if (loaded.size > before)
+    if (loaded.size > before) {
       for (const key of [...loaded.keys()].slice(before)) loaded.delete(key);
+    }
     return result;
   }
 
