@@ -57,9 +57,14 @@ function looksLikeNir(text: string): boolean {
   );
 }
 
+/** The name counts too, so that a damaged module is refused as one. */
+function isModule(file: string, bytes: Uint8Array): boolean {
+  return isSpirv(bytes) || /\.spv$/i.test(file);
+}
+
 /** Whether it is GLSL or SPIR-V, or text for another compiler, rather than NIR. */
 export function isSourceFile({ file, bytes, options: { stage, compiler } }: SourceFile): boolean {
-  if (isSpirv(bytes) || /\.spv$/i.test(file)) return true;
+  if (isModule(file, bytes)) return true;
   const mayBeSource = isGlslName(file) || (Boolean(stage ?? compiler) && !/\.nir$/i.test(file));
   return mayBeSource && !looksLikeNir(decode(bytes));
 }
@@ -67,8 +72,7 @@ export function isSourceFile({ file, bytes, options: { stage, compiler } }: Sour
 /** One for each entry point, or one that has only errors. */
 export function openSource(source: SourceFile): SourceShader[] {
   const { file, bytes, options } = source;
-  const isBinary = isSpirv(bytes) || /\.spv$/i.test(file);
-  return isBinary
+  return isModule(file, bytes)
     ? openModule(bytes, options.specializations ?? new Map())
     : new TextSource(source).open();
 }

@@ -6,7 +6,6 @@ import { firstBlock, lastBlock } from '../../../nir/control-flow';
 import { wholeOf } from '../../../nir/create';
 import { applyReplacements, currentSource, replaceValue } from '../../../nir/edit/rewrite';
 import { componentsOfSource } from '../../../nir/edit/builder';
-import { writeMaskOf } from '../../../nir/operands';
 import { isReorderable } from '../../../nir/queries';
 import type { Block, ControlNode, Instruction, Shader, Source } from '../../../nir/shader';
 import { bytesOf } from '../../../nir/variables/layout';
@@ -15,6 +14,7 @@ import {
   isPlainAccess,
   isShared,
   isStore,
+  isWhole,
   mayChangeMemory,
   mayOverlap,
   type Place,
@@ -46,8 +46,6 @@ function classify(instruction: Instruction): Place | 'anything' | null {
   return isShared(instruction) ? 'anything' : placeOf(instruction);
 }
 
-const isWhole = ({ access, components }: Place): boolean =>
-  writeMaskOf(access, components) === 2 ** components - 1;
 const covers = (outer: Place, inner: Place): boolean =>
   outer.origin === inner.origin && outer.start <= inner.start && inner.end <= outer.end;
 

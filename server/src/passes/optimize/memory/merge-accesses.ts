@@ -2,14 +2,13 @@
 import { type Builder, componentsOfSource, scalarsOf } from '../../../nir/edit/builder';
 import { foldingAlu } from '../../../nir/edit/fold';
 import { currentSource, type Outcome, rewriteInstructions } from '../../../nir/edit/rewrite';
-import { writeMaskOf } from '../../../nir/operands';
 import { isReorderable } from '../../../nir/queries';
 import type { Indices, Instruction, Source } from '../../../nir/shader';
 import { aluOperation } from '../../../ops/alu';
 import { vectorSizes } from '../../../ops/operation';
 import { type Pass, type Thresholds, thresholdsOf } from '../../pass';
 import { findNeighbours } from './neighbours';
-import type { Place } from './places';
+import { isWhole, type Place } from './places';
 
 interface Run {
   /** In the order of the block. */
@@ -29,10 +28,8 @@ export const mergeAccesses: Pass = {
   run(shader, context) {
     const { mergedBytes } = thresholdsOf(context);
     const runs = new Map<Instruction, Run>();
-    const isWanted = ({ space, bitSize, access, components }: Place): boolean =>
-      mergedBytes[space] !== undefined &&
-      bitSize > 1 &&
-      (access.components > 0 || writeMaskOf(access, components) === 2 ** components - 1);
+    const isWanted = (place: Place): boolean =>
+      mergedBytes[place.space] !== undefined && place.bitSize > 1 && isWhole(place);
     for (const group of shader.entry.blocks.flatMap((block) => findNeighbours(block, isWanted))) {
       for (const run of runsIn(group, mergedBytes)) {
         for (const { access } of run.places) runs.set(access, run);

@@ -1,6 +1,6 @@
 /** Where an access goes, in a form in which two accesses can be compared. */
 import { isArrayAccess } from '../../../nir/arrays';
-import { hasAccess, numericIndex, sourceNamed } from '../../../nir/operands';
+import { hasAccess, numericIndex, sourceNamed, writeMaskOf } from '../../../nir/operands';
 import { constantBits, constantNumber } from '../../../nir/queries';
 import type {
   AluInstruction,
@@ -124,6 +124,12 @@ export function placeOf(access: IntrinsicInstruction): Place {
 }
 
 export const isStore = ({ access }: Place): boolean => access.components === 0;
+
+/** A load, or a store that leaves out no component. */
+export function isWhole(place: Place): boolean {
+  const { access, components } = place;
+  return !isStore(place) || writeMaskOf(access, components) === 2 ** components - 1;
+}
 
 /** An address may lead into any storage buffer. */
 const isDeviceMemory = (space: MemorySpace): boolean => space === 'ssbo' || space === 'global';

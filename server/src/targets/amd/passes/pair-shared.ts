@@ -3,14 +3,14 @@ import { type Builder, scalarsOf } from '../../../nir/edit/builder';
 import { foldingAlu } from '../../../nir/edit/fold';
 import { reinterpret } from '../../../nir/edit/reinterpret';
 import { currentSource, type Outcome, rewriteInstructions } from '../../../nir/edit/rewrite';
-import { numericIndex, writeMaskOf } from '../../../nir/operands';
+import { numericIndex } from '../../../nir/operands';
 import { isAlu, constantNumber } from '../../../nir/queries';
 import type { Indices, Instruction, Source } from '../../../nir/shader';
 import { aluOperation } from '../../../ops/alu';
 import type { BitSize } from '../../../ops/operation';
 import { alignmentAt } from '../../../passes/optimize/memory/merge-accesses';
 import { findNeighbours } from '../../../passes/optimize/memory/neighbours';
-import type { Place } from '../../../passes/optimize/memory/places';
+import { isWhole, type Place } from '../../../passes/optimize/memory/places';
 import type { Pass } from '../../../passes/pass';
 import { highestPairOffset } from '../isa/shared-memory';
 
@@ -25,13 +25,13 @@ interface Pair {
 const sizeOf = ({ start, end }: Place): number => end - start;
 
 function isPairable(place: Place): boolean {
-  const { space, access, components, bitSize } = place;
+  const { space, bitSize } = place;
   const size = sizeOf(place);
-  const isWhole = access.components > 0 || writeMaskOf(access, components) === 2 ** components - 1;
+
   return (
     space === 'shared' &&
     bitSize > 1 &&
-    isWhole &&
+    isWhole(place) &&
     size === 4 &&
     alignmentAt(place, place.start) >= size
   );
