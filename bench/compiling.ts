@@ -32,7 +32,7 @@ export function compareWithNouveau() {
 }
 
 /** The module that the judge gives to RADV. */
-function moduleOf(path: string) {
+export function moduleOf(path: string) {
   if (path.endsWith('.spv')) return readFileSync(path);
   const output = '.tools/bench.spv';
   execFileSync('glslangValidator', ['-V', '--target-env', 'vulkan1.2', '-o', output, path]);
@@ -47,7 +47,7 @@ function timeFromModule(bytes: Uint8Array) {
 }
 
 /** `judge` is a command that takes a shader, and prints a header and a row that have `compile_ms`. */
-function timeInRadv([program, ...options]: string[], path: string) {
+export function timeInRadv([program, ...options]: string[], path: string) {
   const lines = execFileSync(program, [...options, path], { encoding: 'utf8' }).split('\n');
   const [header, row] = lines.map((line) => line.split('\t'));
   return Number(row[header.indexOf('compile_ms')]);

@@ -4,7 +4,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { openSession } from './session';
 import { time } from './timing';
 
-const server = [process.execPath, `${process.env.NIRLS_DIST ?? 'dist'}/nirls.js`, '--stdio'];
+export const server = [process.execPath, `${process.env.NIRLS_DIST ?? 'dist'}/nirls.js`, '--stdio'];
 
 /** `line` holds an `fadd`. Each edit gives it a text that the server has not seen, and other code. */
 export async function openEditor(lines: string[], line = lines.length >> 1) {

@@ -13,13 +13,13 @@ export async function openSession(
   [command, ...args]: string[],
   languageId: string,
   lines: string[],
+  uri = `file:///bench.${languageId}`,
 ) {
   const child = spawn(command, args, { stdio: ['pipe', 'pipe', 'ignore'] });
   child.on('exit', (status, signal) =>
     assert.ok(child.killed, `${command} ended with ${signal ?? status}`),
   );
   const connection = createMessageConnection(child.stdout, child.stdin);
-  const uri = `file:///bench.${languageId}`;
   let version = 1;
   let onDiagnostics = (_published: { diagnostics: { code?: string }[] }) => {};
   connection.onNotification('textDocument/publishDiagnostics', (published) =>
@@ -39,13 +39,23 @@ export async function openSession(
       onDiagnostics = (published) =>
         wanted(published.diagnostics) && resolve(published.diagnostics);
     });
-  const opened = diagnostics();
-  await connection.sendNotification('textDocument/didOpen', {
-    textDocument: { uri, languageId, version, text: lines.join('\n') },
-  });
-  await opened;
+  const open = async () => {
+    const opened = diagnostics();
+    await connection.sendNotification('textDocument/didOpen', {
+      textDocument: { uri, languageId, version, text: lines.join('\n') },
+    });
+    await opened;
+  };
+  await open();
 
   return {
+    /** Closes the document, and opens another in its place. */
+    async reopen(nextUri: string, nextLines: string[]) {
+      const closed = uri;
+      [uri, lines] = [nextUri, nextLines];
+      await open();
+      await connection.sendNotification('textDocument/didClose', { textDocument: { uri: closed } });
+    },
     diagnostics,
     request: <Result>(method: string, params: object) =>
       connection.sendRequest<Result>(`textDocument/${method}`, {

@@ -1,15 +1,16 @@
 // Speed and memory, each as a ratio to something measured in the same run.
-// usage: npm run bench -- [CORPUS] [--only latency,log,memory,corpus,radv,scaling,shapes] [--judge COMMAND]
+// usage: npm run bench -- [CORPUS] [--only latency,log,memory,corpus,radv,glsl,scaling,shapes] [--judge COMMAND]
 import { parseArgs } from 'node:util';
 import { oneOf } from '../server/src/compile/settings';
 import { parseArgsStringToArgv } from 'string-argv';
 import { compareWithNouveau, compareWithRadv } from './compiling';
 import { editingBenchmarks } from './editing';
+import { compareEditWithRadv } from './editing-glsl';
 import { growthBenchmarks, measureSize } from './growth';
 import { measureMemory } from './memory';
 import { printHeader } from './table';
 
-const needCorpus = ['corpus', 'radv', 'shapes'];
+const needCorpus = ['corpus', 'radv', 'glsl', 'shapes'];
 
 async function main() {
   const { values: flags, positionals } = parseArgs({
@@ -18,14 +19,16 @@ async function main() {
   });
   if (flags.size) return measureSize(JSON.parse(flags.size));
   process.env.NIRLS_CORPUS = positionals[0] ?? process.env.NIRLS_CORPUS ?? '';
+  const judged = (name: string, measure: (judge: string[]) => unknown) => () =>
+    flags.judge
+      ? measure(parseArgsStringToArgv(flags.judge))
+      : console.error(`No --judge given, so the row of ${name} is left out.`);
   const benchmarks = {
     ...editingBenchmarks,
     memory: measureMemory,
     corpus: compareWithNouveau,
-    radv: () =>
-      flags.judge
-        ? compareWithRadv(parseArgsStringToArgv(flags.judge))
-        : console.error('No --judge given, so the row of radv is left out.'),
+    radv: judged('radv', compareWithRadv),
+    glsl: judged('glsl', compareEditWithRadv),
     ...growthBenchmarks,
   };
   const names = Object.keys(benchmarks);

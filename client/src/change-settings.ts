@@ -7,24 +7,38 @@ import {
   type SettingKey,
 } from '../../server/src/lsp/extensions';
 import type { CurrentShader } from './current-shader';
-import { type InForce, type Picker, settingMenu } from './pickers';
+import type { Modules } from './modules';
+import { type InForce, inForceFor, type Picker, settingMenu } from './pickers';
+import { moduleScheme } from './shader-documents';
 import type { Server } from './server';
 
 export async function changeShaderSettings(
   server: Server,
   current: CurrentShader,
+  modules: Modules,
   pick: Picker,
 ): Promise<void> {
   const shader = await current.require();
   const catalogue = shader && (await server.request('nirls/catalogue', {}));
-  const choices = shader && catalogue && (await pick(catalogue, shader.figures.settings));
+  const choices = shader && catalogue && (await pick(catalogue, inForceFor(shader.figures)));
   if (!shader || !choices) return;
-  const { document, params } = shader;
-  const edits = await server.request('nirls/settingsEdit', { ...params, change: choices });
+  // An included file has no settings of its own.
+  const uri = shader.figures.glsl?.uri ?? shader.params.uri;
+  const document =
+    uri === shader.params.uri
+      ? shader.document
+      : await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
   // In the source's editor the user sees the comment, and can undo it.
   await vscode.window.showTextDocument(document, current.editor?.viewColumn);
+  const found = await server.request('nirls/settingsEdit', {
+    ...shader.params,
+    uri,
+    change: choices,
+  });
+  const edits = await server.client.protocol2CodeConverter.asTextEdits(found ?? []);
+  if (document.uri.scheme === moduleScheme) return modules.edit(document, edits);
   const edit = new vscode.WorkspaceEdit();
-  edit.set(document.uri, await server.client.protocol2CodeConverter.asTextEdits(edits ?? []));
+  edit.set(document.uri, edits);
   await vscode.workspace.applyEdit(edit);
 }
 
@@ -67,7 +81,17 @@ function inForceForAllFiles({ switches }: Catalogue): InForce {
       ({ name, onByDefault }) => (onByDefault || enable.includes(name)) && !disable.includes(name),
     )
     .map(({ name }) => name);
-  return { target, allocator, maxRegs: maxRegs || null, fullBudget: null, enabled };
+  const enabledByDefault = switches
+    .filter(({ onByDefault }) => onByDefault)
+    .map(({ name }) => name);
+  return {
+    target,
+    allocator,
+    maxRegs: maxRegs || null,
+    fullBudget: null,
+    enabled,
+    enabledByDefault,
+  };
 }
 
 /** Each list holds only the switches that differ from their defaults. */

@@ -1,7 +1,7 @@
-/** The shader under the cursor of the NIR editor that was last active. Every view follows it. */
+/** The shader under the cursor of the NIR or GLSL editor that was last active. Every view follows it. */
 import * as vscode from 'vscode';
 import type { ShaderFigures, ShaderParams } from '../../server/src/lsp/extensions';
-import { isNir } from './nir-documents';
+import { isShader } from './shader-documents';
 import type { Server } from './server';
 
 /** A shader with all that a command needs to act on it. */
@@ -36,6 +36,10 @@ export class CurrentShader implements vscode.Disposable {
         this.document = null;
         void this.refresh();
       }),
+      vscode.workspace.onDidChangeConfiguration(
+        (change) =>
+          change.affectsConfiguration('nirls.glsl') && this.follow(vscode.window.activeTextEditor),
+      ),
       server.onFiguresChanged((uri) => uri === this.params?.uri && void this.refresh()),
     );
     this.follow(vscode.window.activeTextEditor);
@@ -51,7 +55,7 @@ export class CurrentShader implements vscode.Disposable {
 
   /** Stays the same while a shader is edited, even into a text that has errors. */
   get identity(): string {
-    return `${this.document?.uri.toString()} ${this.figures?.index ?? 0}`;
+    return `${this.document?.uri.toString()} ${this.figures?.glsl?.uri ?? this.figures?.index ?? 0}`;
   }
 
   /** The text is no whole shader at the moment, as while a line is half typed. */
@@ -69,7 +73,7 @@ export class CurrentShader implements vscode.Disposable {
   /** The shader is in front, or one of our views of it is. A chart in front is no text editor. */
   get isInView(): boolean {
     const active = vscode.window.activeTextEditor?.document;
-    return active ? isNir(active) || active.uri.scheme === 'nirls' : this.editor !== undefined;
+    return active ? isShader(active) || active.uri.scheme === 'nirls' : this.editor !== undefined;
   }
 
   /** For a command. Tells the user when there is no shader to act on. */
@@ -78,7 +82,7 @@ export class CurrentShader implements vscode.Disposable {
     const figures = params && this.isInView && (await this.server.request('nirls/figures', params));
     if (figures && document) return { document, params, figures };
     void vscode.window.showInformationMessage(
-      'No NIR shader is in view. Open one, and put the cursor in it.',
+      'No shader is in view. Open one, and put the cursor in it.',
     );
     return null;
   }
@@ -99,7 +103,7 @@ export class CurrentShader implements vscode.Disposable {
   }
 
   private follow(editor: vscode.TextEditor | undefined): void {
-    if (!editor || !isNir(editor.document)) return;
+    if (!editor || !isShader(editor.document)) return;
     const { line } = editor.selection.active;
     const offset = line - (this.figures?.firstLine ?? 0);
     const sameShader =
@@ -114,6 +118,8 @@ export class CurrentShader implements vscode.Disposable {
     if (request !== this.latestRequest) return;
     this.figures = figures;
     void vscode.commands.executeCommand('setContext', 'nirls.hasShader', figures !== null);
+    void vscode.commands.executeCommand('setContext', 'nirls.hasGlsl', Boolean(figures?.glsl));
+    if (figures?.glsl) this.server.glsl.follow(figures.glsl.included);
     this.changed.fire();
   }
 }

@@ -3,22 +3,23 @@ import * as vscode from 'vscode';
 import { changeEditorSettings, changeShaderSettings, shaderMenu } from './change-settings';
 import { CurrentShader } from './current-shader';
 import { goToNextSpill, runServerCommand } from './locations';
+import { Modules } from './modules';
 import { offerLanguage, rememberLanguages } from './offer-language';
 import { withPeakChangesFirst } from './outline';
-import { pickAllocator, pickBudget, pickSwitches, pickTarget } from './pickers';
+import { pickAllocator, pickBudget, type Picker, pickSwitches, pickTarget } from './pickers';
 import { markScrollBars } from './scroll-bar';
 import { Server } from './server';
 import { showStatusBar } from './status-bar';
 import { ChartView } from './views/chart';
 import { ComparisonView } from './views/compare';
-import { MachineCodeView } from './views/machine-code';
+import { ListingView } from './views/listing';
 import { showPassDiff } from './views/pass-diff';
 import { Texts } from './views/texts';
 import { reportVisibleLines } from './visible-lines';
 
 let running: Server | undefined;
 
-/** The server starts with the first request, so a window without NIR runs none. */
+/** The server starts with the first request, so a window without shaders runs none. */
 export function activate(context: vscode.ExtensionContext): void {
   const { extensionUri, globalState, subscriptions } = context;
   const server: Server = (running = new Server(context.asAbsolutePath('dist/nirls.js'), {
@@ -30,9 +31,11 @@ export function activate(context: vscode.ExtensionContext): void {
   const current = new CurrentShader(server);
   const texts = new Texts();
   const chart = new ChartView(server, current, extensionUri);
-  const machineCode = new MachineCodeView(server, current, texts);
+  const machineCode = new ListingView(server, current, texts, 'machine');
+  const optimisedNir = new ListingView(server, current, texts, 'nir');
+  const modules = new Modules(server);
   const comparison = new ComparisonView(server, current, texts, extensionUri);
-  subscriptions.push(server, current, texts, chart, machineCode, comparison);
+  subscriptions.push(server, current, texts, chart, machineCode, optimisedNir, comparison, modules);
   subscriptions.push(
     showStatusBar(current),
     markScrollBars(server),
@@ -41,18 +44,21 @@ export function activate(context: vscode.ExtensionContext): void {
     rememberLanguages(globalState),
   );
 
+  const changing = (pick: Picker) => () => changeShaderSettings(server, current, modules, pick);
   const commands: Record<string, () => unknown> = {
-    pickSettings: () => changeShaderSettings(server, current, shaderMenu(server, current)),
-    pickTarget: () => changeShaderSettings(server, current, pickTarget),
-    pickBudget: () => changeShaderSettings(server, current, pickBudget),
-    pickAllocator: () => changeShaderSettings(server, current, pickAllocator),
-    pickSwitches: () => changeShaderSettings(server, current, pickSwitches),
+    pickSettings: changing(shaderMenu(server, current)),
+    pickTarget: changing(pickTarget),
+    pickBudget: changing(pickBudget),
+    pickAllocator: changing(pickAllocator),
+    pickSwitches: changing(pickSwitches),
     pickDefaults: () => changeEditorSettings(server, current),
     nextSpill: () => goToNextSpill(server, current),
     showChart: () => chart.show(),
     showMachineCode: () => machineCode.show(),
+    showOptimisedNir: () => optimisedNir.show(),
     showPass: () => showPassDiff(server, current, texts),
     compareSettings: () => comparison.withOtherSettings(),
+    compareSaved: () => comparison.withSavedFile(),
     compareDump: () => comparison.withOtherDump(),
     openExample: () => openExample(extensionUri),
   };

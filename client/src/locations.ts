@@ -33,8 +33,13 @@ export async function runServerCommand(
       locations,
       'peek',
     );
-  } else {
+  } else if (locations[0].uri.toString() === params.uri) {
     await current.reveal(locations[0].range.start.line);
+  } else {
+    const [{ uri, range }] = locations;
+    await vscode.window.showTextDocument(uri, {
+      selection: new vscode.Range(range.start, range.start),
+    });
   }
 }
 

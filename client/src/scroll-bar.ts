@@ -1,7 +1,7 @@
 /** Marks peaks and spills in the scroll bar. */
 import * as vscode from 'vscode';
 import type { Range } from 'vscode-languageclient/node';
-import { editorsOf } from './nir-documents';
+import { editorsOf } from './shader-documents';
 import type { Server } from './server';
 
 function mark(colour: string, lane: vscode.OverviewRulerLane): vscode.TextEditorDecorationType {

@@ -1,18 +1,20 @@
 /** The language client, with the types of nirls's own requests. */
 import * as vscode from 'vscode';
+import { GlslFeatures } from './glsl-features';
 import { LanguageClient, type Middleware, TransportKind } from 'vscode-languageclient/node';
 import type { ClientOptions, Notifications, Requests } from '../../server/src/lsp/extensions';
-import { nirDocuments } from './nir-documents';
+import { nirDocuments } from './shader-documents';
 
 export class Server implements vscode.Disposable {
   readonly client: LanguageClient;
   private readonly figuresChanged = new vscode.EventEmitter<string>();
   /** Fires with a document's URI. */
   readonly onFiguresChanged = this.figuresChanged.event;
+  readonly glsl: GlslFeatures;
   private started: Promise<void> | undefined;
 
   constructor(module: string, middleware: Middleware) {
-    const options: ClientOptions = { showsLocations: true };
+    const options: ClientOptions = { showsLocations: true, namesNir: true };
     const run = { module, transport: TransportKind.stdio };
     const debug = { ...run, options: { execArgv: ['--inspect=6009'] } };
     this.client = new LanguageClient(
@@ -29,6 +31,8 @@ export class Server implements vscode.Disposable {
         middleware,
       },
     );
+    this.glsl = new GlslFeatures(this.client);
+    this.client.registerFeature(this.glsl);
     this.client.onNotification(
       'nirls/figuresChanged',
       ({ uri }: Notifications['nirls/figuresChanged']) => this.figuresChanged.fire(uri),

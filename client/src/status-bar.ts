@@ -5,13 +5,13 @@ import type { CurrentShader } from './current-shader';
 /** `gm107 · 35 regs · 48 warps`, which opens the pickers. */
 export function showStatusBar(current: CurrentShader): vscode.Disposable {
   const item = vscode.window.createStatusBarItem('figures', vscode.StatusBarAlignment.Right, 200);
-  item.name = 'NIR figures';
+  item.name = 'Shader figures';
   item.command = 'nirls.pickSettings';
   const update = (): void => {
     const { figures } = current;
     if (!figures || !current.editor || !current.isInView) return item.hide();
     item.text = describe(figures);
-    item.tooltip = `${figures.summary}\nClick to change this shader's target, budget, allocator or switches.`;
+    item.tooltip = `${figures.label}: ${figures.summary}\nClick to change what this shader is compiled with.`;
     const troubled = figures.status === 'failed' || (figures.stats?.spills ?? 0) > 0;
     item.backgroundColor = troubled
       ? new vscode.ThemeColor('statusBarItem.warningBackground')

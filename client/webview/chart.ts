@@ -60,7 +60,7 @@ function themePalette(): Palette {
 
 function drawPressure(): void {
   element('title').textContent = chart
-    ? `${shown.file}: ${chart.figures.label}, ${chart.figures.settings.target}: ${chart.figures.summary}`
+    ? `${[...new Set([shown.file, chart.figures.label])].join(': ')}, ${chart.figures.settings.target}: ${chart.figures.summary}`
     : 'No chart: there is no shader here that compiles.';
   element('pressure').dataset.peak = String(chart?.peak.demand ?? '');
   if (!chart) return views.pressure.clear();

@@ -41,7 +41,7 @@ describe('settings', () => {
     const { contributes } = JSON.parse(readFileSync('package.json', 'utf8'));
     const setting = contributes.configuration.properties['nirls.target'];
     assert.deepEqual(
-      setting.enum.map((name, at) => [name, setting.enumDescriptions[at]]),
+      setting.enum.map((name, at) => [name, setting.enumDescriptions[at]]).slice(1),
       targets.map(({ name, description }) => [name, description]),
     );
   });

@@ -19,9 +19,11 @@ const settings = {
   'editor.minimap.enabled': false,
   'files.autoSave': 'off',
   'files.hotExit': 'off',
+  'security.workspace.trust.startupPrompt': 'never',
 };
 
-export function codeServer(folder: string) {
+/** Without `asksForTrust`, every workspace is trusted. */
+export function codeServer(folder: string, asksForTrust = false) {
   const program = process.env.CODE_SERVER ?? onPath('code-server');
   const [data, extensions] = [join(folder, 'data'), join(folder, 'extensions')];
   mkdirSync(join(data, 'User'), { recursive: true });
@@ -46,7 +48,7 @@ export function codeServer(folder: string) {
       '--disable-telemetry',
       '--disable-update-check',
       '--disable-proxy',
-      '--disable-workspace-trust',
+      ...(asksForTrust ? [] : ['--disable-workspace-trust']),
     ];
     const server = spawn(program, [...folders, ...flags], {
       env,

@@ -1,7 +1,7 @@
 // One visit to Helix, in a terminal that tmux provides and reads.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { blocksInManual, newHome } from './set-up';
@@ -31,7 +31,13 @@ describe('in Helix', () => {
     const [languages, config] = blocksInManual('toml');
     mkdirSync(join(home, 'helix'));
     // With another target than the default, to see that the setting arrives.
-    writeFileSync(join(home, 'helix/languages.toml'), languages.replace('gm107', 'gk104'));
+    writeFileSync(
+      join(home, 'helix/languages.toml'),
+      languages.replace('nirls = { ', 'nirls = { target = "gk104", '),
+    );
+    for (const name of ['blur.frag', 'colour.glsl']) {
+      copyFileSync(`examples/${name}`, join(home, name));
+    }
     writeFileSync(join(home, 'helix/config.toml'), config);
     const helix = [process.env.HELIX_PROGRAM ?? 'hx', 'spill.nir'];
     tmux('new-session', '-d', '-x', '160', '-y', '60', '-c', home, ...helix);
@@ -54,5 +60,10 @@ describe('in Helix', () => {
   it("lines up the table in the peak's hover", async () => {
     type('u', '9G', '24l', 'Space', 'k');
     await shows(/\| %snow {3}\| 4 {6}\| line 7 /);
+  });
+
+  it('shows inlays in GLSL', async () => {
+    type('Escape', ':open blur.frag', 'Enter');
+    await showsInlay(/texels: \d+ registers/);
   });
 });

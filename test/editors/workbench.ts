@@ -7,13 +7,16 @@ import { codeServer, onPath } from './code-server';
 
 export type Workbench = Awaited<ReturnType<typeof openWorkbench>>;
 
+type Files = Record<string, string | Uint8Array>;
+
 /** One visit for all the tests of a suite. A test that fails leaves a screenshot. */
 export function duringVisit(
-  files: Record<string, string>,
+  files: Files,
   begin: (code: Workbench) => Promise<void>,
+  asksForTrust = false,
 ) {
   let code: Workbench | undefined;
-  before(async () => begin((code = await openWorkbench(files))));
+  before(async () => begin((code = await openWorkbench(files, asksForTrust))));
   afterEach(async function () {
     if (this.currentTest?.state === 'failed') {
       await code?.screenshot(`failed-${this.currentTest.title.replace(/\W+/g, '-')}`);
@@ -22,12 +25,12 @@ export function duringVisit(
   after(() => code?.close());
 }
 
-export async function openWorkbench(files: Record<string, string>) {
+export async function openWorkbench(files: Files, asksForTrust = false) {
   const folder = mkdtempSync(join(tmpdir(), 'nirls-code-'));
   const work = join(folder, 'shaders');
-  mkdirSync(work);
+  mkdirSync(join(work, '.vscode'), { recursive: true });
   for (const [name, text] of Object.entries(files)) writeFileSync(join(work, name), text);
-  const { start, userSettings } = codeServer(folder);
+  const { start, userSettings } = codeServer(folder, asksForTrust);
   const server = await start();
   const browser = await chromium.launch({
     executablePath: onPath('chromium'),

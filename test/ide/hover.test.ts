@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { compileShader } from '../../server/src/compile/compile';
 import type { Details } from '../../server/src/compile/result';
-import { markdown } from '../../server/src/ide/explain/markdown';
+import { linksIn, markdown } from '../../server/src/ide/explain/markdown';
 import { code, paragraph, plainText, table } from '../../server/src/ide/explain/prose';
 import { explainShader } from '../../server/src/ide/explain/shader';
 import { hoverAt } from '../../server/src/ide/hover';
@@ -239,10 +239,13 @@ describe('Markdown', () => {
   it("keeps the user's text as text", () => {
     const text = '[x](command:run) <b>*a*</b> $(bug) https://a.example';
     assert.equal(
-      markdown([paragraph([text])], place),
+      markdown([paragraph([text])], linksIn(place)),
       String.raw`\[x\](command:run) \<b\>\*a\*\</b\> \$(bug) https\://a.example`,
     );
-    assert.equal(markdown([paragraph([code('a` [x](y) ``b')])], place), '``` a` [x](y) ``b ```');
+    assert.equal(
+      markdown([paragraph([code('a` [x](y) ``b')])], linksIn(place)),
+      '``` a` [x](y) ``b ```',
+    );
   });
 
   it('pads the cells of a table by what is shown of them', () => {
@@ -250,17 +253,20 @@ describe('Markdown', () => {
       [[code('%luma', 2)], ['4']],
       [['%a'], ['16']],
     ];
-    assert.deepEqual(markdown([table(['A', 'B'], rows)], { uri: 'u', firstLine: 0 }).split('\n'), [
-      '| A&emsp;&emsp;   | B&emsp;&emsp; |',
-      '| :---- | :-- |',
-      '| [`%luma`](u#L3) | 4   |',
-      '| %a    | 16  |',
-    ]);
+    assert.deepEqual(
+      markdown([table(['A', 'B'], rows)], linksIn({ uri: 'u', firstLine: 0 })).split('\n'),
+      [
+        '| A&emsp;&emsp;   | B&emsp;&emsp; |',
+        '| :---- | :-- |',
+        '| [`%luma`](u#L3) | 4   |',
+        '| %a    | 16  |',
+      ],
+    );
   });
 
   it('links a name to its line in the file', () => {
     assert.equal(
-      markdown([paragraph([code('%a', 2)])], place),
+      markdown([paragraph([code('%a', 2)])], linksIn(place)),
       '[`%a`](file:///a%20%281%29.nir#L13)',
     );
   });

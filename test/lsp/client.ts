@@ -1,7 +1,9 @@
 /** A small editor that drives the built server over standard input and output. */
 import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import type {
   CodeAction,
   CodeLens,
@@ -40,6 +42,7 @@ interface Options {
   capabilities?: object;
   initializationOptions?: object;
   folder?: string;
+  workspaceFolders?: { uri: string; name: string }[];
 }
 
 interface Published {
@@ -51,6 +54,8 @@ interface Published {
 export class Client {
   /** What `workspace/configuration` answers. */
   configuration: object | null = null;
+  /** The same for the files under a URI. */
+  readonly folderConfigurations = new Map<string, object>();
   serverCapabilities;
   private readonly received: { method: string; params: unknown }[] = [];
   private readonly arrivals = new EventEmitter();
@@ -75,16 +80,20 @@ export class Client {
     this.connection.onUnhandledProgress((params) => receive('$/progress', params));
     this.connection.onRequest((method, params) => {
       receive(method, params);
-      return method === 'workspace/configuration' ? [this.configuration] : null;
+      if (method !== 'workspace/configuration') return null;
+      const [{ scopeUri = '' }] = (params as { items }).items;
+      const scoped = [...this.folderConfigurations].find(([uri]) => scopeUri.startsWith(uri));
+      return [scoped?.[1] ?? this.configuration];
     });
     this.connection.listen();
   }
 
   async start() {
-    const { capabilities = {}, initializationOptions } = this.options;
+    const { capabilities = {}, initializationOptions, workspaceFolders } = this.options;
     const answer = await this.request<{ capabilities }>('initialize', {
       processId: process.pid,
       rootUri: null,
+      workspaceFolders,
       capabilities: { ...modernEditor, ...capabilities },
       initializationOptions,
     });
@@ -134,6 +143,10 @@ export class Client {
   open(text: string) {
     return new Editor(this, `file:///shader-${this.opened++}.nir`, text);
   }
+
+  openFile(path: string, languageId = 'glsl', text = readFileSync(path, 'utf8')) {
+    return new Editor(this, pathToFileURL(path).href, text, languageId);
+  }
 }
 
 export class Editor {
@@ -143,9 +156,10 @@ export class Editor {
     private readonly client: Client,
     readonly uri: string,
     public text: string,
+    languageId = 'nir',
   ) {
     void client.notify('textDocument/didOpen', {
-      textDocument: { uri, languageId: 'nir', version: 1, text },
+      textDocument: { uri, languageId, version: 1, text },
     });
   }
 
@@ -209,6 +223,14 @@ export class Editor {
 
   inlays(range = wholeFile) {
     return this.ask<InlayHint[]>('inlayHint', { range });
+  }
+
+  /** Those at the end of the first line that holds a piece of text. */
+  async labelsAt(piece: string) {
+    const { line } = this.at(piece);
+    return ((await this.inlays()) ?? [])
+      .filter(({ position }) => position.line === line)
+      .map(({ label }) => label);
   }
 
   async lensTitles() {

@@ -23,7 +23,7 @@ export function assemble(text: string) {
     if (!ids.has(token)) ids.set(token, ids.size + 1);
     return [ids.get(token)!];
   };
-  const words = text.split(/[\n;]/).flatMap((line) => {
+  const words = text.match(/("[^"]*"|[^\n;])+/g)!.flatMap((line) => {
     const tokens = line.match(/"[^"]*"|[^\s=]+/g) ?? [];
     if (tokens.length === 0) return [];
     const result = tokens[0].startsWith('%') ? tokens.splice(0, 1) : [];

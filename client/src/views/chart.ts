@@ -2,7 +2,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { CurrentShader } from '../current-shader';
-import { fileNameOf } from '../nir-documents';
+import { fileNameOf } from '../shader-documents';
 import type { Server } from '../server';
 import type { FromChart, ToChart } from './chart-messages';
 import { pageOf } from './page';

@@ -2,8 +2,8 @@
 import * as vscode from 'vscode';
 import type { Comparison } from '../../../server/src/lsp/extensions';
 import type { CurrentShader, ShaderInView } from '../current-shader';
-import { fileNameOf } from '../nir-documents';
-import { settingMenu } from '../pickers';
+import { fileNameOf, isGlsl } from '../shader-documents';
+import { inForceFor, settingMenu } from '../pickers';
 import type { Server } from '../server';
 import { comparisonTable, showDiffCommand } from './comparison-table';
 import { pageOf } from './page';
@@ -32,11 +32,23 @@ export class ComparisonView implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       vscode.commands.registerCommand(showDiffCommand, (part) => this.showDiff(part)),
       vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-        const isCompared = this.shown?.dumps.some((dump) => dump.document === document);
+        // Any GLSL file may be one that the shader includes.
+        const isCompared = this.shown?.dumps.some(
+          (dump) => dump.document === document || (isGlsl(dump.document) && isGlsl(document)),
+        );
         if (isCompared && contentChanges.length > 0) this.markStale();
       }),
       vscode.workspace.onDidChangeConfiguration((change) => {
-        const keys = ['target', 'allocator', 'maxRegs', 'enable', 'disable'];
+        const keys = [
+          'target',
+          'allocator',
+          'maxRegs',
+          'enable',
+          'disable',
+          'includePaths',
+          'defines',
+          'compiler',
+        ];
         if (keys.some((key) => change.affectsConfiguration(`nirls.${key}`))) this.markStale();
       }),
     );
@@ -46,9 +58,15 @@ export class ComparisonView implements vscode.Disposable {
     const shader = await this.current.require();
     const catalogue = shader && (await this.server.request('nirls/catalogue', {}));
     if (!shader || !catalogue) return;
-    const choices = await settingMenu('Compile with')(catalogue, shader.figures.settings);
+    const choices = await settingMenu('Compile with')(catalogue, inForceFor(shader.figures));
     const own = dumpOf(shader);
     if (choices) await this.show(own, { ...own, shader: { ...own.shader, choices } });
+  }
+
+  async withSavedFile(): Promise<void> {
+    const shader = await this.current.require();
+    const own = shader && dumpOf(shader);
+    if (own) await this.show({ ...own, shader: { ...own.shader, saved: true } }, own);
   }
 
   async withOtherDump(): Promise<void> {
@@ -82,7 +100,8 @@ export class ComparisonView implements vscode.Disposable {
   private async showDiff(part: 'nir' | 'code'): Promise<void> {
     if (!this.shown) return;
     const { comparison, dumps, column } = this.shown;
-    const [ending, what] = part === 'nir' ? ['nir', 'source'] : ['nirasm', 'machine code'];
+    const language = isGlsl(dumps[0].document) ? 'glsl' : 'nir';
+    const [ending, what] = part === 'nir' ? [language, 'source'] : ['nirasm', 'machine code'];
     const before = this.texts.add(`before.${ending}`, comparison.left[part]);
     const after = this.texts.add(`after.${ending}`, comparison.right[part]);
     const files = [...new Set(dumps.map(({ document }) => fileNameOf(document)))].join(' → ');
@@ -112,7 +131,9 @@ export class ComparisonView implements vscode.Disposable {
   private drawTable(): void {
     if (!this.panel || !this.shown) return;
     const { comparison, dumps, isStale } = this.shown;
-    const places = dumps.map(({ document, line }) => `${fileNameOf(document)}, line ${line + 1}`);
+    const places = dumps.map(
+      ({ document, line }) => fileNameOf(document) + (isGlsl(document) ? '' : `, line ${line + 1}`),
+    );
     const { webview } = this.panel;
     webview.html = pageOf(webview, this.extension, comparisonTable(comparison, places, isStale));
   }

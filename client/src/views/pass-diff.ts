@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { CurrentShader } from '../current-shader';
-import { fileNameOf } from '../nir-documents';
+import { fileNameOf } from '../shader-documents';
 import type { Server } from '../server';
 import type { Texts } from './texts';
 

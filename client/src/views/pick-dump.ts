@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import type { ComparedShader, ListedShader } from '../../../server/src/lsp/extensions';
 import type { ShaderInView } from '../current-shader';
-import { isNir, withoutIcons } from '../nir-documents';
+import { isNir, withoutIcons } from '../shader-documents';
 import type { Server } from '../server';
 
 export interface Dump {

@@ -93,6 +93,7 @@ export function callOf({ fields }: Locations, origin: Origin): Origin {
 
 /** The calls that lead from the entry point to the code. */
 export function callsTo(locations: Locations, origin: Origin): Origin[] {
+  if (origin === NO_ORIGIN) return [];
   const calls = [];
   for (let call = callOf(locations, origin); call !== NO_ORIGIN; call = callOf(locations, call)) {
     calls.push(call);

@@ -9,7 +9,12 @@ import {
 import type { CompileRequest, Settings } from '../compile/options';
 import { addSetting, oneOf, SettingError } from '../compile/settings';
 import { targets } from '../targets';
-import { defineShape, specializationShape, glslStageNamed } from '../front/glsl/comments';
+import {
+  defineShape,
+  specializationShape,
+  glslStageNamed,
+  readSpecialization,
+} from '../front/glsl/comments';
 import type { SourceOptions } from '../host/sources/open-source';
 import { glslStages } from '../host/sources/translation';
 
@@ -41,7 +46,7 @@ function asArgument<Value>(read: () => Value): Value {
   }
 }
 
-export function addSharedOptions(command: Command): Command {
+export function addSettingOptions(command: Command): Command {
   // These flags are the keys of a settings comment, and are read by the same code.
   const addSettingFlag = (key: string, argument: string, description: string): void => {
     command.option(`--${key} <${argument}>`, description, (text) => {
@@ -62,9 +67,13 @@ export function addSharedOptions(command: Command): Command {
   addSettingFlag('enable', 'a,b', `switch on: ${switchNames(false)}`);
   addSettingFlag('disable', 'a,b', `switch off: ${switchNames(true)}`);
 
+  return command;
+}
+
+export function addSharedOptions(command: Command): Command {
   const pass = (text: string): string =>
     asArgument(() => oneOf('pass', text, ['all', ...standardPipeline.passNames]));
-  return addSourceOptions(command)
+  return addSourceOptions(addSettingOptions(command))
     .option('--print-after <pass>', 'print the shader after a pass, or after "all"', pass)
     .option('--verify', 'validate after every pass and check the allocation')
     .option('--json', 'print one JSON object a line')
@@ -72,15 +81,16 @@ export function addSharedOptions(command: Command): Command {
     .option('-q, --quiet', 'of the diagnostics, print only errors');
 }
 
-function addSourceOptions(command: Command): Command {
+export function addSourceOptions(command: Command): Command {
   const addDefine = (text: string, earlier: string[] = []): string[] => {
     if (!defineShape.test(text)) throw new InvalidArgumentError('Expected NAME or NAME=VALUE.');
     return [...earlier, text];
   };
   const addSpecialization = (text: string, earlier?: Map<number, string>): Map<number, string> => {
-    const [, id, value] = specializationShape.exec(text) ?? [];
-    if (!value) throw new InvalidArgumentError('Expected ID=VALUE, such as 0=64.');
-    return new Map(earlier).set(Number(id), value);
+    if (!specializationShape.test(text)) {
+      throw new InvalidArgumentError('Expected ID=VALUE, such as 0=64.');
+    }
+    return new Map(earlier).set(...readSpecialization(text));
   };
   const stage = (text: string): string =>
     glslStageNamed(text) ? text : asArgument(() => oneOf('stage', text, glslStages));

@@ -43,6 +43,7 @@ export function formatJson(
     diagnostics,
     explanation,
     live,
+    source,
   }: ShaderOutcome,
 ): string {
   const { name, stage, target, allocator, status, stats, textures, listing, dumps, pressure } =
@@ -52,6 +53,10 @@ export function formatJson(
     const place = placeOf(line);
     return place.file === file ? { line: place.line } : place;
   };
+  const placed = <Item extends { line: number }>(item: Item): Item & Place => ({
+    ...item,
+    ...placeOf(item.line),
+  });
   const record = {
     file,
     index,
@@ -85,17 +90,18 @@ export function formatJson(
       text,
       ...(line < 0 ? { line: null } : lineOf(line)),
     })),
-    lines: listing
-      ? lineRecords(result).map((record) => ({ ...record, ...placeOf(record.line) }))
-      : undefined,
+    lines: listing ? lineRecords(result).map(placed) : undefined,
     peak:
       live && pressure
         ? {
             ...placeOf(pressure.peakLine),
             calls: pressure.peakCalls.map(placeOf),
-            live: live.map((value) => ({ ...value, ...placeOf(value.line) })),
+            live: live.map(placed),
           }
         : undefined,
+    variables: source?.variables.map(placed),
+    constructs: source?.constructs.map(placed),
+    functions: source?.functions.map(placed),
     dumps: dumps.length > 0 ? dumps : undefined,
     explanation: explanation ?? undefined,
   };

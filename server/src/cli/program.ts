@@ -9,6 +9,7 @@ import { reportCommand } from './report';
 import { runCommand } from './run';
 import { statsCommand } from './stats';
 import { printable } from './terminal';
+import { toNirCommand } from './to-nir';
 
 /** The server is handed in, so that the command line never depends on the protocol. */
 export async function runCommandLine(
@@ -64,6 +65,7 @@ function createProgram(startServer: () => Promise<void>): Command {
     reportCommand(),
     runCommand(),
     formatCommand(),
+    toNirCommand(),
   ]) {
     program.addCommand(withPrintableErrors(command));
   }

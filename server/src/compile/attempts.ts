@@ -37,8 +37,9 @@ function attempt(
   request: CompileRequest,
   mayHoist: boolean,
 ): Attempt {
-  const hasNoValues = request.depth === 'figures' || settings.language !== 'nir';
-  const uses = hasNoValues ? null : recordSourceUses(shader);
+  const explains = request.depth !== 'figures';
+  if (shader.notes) shader.notes.areWanted = explains;
+  const uses = explains && !shader.notes ? recordSourceUses(shader) : null;
   const observer = new Observer(request);
   return { compilation: runPipeline(shader, settings, observer, mayHoist), uses, observer };
 }

@@ -58,7 +58,7 @@ export function compileKeepingState(input: CompileInput, request: CompileRequest
     const rebuild = (): Shader => build().shader as Shader;
     const { compilation, uses, observer } = bestAttempt(built.shader, rebuild, settings, request);
     const status = !compilation.code ? 'failed' : built.approximate ? 'approximate' : 'ok';
-    const report = new Report(compilation, uses, lineCountOf(input));
+    const report = new Report(compilation, uses, input);
     const result: CompileResult = {
       ...empty,
       ...report.summary(request),

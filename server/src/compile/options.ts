@@ -3,6 +3,7 @@ import type { Pipeline } from './catalogue';
 
 /** One layer of choices: editor settings, a `// nirls:` comment, or flags. */
 export interface Settings {
+  /** `default` is the language's own, whatever a weaker layer says. */
   readonly target?: string;
   /** `default` is the target's own, whatever a weaker layer says. */
   readonly allocator?: AllocatorName | 'default';
@@ -30,6 +31,8 @@ export interface CompileRequest {
   /** By default, `details`. */
   readonly depth?: Depth;
   readonly listing?: boolean;
+  /** The NIR as instruction selection gets it, with the source's lines. */
+  readonly nirListing?: boolean;
   readonly binary?: boolean;
   /** A pass's name, or `all`. */
   readonly printAfter?: string;

@@ -4,7 +4,7 @@
  * registers of the main file unless they say otherwise.
  */
 import type { Diagnostic } from '../base/diagnostic';
-import type { Locations } from '../base/locations';
+import type { Locations, Origin } from '../base/locations';
 import type { Language } from '../front/source-shader';
 import type { AllocatorName, Bottleneck, DriverRisk, Encoding } from '../machine/target';
 import type { Stage } from '../ops/operation';
@@ -12,6 +12,7 @@ import type { MotionDecision } from '../passes/optimize/motion/gcm';
 import type { AllocationFailure, SpillChoice, StuckReason } from '../regalloc/allocator';
 import type { VecDecision } from '../targets/intel/decisions';
 import type { DriverSign, HalfFileReason, ScalarRefusal } from '../targets/nvidia/decisions';
+import type { SourceReport } from './source-result';
 
 export type Status = 'ok' | 'approximate' | 'fragment' | 'failed' | 'unsupported' | 'invalid';
 
@@ -89,7 +90,7 @@ export interface ValueReference {
   readonly line: number;
   /**
    * -1 for a temporary that the line's instruction needs. In GLSL and SPIR-V, where a line can declare several
-   * variables, it is an index into `CompileResult.variables`.
+   * variables, it is an index into `SourceReport.variables`.
    */
   readonly component: number;
 }
@@ -121,7 +122,21 @@ export interface Pressure {
   readonly peakCalls: readonly number[];
   /** The most registers that give each occupancy, from the best occupancy down. */
   readonly occupancySteps: readonly OccupancyStep[];
+  /** What holds occupancy down where fewer registers would not raise it. */
+  readonly otherLimit: OtherLimit | null;
 }
+
+export type OtherLimit =
+  | {
+      readonly cause: 'shared-memory';
+      /** The most that gives more occupancy, whatever the registers. */
+      readonly bytes: number;
+      readonly warps: number;
+      /** The most registers that allow that occupancy. */
+      readonly registers: number;
+    }
+  /** `warps` is what the hardware can hold. */
+  | { readonly cause: 'workgroup'; readonly invocations: number; readonly warps: number };
 
 export interface OccupancyStep {
   readonly registers: number;
@@ -205,6 +220,7 @@ export interface ListingLine {
   readonly text: string;
   /** -1 for a label. */
   readonly line: number;
+  readonly origin: Origin;
 }
 
 /** Every kind that a pass or a target records, with lines for places. */
@@ -247,15 +263,16 @@ export interface CompileResult {
   readonly pressure: Pressure | null;
   readonly values: ValueTable | null;
   readonly locations: Locations;
-  /** The names of the user's variables in GLSL or SPIR-V, each once. */
-  readonly variables: readonly string[];
+  /** For GLSL and SPIR-V, from the depth `screen` on. */
+  readonly source: SourceReport | null;
   readonly spills: readonly SpillReport[];
   readonly failure: FailureReport | null;
   readonly driverRisk: DriverRisk<DriverSign> | null;
   readonly textures: readonly TextureReport[];
-  /** These four are there only when the request asks for them. */
+  /** These five are there only when the request asks for them. */
   readonly details: Details | null;
   readonly listing: readonly ListingLine[] | null;
+  readonly nirListing: readonly ListingLine[] | null;
   readonly dumps: readonly { readonly pass: string; readonly text: string }[];
   readonly binary: Uint8Array | null;
 }

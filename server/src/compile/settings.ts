@@ -2,7 +2,7 @@
 import type { Diagnostic } from '../base/diagnostic';
 import { closestName } from '../base/wording';
 import { isEarlyDump, isUnrolledAlready } from '../front/text/early-dump';
-import type { Language, CompileInput } from '../front/source-shader';
+import type { Language, CompileInput, ShaderText } from '../front/source-shader';
 import { isSourceShader } from '../front/source-shader';
 import { readInfo, stageNamed } from '../front/text/header';
 import { spanAt } from '../front/text/statement';
@@ -71,11 +71,14 @@ function switchList(text: string, { switches }: Pipeline): string[] {
 
 const readers = {
   target: (text, { targets }) => ({
-    target: oneOf(
-      'target',
-      text,
-      targets.map(({ name }) => name),
-    ),
+    target:
+      text === 'default'
+        ? text
+        : oneOf(
+            'target',
+            text,
+            targets.map(({ name }) => name),
+          ),
   }),
   allocator: (text) => ({
     allocator: text === 'default' ? text : oneOf('allocator', text, allocatorNames),
@@ -115,7 +118,7 @@ export function addSetting(
 
 /** The shader's `// nirls:` comment, or in GLSL all of them. A bad entry is reported and left out. */
 export function readSettingsComment(
-  input: CompileInput,
+  input: ShaderText,
   pipeline = standardPipeline,
 ): {
   settings: Settings;
@@ -157,7 +160,13 @@ export function resolveSettings(input: CompileInput, request: CompileRequest): R
   ];
   const last = <Key extends keyof Settings>(key: Key): Settings[Key] =>
     layers.findLast((layer) => layer[key] !== undefined)?.[key];
-  const name = last('target') ?? (language === 'nir' ? defaultTargetName : defaultSourceTargetName);
+  const chosen = last('target') ?? 'default';
+  const name =
+    chosen !== 'default'
+      ? chosen
+      : language === 'nir'
+        ? defaultTargetName
+        : defaultSourceTargetName;
   const target = findTarget(pipeline, name);
   if (!target) throw new SettingError(`unknown target "${name}"`);
   const isOnByDefault = (entry: Switch): boolean => {

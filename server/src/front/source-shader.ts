@@ -13,7 +13,18 @@ export class SourceFiles {
   readonly names: string[] = [];
   readonly firstLines: number[] = [];
   lineCount = 0;
-  private readonly texts: (readonly string[])[] = [];
+  readonly texts: (readonly string[])[] = [];
+  /** By an included file's index: the line of the shader's own file through which it first came. */
+  readonly includedAt = new Map<number, number>();
+
+  /** Gives its methods back to one that has come from another thread. */
+  static revived(data: SourceFiles): SourceFiles {
+    return Object.assign(new SourceFiles(), data);
+  }
+
+  textOf(file: number): string {
+    return this.texts[file].join('\n');
+  }
 
   /** Returns the file's index. A module may name lines of a file whose text it lacks. */
   add(name: string, lines: readonly string[], lineCount = lines.length): number {
@@ -40,6 +51,12 @@ export class SourceFiles {
 /** By id: a value as typed, or raw bits. */
 export type Specializations = ReadonlyMap<number, string | bigint>;
 
+export interface SpecializationConstant {
+  readonly id: number;
+  /** Empty if the module gives none. */
+  readonly name: string;
+}
+
 /** One entry point, with its defines and specialisation constants settled. */
 export interface SourceShader {
   readonly language: Exclude<Language, 'nir'>;
@@ -50,6 +67,7 @@ export interface SourceShader {
   readonly files: SourceFiles;
   /** The `// nirls:` comments, without the keys that have been applied already. */
   readonly comments: readonly SettingsComment[];
+  readonly constants: readonly SpecializationConstant[];
   /** Null when it cannot be read. */
   info(): ShaderInfo | null;
   /** Passes change a shader, so each call gives a fresh one. What `vendor` lacks is `unsupported`. */
@@ -59,19 +77,24 @@ export interface SourceShader {
 
 export type CompileInput = ShaderSyntax | SourceShader;
 
-export function isSourceShader(input: CompileInput): input is SourceShader {
+export type SourceParts = Pick<SourceShader, 'language' | 'stage' | 'files' | 'comments'>;
+
+/** As much of either as it takes to put a result into words. */
+export type ShaderText = ShaderSyntax | SourceParts;
+
+export function isSourceShader<Source extends SourceParts>(
+  input: ShaderSyntax | Source,
+): input is Source {
   return 'language' in input;
 }
 
-export function lineCountOf(input: CompileInput): number {
+export function lineCountOf(input: ShaderText): number {
   return (isSourceShader(input) ? input.files : input).lineCount;
 }
 
-export function lineTextOf(input: CompileInput, line: number): string {
+export function lineTextOf(input: ShaderText, line: number): string {
   return (isSourceShader(input) ? input.files : input).lineText(line);
 }
-
-export type SourceParts = Pick<SourceShader, 'language' | 'stage' | 'files' | 'comments'>;
 
 /** Stands for a file that gave no module, so that it has a result like any other. */
 export function unreadableShader(parts: SourceParts, diagnostics: Diagnostic[]): SourceShader {
@@ -79,6 +102,7 @@ export function unreadableShader(parts: SourceParts, diagnostics: Diagnostic[]):
     ...parts,
     index: 0,
     name: '',
+    constants: [],
     info: () => null,
     build: () => ({ shader: null, diagnostics, approximate: false }),
     specialized: () => shader,

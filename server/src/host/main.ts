@@ -9,6 +9,7 @@ import type { TextEdit } from '../ide/text';
 import { traceFault } from './breakdown';
 import type { Answers, Change, Job, Order, ThreadData } from './messages';
 import { warmUpFor } from './warm-up';
+import { runGlslJob, runModuleJob } from './glsl/jobs';
 
 /** A thread reads one shader at a time, so it keeps little more of a log than the text. */
 const linesKeptParsed = 10_000;
@@ -23,6 +24,12 @@ parentPort?.on('message', (order: Order) => {
   if (order.kind === 'job') {
     return parentPort?.postMessage(run(update(order.document, order.changes), order.job));
   }
+  if (order.kind === 'glsl') {
+    return parentPort?.postMessage(
+      runGlslJob({ ...order, request: { ...order.request, checkpoint, onFault: traceFault } }),
+    );
+  }
+  if (order.kind === 'module') return parentPort?.postMessage(runModuleJob(order));
   documents.delete(order.document);
   latest = null;
 });

@@ -4,6 +4,7 @@ import type { CompileRequest } from '../compile/options';
 import type { CompileResult, Details } from '../compile/result';
 import type { Range } from '../front/text/shader-syntax';
 import type { TextEdit } from '../ide/text';
+import type { GlslJob, ModuleJob } from './glsl/jobs';
 
 /** Without a range it replaces the whole text. */
 export interface Change {
@@ -35,7 +36,9 @@ export type Order =
       readonly changes: readonly Change[];
       readonly job: Job;
     }
-  | { readonly kind: 'forget'; readonly document: number };
+  | { readonly kind: 'forget'; readonly document: number }
+  | GlslJob
+  | ModuleJob;
 
 export interface ThreadData {
   /** One word of shared memory, which the server sets to 1 when it no longer wants the running job. */

@@ -9,13 +9,21 @@ import type { OpenFile } from './open-file';
  */
 export async function noticeReload(file: OpenFile): Promise<void> {
   const { version, saved } = file;
-  const onDisk = await readIfChanged(file.uri, saved.savedAt).catch(() => null);
-  if (onDisk === null || file.version !== version || file.isBeingRead) return;
+  const isSaved = await wasWrittenSince(file.uri, saved.savedAt, () => file.document.text());
+  if (isSaved && file.version === version && !file.isBeingRead) file.markSaved();
+}
+
+/** Whether the file has changed on the disk since a time, and now has a text. */
+export async function wasWrittenSince(
+  uri: string,
+  since: number,
+  text: () => string,
+): Promise<boolean> {
+  const onDisk = await readIfChanged(uri, since).catch(() => null);
+  if (onDisk === null) return false;
   // An editor gives every line the same ending.
-  const [stored, shown] = [onDisk, file.document.text()].map((text) =>
-    text.replace(/\r\n?/g, '\n'),
-  );
-  if (stored === shown) file.markSaved();
+  const [stored, shown] = [onDisk, text()].map((each) => each.replace(/\r\n?/g, '\n'));
+  return stored === shown;
 }
 
 /** Rejects for a text that is no file, or whose file is gone. */

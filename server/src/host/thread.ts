@@ -5,6 +5,8 @@ import { mostSearchCompiles } from '../compile/budget-search';
 import { causeOfError, causeOfTimeout } from './breakdown';
 import type { Answers, Job, Order, ThreadData } from './messages';
 import type { SharedText } from './shared-text';
+import { limits } from '../base/limits';
+import type { GlslJob, GlslAnswer, ModuleJob } from './glsl/jobs';
 
 export interface ThreadLimits {
   readonly script: string;
@@ -52,17 +54,31 @@ export class CompileThread {
     job: Job & { kind: Kind },
     isWanted: () => boolean,
   ): Promise<Outcome<Answers[Kind]>> {
-    const worker = this.start();
     const changes = text.changesSince(this.revisions.get(text.id));
     this.revisions.set(text.id, text.revision);
-    Atomics.store(this.abandoned, 0, 0);
-    worker.postMessage({ kind: 'job', document: text.id, changes, job } satisfies Order);
 
     // A thread that is sent a whole text must parse all of it first.
     const isWhole = changes.some(({ range }) => !range);
     const { lineCount } = isWhole ? text.document : text.document.shaders[job.shader];
     const allowed =
       this.limits.milliseconds(lineCount) * (job.kind === 'budget-search' ? mostSearchCompiles : 1);
+    return this.send({ kind: 'job', document: text.id, changes, job }, allowed, isWanted);
+  }
+
+  runSource(job: GlslJob, isWanted: () => boolean): Promise<Outcome<GlslAnswer>>;
+  runSource(job: ModuleJob, isWanted: () => boolean): Promise<Outcome<string>>;
+  runSource(job: GlslJob | ModuleJob, isWanted: () => boolean): Promise<Outcome<unknown>> {
+    // How long the shader is shows only once its calls are inlined and its loops unrolled.
+    return this.send(job, this.limits.milliseconds(limits.instructions), isWanted);
+  }
+
+  private send<Answer>(
+    order: Order,
+    allowed: number,
+    isWanted: () => boolean,
+  ): Promise<Outcome<Answer>> {
+    Atomics.store(this.abandoned, 0, 0);
+    this.start().postMessage(order);
     return new Promise((settle) => {
       const deadline = setTimeout(() => this.stop(causeOfTimeout(allowed)), allowed);
       this.running = { isWanted, settle: settle as Running['settle'], deadline };

@@ -7,7 +7,8 @@ import type { CompileQueue } from './compile-queue';
 import type { Answers, Job } from './messages';
 import type { OpenFile } from './open-file';
 import type { SharedText } from './shared-text';
-import { CompileThread, type Outcome, type ThreadLimits } from './thread';
+import { type Outcome, type ThreadLimits } from './thread';
+import { ThreadQueue } from './thread-queue';
 
 const idleMilliseconds = 15_000;
 const nurseryMiB = 12;
@@ -17,13 +18,16 @@ const mostLinesOnOwnThread = 10_000;
 
 /** A huge log has a queue to itself, since its thread must read all of it first. */
 export class WhatIfQueues {
-  private readonly queues: readonly [usual: WhatIfQueue, huge: WhatIfQueue];
+  readonly usual: ThreadQueue;
+  private readonly queues: readonly [usual: ThreadQueue, huge: ThreadQueue];
 
   constructor(
     limits: ThreadLimits,
     private readonly keystrokes: CompileQueue,
   ) {
-    this.queues = [new WhatIfQueue(limits), new WhatIfQueue(limits)];
+    const queue = (): ThreadQueue => new ThreadQueue({ ...limits, nurseryMiB }, idleMilliseconds);
+    this.usual = queue();
+    this.queues = [this.usual, queue()];
   }
 
   /** `isWanted` must turn false when the text changes, since the job names a shader by its index. */
@@ -36,7 +40,7 @@ export class WhatIfQueues {
     const lines = document.shaders.at(job.shader)?.lineCount ?? 0;
     return lines > mostLinesOnOwnThread && !text.isHuge && this.keystrokes.isOpen(file)
       ? this.keystrokes.runWhenIdle(file, job, isWanted)
-      : this.queues[Number(text.isHuge)].run(text, job, isWanted);
+      : this.queues[Number(text.isHuge)].run((thread) => thread.run(text, job, isWanted), isWanted);
   }
 
   reconsider(): void {
@@ -50,31 +54,5 @@ export class WhatIfQueues {
 
   stop(): void {
     for (const { thread } of this.queues) thread.stop();
-  }
-}
-
-class WhatIfQueue {
-  readonly thread: CompileThread;
-  private last: Promise<unknown> = Promise.resolve();
-  private idle: NodeJS.Timeout | undefined;
-
-  constructor(limits: ThreadLimits) {
-    this.thread = new CompileThread({ ...limits, nurseryMiB });
-  }
-
-  run<Kind extends Job['kind']>(
-    text: SharedText,
-    job: Job & { kind: Kind },
-    isWanted: () => boolean,
-  ): Promise<Outcome<Answers[Kind]>> {
-    const outcome = this.last.then(async (): Promise<Outcome<Answers[Kind]>> => {
-      if (!isWanted()) return { kind: 'abandoned' };
-      clearTimeout(this.idle);
-      const settled = await this.thread.run(text, job, isWanted);
-      this.idle = setTimeout(() => this.thread.stop(), idleMilliseconds).unref();
-      return settled;
-    });
-    this.last = Promise.allSettled([outcome]).then(() => undefined);
-    return outcome;
   }
 }

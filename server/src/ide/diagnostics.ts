@@ -1,13 +1,15 @@
 /** A shader's diagnostics, for the editor and the command line alike. */
-import type { Diagnostic } from '../base/diagnostic';
-import type { CompileResult, SpillSite, TextureReport } from '../compile/result';
+import type { Diagnostic, Span } from '../base/diagnostic';
+import type { CompileResult, OtherLimit, SpillSite, TextureReport } from '../compile/result';
 import { readSettingsComment } from '../compile/settings';
-import type { CompileInput } from '../front/source-shader';
+import type { ShaderText } from '../front/source-shader';
+import { type SourceFiles, isSourceShader } from '../front/source-shader';
 import { describeDriverRisk } from './explain/driver-risk';
 import { describeStuck, stuckReasons, summarizeFailure } from './explain/failure';
 import { describeNextStep } from './explain/figures';
 import { type Phrase, phraseText } from './explain/prose';
 import { nameSpilled, spilledValues, summarizeSpill } from './explain/spill';
+import type { IncludedView } from './explain/subject';
 import { lineNamer, nameValue, type AnySubject } from './explain/subject';
 import { describeRefusal, isActionable } from './explain/texture';
 import { codeSpan, nameSpan, operationSpan } from './statements';
@@ -16,13 +18,17 @@ import { codeSpan, nameSpan, operationSpan } from './statements';
 const namedStuckValues = 8;
 
 /** In the order of their lines, which count from the shader's first. */
-export function diagnosticsOf(syntax: CompileInput, result: CompileResult): Diagnostic[] {
+export function diagnosticsOf(syntax: ShaderText, result: CompileResult): Diagnostic[] {
   return [...readSettingsComment(syntax).diagnostics, ...compileDiagnostics(syntax, result)];
 }
 
 /** Without those about the settings comment, which several shaders can share. */
-export function compileDiagnostics(syntax: CompileInput, result: CompileResult): Diagnostic[] {
-  const subject = { syntax, result };
+export function compileDiagnostics(
+  syntax: ShaderText,
+  result: CompileResult,
+  view?: IncludedView,
+): Diagnostic[] {
+  const subject = { syntax, result, view };
   return [
     ...result.diagnostics,
     ...failure(subject),
@@ -70,6 +76,17 @@ function pressure({ syntax, result }: AnySubject): Diagnostic[] {
   if (!step || !result.pressure) return [];
   const { peak, peakLine } = result.pressure;
   const about = result.status === 'approximate' ? 'about ' : '';
+  const otherLimit = isSourceShader(syntax) && !result.stats?.spills && result.pressure.otherLimit;
+  if (otherLimit) {
+    return [
+      {
+        span: spanOfLimit(syntax.files, otherLimit),
+        severity: 'information',
+        code: 'pressure',
+        message: step,
+      },
+    ];
+  }
   return [
     {
       span: operationSpan(syntax, peakLine),
@@ -78,6 +95,15 @@ function pressure({ syntax, result }: AnySubject): Diagnostic[] {
       message: `Demand peaks here at ${about}${peak}. ${step}`,
     },
   ];
+}
+
+/** The first line that declares shared memory, or the workgroup's size. */
+function spanOfLimit(files: SourceFiles, { cause }: OtherLimit): Span {
+  const declares = cause === 'workgroup' ? /^[^/]*\blocal_size_/ : /^\s*(\w+\s+)?shared\s/;
+  for (let line = 0; line < files.lineCount; line++) {
+    if (declares.test(files.lineText(line))) return files.spanOf(line);
+  }
+  return files.spanOf(0);
 }
 
 function spills(subject: AnySubject): Diagnostic[] {
@@ -89,7 +115,9 @@ function spills(subject: AnySubject): Diagnostic[] {
       message: `${verb} ${name}${at.loopDepth > 0 ? ` at loop depth ${at.loopDepth}` : ''}`,
     });
     return {
-      span: nameSpan(syntax, value.line),
+      span:
+        result.source?.variables[value.components[0].component]?.span ??
+        nameSpan(syntax, value.line),
       severity: 'warning',
       code: 'spill',
       message: words(subject, summarizeSpill(subject, value)),
@@ -98,7 +126,7 @@ function spills(subject: AnySubject): Diagnostic[] {
   });
 }
 
-function textureForm(syntax: CompileInput, { line, form, refusal }: TextureReport): Diagnostic[] {
+function textureForm(syntax: ShaderText, { line, form, refusal }: TextureReport): Diagnostic[] {
   if (!isActionable(refusal)) return [];
   const span = operationSpan(syntax, line);
   const reason = describeRefusal(refusal);

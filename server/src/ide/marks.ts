@@ -1,9 +1,10 @@
 /** The places that lenses, commands and the scroll bar lead to: the peak, and spill code. */
 import type { Span } from '../base/diagnostic';
 import type { CompileResult } from '../compile/result';
+import { isSourceShader } from '../front/source-shader';
 import { spanAt, usesOf } from '../front/text/statement';
 import { type SpilledValue, spilledValues } from './explain/spill';
-import type { Subject } from './explain/subject';
+import type { AnySubject } from './explain/subject';
 import { definitionAt, nameSpan, operationSpan } from './statements';
 
 export interface SpillMark {
@@ -12,7 +13,7 @@ export interface SpillMark {
 }
 
 /** In line order, with one mark of a kind on a line. */
-export function spillMarks({ syntax, result }: Subject): SpillMark[] {
+export function spillMarks({ syntax, result }: AnySubject): SpillMark[] {
   const values = spilledValues(result);
   const sites = (kind: 'store' | 'reload'): SpillMark[] => {
     const lines = new Set(values.flatMap((value) => value[`${kind}s`].map(({ line }) => line)));
@@ -45,10 +46,11 @@ export function spillCodeByLine(result: CompileResult): Map<number, SpillCode> {
 }
 
 /** Each line with a store or a reload, once, at the name of a value concerned if the line has one. */
-export function spillSites({ syntax, result }: Subject): Span[] {
+export function spillSites({ syntax, result }: AnySubject): Span[] {
   return [...spillCodeByLine(result)]
     .sort(([first], [second]) => first - second)
     .map(([line, { stores, reloads }]) => {
+      if (isSourceShader(syntax)) return operationSpan(syntax, line);
       const names = [...reloads, ...stores].map((value) => definitionAt(syntax, value.line)?.name);
       const words = [...usesOf(syntax.statements[line]), definitionAt(syntax, line)?.word];
       const word = words.find((each) => each && names.includes(each.text));
@@ -56,6 +58,6 @@ export function spillSites({ syntax, result }: Subject): Span[] {
     });
 }
 
-export function peakSpan({ syntax, result }: Subject): Span | null {
+export function peakSpan({ syntax, result }: AnySubject): Span | null {
   return result.pressure ? operationSpan(syntax, result.pressure.peakLine) : null;
 }

@@ -3,7 +3,11 @@ import { placeOfLine } from '../base/locations';
 import type { CompileResult } from '../compile/result';
 import { groupBy } from './explain/grouping';
 import { liveAtPeak } from './explain/peak';
-import { type AnySubject, nameComponents } from './explain/subject';
+import type { Phrase } from './explain/prose';
+import { phraseText, sentences } from './explain/prose';
+import { describeConstruct } from './explain/source/constructs';
+import { describeVariable, registersHeldBy, variableLabel } from './explain/source/variables';
+import { type AnySubject, lineNamer, nameComponents } from './explain/subject';
 
 export interface Place {
   readonly file: string;
@@ -49,6 +53,63 @@ export function liveRecords(subject: AnySubject): LiveRecord[] {
       line: parts[0].line,
     }))
     .sort((first, second) => second.registers - first.registers);
+}
+
+/** The author's variables, loops, ifs and functions, each with the words that its hover has. */
+export function sourceRecords(subject: AnySubject): SourceRecords | null {
+  const { result } = subject;
+  const { source } = result;
+  const words = (all: readonly Phrase[]): string => phraseText(sentences(all), lineNamer(subject));
+  return (
+    source && {
+      variables: source.variables.map((variable) => ({
+        name: variable.name,
+        line: variable.line,
+        registers: registersHeldBy(result, variable),
+        uniform: variable.uniformity && variable.uniformity === 'uniform',
+        spilled: variable.spilled > 0,
+        summary: variableLabel(result, variable),
+        explanation: words(describeVariable(result, variable)),
+      })),
+      constructs: source.constructs.map((construct) => ({
+        kind: construct.kind,
+        line: construct.span.line,
+        explanation: words(describeConstruct(source, construct)),
+      })),
+      functions: source.functions
+        .filter(({ peak }) => peak >= 0)
+        .map(({ name, span, instructions, peak }) => ({
+          name,
+          line: span.line,
+          inst: instructions,
+          demand: peak,
+        })),
+    }
+  );
+}
+
+export interface SourceRecords {
+  readonly variables: readonly {
+    readonly name: string;
+    readonly line: number;
+    readonly registers: number;
+    /** Null where the target or the variable gives no answer. */
+    readonly uniform: boolean | null;
+    readonly spilled: boolean;
+    readonly summary: string;
+    readonly explanation: string;
+  }[];
+  readonly constructs: readonly {
+    readonly kind: 'loop' | 'if';
+    readonly line: number;
+    readonly explanation: string;
+  }[];
+  readonly functions: readonly {
+    readonly name: string;
+    readonly line: number;
+    readonly inst: number;
+    readonly demand: number;
+  }[];
 }
 
 /** The lines that have machine code, in order. It needs a result with a listing. */

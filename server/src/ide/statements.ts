@@ -1,6 +1,6 @@
 /** Finds the parts of a shader's text that a line of a compile's result refers to. */
 import type { Span } from '../base/diagnostic';
-import type { CompileInput } from '../front/source-shader';
+import type { ShaderText } from '../front/source-shader';
 import { isSourceShader } from '../front/source-shader';
 import { colourEscape } from '../front/text/line/pasted-text';
 import type { ShaderSyntax } from '../front/text/shader-syntax';
@@ -47,7 +47,7 @@ export function definitionAt(syntax: ShaderSyntax, line: number): Defined | null
 }
 
 /** The code of a line, without its log prefix, indentation or comment. */
-export function codeSpan(syntax: CompileInput, line: number): Span {
+export function codeSpan(syntax: ShaderText, line: number): Span {
   if (isSourceShader(syntax)) return syntax.files.spanOf(line);
   const within = Math.max(0, Math.min(line, syntax.lineCount - 1));
   return spanAt(within, syntax.statements[within]);
@@ -64,14 +64,14 @@ export function tidied(code: string): string {
 }
 
 /** The name that a line defines, or else its operation. */
-export function nameSpan(syntax: CompileInput, line: number): Span {
+export function nameSpan(syntax: ShaderText, line: number): Span {
   if (isSourceShader(syntax)) return codeSpan(syntax, line);
   const defined = definitionAt(syntax, line);
   return defined ? spanAt(line, defined.word) : operationSpan(syntax, line);
 }
 
 /** The operation on a line, or else all of its code. */
-export function operationSpan(syntax: CompileInput, line: number): Span {
+export function operationSpan(syntax: ShaderText, line: number): Span {
   if (isSourceShader(syntax)) return codeSpan(syntax, line);
   const opcode = instructionAt(syntax, line)?.opcode;
   return opcode?.text ? spanAt(line, opcode) : codeSpan(syntax, line);

@@ -1,5 +1,7 @@
 /** Offers each fix with the effect that compiling the edited text showed. */
 import {
+  type CancellationToken,
+  type CodeActionParams,
   type CodeAction,
   CodeActionKind,
   CodeActionTriggerKind,
@@ -16,8 +18,10 @@ import { proposeFixes } from '../ide/fixes/propose';
 import { shaderNear } from '../ide/structure';
 import { commands, type FixParams } from './extensions';
 import { Inquiry } from './inquiry';
-import { Overtaken, type Session } from './session';
+import type { Session } from './session';
 import { toDiagnostic } from './to-protocol';
+import { glslActions } from './glsl/features';
+import { Overtaken } from './interruptions';
 
 /** Editors ask again at every move of the cursor, so the last answer's compiles are kept. */
 const measurements = new WeakMap<CompileResult, Map<string, CompileResult>>();
@@ -26,38 +30,56 @@ const measurements = new WeakMap<CompileResult, Map<string, CompileResult>>();
 const mostLinesUnasked = 5_000;
 
 export function serveCodeActions(session: Session): void {
-  session.connection.onCodeAction(
-    session.aboutFile(async (file, { range, context }, token) => {
-      if (context.only?.some((kind) => kind === CodeActionKind.QuickFix) === false) return [];
-      const { textDocument, workspace } = session.capabilities;
-      const takesLiterals = Boolean(textDocument?.codeAction?.codeActionLiteralSupport);
-      if (!takesLiterals && !workspace?.applyEdit) return [];
-      const invoked = context.triggerKind !== CodeActionTriggerKind.Automatic;
-      const lineCount = shaderNear(file.document, range.start.line)?.lineCount ?? 0;
-      if (!invoked && lineCount > mostLinesUnasked) return [];
-      const { version } = file;
-      const subject = await session.subjectNear(file, range.start.line, token);
-      // The range means nothing in a later text.
-      if (!subject || file.version !== version) return [];
-      const inquiry = new Inquiry(session, file, subject, token);
-      try {
-        const actions = await measuredActions(session, inquiry, range, invoked);
-        return takesLiterals ? actions : actions.map((action) => asCommand(action, file));
-      } catch (error) {
-        if (error instanceof Overtaken) return [];
-        throw error;
-      }
-    }),
+  const measure = session.aboutFile<CodeActionParams, CodeAction[]>(
+    (file, params, token) => nirActions(session, file, params, token),
+    (inquiry, { range }) => glslActions(inquiry, range),
   );
+  session.connection.onCodeAction(async (params, token) => {
+    session.requireRunning();
+    if (params.context.only?.some((kind) => kind === CodeActionKind.QuickFix) === false) return [];
+    const { textDocument, workspace } = session.capabilities;
+    const takesLiterals = Boolean(textDocument?.codeAction?.codeActionLiteralSupport);
+    if (!takesLiterals && !workspace?.applyEdit) return [];
+    const { uri } = params.textDocument;
+    const [version, actions] = await Promise.all([session.versionOf(uri), measure(params, token)]);
+    // The range means nothing in a later text.
+    if (version === undefined || version !== (await session.versionOf(uri))) return [];
+    return takesLiterals ? actions : actions?.map((action) => asCommand(action, uri, version));
+  });
 }
 
-function asCommand({ title, edit }: CodeAction, { uri, version }: OpenFile): Command {
+async function nirActions(
+  session: Session,
+  file: OpenFile,
+  { range, context }: CodeActionParams,
+  token: CancellationToken,
+): Promise<CodeAction[]> {
+  const invoked = context.triggerKind !== CodeActionTriggerKind.Automatic;
+  const lineCount = shaderNear(file.document, range.start.line)?.lineCount ?? 0;
+  if (!invoked && lineCount > mostLinesUnasked) return [];
+  const { version } = file;
+  const subject = await session.subjectNear(file, range.start.line, token);
+  if (!subject || file.version !== version) return [];
+  try {
+    return await measuredActions(
+      session,
+      new Inquiry(session, file, subject, token),
+      range,
+      invoked,
+    );
+  } catch (error) {
+    if (error instanceof Overtaken) return [];
+    throw error;
+  }
+}
+
+function asCommand({ title, edit }: CodeAction, uri: string, version: number): Command {
   const params: FixParams = { uri, version, edits: edit!.changes![uri] };
   return { title, command: commands.applyFix, arguments: [params] };
 }
 
 export async function applyFix(session: Session, fix: FixParams | undefined): Promise<null> {
-  if (!fix || (await session.withFile(fix.uri, (file) => file?.version)) !== fix.version) {
+  if (!fix || (await session.versionOf(fix.uri)) !== fix.version) {
     throw new ResponseError(LSPErrorCodes.ContentModified, 'The fix is not for the current text');
   }
   await session.connection.workspace.applyEdit({ changes: { [fix.uri]: fix.edits } });

@@ -19,11 +19,15 @@ import type {
 } from './extensions';
 import { Inquiry } from './inquiry';
 import type { Session } from './session';
-import { checkedChoices } from './settings';
+import { checkedChoices, checkedSourceChoices } from './setting-values';
+import { readSpecialization } from '../front/glsl/comments';
+import { GlslInquiry } from './glsl/inquiry';
+import { settingsOf } from './glsl/views';
 
 interface Compiled {
   readonly side: Omit<ComparedSide, 'nir'>;
-  readonly syntax: ShaderSyntax;
+  /** The text, for GLSL. */
+  readonly syntax: ShaderSyntax | string;
   readonly result: CompileResult;
 }
 
@@ -53,12 +57,43 @@ export async function compare(
   const left = await compileSide(session, leftShader, token);
   const right = left && (await compileSide(session, rightShader, token));
   if (!left || !right) return null;
-  const [leftSource, rightSource] = alignedSources(left.syntax, right.syntax);
+  const [leftSource, rightSource] = sourcesOf(left.syntax, right.syntax);
   return {
     left: { ...left.side, nir: leftSource },
     right: { ...right.side, nir: rightSource },
     rows: compareFigures(left.result, right.result),
   };
+}
+
+function sourcesOf(left: Compiled['syntax'], right: Compiled['syntax']): readonly string[] {
+  if (typeof left !== 'string' && typeof right !== 'string') return alignedSources(left, right);
+  return [left, right].map((side) =>
+    typeof side === 'string' ? side : alignedSources(side, side)[0],
+  );
+}
+
+async function compileGlsl(
+  session: Session,
+  inquiry: GlslInquiry,
+  { choices, saved }: ComparedShader,
+): Promise<Compiled> {
+  const { defines = [], specializations = [] } = checkedSourceChoices(choices);
+  const compiled = await inquiry.vary({
+    request: { overrides: checkedChoices(choices), listing: true },
+    options: { defines, specializations: new Map(specializations.map(readSpecialization)) },
+    openTexts: session.glsl.project.texts(saved ? 'saved' : 'current'),
+  });
+  const { result, openTexts } = compiled;
+  const title = [
+    `${inquiry.shown.shader.name}${saved ? ' as saved' : ''}`,
+    [
+      describeSettings(settingsOf(compiled)),
+      ...defines.map((define) => `define=${define}`),
+      ...specializations.map((constant) => `spec=${constant}`),
+    ].join(' '),
+  ].join(' · ');
+  const side = { title, status: result.status, stats: result.stats, code: normalisedCode(result) };
+  return { syntax: openTexts.get(inquiry.file.path) ?? '', result, side };
 }
 
 async function compileSide(
@@ -76,6 +111,13 @@ async function compileSide(
     return { syntax, result, side: { title, status, stats, code: normalisedCode(result) } };
   };
   if ('uri' in shader) {
+    const { project } = session.glsl;
+    const glsl = project.fileAt(shader.uri);
+    if (glsl) {
+      return GlslInquiry.about(project, glsl, token, (inquiry) =>
+        compileGlsl(session, inquiry, shader),
+      );
+    }
     return session.withFile(shader.uri, (file) =>
       file ? Inquiry.about(session, file, shader.line, token, describe) : null,
     );

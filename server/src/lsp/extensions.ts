@@ -13,6 +13,7 @@ import type { Sweep } from '../ide/views/sweep';
 
 /** The `nirls` section of the editor's settings. */
 export interface EditorSettings {
+  /** `default` is `gm107` for NIR, and `navi21` for GLSL and SPIR-V. */
   target: string;
   /** `default` is the target's own. */
   allocator: 'default' | 'gcra' | 'ssa';
@@ -20,6 +21,14 @@ export interface EditorSettings {
   maxRegs: number;
   enable: string[];
   disable: string[];
+  /** False leaves GLSL files alone. */
+  glsl: boolean;
+  /** A relative one counts from the workspace folder. */
+  includePaths: string[];
+  /** Each is `NAME` or `NAME=VALUE`. */
+  defines: string[];
+  /** `glslang` or a command. Empty is the built-in one. A client must not take it from a workspace that is not trusted. */
+  compiler: string;
   inlays: {
     /** Each value's registers. */
     registers: boolean;
@@ -33,11 +42,15 @@ export interface EditorSettings {
 }
 
 export const defaultSettings: EditorSettings = {
-  target: 'gm107',
+  target: 'default',
   allocator: 'default',
   maxRegs: 0,
   enable: [],
   disable: [],
+  glsl: true,
+  includePaths: [],
+  defines: [],
+  compiler: '',
   inlays: { registers: true, fates: true, demand: true, textures: true },
 };
 
@@ -45,6 +58,8 @@ export const defaultSettings: EditorSettings = {
 export interface ClientOptions {
   /** The client shows what `nirls.showSpills` and `nirls.goToPeak` return, so the server does not. */
   showsLocations?: boolean;
+  /** The client opens NIR only under the language `nir`, so any other file is GLSL or included by some. */
+  namesNir?: boolean;
 }
 
 /** Commands that run on the server. The first two take one `ShaderParams` and return `Location[]`. */
@@ -55,6 +70,9 @@ export const commands = {
   /** Stands for a fix in a client that takes code actions only as commands. Takes one `FixParams`. */
   applyFix: 'nirls.applyFix',
 } as const;
+
+/** What a click on a lens runs. */
+export const commandOfAction = { peak: commands.goToPeak, spills: commands.showSpills };
 
 /** The shader that holds a line; between shaders the next one, and after them all the last. */
 export interface ShaderParams {
@@ -78,9 +96,12 @@ export interface Choices {
   maxRegs?: number;
   enable?: string[];
   disable?: string[];
+  /** For GLSL: `NAME` or `NAME=VALUE`, and `ID=VALUE`. */
+  defines?: string[];
+  specializations?: string[];
 }
 
-export type SettingKey = keyof Choices;
+export type SettingKey = Exclude<keyof Choices, 'defines' | 'specializations'>;
 
 export interface ShaderFigures {
   /** The document's version that these are for. */
@@ -109,9 +130,26 @@ export interface ShaderFigures {
     fullBudget: number | null;
     /** Every switch that is on. */
     enabled: string[];
+    /** Those that would be, for this shader, if no setting named any. */
+    enabledByDefault: string[];
     /** The `// nirls:` comment in force, and the keys that it sets. */
     comment: { line: number; keys: SettingKey[] } | null;
   };
+  /** Only for a GLSL document. */
+  glsl?: GlslFigures;
+}
+
+/** All names are from the user's files: keep them text. */
+export interface GlslFigures {
+  /** Of the shader. For an included file, that is the last one in view that includes it. */
+  uri: string;
+  included: string[];
+  /** Those of its `// nirls:` comments. */
+  defines: string[];
+  /** What its `#if`s test. */
+  macros: string[];
+  /** `value` is what a comment sets. */
+  constants: { id: number; name: string; value: string | null }[];
 }
 
 export interface Catalogue {
@@ -128,8 +166,8 @@ export interface Catalogue {
 }
 
 export interface SettingsEditParams extends ShaderParams {
-  /** Null removes a key. `enable` and `disable` are added to those that the comment has. */
-  change: { [Key in SettingKey]?: Choices[Key] | null };
+  /** Null removes a key. `enable` and `disable` are added to those that the comment has, and the other lists replace its own. */
+  change: { [Key in keyof Choices]?: Choices[Key] | null };
 }
 
 export interface ChartData extends PressureSeries {
@@ -149,10 +187,16 @@ export interface Marks {
   spills: { range: Range; kind: 'value' | 'store' | 'reload' }[];
 }
 
+/** `nir` is the shader after all its NIR passes. */
+export type ListingForm = 'machine' | 'nir';
+
 export interface Listing {
   figures: ShaderFigures;
-  /** Empty when the shader does not compile. `sourceLine` is -1 for a label. */
-  lines: { text: string; sourceLine: number }[];
+  /**
+   * Empty when the shader does not compile. `sourceLine` is -1 for a label, and for whatever else has no line in
+   * the document. In GLSL, `calls` are the document's lines that lead to it.
+   */
+  lines: { text: string; sourceLine: number; calls?: number[] }[];
 }
 
 export interface PassList {
@@ -182,6 +226,8 @@ export interface ListedShader {
 /** A shader of an open document, or of `text`; there without a line, the first. */
 export type ComparedShader = (ShaderParams | { text: string; line?: number }) & {
   choices?: Choices;
+  /** For GLSL: with every file as it was last saved. */
+  saved?: boolean;
 };
 
 export interface ComparedSide {
@@ -189,7 +235,7 @@ export interface ComparedSide {
   title: string;
   status: Status;
   stats: Stats | null;
-  /** The source. On the right, a value or block has the name of the one that it matches on the left. */
+  /** The source, which may be GLSL. On the right, a value or block has the name of the one that it matches on the left. */
   nir: string;
   /** The machine code, without the numbers of registers and labels. */
   code: string;
@@ -213,7 +259,7 @@ export interface Requests {
   /** Takes many compiles; cancel it when the text changes. */
   'nirls/budgetSweep': { params: ShaderParams; result: BudgetSweep | null };
   'nirls/marks': { params: { uri: string }; result: Marks | null };
-  'nirls/listing': { params: ShaderParams; result: Listing | null };
+  'nirls/listing': { params: ShaderParams & { form?: ListingForm }; result: Listing | null };
   'nirls/passes': { params: ShaderParams; result: PassList | null };
   'nirls/passDump': { params: PassDumpParams; result: PassDump | null };
   /** Waits for no compile. */
@@ -222,12 +268,14 @@ export interface Requests {
     params: { left: ComparedShader; right: ComparedShader };
     result: Comparison | null;
   };
+  /** A SPIR-V module as NIR. Where it is opened under the module's path, Go to Definition leads to its source. */
+  'nirls/moduleText': { params: { base64: string }; result: string | null };
   /** The start of a file is enough. */
   'nirls/looksLikeNir': { params: { text: string }; result: boolean };
 }
 
 export interface Notifications {
-  /** From the client: these lines' shaders are compiled first. */
+  /** From the client: these lines' shaders are compiled first. A GLSL file counts as the last in view. */
   'nirls/visibleRanges': { uri: string; ranges: { firstLine: number; lastLine: number }[] };
   /** From the server: shaders were compiled anew, after an edit or a change of settings. */
   'nirls/figuresChanged': { uri: string; version: number };

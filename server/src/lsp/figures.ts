@@ -3,7 +3,6 @@ import {
   type CancellationToken,
   type DocumentSymbol,
   type Hover,
-  MarkupKind,
   type Position,
   type Range,
   type SemanticTokens,
@@ -13,8 +12,7 @@ import {
 } from 'vscode-languageserver';
 import type { Lines } from '../front/text/shader-syntax';
 import type { OpenFile } from '../host/open-file';
-import { markdown } from '../ide/explain/markdown';
-import { plainText } from '../ide/explain/prose';
+import { linksIn } from '../ide/explain/markdown';
 import { explainsFailure, hoverAt } from '../ide/hover';
 import { inlaysOf } from '../ide/inlays';
 import { peakChanges } from '../ide/lenses';
@@ -24,6 +22,8 @@ import { shadersIn } from '../ide/structure';
 import { rangeOf } from '../ide/text';
 import { Inquiry } from './inquiry';
 import type { Session } from './session';
+import { glslInlays, glslHover } from './glsl/features';
+import { toMarkup } from './to-protocol';
 
 /** An outline cannot be refreshed, so it waits longer for a log's figures than other features do. */
 const outlineMilliseconds = 5_000;
@@ -39,24 +39,32 @@ export function serveFigures(session: Session): void {
   const { connection } = session;
 
   connection.languages.inlayHint.on(
-    session.aboutFile(async (file, { range }, token) => {
-      const lines = linesOf(range);
-      await session.compiled(file, () => shadersIn(file.document, lines), token, 'inlayHint');
-      const inlays = await session.mapShaders(
-        file,
-        shadersIn(file.document, lines),
-        token,
-        (syntax) => {
-          const result = file.resultOf(syntax);
-          return result ? inlaysOf({ syntax, result }, lines, session.inlays) : [];
-        },
-      );
-      return inlays.flat();
-    }),
+    session.aboutFile(
+      async (file, { range }, token) => {
+        const lines = linesOf(range);
+        await session.compiled(file, () => shadersIn(file.document, lines), token, 'inlayHint');
+        const inlays = await session.mapShaders(
+          file,
+          shadersIn(file.document, lines),
+          token,
+          (syntax) => {
+            const result = file.resultOf(syntax);
+            return result ? inlaysOf({ syntax, result }, lines, session.inlays) : [];
+          },
+        );
+        return inlays.flat();
+      },
+      (inquiry, { range }) => glslInlays(session, inquiry, range),
+      true,
+    ),
   );
 
   connection.onHover(
-    session.aboutFile((file, { position }, token) => hover(session, file, position, token)),
+    session.aboutFile(
+      (file, { position }, token) => hover(session, file, position, token),
+      (inquiry, { position }) => glslHover(session, inquiry, position),
+      true,
+    ),
   );
 
   connection.onDocumentSymbol(
@@ -105,14 +113,11 @@ function hover(
     const extras = explainsFailure(inquiry.subject, shaderLine) ? await inquiry.extras() : {};
     const found = hoverAt(await inquiry.detailed(), shaderLine, character, extras);
     if (!found) return null;
-    const formats = session.capabilities.textDocument?.hover?.contentFormat;
-    const contents =
-      formats && !formats.includes(MarkupKind.Markdown)
-        ? { kind: MarkupKind.PlainText, value: plainText(found.passages, syntax.firstLine) }
-        : {
-            kind: MarkupKind.Markdown,
-            value: markdown(found.passages, { uri: file.uri, firstLine: syntax.firstLine }),
-          };
+    const contents = toMarkup(
+      session.capabilities,
+      found.passages,
+      linksIn({ uri: file.uri, firstLine: syntax.firstLine }),
+    );
     return { contents, range: rangeOf(syntax, found.span) };
   });
 }

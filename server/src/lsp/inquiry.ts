@@ -7,7 +7,8 @@ import type { OpenFile } from '../host/open-file';
 import type { Outcome } from '../host/thread';
 import type { Extras, Subject } from '../ide/explain/subject';
 import type { TextEdit } from '../ide/text';
-import { Overtaken, type Session, throwIfCancelled } from './session';
+import type { Session } from './session';
+import { Overtaken, throwIfCancelled } from './interruptions';
 
 const knownExtras = new WeakMap<CompileResult, Extras>();
 
@@ -25,6 +26,10 @@ export class Inquiry {
   ) {
     this.generation = file.generation;
     token.onCancellationRequested(() => session.whatIf.reconsider());
+  }
+
+  get version(): number {
+    return this.file.version;
   }
 
   /** Answers for the shader at or near a line, and starts again when an edit overtakes it. */

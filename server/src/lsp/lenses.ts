@@ -4,18 +4,17 @@ import type { Span } from '../base/diagnostic';
 import type { ShaderSyntax } from '../front/text/shader-syntax';
 import type { OpenFile } from '../host/open-file';
 import { noticeReload } from '../host/reload';
-import type { Subject } from '../ide/explain/subject';
+import type { AnySubject } from '../ide/explain/subject';
 import { lensesOf, type LensExtras, peakChanges } from '../ide/lenses';
 import { peakSpan, spillSites } from '../ide/marks';
 import { rangeOf } from '../ide/text';
 import { applyFix } from './code-actions';
-import { commands, type ShaderParams } from './extensions';
+import { commandOfAction, commands, type ShaderParams } from './extensions';
 import type { Session } from './session';
 import { toLocation } from './to-protocol';
+import { glslLenses } from './glsl/features';
 
-const commandOfAction = { peak: commands.goToPeak, spills: commands.showSpills };
-
-const destinations = new Map<string, (subject: Subject) => Span[]>([
+const destinations = new Map<string, (subject: AnySubject) => Span[]>([
   [commands.showSpills, spillSites],
   [commands.goToPeak, (subject) => [peakSpan(subject) ?? []].flat()],
 ]);
@@ -24,15 +23,18 @@ export function serveLenses(session: Session): void {
   const { connection } = session;
 
   connection.onCodeLens(
-    session.aboutFile(async (file, _, token) => {
-      await noticeReload(file);
-      await session.compiled(file, () => file.document.shaders, token, 'codeLens');
-      const changes = peakChanges(file.document, (syntax) => file.resultOf(syntax));
-      const listsSpills = session.options.showsLocations;
-      return file.document.shaders.flatMap((syntax) =>
-        codeLenses(file, syntax, { peakChange: changes.get(syntax), listsSpills }),
-      );
-    }),
+    session.aboutFile(
+      async (file, _, token) => {
+        await noticeReload(file);
+        await session.compiled(file, () => file.document.shaders, token, 'codeLens');
+        const changes = peakChanges(file.document, (syntax) => file.resultOf(syntax));
+        const listsSpills = session.options.showsLocations;
+        return file.document.shaders.flatMap((syntax) =>
+          codeLenses(file, syntax, { peakChange: changes.get(syntax), listsSpills }),
+        );
+      },
+      (inquiry) => glslLenses(session, inquiry),
+    ),
   );
 
   // An editor resolves the lenses that are on screen, which puts their shaders first.
@@ -56,11 +58,18 @@ export function serveLenses(session: Session): void {
           `Expected ${known}, with the argument { uri, line }.`,
         );
       }
-      const file = await session.fileAt(params.uri);
-      const subject = file && (await session.subjectNear(file, params.line ?? 0, token));
-      if (!subject) return [];
-      const anchor = { uri: file.uri, firstLine: subject.syntax.firstLine };
-      const locations = find(subject).map((span) => toLocation(anchor, span));
+      const locate = session.aboutFile<ShaderParams, Location[]>(
+        async (file, { line }) => {
+          const subject = await session.subjectNear(file, line, token);
+          return subject
+            ? find(subject).map((span) =>
+                toLocation({ uri: file.uri, firstLine: subject.syntax.firstLine }, span),
+              )
+            : [];
+        },
+        (inquiry) => find(inquiry.subject).map(inquiry.locate),
+      );
+      const locations = (await locate({ uri: params.uri, line: params.line ?? 0 }, token)) ?? [];
       if (locations.length > 0) reveal(session, locations[0]);
       return locations;
     }),

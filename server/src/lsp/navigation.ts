@@ -1,5 +1,10 @@
 /** Finding one's way in the text. None of these waits for a compile. */
-import { DocumentHighlightKind, type Position, type SelectionRange } from 'vscode-languageserver';
+import {
+  type Location,
+  DocumentHighlightKind,
+  type Position,
+  type SelectionRange,
+} from 'vscode-languageserver';
 import type { NirDocument, ShaderSyntax } from '../front/text/shader-syntax';
 import type { OpenFile } from '../host/open-file';
 import { foldsOf } from '../ide/folding';
@@ -7,6 +12,7 @@ import { definitionOf, nameAt, type Occurrence, occurrencesOf } from '../ide/nam
 import { selectionsAt } from '../ide/selection';
 import { rangeOf } from '../ide/text';
 import type { Session } from './session';
+import { placeInComment } from '../ide/source/as-nir';
 
 /** Runs `answer` when the position is on a name. */
 export function onName<Result>(
@@ -23,11 +29,13 @@ export function serveNavigation(session: Session): void {
   const { connection } = session;
 
   connection.onDefinition(
-    session.aboutFile((file, { position }) =>
-      onName(file, position, (syntax, named) => {
-        const definition = definitionOf(syntax, named);
-        return definition && { uri: file.uri, range: rangeOf(syntax, definition.span) };
-      }),
+    session.aboutFile(
+      (file, { position }) =>
+        sourceAt(session, file, position) ??
+        onName(file, position, (syntax, named) => {
+          const definition = definitionOf(syntax, named);
+          return definition && { uri: file.uri, range: rangeOf(syntax, definition.span) };
+        }),
     ),
   );
 
@@ -65,6 +73,22 @@ export function serveNavigation(session: Session): void {
       positions.map((position) => selectionRange(document, position)),
     ),
   );
+}
+
+/** In the NIR of a SPIR-V module, a comment names the line of the source that the code below it is from. */
+function sourceAt(
+  { moduleSources }: Session,
+  { uri, document }: OpenFile,
+  { line }: Position,
+): Location | null {
+  const place = line < document.lineCount ? placeInComment(document.lineText(line)) : null;
+  const found = place && moduleSources.locate(uri, place.name);
+  return found
+    ? {
+        uri: found,
+        range: rangeOf({ firstLine: 0 }, { line: Math.max(place.line, 0), start: 0, end: 0 }),
+      }
+    : null;
 }
 
 function selectionRange(document: NirDocument, position: Position): SelectionRange {

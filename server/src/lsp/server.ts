@@ -18,7 +18,6 @@ import { serveFigures } from './figures';
 import { serveLenses } from './lenses';
 import { serveNavigation } from './navigation';
 import { Session } from './session';
-import { SettingsFollower } from './settings';
 import { serveViews } from './views';
 
 const commonCapabilities: ServerCapabilities = {
@@ -58,7 +57,7 @@ export function startServer(): void {
   tuneEngine();
   const connection = createConnection();
   const session = new Session(connection);
-  const settings = new SettingsFollower(session);
+  const { settings } = session;
 
   connection.onInitialize((params) => {
     if (session.phase !== 'starting') {
@@ -66,7 +65,7 @@ export function startServer(): void {
     }
     session.phase = 'running';
     session.capabilities = params.capabilities ?? {};
-    settings.initialize(params.initializationOptions);
+    settings.initialize(params);
     const capabilities = capabilitiesFor(session.capabilities);
     return { capabilities, serverInfo: { name: 'nirls', version } };
   });
@@ -81,7 +80,9 @@ export function startServer(): void {
     for (const file of session.files.values()) file.close();
     session.files.clear();
     session.queue.stop();
+    session.glsl.project.stop();
     session.whatIf.stop();
+    session.moduleSources.dispose();
   });
 
   followDocuments(session);

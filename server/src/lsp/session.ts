@@ -4,7 +4,6 @@ import {
   type ClientCapabilities,
   type Connection,
   ErrorCodes,
-  LSPErrorCodes,
   ResponseError,
 } from 'vscode-languageserver';
 import type { Steps } from '../base/steps';
@@ -19,6 +18,11 @@ import { shaderNear } from '../ide/structure';
 import { type ClientOptions, defaultSettings, type EditorSettings } from './extensions';
 import { Progress } from './progress';
 import { Publisher } from './publisher';
+import { ModuleSources } from '../host/module-sources';
+import { GlslDocuments } from './glsl/documents';
+import { GlslInquiry } from './glsl/inquiry';
+import { throwIfCancelled, Overtaken } from './interruptions';
+import { SettingsFollower } from './settings';
 
 /** How long a request about a whole log waits before it makes do with the shaders that are ready. */
 const patienceMilliseconds = 1_000;
@@ -29,13 +33,6 @@ type Handler<Params, Result> = (
   params: Params,
   token: CancellationToken,
 ) => Result | Promise<Result>;
-
-/** The text or the settings changed under a request, or it was cancelled. */
-export class Overtaken extends ResponseError {
-  constructor() {
-    super(LSPErrorCodes.ContentModified, 'The text has changed');
-  }
-}
 
 export class Session {
   phase: 'starting' | 'running' | 'shut-down' = 'starting';
@@ -48,6 +45,9 @@ export class Session {
   readonly whatIf = new WhatIfQueues(defaultLimits, this.queue);
   readonly publisher: Publisher;
   readonly progress: Progress;
+  readonly settings: SettingsFollower;
+  readonly glsl: GlslDocuments;
+  readonly moduleSources = new ModuleSources();
   /** What was answered in part, and is to be asked for again once everything is compiled. */
   private readonly owed = new Set<Refreshable>();
 
@@ -57,6 +57,8 @@ export class Session {
   constructor(readonly connection: Connection) {
     this.publisher = new Publisher(connection);
     this.progress = new Progress(this);
+    this.settings = new SettingsFollower(this);
+    this.glsl = new GlslDocuments(this, (file) => this.settings.forGlsl(file));
   }
 
   /** The protocol allows requests only between `initialize` and `shutdown`. */
@@ -107,6 +109,11 @@ export class Session {
     return this.withFile(uri, (file) => file);
   }
 
+  /** Of an open file in either language. */
+  async versionOf(uri: string): Promise<number | undefined> {
+    return this.withFile(uri, (file) => (file ?? this.glsl.project.fileAt(uri)?.document)?.version);
+  }
+
   /** Visits shaders, in several turns for a long log. An edit in between ends the request. */
   mapShaders<Result>(
     file: OpenFile,
@@ -128,15 +135,24 @@ export class Session {
     return paced(steps());
   }
 
-  /** Guards a request about an open file. One about any other file is answered with nothing. */
+  /**
+   * Guards a request about an open file. One about any other file is answered with nothing, and so is one about GLSL
+   * that has no handler. `showsView` marks a request that an editor makes only for what is in view.
+   */
   aboutFile<Params extends { textDocument: { uri: string } } | { uri: string }, Result>(
     handler: (file: OpenFile, params: Params, token: CancellationToken) => Result | Promise<Result>,
+    glslHandler?: (inquiry: GlslInquiry, params: Params) => Result | Promise<Result>,
+    showsView = false,
   ): Handler<Params, Result | null> {
-    return this.guard<Params, Result | null>((params, token) =>
-      this.withFile('uri' in params ? params.uri : params.textDocument.uri, (file) =>
-        file ? handler(file, params, token) : null,
-      ),
-    );
+    return this.guard<Params, Result | null>((params, token) => {
+      const uri = 'uri' in params ? params.uri : params.textDocument.uri;
+      const glsl = glslHandler && this.glsl.project.fileAt(uri);
+      if (!glsl) return this.withFile(uri, (file) => (file ? handler(file, params, token) : null));
+      if (showsView) this.glsl.askedAbout(glsl);
+      return GlslInquiry.about(this.glsl.project, glsl, token, (inquiry) =>
+        glslHandler(inquiry, params),
+      );
+    });
   }
 
   /** The shader at or near a line, once the file's current text has been compiled. */
@@ -191,11 +207,5 @@ export class Session {
     if (file.pending.size > 0) return;
     this.refresh(this.owed);
     this.owed.clear();
-  }
-}
-
-export function throwIfCancelled(token: CancellationToken): void {
-  if (token.isCancellationRequested) {
-    throw new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled');
   }
 }

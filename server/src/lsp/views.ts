@@ -3,12 +3,11 @@ import type { CancellationToken } from 'vscode-languageserver';
 import { allocatorNames, registersOf, standardPipeline } from '../compile/catalogue';
 import type { Settings } from '../compile/options';
 import type { CompileResult } from '../compile/result';
-import { readSettingsComment, resolveSettings } from '../compile/settings';
+import { resolveSettings } from '../compile/settings';
 import { looksLikeNir } from '../front/text/document';
 import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { fewShaders } from '../host/compile-queue';
 import type { OpenFile } from '../host/open-file';
-import { figureParts } from '../ide/explain/figures';
 import { peakSpan, spillMarks } from '../ide/marks';
 import { allocatorHelp, type SettingsChange } from '../ide/settings-comment';
 import { editSettings } from '../ide/settings-edit';
@@ -21,16 +20,26 @@ import { compare, listShaders } from './compare';
 import type {
   BudgetSweep,
   Catalogue,
+  ChartData,
   Marks,
+  PassList,
+  PassDumpParams,
+  PassDump,
   Requests,
-  SettingKey,
   SettingsEditParams,
   ShaderFigures,
   ShaderParams,
 } from './extensions';
 import { Inquiry } from './inquiry';
 import type { Session } from './session';
-import { checkedChoices } from './settings';
+import { checkedChoices, checkedSourceChoices } from './setting-values';
+import { breakdownError } from '../host/breakdown';
+import { fromBase64 } from '../host/decode';
+import { editSourceSettings } from '../ide/source/settings-edit';
+import type { GlslInquiry } from './glsl/inquiry';
+import { glslMarks, glslFigures, glslListing } from './glsl/views';
+import type { AnyInquiry } from './shader-figures';
+import { listingOf, resultFigures } from './shader-figures';
 
 type Answer<Method extends keyof Requests> =
   Requests[Method]['result'] | Promise<Requests[Method]['result']>;
@@ -72,28 +81,55 @@ export function serveViews(session: Session): void {
         peaks: found.flatMap(({ peaks }) => peaks),
         spills: found.flatMap(({ spills }) => spills),
       };
-    }),
+    }, glslMarks),
   );
   serve(
     session,
     'nirls/settingsEdit',
-    session.aboutFile(({ document }, { line, change }) => {
-      const checked = changeOf(change, session.queue.settings);
-      const syntax = shaderNear(document, line);
-      return syntax && editSettings(document, syntax, checked);
-    }),
+    session.aboutFile(
+      ({ document }, { line, change }) => {
+        const checked = changeOf(change, session.queue.settings);
+        const syntax = shaderNear(document, line);
+        return syntax && editSettings(document, syntax, checked);
+      },
+      ({ subject, shown }, { change }) =>
+        subject.view
+          ? null
+          : editSourceSettings(
+              subject.syntax,
+              changeOf(change, shown.compiled.settings.defaults),
+              checkedSourceChoices(change),
+            ),
+    ),
   );
+  serve(session, 'nirls/moduleText', async ({ base64 }, token) => {
+    const job = {
+      kind: 'module',
+      bytes: fromBase64(base64),
+      request: { defaults: session.queue.settings },
+    } as const;
+    const isWanted = (): boolean => !token.isCancellationRequested;
+    const outcome = await session.whatIf.usual.run(
+      (thread) => thread.runSource(job, isWanted),
+      isWanted,
+    );
+    if (outcome.kind === 'broken') return `// ${breakdownError(outcome.cause).message}\n`;
+    return outcome.kind === 'done' ? outcome.answer : null;
+  });
   serveShaderViews(session);
 }
 
 /** A comment spells out the target's own choice only where the editor's settings make another. */
 function changeOf(change: SettingsEditParams['change'], editor: Settings): SettingsChange {
   checkedChoices(change);
-  const { maxRegs, allocator, ...rest } = change;
+  const { target, maxRegs, allocator, enable, disable } = change;
+  const ownTarget = editor.target === undefined ? null : 'default';
   const ownBudget = editor.maxRegisters === undefined ? null : Infinity;
   const ownAllocator = editor.allocator === undefined ? null : 'default';
   return {
-    ...rest,
+    enable,
+    disable,
+    target: target === 'default' ? ownTarget : target,
     maxRegisters: maxRegs === 0 ? ownBudget : maxRegs,
     allocator: allocator === 'default' ? ownAllocator : allocator,
   };
@@ -103,42 +139,57 @@ function serveShaderViews(session: Session): void {
   const aboutShader = <Method extends ShaderMethod>(
     method: Method,
     answer: (inquiry: Inquiry, params: Requests[Method]['params']) => Answer<Method>,
+    answerForGlsl: (inquiry: GlslInquiry, params: Requests[Method]['params']) => Answer<Method>,
   ): void =>
-    serve(session, method, (params, token) =>
-      session.withFile(params.uri, (file) =>
-        file
-          ? Inquiry.about(session, file, params.line, token, (inquiry) => answer(inquiry, params))
-          : null,
+    serve(
+      session,
+      method,
+      session.aboutFile<Requests[Method]['params'], Requests[Method]['result'] | null>(
+        (file, params, token) =>
+          Inquiry.about(session, file, params.line, token, (inquiry) => answer(inquiry, params)),
+        answerForGlsl,
       ),
     );
   const dumpsOf = keepingLastDumps();
-
-  aboutShader('nirls/figures', (inquiry) => figures(session, inquiry));
-  aboutShader('nirls/budgetSweep', sweep);
-  aboutShader('nirls/chart', (inquiry) => {
-    const series = pressureSeries(inquiry.subject);
-    return series && { ...series, figures: figures(session, inquiry) };
-  });
-  aboutShader('nirls/listing', async (inquiry) => {
-    const { syntax, result } = inquiry.subject;
-    const listing = result.stats ? (await inquiry.compile({ listing: true })).listing : null;
-    const lines = (listing ?? []).map(({ text, line }) => ({
-      text,
-      sourceLine: line < 0 ? -1 : syntax.firstLine + line,
-    }));
-    return { figures: figures(session, inquiry), lines };
-  });
-  aboutShader('nirls/passes', async (inquiry) => ({
+  const passes = async (inquiry: AnyInquiry): Promise<PassList> => ({
     passes: (await dumpsOf(inquiry)).map(({ pass }) => ({ name: pass })),
-  }));
-  aboutShader('nirls/passDump', async (inquiry, { step }) => {
+  });
+  const passDump = async (
+    inquiry: AnyInquiry,
+    { step }: PassDumpParams,
+  ): Promise<PassDump | null> => {
     const dumps = (await dumpsOf(inquiry)).map(({ pass, text }) => ({ name: pass, text }));
     return step in dumps ? { ...dumps[step], previous: dumps[step - 1] ?? null } : null;
-  });
+  };
+  const chart = ({ subject }: AnyInquiry, figures: ShaderFigures): ChartData | null => {
+    const series = pressureSeries(subject);
+    return series && { ...series, figures };
+  };
+
+  aboutShader('nirls/figures', (inquiry) => figures(session, inquiry), glslFigures);
+  aboutShader('nirls/budgetSweep', sweep, sweep);
+  aboutShader(
+    'nirls/chart',
+    (inquiry) => chart(inquiry, figures(session, inquiry)),
+    (inquiry) => chart(inquiry, glslFigures(inquiry)),
+  );
+  aboutShader(
+    'nirls/listing',
+    async (inquiry, { form = 'machine' }) => {
+      const lines = (await listingOf(inquiry, form)).lines.map(({ text, line }) => ({
+        text,
+        sourceLine: line < 0 ? -1 : inquiry.subject.syntax.firstLine + line,
+      }));
+      return { figures: figures(session, inquiry), lines };
+    },
+    (inquiry, { form = 'machine' }) => glslListing(inquiry, form),
+  );
+  aboutShader('nirls/passes', passes, passes);
+  aboutShader('nirls/passDump', passDump, passDump);
 }
 
 /** One shader's dumps are kept, because a user steps through them and they are large. */
-function keepingLastDumps(): (inquiry: Inquiry) => Promise<CompileResult['dumps']> {
+function keepingLastDumps(): (inquiry: AnyInquiry) => Promise<CompileResult['dumps']> {
   let kept = new WeakMap<CompileResult, CompileResult['dumps']>();
   return async (inquiry) => {
     const { result } = inquiry.subject;
@@ -167,42 +218,23 @@ function catalogue(): Catalogue {
   };
 }
 
-function figures(session: Session, { file, subject: { syntax, result } }: Inquiry): ShaderFigures {
+function figures(
+  session: Session,
+  { version, subject: { syntax, result } }: Inquiry,
+): ShaderFigures {
   const { index, firstLine, lineCount } = syntax;
-  const { maxRegisters, enabled } = resolveSettings(syntax, { defaults: session.queue.settings });
-  const stated = readSettingsComment(syntax).settings;
-  const isStated: Record<SettingKey, unknown> = {
-    target: stated.target,
-    allocator: stated.allocator,
-    maxRegs: stated.maxRegisters,
-    enable: stated.enable?.length,
-    disable: stated.disable?.length,
-  };
-  const keys = (Object.keys(isStated) as SettingKey[]).filter((key) => isStated[key]);
+  const settings = resolveSettings(syntax, { defaults: session.queue.settings });
   return {
-    version: file.version,
+    version,
     index,
     label: shaderLabel(syntax),
     firstLine,
     lineCount,
-    status: result.status,
-    stats: result.stats,
-    summary: figureParts(result).join(' · '),
-    occupancyUnit: result.occupancyUnit,
-    occupancyIsBound: result.stage !== 'compute',
-    settings: {
-      target: result.target,
-      allocator: result.allocator,
-      maxRegs: maxRegisters,
-      budget: result.pressure?.budget ?? null,
-      fullBudget: result.pressure?.fullBudget ?? null,
-      enabled: [...enabled],
-      comment: syntax.settings && { line: firstLine + syntax.settings.line, keys },
-    },
+    ...resultFigures(syntax, result, settings),
   };
 }
 
-async function sweep(inquiry: Inquiry): Promise<BudgetSweep | null> {
+async function sweep(inquiry: AnyInquiry): Promise<BudgetSweep | null> {
   const { pressure, occupancyUnit } = inquiry.subject.result;
   if (!pressure) return null;
   const compileAt = (maxRegisters: number): Promise<CompileResult> =>
@@ -210,7 +242,7 @@ async function sweep(inquiry: Inquiry): Promise<BudgetSweep | null> {
   const unlimited =
     pressure.budgetSource === 'max-regs' ? await compileAt(Infinity) : inquiry.subject.result;
   const found = await sweepBudgets(pressure.budget, unlimited, compileAt);
-  return { version: inquiry.file.version, occupancyUnit, ...found };
+  return { version: inquiry.version, occupancyUnit, ...found };
 }
 
 function marksOf(file: OpenFile, syntax: ShaderSyntax): Omit<Marks, 'version'> {

@@ -1,5 +1,5 @@
 import type { Origin } from '../base/locations';
-import type { Shader, ShaderInfo } from '../nir/shader';
+import type { Loop, Instruction, If, Shader, ShaderInfo } from '../nir/shader';
 import type { Vendor } from '../ops/operation';
 import type { Capabilities, Pass, Switch } from '../passes/pass';
 import type { FileAnalyses } from './demand';
@@ -136,6 +136,13 @@ export interface DriverRisk<Sign = { readonly kind: string }> {
   readonly measured: boolean;
 }
 
+/** Which values differ between the lanes of a wave, and which ifs and loops they do not run as one. */
+export interface DivergenceCauses {
+  readonly isDivergent: (part: Instruction | If | Loop) => boolean;
+  /** What made it so. Undefined for one that is divergent by itself. */
+  readonly causeOf: (part: Instruction | If | Loop) => Instruction | If | Loop | undefined;
+}
+
 export interface Target {
   readonly name: string;
   readonly description: string;
@@ -184,6 +191,8 @@ export interface Target {
   verify?(code: MachineCode): Fault[];
   /** On a target that has a model of its timing. `warps` is the occupancy. */
   estimateCycles?(code: MachineCode, warps: number, context: TargetContext): CycleEstimate;
+  /** On a target that keeps uniform values apart. It takes the shader as it was selected. */
+  explainDivergence?(shader: Shader, context: TargetContext): DivergenceCauses;
   /** On a target whose driver gives up where our allocators do not. */
   driverRisk?(allocated: AllocatedShader): DriverRisk | null;
   /** The binary, on a target that has an encoder. Null when it has unknown operations. */

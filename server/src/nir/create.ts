@@ -51,7 +51,7 @@ export function createShader(
     kinds: new Set(),
     sourceValues: [],
     names: [],
-    variableAt: new Map(),
+    notes: null,
     copies: new Map(),
     absences: new Map(),
     decisions: [],

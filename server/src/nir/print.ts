@@ -1,4 +1,6 @@
 /** Prints a shader in today's syntax, in a form that reads back as the same shader. */
+import type { Origin } from '../base/locations';
+import { NO_ORIGIN } from '../base/locations';
 import { bitsToFloat } from '../ops/bits';
 import {
   type Bits,
@@ -27,24 +29,37 @@ const indent = '    ';
 
 /** With `passNamesOn`, a name outlives its instruction if a pass has made another to compute it. */
 export function printShader(shader: Shader, passNamesOn = false): string {
+  return printLines(shader, passNamesOn)
+    .map(({ text }) => text)
+    .join('\n');
+}
+
+/** Instructions, ifs and loops have an origin. */
+export interface PrintedLine {
+  readonly text: string;
+  readonly origin: Origin;
+}
+
+const plain = (text: string): PrintedLine => ({ text, origin: NO_ORIGIN });
+
+export function printLines(shader: Shader, passNamesOn = false): PrintedLine[] {
   const inherited = passNamesOn ? inheritedNames(shader) : new Map();
-  const lines = headerLines(shader.info);
+  const lines = headerLines(shader.info).map(plain);
+  const add = (...texts: string[]): void => void lines.push(...texts.map(plain));
   const variableNames = nameVariables(shader);
-  for (const variable of shader.variables) lines.push(printVariable(variable, variableNames));
+  for (const variable of shader.variables) add(printVariable(variable, variableNames));
   for (const owner of shader.functions) {
     const flag = owner === shader.entry ? ' (entrypoint)' : '';
     const parameters = owner.parameterCount > 0 ? `${owner.parameterCount} params` : '';
-    lines.push(`decl_function ${owner.name} (${parameters})${flag}`, '', `impl ${owner.name} {`);
-    for (const variable of owner.locals) {
-      lines.push(indent + printVariable(variable, variableNames));
-    }
+    add(`decl_function ${owner.name} (${parameters})${flag}`, '', `impl ${owner.name} {`);
+    for (const variable of owner.locals) add(indent + printVariable(variable, variableNames));
     new FunctionPrinter(shader, owner, variableNames, lines, inherited).printNodes(
       owner.body,
       indent,
     );
-    lines.push(`${indent}block b${owner.blocks.length}:`, '}', '');
+    add(`${indent}block b${owner.blocks.length}:`, '}', '');
   }
-  return lines.join('\n');
+  return lines;
 }
 
 function headerLines({
@@ -151,7 +166,7 @@ class FunctionPrinter {
     shader: Shader,
     owner: NirFunction,
     private readonly variableNames: ReadonlyMap<Variable, string>,
-    private readonly lines: string[],
+    private readonly lines: PrintedLine[],
     inherited: ReadonlyMap<Instruction, string | undefined>,
   ) {
     // Values keep the text's names, and new ones are numbered above those, so that the dumps after
@@ -181,19 +196,21 @@ class FunctionPrinter {
     for (const node of nodes) {
       if (node.kind === 'block') {
         const predecessors = node.predecessors.map(({ index }) => ` b${index}`).join('');
-        lines.push(`${margin}block b${node.index}:  // preds:${predecessors}`);
+        lines.push(plain(`${margin}block b${node.index}:  // preds:${predecessors}`));
         for (const instruction of node.instructions) {
-          lines.push(margin + this.instruction(instruction));
+          lines.push({ text: margin + this.instruction(instruction), origin: instruction.origin });
         }
         continue;
       }
       const isIf = node.kind === 'if';
-      lines.push(isIf ? `${margin}if ${this.source(node.condition)} {` : `${margin}loop {`);
+      const opening = isIf ? `if ${this.source(node.condition)} {` : 'loop {';
+      const hint = node.hint ? `  // ${node.hint.replace('dont-', "don't ")}` : '';
+      lines.push({ text: margin + opening + hint, origin: node.origin });
       this.printNodes(isIf ? node.thenArm : node.body, margin + indent);
       const second = isIf ? node.elseArm : node.continueArm;
-      if (second.length > 0) lines.push(`${margin}} ${isIf ? 'else' : 'continue'} {`);
+      if (second.length > 0) lines.push(plain(`${margin}} ${isIf ? 'else' : 'continue'} {`));
       this.printNodes(second, margin + indent);
-      lines.push(`${margin}}`);
+      lines.push(plain(`${margin}}`));
     }
   }
 

@@ -6,6 +6,7 @@
  * meet one form.
  */
 import type { Locations, Origin } from '../base/locations';
+import type { SourceNotes } from './source-notes';
 import type {
   AluOperation,
   Bits,
@@ -232,13 +233,6 @@ export type Absence =
 /** Every shader has ALU instructions, and most of its instructions are. */
 export type UncommonKind = Exclude<Instruction['kind'], 'alu'>;
 
-/** A variable of a GLSL or SPIR-V shader, as its author knows it. */
-export interface NamedVariable {
-  readonly name: string;
-  /** Where it is declared or, failing that, first written. */
-  readonly origin: Origin;
-}
-
 export interface Shader {
   readonly info: ShaderInfo;
   readonly locations: Locations;
@@ -256,11 +250,8 @@ export interface Shader {
   readonly sourceValues: Instruction[];
   /** The text's name for each of `sourceValues`, by instruction id: `%3`, `ssa_3`, `r0`. */
   readonly names: (string | undefined)[];
-  /**
-   * In a shader from GLSL or SPIR-V, each instruction has an origin of its own. This has the variable
-   * that its result was first stored in.
-   */
-  readonly variableAt: Map<Origin, NamedVariable>;
+  /** Null for a shader from text. */
+  notes: SourceNotes | null;
   /** By the id of a value that was copied and is gone. One that was replaced has its `replacement`. */
   readonly copies: Map<number, Copy[]>;
   /** By instruction id. */

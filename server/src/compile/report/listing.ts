@@ -1,7 +1,9 @@
-import { lineOf, type Locations } from '../../base/locations';
+import { lineOf, NO_ORIGIN, type Locations } from '../../base/locations';
 import { OPAQUE, opaqueName } from '../../machine/opaque';
 import { NONE } from '../../machine/program';
 import type { MachineCode, Target } from '../../machine/target';
+import type { Shader } from '../../nir/shader';
+import { printLines } from '../../nir/print';
 import type { ListingLine } from '../result';
 
 /** The final code as assembly, with a label before each instruction that a branch leads to. */
@@ -23,7 +25,18 @@ export function reportListing(
       instruction.operation === OPAQUE
         ? `// unknown ${opaqueName(instruction)}`
         : target.format(instruction, code, label);
-    const line = { text, line: lineOf(locations, instruction.origin) };
-    return labels.has(index) ? [{ text: `${label(index)}:`, line: NONE }, line] : [line];
+    const { origin } = instruction;
+    const line = { text, line: lineOf(locations, origin), origin };
+    return labels.has(index)
+      ? [{ text: `${label(index)}:`, line: NONE, origin: NO_ORIGIN }, line]
+      : [line];
   });
+}
+
+export function reportNirListing(shader: Shader): ListingLine[] {
+  return printLines(shader).map(({ text, origin }) => ({
+    text,
+    line: lineOf(shader.locations, origin),
+    origin,
+  }));
 }

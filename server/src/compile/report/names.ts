@@ -1,7 +1,7 @@
 /** Names machine values after the source values that they hold. */
 import { lineOf } from '../../base/locations';
 import { NONE, type ValueId } from '../../machine/program';
-import type { Instruction, Shader } from '../../nir/shader';
+import type { Instruction } from '../../nir/shader';
 import type { Compilation } from '../pipeline';
 import type { ValueReference } from '../result';
 import type { Tracer } from './trace';
@@ -50,23 +50,5 @@ export function nameMachineValues({ shader, program }: Compilation, tracer: Trac
       for (const each of sourceValues) addNames(otherNames, each, false);
     }
     return otherNames.get(value) ?? { line, component: NONE };
-  };
-}
-
-export function variableNames({ variableAt }: Shader): string[] {
-  return [...new Set([...variableAt.values()].map(({ name }) => name))];
-}
-
-/** In a source shader, a machine value has the origin of the instruction whose result it is. */
-export function nameAfterVariables({ shader, program }: Compilation): Namer {
-  const { locations, variableAt } = shader;
-  const indices = new Map(variableNames(shader).map((name, index) => [name, index]));
-  return (value) => {
-    const origin = program.values.origin(value);
-    const variable = variableAt.get(origin);
-    return {
-      line: lineOf(locations, variable?.origin ?? origin),
-      component: variable ? indices.get(variable.name)! : NONE,
-    };
   };
 }

@@ -15,6 +15,7 @@ import { budgetOf } from '../allocate';
 import { tiedDemand } from '../catalogue';
 import type { Compilation } from '../pipeline';
 import type { Details, OccupancyStep, Pressure } from '../result';
+import { findOtherLimit } from './other-limit';
 
 /** Allocation always counts ties. The switch only changes the figure that is shown. */
 export function shownDemand(
@@ -28,6 +29,16 @@ export function shownDemand(
     : computeDemand(unallocated, analysis.liveness, false);
 }
 
+export function peakOriginOf(
+  { blocks, table }: MachineProgram,
+  { peakBlock, peakPosition }: Demand,
+): Origin {
+  const block = blocks[peakBlock];
+  return peakPosition === NONE
+    ? (block.phis.at(-1) ?? block).origin
+    : table.origin(block.instructions[peakPosition]);
+}
+
 export function reportPressure(
   compilation: Compilation,
   demand: Demand,
@@ -36,11 +47,7 @@ export function reportPressure(
   const { unallocated: program, limits, settings, allocation, shader } = compilation;
   const { scalarFile } = settings.target;
   const scalarDemand = scalarFile === undefined ? null : shownDemand(compilation, scalarFile);
-  const block = program.blocks[demand.peakBlock];
-  const peakOrigin =
-    demand.peakPosition === NONE
-      ? (block.phis.at(-1) ?? block).origin
-      : program.table.origin(block.instructions[demand.peakPosition]);
+  const peakOrigin = peakOriginOf(program, demand);
   const budget = budgetOf(program, limits, settings.maxRegisters);
   const fullBudget = budgetOf(program, limits, null);
   return {
@@ -52,11 +59,9 @@ export function reportPressure(
     scalarDemandByLine: scalarDemand && byLine(compilation, scalarDemand, lineCount),
     peak: registersIn(demand.peak, program.files[MAIN_FILE]),
     peakLine: lineOf(shader.locations, peakOrigin),
-    peakCalls:
-      peakOrigin === NO_ORIGIN
-        ? []
-        : callsTo(shader.locations, peakOrigin).map((call) => lineOf(shader.locations, call)),
+    peakCalls: callsTo(shader.locations, peakOrigin).map((call) => lineOf(shader.locations, call)),
     occupancySteps: findOccupancySteps(limits).map((step) => withKeptDemand(compilation, step)),
+    otherLimit: findOtherLimit(compilation),
   };
 }
 

@@ -1,7 +1,7 @@
 /** Turns what a compile left behind into the plain data of a `CompileResult`. */
-import { createLocations, lineOf, NO_ORIGIN } from '../../base/locations';
-import type { CompileInput } from '../../front/source-shader';
-import { isSourceShader } from '../../front/source-shader';
+import { callsTo, createLocations, lineOf, NO_ORIGIN } from '../../base/locations';
+import { type GlslOutline, outlineOfFiles } from '../../front/glsl/outline';
+import { type CompileInput, isSourceShader, lineCountOf } from '../../front/source-shader';
 import type { Demand, FileAnalysis } from '../../machine/demand';
 import { MAIN_FILE, type RegisterFile, registersIn } from '../../machine/program';
 import type { CycleEstimate } from '../../machine/target';
@@ -24,12 +24,14 @@ import {
 } from '../result';
 import type { ResolvedSettings } from '../settings';
 import { itemiseGap } from './gap';
-import { reportListing } from './listing';
+import { reportListing, reportNirListing } from './listing';
 import { describeMachineValues, type MachineValues } from './machine-values';
-import { nameAfterVariables, nameMachineValues, variableNames, type Namer } from './names';
+import { nameMachineValues, type Namer } from './names';
 import { findPeakValues } from './peak-values';
-import { findTies, reportPressure, shownDemand } from './pressure';
+import { findTies, peakOriginOf, reportPressure, shownDemand } from './pressure';
 import type { SourceUses } from './source-uses';
+import { reportSource } from './source/source-report';
+import { TracedVariables } from './source/variables';
 import { reportSpills } from './spills';
 import { reportLookups, reportTextures } from './textures';
 import { Tracer } from './trace';
@@ -59,13 +61,14 @@ export function emptyResult(
     pressure: null,
     values: null,
     locations: createLocations(0, files?.names, files?.firstLines),
-    variables: [],
+    source: null,
     spills: [],
     failure: null,
     driverRisk: null,
     textures: [],
     details: null,
     listing: null,
+    nirListing: null,
     dumps: [],
     binary: null,
   };
@@ -77,18 +80,25 @@ export class Report {
   private knownTracer?: Tracer;
   private knownNamer?: Namer;
   private knownValues?: MachineValues;
+  private knownSource?: { outline: GlslOutline; variables: TracedVariables };
 
-  /** `uses` is null when only the figures are wanted. */
+  /** `uses` is null when only the figures are wanted, and for a shader that is not from text. */
   constructor(
     private readonly compilation: Compilation,
     private readonly uses: SourceUses | null,
-    private readonly lineCount: number,
+    private readonly input: CompileInput,
   ) {
     this.demand = shownDemand(compilation, MAIN_FILE) as Demand;
   }
 
-  summary({ depth = 'details', listing, binary }: CompileRequest): Partial<CompileResult> {
-    const { compilation, uses, lineCount, name } = this;
+  summary({
+    depth = 'details',
+    listing,
+    nirListing,
+    binary,
+  }: CompileRequest): Partial<CompileResult> {
+    const { compilation, uses, name, source } = this;
+    const lineCount = lineCountOf(this.input);
     const { shader, program, code, settings } = compilation;
     const pressure = reportPressure(compilation, this.demand, lineCount);
     const estimate = estimateCycles(compilation);
@@ -104,13 +114,14 @@ export class Report {
         code &&
         buildValueTable(compilation, this.machineValues, this.tracer, uses, lineCount),
       locations: shader.locations,
-      variables: variableNames(shader),
+      source: source && reportSource(compilation, source.variables, source.outline, pressure),
       spills: reportSpills(compilation, name),
       failure: reportFailure(compilation, name),
       driverRisk: reportDriverRisk(compilation),
       textures: reportTextures(compilation),
       details: depth === 'details' ? this.details() : null,
       listing: listing && code ? reportListing(code, settings.target, shader.locations) : null,
+      nirListing: nirListing ? reportNirListing(shader) : null,
       binary: (binary && code && settings.target.encode?.(code)) || null,
     };
   }
@@ -129,13 +140,30 @@ export class Report {
   }
 
   private readonly name: Namer = (value) => {
-    const { compilation } = this;
-    const isNir = compilation.settings.language === 'nir';
-    this.knownNamer ??= isNir
-      ? nameMachineValues(compilation, this.tracer)
-      : nameAfterVariables(compilation);
+    this.knownNamer ??=
+      this.source?.variables.name ?? nameMachineValues(this.compilation, this.tracer);
     return this.knownNamer(value);
   };
+
+  /** Null for NIR, and when only the figures are wanted. */
+  private get source(): { outline: GlslOutline; variables: TracedVariables } | null {
+    const { compilation, input } = this;
+    if (!isSourceShader(input) || !compilation.shader.notes?.areWanted) return null;
+    if (this.knownSource) return this.knownSource;
+    const outline = outlineOfFiles(input.files);
+    const peakCalls = callsTo(
+      compilation.shader.locations,
+      peakOriginOf(compilation.unallocated, this.demand),
+    );
+    const variables = new TracedVariables(
+      compilation,
+      this.tracer,
+      input.files,
+      outline,
+      peakCalls,
+    );
+    return (this.knownSource = { outline, variables });
+  }
 
   private get tracer(): Tracer {
     return (this.knownTracer ??= new Tracer(this.compilation.shader, this.compilation.program));

@@ -52,6 +52,12 @@ export function isGlslName(file: string): boolean {
 export const defineShape = /^[A-Za-z_]\w*(\([\w, ]*\))?(=[^\r\n]*)?$/;
 export const specializationShape = /^(\d{1,9})=(\S+)$/;
 
+/** It must have `specializationShape`. */
+export function readSpecialization(text: string): [id: number, value: string] {
+  const [, id, value] = specializationShape.exec(text)!;
+  return [Number(id), value];
+}
+
 export interface GlslSettings {
   stage: string | undefined;
   readonly defines: string[];
@@ -88,9 +94,9 @@ const readers = new Map<
     {
       expected: 'ID=VALUE',
       read({ specializations }, value) {
-        const match = specializationShape.exec(value);
-        if (match) specializations.set(Number(match[1]), match[2]);
-        return match !== null;
+        if (!specializationShape.test(value)) return false;
+        specializations.set(...readSpecialization(value));
+        return true;
       },
     },
   ],

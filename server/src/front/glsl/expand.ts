@@ -77,6 +77,8 @@ class Expander {
   /** By name: the file's index, and its lines without comments. */
   private readonly known = new Map<string, { index: number; code: readonly string[] }>();
   private readonly open: string[] = [];
+  /** Where expansion has got to in the shader's own file. */
+  private ownLine = 0;
 
   constructor(
     private readonly find: IncludeFinder,
@@ -98,6 +100,7 @@ class Expander {
     if (once) for (const text of [`#ifndef ${once}`, `#define ${once}`]) add(text, 0);
     this.open.push(file.name);
     code.forEach((text, line) => {
+      if (this.open.length === 1) this.ownLine = line;
       const include = /^\s*#\s*include\b\s*(.*?)\s*$/.exec(text);
       if (include) {
         return this.include(include[1], file.name, (error) => add(`#error ${error}`, line));
@@ -117,6 +120,9 @@ class Expander {
       index: this.files.add(this.known.size === 0 ? '' : name, splitLines(text)),
       code: splitLines(withoutComments(text)),
     };
+    if (file.index > 0 && !this.known.has(name)) {
+      this.files.includedAt.set(file.index, this.ownLine);
+    }
     this.known.set(name, file);
     return file;
   }

@@ -1,6 +1,5 @@
 /** Puts glslang's messages on the files and lines that the user wrote. */
 import type { Diagnostic, Span } from '../../base/diagnostic';
-import type { SourceFiles } from '../source-shader';
 import { type Expansion, splitLines } from './expand';
 
 /** These only say that there were errors. */
@@ -19,7 +18,7 @@ export function diagnosticsFrom(output: string, expansion: Expansion): Diagnosti
     ({ isError, line, text }) => {
       const [, token = '', rest = text] = /^'(.*?)' : +(.*)/.exec(text) ?? [];
       return {
-        span: spanOf(expansion, line, token),
+        span: spanInExpansion(expansion, line, token),
         severity: isError ? 'error' : 'warning',
         code: 'source',
         message: token === '' || token === '#error' ? rest : `'${token}': ${rest}`,
@@ -29,7 +28,11 @@ export function diagnosticsFrom(output: string, expansion: Expansion): Diagnosti
 }
 
 /** glslang gives no column, but names the token that it stopped at. */
-function spanOf({ files, places }: Expansion, expandedLine: number, token: string): Span {
+export function spanInExpansion(
+  { files, places }: Expansion,
+  expandedLine: number,
+  token = '',
+): Span {
   const place = places[Math.min(expandedLine, places.length) - 1] ?? { file: 0, line: 0 };
   const line = files.firstLines[place.file] + place.line;
   const isName = /^\w+$/.test(token);
@@ -37,14 +40,18 @@ function spanOf({ files, places }: Expansion, expandedLine: number, token: strin
   return start < 0 ? files.spanOf(line) : { line, start, end: start + token.length };
 }
 
-const installed = 'an installed glslang (--compiler glslang)';
+const installed = 'an installed glslang (--compiler glslang, or the setting nirls.compiler)';
+
+/** The errors that GLSL for OpenGL gets under Vulkan's rules. */
+export const refusedOpenGl =
+  /non-opaque uniforms outside a block|requires location|requires? layout\(binding|gl_(Vertex|Instance)ID|atomic counter/;
 
 export const oldCompilerAdvice = `The built-in compiler is a glslang of 2020, so ${installed} may take this.`;
 
 const advice: readonly (readonly [RegExp, string])[] = [
   [/extension not supported|version not supported|#version.*bad profile/, oldCompilerAdvice],
   [
-    /non-opaque uniforms outside a block|requires location|requires? layout\(binding|gl_(Vertex|Instance)ID|atomic counter/,
+    refusedOpenGl,
     `The built-in compiler takes only Vulkan's GLSL. With OpenGL's rules, ${installed} may take this.`,
   ],
 ];
@@ -61,7 +68,7 @@ export function withAdvice(diagnostic: Diagnostic): Diagnostic {
 export function diagnosticsOfOtherCompiler(
   output: string,
   file: string,
-  files: SourceFiles,
+  spanAt: (line: number) => Span,
 ): Diagnostic[] {
   const name = file.split(/[\\/]/).at(-1)!;
   return splitLines(output).flatMap((text) => {
@@ -70,7 +77,7 @@ export function diagnosticsOfOtherCompiler(
     if (!message || !/error/i.test(text) || noise.test(text)) return [];
     return [
       {
-        span: files.spanOf(Math.min(Number(line), files.lineCount) - 1),
+        span: spanAt(Number(line)),
         severity: 'error',
         code: 'source',
         message,

@@ -8,8 +8,9 @@ import { joinLists } from '../../nir/edit/exits';
 import type { ControlNode, If, Loop } from '../../nir/shader';
 import type { Operation } from './binary';
 import { blaming, define, readInstruction } from './instructions';
-import { LocalStorage, localPointer } from './local-storage';
+import { localPointer, LocalStorage } from './local-storage';
 import type { SpirvBlock, SpirvFunction } from './module';
+import { noteIf } from './note-if';
 import { conforming, load, store } from './pointers';
 import type { Reader } from './reader';
 import type { Exit, Structure } from './structure';
@@ -62,14 +63,23 @@ class Call {
       throw new Malformed('its arguments do not match the parameters');
     }
     const outer = read.locals;
+    const [[first, { body, terminator }]] = owner.blocks;
     read.locals = new Map();
-    owner.parameters.forEach((parameter, position) => define(read, parameter, given[position]));
+    read.moveTo((body[0] ?? terminator).place);
+    owner.parameters.forEach((parameter, position) => this.pass(parameter, given[position]));
     const type = read.typeOf(this.id);
     if (type.kind !== 'void') this.returned = localPointer(new LocalStorage(read, ''), type);
-    const [first] = owner.blocks.keys();
+
     this.construct(FUNCTION_END, () => this.walk(first, FUNCTION_END));
     read.locals = outer;
     return this.returned ? load(read, this.returned) : undefined;
+  }
+
+  private pass(parameter: Operation, argument: Value): void {
+    define(this.read, parameter, argument);
+    if ('storage' in argument && argument.storage instanceof LocalStorage) {
+      argument.storage.nameAfterParameter(this.read.module.debug.names.get(parameter.result) ?? '');
+    }
   }
 
   /** Reads a construct, from anywhere in which a branch may go to `merge`. */
@@ -202,6 +212,7 @@ class Call {
       this.walk(this.follow(label, target), armEnd);
     if (merge?.name === 'SelectionMerge') {
       const [join, control] = merge.operands;
+      noteIf(this.read, conditionId, this.blockAt(join));
       this.construct(join, () =>
         this.structure.addIf(
           condition,
@@ -231,6 +242,7 @@ class Call {
   ): number | null {
     const { read, structure } = this;
     const origin = read.moveTo(place);
+    read.notes.loops.set(origin, {});
     const readPart = (end: number, emit: () => void): ControlNode[] =>
       structure.collectRegion((exit) => this.leavingBy(end, exit, emit));
     let body: ControlNode[] = [];

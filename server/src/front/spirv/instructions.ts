@@ -67,7 +67,12 @@ export function define(
   read.locals.set(result, type.kind === 'numeric' ? conforming(value, type) : value);
   const name = read.module.debug.names.get(result);
   // An optimised module has no variables left, but may still name its values.
-  if (name && isSource(value) && value.value.origin === read.builder.origin) {
-    read.shader.variableAt.set(read.builder.origin, { name, origin: read.builder.origin });
+  if (
+    name &&
+    isSource(value) &&
+    value.value.kind !== 'constant' &&
+    value.value.origin === read.builder.origin
+  ) {
+    read.addVariable(name, 'local', read.builder.origin).values.push(value);
   }
 }

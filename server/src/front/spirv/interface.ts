@@ -132,7 +132,7 @@ export class InputStorage extends LocalStorage {
 }
 
 export function inputStorage(read: Reader, id: number, type: Type): Storage {
-  const storage = new InputStorage(read, read.module.debug.names.get(id) ?? '');
+  const storage = new InputStorage(read, read.module.debug.names.get(id) ?? '', 'input');
   storage.ports = portsOf(read, localPointer(storage, type), read.module.decorationsOf(id));
   for (const port of storage.ports) {
     read.copyOrigin();
@@ -155,7 +155,7 @@ export function interpolate(read: Reader, pointer: Pointer, interpolation: Inter
 }
 
 export function outputStorage(read: Reader, id: number, type: Type): Storage {
-  const storage = new LocalStorage(read, read.module.debug.names.get(id) ?? '');
+  const storage = new LocalStorage(read, read.module.debug.names.get(id) ?? '', 'output');
   const ports = portsOf(read, localPointer(storage, type), read.module.decorationsOf(id));
   read.epilogue.push(() => {
     for (const port of ports.filter(({ pointer }) => storage.isWritten(pointer))) {

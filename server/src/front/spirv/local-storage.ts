@@ -4,12 +4,12 @@
  */
 import { Malformed } from '../../base/errors';
 import type { Origin } from '../../base/locations';
-import { SHADER_START, locationOf, callOf, addLocation } from '../../base/locations';
+import { SHADER_START } from '../../base/locations';
 import { type ArrayExtent, indicesInArray } from '../../nir/arrays';
 import { emitOffset, reserveScratch } from '../../nir/edit/offsets';
-import { isVector } from '../../nir/queries';
 import { loadRegister, storeRegister } from '../../nir/registers';
-import type { Indices, IntrinsicInstruction, NamedVariable, Source } from '../../nir/shader';
+import type { Indices, IntrinsicInstruction, Source } from '../../nir/shader';
+import type { NamedVariable, VariableKind } from '../../nir/source-notes';
 import { bytesOf, fixedOffset } from '../../nir/variables/layout';
 import { componentAt, requiredWidth, splitAtVector, withComponent } from './pointers';
 import type { Reader } from './reader';
@@ -30,12 +30,20 @@ export class LocalStorage implements Storage {
   /** `name` is empty for a temporary. */
   constructor(
     private readonly read: Reader,
-    private readonly name: string,
+    private name: string,
+    private readonly kind: VariableKind = 'local',
     private readonly declaration: Origin | null = null,
   ) {}
 
+  /** A temporary that passes an argument goes by the name of its parameter. */
+  nameAfterParameter(name: string): void {
+    this.name ||= name;
+    this.noteVariable();
+  }
+
   load(pointer: Pointer): Source {
     const { read } = this;
+    this.noteVariable();
     const split = splitAtVector(pointer);
     if (split) return componentAt(read, this.load(split[0]), split[1]);
     if (!this.isInMemory(pointer)) return loadRegister(read.builder, this.registerOf(pointer));
@@ -44,7 +52,7 @@ export class LocalStorage implements Storage {
   }
 
   store(pointer: Pointer, value: Source): void {
-    this.nameAfterVariable(value);
+    this.noteVariable();
     this.lastStore = this.read.builder.origin;
     const split = splitAtVector(pointer);
     if (!split) return this.storeVector(pointer, value, 2 ** value.swizzle.length - 1);
@@ -91,14 +99,15 @@ export class LocalStorage implements Storage {
     return key;
   }
 
-  /** A register's phis get its origin, so it has one that stands for the variable. */
   private registerOf({ path, type }: Pointer): IntrinsicInstruction {
     const { read } = this;
     const key = this.keyOf(path);
-    const register =
-      this.registers.get(key) ??
-      read.declare(requiredWidth(read, type), this.named()?.origin ?? read.builder.origin);
-    this.registers.set(key, register);
+    let register = this.registers.get(key);
+    if (!register) {
+      register = read.declare(requiredWidth(read, type), read.builder.origin);
+      this.registers.set(key, register);
+      if (this.variable) read.notes.holders.set(register, this.variable);
+    }
     return register;
   }
 
@@ -116,27 +125,25 @@ export class LocalStorage implements Storage {
     if (shader.info.scratchBytes > mostScratchBytes * 2 ** 10 || bytes > mostScratchBytes) {
       throw this.read.tooLarge('A local array has over 512 KiB, or all of them over 512 MiB');
     }
+    if (!this.arrays.has(key)) this.noteArray(array);
     this.arrays.set(key, array);
     return [emitOffset(builder, offset), indicesInArray(array, offset)];
   }
 
-  private named(): NamedVariable | null {
-    const { shader, builder } = this.read;
-    if (this.name && !this.variable) {
-      const { locations } = shader;
-      const at = this.declaration ?? builder.origin;
-      const origin = addLocation(locations, locationOf(locations, at), callOf(locations, at));
-      shader.variableAt.set(origin, (this.variable = { name: this.name, origin }));
-    }
-    return this.variable;
+  /** A parameter gets its name late, when it may have registers and arrays already. */
+  private noteVariable(): void {
+    if (!this.name || this.variable) return;
+    const { read, name, kind, declaration } = this;
+    this.variable = read.addVariable(name, kind, declaration ?? read.builder.origin);
+    for (const register of this.registers.values()) read.notes.holders.set(register, this.variable);
+    for (const array of this.arrays.values()) this.noteArray(array);
   }
 
-  private nameAfterVariable({ value }: Source): void {
-    const variable = this.named();
-    const { variableAt } = this.read.shader;
-    if (!variable || value.kind === 'constant') return;
-    if (!variableAt.has(value.origin)) variableAt.set(value.origin, variable);
-    if (isVector(value)) value.sources.forEach((source) => this.nameAfterVariable(source));
+  private noteArray({ start, bytes }: ArrayExtent): void {
+    const { read, variable } = this;
+    if (!variable) return;
+    const outcome = { kind: 'scratch', bytes, most: null, origin: read.builder.origin } as const;
+    read.notes.arrays.set(start, { variable, outcome });
   }
 }
 

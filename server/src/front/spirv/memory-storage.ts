@@ -55,7 +55,7 @@ export class MemoryStorage implements Storage {
   }
 
   store(pointer: Pointer, value: Source): void {
-    this.noteWrite();
+    this.noteWrite(pointer);
     this.piecesOf(pointer).forEach(([place, width], piece) => {
       const [sources, indices] = this.addressOf(pointer, place, width);
       const part = componentsOfSource(value, piece, width.components);
@@ -68,7 +68,7 @@ export class MemoryStorage implements Storage {
 
   /** `data` ends with the value to store, after what to compare with if it is a swap. */
   atomic(pointer: Pointer, operation: string, data: readonly Source[]): Source {
-    this.noteWrite();
+    this.noteWrite(pointer);
     const [[place, width]] = this.piecesOf(pointer);
     const [sources, indices] = this.addressOf(pointer, place, width);
     const name = `${this.memory.space}_atomic${data.length > 1 ? '_swap' : ''}`;
@@ -85,12 +85,15 @@ export class MemoryStorage implements Storage {
     return this.sourcesAt(pointer, this.placeOf(pointer).offset);
   }
 
-  private noteWrite(): void {
+  private noteWrite(pointer: Pointer): void {
     const { memory } = this;
     if (memory.space === 'ubo' || memory.space === 'push_constant') {
       throw new Malformed('it writes to memory that is read-only');
     }
     if ('resource' in memory) memory.resource.isWritten = true;
+    this.read.notes.writesReadOnly ||= this.placeOf(pointer).decorations.some((each) =>
+      each.has('NonWritable'),
+    );
   }
 
   private piecesOf(pointer: Pointer): [Place, Width][] {

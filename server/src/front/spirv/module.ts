@@ -174,8 +174,10 @@ export class SpirvModule {
   private addToFunction(owner: SpirvFunction, operation: Operation): void {
     const { name, result, position } = operation;
     if (name === 'FunctionParameter') owner.parameters.push(operation);
-    else if (name === 'FunctionEnd') this.openFunction = null;
-    else if (name === 'Label') {
+    else if (name === 'FunctionEnd') {
+      placeFirstOperations(owner);
+      this.openFunction = null;
+    } else if (name === 'Label') {
       this.openBlock = { label: result, phis: [], body: [], merge: null, terminator: operation };
       owner.blocks.set(result, this.openBlock);
     } else throw new Malformed(`Op${name} at word ${position} is outside any block`);
@@ -190,5 +192,16 @@ export class SpirvModule {
     else if (name === 'LoopMerge' || name === 'SelectionMerge') block.merge = operation;
     else if (terminators.has(name)) [block.terminator, this.openBlock] = [operation, null];
     else block.body.push(operation);
+  }
+}
+
+/** glslang may name no line until some way into a function. What comes before belongs to that function too. */
+function placeFirstOperations({ blocks }: SpirvFunction): void {
+  const unplaced: Operation[] = [];
+  for (const { phis, body, merge, terminator } of blocks.values()) {
+    for (const operation of [...phis, ...body, merge ?? terminator, terminator]) {
+      if (operation.place) return unplaced.forEach((each) => (each.place = operation.place));
+      unplaced.push(operation);
+    }
   }
 }

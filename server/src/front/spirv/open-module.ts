@@ -6,6 +6,7 @@ import { forEachInstruction } from '../../nir/queries';
 import type { Shader, ShaderInfo } from '../../nir/shader';
 import type { Stage } from '../../ops/operation';
 import { vendors, type Vendor } from '../../ops/operation';
+import type { SpecializationConstant } from '../source-shader';
 import {
   SourceFiles,
   type SourceShader,
@@ -143,6 +144,14 @@ class EntryPointShader implements SourceShader {
     ({ language: this.language, files: this.files, comments: this.comments } = source);
   }
 
+  get constants(): SpecializationConstant[] {
+    const { module } = this;
+    return module.declarations.flatMap(({ result }) => {
+      const id = module.decorationsOf(result).get('SpecId');
+      return id === undefined ? [] : { id, name: module.debug.names.get(result) ?? '' };
+    });
+  }
+
   info(): ShaderInfo | null {
     if (this.knownInfo !== undefined) return this.knownInfo;
     try {
@@ -199,11 +208,9 @@ class EntryPointShader implements SourceShader {
   }
 
   private unknownSpecializations(): Diagnostic[] {
-    const { module, specializations, files } = this;
+    const { specializations, files } = this;
     if (specializations.size === 0) return [];
-    const known = new Set(
-      module.declarations.map(({ result }) => module.decorationsOf(result).get('SpecId')),
-    );
+    const known = new Set(this.constants.map(({ id }) => id));
     return [...specializations.keys()]
       .filter((id) => !known.has(id))
       .map((id) => ({

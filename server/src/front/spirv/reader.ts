@@ -14,6 +14,8 @@ import { foldingAlu } from '../../nir/edit/fold';
 import type { DeclareTemporary } from '../../nir/edit/reshape';
 import { constantNumber } from '../../nir/queries';
 import type { Indices, Instruction, Shader, Source, Width } from '../../nir/shader';
+import type { VariableKind, NamedVariable } from '../../nir/source-notes';
+import { SourceNotes } from '../../nir/source-notes';
 import { aluOperations } from '../../ops/alu';
 import { floatToBits } from '../../ops/bits';
 import { intrinsicOperation } from '../../ops/intrinsics';
@@ -50,6 +52,7 @@ export class Reader {
   readonly epilogue: (() => void)[] = [];
 
   readonly resources: Resources;
+  readonly notes = new SourceNotes();
   /** The ids of the types of local arrays that some value indexes. */
   readonly indexedTypes = new Set<number>();
   /** The entry point asks that zeros keep their sign, and that infinities and NaNs are kept. */
@@ -63,6 +66,13 @@ export class Reader {
   ) {
     this.builder = new Builder(shader);
     this.resources = new Resources(module);
+    shader.notes = this.notes;
+  }
+
+  addVariable(name: string, kind: VariableKind, origin: Origin): NamedVariable {
+    const variable = { name, kind, origin, values: [] };
+    this.notes.variables.push(variable);
+    return variable;
   }
 
   /** Gives what is emitted from now on an origin of its own. */

@@ -2,6 +2,7 @@
 import { Malformed } from '../../base/errors';
 import type { ArrayExtent } from '../../nir/arrays';
 import type { Source } from '../../nir/shader';
+import type { VariableKind } from '../../nir/source-notes';
 import { roundUp } from '../../ops/bits';
 import type { Operation } from './binary';
 import { inputStorage, outputStorage } from './interface';
@@ -95,11 +96,16 @@ function createVariable(
   return pointer;
 }
 
-export function namedStorage(read: Reader, id: number): LocalStorage {
+export function namedStorage(read: Reader, id: number, kind: VariableKind = 'local'): LocalStorage {
   const { names, declaredAt } = read.module.debug;
   const name = names.get(id) ?? '';
   const place = declaredAt.get(id);
-  return new LocalStorage(read, name === argumentName ? '' : name, place && read.moveTo(place));
+  return new LocalStorage(
+    read,
+    name === argumentName ? '' : name,
+    kind,
+    place && read.moveTo(place),
+  );
 }
 
 function innermostElement(type: Type): Type {
@@ -111,8 +117,9 @@ function storageFor(read: Reader, storageClass: string, id: number, type: Type):
     new MemoryStorage(read, memory, read.module.decorationsOf(id));
   switch (storageClass) {
     case 'Function':
-    case 'Private':
       return namedStorage(read, id);
+    case 'Private':
+      return namedStorage(read, id, 'private');
     case 'Input':
       return inputStorage(read, id, type);
     case 'Output':

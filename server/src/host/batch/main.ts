@@ -11,7 +11,7 @@ import { warmUpFor } from '../warm-up';
 import type { FileJob, ShaderOutcome, WorkerMessage } from './messages';
 import type { CompileInput } from '../../front/source-shader';
 import { isSourceShader, lineCountOf, lineTextOf } from '../../front/source-shader';
-import { liveRecords } from '../../ide/records';
+import { liveRecords, sourceRecords } from '../../ide/records';
 import { openInput } from '../inputs';
 
 /** A shorter shader is compiled before the optimiser gets to work, and sooner than a warm-up ends. */
@@ -55,6 +55,7 @@ function pendingOutcome(
     diagnostics: [],
     lines: [],
     live: null,
+    source: null,
     explanation: null,
     chart: null,
   };
@@ -77,6 +78,7 @@ function compile(
       ? Array.from({ length: lineCountOf(syntax) }, (_, line) => lineTextOf(syntax, line))
       : [],
     live: result.details && liveRecords({ syntax, result }),
+    source: result.details && sourceRecords({ syntax, result }),
     explanation: explain && result.pressure ? explainShader(syntax, result, extras) : null,
     chart: chart ? pressureSeries({ syntax, result }) : null,
   };

@@ -2,7 +2,7 @@
 import type { Diagnostic } from '../../base/diagnostic';
 import type { CompileRequest } from '../../compile/options';
 import type { CompileResult } from '../../compile/result';
-import type { LiveRecord } from '../../ide/records';
+import type { LiveRecord, SourceRecords } from '../../ide/records';
 import type { PressureSeries } from '../../ide/views/chart';
 import type { SourceFile } from '../sources/open-source';
 
@@ -32,6 +32,7 @@ export interface ShaderOutcome {
   readonly lines: readonly string[];
   /** What is live at the peak, when the details were asked for. */
   readonly live: readonly LiveRecord[] | null;
+  readonly source: SourceRecords | null;
   readonly explanation: string | null;
   readonly chart: PressureSeries | null;
 }

@@ -31,11 +31,21 @@ function load(): Glslang {
 /** For SPIR-V 1.5 this release writes modules that are not valid. */
 const spirvVersion = '1.3';
 
+/** An editor's views compile one text many times over, with other settings. */
+let latest: { text: string; stage: GlslStage; translation: Translation } | null = null;
+
 export function translateEmbedded(
   text: string,
   stage: GlslStage,
   seconds = mostSeconds,
 ): Translation {
+  if (latest?.text === text && latest.stage === stage) return latest.translation;
+  const translation = translate(text, stage, seconds);
+  latest = translation.module && { text, stage, translation };
+  return translation;
+}
+
+function translate(text: string, stage: GlslStage, seconds: number): Translation {
   const compiler = (glslang ??= load());
   output = [];
   try {

@@ -50,13 +50,42 @@ function runCompiler(
 /** Loose uniforms, and inputs and samplers without a place, as OpenGL allows them. */
 const relaxedRules = ['-R', '--auto-map-locations', '--auto-map-bindings'];
 
-export function translateWithGlslang(text: string, stage: GlslStage): Translation {
+/** Compilers take the stage from its ending. */
+export function temporaryName(stage: GlslStage): string {
+  return `shader.${stage.slice(0, 4)}`;
+}
+
+function withTextInFile(
+  text: string,
+  stage: GlslStage,
+  work: (file: string) => Translation,
+): Translation {
   return inTemporaryFolder((folder) => {
-    const [input, output] = [
-      join(folder, `shader.${stage.slice(0, 4)}`),
-      join(folder, 'shader.spv'),
-    ];
-    writeFileSync(input, text);
+    const file = join(folder, temporaryName(stage));
+    writeFileSync(file, text);
+    return work(file);
+  });
+}
+
+export function translateTextWithCommand(
+  command: string,
+  text: string,
+  stage: GlslStage,
+): Translation {
+  return withTextInFile(text, stage, (file) =>
+    translateWithCommand(command, {
+      file,
+      stage: stage.slice(0, 4),
+      entry: 'main',
+      defines: [],
+      includeFolders: [],
+    }),
+  );
+}
+
+export function translateWithGlslang(text: string, stage: GlslStage): Translation {
+  return withTextInFile(text, stage, (input) => {
+    const output = `${input}.spv`;
     const words = ['-V', '--target-env', 'vulkan1.2', '-g', ...relaxedRules, '-o', output, input];
     // Releases before 12.3 have only the longer name.
     const translation = runCompiler(['glslang', ...words], output);

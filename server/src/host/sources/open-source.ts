@@ -1,10 +1,9 @@
 /** Turns a file of GLSL or SPIR-V into shaders that can be compiled. */
-import { readFileSync, realpathSync, statSync } from 'node:fs';
-import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
+import type { Span } from '../../base/diagnostic';
 import { type Diagnostic, type DiagnosticCode, isError } from '../../base/diagnostic';
 import { TooLarge } from '../../base/errors';
 import type { Location } from '../../base/locations';
-import { limits } from '../../base/limits';
 import {
   glslStageNamed,
   type GlslSettings,
@@ -12,11 +11,13 @@ import {
   readGlslSettings,
   stageInFileName,
 } from '../../front/glsl/comments';
-import { expandIncludes, type IncludeFinder, splitLines } from '../../front/glsl/expand';
+import type { Expansion } from '../../front/glsl/expand';
+import { expandIncludes, splitLines } from '../../front/glsl/expand';
 import {
   diagnosticsFrom,
   diagnosticsOfOtherCompiler,
   oldCompilerAdvice,
+  spanInExpansion,
   withAdvice,
 } from '../../front/glsl/messages';
 import {
@@ -29,12 +30,20 @@ import { isSpirv } from '../../front/spirv/binary';
 import { openModule } from '../../front/spirv/open-module';
 import { decode } from '../decode';
 import { translateEmbedded } from './embedded-glslang';
-import { translateWithCommand, translateWithGlslang } from './installed-compilers';
+import {
+  translateTextWithCommand,
+  temporaryName,
+  translateWithCommand,
+  translateWithGlslang,
+} from './installed-compilers';
 import { type GlslStage, glslStages, type Translation } from './translation';
+import { SourceReader } from './source-reader';
 
 /** They beat what the file itself says. */
 export interface SourceOptions {
   readonly defines?: readonly string[];
+  /** An editor's, which unlike the rest give way to the file's own. */
+  readonly defaultDefines?: readonly string[];
   readonly includeFolders?: readonly string[];
   readonly stage?: string;
   readonly entry?: string;
@@ -70,11 +79,11 @@ export function isSourceFile({ file, bytes, options: { stage, compiler } }: Sour
 }
 
 /** One for each entry point, or one that has only errors. */
-export function openSource(source: SourceFile): SourceShader[] {
+export function openSource(source: SourceFile, reader = new SourceReader()): SourceShader[] {
   const { file, bytes, options } = source;
   return isModule(file, bytes)
     ? openModule(bytes, options.specializations ?? new Map())
-    : new TextSource(source).open();
+    : new TextSource(source, reader).open();
 }
 
 /** Those that `--entry` and `--stage` ask for. */
@@ -87,25 +96,28 @@ export function isWanted({ name, stage }: SourceShader, options: SourceOptions):
   );
 }
 
-function includeFinder(folders: readonly string[]): IncludeFinder {
-  const namesByPath = new Map<string, string>();
-  return (name, from) => {
-    const candidates = isAbsolute(name)
-      ? [name]
-      : [...(from === null ? [] : [dirname(from)]), ...folders].map((folder) => join(folder, name));
-    for (const path of candidates) {
-      try {
-        const entry = statSync(path);
-        if (!entry.isFile() || entry.size > limits.fileBytes) continue;
-        const real = realpathSync(path);
-        namesByPath.set(real, namesByPath.get(real) ?? path);
-        return { name: namesByPath.get(real)!, text: decode(readFileSync(path)) };
-      } catch {
-        continue;
-      }
-    }
-    return null;
-  };
+function isCommand(compiler: string | undefined): compiler is string {
+  return compiler !== undefined && compiler !== 'glslang';
+}
+
+function translate(
+  expansion: Expansion,
+  stage: GlslStage,
+  compiler: string | undefined,
+): { translation: Translation; messages: Diagnostic[] } {
+  if (isCommand(compiler)) {
+    const translation = translateTextWithCommand(compiler, expansion.text, stage);
+    const spanAt = (line: number): Span => spanInExpansion(expansion, line);
+    return {
+      translation,
+      messages: translation.module
+        ? []
+        : diagnosticsOfOtherCompiler(translation.output, temporaryName(stage), spanAt),
+    };
+  }
+  const translation = (compiler ? translateWithGlslang : translateEmbedded)(expansion.text, stage);
+  const messages = diagnosticsFrom(translation.output, expansion);
+  return { translation, messages: compiler ? messages : messages.map(withAdvice) };
 }
 
 class TextSource {
@@ -116,16 +128,21 @@ class TextSource {
   private readonly specializations: Specializations;
   private files = new SourceFiles();
 
-  constructor(private readonly source: SourceFile) {
+  constructor(
+    private readonly source: SourceFile,
+    private readonly reader: SourceReader,
+  ) {
     const { file, bytes, options } = source;
     this.text = decode(bytes);
     this.files.add('', splitLines(this.text));
     this.settings = readGlslSettings(this.text);
     this.stage =
       glslStageNamed(options.stage ?? '') ?? this.settings.stage ?? stageInFileName(file);
-    const byName = [...this.settings.defines, ...(options.defines ?? [])].map(
-      (define) => [/\w+/.exec(define)![0], define] as const,
-    );
+    const byName = [
+      ...(options.defaultDefines ?? []),
+      ...this.settings.defines,
+      ...(options.defines ?? []),
+    ].map((define) => [/\w+/.exec(define)![0], define] as const);
     this.defines = [...new Map(byName).values()];
     this.specializations = new Map([
       ...this.settings.specializations,
@@ -135,7 +152,8 @@ class TextSource {
 
   open(): SourceShader[] {
     const { compiler } = this.source.options;
-    if (compiler !== undefined && compiler !== 'glslang') return this.openWithCommand(compiler);
+    // A command reads the disk, where an editor's texts are not, so it then gets them with the includes expanded.
+    if (isCommand(compiler) && !this.reader.openTexts) return this.openWithCommand(compiler);
     if (this.text.includes('\0')) {
       return this.refused(
         'source',
@@ -151,27 +169,25 @@ class TextSource {
     const stage = glslStages.find((name) => name === this.stage);
     if (!stage) return this.refused('unsupported', `Not supported: ${this.stage} shaders in GLSL`);
     try {
-      return this.openWithGlslang(stage, compiler === undefined);
+      return this.openExpanded(stage);
     } catch (error) {
       if (!(error instanceof TooLarge)) throw error;
       return this.refused('too-large', error.message);
     }
   }
 
-  private openWithGlslang(stage: GlslStage, isEmbedded: boolean): SourceShader[] {
-    const { file, options } = this.source;
+  private openExpanded(stage: GlslStage): SourceShader[] {
+    const {
+      file,
+      options: { compiler, includeFolders = [] },
+    } = this.source;
     const expansion = expandIncludes(
       { name: file, text: this.text },
       this.defines,
-      includeFinder(options.includeFolders ?? []),
+      this.reader.includeFinder(includeFolders),
     );
     this.files = expansion.files;
-    const translation = (isEmbedded ? translateEmbedded : translateWithGlslang)(
-      expansion.text,
-      stage,
-    );
-    const found = diagnosticsFrom(translation.output, expansion);
-    const messages = isEmbedded ? found.map(withAdvice) : found;
+    const { translation, messages } = translate(expansion, stage, compiler);
     if (!translation.module) return this.failed(translation, messages);
     const { comments, diagnostics } = this.settings;
     const { files, places } = expansion;
@@ -185,7 +201,7 @@ class TextSource {
       comments,
       diagnostics: [...diagnostics, ...messages],
       locate,
-      advice: isEmbedded ? oldCompilerAdvice : undefined,
+      advice: compiler === undefined ? oldCompilerAdvice : undefined,
     });
   }
 
@@ -208,7 +224,9 @@ class TextSource {
     if (!translation.module) {
       return this.failed(
         translation,
-        diagnosticsOfOtherCompiler(translation.output, file, this.files),
+        diagnosticsOfOtherCompiler(translation.output, file, (line) =>
+          this.files.spanOf(Math.min(line, this.files.lineCount) - 1),
+        ),
       );
     }
     const { comments, diagnostics } = this.settings;

@@ -81,7 +81,11 @@ function nextOccupancyStep(result: CompileResult): OccupancyStep | null {
 
 /** What to shed: first to end the spills, and then for the next step of occupancy. */
 export function describeNextStep(result: CompileResult): string | null {
-  const steps = [describeEndOfSpills(result), describeOccupancyStep(result)].filter(Boolean);
+  const steps = [
+    describeEndOfSpills(result),
+    describeOccupancyStep(result),
+    describeOtherLimit(result),
+  ].filter(Boolean);
   return steps.length > 0 ? steps.join(' ') : null;
 }
 
@@ -114,6 +118,29 @@ function describeOccupancyStep(result: CompileResult): string | null {
     `${lead} ${counted(gpr - step.registers, 'register')} (${gpr} -> ${step.registers}) ${gain}` +
     (demand > gpr && spills === 0 ? unspilled : '')
   );
+}
+
+/** Only an author is told, since a dump's shared memory and workgroup are not its reader's to change. */
+function describeOtherLimit({
+  language,
+  pressure,
+  stats,
+  sharedBytes,
+  occupancyUnit,
+}: CompileResult): string | null {
+  const limit = pressure?.otherLimit;
+  if (!limit || !stats || language === 'nir') return null;
+  const held = counted(stats.warps, occupancyUnit.slice(0, -1));
+  if (limit.cause === 'workgroup') {
+    return (
+      `The workgroup's size is the limit, and registers are not: whole workgroups of ${counted(limit.invocations, 'invocation')} ` +
+      `make only ${held} of the ${limit.warps} that there is room for.`
+    );
+  }
+  const step = `${sharedBytes} bytes allow ${held}, and at most ${limit.bytes} would allow ${limit.warps}`;
+  return limit.registers < stats.gpr
+    ? `Shared memory is the limit, and fewer registers alone would not help: ${step}, with at most ${limit.registers} registers.`
+    : `Shared memory is the limit, and registers are not: ${step}.`;
 }
 
 /** What changed between two compiles of a shader: "41 -> 38 registers", "40 -> 48 warps". */

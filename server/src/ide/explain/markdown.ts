@@ -1,31 +1,44 @@
 import type { Anchor } from '../text';
 import { columnWidths, type Inline, type Passage, type Phrase, phraseText } from './prose';
 
-export function markdown(passages: readonly Passage[], anchor: Anchor): string {
+/** For a shader of several files: what to call each line, and where it is. */
+export interface LineLinks {
+  readonly nameOf: (line: number) => string;
+  readonly placeOf: (line: number) => { readonly uri: string; readonly line: number };
+}
+
+export function linksIn({ uri, firstLine }: Anchor): LineLinks {
+  return {
+    nameOf: (line) => `line ${firstLine + line + 1}`,
+    placeOf: (line) => ({ uri, line: firstLine + line }),
+  };
+}
+
+export function markdown(passages: readonly Passage[], links: LineLinks): string {
   const pieces = passages.map((passage) => {
     switch (passage.kind) {
       case 'paragraph':
-        return write(passage.text, anchor);
+        return write(passage.text, links);
       case 'list':
-        return passage.items.map((item) => `- ${write(item, anchor)}`).join('\n');
+        return passage.items.map((item) => `- ${write(item, links)}`).join('\n');
       case 'table':
-        return table(passage.head, passage.rows, anchor);
+        return table(passage.head, passage.rows, links);
     }
   });
   return pieces.join('\n\n');
 }
 
-function write(text: Phrase, anchor: Anchor): string {
-  return text.map((part) => inline(part, anchor)).join('');
+function write(text: Phrase, links: LineLinks): string {
+  return text.map((part) => inline(part, links)).join('');
 }
 
 /** Helix and Neovim show a table as its text, so the cells are padded to line up. */
 function table(
   head: readonly string[],
   rows: readonly (readonly Phrase[])[],
-  anchor: Anchor,
+  links: LineLinks,
 ): string {
-  const shown = rows.map((cells) => cells.map((cell) => phraseText(cell, anchor.firstLine)));
+  const shown = rows.map((cells) => cells.map((cell) => phraseText(cell, links.nameOf)));
   const widths = columnWidths([head.map((title) => `${title}  `), ...shown]);
   const padding = (column: number, length: number): string => ' '.repeat(widths[column] - length);
   // VS Code leaves no room between a hover's columns.
@@ -38,7 +51,7 @@ function table(
       const parts = cell.map((part) =>
         isCode(part) && part.text.includes('|') ? part.text : part,
       );
-      return write(parts, anchor) + padding(column, shown[row][column].length);
+      return write(parts, links) + padding(column, shown[row][column].length);
     }),
   );
   const rule = widths.map((width) => ':'.padEnd(width, '-'));
@@ -49,7 +62,7 @@ function isCode(part: Inline): part is Extract<Inline, { kind: 'code' }> {
   return typeof part !== 'string' && part.kind === 'code';
 }
 
-function inline(part: Inline, anchor: Anchor): string {
+function inline(part: Inline, links: LineLinks): string {
   if (typeof part === 'string') return escape(part);
   switch (part.kind) {
     case 'strong':
@@ -57,15 +70,16 @@ function inline(part: Inline, anchor: Anchor): string {
     case 'code':
       return part.line === undefined
         ? codeSpan(part.text)
-        : link(codeSpan(part.text), part.line, anchor);
+        : link(codeSpan(part.text), part.line, links);
     case 'line':
-      return link(`line ${anchor.firstLine + part.line + 1}`, part.line, anchor);
+      return link(escape(links.nameOf(part.line)), part.line, links);
   }
 }
 
-function link(label: string, line: number, { uri, firstLine }: Anchor): string {
+function link(label: string, shaderLine: number, { placeOf }: LineLinks): string {
+  const { uri, line } = placeOf(shaderLine);
   const target = uri.replace(/[()<> ]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
-  return `[${label}](${target}#L${firstLine + line + 1})`;
+  return `[${label}](${target}#L${line + 1})`;
 }
 
 /** Editors that show Markdown as text would show every backslash, so only live marks get one. */

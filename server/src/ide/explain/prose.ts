@@ -44,6 +44,15 @@ export const table = (head: readonly string[], rows: readonly (readonly Phrase[]
   rows,
 });
 
+/** Nothing for no items. */
+export function titled(title: string, items: readonly Phrase[]): Passage[] {
+  return items.length > 0 ? [paragraph([strong(`${title}:`)]), list(items)] : [];
+}
+
+export function sentences(all: readonly Phrase[]): Phrase {
+  return all.flatMap((sentence, index) => (index === 0 ? sentence : [' ', ...sentence]));
+}
+
 /** "a, b and c"; past `most`, "a, b and 7 more". */
 export function series(items: readonly (Inline | Phrase)[], most = Infinity, word = 'and'): Phrase {
   const shown =

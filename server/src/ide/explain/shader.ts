@@ -10,7 +10,6 @@ import { distinctBy } from './grouping';
 import { explainPeak } from './peak';
 import {
   lineLink,
-  list,
   paragraph,
   type Passage,
   phrase,
@@ -18,7 +17,9 @@ import {
   phraseText,
   plainText,
   strong,
+  titled,
 } from './prose';
+import { explainSource } from './source/overview';
 import { explainLocalMemory, explainSpill, spilledValues } from './spill';
 import { type Extras, type AnySubject, lineNamer } from './subject';
 import { describeRefusal, isActionable } from './texture';
@@ -33,6 +34,7 @@ export function explainShader(
   const passages = [
     ...explainOverview(subject, extras),
     ...spilledValues(result).flatMap((value) => explainSpill(subject, value)),
+    ...explainSource(result),
     ...titled('Lookups refused a scalar form', refusedLookups(result)),
     ...titled('Moved and folded', passDecisions(result)),
   ];
@@ -59,10 +61,6 @@ export function explainOverview(subject: AnySubject, extras: Extras, most = Infi
 export function approximation({ status }: CompileResult): string | null {
   if (status !== 'approximate') return null;
   return 'Approximate: unknown operations count only as their printed results and sources.';
-}
-
-function titled(title: string, items: readonly Phrase[]): Passage[] {
-  return items.length > 0 ? [paragraph([strong(`${title}:`)]), list(items)] : [];
 }
 
 function refusedLookups({ textures }: CompileResult): Phrase[] {

@@ -26,8 +26,11 @@ export interface SpilledValue {
   readonly reloads: readonly SpillSite[];
 }
 
-export function spilledValues({ spills }: CompileResult): SpilledValue[] {
-  return groupBy(spills, ({ line }) => line)
+/** In GLSL and SPIR-V, each variable of a line is a value of its own. */
+export function spilledValues({ spills, language }: CompileResult): SpilledValue[] {
+  return groupBy(spills, ({ line, component }) =>
+    language === 'nir' ? line : `${line} ${component}`,
+  )
     .map((components) => ({
       line: components[0].line,
       components,
@@ -64,7 +67,8 @@ function describeHandOver(subject: AnySubject, { components }: SpilledValue): Ph
     ({ line }) => line,
   ).map((parts) => {
     const [{ line }] = parts;
-    if (isSourceShader(subject.syntax) || instructionAt(subject.syntax, line)?.form !== 'phi') {
+    if (isSourceShader(subject.syntax)) return nameValue(subject, parts[0]);
+    if (instructionAt(subject.syntax, line)?.form !== 'phi') {
       return phrase`a phi that was made for ${lineLink(line)}`;
     }
     return phrase`the phi ${nameComponents(
@@ -84,7 +88,7 @@ export function explainSpill(subject: AnySubject, value: SpilledValue, most = In
     value.reloads.length > 0
       ? phrase`Reloaded at ${sites(value.reloads)}.`
       : phrase`It ${describeHandOver(subject, value)}.`,
-    describeChoice(subject, value.components[0]),
+    ...(isSourceShader(subject.syntax) ? [] : [describeChoice(subject, value.components[0])]),
   ];
   if (value.components.some(({ lastResort }) => lastResort)) {
     items.push([
@@ -99,11 +103,17 @@ export function explainSpill(subject: AnySubject, value: SpilledValue, most = In
   ];
 }
 
-function describeSlots({ files }: CompileResult, { components }: SpilledValue): Phrase {
+function describeSlots({ files, language }: CompileResult, { components }: SpilledValue): Phrase {
   const places = groupBy(components, ({ file }) => file).map((inFile) => {
     const slots = [...new Set(inFile.map(({ slot }) => slot))].sort((low, high) => low - high);
     const plural = slots.length > 1 ? 's' : '';
     const { file } = inFile[0];
+    // A variable can take dozens of slots, and their numbers mean nothing to its author.
+    if (language !== 'nir') {
+      const place =
+        file === MAIN_FILE ? 'local memory' : `a register set aside for ${files[file].name}`;
+      return phrase`${place} (${counted(slots.length, 'value')})`;
+    }
     return file === MAIN_FILE
       ? phrase`local memory (offset${plural} ${series(slots.map((slot) => `0x${slot.toString(16)}`))})`
       : phrase`a register set aside for ${files[file].name} (slot${plural} ${series(slots.map(String))})`;

@@ -1,7 +1,7 @@
 import { placeOfLine } from '../../base/locations';
 import type { BudgetSearch } from '../../compile/budget-search';
 import type { CompileResult, ValueReference } from '../../compile/result';
-import type { CompileInput } from '../../front/source-shader';
+import type { SourceParts, ShaderText } from '../../front/source-shader';
 import { isSourceShader } from '../../front/source-shader';
 import type { ShaderSyntax } from '../../front/text/shader-syntax';
 import { definitionAt, componentLetters } from '../statements';
@@ -16,16 +16,42 @@ export interface Subject {
 
 /** The same for a shader in any language. */
 export interface AnySubject {
-  readonly syntax: CompileInput;
+  readonly syntax: ShaderText;
   readonly result: CompileResult;
+  /** Set when the reader is looking at an included file, and not at the shader's own. */
+  readonly view?: IncludedView;
 }
 
-/** Says "line 12" of a line in the shader's own file, and "line 3 of a.glsl" of one in another. */
-export function lineNamer({ syntax, result: { locations } }: AnySubject): (line: number) => string {
+export interface IncludedView {
+  /** The included file's index. */
+  readonly file: number;
+  readonly shaderName: string;
+}
+
+export interface SourceSubject extends AnySubject {
+  readonly syntax: SourceParts;
+}
+
+export function baseName(path: string): string {
+  return path.split(/[\\/]/).at(-1)!;
+}
+
+/** Says "line 12" of a line in the file in view, and "line 3 of a.glsl" of one in another. */
+export function lineNamer({
+  syntax,
+  result: { locations },
+  view,
+}: AnySubject): (line: number) => string {
+  const names = locations.files.map(baseName);
+  const nameOf = (file: number): string => {
+    if (file === 0 && view) return view.shaderName;
+    const isUnique = names.indexOf(names[file]) === names.lastIndexOf(names[file]);
+    return (isUnique ? names : locations.files)[file];
+  };
   return (line) => {
     const place = placeOfLine(locations, line);
     const number = (isSourceShader(syntax) ? 0 : syntax.firstLine) + place.line + 1;
-    return `line ${number}${place.file === 0 ? '' : ` of ${locations.files[place.file]}`}`;
+    return `line ${number}${place.file === (view?.file ?? 0) ? '' : ` of ${nameOf(place.file)}`}`;
   };
 }
 
@@ -42,10 +68,14 @@ export function nameComponents(
   components: readonly number[],
 ): Phrase {
   const temporary = phrase`a temporary of ${lineLink(line)}`;
-  if (components.includes(-1)) return temporary;
   if (isSourceShader(syntax)) {
-    return series([...new Set(components)].map((index) => code(result.variables[index], line)));
+    const temporaries =
+      components.length > 1 ? phrase`temporaries of ${lineLink(line)}` : temporary;
+    const nameOf = (index: number): Phrase =>
+      index < 0 ? temporaries : [code(result.source!.variables[index].name, line)];
+    return series([...new Set(components)].map(nameOf));
   }
+  if (components.includes(-1)) return temporary;
   const definition = definitionAt(syntax, line);
   if (!definition) return temporary;
   const held = [

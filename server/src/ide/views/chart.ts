@@ -1,10 +1,11 @@
 /** The numbers behind the pressure chart, in the document's lines. */
 import { isSourceShader } from '../../front/source-shader';
-import { placeOfLine } from '../../base/locations';
 import { phraseText } from '../explain/prose';
 import { nameSpilled, spilledValues } from '../explain/spill';
 import type { AnySubject } from '../explain/subject';
+import { lineNamer } from '../explain/subject';
 import { enclosing } from '../structure';
+import { FileView } from '../source/view';
 
 export interface PressureSeries {
   /** Parallel arrays over the lines that have a demand, in order. */
@@ -24,18 +25,25 @@ export interface PressureSeries {
 }
 
 export function pressureSeries(subject: AnySubject): PressureSeries | null {
-  const { firstLine = 0, constructs = [] } = isSourceShader(subject.syntax) ? {} : subject.syntax;
-  const { pressure } = subject.result;
+  const { syntax, result } = subject;
+  const view = isSourceShader(syntax) ? new FileView({ ...subject, syntax }) : null;
+  const firstLine = isSourceShader(syntax) ? view!.firstLine : syntax.firstLine;
+  const { pressure } = result;
   if (!pressure) return null;
   const { demandByLine, scalarDemandByLine } = pressure;
   // An included file's demand shows at the lines that call into it.
-  const isOwn = (line: number): boolean => placeOfLine(subject.result.locations, line).file === 0;
-  const lines = [...demandByLine.keys()].filter((line) => demandByLine[line] >= 0 && isOwn(line));
-  const peakLine = [...pressure.peakCalls, pressure.peakLine].findLast(isOwn) ?? 0;
+  const isOwn = view?.holds ?? (() => true);
+  // What runs before `main` has the first line of the file.
+  const isCode = (line: number): boolean =>
+    line > 0 || !result.source || line === pressure.peakLine;
+  const lines = [...demandByLine.keys()].filter(
+    (line) => demandByLine[line] >= 0 && isOwn(line) && isCode(line),
+  );
+  const peakLine = [...pressure.peakCalls, pressure.peakLine].findLast(isOwn) ?? 0 - firstLine;
   const spilled = spilledValues(subject.result);
   const sites = (kind: 'stores' | 'reloads'): PressureSeries['stores'] =>
     spilled.flatMap((value) => {
-      const name = phraseText(nameSpilled(subject, value), firstLine);
+      const name = phraseText(nameSpilled(subject, value), lineNamer(subject));
       return value[kind]
         .filter(({ line }) => isOwn(line))
         .map(({ line }) => ({ line: firstLine + line, value: name }));
@@ -49,12 +57,31 @@ export function pressureSeries(subject: AnySubject): PressureSeries | null {
     occupancySteps: [...pressure.occupancySteps],
     stores: sites('stores'),
     reloads: sites('reloads'),
-    loops: constructs
-      .filter(({ kind }) => kind === 'loop')
+    loops: loopsOf(subject)
+      .filter((loop) => isOwn(loop.firstLine))
       .map((loop) => ({
-        firstLine: firstLine + loop.line,
-        lastLine: firstLine + loop.endLine,
-        depth: enclosing(loop).filter(({ kind }) => kind === 'loop').length,
+        ...loop,
+        firstLine: firstLine + loop.firstLine,
+        lastLine: firstLine + loop.lastLine,
       })),
   };
+}
+
+function loopsOf({ syntax, result }: AnySubject): PressureSeries['loops'] {
+  if (!isSourceShader(syntax)) {
+    return syntax.constructs
+      .filter(({ kind }) => kind === 'loop')
+      .map((loop) => ({
+        firstLine: loop.line,
+        lastLine: loop.endLine,
+        depth: enclosing(loop).filter(({ kind }) => kind === 'loop').length,
+      }));
+  }
+  const loops = (result.source?.constructs ?? []).filter(({ kind }) => kind === 'loop');
+  return loops.map(({ span, lastLine }) => ({
+    firstLine: span.line,
+    lastLine,
+    depth: loops.filter((outer) => outer.span.line <= span.line && lastLine <= outer.lastLine)
+      .length,
+  }));
 }

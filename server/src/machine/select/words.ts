@@ -28,11 +28,14 @@ export class SelectedWords<Word> {
     return (this.all.length - this.first[id]) >> (bitSize === 64 ? 1 : 0);
   }
 
+  /** For a second machine value that holds the next word. */
+  addHolder(instruction: Instruction, holder: ValueId): void {
+    bindValue(this.program, instruction.id, this.nextComponent(instruction), holder);
+  }
+
   /** `holder` is the machine value that the editor is to show for the word, or `NO_VALUE`. */
   add(instruction: Instruction, word: Word, holder: ValueId): void {
-    if (holder !== NO_VALUE) {
-      bindValue(this.program, instruction.id, this.nextComponent(instruction), holder);
-    }
+    if (holder !== NO_VALUE) this.addHolder(instruction, holder);
     this.all.push(word);
   }
 

@@ -42,6 +42,8 @@ interface Register extends Width {
   lastWrittenIn: Block | null;
   /** The index of the last block that reads any of it. */
   lastRead: number;
+  /** Collects its values, if it holds a variable of the author's. */
+  readonly history: Source[] | undefined;
 }
 
 type Values = Map<Register, Source | null>;
@@ -91,6 +93,7 @@ class Promotion {
         crossesBlocks: false,
         lastWrittenIn: null,
         lastRead: -1,
+        history: shader.notes?.holders.get(declaration)?.values,
       });
     }
   }
@@ -182,6 +185,13 @@ class Promotion {
   private write(register: Register, value: Source | null): void {
     if (register.crossesBlocks) this.overwritten.push([register, register.value]);
     register.value = value;
+    if (value) register.history?.push(value);
+  }
+
+  /** A line of GLSL does many things, so there a phi goes with its if or loop, and not with its variable. */
+  private createPhiFor(register: Register, construct: If | Loop): PhiInstruction {
+    const { origin } = this.shader.notes ? construct : register.declaration;
+    return createPhi(this.shader, register, origin);
   }
 
   /** Walks the nodes, then undoes their writes and returns what they left. */
@@ -204,7 +214,7 @@ class Promotion {
     const written = [...new Set([...thenValues.keys(), ...elseValues.keys()])].filter((register) =>
       mayBeReadFrom(following, register),
     );
-    this.join(following, written, (predecessor, position) => {
+    this.join(branch, following, written, (predecessor, position) => {
       const register = written[position];
       const value = (predecessor === thenEnd ? thenValues : elseValues).get(register);
       return value === undefined ? register.value : value;
@@ -216,7 +226,7 @@ class Promotion {
     const [entry, latch] = header.predecessors as (Block | undefined)[];
     const written = [...(this.writtenIn.get(loop) ?? [])].filter((each) => each.crossesBlocks);
     const phis = written.map((register) => {
-      const phi = createPhi(this.shader, register, register.declaration.origin);
+      const phi = this.createPhiFor(register, loop);
       this.addSource(phi, entry!, register.value);
       this.write(register, wholeOf(phi));
       return phi;
@@ -231,10 +241,16 @@ class Promotion {
     this.openLoops.pop();
     if (latch) phis.forEach((phi, position) => this.addSource(phi, latch, written[position].value));
     for (const register of written) this.write(register, null);
-    this.join(following, leaving, (predecessor, position) => exits.get(predecessor)![position]);
+    this.join(
+      loop,
+      following,
+      leaving,
+      (predecessor, position) => exits.get(predecessor)![position],
+    );
   }
 
   private join(
+    construct: If | Loop,
     block: Block,
     registers: readonly Register[],
     valueFrom: (predecessor: Block, position: number) => Source | null,
@@ -245,7 +261,7 @@ class Promotion {
     registers.forEach((register, position) => {
       let value = valueFrom(reachable[0], position);
       if (reachable.some((predecessor) => valueFrom(predecessor, position) !== value)) {
-        const phi = createPhi(this.shader, register, register.declaration.origin);
+        const phi = this.createPhiFor(register, construct);
         for (const from of block.predecessors) this.addSource(phi, from, valueFrom(from, position));
         phis.push(phi);
         value = wholeOf(phi);

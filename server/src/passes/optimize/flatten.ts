@@ -9,6 +9,7 @@ import {
 } from '../../nir/edit/rewrite';
 import { isIntrinsic, isReorderable, isVector } from '../../nir/queries';
 import type { Block, ControlNode, If, Instruction, Shader, Source } from '../../nir/shader';
+import type { IfOutcome } from '../../nir/source-notes';
 import { type Pass, thresholdsOf } from '../pass';
 
 export const flattenIfs: Pass = {
@@ -92,17 +93,28 @@ class Flattening {
     return kept;
   }
 
-  private isSmall({ thenArm, elseArm, hint }: If): boolean {
-    if (thenArm.length > 1 || elseArm.length > 1) return false;
+  private isSmall(branch: If): boolean {
+    const outcome = this.judge(branch);
+    this.shader.notes?.noteIf(branch.origin, outcome);
+    return outcome.kind === 'flattened';
+  }
+
+  private judge({ thenArm, elseArm, hint }: If): IfOutcome {
+    if (thenArm.length > 1 || elseArm.length > 1) return { kind: 'holds-control-flow' };
     let operations = 0;
     for (const { instructions } of [firstBlock(thenArm), firstBlock(elseArm)]) {
       for (const each of instructions) {
         if (isCopy(each)) continue;
-        if (hint === 'dont-flatten' || !maySpeculate(each)) return false;
+        if (hint === 'dont-flatten') return { kind: 'hinted-to-stay' };
+        if (each.kind === 'jump') return { kind: 'jumps' };
+        if (!maySpeculate(each)) return { kind: 'holds-access', origin: each.origin };
         if (each.kind === 'alu' && !freeOperations.has(each.operation.name)) operations++;
       }
     }
-    return hint === 'flatten' || operations <= this.mostOperations;
+    const most = this.mostOperations;
+    return hint === 'flatten' || operations <= most
+      ? { kind: 'flattened', operations, byHint: hint === 'flatten' }
+      : { kind: 'large', operations, most };
   }
 
   private flatten({ condition: given, thenArm, elseArm }: If, before: Block, after: Block): void {

@@ -1,15 +1,18 @@
 /** AMD's RDNA 2. `docs/targets/amd.md` says what is modelled. */
 import type { Target } from '../../machine/target';
+import { globalCodeMotion } from '../../passes/optimize/motion/gcm';
 import type { Capabilities, Thresholds } from '../../passes/pass';
+import { explainDivergence } from './analysis/divergence';
 import { estimateCycles } from './finish/cycles';
 import { finish, verify } from './finish/finish';
 import { SCALAR, wave32, type WaveSize, waveSizeOf } from './hardware';
 import { formatInstruction } from './isa/format';
 import { registerLimits } from './occupancy';
 import { closeLoops } from './passes/close-loops';
-import { splitAddresses } from './passes/split-addresses';
-import { pairSharedAccesses } from './passes/pair-shared';
+import { interpolationPlaces } from './passes/interpolation-places';
 import { narrowLookups } from './passes/narrow-lookups';
+import { pairSharedAccesses } from './passes/pair-shared';
+import { splitAddresses } from './passes/split-addresses';
 import { textureAddresses } from './passes/texture-addresses';
 import { anglesInTurns } from './passes/turns';
 import { hideLatency } from './schedule/hide-latency';
@@ -17,8 +20,6 @@ import { selectsAlu, selectsPair } from './select/alu';
 import { keepsHalves } from './select/image-load';
 import { select } from './select/select';
 import { selectsInWave } from './select/subgroups';
-import { globalCodeMotion } from '../../passes/optimize/motion/gcm';
-import { interpolationPlaces } from './passes/interpolation-places';
 
 /** RADV's. */
 const thresholds: Thresholds = {
@@ -77,4 +78,5 @@ export const navi21: Target = {
   format: (instruction, _code, label) => formatInstruction(instruction, label),
   verify,
   estimateCycles,
+  explainDivergence,
 };

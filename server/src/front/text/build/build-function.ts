@@ -3,6 +3,7 @@ import { closestName } from '../../../base/wording';
 import { linkBlocks } from '../../../nir/control-flow';
 import { createBlock, wholeOf } from '../../../nir/create';
 import type { ControlNode, If, Loop, NirFunction, PhiInstruction } from '../../../nir/shader';
+import { withoutColour } from '../line/pasted-text';
 import type { Construct } from '../shader-syntax';
 import {
   type BlockStatement,
@@ -158,10 +159,21 @@ class FunctionBuilder {
       condition,
       thenArm: [],
       elseArm: [],
+      hint: this.hintFor('flatten'),
       parent: null,
       origin: context.origin,
     };
     this.enter(node, node.thenArm);
+  }
+
+  /** From a comment such as `// flatten` or `// don't unroll`, which Mesa prints before the brace. */
+  private hintFor<Wish extends string>(wish: Wish): Wish | `dont-${Wish}` | undefined {
+    const [, negation, word] =
+      /\/\/\s(don't\s)?(\w+)\s*(?:[^\w\s]|$)/.exec(
+        withoutColour(this.outer.lineText(this.context.line)),
+      ) ?? [];
+    if (word !== wish) return undefined;
+    return negation ? `dont-${wish}` : wish;
   }
 
   private openLoop(): void {
@@ -169,6 +181,7 @@ class FunctionBuilder {
       kind: 'loop',
       body: [],
       continueArm: [],
+      hint: this.hintFor('unroll'),
       parent: null,
       origin: this.context.origin,
     };

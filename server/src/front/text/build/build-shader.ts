@@ -60,6 +60,7 @@ export function buildShader(syntax: ShaderSyntax, vendor: Vendor | null): Built 
     shader,
     types,
     statements,
+    lineText: (line) => syntax.lineText(line),
     vendor,
     diagnostics,
     globals: new Map(variables.map((variable) => [variable.name, variable])),

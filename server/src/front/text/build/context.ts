@@ -27,6 +27,7 @@ export interface ShaderContext {
   readonly types: TypeNames;
   readonly shader: Shader;
   readonly statements: readonly Statement[];
+  readonly lineText: (line: number) => string;
   readonly vendor: Vendor | null;
   readonly diagnostics: LineDiagnostics;
   readonly globals: Map<string, Variable>;

@@ -34,6 +34,7 @@ export const moveConstantArrays: Pass = {
       if (start === 4 * data.length) shader.info.constantData = data.concat(words);
       startsByContents.set(`${words}`, start);
       for (const access of array.accesses) starts.set(access, start);
+      shader.notes?.noteArray(array.start, { kind: 'constant-data' });
     }
     return (
       starts.size > 0 &&

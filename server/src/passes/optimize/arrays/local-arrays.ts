@@ -7,6 +7,7 @@ import { requiredSource, writeMaskOf } from '../../../nir/operands';
 import { constantNumber, forEachInstruction } from '../../../nir/queries';
 import { declareRegister, loadRegister, storeRegister } from '../../../nir/registers';
 import type { IntrinsicInstruction, Shader, Source, Width } from '../../../nir/shader';
+import type { ArrayOutcome } from '../../../nir/source-notes';
 import { bytesOf } from '../../../nir/variables/layout';
 import { type Pass, thresholdsOf } from '../../pass';
 
@@ -30,6 +31,10 @@ export function knownOffsetOf(access: IntrinsicInstruction): number | undefined 
   return constantNumber(requiredSource(access, 'offset'));
 }
 
+function indexedAccessOf({ accesses }: LocalArray): IntrinsicInstruction | undefined {
+  return accesses.find((access) => knownOffsetOf(access) === undefined);
+}
+
 export const splitArrays: Pass = {
   name: 'split-arrays',
   switch: {
@@ -38,9 +43,7 @@ export const splitArrays: Pass = {
     onByDefault: true,
   },
   run: (shader) =>
-    promoteArrays(shader, ({ accesses }) =>
-      accesses.every((access) => knownOffsetOf(access) !== undefined),
-    ),
+    promoteArrays(shader, (array) => (indexedAccessOf(array) ? null : { kind: 'split' })),
 };
 
 export const selectFromArrays: Pass = {
@@ -51,11 +54,21 @@ export const selectFromArrays: Pass = {
     onByDefault: true,
   },
   run: (shader, context) =>
-    promoteArrays(shader, ({ bytes }) => bytes <= thresholdsOf(context).arrayBytesInRegisters),
+    promoteArrays(shader, (array) => {
+      const [{ bytes }, most] = [array, thresholdsOf(context).arrayBytesInRegisters];
+      const { origin } = indexedAccessOf(array) ?? array.accesses[0];
+      return { kind: bytes <= most ? 'selects' : 'scratch', bytes, most, origin };
+    }),
 };
 
-function promoteArrays(shader: Shader, isChosen: (array: LocalArray) => boolean): boolean {
+/** `judge` gives null for an array that it leaves to another pass. */
+function promoteArrays(shader: Shader, judge: (array: LocalArray) => ArrayOutcome | null): boolean {
   if (shader.info.scratchBytes === 0) return false;
+  const isChosen = (array: LocalArray): boolean => {
+    const outcome = judge(array);
+    if (outcome) shader.notes?.noteArray(array.start, outcome);
+    return outcome !== null && outcome.kind !== 'scratch';
+  };
   const accesses = new Set(
     findArrays(shader, 'scratch')
       .filter(isChosen)
@@ -79,7 +92,7 @@ class Cells {
   private readonly registers = new Map<number, IntrinsicInstruction>();
   private readonly declarer: Builder;
 
-  constructor(shader: Shader) {
+  constructor(private readonly shader: Shader) {
     this.declarer = new Builder(shader);
   }
 
@@ -134,11 +147,14 @@ class Cells {
     const scalar = { components: 1, bitSize };
     // An offset out of range must not reach another array.
     const { start, bytes } = arrayOf(access);
+    const { notes } = this.shader;
+    const variable = notes?.arrays.get(start)?.variable;
     return Array.from({ length: components }, (_, component) => {
       const key = 128 * (start + ((offset + component * bytesOf(scalar)) % bytes)) + bitSize;
       this.declarer.origin = access.origin;
       const register = this.registers.get(key) ?? declareRegister(this.declarer, scalar);
       this.registers.set(key, register);
+      if (variable) notes!.holders.set(register, variable);
       return register;
     });
   }

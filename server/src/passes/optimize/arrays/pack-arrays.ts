@@ -5,6 +5,7 @@ import { someInstruction } from '../../../nir/queries';
 import type { Instruction, Shader } from '../../../nir/shader';
 import { roundUp } from '../../../ops/bits';
 import type { Pass } from '../../pass';
+import type { LocalArray } from './local-arrays';
 import { findArrays } from './local-arrays';
 
 export const packArrays: Pass = {
@@ -17,6 +18,17 @@ export const packArrays: Pass = {
   run: (shader) => [pack(shader, 'scratch'), pack(shader, 'shared')].includes(true),
 };
 
+function isRead({ accesses }: LocalArray): boolean {
+  return accesses.some(({ components }) => components > 0);
+}
+
+function noteUnread({ notes }: Shader, arrays: readonly LocalArray[]): void {
+  const read = new Set(arrays.filter(isRead).map(({ start }) => start));
+  for (const [start, array] of notes?.arrays ?? []) {
+    if (array.outcome.kind === 'scratch' && !read.has(start)) array.outcome = { kind: 'unread' };
+  }
+}
+
 function pack(shader: Shader, space: 'scratch' | 'shared'): boolean {
   const { info } = shader;
   const size = space === 'shared' ? 'sharedBytes' : 'scratchBytes';
@@ -25,13 +37,13 @@ function pack(shader: Shader, space: 'scratch' | 'shared'): boolean {
     (each.kind === 'intrinsic' && each.operation.memory?.space === space && !isArrayAccess(each));
   if (info[size] === 0 || someInstruction(shader, reachesAnywhere)) return false;
   const starts = new Map<Instruction, number | null>();
+  const arrays = findArrays(shader, space).sort((one, other) => one.start - other.start);
+  if (space === 'scratch') noteUnread(shader, arrays);
   let end = 0;
-  for (const { start, bytes, accesses } of findArrays(shader, space).sort(
-    (one, other) => one.start - other.start,
-  )) {
-    const isRead = accesses.some(({ components }) => components > 0);
+  for (const array of arrays) {
+    const { start, bytes, accesses } = array;
     // It stays as well aligned as its accesses may have been told.
-    const moved = isRead ? roundUp(end, Math.min(16, start & -start || 16)) : null;
+    const moved = isRead(array) ? roundUp(end, Math.min(16, start & -start || 16)) : null;
     if (moved !== null) end = moved + bytes;
     if (moved !== start) for (const access of accesses) starts.set(access, moved);
   }

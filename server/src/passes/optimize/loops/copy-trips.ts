@@ -164,8 +164,7 @@ class TripCopier {
       if (copy.kind === 'jump' && loop === this.loop && !this.outsideArrays) this.breaks.add(copy);
       if (copy.components === 0) continue;
       this.copies.set(original, wholeOf(copy));
-      // Only the values of a text are followed to their copies. Others go by their origins.
-      if (shader.sourceValues.length > 0) {
+      if (shader.notes?.areWanted !== false) {
         recordCopy(shader, original, { source: wholeOf(copy), origin: copy.origin });
       }
     }

@@ -12,6 +12,7 @@ import {
 import { numericIndex, requiredSource } from '../../../nir/operands';
 import { isVector } from '../../../nir/queries';
 import type { Block, Instruction, Loop } from '../../../nir/shader';
+import type { LoopOutcome } from '../../../nir/source-notes';
 import { type Pass, type Thresholds, thresholdsOf } from '../../pass';
 import { copyTrips } from './copy-trips';
 import type { LoopInShader } from './trip-count';
@@ -32,16 +33,22 @@ export const unrollLoops: Pass = {
       limits.instructions -
       shader.entry.blocks.reduce((sum, { instructions }) => sum + instructions.length, 0);
     const changing = new Set<Loop | null>();
+    // Counting past the limit changes nothing, but lets a refusal say how many trips there are.
+    const mostCounted = shader.notes?.areWanted ? mostHintedTrips : 0;
     for (const loop of loopsOf(shader).reverse()) {
       const blocks = blocksOf(shader, loop);
-      const trips = changing.has(loop)
+      const subject = { loop, blocks, info: shader.info };
+      const verdict = changing.has(loop)
         ? null
-        : tripsToUnroll({ loop, blocks, info: shader.info }, thresholdsOf(context));
+        : judge(subject, thresholdsOf(context), mostCounted);
       const added =
-        (trips?.count ?? 0) *
+        (verdict?.trips?.count ?? 0) *
         blocks.reduce((sum, { instructions }) => sum + 1 + instructions.length, 0);
-      if (trips && added <= room) {
-        chosen.set(loop, trips);
+      if (verdict) {
+        shader.notes?.noteLoop(loop.origin, added <= room ? verdict.outcome : { kind: 'no-room' });
+      }
+      if (verdict?.trips && added <= room) {
+        chosen.set(loop, verdict.trips);
         room -= added;
       }
       // A loop around this one is looked at once this one's copies have been simplified.
@@ -52,13 +59,34 @@ export const unrollLoops: Pass = {
   },
 };
 
-function tripsToUnroll(subject: LoopInShader, thresholds: Thresholds): Trips | null {
+/** It has the trips if the loop is to be unrolled. */
+interface Verdict {
+  readonly outcome: LoopOutcome;
+  readonly trips?: Trips;
+}
+
+function unrolledFor(
+  reason: Extract<LoopOutcome, { kind: 'unrolled' }>['reason'],
+  trips: Trips,
+): Verdict {
+  const outcome = {
+    kind: 'unrolled',
+    trips: trips.count,
+    reason: trips.beyondGuess ? 'array-length' : reason,
+  } as const;
+  return { outcome, trips };
+}
+
+function judge(subject: LoopInShader, thresholds: Thresholds, mostCounted: number): Verdict {
   const { loop, blocks } = subject;
   const isForced = loop.hint === 'unroll';
-  if (jumpOf(lastBlock(loop.body)) === 'break') return countTrips(subject, 0);
+  if (jumpOf(lastBlock(loop.body)) === 'break') {
+    return unrolledFor('never-repeats', countTrips(subject, 0)!);
+  }
+  if (loop.hint === 'dont-unroll') return { outcome: { kind: 'hinted-to-stay' } };
   const exits = exitsOf(loop);
   const breaks = blocks.filter((block) => block.loop === loop && jumpOf(block) === 'break');
-  if (loop.hint === 'dont-unroll' || breaks.length > exits.length) return null;
+  if (breaks.length > exits.length) return { outcome: { kind: 'many-exits' } };
   const hasInnerLoop = blocks.some((block) => block.loop !== loop);
   const most = hasInnerLoop
     ? mostTripsAroundLoop
@@ -66,33 +94,41 @@ function tripsToUnroll(subject: LoopInShader, thresholds: Thresholds): Trips | n
       ? mostHintedTrips
       : thresholds.unrolledPlainTrips;
   const trips = countTrips(subject, most) ?? guessTrips(subject);
-  if (!trips || trips.count > most) return null;
+  if (!trips || trips.count > most) {
+    const counted = mostCounted > most ? countTrips(subject, mostCounted) : null;
+    if (!counted) return { outcome: { kind: 'unknown-trips' } };
+    return {
+      outcome: { kind: hasInnerLoop ? 'holds-loop' : 'many-trips', trips: counted.count, most },
+    };
+  }
   const otherExits = exits.filter(
     (exit) => exit.branch !== trips.limit?.branch && !trips.neverTaken.has(exit.branch),
   );
-  if (otherExits.length > 1) return null;
-  return isForced || isWorthUnrolling(trips, blocks, thresholds) ? trips : null;
+  if (otherExits.length > 1) return { outcome: { kind: 'many-exits' } };
+  return isForced ? unrolledFor('hint', trips) : weigh(trips, blocks, thresholds);
 }
 
-function isWorthUnrolling(
-  { count, known, limit }: Trips,
-  blocks: readonly Block[],
-  thresholds: Thresholds,
-): boolean {
+function weigh(trips: Trips, blocks: readonly Block[], thresholds: Thresholds): Verdict {
+  const { count, known, limit } = trips;
   const isPlain = blocks.every(
     (block) => !ifAfter(block) || known.has(ifAfter(block)!.condition.value),
   );
   const most = isPlain ? thresholds.unrolledPlainTrips : thresholds.unrolledTrips;
   const instructions = blocks.flatMap((block) => block.instructions);
+  const cost =
+    count * instructions.reduce((sum, each) => sum + (known.has(each) ? 0 : costOf(each)), 0);
+  const mostCost = most * thresholds.costPerTrip;
+  if (count <= most && cost <= mostCost) return unrolledFor('small', trips);
   if (
     limit &&
     count <= thresholds.unrolledTrips &&
     instructions.some((each) => indexesLocalArray(each, known, count))
   ) {
-    return true;
+    return unrolledFor('indexes-array', trips);
   }
-  const cost = instructions.reduce((sum, each) => sum + (known.has(each) ? 0 : costOf(each)), 0);
-  return count <= most && count * cost <= most * thresholds.costPerTrip;
+  if (trips.beyondGuess) return { outcome: { kind: 'unknown-trips' } };
+  if (count > most) return { outcome: { kind: 'many-trips', trips: count, most } };
+  return { outcome: { kind: 'costly', trips: count, cost, most: mostCost } };
 }
 
 /** Unrolled, the array could be registers. */

@@ -4,6 +4,7 @@
  *
  * Every value starts as scalar and only ever rises, along its uses, so the cost is linear.
  */
+import type { TargetContext, DivergenceCauses } from '../../../machine/target';
 import { isLoweredByRadv } from '../../../nir/amd-intrinsics';
 import { lastBlock, phisOf } from '../../../nir/control-flow';
 import { hasAccess } from '../../../nir/operands';
@@ -11,8 +12,9 @@ import { forEachInstruction, isAlu, isIntrinsic } from '../../../nir/queries';
 import type { AluInstruction, If, Instruction, PhiInstruction, Shader } from '../../../nir/shader';
 import { clusterSizeOf } from '../../../nir/shuffles';
 import type { IntrinsicOperation } from '../../../ops/operation';
+import { waveSizeOf } from '../hardware';
 import { scalarArithmetic } from '../isa/scalar';
-import type { Construct, Structure } from './structure';
+import { type Construct, Structure } from './structure';
 
 export enum Spread {
   /** The same in every lane, and in an SGPR. */
@@ -28,6 +30,8 @@ export interface Divergence {
   readonly masked: ReadonlySet<Construct>;
   /** The phis that a masked if does not make divergent, each with the one arm that defines it. */
   readonly definingArms: ReadonlyMap<Instruction, 0 | 1>;
+  /** What first made each value divergent or each construct masked, unless it is so by itself. */
+  readonly causes: ReadonlyMap<Instruction | Construct, Instruction | Construct>;
 }
 
 /** Whether its result is the same in every lane when its sources are. */
@@ -87,6 +91,7 @@ export function analyseDivergence(
   shader: Shader,
   structure: Structure,
   waveSize: number,
+  findsCauses = false,
 ): Divergence {
   const spreads = new Uint8Array(shader.valueCount);
   const masked = new Set<Construct>();
@@ -95,13 +100,16 @@ export function analyseDivergence(
   const ignoresUndefined = isLoweredByRadv(shader);
   const risen: Instruction[] = [];
   const newlyMasked: Construct[] = [];
-  const raise = (value: Instruction, spread: Spread): void => {
+  const causes = new Map<Instruction | Construct, Instruction | Construct>();
+  const raise = (value: Instruction, spread: Spread, cause?: Instruction | Construct): void => {
     if (spread <= spreads[value.id]) return;
     spreads[value.id] = spread;
     risen.push(value);
+    if (findsCauses && cause && spread === Spread.Divergent) causes.set(value, cause);
   };
-  const mask = (construct: Construct | undefined): void => {
+  const mask = (construct: Construct | undefined, cause?: Instruction | Construct): void => {
     if (!construct || masked.has(construct)) return;
+    if (findsCauses && cause) causes.set(construct, cause);
     masked.add(construct);
     newlyMasked.push(construct);
   };
@@ -114,28 +122,42 @@ export function analyseDivergence(
       for (let use = firstUse[value.id]; use >= 0; use = nextUse[use]) {
         const user = users[use];
         if (user.kind !== 'if') {
-          raise(user, spreadThrough(user, value, spreads[value.id], waveSize));
-        } else if (spreads[value.id] === Spread.Divergent) mask(user);
+          raise(user, spreadThrough(user, value, spreads[value.id], waveSize), value);
+        } else if (spreads[value.id] === Spread.Divergent) mask(user, value);
       }
     }
     for (let construct = newlyMasked.pop(); construct; construct = newlyMasked.pop()) {
       for (const phi of phisOf(structure.blockAfter(construct))) {
         const arm = ignoresUndefined ? onlyDefiningArm(phi, construct, structure) : null;
-        if (arm === null) raise(phi, Spread.Divergent);
+        if (arm === null) raise(phi, Spread.Divergent, construct);
         else definingArms.set(phi, arm);
       }
       if (construct.kind === 'if') {
-        mask(structure.leaves.get(construct));
+        mask(structure.leaves.get(construct), construct);
       } else {
         // All its breaks work on the mask. A loop inside it may be reached with no lane left, and
         // only a masked one is sure to end then.
         const { breakingIfs, innerLoops } = structure.loops.get(construct)!;
-        breakingIfs.forEach(mask);
-        innerLoops.forEach(mask);
+        for (const inner of [...breakingIfs, ...innerLoops]) mask(inner, construct);
       }
     }
   }
-  return { spreads, masked, definingArms };
+  return { spreads, masked, definingArms, causes };
+}
+
+export function explainDivergence(shader: Shader, context: TargetContext): DivergenceCauses {
+  const structure = new Structure(shader.entry);
+  const { spreads, masked, causes } = analyseDivergence(
+    shader,
+    structure,
+    waveSizeOf(context),
+    true,
+  );
+  return {
+    isDivergent: (part) =>
+      'id' in part ? spreads[part.id] === Spread.Divergent : masked.has(part),
+    causeOf: (part) => causes.get(part),
+  };
 }
 
 /**

@@ -65,7 +65,7 @@ export class Emitter extends BlockEmitter {
   readonly masks: BitRows;
   readonly extracts = new Map<Word, Extract>();
   /** For the SGPRs that `movedToScalar` filled: the VGPR that has the same value. */
-  private readonly vectorTwins = new Map<Word, Word>();
+  readonly vectorTwins = new Map<Word, Word>();
   /** The copies in VGPRs that `block` has made of constants and SGPRs. */
   private readonly copies = { block: -1, of: new Map<Word, ValueId>() };
 

@@ -92,8 +92,13 @@ export class Selection extends SelectedWords<Word> {
   define(instruction: Instruction, words: readonly Word[]): void {
     this.begin(instruction);
     const bytes = narrowBytesOf(instruction.bitSize);
-    for (const word of words) {
+    const loaded = instruction.kind === 'intrinsic' ? this.storedWhole.get(instruction) : null;
+    for (let position = 0; position < words.length; position++) {
+      const word = words[position];
       const holder = bytes ? placeOfComponent(this.code, word, bytes).whole : word;
+      // The word may be a copy, whose original some readers go on using.
+      const original = this.code.vectorTwins.get(word) ?? loaded?.[position];
+      if (original !== undefined) this.addHolder(instruction, original as ValueId);
       this.add(instruction, word, isConstant(holder) ? NO_VALUE : (holder as ValueId));
     }
   }

@@ -1,27 +1,28 @@
-/** The machine code beside the source, live, with the selection linked both ways. */
+/** The machine code or the optimised NIR beside the source, live, with the selection linked both ways. */
 import * as vscode from 'vscode';
-import type { Listing } from '../../../server/src/lsp/extensions';
+import type { Listing, ListingForm } from '../../../server/src/lsp/extensions';
 import type { CurrentShader } from '../current-shader';
-import { fileNameOf } from '../nir-documents';
+import { fileNameOf } from '../shader-documents';
 import type { Server } from '../server';
 import type { Texts } from './texts';
 
-const path = 'Machine code.nirasm';
+const paths: Readonly<Record<ListingForm, string>> = {
+  machine: 'Machine code.nirasm',
+  nir: 'Optimised NIR.nir',
+};
 
 const staleNote = '// Stale: this is the last text that compiled.';
 
-function isListing(uri: vscode.Uri): boolean {
-  return uri.scheme === 'nirls' && uri.path === `/${path}`;
-}
-
 function headingOf(document: vscode.TextDocument, { figures }: Listing): string {
-  const shader = `${fileNameOf(document)}: ${figures.label}`.replace(/\s/g, ' ');
+  const shader = (
+    figures.glsl ? figures.label : `${fileNameOf(document)}: ${figures.label}`
+  ).replace(/\s/g, ' ');
   return `// ${shader}, ${figures.settings.target}: ${figures.summary}`;
 }
 
-export class MachineCodeView implements vscode.Disposable {
-  /** By line of the listing; -1 where there is none. */
-  private sourceLines: number[] = [];
+export class ListingView implements vscode.Disposable {
+  /** By line of the listing: its own line in the source, and then the calls that lead there. */
+  private sourceLines: number[][] = [];
   /** The last listing that had code, which stays while its shader is half typed. */
   private kept: { identity: string; lines: string[] } | null = null;
   private isStale = false;
@@ -36,6 +37,7 @@ export class MachineCodeView implements vscode.Disposable {
     private readonly server: Server,
     private readonly current: CurrentShader,
     private readonly texts: Texts,
+    private readonly form: ListingForm,
   ) {
     this.subscriptions = vscode.Disposable.from(
       this.highlight,
@@ -60,7 +62,7 @@ export class MachineCodeView implements vscode.Disposable {
   async show(): Promise<void> {
     if (!(await this.current.require())) return;
     const holder = vscode.window.tabGroups.all.find(({ tabs }) =>
-      tabs.some(({ input }) => input instanceof vscode.TabInputText && isListing(input.uri)),
+      tabs.some(({ input }) => input instanceof vscode.TabInputText && this.isListing(input.uri)),
     );
     await vscode.window.showTextDocument(await this.refresh(), {
       viewColumn: holder?.viewColumn ?? this.current.columnBeside,
@@ -74,22 +76,30 @@ export class MachineCodeView implements vscode.Disposable {
     this.subscriptions.dispose();
   }
 
+  private isListing(uri: vscode.Uri): boolean {
+    return uri.scheme === 'nirls' && uri.path === `/${paths[this.form]}`;
+  }
+
   private get editor(): vscode.TextEditor | undefined {
-    return vscode.window.visibleTextEditors.find(({ document }) => isListing(document.uri));
+    return vscode.window.visibleTextEditors.find(({ document }) => this.isListing(document.uri));
   }
 
   private async refresh(): Promise<vscode.Uri> {
     const { params, document, identity, isUnfinished } = this.current;
-    const listing = params && (await this.server.request('nirls/listing', params));
+    const [{ form }, path] = [this, paths[this.form]];
+    const listing = params && (await this.server.request('nirls/listing', { ...params, form }));
     const code = listing?.lines ?? [];
-    this.sourceLines = [-1, ...code.map(({ sourceLine }) => sourceLine)];
+    this.sourceLines = [
+      [],
+      ...code.map(({ sourceLine, calls = [] }) => (sourceLine < 0 ? [] : [sourceLine, ...calls])),
+    ];
     this.isStale = code.length === 0 && isUnfinished && identity === this.kept?.identity;
     if (this.isStale) return this.texts.set(path, [staleNote, ...this.kept!.lines].join('\n'));
     const heading =
       listing && document ? headingOf(document, listing) : '// No shader is under the cursor.';
     const lines = [
       heading,
-      ...code.map(({ text, sourceLine }) => (sourceLine < 0 ? text : `    ${text}`)),
+      ...code.map(({ text }) => (form === 'nir' || text.endsWith(':') ? text : `    ${text}`)),
     ];
     this.kept = code.length > 0 ? { identity, lines } : null;
     return this.texts.set(path, lines.join('\n'));
@@ -104,8 +114,8 @@ export class MachineCodeView implements vscode.Disposable {
     const isSelected = (line: number): boolean => line >= start.line && line <= end.line;
     const linked =
       moved === source
-        ? this.sourceLines.flatMap((line, index) => (isSelected(line) ? index : []))
-        : this.sourceLines.filter((line, index) => line >= 0 && isSelected(index));
+        ? this.sourceLines.flatMap((lines, index) => (lines.some(isSelected) ? index : []))
+        : this.sourceLines.filter((_, index) => isSelected(index)).flat();
     const ranges = linked.map((line) => new vscode.Range(line, 0, line, 0));
     const other = moved === source ? code : source;
     moved.setDecorations(this.highlight, []);
