@@ -1,6 +1,10 @@
 /** Real GLSL and SPIR-V, through the middle end and the back ends. */
 import assert from 'node:assert/strict';
-import { compileKeepingState } from '../../server/src/compile/compile';
+import { compileKeepingState, compileShader } from '../../server/src/compile/compile';
+import { parseDocument } from '../../server/src/front/text/document';
+import { explainShader } from '../../server/src/ide/explain/shader';
+import { liveRecords } from '../../server/src/ide/records';
+import { asNir } from '../../server/src/ide/source/as-nir';
 import { RunError } from '../../server/src/nir/environment';
 import { comparePassByPass } from '../support/pass-by-pass';
 import { sourcesIn } from './sources';
@@ -48,6 +52,28 @@ describe('real source shaders', () => {
       results[0].watched.filter((name) => !compared.has(name)),
       [],
     );
+  });
+
+  it('have the same figures as the NIR that a module opens as', () => {
+    for (const { file, syntax } of sourcesIn('vulkan-spv')) {
+      const [text] = parseDocument(asNir(syntax, '', {})).shaders;
+      const [own, reread] = [syntax, text].map(
+        (input) => compileShader(input, { depth: 'figures' }).stats,
+      );
+      assert.deepEqual(reread, own, file);
+    }
+  });
+
+  it('name the variables behind most of what is live at their peaks', () => {
+    const live = sourcesIn('vulkan').flatMap(({ file, syntax }) => {
+      const result = compileShader(syntax);
+      assert.doesNotMatch(explainShader(syntax, result), /%\d|undefined|NaN/, file);
+      return liveRecords({ syntax, result });
+    });
+    const registersIn = (values: typeof live) =>
+      values.reduce((sum, { registers }) => sum + registers, 0);
+    const share = registersIn(live.filter(({ name }) => name)) / registersIn(live);
+    assert.ok(share > 0.75, `${share}`);
   });
 
   for (const target of ['navi21', 'gm107']) {

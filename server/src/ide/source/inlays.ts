@@ -72,7 +72,7 @@ function demandLabels({ result: { pressure, source } }: SourceSubject): Label[] 
   };
   for (const { span, lastLine } of source.functions) {
     for (let line = span.line, last = NONE; line <= lastLine; line++) {
-      if (demandByLine[line] === NONE || demandByLine[line] === last) continue;
+      if (demandByLine[line] <= 0 || demandByLine[line] === last) continue;
       last = demandByLine[line];
       add(line);
     }
