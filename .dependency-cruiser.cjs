@@ -10,10 +10,12 @@ const layers = [
   'targets',
   'run',
   'compile',
+  'reduce',
   'ide',
   'host',
   'lsp',
   'cli',
+  'library',
 ];
 
 const folder = (...names) => `^server/src/(${names.join('|')})/`;
@@ -21,18 +23,17 @@ const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
 module.exports = {
   forbidden: [
-    ...layers
-      .slice(0, -1)
-      .map((layer, index) =>
-        forbid(
-          `${layer}-imports-downwards`,
-          { path: folder(layer) },
-          { path: folder(...layers.slice(index + 1)) },
-        ),
+    ...layers.slice(0, -1).map((layer, index) =>
+      forbid(
+        `${layer}-imports-downwards`,
+        { path: folder(layer) },
+        // The library's declarations hold no code, and say what the other folders must keep.
+        { path: folder(...layers.slice(index + 1)), pathNot: 'library/nirls\\.d\\.ts$' },
       ),
+    ),
     forbid(
       'core-knows-no-node',
-      { path: '^server/src/[^/]+/', pathNot: folder('host', 'cli') },
+      { path: '^server/src/[^/]+/', pathNot: folder('host', 'cli', 'library') },
       { dependencyTypes: ['core'] },
     ),
     forbid('cli-knows-no-protocol', { path: folder('cli') }, { path: folder('lsp') }),

@@ -23,7 +23,7 @@ export default defineConfig(
   {
     // dependency-cruiser holds the same for imports.
     files: ['server/src/*/**/*.ts'],
-    ignores: ['server/src/{host,cli}/**'],
+    ignores: ['server/src/{host,cli,library}/**'],
     rules: {
       'no-restricted-globals': [
         'error',

@@ -1,5 +1,5 @@
 // Speed and memory, each as a ratio to something measured in the same run.
-// usage: npm run bench -- [CORPUS] [--only latency,log,memory,corpus,radv,glsl,scaling,shapes] [--judge COMMAND]
+// usage: npm run bench -- [CORPUS] [--only latency,log,memory,corpus,radv,glsl,tune,reduce,scaling,shapes] [--judge COMMAND]
 import { parseArgs } from 'node:util';
 import { oneOf } from '../server/src/compile/settings';
 import { parseArgsStringToArgv } from 'string-argv';
@@ -9,8 +9,9 @@ import { compareEditWithRadv } from './editing-glsl';
 import { growthBenchmarks, measureSize } from './growth';
 import { measureMemory } from './memory';
 import { printHeader } from './table';
+import { toolBenchmarks } from './tools';
 
-const needCorpus = ['corpus', 'radv', 'glsl', 'shapes'];
+const needCorpus = ['corpus', 'radv', 'glsl', 'tune', 'reduce', 'shapes'];
 
 async function main() {
   const { values: flags, positionals } = parseArgs({
@@ -29,6 +30,7 @@ async function main() {
     corpus: compareWithNouveau,
     radv: judged('radv', compareWithRadv),
     glsl: judged('glsl', compareEditWithRadv),
+    ...toolBenchmarks,
     ...growthBenchmarks,
   };
   const names = Object.keys(benchmarks);

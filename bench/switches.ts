@@ -10,8 +10,10 @@ process.env.NIRLS_CORPUS = process.argv[2];
 const cases: [string, string, Settings, string[]][] = [
   ['scalar-tex', 'nouveau', { target: 'gm107' }, ['gpr', 'inst']],
   ['tex-pad', 'nouveau', { target: 'gm107' }, ['gpr', 'inst']],
+  ['value-limits', 'nouveau', { target: 'gt200' }, ['spills', 'fills']],
   ['soft-spill', 'nouveau', { target: 'gk104' }, ['gpr', 'inst']],
   ['soft-spill', 'nouveau', { target: 'gk104', maxRegisters: 24 }, ['gpr', 'inst']],
+  ['gcm-sink', 'nouveau', { target: 'gm107' }, ['gpr', 'inst']],
   ['gcm', 'nouveau', { target: 'gm107' }, ['gpr', 'inst']],
   ['vec-coalesce-regs', 'hsw', { target: 'hsw' }, ['inst']],
   ['tied-demand', 'navi21', { target: 'navi21' }, ['demand']],

@@ -10,7 +10,7 @@ export function printRow(
   unit: string,
   goal: number,
 ) {
-  const show = (value: number) => `${Number(value.toPrecision(3))} ${unit}`;
+  const show = (value: number) => `${Number(value.toPrecision(3))} ${unit}`.trimEnd();
   const met = measured / against <= goal;
   if (!met) process.exitCode = 1;
   console.log(

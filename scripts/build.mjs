@@ -1,5 +1,5 @@
-// Bundles the command line, its workers, the extension and the chart view into dist/.
-import { writeFileSync } from 'node:fs';
+// Bundles the command line, its workers, the library, the extension and the chart view into dist/.
+import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { build, context } from 'esbuild';
@@ -33,6 +33,7 @@ const bundles = [
       worker: 'server/src/host/main.ts',
       'batch-worker': 'server/src/host/batch/main.ts',
       'draw-chart': 'server/src/cli/draw-chart.ts',
+      library: 'server/src/library/index.ts',
       extension: 'client/src/extension.ts',
     },
   },
@@ -40,6 +41,13 @@ const bundles = [
 ];
 
 copyGlslangTo(flags.outdir);
+// `import` gets the same module as `require`, and each needs declarations of its own kind.
+writeFileSync(
+  join(flags.outdir, 'library.mjs'),
+  "import library from './library.js';\n\nexport const { compile } = library;\n",
+);
+for (const name of ['library.d.ts', 'library.d.mts'])
+  {copyFileSync('server/src/library/nirls.d.ts', join(flags.outdir, name));}
 
 if (flags.watch) {
   for (const options of bundles) await (await context({ ...options, logLevel: 'info' })).watch();

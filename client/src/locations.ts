@@ -15,7 +15,14 @@ export async function runServerCommand(
 ): Promise<void> {
   const params = (given[0] as ShaderParams | undefined) ?? (await current.require())?.params;
   if (!params) return;
-  const found = ((await send(command, [params])) ?? []) as CommandResult;
+  const answer: unknown = await send(command, [params]);
+  if (command === commands.reduce) {
+    if (typeof answer !== 'string') return;
+    return void (await vscode.window.showTextDocument(
+      await vscode.workspace.openTextDocument({ language: 'nir', content: answer }),
+    ));
+  }
+  const found = (answer ?? []) as CommandResult;
   const locations = found.map((location) =>
     server.client.protocol2CodeConverter.asLocation(location),
   );

@@ -28,7 +28,9 @@ describe('the manual', () => {
   it('shows commands that run, as does --help', () => {
     const helps = [
       [],
-      ...['compile', 'stats', 'report', 'run', 'fmt'].map((command) => [command]),
+      ...['compile', 'stats', 'report', 'run', 'tune', 'reduce', 'fmt', 'to-nir'].map((command) => [
+        command,
+      ]),
     ].map((command) => nirls([...command, '--help']).stdout.split(/^Examples?:$/m)[1]);
     assert.ok(helps.every((examples) => examples.includes('nirls ')));
     const commands = new Set(
@@ -91,6 +93,8 @@ describe('the examples', () => {
   const switchOf = {
     'last-resort': 'soft-spill',
     'code-motion': 'gcm',
+    'constant-sinking': 'gcm-sink',
+    'half-file': 'value-limits',
     'texture-forms': 'scalar-tex',
     'vec-coalescing': 'vec-coalesce-regs',
     'tied-operand': 'tied-demand',

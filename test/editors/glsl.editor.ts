@@ -15,7 +15,14 @@ describe('GLSL in VS Code', () => {
     'gain.comp':
       '#version 450\n#include "gain.h"\nlayout(local_size_x = 64) in;\nvoid main() { float gain = GAIN; }\n',
     'gain.h': '#define GAIN 2.0\n',
-    '.vscode/settings.json': JSON.stringify({ 'nirls.compiler': 'no-such-compiler' }),
+    '.vscode/settings.json': JSON.stringify({
+      'nirls.compiler': 'no-such-compiler',
+      'nirls.plugins': ['faulty.mjs'],
+    }),
+    'faulty.mjs':
+      "export default () => [{ name: 'faulty', run() { throw new Error('planted'); } }];",
+    'fresnel.nir': example('fresnel.nir'),
+    'fails.nir': example('spill.nir').replace('max-regs=12', 'target=navi21 max-regs=3'),
   };
   duringVisit(files, async (opened) => void (code = opened), true);
   const highlighted = (name: string) =>
@@ -27,7 +34,7 @@ describe('GLSL in VS Code', () => {
     await code.page.locator('.monaco-hover', { hasText: expected }).first().waitFor();
   }
 
-  it("shows figures, and does not run an untrusted workspace's compiler", async () => {
+  it("shows figures, and does not run an untrusted workspace's compiler or plug-in", async () => {
     await code.status(/navi21 · \d+ regs · 6 waves/).waitFor();
     await code.lens(/navi21 · \d+ registers/).waitFor();
     await code.line('blur.frag', /texels:\s60\sregisters/).waitFor();
@@ -148,7 +155,19 @@ describe('GLSL in VS Code', () => {
     await code.page.locator('.tab.active', { hasText: 'histogram.comp' }).waitFor();
   });
 
-  it("runs the workspace's compiler once it is trusted", async () => {
+  it('reduces a shader that fails, into a new editor', async () => {
+    await code.open('fails.nir');
+    await code.status(/failed/).waitFor();
+    await code.command('Go to Next Problem (Error, Warning, Info)');
+    await code.command('Quick Fix');
+    await code.page
+      .locator('.action-widget .monaco-list-row', { hasText: 'Reduce to a small shader' })
+      .click({ force: true });
+    await code.page.locator('.tab.active', { hasText: 'Untitled' }).waitFor();
+    await code.status(/navi21 · failed/).waitFor();
+  });
+
+  it("runs the workspace's compiler and plug-in once it is trusted", async () => {
     await code.command('Manage Workspace Trust');
     await code.page
       .getByRole('button', { name: /^Trust/ })
@@ -156,5 +175,7 @@ describe('GLSL in VS Code', () => {
       .click();
     await code.open('blur.frag');
     await code.status(/navi21 · invalid/).waitFor();
+    await code.open('fresnel.nir');
+    await code.lens(/the compiler failed/).waitFor();
   });
 });

@@ -1,9 +1,18 @@
 // Each way to install, tried outside the checkout: compile an example and start the server.
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { createMessageConnection } from 'vscode-jsonrpc/node';
 import { codeServer } from '../editors/code-server';
 
@@ -81,6 +90,60 @@ describe('installing', () => {
         folder,
         readdirSync(folder).find((file) => file.endsWith('.tgz'))!,
       ),
+    );
+  });
+
+  it('as a library, which a TypeScript program type-checks against and runs', () => {
+    const project = join(folder, 'project');
+    mkdirSync(project);
+    run('npm', ['pack', '--pack-destination', project]);
+    run('npm', ['init', '--yes'], project);
+    run(
+      'npm',
+      ['install', `./${readdirSync(project).find((file) => file.endsWith('.tgz'))}`],
+      project,
+    );
+    const program = `import { compile, type Result } from 'nirls';
+      declare const console: { log(text: unknown): void };
+      // @ts-expect-error A target is a name.
+      export const wrong = () => compile('', { target: 7 });
+      compile('#version 450\\nvoid main() {}', { file: 'a.comp' }).then(([result]: Result[]) => console.log(result.stats?.warps));`;
+    for (const name of ['imports.mts', 'requires.cts']) writeFileSync(join(project, name), program);
+    const [plugin, examples] = [join(project, 'powers.mjs'), 'node_modules/nirls/examples'];
+    copyFileSync(join(project, examples, 'small-powers.mjs'), plugin);
+    const compiler = [
+      resolve('node_modules/typescript/bin/tsc'),
+      '--module',
+      'nodenext',
+      '--lib',
+      'es2022',
+    ];
+    run(process.execPath, [...compiler, '--strict', 'imports.mts', 'requires.cts'], project);
+    run(
+      process.execPath,
+      [
+        ...compiler,
+        '--checkJs',
+        '--noImplicitAny',
+        'false',
+        '--strictNullChecks',
+        'false',
+        '--noEmit',
+        plugin,
+      ],
+      project,
+    );
+    for (const name of ['imports.mjs', 'requires.cjs']) {
+      assert.equal(run(process.execPath, [name], project), '16\n');
+    }
+
+    const nirls = (...words: string[]) =>
+      run(join(project, 'node_modules/.bin/nirls'), words, project);
+    writeFileSync(join(project, 'before'), nirls('stats', examples, '--quiet'));
+    writeFileSync(join(project, 'after'), nirls('stats', examples, '--quiet', '--plugin', plugin));
+    assert.match(
+      nirls('report', 'before', 'after', '--markdown'),
+      /\*\*Helped\*\*[^]*fresnel\.nir` \| instructions/,
     );
   });
 

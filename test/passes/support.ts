@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { nirPasses } from '../../server/src/compile/nir-pipeline';
+import { nirPassesWith } from '../../server/src/compile/nir-pipeline';
 import { validateShader } from '../../server/src/nir/validate/validate';
 import { passesOf, runPasses } from '../../server/src/passes/pass';
 import { checkSelectorForm } from '../../server/src/passes/selector-form';
@@ -7,7 +7,7 @@ import { nirRunner } from '../../server/src/run/runners';
 import { shaderFrom } from '../support/nir';
 import { firstDifference } from '../support/outcomes';
 
-export const switches = passesOf(nirPasses).flatMap((pass) => pass.switch?.name ?? []);
+export const switches = passesOf(nirPassesWith([], [])).flatMap((pass) => pass.switch?.name ?? []);
 
 /** Keeps every operation that a lowering would round differently, so runs must agree exactly. */
 export const exactTarget = {
@@ -26,7 +26,7 @@ export function lowered(text, { disable = [], mayHoist = true, ...changes } = {}
   const enabled = new Set(switches.filter((name) => !disable.includes(name)));
   runPasses(
     shader,
-    nirPasses,
+    nirPassesWith([], []),
     { capabilities, enabled, mayHoist, roomAround: () => 28 },
     ({ name }) => assert.deepEqual(validateShader(shader), [], `after ${name}`),
   );

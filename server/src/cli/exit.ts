@@ -6,6 +6,8 @@ export enum ExitStatus {
   ShaderError,
   /** A wrong call or an unreadable file. */
   WrongCall,
+  /** What a shell reports after Ctrl-C. */
+  Interrupted = 130,
 }
 
 /** Ends a command with a message and no stack trace. */

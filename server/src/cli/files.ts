@@ -1,14 +1,14 @@
 /** Reading and writing files, with errors that name the file and the cause. */
-import { decode } from '../host/decode';
 import { constants, createReadStream, existsSync } from 'node:fs';
 import { access, lstat, stat, writeFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
-import writeFileAtomic from 'write-file-atomic';
 import { limits } from '../base/limits';
+import { decode } from '../host/decode';
+import { inputOf } from '../host/inputs';
+import { type SourceFile, type SourceOptions } from '../host/sources/open-source';
 import { CommandError, ExitStatus } from './exit';
-import type { SourceOptions, SourceFile } from '../host/sources/open-source';
-import { isSourceFile } from '../host/sources/open-source';
+import writeFileAtomic from 'write-file-atomic';
 
 export class FileTooLarge extends CommandError {}
 
@@ -39,13 +39,11 @@ export async function readText(path: string): Promise<string> {
   return decode(await readBytes(path));
 }
 
-/** The text of NIR, or a file for a compiler or the reader of SPIR-V. */
 export async function readInput(
   file: string,
   options: SourceOptions,
 ): Promise<string | SourceFile> {
-  const source = { file, bytes: await readBytes(file), options };
-  return isSourceFile(source) ? source : decode(source.bytes);
+  return inputOf({ file, bytes: await readBytes(file), options });
 }
 
 /** Why nothing was found in a file, where that is its encoding. */

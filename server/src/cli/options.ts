@@ -1,25 +1,28 @@
 /** The options that the compiling commands share. */
-import { type Command, InvalidArgumentError } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import {
   allocatorNames,
+  currentPipeline,
   defaultSourceTargetName,
   defaultTargetName,
-  standardPipeline,
 } from '../compile/catalogue';
 import type { CompileRequest, Settings } from '../compile/options';
 import { addSetting, oneOf, SettingError } from '../compile/settings';
-import { targets } from '../targets';
 import {
   defineShape,
-  specializationShape,
   glslStageNamed,
   readSpecialization,
+  specializationShape,
 } from '../front/glsl/comments';
+import { pluginAt, PluginError, usePlugins } from '../host/plugins';
 import type { SourceOptions } from '../host/sources/open-source';
 import { glslStages } from '../host/sources/translation';
+import { targets } from '../targets';
+import { CommandError } from './exit';
 
 export interface SharedOptions {
   readonly settings?: Settings;
+  readonly plugin?: readonly string[];
   readonly printAfter?: string;
   readonly verify?: boolean;
   readonly json?: boolean;
@@ -38,7 +41,7 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
-function asArgument<Value>(read: () => Value): Value {
+export function asArgument<Value>(read: () => Value): Value {
   try {
     return read();
   } catch (error) {
@@ -66,18 +69,46 @@ export function addSettingOptions(command: Command): Command {
   addSettingFlag('max-regs', 'n', 'lower the budget of the main register file');
   addSettingFlag('enable', 'a,b', `switch on: ${switchNames(false)}`);
   addSettingFlag('disable', 'a,b', `switch off: ${switchNames(true)}`);
+  return command.addOption(pluginOption());
+}
 
-  return command;
+function pluginOption(): Option {
+  return new Option('--plugin <file.mjs>', 'add your own NIR passes, each with a switch').argParser(
+    (file, earlier: string[] = []) => [...earlier, file],
+  );
+}
+
+/** Other flags may name a plug-in's switches and passes, so it is loaded before they are read. */
+export async function loadPluginsIn(words: readonly string[]): Promise<void> {
+  const scan = new Command()
+    .addOption(pluginOption())
+    .configureOutput({ writeErr: () => undefined })
+    .exitOverride();
+  try {
+    scan.parseOptions([...words]);
+    await usePlugins((scan.opts<SharedOptions>().plugin ?? []).map(pluginAt));
+  } catch (error) {
+    // What is wrong with the flags themselves is said when they are read.
+    if (error instanceof CommanderError) return;
+    throw error instanceof PluginError ? new CommandError(error.message) : error;
+  }
+}
+
+export function addShaderOption(command: Command): Command {
+  return command.option(
+    '--shader <index>',
+    'take only this shader of each file, counting from 0',
+    wholeNumber,
+  );
 }
 
 export function addSharedOptions(command: Command): Command {
   const pass = (text: string): string =>
-    asArgument(() => oneOf('pass', text, ['all', ...standardPipeline.passNames]));
-  return addSourceOptions(addSettingOptions(command))
+    asArgument(() => oneOf('pass', text, ['all', ...currentPipeline().passNames]));
+  return addShaderOption(addSourceOptions(addSettingOptions(command)))
     .option('--print-after <pass>', 'print the shader after a pass, or after "all"', pass)
     .option('--verify', 'validate after every pass and check the allocation')
     .option('--json', 'print one JSON object a line')
-    .option('--shader <index>', 'take only this shader of each file, counting from 0', wholeNumber)
     .option('-q, --quiet', 'of the diagnostics, print only errors');
 }
 
@@ -133,14 +164,14 @@ export function sourceOptionsOf({
 }
 
 function switchNames(onByDefault: boolean): string {
-  return standardPipeline.switches
-    .filter((entry) => entry.onByDefault === onByDefault)
+  return currentPipeline()
+    .switches.filter((entry) => entry.onByDefault === onByDefault)
     .map(({ name }) => name)
     .join(', ');
 }
 
-export function requestOf({ settings, verify, printAfter }: SharedOptions): CompileRequest {
-  return { overrides: settings, verify, printAfter };
+export function requestOf({ settings, plugin, verify, printAfter }: SharedOptions): CompileRequest {
+  return { overrides: { ...settings, plugins: plugin?.map(pluginAt) }, verify, printAfter };
 }
 
 export function examples(...lines: string[]): string {

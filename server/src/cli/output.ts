@@ -1,9 +1,10 @@
 /** Diagnostics and JSON, as every command prints them. */
 import { type Diagnostic, isError } from '../base/diagnostic';
+import { createLocations } from '../base/locations';
+import { type CompileInput, isSourceShader } from '../front/source-shader';
 import type { ShaderOutcome } from '../host/batch/messages';
-import { describeRefusal } from '../ide/explain/texture';
-import type { Place } from '../ide/records';
-import { placesIn, lineRecords } from '../ide/records';
+import { recordOf } from '../host/batch/record';
+import { type Place, placesIn } from '../ide/records';
 import { ExitStatus, raiseExitStatus } from './exit';
 import { printable, printableJson, printableName } from './terminal';
 
@@ -14,6 +15,13 @@ export function noteErrors(diagnostics: readonly Diagnostic[]): void {
 /** For what counts lines from the start of a file. */
 export function placesInWhole(file: string): (line: number) => Place {
   return (line) => ({ file, line: line + 1 });
+}
+
+/** For a shader that has no result yet. */
+export function placesOfInput(file: string, shader: CompileInput): (line: number) => Place {
+  const files = isSourceShader(shader) ? shader.files : undefined;
+  const locations = createLocations(0, files?.names, files?.firstLines);
+  return placesIn(file, isSourceShader(shader) ? 0 : shader.firstLine, { locations });
 }
 
 export function formatDiagnostics(
@@ -31,81 +39,8 @@ export function formatDiagnostics(
   return printable(lines.join(''));
 }
 
-export function formatJson(
-  file: string,
-  {
-    index,
-    firstLine,
-    title,
-    sourceHash,
-    dumpOfSource,
-    result,
-    diagnostics,
-    explanation,
-    live,
-    source,
-  }: ShaderOutcome,
-): string {
-  const { name, stage, target, allocator, status, stats, textures, listing, dumps, pressure } =
-    result;
-  const placeOf = placesIn(file, firstLine, result);
-  const lineOf = (line: number): { file?: string; line: number } => {
-    const place = placeOf(line);
-    return place.file === file ? { line: place.line } : place;
-  };
-  const placed = <Item extends { line: number }>(item: Item): Item & Place => ({
-    ...item,
-    ...placeOf(item.line),
-  });
-  const record = {
-    file,
-    index,
-    name,
-    language: result.language,
-    optimized: result.optimized,
-    stage,
-    target,
-    allocator,
-    status,
-    stats: stats ?? undefined,
-    bottleneck: result.bottleneck ?? undefined,
-    textures: textures.map(({ line, form, scalar, refusal }) => ({
-      ...lineOf(line),
-      form,
-      scalar,
-      reason: refusal && describeRefusal(refusal),
-    })),
-    diagnostics: diagnostics.map(({ span, severity, code, message }) => ({
-      ...lineOf(span.line),
-      column: span.start + 1,
-      severity,
-      code,
-      message,
-    })),
-    line: firstLine + 1,
-    title: title ?? undefined,
-    sourceHash: sourceHash ?? undefined,
-    dump: dumpOfSource,
-    listing: listing?.map(({ text, line }) => ({
-      text,
-      ...(line < 0 ? { line: null } : lineOf(line)),
-    })),
-    lines: listing ? lineRecords(result).map(placed) : undefined,
-    peak:
-      live && pressure
-        ? {
-            ...placeOf(pressure.peakLine),
-            calls: pressure.peakCalls.map(placeOf),
-            live: live.map(placed),
-          }
-        : undefined,
-    variables: source?.variables.map(placed),
-    constructs: source?.constructs.map(placed),
-    functions: source?.functions.map(placed),
-    dumps: dumps.length > 0 ? dumps : undefined,
-    explanation: explanation ?? undefined,
-  };
-  return `${printableJson(record)}\n`;
+export function formatJson(file: string, shader: ShaderOutcome): string {
+  return `${printableJson(recordOf(file, shader))}\n`;
 }
 
 export function formatDumps({ result }: Pick<ShaderOutcome, 'result'>): string {

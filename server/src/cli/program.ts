@@ -4,12 +4,14 @@ import { compileCommand } from './compile';
 import { CommandError, ExitStatus, raiseExitStatus, reportCommandError, warn } from './exit';
 import { describeFailure } from './files';
 import { formatCommand } from './fmt';
-import { examples } from './options';
+import { examples, loadPluginsIn } from './options';
+import { reduceCommand } from './reduce';
 import { reportCommand } from './report';
 import { runCommand } from './run';
 import { statsCommand } from './stats';
 import { printable } from './terminal';
 import { toNirCommand } from './to-nir';
+import { tuneCommand } from './tune';
 
 /** The server is handed in, so that the command line never depends on the protocol. */
 export async function runCommandLine(
@@ -21,6 +23,7 @@ export async function runCommandLine(
   process.stdout.on('error', endOnWriteError);
   process.stderr.on('error', endOnWriteError);
   try {
+    await loadPluginsIn(argv.slice(2));
     await createProgram(startServer).parseAsync(argv);
   } catch (error) {
     if (error instanceof CommandError) reportCommandError(error);
@@ -64,6 +67,8 @@ function createProgram(startServer: () => Promise<void>): Command {
     statsCommand(),
     reportCommand(),
     runCommand(),
+    tuneCommand(),
+    reduceCommand(),
     formatCommand(),
     toNirCommand(),
   ]) {

@@ -1,15 +1,19 @@
-import { Command } from 'commander';
-import { ExitStatus, raiseExitStatus, warn } from './exit';
+import { Command, InvalidArgumentError } from 'commander';
+import { CommandError, ExitStatus, raiseExitStatus, warn } from './exit';
 import { readText } from './files';
 import { examples } from './options';
-import { compareRuns } from './report/compare';
-import { formatReport, formatSummary } from './report/format';
+import { type Change, compareRuns } from './report/compare';
+import { formatReport, formatSummary, transition } from './report/format';
+import { formatMarkdown } from './report/markdown';
 import { parseRun } from './report/runs';
 import { print, printable } from './terminal';
 
 interface ReportOptions {
   readonly summary?: boolean;
+  readonly markdown?: boolean;
   readonly failOnHurt?: boolean;
+  /** In percent. */
+  readonly tolerance?: number;
 }
 
 export function reportCommand(): Command {
@@ -18,7 +22,13 @@ export function reportCommand(): Command {
     .argument('<before>')
     .argument('<after>')
     .option('--summary', 'print only the short table')
+    .option('--markdown', 'print Markdown, for a pull request')
     .option('--fail-on-hurt', 'exit with 1 if any shader is HURT or LOST')
+    .option(
+      '--tolerance <percent>',
+      'for --fail-on-hurt: how much worse a figure of a shader may get',
+      percentage,
+    )
     .addHelpText(
       'after',
       examples(
@@ -30,20 +40,48 @@ export function reportCommand(): Command {
     .action(report);
 }
 
+function percentage(text: string): number {
+  if (!/^(\d+\.?\d*|\.\d+)%?$/.test(text)) {
+    throw new InvalidArgumentError('Expected a percentage, such as 2.5.');
+  }
+  return parseFloat(text);
+}
+
 async function report(
   before: string,
   after: string,
-  { summary, failOnHurt }: ReportOptions,
+  { summary, markdown, failOnHurt, tolerance }: ReportOptions,
 ): Promise<void> {
+  if (tolerance !== undefined && !failOnHurt) {
+    throw new CommandError('--tolerance is for --fail-on-hurt');
+  }
   const comparison = compareRuns(
     parseRun(before, await readText(before)),
     parseRun(after, await readText(after)),
   );
-  print(printable(summary ? formatSummary(comparison) : formatReport(comparison)));
+  print(
+    printable(
+      markdown
+        ? formatMarkdown(comparison, !summary)
+        : (summary ? formatSummary : formatReport)(comparison),
+    ),
+  );
   if (comparison.statistics.length === 0) {
     warn('no shader has the same name in both runs');
   }
-  const worse =
-    comparison.lost.length > 0 || comparison.statistics.some(({ hurt }) => hurt.length > 0);
-  if (failOnHurt && worse) raiseExitStatus(ExitStatus.ShaderError);
+  if (!failOnHurt) return;
+  const beyond = comparison.statistics.flatMap(({ field, hurt }) =>
+    hurt
+      .filter((change) => isBeyond(change, tolerance ?? 0))
+      .map((change) => `${change.name}: ${field} ${transition(change)}`),
+  );
+  if (tolerance !== undefined) {
+    for (const change of beyond) warn(`${change}, beyond the tolerance of ${tolerance}%`);
+  }
+  if (comparison.lost.length + beyond.length > 0) raiseExitStatus(ExitStatus.ShaderError);
+}
+
+/** A rise from zero, such as a first spill, is beyond any tolerance. */
+function isBeyond({ before, after }: Change, percent: number): boolean {
+  return 100 * Math.abs(after - before) > percent * before;
 }

@@ -2,13 +2,14 @@ import { Command } from 'commander';
 import type { Diagnostic } from '../base/diagnostic';
 import { buildInput, compileKeepingState } from '../compile/compile';
 import { readSettingsComment } from '../compile/settings';
+import { type CompileInput, isSourceShader } from '../front/source-shader';
 import { compileDiagnostics } from '../ide/diagnostics';
 import { RunError } from '../nir/environment';
-import type { WordsByName } from '../run/nir/case';
-import { parseCase, type RunInput } from '../run/nir/case';
+import { joinWords } from '../ops/bits';
+import { parseCase, type RunInput, type WordsByName } from '../run/nir/case';
 import { defaultMaxSteps, machineRunner, nirRunner, type Runner } from '../run/runners';
 import { CommandError, ExitStatus } from './exit';
-import { missingShader, readInput, readText } from './files';
+import { readInput, readText } from './files';
 import {
   addSharedOptions,
   examples,
@@ -17,15 +18,9 @@ import {
   sourceOptionsOf,
   wholeNumber,
 } from './options';
-import { formatDiagnostics, formatDumps, placesInWhole } from './output';
+import { formatDiagnostics, formatDumps, placesOfInput } from './output';
+import { pickShader } from './pick-shader';
 import { print } from './terminal';
-import { createLocations } from '../base/locations';
-import type { CompileInput } from '../front/source-shader';
-import { isSourceShader } from '../front/source-shader';
-import { openInput } from '../host/inputs';
-import type { SourceFile } from '../host/sources/open-source';
-import { placesIn } from '../ide/records';
-import { joinWords } from '../ops/bits';
 
 interface RunOptions extends SharedOptions {
   readonly input?: string;
@@ -79,9 +74,7 @@ function specialized(file: string, shader: CompileInput, spec: WordsByName): Com
 
 /** Prints the diagnostics that bear on a run. */
 function requireRunner(file: string, shader: CompileInput, options: RunOptions): Runner {
-  const files = isSourceShader(shader) ? shader.files : undefined;
-  const locations = createLocations(0, files?.names, files?.firstLines);
-  const placeOf = placesIn(file, isSourceShader(shader) ? 0 : shader.firstLine, { locations });
+  const placeOf = placesOfInput(file, shader);
   process.stderr.write(
     formatDiagnostics(placeOf, readSettingsComment(shader).diagnostics, options.quiet),
   );
@@ -107,28 +100,13 @@ async function readCase(path: string): Promise<RunInput[]> {
   return explaining(path, ExitStatus.WrongCall, () => parseCase(text));
 }
 
-function pickShader(
-  file: string,
-  input: string | SourceFile,
-  { shader: index, quiet }: RunOptions,
-): CompileInput {
-  const { shaders, shaderCount, diagnostics } = openInput(input);
-  process.stderr.write(formatDiagnostics(placesInWhole(file), diagnostics, quiet));
-  if (index === undefined && shaders.length > 1) {
-    throw new CommandError(`${file} holds ${shaders.length} shaders: pick one with --shader`);
-  }
-  const shader = shaders.find((each) => each.index === (index ?? each.index));
-  if (!shader) throw missingShader(file, input, shaderCount, index ?? 0);
-  return shader;
-}
-
 /** Any flag about compiling asks for the machine code, since it would mean nothing otherwise. */
 function prepare(
   syntax: CompileInput,
   options: RunOptions,
 ): { runner: Runner | null; diagnostics: readonly Diagnostic[] } {
   const { shader, diagnostics } = buildInput(syntax, null);
-  if (!shader || !(options.settings ?? options.printAfter)) {
+  if (!shader || !(options.settings ?? options.plugin ?? options.printAfter)) {
     return { runner: shader && nirRunner(shader), diagnostics };
   }
   const { result, compilation } = compileKeepingState(syntax, requestOf(options));

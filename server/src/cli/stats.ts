@@ -3,17 +3,24 @@ import type { Depth } from '../compile/options';
 import type { ShaderOutcome } from '../host/batch/messages';
 import { stages } from '../ops/operation';
 import { compileFiles } from './batch';
+import { ExitStatus, raiseExitStatus, warn } from './exit';
 import { expandPath } from './folders';
+import { addLimits, brokenLimits, type Limit } from './limits';
 import { addSharedOptions, examples, requestOf, type SharedOptions } from './options';
 import { formatDumps, formatJson } from './output';
-import { estimateMark, boundMarks, sourceNumber } from './report/runs';
+import { boundMarks, estimateMark, sourceNumber } from './report/runs';
 import { printableName } from './terminal';
 
 export function statsCommand(): Command {
   const command = new Command('stats')
     .description('print a shader-db line for each shader')
     .argument('<path...>', 'files, or folders to walk for *.nir')
-    .option('--sources', 'walk folders for GLSL and SPIR-V too');
+    .option('--sources', 'walk folders for GLSL and SPIR-V too')
+    .option(
+      '--limit <limits>',
+      "exit with 1 if a shader breaks one, as in 'gpr<=64,spills<=0,warps>=8'",
+      addLimits,
+    );
   return addSharedOptions(command)
     .addHelpText('after', examples('nirls stats examples --quiet > before.txt'))
     .action(stats);
@@ -21,7 +28,7 @@ export function statsCommand(): Command {
 
 async function stats(
   paths: string[],
-  options: SharedOptions & { sources?: boolean },
+  options: SharedOptions & { sources?: boolean; limit?: Limit[] },
 ): Promise<void> {
   const depth: Depth = options.quiet && !options.json ? 'figures' : 'screen';
   const request = { ...requestOf(options), depth };
@@ -29,10 +36,15 @@ async function stats(
     paths.flatMap((path) => expandPath(path, options.sources)),
     { request },
     options,
-    (file, shader, shaderCount) =>
-      options.json
+    (file, shader, shaderCount) => {
+      for (const problem of brokenLimits(shader.result, options.limit ?? [])) {
+        warn(`${file}${shaderCount > 1 ? `#${shader.index}` : ''} ${problem}`);
+        raiseExitStatus(ExitStatus.ShaderError);
+      }
+      return options.json
         ? formatJson(file, shader)
-        : formatDumps(shader) + formatLine(file, shader, shaderCount > 1),
+        : formatDumps(shader) + formatLine(file, shader, shaderCount > 1);
+    },
   );
 }
 

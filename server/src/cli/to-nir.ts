@@ -1,19 +1,17 @@
 import { Command } from 'commander';
-import { createLocations } from '../base/locations';
-import { openSource, isWanted } from '../host/sources/open-source';
-import { placesIn } from '../ide/records';
+import { isWanted, openSource } from '../host/sources/open-source';
 import { asNir } from '../ide/source/as-nir';
 import { CommandError, ExitStatus } from './exit';
-import { readInput, missingShader } from './files';
-import type { SharedOptions } from './options';
+import { missingShader, readInput } from './files';
 import {
-  addSourceOptions,
   addSettingOptions,
+  addSourceOptions,
   examples,
-  sourceOptionsOf,
   requestOf,
+  type SharedOptions,
+  sourceOptionsOf,
 } from './options';
-import { formatDiagnostics, noteErrors } from './output';
+import { formatDiagnostics, noteErrors, placesOfInput } from './output';
 import { print, printable } from './terminal';
 
 export function toNirCommand(): Command {
@@ -37,8 +35,7 @@ async function toNir(file: string, options: SharedOptions): Promise<void> {
   if (shaders.length === 0) throw missingShader(file, input, all.length, null);
   for (const shader of shaders) {
     const { diagnostics } = shader.build(null);
-    const locations = createLocations(0, shader.files.names, shader.files.firstLines);
-    process.stderr.write(formatDiagnostics(placesIn(file, 0, { locations }), diagnostics));
+    process.stderr.write(formatDiagnostics(placesOfInput(file, shader), diagnostics));
     noteErrors(diagnostics);
     print(printable(asNir(shader, file, requestOf(options))));
   }

@@ -4,9 +4,9 @@ import type { AllocatorName, MachinePass, Target } from '../machine/target';
 import type { ShaderInfo } from '../nir/shader';
 import { targetsMiddleEnd } from '../passes/optimize/middle-end';
 import { type Pass, passesOf, type PassStep, type Switch, switchesIn } from '../passes/pass';
-import { retry, softSpill } from '../regalloc/gcra/allocate';
+import { retry, softSpill, valueLimits } from '../regalloc/gcra/allocate';
 import { targets } from '../targets';
-import { nirPasses } from './nir-pipeline';
+import { nirPassesWith } from './nir-pipeline';
 
 export interface PipelineParts {
   readonly targets: readonly Target[];
@@ -44,7 +44,22 @@ export function createPipeline(parts: PipelineParts): Pipeline {
   };
 }
 
-export const standardPipeline = createPipeline({ targets, nirPasses, machinePasses: [schedule] });
+export const standardPipeline = createPipeline({
+  targets,
+  nirPasses: nirPassesWith([], []),
+  machinePasses: [schedule],
+});
+
+let pipelineInUse = standardPipeline;
+
+/** The standard one, with the passes of the plug-ins that this thread has loaded. */
+export function currentPipeline(): Pipeline {
+  return pipelineInUse;
+}
+
+export function usePluginPasses(early: readonly Pass[], late: readonly Pass[]): void {
+  pipelineInUse = createPipeline({ ...standardPipeline, nirPasses: nirPassesWith(early, late) });
+}
 
 export function findTarget(pipeline: PipelineParts, name: string): Target | undefined {
   return pipeline.targets.find((target) => target.name === name);
@@ -76,6 +91,7 @@ export function switchesOf(pipeline: PipelineParts, target: Target): Switch[] {
     ...machinePassesOf(pipeline, target).flatMap((pass) => pass.switch ?? []),
     ...(target.latencyScheduler ? [target.latencyScheduler.switch] : []),
     tiedDemand,
+    valueLimits,
     softSpill,
     retry,
   ]);

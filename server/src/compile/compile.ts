@@ -5,16 +5,15 @@
 import type { Diagnostic, DiagnosticCode } from '../base/diagnostic';
 import { TooLarge, Unsupported } from '../base/errors';
 import { lineOf, NO_ORIGIN, type Origin } from '../base/locations';
-import type { CompileInput } from '../front/source-shader';
-import { isSourceShader, lineCountOf, lineTextOf } from '../front/source-shader';
-import type { Built } from '../front/text/build/build-shader';
-import { buildShader } from '../front/text/build/build-shader';
+import { type CompileInput, isSourceShader, lineCountOf, lineTextOf } from '../front/source-shader';
+import { buildShader, type Built } from '../front/text/build/build-shader';
 import type { Shader } from '../nir/shader';
 import type { Vendor } from '../ops/operation';
 import { bestAttempt } from './attempts';
 import { CompilerFault } from './observer';
 import type { CompileRequest } from './options';
 import type { Compilation } from './pipeline';
+import { PluginFault } from './plugin-passes';
 import { emptyResult, Report } from './report/report';
 import type { CompileResult, Details, Status } from './result';
 import { resolveSettings } from './settings';
@@ -76,6 +75,9 @@ export function compileKeepingState(input: CompileInput, request: CompileRequest
       return stopped('unsupported', errorAt(error.origin, 'unsupported', message));
     }
     request.onFault?.(error);
+    if (error instanceof PluginFault) {
+      return stopped('failed', errorAt(error.origin, 'internal-error', error.message));
+    }
     const origin = error instanceof CompilerFault ? error.origin : NO_ORIGIN;
     const cause = error instanceof Error ? error.message : String(error);
     return stopped(

@@ -25,9 +25,9 @@ import { fuseMultiplyAdd } from '../passes/optimize/fuse';
 import { earlyMiddleEnd, lateMiddleEnd, targetsMiddleEnd } from '../passes/optimize/middle-end';
 import { globalCodeMotion } from '../passes/optimize/motion/gcm';
 import { removeTrivialPhis } from '../passes/optimize/trivial-phis';
-import { type PassStep, untilStable } from '../passes/pass';
+import { type Pass, type PassStep, untilStable } from '../passes/pass';
 
-export const nirPasses: readonly PassStep[] = [
+const untilPlugins: readonly PassStep[] = [
   removeUnreachable,
   inlineCalls,
   lowerJumps,
@@ -46,6 +46,9 @@ export const nirPasses: readonly PassStep[] = [
   scalarize,
   splitPhis,
   propagateCopies,
+];
+
+const afterPlugins: readonly PassStep[] = [
   lowerBooleans,
   lowerAlu,
   untilStable(
@@ -62,3 +65,13 @@ export const nirPasses: readonly PassStep[] = [
   removeDeadCode,
   globalCodeMotion,
 ];
+
+/** The passes of plug-ins run before the operations that a target lacks are lowered, or after all others. */
+export function nirPassesWith(early: readonly Pass[], late: readonly Pass[]): PassStep[] {
+  return [
+    ...untilPlugins,
+    ...(early.length > 0 ? [...early, scalarize, splitPhis, propagateCopies] : []),
+    ...afterPlugins,
+    ...(late.length > 0 ? [...late, removeDeadCode] : []),
+  ];
+}

@@ -11,6 +11,18 @@ export interface Settings {
   readonly maxRegisters?: number;
   readonly enable?: readonly string[];
   readonly disable?: readonly string[];
+  /** What a thread must load before it compiles. A comment cannot name any. */
+  readonly plugins?: readonly PluginFile[];
+}
+
+export interface PluginFile {
+  readonly path: string;
+  /** Differs once the file has changed. */
+  readonly stamp: string;
+}
+
+export function pluginsOf({ defaults, overrides }: CompileRequest): readonly PluginFile[] {
+  return overrides?.plugins ?? defaults?.plugins ?? [];
 }
 
 /**
@@ -20,7 +32,7 @@ export interface Settings {
 export type Depth = 'figures' | 'screen' | 'details';
 
 export interface CompileRequest {
-  /** By default, `standardPipeline`. It holds functions, so it cannot be sent to another thread. */
+  /** By default, `currentPipeline()`. It holds functions, so it cannot be sent to another thread. */
   readonly pipeline?: Pipeline;
   /** Editor settings, which the shader's comment overrides. */
   readonly defaults?: Settings;

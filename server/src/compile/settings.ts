@@ -16,7 +16,7 @@ import {
   defaultTargetName,
   findTarget,
   type Pipeline,
-  standardPipeline,
+  currentPipeline,
 } from './catalogue';
 import type { CompileRequest, Settings } from './options';
 import { unrollLoops } from '../passes/optimize/loops/unroll';
@@ -100,7 +100,7 @@ export function addSetting(
   settings: Settings,
   key: string,
   text: string,
-  pipeline = standardPipeline,
+  pipeline = currentPipeline(),
 ): Settings {
   const added: Settings = readers[oneOf('setting', key, settingKeys)](text, pipeline);
   // Lists add up, and the later mention of a switch wins.
@@ -119,7 +119,7 @@ export function addSetting(
 /** The shader's `// nirls:` comment, or in GLSL all of them. A bad entry is reported and left out. */
 export function readSettingsComment(
   input: ShaderText,
-  pipeline = standardPipeline,
+  pipeline = currentPipeline(),
 ): {
   settings: Settings;
   diagnostics: Diagnostic[];
@@ -150,9 +150,26 @@ export function readSettingsComment(
   return { settings, diagnostics };
 }
 
+/** The layer that gives these settings whatever a comment says. */
+export function asOverrides({
+  pipeline,
+  target,
+  allocator,
+  maxRegisters,
+  enabled,
+}: ResolvedSettings): Settings {
+  return {
+    target: target.name,
+    allocator,
+    maxRegisters: maxRegisters ?? Infinity,
+    enable: [...enabled],
+    disable: pipeline.switches.map(({ name }) => name).filter((name) => !enabled.has(name)),
+  };
+}
+
 export function resolveSettings(input: CompileInput, request: CompileRequest): ResolvedSettings {
   const language = isSourceShader(input) ? input.language : 'nir';
-  const { pipeline = standardPipeline } = request;
+  const { pipeline = currentPipeline() } = request;
   const layers = [
     request.defaults ?? {},
     readSettingsComment(input, pipeline).settings,

@@ -2,7 +2,8 @@
 import type { Diagnostic } from '../base/diagnostic';
 import type { CompileInput } from '../front/source-shader';
 import { parseDocument } from '../front/text/document';
-import { isWanted, openSource, type SourceFile } from './sources/open-source';
+import { decode } from './decode';
+import { isSourceFile, isWanted, openSource, type SourceFile } from './sources/open-source';
 
 export interface OpenedFile {
   /** Without the entry points that the options leave out. */
@@ -10,6 +11,11 @@ export interface OpenedFile {
   readonly shaderCount: number;
   /** About text outside any shader. */
   readonly diagnostics: readonly Diagnostic[];
+}
+
+/** The text of NIR, or the file itself for a compiler or the reader of SPIR-V. */
+export function inputOf(file: SourceFile): string | SourceFile {
+  return isSourceFile(file) ? file : decode(file.bytes);
 }
 
 /** A text is NIR. */

@@ -3,13 +3,19 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { finish } from '../base/steps';
 import { searchBudgets } from '../compile/budget-search';
 import { type Compiled, compileKeepingState } from '../compile/compile';
+import { pluginsOf } from '../compile/options';
 import { parseDocument } from '../front/text/document';
 import type { NirDocument, ShaderSyntax } from '../front/text/shader-syntax';
 import type { TextEdit } from '../ide/text';
+import { tune } from '../ide/tune/tune';
+import { shrink } from '../reduce/shrink';
 import { traceFault } from './breakdown';
-import type { Answers, Change, Job, Order, ThreadData } from './messages';
-import { warmUpFor } from './warm-up';
 import { runGlslJob, runModuleJob } from './glsl/jobs';
+import type { Answers, Change, Job, LoneAnswers, LoneJob, Order, ThreadData } from './messages';
+import type { PluginError } from './plugins';
+import { usePlugins } from './plugins';
+import { runDiagnoseJob, startingText } from './reduce/jobs';
+import { warmUpFor } from './warm-up';
 
 /** A thread reads one shader at a time, so it keeps little more of a log than the text. */
 const linesKeptParsed = 10_000;
@@ -20,19 +26,33 @@ const documents = new Map<number, NirDocument>();
 /** The last compile, which can give its details without being repeated until the next job comes. */
 let latest: { syntax: ShaderSyntax; request: string; details: Compiled['details'] } | null = null;
 
-parentPort?.on('message', (order: Order) => {
-  if (order.kind === 'job') {
-    return parentPort?.postMessage(run(update(order.document, order.changes), order.job));
-  }
-  if (order.kind === 'glsl') {
-    return parentPort?.postMessage(
-      runGlslJob({ ...order, request: { ...order.request, checkpoint, onFault: traceFault } }),
-    );
-  }
-  if (order.kind === 'module') return parentPort?.postMessage(runModuleJob(order));
-  documents.delete(order.document);
-  latest = null;
+parentPort?.on('message', async (order: Order) => {
+  if (order.kind === 'forget') {
+    documents.delete(order.document);
+    latest = null;
+  } else if (order.kind === 'job') {
+    const document = update(order.document, order.changes);
+    await usePlugins(pluginsOf(order.job.request));
+    parentPort?.postMessage(run(document, order.job));
+  } else parentPort?.postMessage(await runAlone(order));
 });
+
+async function runAlone(job: LoneJob): Promise<LoneAnswers[LoneJob['kind']]> {
+  const loading = usePlugins(pluginsOf(job.request));
+  if (job.kind === 'plugins') return loading.catch((error: PluginError) => error.message);
+  await loading;
+  const request = { ...job.request, checkpoint, onFault: traceFault };
+  switch (job.kind) {
+    case 'glsl':
+      return runGlslJob({ ...job, request });
+    case 'module':
+      return runModuleJob(job);
+    case 'shrink':
+      return shrink(job.text, job.step);
+    case 'diagnose':
+      return runDiagnoseJob({ ...job, request });
+  }
+}
 
 function update(id: number, changes: readonly Change[]): NirDocument {
   const document = documents.get(id) ?? parseDocument('', linesKeptParsed);
@@ -56,6 +76,8 @@ function answerFor(syntax: ShaderSyntax, { kind, request: wishes }: Job): Answer
   latest = null;
   warmUpFor(syntax, wishes);
   const request = { ...wishes, checkpoint, onFault: traceFault };
+  if (kind === 'starting-text') return startingText(syntax, request);
+  if (kind === 'tune') return tune(syntax, request);
   if (kind === 'budget-search') return searchBudgets(syntax, request);
   const { result, compilation, details } = compileKeepingState(syntax, request);
   if (compilation && wishes.depth === 'screen') latest = { syntax, request: key, details };

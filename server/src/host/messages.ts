@@ -1,10 +1,15 @@
 /** What the server and a compile thread say to each other. */
+import type { Diagnostic } from '../base/diagnostic';
 import type { BudgetSearch } from '../compile/budget-search';
 import type { CompileRequest } from '../compile/options';
+import type { PassDescription } from '../compile/plugin-passes';
 import type { CompileResult, Details } from '../compile/result';
 import type { Range } from '../front/text/shader-syntax';
 import type { TextEdit } from '../ide/text';
-import type { GlslJob, ModuleJob } from './glsl/jobs';
+import type { Tuning } from '../ide/tune/tune';
+import type { Shrunk } from '../reduce/shrink';
+import type { GlslAnswer, GlslJob, ModuleJob } from './glsl/jobs';
+import type { DiagnoseJob, ShrinkJob } from './reduce/jobs';
 
 /** Without a range it replaces the whole text. */
 export interface Change {
@@ -26,6 +31,26 @@ export interface Answers {
   /** What a compile with the same request left out. */
   details: Details | null;
   'budget-search': BudgetSearch;
+  tune: Tuning;
+  /** What a reduction starts from. */
+  'starting-text': string | null;
+}
+
+/** The answer is their passes, or why they cannot be loaded. */
+export interface PluginsJob {
+  readonly kind: 'plugins';
+  readonly request: CompileRequest;
+}
+
+/** These bring all that they need, and use no document that the thread keeps. */
+export type LoneJob = GlslJob | ModuleJob | ShrinkJob | DiagnoseJob | PluginsJob;
+
+export interface LoneAnswers {
+  glsl: GlslAnswer;
+  module: string;
+  shrink: Shrunk;
+  diagnose: Diagnostic[];
+  plugins: PassDescription[] | string;
 }
 
 /** A thread keeps its own copy of each document, so a job carries only what changed since its last. */
@@ -37,8 +62,7 @@ export type Order =
       readonly job: Job;
     }
   | { readonly kind: 'forget'; readonly document: number }
-  | GlslJob
-  | ModuleJob;
+  | LoneJob;
 
 export interface ThreadData {
   /** One word of shared memory, which the server sets to 1 when it no longer wants the running job. */

@@ -1,55 +1,33 @@
 /** Finds the source that a SPIR-V module names, for an editor to open. */
-import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { SourceReader, stampOf } from './sources/source-reader';
-import { pathOfUri } from './glsl/glsl-file';
-import { asCommentText } from '../ide/source/as-nir';
-import { baseName } from '../ide/explain/subject';
+import { type IncludedFile, splitLines } from '../front/glsl/expand';
 import { openModule } from '../front/spirv/open-module';
-import type { IncludedFile } from '../front/glsl/expand';
-import { splitLines } from '../front/glsl/expand';
+import { baseName } from '../ide/explain/subject';
+import { asCommentText } from '../ide/source/as-nir';
+import { pathOfUri } from './glsl/glsl-file';
+import { SourceReader, stampOf } from './sources/source-reader';
+import type { TemporaryFiles } from './temporary-files';
 
-export class ModuleSources {
-  /** Holds the texts that exist only inside modules. */
-  private folder: string | null = null;
-
-  /**
-   * The URI of the file itself, unless the module embeds another text than the file now has; then that of a
-   * read-only copy of that text. `name` is as a comment of the module's NIR spells it. Null if there is neither.
-   */
-  locate(moduleUri: string, name: string): string | null {
-    // A view of a module may have a scheme of its own.
-    const modulePath = pathOfUri(moduleUri.replace(/^[\w+.-]+:(\/\/(?=\/))?/, 'file://'));
-    const embedded = sourceIn(modulePath, name);
-    const reader = new SourceReader();
-    const onDisk = placesOf(embedded?.name ?? name, modulePath)
-      .map((path) => reader.read(path))
-      .find((file) => file && (!embedded?.text || isSameText(file.text, embedded.text)));
-    const path = onDisk?.name ?? (embedded?.text ? this.copy(embedded) : null);
-    return path && pathToFileURL(path).href;
-  }
-
-  dispose(): void {
-    if (this.folder) rmSync(this.folder, { recursive: true, force: true });
-  }
-
-  /** The module's name for it decides nothing but the last part of the path. */
-  private copy({ name, text }: IncludedFile): string {
-    this.folder ??= mkdtempSync(join(tmpdir(), 'nirls-sources-'));
-    const folder = join(this.folder, createHash('sha256').update(text).digest('hex').slice(0, 12));
-    const path = join(
-      folder,
-      baseName(name)
-        .replace(/[^\w.-]|^\.*$/g, '_')
-        .slice(-100),
-    );
-    mkdirSync(folder, { recursive: true });
-    if (!existsSync(path)) writeFileSync(path, text, { mode: 0o444 });
-    return path;
-  }
+/**
+ * The URI of the file itself, unless the module embeds another text than the file now has; then that of a copy
+ * of that text. `name` is as a comment of the module's NIR spells it. Null if there is neither.
+ */
+export function locateSource(
+  moduleUri: string,
+  name: string,
+  copies: TemporaryFiles,
+): string | null {
+  // A view of a module may have a scheme of its own.
+  const modulePath = pathOfUri(moduleUri.replace(/^[\w+.-]+:(\/\/(?=\/))?/, 'file://'));
+  const embedded = sourceIn(modulePath, name);
+  const reader = new SourceReader();
+  const onDisk = placesOf(embedded?.name ?? name, modulePath)
+    .map((path) => reader.read(path))
+    .find((file) => file && (!embedded?.text || isSameText(file.text, embedded.text)));
+  if (onDisk) return pathToFileURL(onDisk.name).href;
+  return embedded?.text ? copies.add(embedded.name, embedded.text) : null;
 }
 
 function sourceIn(modulePath: string, name: string): IncludedFile | null {

@@ -1,12 +1,11 @@
 /** One compile thread, which runs one job at a time and is replaced when it breaks. */
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { mostSearchCompiles } from '../compile/budget-search';
-import { causeOfError, causeOfTimeout } from './breakdown';
-import type { Answers, Job, Order, ThreadData } from './messages';
-import type { SharedText } from './shared-text';
 import { limits } from '../base/limits';
-import type { GlslJob, GlslAnswer, ModuleJob } from './glsl/jobs';
+import { mostSearchCompiles } from '../compile/budget-search';
+import { causeOfError, causeOfExit, causeOfTimeout } from './breakdown';
+import type { Answers, Job, LoneAnswers, LoneJob, Order, ThreadData } from './messages';
+import type { SharedText } from './shared-text';
 
 export interface ThreadLimits {
   readonly script: string;
@@ -61,15 +60,21 @@ export class CompileThread {
     const isWhole = changes.some(({ range }) => !range);
     const { lineCount } = isWhole ? text.document : text.document.shaders[job.shader];
     const allowed =
-      this.limits.milliseconds(lineCount) * (job.kind === 'budget-search' ? mostSearchCompiles : 1);
+      this.limits.milliseconds(lineCount) *
+      (job.kind === 'budget-search' || job.kind === 'tune' ? mostSearchCompiles : 1);
     return this.send({ kind: 'job', document: text.id, changes, job }, allowed, isWanted);
   }
 
-  runSource(job: GlslJob, isWanted: () => boolean): Promise<Outcome<GlslAnswer>>;
-  runSource(job: ModuleJob, isWanted: () => boolean): Promise<Outcome<string>>;
-  runSource(job: GlslJob | ModuleJob, isWanted: () => boolean): Promise<Outcome<unknown>> {
+  runAlone<Kind extends LoneJob['kind']>(
+    job: LoneJob & { kind: Kind },
+    isWanted: () => boolean,
+  ): Promise<Outcome<LoneAnswers[Kind]>> {
     // How long the shader is shows only once its calls are inlined and its loops unrolled.
-    return this.send(job, this.limits.milliseconds(limits.instructions), isWanted);
+    return this.send(
+      job,
+      this.limits.milliseconds(job.kind === 'plugins' ? 0 : limits.instructions),
+      isWanted,
+    );
   }
 
   private send<Answer>(
@@ -111,12 +116,12 @@ export class CompileThread {
       // Standard output carries the protocol.
       stdout: true,
     });
-    worker.stdout.pipe(process.stderr, { end: false });
+    worker.stdout.on('data', (text: Buffer) => process.stderr.write(text));
     // A worker that has been replaced may still be heard from.
     const isCurrent = (): boolean => this.worker === worker;
     worker.on('message', (answer) => isCurrent() && this.finish({ kind: 'done', answer }));
     worker.on('error', (error) => isCurrent() && this.stop(causeOfError(error)));
-    worker.on('exit', (status) => isCurrent() && this.stop(`ended with status ${status}`));
+    worker.on('exit', (status) => isCurrent() && this.stop(causeOfExit(status)));
     this.worker = worker;
     return worker;
   }

@@ -1,5 +1,5 @@
 /** Completion reads the text before the cursor, since a line that is being typed seldom parses. */
-import { allocatorNames, standardPipeline } from '../compile/catalogue';
+import { allocatorNames, currentPipeline } from '../compile/catalogue';
 import { settingsOpening } from '../front/text/line/remarks';
 import type { NirDocument, Position, ShaderSyntax } from '../front/text/shader-syntax';
 import { type Statement, valueDefinedBy } from '../front/text/statement';
@@ -199,7 +199,7 @@ function settingValues(key: string): Choice[] {
 }
 
 function switchesThatAre(onByDefault: boolean): Choice[] {
-  return standardPipeline.switches
-    .filter((entry) => entry.onByDefault === onByDefault)
+  return currentPipeline()
+    .switches.filter((entry) => entry.onByDefault === onByDefault)
     .map(({ name, help }) => ({ label: name, help }));
 }

@@ -1,7 +1,9 @@
 /** What the keys of a `// nirls:` comment mean, and how a change of settings is spelt in one. */
-import { standardPipeline } from '../compile/catalogue';
-import type { Settings } from '../compile/options';
-import type { ResolvedSettings } from '../compile/settings';
+import { currentPipeline } from '../compile/catalogue';
+import type { CompileRequest, Settings } from '../compile/options';
+import { type ResolvedSettings, resolveSettings } from '../compile/settings';
+import type { CompileInput } from '../front/source-shader';
+import { parseDocument } from '../front/text/document';
 import type { commentKeys } from '../front/text/line/remarks';
 
 export const settingHelp: Readonly<Record<(typeof commentKeys)[number], string>> = {
@@ -55,6 +57,16 @@ export function describeSettingsChange(change: SettingsChange): string {
   return spell(entriesFor(change, {}));
 }
 
+/** What a shader is compiled with, as far as `printed`, which is its NIR, would get something else. */
+export function settingsFor(input: CompileInput, printed: string, request: CompileRequest): string {
+  const settings = resolveSettings(input, request);
+  const [syntax] = parseDocument(printed).shaders;
+  const enabledByDefault = resolveSettings(syntax, {
+    overrides: { target: settings.target.name },
+  }).enabled;
+  return describeSettings({ ...settings, enabledByDefault });
+}
+
 /** The target and allocator, and whatever else differs from the defaults. */
 export function describeSettings({
   target,
@@ -64,8 +76,8 @@ export function describeSettings({
   enabledByDefault,
 }: ResolvedSettings): string {
   const turned = (on: boolean): string[] =>
-    standardPipeline.switches
-      .filter(({ name }) => enabled.has(name) === on && enabledByDefault.has(name) !== on)
+    currentPipeline()
+      .switches.filter(({ name }) => enabled.has(name) === on && enabledByDefault.has(name) !== on)
       .map(({ name }) => name);
   return describeSettingsChange({
     target: target.name,

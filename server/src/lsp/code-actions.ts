@@ -1,9 +1,9 @@
 /** Offers each fix with the effect that compiling the edited text showed. */
 import {
   type CancellationToken,
-  type CodeActionParams,
   type CodeAction,
   CodeActionKind,
+  type CodeActionParams,
   CodeActionTriggerKind,
   type Command,
   LSPErrorCodes,
@@ -16,18 +16,24 @@ import type { OpenFile } from '../host/open-file';
 import { compareCosts, costsOf, type Proposal, titleOf } from '../ide/fixes/fix';
 import { proposeFixes } from '../ide/fixes/propose';
 import { shaderNear } from '../ide/structure';
+import { describeMoves, tuningEdit } from '../ide/tune/describe';
+import { goalOf } from '../ide/tune/trials';
 import { commands, type FixParams } from './extensions';
+import { glslActions } from './glsl/features';
 import { Inquiry } from './inquiry';
+import { Overtaken } from './interruptions';
+import { offerToReduce } from './reduce';
 import type { Session } from './session';
 import { toDiagnostic } from './to-protocol';
-import { glslActions } from './glsl/features';
-import { Overtaken } from './interruptions';
 
 /** Editors ask again at every move of the cursor, so the last answer's compiles are kept. */
 const measurements = new WeakMap<CompileResult, Map<string, CompileResult>>();
 
 /** In a longer shader, a compile for each fix is too much work for a mere move of the cursor. */
 const mostLinesUnasked = 5_000;
+
+/** Tuning takes dozens of compiles. */
+const mostLinesTunedUnasked = 300;
 
 export function serveCodeActions(session: Session): void {
   const measure = session.aboutFile<CodeActionParams, CodeAction[]>(
@@ -61,19 +67,51 @@ async function nirActions(
   const subject = await session.subjectNear(file, range.start.line, token);
   if (!subject || file.version !== version) return [];
   try {
-    return await measuredActions(
-      session,
-      new Inquiry(session, file, subject, token),
-      range,
-      invoked,
-    );
+    const inquiry = new Inquiry(session, file, subject, token);
+    const covers = (line: number): boolean =>
+      range.start.line <= subject.syntax.firstLine + line &&
+      subject.syntax.firstLine + line <= range.end.line;
+    return [
+      ...(await measuredActions(session, inquiry, range, invoked)),
+      ...(invoked || lineCount <= mostLinesTunedUnasked ? await offerToTune(inquiry, covers) : []),
+      ...offerToReduce(subject.result, { uri: file.uri, line: range.start.line }, covers),
+    ];
   } catch (error) {
     if (error instanceof Overtaken) return [];
     throw error;
   }
 }
 
-function asCommand({ title, edit }: CodeAction, uri: string, version: number): Command {
+/** At the peak, a failure, and each value that is spilled. */
+async function offerToTune(
+  inquiry: Inquiry,
+  covers: (line: number) => boolean,
+): Promise<CodeAction[]> {
+  const {
+    file,
+    subject: { syntax, result },
+  } = inquiry;
+  const lines = [
+    result.pressure?.peakLine,
+    result.failure?.line,
+    ...result.spills.map(({ line }) => line),
+  ];
+  const tuning =
+    goalOf(result) && lines.some((line) => line !== undefined && covers(line))
+      ? await inquiry.tuning()
+      : null;
+  if (!tuning?.lines) return [];
+  const edits = [tuningEdit(syntax, tuning.lines)];
+  const title = titleOf(
+    { action: `Tune the order (${describeMoves(tuning)})`, kind: 'repair', edits },
+    result,
+    tuning.after,
+  )!;
+  return [{ title, kind: CodeActionKind.QuickFix, edit: { changes: { [file.uri]: edits } } }];
+}
+
+function asCommand({ title, edit, command }: CodeAction, uri: string, version: number): Command {
+  if (command) return command;
   const params: FixParams = { uri, version, edits: edit!.changes![uri] };
   return { title, command: commands.applyFix, arguments: [params] };
 }

@@ -29,6 +29,8 @@ export interface EditorSettings {
   defines: string[];
   /** `glslang` or a command. Empty is the built-in one. A client must not take it from a workspace that is not trusted. */
   compiler: string;
+  /** Modules of NIR passes. A client must not take these from such a workspace either. */
+  plugins: string[];
   inlays: {
     /** Each value's registers. */
     registers: boolean;
@@ -51,12 +53,13 @@ export const defaultSettings: EditorSettings = {
   includePaths: [],
   defines: [],
   compiler: '',
+  plugins: [],
   inlays: { registers: true, fates: true, demand: true, textures: true },
 };
 
 /** Beside the settings, `initializationOptions` may hold these. */
 export interface ClientOptions {
-  /** The client shows what `nirls.showSpills` and `nirls.goToPeak` return, so the server does not. */
+  /** The client shows what `nirls.showSpills`, `nirls.goToPeak` and `nirls.reduce` return, so the server does not. */
   showsLocations?: boolean;
   /** The client opens NIR only under the language `nir`, so any other file is GLSL or included by some. */
   namesNir?: boolean;
@@ -69,6 +72,8 @@ export const commands = {
   goToPeak: 'nirls.goToPeak',
   /** Stands for a fix in a client that takes code actions only as commands. Takes one `FixParams`. */
   applyFix: 'nirls.applyFix',
+  /** Takes one `ShaderParams`, and returns a small shader with the same failure, or null. Cancelling its progress gives the best so far. */
+  reduce: 'nirls.reduce',
 } as const;
 
 /** What a click on a lens runs. */

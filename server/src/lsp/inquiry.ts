@@ -7,10 +7,13 @@ import type { OpenFile } from '../host/open-file';
 import type { Outcome } from '../host/thread';
 import type { Extras, Subject } from '../ide/explain/subject';
 import type { TextEdit } from '../ide/text';
-import type { Session } from './session';
+import type { Tuning } from '../ide/tune/tune';
 import { Overtaken, throwIfCancelled } from './interruptions';
+import type { Session } from './session';
 
 const knownExtras = new WeakMap<CompileResult, Extras>();
+
+const knownTunings = new WeakMap<CompileResult, Tuning | null>();
 
 /** A request about one shader that takes what-if compiles to answer. */
 export class Inquiry {
@@ -83,6 +86,21 @@ export class Inquiry {
     const extras = { budgets: outcome.answer };
     knownExtras.set(result, extras);
     return extras;
+  }
+
+  /** Null when it took its thread down. */
+  async tuning(): Promise<Tuning | null> {
+    const { result } = this.subject;
+    if (!knownTunings.has(result)) {
+      const outcome = await this.run('tune', { defaults: this.session.queue.settings });
+      knownTunings.set(result, outcome.kind === 'done' ? outcome.answer : null);
+    }
+    return knownTunings.get(result)!;
+  }
+
+  async startingText(): Promise<string | null> {
+    const outcome = await this.run('starting-text', { defaults: this.session.queue.settings });
+    return outcome.kind === 'done' ? outcome.answer : null;
   }
 
   private async run<Kind extends Job['kind']>(

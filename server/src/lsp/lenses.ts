@@ -10,9 +10,10 @@ import { peakSpan, spillSites } from '../ide/marks';
 import { rangeOf } from '../ide/text';
 import { applyFix } from './code-actions';
 import { commandOfAction, commands, type ShaderParams } from './extensions';
+import { glslLenses } from './glsl/features';
+import { reduceShader } from './reduce';
 import type { Session } from './session';
 import { toLocation } from './to-protocol';
-import { glslLenses } from './glsl/features';
 
 const destinations = new Map<string, (subject: AnySubject) => Span[]>([
   [commands.showSpills, spillSites],
@@ -51,6 +52,9 @@ export function serveLenses(session: Session): void {
       if (command === commands.applyFix) return applyFix(session, given?.[0]);
       const find = destinations.get(command);
       const params: Partial<ShaderParams> | undefined = given?.[0];
+      if (command === commands.reduce && typeof params?.uri === 'string') {
+        return reduceShader(session, { uri: params.uri, line: params.line ?? 0 }, token);
+      }
       if (!find || typeof params?.uri !== 'string') {
         const known = [...destinations.keys()].join(' or ');
         throw new ResponseError(

@@ -1,18 +1,19 @@
 /** Finding one's way in the text. None of these waits for a compile. */
 import {
-  type Location,
   DocumentHighlightKind,
+  type Location,
   type Position,
   type SelectionRange,
 } from 'vscode-languageserver';
 import type { NirDocument, ShaderSyntax } from '../front/text/shader-syntax';
+import { locateSource } from '../host/module-sources';
 import type { OpenFile } from '../host/open-file';
 import { foldsOf } from '../ide/folding';
 import { definitionOf, nameAt, type Occurrence, occurrencesOf } from '../ide/names';
 import { selectionsAt } from '../ide/selection';
+import { placeInComment } from '../ide/source/as-nir';
 import { rangeOf } from '../ide/text';
 import type { Session } from './session';
-import { placeInComment } from '../ide/source/as-nir';
 
 /** Runs `answer` when the position is on a name. */
 export function onName<Result>(
@@ -77,12 +78,12 @@ export function serveNavigation(session: Session): void {
 
 /** In the NIR of a SPIR-V module, a comment names the line of the source that the code below it is from. */
 function sourceAt(
-  { moduleSources }: Session,
+  { temporaryFiles }: Session,
   { uri, document }: OpenFile,
   { line }: Position,
 ): Location | null {
   const place = line < document.lineCount ? placeInComment(document.lineText(line)) : null;
-  const found = place && moduleSources.locate(uri, place.name);
+  const found = place && locateSource(uri, place.name, temporaryFiles);
   return found
     ? {
         uri: found,

@@ -80,9 +80,10 @@ export function startServer(): void {
     for (const file of session.files.values()) file.close();
     session.files.clear();
     session.queue.stop();
+    settings.plugins.stop();
     session.glsl.project.stop();
     session.whatIf.stop();
-    session.moduleSources.dispose();
+    session.temporaryFiles.dispose();
   });
 
   followDocuments(session);

@@ -11,17 +11,17 @@ import type { ShaderSyntax } from '../front/text/shader-syntax';
 import { CompileQueue, fewShaders } from '../host/compile-queue';
 import type { OpenFile } from '../host/open-file';
 import { paced } from '../host/pacing';
+import { TemporaryFiles } from '../host/temporary-files';
 import { defaultLimits } from '../host/thread';
 import { WhatIfQueues } from '../host/what-if';
 import type { Subject } from '../ide/explain/subject';
 import { shaderNear } from '../ide/structure';
 import { type ClientOptions, defaultSettings, type EditorSettings } from './extensions';
-import { Progress } from './progress';
-import { Publisher } from './publisher';
-import { ModuleSources } from '../host/module-sources';
 import { GlslDocuments } from './glsl/documents';
 import { GlslInquiry } from './glsl/inquiry';
-import { throwIfCancelled, Overtaken } from './interruptions';
+import { Overtaken, throwIfCancelled } from './interruptions';
+import { Progress } from './progress';
+import { Publisher } from './publisher';
 import { SettingsFollower } from './settings';
 
 /** How long a request about a whole log waits before it makes do with the shaders that are ready. */
@@ -47,7 +47,7 @@ export class Session {
   readonly progress: Progress;
   readonly settings: SettingsFollower;
   readonly glsl: GlslDocuments;
-  readonly moduleSources = new ModuleSources();
+  readonly temporaryFiles = new TemporaryFiles();
   /** What was answered in part, and is to be asked for again once everything is compiled. */
   private readonly owed = new Set<Refreshable>();
 

@@ -3,11 +3,9 @@ import { ErrorCodes, ResponseError } from 'vscode-languageserver';
 import type { Settings } from '../compile/options';
 import { addSetting, SettingError } from '../compile/settings';
 import { defineShape, specializationShape } from '../front/glsl/comments';
-import type { ProjectSettings } from '../host/glsl/glsl-file';
-import { resolveInFolder } from '../host/glsl/glsl-file';
+import { isAbsolutePath, type ProjectSettings, resolveInFolder } from '../host/glsl/glsl-file';
 import type { SourceChange } from '../ide/source/settings-edit';
-import type { EditorSettings } from './extensions';
-import { defaultSettings } from './extensions';
+import { defaultSettings, type EditorSettings } from './extensions';
 
 export type Section = Readonly<Record<string, unknown>>;
 
@@ -114,6 +112,19 @@ export function readInlays(section: Section, problems: string[]): EditorSettings
     inlays[kind] = readSwitch(section[kind], `inlays.${kind}`, problems);
   }
   return inlays;
+}
+
+export function readPluginPaths(
+  section: Section,
+  folder: string | undefined,
+  problems: string[],
+): string[] {
+  const expected = folder === undefined ? 'an absolute path, since no folder is open' : 'a path';
+  const isValid = (path: string): boolean =>
+    folder === undefined ? isAbsolutePath(path) : path !== '';
+  return readList(section, 'plugins', isValid, expected, problems).map((path) =>
+    resolveInFolder(folder ?? '', path),
+  );
 }
 
 /** `folder` is where relative paths count from. */

@@ -5,12 +5,19 @@ import {
   MessageType,
   ShowMessageNotification,
 } from 'vscode-languageserver';
+import type { Settings } from '../compile/options';
+import { folderOf, type GlslFile, pathOfUri, type ProjectSettings } from '../host/glsl/glsl-file';
 import { delay } from '../host/pacing';
+import { PluginFollower } from './plugins';
 import type { Session } from './session';
-import type { GlslFile, ProjectSettings } from '../host/glsl/glsl-file';
-import { folderOf } from '../host/glsl/glsl-file';
-import type { Section } from './setting-values';
-import { asSection, readProjectSettings, readChoices, readInlays } from './setting-values';
+import {
+  asSection,
+  readChoices,
+  readInlays,
+  readPluginPaths,
+  readProjectSettings,
+  type Section,
+} from './setting-values';
 
 /** How long compiles wait for an editor that has been asked for its settings. */
 const answerMilliseconds = 1_000;
@@ -23,14 +30,26 @@ export class SettingsFollower {
   private changes = 0;
   private reported: readonly string[] = [];
 
+  readonly plugins: PluginFollower;
+  private pluginProblem: string | null = null;
+
   constructor(private readonly session: Session) {
+    const onLoaded = (problem: string | null): void => {
+      this.pluginProblem = problem;
+      this.applyChoices();
+      this.forgetGlslSettings();
+    };
+    this.plugins = new PluginFollower(
+      session.whatIf.usual,
+      onLoaded,
+      (loading) => void session.queue.holdUntil(loading),
+    );
     session.connection.onDidChangeConfiguration(({ settings }) => {
       if (session.phase !== 'running') return;
       const pushed = asSection(settings).nirls;
       if (pushed === undefined) this.ask();
       else this.apply(asSection(pushed));
-      this.changes++;
-      session.glsl.project.forgetSettings();
+      this.forgetGlslSettings();
     });
   }
 
@@ -58,7 +77,7 @@ export class SettingsFollower {
       connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
         const kept = this.folderUris.filter((uri) => !removed.some((folder) => folder.uri === uri));
         this.folderUris = [...kept, ...added.map(({ uri }) => uri)];
-        this.session.glsl.project.forgetSettings();
+        this.forgetGlslSettings();
       });
     }
     this.ask();
@@ -72,12 +91,23 @@ export class SettingsFollower {
       capabilities.workspace?.configuration &&
       connection.workspace.getConfiguration({ scopeUri: file.uri, section: 'nirls' });
     const own = await Promise.resolve(asked).catch(() => null);
+    await this.plugins.ready;
     if (changes !== this.changes) return this.forGlsl(file);
     const problems: string[] = [];
     const section = { ...this.initial, ...this.latest, ...asSection(own) };
     const settings = readProjectSettings(section, folderOf(file, this.folderUris), problems);
     this.report(problems, [...this.reported, ...problems]);
-    return settings;
+    return { ...settings, defaults: this.withPlugins(settings.defaults) };
+  }
+
+  private forgetGlslSettings(): void {
+    this.changes++;
+    this.session.glsl.project.forgetSettings();
+  }
+
+  private withPlugins(settings: Settings): Settings {
+    const { inUse: plugins } = this.plugins;
+    return plugins.length > 0 ? { ...settings, plugins } : settings;
   }
 
   /** `standing` are all that need not be reported again. */
@@ -100,11 +130,23 @@ export class SettingsFollower {
     void queue.holdUntil(Promise.race([answered, delay(answerMilliseconds)]));
   }
 
+  /** The settings may name a plug-in's switches, so they wait until it is loaded. */
   private apply(latest: Section): void {
-    const { session, initial } = this;
     this.latest = latest;
-    const problems: string[] = [];
-    const settings = readChoices({ ...initial, ...latest }, problems);
+    if (!this.plugins.follow(this.pluginPaths([]))) this.applyChoices();
+  }
+
+  /** Without a workspace folder, a relative path would name a file of whatever project the server was started in. */
+  private pluginPaths(problems: string[]): string[] {
+    const [folder] = this.folderUris.map(pathOfUri);
+    return readPluginPaths({ ...this.initial, ...this.latest }, folder, problems);
+  }
+
+  private applyChoices(): void {
+    const { session, initial, latest } = this;
+    const problems = this.pluginProblem ? [`nirls.plugins: ${this.pluginProblem}`] : [];
+    this.pluginPaths(problems);
+    const settings = this.withPlugins(readChoices({ ...initial, ...latest }, problems));
     const inlays = readInlays(
       { ...asSection(initial.inlays), ...asSection(latest.inlays) },
       problems,

@@ -1,6 +1,6 @@
 /** Answers the requests of `extensions.ts`, on which the VS Code client builds its views. */
 import type { CancellationToken } from 'vscode-languageserver';
-import { allocatorNames, registersOf, standardPipeline } from '../compile/catalogue';
+import { allocatorNames, registersOf, currentPipeline } from '../compile/catalogue';
 import type { Settings } from '../compile/options';
 import type { CompileResult } from '../compile/result';
 import { resolveSettings } from '../compile/settings';
@@ -110,10 +110,12 @@ export function serveViews(session: Session): void {
     } as const;
     const isWanted = (): boolean => !token.isCancellationRequested;
     const outcome = await session.whatIf.usual.run(
-      (thread) => thread.runSource(job, isWanted),
+      (thread) => thread.runAlone(job, isWanted),
       isWanted,
     );
-    if (outcome.kind === 'broken') return `// ${breakdownError(outcome.cause).message}\n`;
+    if (outcome.kind === 'broken') {
+      return `// ${breakdownError(outcome.cause, job.request).message}\n`;
+    }
     return outcome.kind === 'done' ? outcome.answer : null;
   });
   serveShaderViews(session);
@@ -209,12 +211,12 @@ function catalogue(): Catalogue {
       registers: registersOf(target),
     })),
     allocators: allocatorNames.map((name) => ({ name, description: allocatorHelp[name] })),
-    switches: standardPipeline.switches.map(({ name, help, onByDefault }) => ({
+    switches: currentPipeline().switches.map(({ name, help, onByDefault }) => ({
       name,
       help,
       onByDefault,
     })),
-    passes: [...standardPipeline.passNames],
+    passes: [...currentPipeline().passNames],
   };
 }
 

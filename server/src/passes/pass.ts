@@ -123,6 +123,8 @@ export interface Pass {
   readonly name: string;
   /** Absent when the pass is required. */
   readonly switch?: Switch;
+  /** Switches that its own code reads. */
+  readonly options?: readonly Switch[];
   /** It is skipped on a shader that has never had an instruction of this kind. */
   readonly needs?: UncommonKind;
   /** Returns whether it changed the shader. */
@@ -159,7 +161,7 @@ export function switchesIn(steps: readonly PassStep[]): Switch[] {
   return steps.flatMap((step) =>
     'steps' in step
       ? [step.switch, ...switchesIn(step.steps)]
-      : passesOf([step]).flatMap((pass) => pass.switch ?? []),
+      : passesOf([step]).flatMap((pass) => [pass.switch ?? [], pass.options ?? []].flat()),
   );
 }
 

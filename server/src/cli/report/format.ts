@@ -15,7 +15,7 @@ function percent(fraction: number): string {
     : `${(fraction * 100).toFixed(2)}%`;
 }
 
-function transition({ before, after }: { before: number; after: number }): string {
+export function transition({ before, after }: { before: number; after: number }): string {
   return `${before} -> ${after}${before === 0 ? '' : ` (${percent(after / before - 1)})`}`;
 }
 
@@ -32,7 +32,7 @@ const labels = new Map([
   ['inverseThroughput', 'estimated inverse throughput cycles'],
 ]);
 
-const labelOf = (field: string): string => labels.get(field) ?? field;
+export const labelOf = (field: string): string => labels.get(field) ?? field;
 
 export function formatReport(comparison: Comparison): string {
   const { statistics, lost, gained } = comparison;
@@ -83,7 +83,7 @@ function lostAndGained({ lost, gained }: Comparison): string[] {
 }
 
 /** What a reader must know before trusting the figures. */
-function caveats({
+export function caveats({
   targetChanges,
   waveSizeChanges,
   roots,
@@ -109,12 +109,17 @@ function caveats({
   return lines;
 }
 
-function worstShaders({ field, hurt }: Statistic): string[] {
+/** The few that changed the most for their size. */
+export function greatestOf(changes: readonly Change[]): Change[] {
   const severity = ({ before, after }: Change): number =>
     Math.abs(after - before) / Math.max(before, 1);
-  const worst = hurt
+  return changes
     .toSorted((first, second) => severity(second) - severity(first))
     .slice(0, worstShown);
+}
+
+function worstShaders({ field, hurt }: Statistic): string[] {
+  const worst = greatestOf(hurt);
   const lines = worst.map(
     (change) => `${labelOf(field)} HURT:   ${change.name}: ${transition(change)}`,
   );

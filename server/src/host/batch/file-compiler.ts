@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import type { Diagnostic } from '../../base/diagnostic';
-import { breakdownError, causeOfError, causeOfTimeout } from '../breakdown';
+import { breakdownError, causeOfError, causeOfExit, causeOfTimeout } from '../breakdown';
 import type { FileJob, ShaderOutcome, WorkerMessage } from './messages';
 
 export interface FileOutcome {
@@ -44,7 +44,7 @@ export class FileCompiler {
       const accident = await this.run({ ...job, from }, outcome);
       if (!accident) return outcome;
       await this.close();
-      const diagnostics = [breakdownError(accident.cause)];
+      const diagnostics = [breakdownError(accident.cause, job.request)];
       if (!accident.during) return { ...outcome, diagnostics };
       outcome.shaders.push({ ...accident.during, diagnostics });
       from = accident.during.index + 1;
@@ -61,12 +61,14 @@ export class FileCompiler {
     const { script, millisecondsPerShader, heapMiB } = this.limits;
     // A young generation this large spares most of a compile's short-lived objects a copy.
     const resourceLimits = { maxOldGenerationSizeMb: heapMiB, maxYoungGenerationSizeMb: 192 };
-    const worker = (this.worker ??= new Worker(script, { resourceLimits }));
+    const worker = (this.worker ??= new Worker(script, { resourceLimits, execArgv: [] }));
+    // An idle thread must not keep a program that uses the library from ending. The watchdog keeps it alive meanwhile.
+    worker.unref();
     return new Promise((resolve) => {
       let during: ShaderOutcome | null = null;
       const stop = (cause: string | null): void => {
         clearTimeout(watchdog);
-        worker.off('message', onMessage).off('error', onError);
+        worker.off('message', onMessage).off('error', onError).off('exit', onExit);
         resolve(cause === null ? null : { cause, during });
       };
       const watchdog = setTimeout(
@@ -74,6 +76,7 @@ export class FileCompiler {
         millisecondsPerShader,
       );
       const onError = (error: Error): void => stop(causeOfError(error));
+      const onExit = (status: number): void => stop(causeOfExit(status));
       const onMessage = (message: WorkerMessage): void => {
         watchdog.refresh();
         during = message.kind === 'started' ? message.outcome : null;
@@ -84,7 +87,7 @@ export class FileCompiler {
         if (message.kind === 'compiled') outcome.shaders.push(message.outcome);
         if (message.kind === 'finished') stop(null);
       };
-      worker.on('message', onMessage).on('error', onError).postMessage(job);
+      worker.on('message', onMessage).on('error', onError).on('exit', onExit).postMessage(job);
     });
   }
 }

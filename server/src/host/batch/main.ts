@@ -2,17 +2,24 @@
 import { parentPort } from 'node:worker_threads';
 import { searchBudgets } from '../../compile/budget-search';
 import { compileShader } from '../../compile/compile';
+import { pluginsOf } from '../../compile/options';
+import {
+  type CompileInput,
+  isSourceShader,
+  lineCountOf,
+  lineTextOf,
+} from '../../front/source-shader';
 import type { ShaderSyntax } from '../../front/text/shader-syntax';
 import { diagnosticsOf } from '../../ide/diagnostics';
 import { explainShader } from '../../ide/explain/shader';
+import { liveRecords, sourceRecords } from '../../ide/records';
+import { tune } from '../../ide/tune/tune';
 import { pressureSeries } from '../../ide/views/chart';
 import { failedResult, traceFault } from '../breakdown';
+import { openInput } from '../inputs';
+import { usePlugins } from '../plugins';
 import { warmUpFor } from '../warm-up';
 import type { FileJob, ShaderOutcome, WorkerMessage } from './messages';
-import type { CompileInput } from '../../front/source-shader';
-import { isSourceShader, lineCountOf, lineTextOf } from '../../front/source-shader';
-import { liveRecords, sourceRecords } from '../../ide/records';
-import { openInput } from '../inputs';
 
 /** A shorter shader is compiled before the optimiser gets to work, and sooner than a warm-up ends. */
 const mostLinesCold = 1000;
@@ -58,18 +65,24 @@ function pendingOutcome(
     source: null,
     explanation: null,
     chart: null,
+    tuning: null,
   };
 }
 
 function compile(
   syntax: CompileInput,
-  { request, explain, chart }: FileJob,
+  { request, explain, chart, tune: tunes }: FileJob,
   pending: ShaderOutcome,
 ): ShaderOutcome {
   // Unrolling can make a long shader of a short source.
   if (isSourceShader(syntax) || syntax.lineCount > mostLinesCold) warmUpFor(syntax, request);
   const result = compileShader(syntax, { ...request, onFault: traceFault });
-  const extras = explain && result.failure ? { budgets: searchBudgets(syntax, request) } : {};
+  const wantsTuning = tunes ? result.pressure : explain && result.driverRisk;
+  const tuning = wantsTuning && !isSourceShader(syntax) ? tune(syntax, request) : undefined;
+  const extras = {
+    budgets: explain && result.failure ? searchBudgets(syntax, request) : undefined,
+    tuning,
+  };
   return {
     ...pending,
     result,
@@ -81,10 +94,12 @@ function compile(
     source: result.details && sourceRecords({ syntax, result }),
     explanation: explain && result.pressure ? explainShader(syntax, result, extras) : null,
     chart: chart ? pressureSeries({ syntax, result }) : null,
+    tuning: tuning ?? null,
   };
 }
 
-parentPort?.on('message', (job: FileJob) => {
+parentPort?.on('message', async (job: FileJob) => {
+  await usePlugins(pluginsOf(job.request));
   const { shaders, shaderCount, diagnostics } = openInput(job.input);
   post({ kind: 'parsed', shaderCount, diagnostics });
   const earlierDumps = countEarlierDumps(shaders);

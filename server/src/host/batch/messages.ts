@@ -3,6 +3,7 @@ import type { Diagnostic } from '../../base/diagnostic';
 import type { CompileRequest } from '../../compile/options';
 import type { CompileResult } from '../../compile/result';
 import type { LiveRecord, SourceRecords } from '../../ide/records';
+import type { Tuning } from '../../ide/tune/tune';
 import type { PressureSeries } from '../../ide/views/chart';
 import type { SourceFile } from '../sources/open-source';
 
@@ -12,6 +13,7 @@ export interface FileJob {
   readonly request: CompileRequest;
   readonly explain?: boolean;
   readonly chart?: boolean;
+  readonly tune?: boolean;
   /** The one shader to compile, or null for all. */
   readonly only: number | null;
   /** Those before this index are done already. */
@@ -35,6 +37,7 @@ export interface ShaderOutcome {
   readonly source: SourceRecords | null;
   readonly explanation: string | null;
   readonly chart: PressureSeries | null;
+  readonly tuning: Tuning | null;
 }
 
 export type WorkerMessage =

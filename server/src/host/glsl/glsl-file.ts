@@ -1,5 +1,5 @@
 /** A file of GLSL that is open in the editor, or a shader that was until lately. */
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Settings } from '../../compile/options';
@@ -44,6 +44,8 @@ export function resolveInFolder(folder: string, path: string): string {
     path.replaceAll('${workspaceFolder}', () => folder),
   );
 }
+
+export const isAbsolutePath = isAbsolute;
 
 export class GlslFile {
   readonly uri: string;

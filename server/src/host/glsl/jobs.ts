@@ -4,20 +4,24 @@ import { searchBudgets } from '../../compile/budget-search';
 import { compileShader } from '../../compile/compile';
 import type { CompileRequest } from '../../compile/options';
 import type { CompileResult } from '../../compile/result';
-import type { ResolvedSettings } from '../../compile/settings';
-import { resolveSettings } from '../../compile/settings';
+import { type ResolvedSettings, resolveSettings } from '../../compile/settings';
 import { readGlslSettings, stageInFileName } from '../../front/glsl/comments';
 import { splitLines } from '../../front/glsl/expand';
-import type { SourceShader, SourceParts, SpecializationConstant } from '../../front/source-shader';
-import { SourceFiles, unreadableShader } from '../../front/source-shader';
+import {
+  SourceFiles,
+  type SourceParts,
+  type SourceShader,
+  type SpecializationConstant,
+  unreadableShader,
+} from '../../front/source-shader';
 import { openModule } from '../../front/spirv/open-module';
 import type { Extras } from '../../ide/explain/subject';
 import { asNir } from '../../ide/source/as-nir';
-import { noteOnText, noteOnErrors } from '../../ide/source/foreign';
-import { failedResult, breakdownError } from '../breakdown';
-import type { SourceOptions } from '../sources/open-source';
-import { openSource } from '../sources/open-source';
-import { SourceReader, canonicalPath, stampOf } from '../sources/source-reader';
+import { noteOnErrors, noteOnText } from '../../ide/source/foreign';
+import { breakdownError, failedResult } from '../breakdown';
+import { startingText } from '../reduce/jobs';
+import { openSource, type SourceOptions } from '../sources/open-source';
+import { canonicalPath, SourceReader, stampOf } from '../sources/source-reader';
 import { warmUpFor } from '../warm-up';
 
 export interface GlslJob {
@@ -26,6 +30,7 @@ export interface GlslJob {
   /** By canonical path. What is not among them is read from the disk. */
   readonly openTexts: ReadonlyMap<string, string>;
   readonly options: SourceOptions;
+  readonly wantsStartingText?: boolean;
   readonly request: CompileRequest;
 }
 
@@ -46,6 +51,8 @@ export interface GlslAnswer {
   /** What it was compiled with. Some defaults depend on the module, which stays on the thread. */
   readonly choices: Choices;
   readonly extras: Extras;
+  /** For a reduction, if the job asks. */
+  readonly startingText: string | null;
   /** Set for a file that is no shader for Vulkan. It says what would help. */
   readonly note: string | null;
   /** The canonical path of each of the shader's files. */
@@ -67,7 +74,13 @@ export function runModuleJob({ bytes, request }: ModuleJob): string {
     .join('\n');
 }
 
-export function runGlslJob({ path, openTexts, options, request }: GlslJob): GlslAnswer {
+export function runGlslJob({
+  path,
+  openTexts,
+  options,
+  request,
+  wantsStartingText,
+}: GlslJob): GlslAnswer {
   const reader = new SourceReader(openTexts);
   const text = reader.read(path)?.text ?? '';
   const hasStage = Boolean(readGlslSettings(text).stage ?? stageInFileName(path));
@@ -89,6 +102,7 @@ export function runGlslJob({ path, openTexts, options, request }: GlslJob): Glsl
       result.failure && request.depth === 'details'
         ? { budgets: searchBudgets(shader, request) }
         : {},
+    startingText: wantsStartingText ? startingText(shader, request) : null,
     note: textNote ?? noteOnErrors({ syntax, result }, options.compiler === undefined),
     paths: files.names.map((name) => (name ? canonicalPath(name) : path)),
     stamps: reader.stamps,
@@ -104,13 +118,17 @@ function withoutCode(text: string): SourceShader {
 /** For a job that took its thread down. It is tried again at the file's next edit. */
 export function brokenAnswer({ path, openTexts, request }: GlslJob, cause: string): GlslAnswer {
   const syntax = withoutCode(openTexts.get(path) ?? '');
-  const result = { ...failedResult(syntax, request), diagnostics: [breakdownError(cause)] };
+  const result = {
+    ...failedResult(syntax, request),
+    diagnostics: [breakdownError(cause, request)],
+  };
   return {
     syntax,
     constants: [],
     result,
     choices: choicesFor(syntax, request),
     extras: {},
+    startingText: null,
     note: null,
     paths: [path],
     stamps: new Map([[path, stampOf(path)]]),

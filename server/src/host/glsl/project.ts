@@ -25,6 +25,7 @@ const diskCheckMilliseconds = 1_000;
 export interface Variation {
   readonly request?: CompileRequest;
   readonly options?: SourceOptions;
+  readonly wantsStartingText?: boolean;
   /** By default, the texts as they stand. */
   readonly openTexts?: ReadonlyMap<string, string>;
 }
@@ -214,17 +215,18 @@ export class GlslProject {
     queue: ThreadQueue,
     { path }: GlslFile,
     settings: ProjectSettings,
-    { request, options, openTexts = this.texts() }: Variation,
+    { request, options, wantsStartingText, openTexts = this.texts() }: Variation,
     isWanted: () => boolean,
   ): Promise<CompiledGlsl | null> {
     const job: GlslJob = {
       kind: 'glsl',
+      wantsStartingText,
       path,
       openTexts,
       options: { ...settings.options, ...options },
       request: { defaults: settings.defaults, depth: 'figures', ...request },
     };
-    const outcome = await queue.run((thread) => thread.runSource(job, isWanted), isWanted);
+    const outcome = await queue.run((thread) => thread.runAlone(job, isWanted), isWanted);
     if (outcome.kind === 'abandoned') return null;
     const answer = outcome.kind === 'done' ? outcome.answer : brokenAnswer(job, outcome.cause);
     const { language, stage, comments, files } = answer.syntax;

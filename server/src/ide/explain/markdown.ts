@@ -90,7 +90,7 @@ function escape(text: string): string {
   );
 }
 
-function codeSpan(text: string): string {
+export function codeSpan(text: string): string {
   const runs = text.match(/`+/g);
   if (!runs) return `\`${text}\``;
   const fence = '`'.repeat(runs.reduce((longest, run) => Math.max(longest, run.length), 0) + 1);

@@ -1,6 +1,7 @@
 /** Everything that there is to explain about one shader. */
 import type { CompileResult } from '../../compile/result';
 import type { CompileInput } from '../../front/source-shader';
+import { describeTunedRisk } from '../tune/describe';
 import { describeDecision } from './decisions';
 import { describeDriverRisk } from './driver-risk';
 import { explainFailure } from './failure';
@@ -21,7 +22,7 @@ import {
 } from './prose';
 import { explainSource } from './source/overview';
 import { explainLocalMemory, explainSpill, spilledValues } from './spill';
-import { type Extras, type AnySubject, lineNamer } from './subject';
+import { type AnySubject, type Extras, lineNamer } from './subject';
 import { describeRefusal, isActionable } from './texture';
 
 /** The text of `nirls compile --explain`, without a final newline. */
@@ -45,9 +46,12 @@ export function explainShader(
 export function explainOverview(subject: AnySubject, extras: Extras, most = Infinity): Passage[] {
   const { result } = subject;
   const title = strong(`${result.target} (${result.allocator})`);
-  const notes = [describeDriverRisk(result), approximation(result), explainCycles(result)].filter(
-    (note) => note !== null,
-  );
+  const notes = [
+    describeDriverRisk(result),
+    extras.tuning ? describeTunedRisk(extras.tuning) : null,
+    approximation(result),
+    explainCycles(result),
+  ].filter((note) => note !== null);
   return [
     paragraph(phrase`${title}: ${figureParts(result).join(', ')}`),
     ...notes.map((note) => paragraph([note])),

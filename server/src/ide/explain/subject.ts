@@ -1,12 +1,12 @@
 import { placeOfLine } from '../../base/locations';
 import type { BudgetSearch } from '../../compile/budget-search';
 import type { CompileResult, ValueReference } from '../../compile/result';
-import type { SourceParts, ShaderText } from '../../front/source-shader';
-import { isSourceShader } from '../../front/source-shader';
+import { isSourceShader, type ShaderText, type SourceParts } from '../../front/source-shader';
 import type { ShaderSyntax } from '../../front/text/shader-syntax';
-import { definitionAt, componentLetters } from '../statements';
+import { componentLetters, definitionAt } from '../statements';
+import type { Tuning } from '../tune/tune';
 import { componentsSharing } from '../value-places';
-import { code, lineLink, phrase, series, type Phrase } from './prose';
+import { code, lineLink, phrase, type Phrase, series } from './prose';
 
 /** What an explanation is about: a shader's text and what compiling that text found. */
 export interface Subject {
@@ -59,6 +59,8 @@ export function lineNamer({
 export interface Extras {
   /** For a shader that failed. */
   readonly budgets?: BudgetSearch;
+  /** For a shader that the driver may fail on. */
+  readonly tuning?: Tuning;
 }
 
 /** Names some components of the value from one line: `%3`, `%3.xy`, a variable, or a temporary of that line. */

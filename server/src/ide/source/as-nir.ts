@@ -3,13 +3,11 @@
 import { isError } from '../../base/diagnostic';
 import { lineOf, placeOfLine } from '../../base/locations';
 import type { CompileRequest } from '../../compile/options';
-import { resolveSettings } from '../../compile/settings';
 import { withoutComments } from '../../front/glsl/expand';
 import type { SourceShader } from '../../front/source-shader';
-import { parseDocument } from '../../front/text/document';
 import { NONE } from '../../machine/program';
 import { printLines } from '../../nir/print';
-import { describeSettings } from '../settings-comment';
+import { settingsFor } from '../settings-comment';
 
 /** Throws nothing. A shader that cannot be read is a comment that says why. */
 export function asNir(shader: SourceShader, ownName: string, request: CompileRequest): string {
@@ -51,13 +49,4 @@ export function asCommentText(text: string): string {
     .replace(/[\p{Cc}\s]+/gu, ' ')
     .replace(/\/(?=[/*])/g, '/ ')
     .trim();
-}
-
-/** What the source is compiled with, as far as the same NIR would get something else. */
-function settingsFor(shader: SourceShader, text: string, request: CompileRequest): string {
-  const settings = resolveSettings(shader, request);
-  const overrides = { target: settings.target.name };
-  const [syntax] = parseDocument(text).shaders;
-  const enabledByDefault = resolveSettings(syntax, { overrides }).enabled;
-  return describeSettings({ ...settings, enabledByDefault });
 }

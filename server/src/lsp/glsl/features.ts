@@ -16,8 +16,8 @@ import { sourceHoverAt } from '../../ide/source/hover';
 import { sourceInlays } from '../../ide/source/inlays';
 import { sourceLenses } from '../../ide/source/lenses';
 import { rangeOf } from '../../ide/text';
-import type { ShaderParams } from '../extensions';
-import { commandOfAction } from '../extensions';
+import { commandOfAction, type ShaderParams } from '../extensions';
+import { offerToReduce } from '../reduce';
 import type { Session } from '../session';
 import { toMarkup } from '../to-protocol';
 import type { GlslInquiry } from './inquiry';
@@ -88,7 +88,10 @@ export async function glslActions(
       });
     }
   }
-  return offers
+  const covers = (line: number): boolean =>
+    view.fromEditor(start.line) <= line && line <= view.fromEditor(end.line);
+  const fixes = offers
     .sort((first, second) => compareCosts(first.costs, second.costs))
     .map(({ action }) => action);
+  return [...fixes, ...offerToReduce(result, { uri: file.uri, line: start.line }, covers)];
 }

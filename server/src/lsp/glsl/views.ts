@@ -1,6 +1,6 @@
 /** The requests behind the views, for a GLSL file. */
 
-import { standardPipeline, findTarget } from '../../compile/catalogue';
+import { currentPipeline, findTarget } from '../../compile/catalogue';
 import type { ResolvedSettings } from '../../compile/settings';
 import { readGlslSettings } from '../../front/glsl/comments';
 import type { CompiledGlsl } from '../../host/glsl/glsl-file';
@@ -42,7 +42,7 @@ export function glslFigures(inquiry: GlslInquiry): ShaderFigures {
 }
 
 export function settingsOf({ result, choices }: CompiledGlsl): ResolvedSettings {
-  const pipeline = standardPipeline;
+  const pipeline = currentPipeline();
   return { ...choices, pipeline, target: findTarget(pipeline, result.target)! };
 }
 

@@ -10,7 +10,7 @@ import { describeStuck, findOversizedInstruction } from './failure';
 import { findExtents } from './interference';
 import { rewriteProgram } from './rewrite';
 import { select } from './select';
-import { type Simplified, simplify } from './simplify';
+import { type Simplified, simplify, type SimplifyRules } from './simplify';
 import { Spills } from './spills';
 import { thinOut } from './thin-out';
 import { gatherFacts, type ValueFacts } from './value-facts';
@@ -24,6 +24,7 @@ export function allocateByColouring(job: AllocationJob): Allocation | Allocation
   const { budget, peakDemand, enabled } = job;
   const facts = gatherFacts(job);
   const spills = new Spills(facts);
+  const ordersByLimit = enabled.has(valueLimits.name);
   const finish = (
     { webs, registers }: Round,
     rounds: number,
@@ -38,7 +39,7 @@ export function allocateByColouring(job: AllocationJob): Allocation | Allocation
   });
 
   if (peakDemand <= budget) {
-    const bold = colour(facts, budget, Caution.Bold, false);
+    const bold = colour(facts, budget, Caution.Bold, { mayUseLastResort: false, ordersByLimit });
     const placed = bold.stuck.length === 0 && bold.failed.length === 0;
     if (placed && bold.registers.unitsUsed <= budget) return finish(bold, 1, false);
   }
@@ -48,7 +49,10 @@ export function allocateByColouring(job: AllocationJob): Allocation | Allocation
   let caution = Caution.Careful;
   let usedLastResort = false;
   for (let rounds = 1; ; rounds++) {
-    const round = colour(facts, budget, caution, enabled.has(softSpill.name));
+    const round = colour(facts, budget, caution, {
+      mayUseLastResort: enabled.has(softSpill.name),
+      ordersByLimit,
+    });
     if (round.stuck.length > 0) {
       return describeStuck('no-candidates', round.stuck, round.webs, facts);
     }
@@ -65,16 +69,11 @@ export function allocateByColouring(job: AllocationJob): Allocation | Allocation
   }
 }
 
-function colour(
-  facts: ValueFacts,
-  budget: number,
-  caution: Caution,
-  mayUseLastResort: boolean,
-): Round {
+function colour(facts: ValueFacts, budget: number, caution: Caution, rules: SimplifyRules): Round {
   const plan = buildPlan(facts, caution !== Caution.Strict);
   const coalesced = coalesce(plan, facts, budget, caution);
   const { webs, registers } = coalesced;
-  const { stack, choices, stuck } = simplify(webs, facts, mayUseLastResort);
+  const { stack, choices, stuck } = simplify(webs, facts, rules);
   const failed = stuck.length > 0 ? [] : select(stack, coalesced);
   return { webs, registers, choices, stuck, failed };
 }
@@ -95,6 +94,13 @@ function withNeighbours({ failed, webs }: Round): Web[] {
   const extents = findExtents(webs, all);
   return [...all].filter((web) => extents.overlap(failed[0], web));
 }
+
+/** Off or on, no value gets a register above its limit, since the instruction could not encode it. */
+export const valueLimits: Switch = {
+  name: 'value-limits',
+  help: 'Colour first the values that only the lower half of the file can hold (gcra, gt200)',
+  onByDefault: true,
+};
 
 export const softSpill: Switch = {
   name: 'soft-spill',

@@ -58,6 +58,7 @@ export class Candidates {
     contest: Contest,
     private readonly degrees: Int32Array,
     private readonly isWaiting: (node: number) => boolean,
+    ordersByLimit: boolean,
   ) {
     const { webs, contested } = contest;
     this.weights = new Float64Array(contested.length);
@@ -69,7 +70,7 @@ export class Candidates {
       // Among unspillable webs the narrow ones go first, since they are the easier to place late.
       this.weights[node] =
         tier === Tier.Unspillable ? webs.width[web] ** 2 : weightOf(web, values, contest);
-      this.shelfFor(tier, webs.lastStart[web] + webs.width[web]).queue.push(
+      this.shelfFor(tier, ordersByLimit ? webs.lastStart[web] + webs.width[web] : 0).queue.push(
         node,
         this.scoreOf(node),
       );

@@ -24,7 +24,12 @@ export interface Simplified {
   stuck: Web[];
 }
 
-export function simplify(webs: Webs, facts: ValueFacts, mayUseLastResort: boolean): Simplified {
+export interface SimplifyRules {
+  readonly mayUseLastResort: boolean;
+  readonly ordersByLimit: boolean;
+}
+
+export function simplify(webs: Webs, facts: ValueFacts, rules: SimplifyRules): Simplified {
   const narrow = facts.program.files[facts.file].unitsPerRegister;
   const all = webs.all();
   const extents = findExtents(webs, all);
@@ -41,7 +46,7 @@ export function simplify(webs: Webs, facts: ValueFacts, mayUseLastResort: boolea
     else contested.push(web);
   }
   if (contested.some((web) => !webs.isFixed[web])) {
-    removeContested({ webs, contested, extents, facts }, mayUseLastResort, outcome);
+    removeContested({ webs, contested, extents, facts }, rules, outcome);
   }
   return outcome;
 }
@@ -130,12 +135,16 @@ class ShrinkingGraph {
   }
 }
 
-function removeContested(contest: Contest, mayUseLastResort: boolean, outcome: Simplified): void {
+function removeContested(
+  contest: Contest,
+  { mayUseLastResort, ordersByLimit }: SimplifyRules,
+  outcome: Simplified,
+): void {
   const { webs, contested } = contest;
   const graph = new ShrinkingGraph(contest);
   const isWaiting = (node: number): boolean => graph.waiting[node] === 1;
   graph.removeReady(outcome.stack);
-  const candidates = new Candidates(contest, graph.degrees, isWaiting);
+  const candidates = new Candidates(contest, graph.degrees, isWaiting, ordersByLimit);
   for (let candidate = candidates.take(); candidate; candidate = candidates.take()) {
     const { node, tier, score, runnerUp } = candidate;
     const lastResort = tier === Tier.LastResort;

@@ -19,7 +19,7 @@ import { currentSource, insertAtEnd } from '../../../nir/edit/rewrite';
 import { Guards } from '../../../nir/guarded-operands';
 import { isOperandLike, isReorderable, isVector } from '../../../nir/queries';
 import type { Block, Decision, If, Instruction, Loop, Shader } from '../../../nir/shader';
-import type { Pass, PassContext } from '../../pass';
+import type { Pass, PassContext, Switch } from '../../pass';
 import { HoistPolicy, type HoistRefusal } from './hoist-policy';
 
 /** The partner is the if or the loop. */
@@ -29,6 +29,12 @@ export type MotionDecision<Where = Origin> = Decision<Where> &
     | { readonly kind: 'hoist-refused'; readonly reason: HoistRefusal }
   );
 
+const sinkConstants: Switch = {
+  name: 'gcm-sink',
+  help: 'In global code motion, sink a constant into the if that uses it',
+  onByDefault: true,
+};
+
 export const globalCodeMotion: Pass = {
   name: 'gcm',
   switch: {
@@ -36,6 +42,7 @@ export const globalCodeMotion: Pass = {
     help: 'Sink constants into ifs and hoist invariants out of loops',
     onByDefault: true,
   },
+  options: [sinkConstants],
   run: (shader, context) => shader.entry.blocks.length > 1 && new Motion(shader, context).run(),
 };
 
@@ -52,7 +59,7 @@ class Motion {
 
   constructor(
     private readonly shader: Shader,
-    context: PassContext,
+    private readonly context: PassContext,
   ) {
     this.blocks = shader.entry.blocks;
     this.policy = new HoistPolicy(shader, context);
@@ -108,7 +115,8 @@ class Motion {
     const firstUse = this.firstUses[operand.id];
     if (firstUse < block.index) return this.followUser(operand, this.blocks[firstUse]);
     if (operand.kind === 'undefined' || firstUse === this.blocks.length) return block;
-    const arm = operand.kind === 'constant' ? this.armAroundUses(operand) : null;
+    const sinks = operand.kind === 'constant' && this.context.enabled.has(sinkConstants.name);
+    const arm = sinks ? this.armAroundUses(operand) : null;
     const home = this.hoist(operand, arm ?? block, 0);
     if (home === arm) {
       const partner = (arm.parent as If).origin;
