@@ -7,7 +7,9 @@ import { nirRunner } from '../../server/src/run/runners';
 import { shaderFrom } from '../support/nir';
 import { firstDifference } from '../support/outcomes';
 
-export const switches = passesOf(nirPassesWith([], [])).flatMap((pass) => pass.switch?.name ?? []);
+export const switches = passesOf(nirPassesWith([], []))
+  .flatMap((pass) => [pass.switch ?? [], pass.options ?? []].flat())
+  .map(({ name }) => name);
 
 /** Keeps every operation that a lowering would round differently, so runs must agree exactly. */
 export const exactTarget = {
