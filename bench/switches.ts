@@ -1,6 +1,7 @@
 // What each of the five features from Mesa's patches does to the corpus: switched off, then on.
 // usage: npm run bench:switches -- CORPUS
 import { compareRuns } from '../server/src/cli/report/compare';
+import { parseRun } from '../server/src/cli/report/runs';
 import { compileShader } from '../server/src/compile/compile';
 import type { Settings } from '../server/src/compile/options';
 import { shadersIn } from '../test/corpus/corpus';
@@ -24,11 +25,8 @@ function runOf(shaders: ReturnType<typeof shadersIn>, overrides: Settings) {
     file,
     stats: compileShader(syntax, { overrides, depth: 'figures' }).stats,
   }));
-  return new Map(
-    results
-      .filter(({ stats }) => stats)
-      .map(({ file, stats }) => [file, new Map<string, number>(Object.entries(stats!))]),
-  );
+  const records = results.map((result) => JSON.stringify({ ...result, index: 0, stage: 'fragment' }));
+return parseRun('the corpus', records.join('\n'));
 }
 
 console.log(

@@ -1,58 +1,23 @@
-// The commands and shaders that the manual shows must work as shown.
+// What the manual shows and names must exist. Its commands are run by `npm run test:manual`.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { diagnosticCodes } from '../../server/src/base/diagnostic';
 import { targets } from '../../server/src/targets';
 import { switches } from '../passes/support';
-import { builtCommand, nirls } from '../support/command';
+import { blocksIn, pages } from '../manual/pages';
 import { compileText, example, tryCompile } from '../support/compile';
 
-const paths = [
-  'README.md',
-  ...readdirSync('docs', { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.md'))
-    .map((file) => join('docs', file)),
-];
-const pages = paths.map((path) => ({ path, text: readFileSync(path, 'utf8') }));
-const blocksOf = (language) =>
-  pages.flatMap(({ text }) =>
-    [...text.matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, 'gm'))].map(
-      ([, block]) => block,
-    ),
-  );
+const blocksOf = (language: string) =>
+  pages.flatMap(({ text }) => blocksIn(text)).filter(({ kind }) => kind === language).map(({ text }) => text);
+
+const anchorsIn = (text: string) =>
+  [...text.matchAll(/^#+ (.*)/gm)].map(([, heading]) => heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
 
 describe('the manual', () => {
-  it('shows commands that run, as does --help', () => {
-    const helps = [
-      [],
-      ...['compile', 'stats', 'report', 'run', 'tune', 'reduce', 'fmt', 'to-nir'].map((command) => [
-        command,
-      ]),
-    ].map((command) => nirls([...command, '--help']).stdout.split(/^Examples?:$/m)[1]);
-    assert.ok(helps.every((examples) => examples.includes('nirls ')));
-    const commands = new Set(
-      [...blocksOf('sh'), ...helps].flatMap((block) => block.match(/(?<=^ *)nirls .*/gm) ?? []),
-    );
-    const cwd = mkdtempSync(join(tmpdir(), 'nirls-docs-'));
-    try {
-      cpSync('examples', join(cwd, 'examples'), { recursive: true });
-      const script = [
-        'set -ex',
-        `nirls() { "${process.execPath}" "${builtCommand}" "$@"; }`,
-        ...commands,
-      ].join('\n');
-      const { status, stderr } = spawnSync('sh', ['-c', script], {
-        cwd,
-        encoding: 'utf8',
-        stdio: ['ignore', 'ignore', 'pipe'],
-      });
-      assert.equal(status, 0, stderr.slice(-1000));
-    } finally {
-      rmSync(cwd, { recursive: true });
-    }
+  it('has its commands in blocks that are run, apart from the synopsis', () => {
+    const indented = pages.flatMap(({ text }) => text.match(/^ {4}nirls (?!--stdio|\S+ [A-Z]).*/gm) ?? []);
+    assert.deepEqual(indented, []);
   });
 
   it('shows shaders that compile', () => {
@@ -60,17 +25,18 @@ describe('the manual', () => {
     for (const text of blocksOf('nir')) compileText(text);
   });
 
-  it('links only to files that exist', () => {
-    const links = pages.flatMap(({ path, text }) =>
-      [...text.matchAll(/\]\(([\w./-]+)[#)]/g)].map(([, link]) => join(dirname(path), link)),
-    );
-    assert.deepEqual(
-      links.filter((link) => !existsSync(link)),
-      [],
-    );
-  });
+  it('links only to files and headings that exist', () => {
+  const isBroken = (file: string, anchor?: string) =>
+    !existsSync(file) || (anchor !== undefined && !anchorsIn(readFileSync(file, 'utf8')).includes(anchor));
+  const broken = pages.flatMap(({ path, text }) =>
+    [...text.matchAll(/\]\(([\w./-]*)(?:#([\w-]+))?\)/g)]
+      .filter(([, link, anchor]) => isBroken(link ? join(dirname(path), link) : path, anchor))
+      .map(([link]) => `${path}: ${link}`),
+  );
+  assert.deepEqual(broken, []);
+});
 
-  it('lists every target in the README and with the flags', () => {
+it('lists every target in the README and with the flags', () => {
     for (const path of ['README.md', 'docs/command-line.md']) {
       const text = readFileSync(path, 'utf8');
       for (const { name } of targets) {

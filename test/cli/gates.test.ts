@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+
 import { folders } from '../lsp/glsl-project';
-import { builtCommand, nirls } from '../support/command';
+import { nirls } from '../support/command';
 
 describe('gates for CI', () => {
   const write = folders();
@@ -105,35 +104,4 @@ describe('gates for CI', () => {
     );
   });
 
-  it("the manual's job passes a harmless change, and fails one that costs registers", () => {
-    const [, job] = /```sh ci\n([^]*?)```/.exec(readFileSync('docs/command-line.md', 'utf8'))!;
-    const blur = (radius: number) =>
-      readFileSync('examples/blur.frag', 'utf8').replace('RADIUS 7', `RADIUS ${radius}`);
-    const outcomes = [2, 3].map((radius) => {
-      const { path } = write({
-        'work/shaders/blur.frag': blur(2),
-        'work/shaders/colour.glsl': readFileSync('examples/colour.glsl', 'utf8'),
-      });
-      const cwd = path('work');
-      execFileSync(
-        'sh',
-        [
-          '-c',
-          'git init -q && git add . && git -c user.name=a -c user.email=a@example.org commit -qm a && git update-ref refs/remotes/origin/main HEAD',
-        ],
-        { cwd },
-      );
-      writeFileSync(path('work/shaders/blur.frag'), `// Changed.\n${blur(radius)}`);
-      const script = `set -e\nnirls() { "${process.execPath}" "${builtCommand}" "$@"; }\n${job}`;
-      const { status } = spawnSync('sh', ['-c', script], {
-        cwd,
-        env: { ...process.env, GITHUB_STEP_SUMMARY: path('summary') },
-      });
-      return [status, /\*\*HURT\*\*/.test(readFileSync(path('summary'), 'utf8'))];
-    });
-    assert.deepEqual(outcomes, [
-      [0, false],
-      [1, true],
-    ]);
   });
-});

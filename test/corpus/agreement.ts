@@ -95,7 +95,7 @@ export function measureAgreement() {
   }));
 }
 
-/** The lines of the table in `docs/figures.md`. */
+/** The lines of the table in `docs/figures.md`, which leaves out the goals. */
 export function agreementTable(agreement: ReturnType<typeof measureAgreement>) {
   return [
     "| Total over nouveau's total | Default | Goal | Headroom | Goal |",

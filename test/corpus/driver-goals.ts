@@ -149,7 +149,7 @@ export const measurements = {
   early: { heading: 'Early dump against late dump', measure: measureEarlyDumps },
 };
 
-/** The lines of a table in `docs/figures.md`. */
+/** The lines of a table in `docs/figures.md`, which leaves out the goals. */
 export function goalTable(heading: string, agreement: ReturnType<typeof measureRadvAgreement>) {
   return [
     `| ${heading} | Measured | Goal |`,

@@ -16,6 +16,8 @@ import { join, resolve } from 'node:path';
 import { createMessageConnection } from 'vscode-jsonrpc/node';
 import { codeServer } from '../editors/code-server';
 
+import { blocksIn } from '../manual/pages';
+
 const run = (command: string, args: string[], cwd = '.') =>
   execFileSync(command, args, { cwd, encoding: 'utf8', stdio: ['ignore', 'pipe', 'pipe'] });
 
@@ -82,18 +84,20 @@ describe('installing', () => {
     return checkInstalled([join(prefix, 'bin/nirls')], join(prefix, 'lib/node_modules/nirls'));
   };
 
-  it('from the tarball', () => {
-    run('npm', ['pack', '--pack-destination', folder]);
-    return installGlobally(
-      'tarball',
-      join(
-        folder,
-        readdirSync(folder).find((file) => file.endsWith('.tgz'))!,
-      ),
-    );
-  });
+  it("in a fresh clone, by the README's first command", () => {
+  const clone = join(folder, 'clone');
+  run('git', ['clone', '--quiet', '.', clone]);
+  const [command] = blocksIn(readFileSync(join(clone, 'README.md'), 'utf8'))[0].text.split('\n');
+  assert.match(run('sh', ['-c', command], clone), /Peak demand: \d+[^]*Peak demand: \d+/);
+});
 
-  it('as a library, which a TypeScript program type-checks against and runs', () => {
+it('from the tarball', () => {
+    run('npm', ['pack', '--pack-destination', folder]);
+    const [tarball] = /nirls-[\d.]+\.tgz/.exec(readFileSync('README.md', 'utf8'))!;
+return installGlobally('tarball', join(folder, tarball));
+});
+
+it('as a library, which a TypeScript program type-checks against and runs', () => {
     const project = join(folder, 'project');
     mkdirSync(project);
     run('npm', ['pack', '--pack-destination', project]);
