@@ -1,5 +1,6 @@
 /** Finds the shaders in a folder. */
 import { decode } from '../host/decode';
+import { isModuleName } from '../host/sources/open-source';
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, normalize, relative, sep } from 'node:path';
 import { walkSync } from '@nodelib/fs.walk';
@@ -14,7 +15,7 @@ import { stageInFileName, isGlslName, readGlslSettings } from '../front/glsl/com
 export function expandPath(path: string, withSources = false): string[] {
   const isShader = (name: string): boolean =>
     /\.nir$/i.test(name) ||
-    (withSources && (/\.spv$/i.test(name) || stageInFileName(name) !== undefined));
+    (withSources && (isModuleName(name) || stageInFileName(name) !== undefined));
   if (!isFolder(path)) return [path];
   let isComplete = true;
   const entries = walkSync(path, {

@@ -46,7 +46,9 @@ export function addLimits(text: string, earlier: readonly Limit[] = []): Limit[]
         "Expected limits such as 'gpr<=64,spills<=0', in quotes so that the shell leaves them alone.",
       );
     }
-    const figure = asArgument(() => oneOf('figure', name, Object.keys(figures)));
+    // Messages about AMD's hardware say waves, where the field is `warps`.
+    const figure =
+      name === 'waves' ? 'warps' : asArgument(() => oneOf('figure', name, Object.keys(figures)));
     return { figure, relation: relation as Limit['relation'], bound: Number(bound) };
   });
   return [...earlier, ...added];

@@ -1,7 +1,7 @@
 /** The figures that each shader had when its file was saved, which follow the shader through edits. */
 import type { CompileResult } from '../compile/result';
 import type { ShaderSyntax } from '../front/text/shader-syntax';
-import { groupBy } from '../ide/explain/grouping';
+import { groupBy } from '../base/grouping';
 import type { ResultOf, SavedFigures } from '../ide/lenses';
 import { shaderLabel } from '../ide/structure';
 

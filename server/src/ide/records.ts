@@ -1,7 +1,7 @@
 /** A result as plain JSON: what `--json` prints. Lines and columns count from 1, each in its own file. */
 import { placeOfLine } from '../base/locations';
 import type { CompileResult } from '../compile/result';
-import { groupBy } from './explain/grouping';
+import { groupBy } from '../base/grouping';
 import { liveAtPeak } from './explain/peak';
 import type { Phrase } from './explain/prose';
 import { phraseText, sentences } from './explain/prose';

@@ -1,7 +1,7 @@
 /** Reads the table of what became of each source value. */
 import type { Origin } from '../base/locations';
 import { type CompileResult, Fate, type FileReport, type ValueTable } from '../compile/result';
-import { groupBy } from './explain/grouping';
+import { groupBy } from '../base/grouping';
 
 /** Neighbouring components of a value that share a fate and a live range, and lie in consecutive registers. */
 export interface Holding {

@@ -27,7 +27,10 @@ export function removeDeadCode(program: MachineProgram): void {
   definitions.sweep();
 }
 
-/** A pass that keeps these up to date never has to search for what it left dead. */
+/**
+ * Each value's definition and number of uses. A pass that keeps them up to date can remove what it
+ * leaves dead without another search.
+ */
 export class Definitions {
   /** By value: how many sources of needed instructions and phis read it. */
   readonly uses: Int32Array;
@@ -103,7 +106,10 @@ export class Definitions {
     }
   }
 
-  /** At first only what has an effect is needed. */
+  /**
+   * Records definitions, and starts from the assumption that only instructions with effects are
+   * needed.
+   */
   private survey(instructions: readonly InstructionId[], needed: InstructionId[]): void {
     const { table } = this.program;
     for (let position = 0; position < instructions.length; position++) {

@@ -411,7 +411,10 @@ function cellsOf(operands: readonly Operand[]): number {
   return cells;
 }
 
-/** A keystroke needs only the size of the final code, and so never pays for most operands. */
+/**
+ * An instruction as an object, whose operands are made on first use. After an edit only the size of
+ * the final code is needed, so most are never made.
+ */
 class Unpacked implements MachineInstruction {
   operation: MachineOperation;
   flags: number;

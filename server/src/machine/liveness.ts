@@ -7,7 +7,10 @@ import { TooLarge } from '../base/errors';
 import type { Cell } from './instruction-table';
 import { type MachineProgram, NONE, PADDING, type ValueId } from './program';
 
-/** Summed over blocks. Beyond it, this and what the allocators keep for each block take gigabytes. */
+/**
+ * The most values that may be live into blocks, summed over all blocks. Beyond it, liveness and the
+ * allocators would take gigabytes.
+ */
 const maxLiveValues = 20_000_000;
 
 export interface Liveness {

@@ -14,7 +14,7 @@ export const OPAQUE: MachineOperation = {
 /** Reads its sources and does nothing. It is dropped once registers are allocated. */
 export const USE: MachineOperation = { name: 'use', effect: 'barrier' };
 
-/** What takes registers, and has no instruction of the target's. */
+/** A NIR instruction that takes registers, but that the target has no instruction for. */
 export type Opaque = UnknownInstruction | IntrinsicInstruction;
 
 export function isUse({ operation }: IntrinsicInstruction): boolean {

@@ -15,7 +15,10 @@ export function memberSizeOf({ size, values }: Operand): number {
   return size / values.length;
 }
 
-/** Without padding, and with repeats. So is `valuesWritten`. */
+/**
+ * The values in an instruction's sources. Padding is left out, and a value that is read twice is
+ * listed twice.
+ */
 export function valuesRead(table: InstructionTable, id: InstructionId): ValueId[] {
   return valuesBetween(table, table.firstSource(id), table.end(id));
 }
@@ -59,7 +62,10 @@ export function isConstrained(table: InstructionTable, source: Cell): boolean {
   return table.isPinned(source) || table.isTied(source);
 }
 
-/** Only the program's first instruction may: its results are what arrives in registers. */
+/**
+ * Whether a result must be in a given register. Only the program's first instruction has such
+ * results: the values that the hardware passes in.
+ */
 export function fixesResults(table: InstructionTable, id: InstructionId): boolean {
   for (let cell = table.firstResult(id); cell < table.firstSource(id); cell++) {
     if (table.fixed(cell) !== NONE) return true;

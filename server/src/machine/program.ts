@@ -2,8 +2,10 @@
  * The machine IR that every target selects into. It is in SSA until allocation.
  *
  * A value is one scalar (on a vec4 machine, one whole register). A register operand lists the
- * values that must lie side by side for it, so a tuple is a constraint of one instruction and
- * never a value itself. A masked or predicated write is a result tied to the old value.
+ * values that must lie side by side for it, so a tuple is a constraint of one instruction and never
+ * a value itself. A masked or predicated write is a result tied to the old value. Sizes are in
+ * *units*, the smallest part of a register file that can be allocated: a register, or on Tesla half
+ * of one.
  *
  * Allocation leaves the values as they are. It fills in each operand's register and inserts the
  * transfers of `transfers.ts`, which is what lets the checker judge it.

@@ -48,7 +48,10 @@ export function phisOf(block: Block): PhiInstruction[] {
   return phis;
 }
 
-/** Finds every unreachable block once a function has been pruned, and at least one before. */
+/**
+ * Whether no edge leads to a block. Until a function is pruned, the successors of such a block are
+ * unreachable too, and this does not tell.
+ */
 export function isUnreachable(block: Block): boolean {
   return block.index > 0 && block.predecessors.length === 0;
 }

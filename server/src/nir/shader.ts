@@ -257,6 +257,9 @@ export interface Shader {
   /** By instruction id. */
   readonly absences: Map<number, Absence>;
   readonly decisions: Decision[];
-  /** Something left a loop, if only a literal or a step of a lowering, which gets no decision. */
+  /**
+   * Whether code motion hoisted anything. `decisions` does not tell, since it leaves out literals
+   * and the steps of a lowering.
+   */
   hasHoists: boolean;
 }

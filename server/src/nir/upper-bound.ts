@@ -50,7 +50,7 @@ export function upperBound(source: Source, info: ShaderInfo, depth = 0): number 
   const bound = aluBounds[operation.name];
   if (!bound) return widest;
   const [first, second, third] = sources.map((operand) => upperBound(operand, info, depth + 1));
-  // A product of 0 and an infinity is no number.
+  // The comparison also catches the NaN that 0 times an unbounded operand gives.
   const result = bound(first, second, third);
   return result < widest ? result : widest;
 }

@@ -1,4 +1,7 @@
-/** At which times each unit of a file is taken: a bit for each unit and time. Ends are included. */
+/**
+ * Records when each unit of a file is taken, with one bit for each unit and time. A range of times
+ * includes both its ends.
+ */
 export class Timeline {
   /** The words of all units for one stretch of time lie together, as a search for a free unit reads them. */
   private readonly words: Int32Array;

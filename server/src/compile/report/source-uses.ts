@@ -1,4 +1,5 @@
 /** Who reads each value in the text, noted before the passes rewrite it. */
+import { addToGroup } from '../../base/grouping';
 import { IntList } from '../../base/int-list';
 import type { Origin } from '../../base/locations';
 import type { Instruction, Shader, Source } from '../../nir/shader';
@@ -47,9 +48,7 @@ export function recordSourceUses(shader: Shader): SourceUses {
         if (instruction.kind === 'intrinsic' && instruction.operation.name === 'store_reg') {
           const [value, register] = instruction.sources;
           const write = { value, mask: Number(instruction.detail.wrmask ?? -1) };
-          if (registerWrites.get(register.value)?.push(write) === undefined) {
-            registerWrites.set(register.value, [write]);
-          }
+          addToGroup(registerWrites, register.value, write);
         }
       }
     }

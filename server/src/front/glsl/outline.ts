@@ -2,6 +2,7 @@
  * Finds the functions, declarations, loops and ifs of GLSL by its brackets and keywords. A module names
  * only the lines of its instructions, and this supplies the rest. It is no parser: what a macro writes is missed.
  */
+import { addToGroup } from '../../base/grouping';
 import type { Span } from '../../base/diagnostic';
 import type { SourceFiles } from '../source-shader';
 import { type GlslToken, isClosing, isName, isOpening, tokensOf } from './tokens';
@@ -229,8 +230,6 @@ class Outliner {
       isParameter: this.isInParameters,
     };
     const { declarations } = this.outline;
-    if (declarations.get(token.text)?.push(declaration) === undefined) {
-      declarations.set(token.text, [declaration]);
-    }
+    addToGroup(declarations, token.text, declaration);
   }
 }

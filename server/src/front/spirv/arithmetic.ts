@@ -51,7 +51,7 @@ const plain = {
   FUnordGreaterThanEqual: 'fgeu',
 };
 
-/** Those that are one with its two operands exchanged. */
+/** The opcodes that are one ALU operation with the two operands exchanged. */
 const mirrored = {
   UGreaterThan: 'ult',
   SGreaterThan: 'ilt',
@@ -126,7 +126,8 @@ export function derivative(read: Reader, name: string, source: Source): Source {
   return bitSize === 32 ? slopes : read.op(`f2f${bitSize}`, slopes);
 }
 
-function width(suffix: string): Rule {
+/** GLSL's `fwidth`. */
+function sumOfSlopes(suffix: string): Rule {
   return onSources((read, source) =>
     read.op(
       'fadd',
@@ -192,7 +193,7 @@ export const arithmeticRules: Rules = {
   ),
   ...rulesFrom(conversions, conversion),
   ...rulesFrom(derivatives, (name) => onSources((read, source) => derivative(read, name, source))),
-  ...rulesFrom({ Fwidth: '', FwidthFine: '_fine', FwidthCoarse: '_coarse' }, width),
+  ...rulesFrom({ Fwidth: '', FwidthFine: '_fine', FwidthCoarse: '_coarse' }, sumOfSlopes),
   ...rulesFrom(extended, (names) =>
     onSources((read, first, second) => names.map((name) => read.op(name, first, second))),
   ),

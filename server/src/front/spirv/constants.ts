@@ -12,7 +12,7 @@ import type { Rule, Rules } from './values';
 export class BadSpecialization extends Error {}
 
 function parseSpecialization(text: string, { base, bitSize }: Numeric): Bits | null {
-  if (base === 'bool') return { true: 1, false: 0, 1: 1, 0: 0 }[text] ?? null;
+  if (base === 'bool') return /^(true|1)$/.test(text) ? 1 : /^(false|0)$/.test(text) ? 0 : null;
   if (/^0x[\da-f]+$/i.test(text) || (base !== 'float' && /^-?\d+$/.test(text))) {
     const [number, range] = [BigInt(text), 2n ** BigInt(bitSize)];
     return number >= -range / 2n && number < range ? integerToBits(number, bitSize) : null;

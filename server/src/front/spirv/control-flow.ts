@@ -194,7 +194,10 @@ class Call {
     }
   }
 
-  /** What a lane does from here on does not matter, as long as it ends. */
+  /**
+   * After a kill or an unreachable point, nothing that the lane does matters. It must only not loop
+   * for ever, so inside a loop it jumps to the shader's end.
+   */
   private stop(): null {
     if (this.structure.loopDepth > 0) this.structure.addHiddenJump(this.shaderEnd);
     return null;

@@ -9,7 +9,10 @@ export interface DebugFile {
   lastLine: number;
 }
 
-/** A result has an entry for each line, so higher numbers count as not given. */
+/**
+ * A result keeps an entry for each source line, so a line number above this is ignored to bound the
+ * memory.
+ */
 const mostLines = 1_000_000;
 
 export class DebugInformation {

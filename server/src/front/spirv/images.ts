@@ -5,10 +5,11 @@ import { componentsOfSource, scalarsOf } from '../../nir/edit/builder';
 import { emitOffset } from '../../nir/edit/offsets';
 import { constantBits } from '../../nir/queries';
 import type { Indices, IntrinsicInstruction, Source, TextureDetail } from '../../nir/shader';
-import { axisCount, textureOperation } from '../../ops/textures';
+import { coordinateCount } from '../../nir/texture-shapes';
+import { textureOperation } from '../../ops/textures';
 import { load } from './pointers';
 import { asSource, type Reader } from './reader';
-import type { ImageType, Numeric } from './types';
+import { type ImageType, type Numeric, typeName } from './types';
 import type { Texel } from './values';
 import { type Handle, isComposite, type Rule, type Rules, type Value } from './values';
 import { pointerAt } from './variables';
@@ -95,7 +96,7 @@ function emitLookup(
     roles: [...operands.keys()],
     shape: { dimension, array },
     otherShapes: [],
-    resultType: `${result.base}${result.bitSize}`,
+    resultType: typeName(result),
     texture: index.constant,
     sampler: takesSampler ? sampler.constant : 0,
     gatherComponent,
@@ -116,8 +117,8 @@ function emitLookup(
   );
 }
 
-function coordinatesOf({ dimension, array }: ImageType, given: Source): Source {
-  return firstComponents(given, axisCount(dimension) + Number(array));
+function coordinatesOf(type: ImageType, given: Source): Source {
+  return firstComponents(given, coordinateCount(type));
 }
 
 /** The opcode's name says whether it compares depths and whether it projects. */
@@ -225,7 +226,7 @@ const readTexel: Rule = (read, { type, operands: [imageId, coordinateId, ...othe
   const loaded = read.intrinsic(
     'image_load',
     sources,
-    { ...imageIndices(image), dest_type: `${result.base}${result.bitSize}` },
+    { ...imageIndices(image), dest_type: typeName(result) },
     result,
   );
   image.resource.loads.push(loaded.value as IntrinsicInstruction);
@@ -237,11 +238,11 @@ const writeTexel: Rule = (read, { operands: [imageId, coordinateId, valueId, ...
   const operands = imageOperands(read, others);
   const sources = texelSources(read, image, read.source(coordinateId), operands.get('ms_index'));
   const level = asSource(operands.get('lod') ?? read.builder.integer(0));
-  const { base, bitSize } = read.numericType(read.module.definitions.get(valueId)?.type ?? 0);
+  const texelType = read.numericType(read.module.definitions.get(valueId)?.type ?? 0);
   image.resource.isWritten = true;
   read.intrinsic('image_store', [...sources, read.source(valueId), level], {
     ...imageIndices(image),
-    src_type: `${base}${bitSize}`,
+    src_type: typeName(texelType),
   });
 };
 

@@ -11,7 +11,7 @@ import { LocalStorage, localPointer } from './local-storage';
 import type { Decorations } from './module';
 import { componentAt, conforming, mapParts, splitAtVector, stepInto } from './pointers';
 import type { Reader } from './reader';
-import { isList, type Numeric, type Type } from './types';
+import { isList, type Numeric, type Type, typeName } from './types';
 import type { Pointer, Storage } from './values';
 
 /** One vector of an input or output variable. */
@@ -20,7 +20,7 @@ interface Port {
   readonly type: Numeric;
   /** The variable's, overridden by its member's. */
   readonly decorations: Decorations;
-  /** Counted from the first generic one. For a built-in, the element of its array. */
+  /** The location, counted from the first generic one. For a built-in, the element of its array. */
   readonly location: number;
 }
 
@@ -69,10 +69,6 @@ function genericIndices(
     throw read.unsupported(`${stage} ${direction}s at location ${number}`);
   }
   return { base: number, component: decorations.get('Component') ?? 0, location: name, slots: 1 };
-}
-
-function typeName({ base, bitSize }: Numeric): string {
-  return `${base}${bitSize}`;
 }
 
 const weights: Width = { components: 2, bitSize: 32 };

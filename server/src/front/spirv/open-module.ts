@@ -130,7 +130,9 @@ class EntryPointShader implements SourceShader {
   readonly files: SourceFiles;
   readonly comments: readonly SettingsComment[];
   private knownInfo?: ShaderInfo | null;
-  /** Read for its `info`, and not yet handed out. */
+  /**
+   * Finding `info` means reading the whole shader. That result is kept here for the next `build`.
+   */
   private spare: Built | null = null;
 
   constructor(

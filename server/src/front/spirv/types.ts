@@ -192,3 +192,8 @@ export const typeRules: Readonly<
   TypeSampledImage: (read, { operands }) => read.type(operands[0]),
   TypeSampler: () => ({ kind: 'sampler' }),
 };
+
+/** As NIR's indices spell it, such as `float32`. */
+export function typeName({ base, bitSize }: Numeric): string {
+  return `${base}${bitSize}`;
+}

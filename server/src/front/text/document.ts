@@ -3,7 +3,12 @@ import { type Diagnostic, fileError } from '../../base/diagnostic';
 import { limits } from '../../base/limits';
 import { finish, linesInStep, type Steps } from '../../base/steps';
 import { prefixOfShaderLine } from './boundaries';
-import { lastStartingBy, lengthWithoutEnding, offsetIn, splitLines } from './physical-lines';
+import {
+  lastStartingBy,
+  lengthWithoutEnding,
+  offsetIn,
+  splitKeepingEndings,
+} from './physical-lines';
 import { type PlacedShader, type RecentStatements, ShaderPool } from './placed-shader';
 import { placeShaders } from './placement';
 import { type KnownStatements, parseLines, partOf, Section } from './section';
@@ -70,7 +75,7 @@ class EditableDocument implements NirDocument {
   }
 
   private *replaceAll(text: string): Steps {
-    const lines = isTooLarge(text) ? null : yield* splitLines(text);
+    const lines = isTooLarge(text) ? null : yield* splitKeepingEndings(text);
     this.length = text.length;
     yield* this.replaceLines(0, this.lineCount, lines ?? ['']);
     this.unread = lines ? null : text;
@@ -96,7 +101,7 @@ class EditableDocument implements NirDocument {
     const above = first < from.line ? this.lineWithEnding(first) : '';
     const before = above + this.lineWithEnding(from.line).slice(0, from.character);
     const after = this.lineWithEnding(to.line).slice(to.character);
-    const lines = (yield* splitLines(before + text + after))!;
+    const lines = (yield* splitKeepingEndings(before + text + after))!;
     if (to.line < this.lineCount - 1) lines.pop();
     for (let line = first; line <= to.line; line++) this.length -= this.lineWithEnding(line).length;
     for (const line of lines) this.length += line.length;

@@ -4,7 +4,7 @@ import { linesInStep, type Steps } from '../../base/steps';
 import type { Position } from './shader-syntax';
 
 /** Each line keeps its ending, and the last has none. Null when there are too many. */
-export function* splitLines(text: string): Steps<string[] | null> {
+export function* splitKeepingEndings(text: string): Steps<string[] | null> {
   const lines: string[] = [];
   const ending = /\r\n?|\n/g;
   let start = 0;

@@ -66,9 +66,13 @@ function looksLikeNir(text: string): boolean {
   );
 }
 
+export function isModuleName(file: string): boolean {
+  return /\.spv$/i.test(file);
+}
+
 /** The name counts too, so that a damaged module is refused as one. */
 function isModule(file: string, bytes: Uint8Array): boolean {
-  return isSpirv(bytes) || /\.spv$/i.test(file);
+  return isSpirv(bytes) || isModuleName(file);
 }
 
 /** Whether it is GLSL or SPIR-V, or text for another compiler, rather than NIR. */

@@ -3,7 +3,7 @@ import { counted } from '../../base/wording';
 import type { LimitReport, PassDecision } from '../../compile/result';
 import type { HoistRefusal } from '../../passes/optimize/motion/hoist-policy';
 import { maskLetters } from '../statements';
-import { distinctBy } from './grouping';
+import { distinctBy } from '../../base/grouping';
 import { code, lineLink, phrase, type Phrase } from './prose';
 import { nameComponents, type Subject } from './subject';
 

@@ -5,7 +5,7 @@ import type { CompileResult, FailureReport } from '../../compile/result';
 import { MAIN_FILE } from '../../machine/program';
 import type { StuckReason } from '../../regalloc/allocator';
 import { describeBudget } from './figures';
-import { groupBy } from './grouping';
+import { groupBy } from '../../base/grouping';
 import {
   lineLink,
   list,

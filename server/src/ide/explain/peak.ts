@@ -4,7 +4,7 @@ import type { CompileResult, PeakValue } from '../../compile/result';
 import { isSourceShader } from '../../front/source-shader';
 import { functionAt } from '../../front/glsl/outline';
 import { describeBudget, describeNextStep } from './figures';
-import { groupBy } from './grouping';
+import { groupBy } from '../../base/grouping';
 import {
   code,
   lineLink,

@@ -7,7 +7,7 @@ import { describeDriverRisk } from './driver-risk';
 import { explainFailure } from './failure';
 import { explainCycles, figureParts } from './figures';
 import { explainGap } from './gap';
-import { distinctBy } from './grouping';
+import { distinctBy } from '../../base/grouping';
 import { explainPeak } from './peak';
 import {
   lineLink,

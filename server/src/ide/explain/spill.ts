@@ -4,7 +4,7 @@ import type { CompileResult, SpillReport, SpillSite } from '../../compile/result
 import { isSourceShader } from '../../front/source-shader';
 import { MAIN_FILE } from '../../machine/program';
 import { instructionAt } from '../statements';
-import { distinctBy, groupBy } from './grouping';
+import { distinctBy, groupBy } from '../../base/grouping';
 import {
   lineLink,
   list,

@@ -5,7 +5,7 @@ import { isError } from '../../base/diagnostic';
 import { placeOfLine } from '../../base/locations';
 import { readSettingsComment } from '../../compile/settings';
 import { compileDiagnostics } from '../diagnostics';
-import { distinctBy } from '../explain/grouping';
+import { distinctBy } from '../../base/grouping';
 import type { SourceSubject } from '../explain/subject';
 import { lineNamer } from '../explain/subject';
 import { FileView } from './view';

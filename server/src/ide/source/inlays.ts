@@ -2,7 +2,7 @@
 
 import type { Lines } from '../../front/text/shader-syntax';
 import { NONE } from '../../machine/program';
-import { groupBy } from '../explain/grouping';
+import { groupBy } from '../../base/grouping';
 import { variableLabel, foldedAway } from '../explain/source/variables';
 import type { SourceSubject } from '../explain/subject';
 import type { InlayKinds, Inlay } from '../inlays';

@@ -1,4 +1,5 @@
 /** Reads a plan for the text off the order that the scheduler gives the machine code. */
+import { addToGroup } from '../../base/grouping';
 import { lineOf } from '../../base/locations';
 import type { Compilation } from '../../compile/pipeline';
 import { NONE } from '../../machine/program';
@@ -50,9 +51,7 @@ export function planFrom(
     .sort((first, second) => scheduled.get(first.line)![end] - scheduled.get(second.line)![end]);
   const byBlock = new Map<Block, Step[]>();
   for (const step of placed) {
-    if (byBlock.get(blocks[step.index])?.push(step) === undefined) {
-      byBlock.set(blocks[step.index], [step]);
-    }
+    addToGroup(byBlock, blocks[step.index], step);
   }
   const plan = new Map<Step, Place>();
   for (const [block, ordered] of byBlock) {

@@ -3,7 +3,7 @@ import type { Lines, ShaderSyntax } from '../../front/text/shader-syntax';
 import { ifAfter } from '../../nir/control-flow';
 import { someInstruction } from '../../nir/queries';
 import type { Block, Instruction, NirFunction, Shader } from '../../nir/shader';
-import { groupBy } from '../explain/grouping';
+import { groupBy } from '../../base/grouping';
 import { instructionAt, lastLineOf } from '../statements';
 import { accessOf, EffectOrder } from './effects';
 

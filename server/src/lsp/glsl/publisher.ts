@@ -4,7 +4,7 @@ import { PlacedShader } from './inquiry';
 import { toDiagnostic } from '../to-protocol';
 import { rangeOf } from '../../ide/text';
 import { sourceDiagnostics } from '../../ide/source/diagnostics';
-import { distinctBy } from '../../ide/explain/grouping';
+import { distinctBy } from '../../base/grouping';
 import type { GlslProject } from '../../host/glsl/project';
 import type { GlslFile, CompiledGlsl } from '../../host/glsl/glsl-file';
 

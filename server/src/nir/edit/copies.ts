@@ -1,16 +1,20 @@
 /** One source value may have many copies. These record them, and find what has become of each. */
+import { addToGroup } from '../../base/grouping';
 import type { Origin } from '../../base/locations';
 import { wholeOf } from '../create';
 import type { Copy, Instruction, Shader } from '../shader';
 import { currentSource } from './rewrite';
 
 export function recordCopy({ copies }: Shader, original: Instruction, copy: Copy): void {
-  if (copies.get(original.id)?.push(copy) === undefined) copies.set(original.id, [copy]);
+  addToGroup(copies, original.id, copy);
 }
 
 export interface Heir {
   readonly value: Instruction;
-  /** The origin that it has if it still computes the source value, rather than being another's. */
+  /**
+   * The origin to expect of `value`. If it has another, the source value was merged into an
+   * instruction from another line.
+   */
   readonly origin: Origin;
 }
 

@@ -175,8 +175,9 @@ function chooseNarrowValues(shader: Shader): NarrowValues | null {
 }
 
 /**
- * Among the carriers that feed `roots`, those that can only be 0 or all ones. Assumes that all are,
- * so that loops work out, and then withdraws that from the users of each that is not.
+ * A carrier is a phi, move or logic operation that passes booleans on. This finds those that feed
+ * `roots` and can only be 0 or all ones. To get through loops it first assumes that all are, and
+ * then withdraws that from the users of each that is not.
  */
 function findBooleanCarriers(shader: Shader, roots: readonly Instruction[]): Uint8Array {
   const holdsBooleans = new Uint8Array(shader.valueCount);

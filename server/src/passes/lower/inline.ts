@@ -25,9 +25,6 @@ import type { Pass } from '../pass';
 import { removeJumps } from './jumps';
 import { storeInitializers } from './variables/whole-values';
 
-/** Each level of calls can double the code, so a short text could otherwise take all memory. */
-const maxInstructions = 1_000_000;
-
 export const inlineCalls: Pass = {
   name: 'inline',
   run(shader) {
@@ -70,14 +67,17 @@ function calleesFirst(entry: NirFunction): NirFunction[] {
   return [...done];
 }
 
-/** `order` has callees before their callers, so each size is known before it is needed. */
+/**
+ * Each level of calls can double the code, so a short text could take all memory. `order` has callees
+ * before their callers, so each size is known before it is needed.
+ */
 function refuseExplosion(order: readonly NirFunction[]): void {
   const sizes = new Map<NirFunction, number>();
   for (const owner of order) {
     let size = owner.blocks.reduce((sum, block) => sum + 1 + block.instructions.length, 0);
     for (const call of callsIn(owner)) {
       size += sizes.get(call.detail)!;
-      if (size > maxInstructions) {
+      if (size > limits.expandedInstructions) {
         throw new TooLarge('The calls expand to over a million instructions', call.origin);
       }
     }
@@ -151,7 +151,10 @@ class Expansion {
   }
 }
 
-/** Somewhere to put what follows a callee that always halts, until it is pruned. */
+/**
+ * Nothing may follow a jump in its block, so the code after a callee that always halts goes behind
+ * an unreachable loop until it is pruned.
+ */
 function unreachableSequel(origin: Origin): ControlNode[] {
   const body = [createBlock(origin)];
   return [{ kind: 'loop', body, continueArm: [], parent: null, origin }, createBlock(origin)];

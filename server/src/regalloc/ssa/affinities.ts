@@ -1,4 +1,7 @@
-/** The reasons for values to lie together: tuples, fixed operands, ties and phis. */
+/**
+ * Finds the values that need no copy if they get related registers: the members of a tuple, a tied
+ * source and its result, and a phi and its sources.
+ */
 import type { Cell } from '../../machine/instruction-table';
 import { resultsIn, sourcesIn, tiedSourceOf } from '../../machine/operands';
 import {
@@ -20,7 +23,10 @@ export interface Tuple {
   settled: boolean;
 }
 
-/** One of a value's wishes: to be part of a tuple, or to share a partner's register at `time`. */
+/**
+ * One coalescing preference of a value: to be part of a tuple, or to share a partner's register at
+ * `time`.
+ */
 export interface Affinity {
   readonly tuple: Tuple | null;
   readonly partner: ValueId;

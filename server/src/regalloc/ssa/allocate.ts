@@ -1,6 +1,11 @@
 /**
  * The SSA allocator. It decides what to spill first, then assigns registers in layout order, which
  * is a dominance order, and resolves phis last. `docs/ssa-allocator.md` states what it promises.
+ *
+ * Words used in this folder: a value's *home* is the register that coalescing would like it to
+ * have. Its *ceiling* is the unit that it must end at or below, where an encoding cannot name
+ * higher ones. A value is *resident* while it is in a register, and is *evicted* when it loses that
+ * to a spill.
  */
 import { endOfBody } from '../../machine/control-flow';
 import { resultsIn, sourcesIn } from '../../machine/operands';
@@ -48,7 +53,7 @@ export const allocateSsa: Allocator = ({ program, file, budget, liveness }) => {
   };
 };
 
-/** Code that never runs only has to be well formed. */
+/** Unreachable code never runs, so any registers will do as long as it can be encoded. */
 function assignUnreachable(
   { steps, registers }: Assignment,
   { instructions }: MachineBlock,

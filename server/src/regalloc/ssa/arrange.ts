@@ -1,9 +1,10 @@
 /**
  * Finds registers for all the operands of one instruction together, moving other values aside.
  *
- * An instruction sees the file twice: when it reads and when it writes. A source needs its units
- * at the first moment, a result at the second, and a value that outlives it at both. Requests are
- * served hardest first, each at its cheapest place; what one displaces becomes a request in turn.
+ * An instruction reads its sources before it writes its results, so a result may reuse the register
+ * of a source that dies. Each unit is therefore booked twice, for reading and for writing, and a
+ * value that stays live needs both. The most constrained request is placed first, where it costs
+ * least. A value that it displaces becomes a request in turn.
  */
 import type { InstructionTable } from '../../machine/instruction-table';
 import { NONE, PADDING, type ValueId } from '../../machine/program';
@@ -13,7 +14,7 @@ import { floater, type Lifetime, rankOfValue, type Request } from './requests';
 import type { Steps } from './steps';
 
 export interface Problem {
-  /** The operands that are constrained or are results. */
+  /** The results, and the sources that are tuples, fixed or tied. */
   readonly claims: readonly Request[];
   /** Values that need a register and have none. */
   readonly arrivals: readonly ValueId[];
@@ -32,24 +33,34 @@ export interface Arrangement {
 
 export interface Deadlock {
   readonly kind: 'stuck';
-  /** The unit that the request without a place had to end below. */
+  /** The ceiling of the request that found no place. */
   readonly ceiling: number;
 }
 
-/** What a unit costs that is lost to the values that outlive the instruction, and what a copy does. */
+/**
+ * When registers are scarce, saving copies can leave no room for the values that stay live. A
+ * strategy weighs the two aims: `copy` is the cost of one copy, and `waste` the cost of taking a
+ * unit that such a value could have used.
+ */
 interface Strategy {
   readonly waste: number;
   readonly copy: number;
 }
 
-/** The fewest copies; failing that, results on top of dying sources; failing that, from unit 0 up. */
+/**
+ * Tried in turn: save copies; then pack results onto dying sources; then ignore copies and pack
+ * from unit 0 up.
+ */
 const strategies: readonly Strategy[] = [
   { waste: 0, copy: 1 },
   { waste: 64, copy: 1 },
   { waste: 64, copy: 0 },
 ];
 
-/** In copies. A little over one, so that a request rather moves itself than another value. */
+/**
+ * The cost of moving another value out of the way. It is a little over one copy, so that in a tie
+ * the request moves instead.
+ */
 const displacing = 1.1;
 
 const WRITTEN = -2 as ValueId;
@@ -106,7 +117,8 @@ export class Arranger {
     for (const { read } of claims) {
       for (const value of read) {
         if (value === PADDING || this.sitting[this.registers.of[value]] !== value) continue;
-        // A dying member is read from its operand. When room is short, one that lives on stays there.
+        // A member that dies here needs no register besides the tuple's. When room is short, one
+        // that stays live is placed again too, so that it can stay in the tuple.
         if (lifetime(value) === 'dying') this.vacate(value);
         else if (strategy.waste > 0) this.displace(value);
       }
@@ -174,7 +186,7 @@ export class Arranger {
     return waste * strategy.waste + (copies + this.misfit(request, start)) * strategy.copy;
   }
 
-  /** Whether a grant takes a unit that a value outliving the instruction could still have had. */
+  /** Whether this booking takes a unit that a value which stays live could otherwise have used. */
   private wastes(unit: number, read: ValueId, write: ValueId): boolean {
     if ((read === FREE && write === FREE) || this.writes[unit] !== FREE) return false;
     const granted = this.reads[unit];

@@ -19,7 +19,10 @@ import { FREE } from './registers';
 import { claimsOf } from './requests';
 import type { Step } from './steps';
 
-/** How far past the budget a failure looks for the number of units that would have done. */
+/**
+ * A failure reports how many units the instruction needs. The search for that number stops this far
+ * above the budget.
+ */
 const failureSearch = 64;
 
 export class BlockAssigner {
@@ -81,7 +84,10 @@ export class BlockAssigner {
     return true;
   }
 
-  /** A cheap value that leaves before its first use is only made where it is needed. */
+  /**
+   * A value that can be remade, and is evicted before its first use, need not be computed here at
+   * all.
+   */
   private isMadeTooSoon(step: Step, instruction: InstructionId): boolean {
     const { steps, plan } = this.assignment;
     const value = this.table.soleResult(instruction);
@@ -239,7 +245,7 @@ export class BlockAssigner {
     }
   }
 
-  /** By now the instruction has the file to itself. */
+  /** Every other value has been evicted by now, so this instruction alone does not fit. */
   private failure(step: Step, instruction: InstructionId): AllocationFailure {
     const { steps, arranger, budget } = this.assignment;
     const problem = this.problemOf(step, instruction);

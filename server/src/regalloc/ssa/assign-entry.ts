@@ -1,4 +1,7 @@
-/** Decides what is in which register when a block starts. `edges.ts` later makes it so. */
+/**
+ * Decides which value is in which register at the start of a block. `edges.ts` later inserts the
+ * copies and fills that put them there.
+ */
 import { type MachinePhi, NONE, type ValueId } from '../../machine/program';
 import { adopt } from './arrange';
 import { type Assignment, dismiss, squeeze } from './assignment';
@@ -67,7 +70,8 @@ export class EntryAssigner {
         registers.occupy(value, register);
       }
     }
-    // One arm has to copy a value that the arms disagree about, so let it be the copy back home.
+    // If the arms have a value in different registers, one of them must copy it. Prefer the value's
+    // home as the destination.
     for (const { value, register } of predecessors.length > 1 ? atExit[predecessors[1]] : []) {
       if (registers.of[value] === NONE || homes.of[value] !== register) continue;
       if (!registers.accepts(value, register)) continue;
@@ -79,7 +83,8 @@ export class EntryAssigner {
   /** Puts each phi where the most of its sources are, and returns those whose places were taken. */
   private placePhis(block: number, phis: readonly MachinePhi[]): ValueId[] {
     const { steps, registers, homes } = this.assignment;
-    // A loop's later sources will aim for the home, so there it outweighs one source.
+    // The sources on a loop's back edge have no registers yet and will aim for the home, so there
+    // the home counts for more than one source.
     const homeWeight = steps.flow.latch[block] === NONE ? 0.5 : 1.5;
     const suggestions = this.registersOfSources(block, phis);
     const unplaced: ValueId[] = [];

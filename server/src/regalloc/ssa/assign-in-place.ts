@@ -6,7 +6,10 @@ import type { Assignment } from './assignment';
 import { FREE } from './registers';
 import { ceilingOf } from './requests';
 
-/** Gives each source the registers that its values are in. False if that will not do for one. */
+/**
+ * Lets each source be read where its values already are. Returns false if some source would need a
+ * copy.
+ */
 export function readInPlace(assignment: Assignment, id: InstructionId): boolean {
   const { steps, registers } = assignment;
   const { table } = steps;

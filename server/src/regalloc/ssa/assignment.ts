@@ -1,4 +1,7 @@
-/** The state that the parts of register assignment share, and their way out of a tight spot. */
+/**
+ * The state that the parts of register assignment share, and the fallback for when an instruction's
+ * operands do not fit.
+ */
 import { NONE, type ValueId } from '../../machine/program';
 import { NEVER } from '../live-ranges';
 import { type Arrangement, Arranger, type Problem } from './arrange';
@@ -55,8 +58,9 @@ export interface Squeeze {
 }
 
 /**
- * The plan counts units, so alignment and limits can still leave no arrangement. Then one more
- * register is used, and at the budget one more value leaves. Null when neither is possible.
+ * The spill plan only counts units, so alignment and ceilings can still leave the operands no legal
+ * places. This then takes one more register or, at the budget, evicts one more value. Null when
+ * neither is possible.
  */
 export function squeeze(assignment: Assignment, job: Squeeze): Arrangement | null {
   const { arranger, registers } = assignment;
@@ -100,7 +104,7 @@ function chooseVictim(
   return victim;
 }
 
-/** Takes a value out of its register. Its home was promised only until now. */
+/** Evicts a value. Its home was reserved only until its first eviction, so it loses that too. */
 export function dismiss({ registers, homes }: Assignment, value: ValueId): void {
   registers.release(value);
   homes.of[value] = NONE;

@@ -1,4 +1,7 @@
-/** Gathers values that would need no copies if they kept certain distances from each other. */
+/**
+ * Gathers values into clusters. A cluster fixes each member's offset from one base register, so
+ * that the tuples, ties and phis between its members need no copies.
+ */
 import { memberSizeOf } from '../../machine/operands';
 import { NONE, PADDING, type ValueId } from '../../machine/program';
 import type { Affinities, Tuple } from './affinities';
@@ -7,8 +10,9 @@ import type { Steps } from './steps';
 
 export interface Piece {
   /**
-   * A `life` is a value from its definition on. A `moment` is room in a tuple, at `time`, for a
-   * copy of a value that lives elsewhere. A `wish` takes no room: it is a partner placed earlier.
+   * A `life` takes registers for a value's whole live range. A `moment` takes them only at `time`,
+   * for a copy that a tuple needs of a value that lives elsewhere. A `wish` takes none: it only
+   * draws the cluster towards a partner that was placed earlier.
    */
   readonly kind: 'life' | 'moment' | 'wish';
   readonly value: ValueId;

@@ -1,4 +1,7 @@
-/** The code on each edge into a join, which takes values from where they are to where it has them. */
+/**
+ * Writes the copies, spills and fills on each edge into a join, which move values from where the
+ * predecessor left them to where the join expects them.
+ */
 import type { Origin } from '../../base/locations';
 import { NONE, type ValueId } from '../../machine/program';
 import { type Transfer, TransferWriter } from '../transfer-writer';
@@ -65,7 +68,7 @@ export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Ed
   return edges;
 }
 
-/** The writer holds the edge's code, and counts the slots that this takes for a moment. */
+/** The result has the edge's code, and a count of slots that includes any temporary ones. */
 export function writeEdge(assignment: Assignment, slots: Slots, edge: Edge): TransferWriter {
   const { steps } = assignment;
   const transfers = edge.crossings.map((crossing) => transferOf(steps, slots, crossing));

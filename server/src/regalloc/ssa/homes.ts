@@ -1,7 +1,8 @@
 /**
- * Coalescing, as a preference. Before assignment, each cluster of related values is promised
- * registers for its whole life, the most constrained first. Assignment gives a value its home when
- * that is free, and fits all other values into the gaps between the promises.
+ * Coalescing, as a preference. Before assignment, each cluster of related values has registers
+ * reserved for its live ranges, the most constrained first. These are the values' homes, and a
+ * reservation is called a promise. Assignment gives a value its home when that is free, and fits
+ * all other values into the gaps between the promises.
  */
 import { NONE, PADDING, type ValueId } from '../../machine/program';
 import { NEVER } from '../live-ranges';
@@ -12,10 +13,17 @@ import { readTime } from './flow';
 import type { SpillPlan } from './spill-plan';
 import type { Steps } from './steps';
 
-/** What a choice of register may cost later, in copies. */
+/**
+ * A poor choice of register tends to cost a copy later. These estimate how many: for a value that
+ * is not in its home, and for one that is still live when its register is promised to another.
+ */
 const awayFromHome = 0.9;
 const inTheWay = 0.5;
-/** Breaks ties in favour of the tightest fit in time. A gap of `halfLoose` costs half of it. */
+/**
+ * Long gaps between promises should be kept for long live ranges, so among equal choices the
+ * tightest fit wins. The penalty grows with the unused part of the gap, towards `looseFit`, and is
+ * half of that when `halfLoose` time steps are unused.
+ */
 const looseFit = 0.1;
 const halfLoose = 64;
 
@@ -62,7 +70,7 @@ export class Homes {
     return (home === NONE ? 0 : awayFromHome) + (gap > 0 ? 0 : inTheWay) + looseness;
   }
 
-  /** The times asked about must not go back. */
+  /** The answer is cached, so callers must ask in order of time. */
   private nextPromise(unit: number, time: number): number {
     if (unit >= this.bound) return NEVER;
     if (this.upcoming[unit] < time) {

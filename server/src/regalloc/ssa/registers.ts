@@ -8,11 +8,11 @@ export const FREE = PADDING;
 export interface Resident {
   readonly value: ValueId;
   readonly register: number;
-  /** Its slot holds it too. That goes without saying for a live value that is in no register. */
+  /** Its spill slot holds it too, so evicting it needs no store. */
   readonly stored: boolean;
 }
 
-/** Keeps pairs of free units whole for the values that need them. */
+/** A small penalty for splitting a free aligned pair, which a value of two units may need. */
 const breaksAPair = 0.05;
 
 export class Registers {

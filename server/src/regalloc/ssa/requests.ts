@@ -22,7 +22,7 @@ export interface Request {
   /** Whether they must still be here when it writes, and whether it writes here. */
   readonly keeps: boolean;
   readonly writes: boolean;
-  /** The values that go on living here. */
+  /** The values that keep these registers after the instruction. */
   readonly settles: readonly ValueId[];
   readonly size: number;
   readonly alignment: number;
@@ -86,7 +86,7 @@ function claim(steps: Steps, source: Cell | null, result: Cell | null): Request 
   };
 }
 
-/** A request for any register at all. */
+/** The request of a value that only needs some register, such as one that was displaced. */
 export function floater(steps: Steps, value: ValueId, lifetime: Lifetime): Request {
   const size = steps.size[value];
   const read = [value];

@@ -20,12 +20,18 @@ export interface SpillPlan {
   readonly atEntry: readonly (readonly ValueId[] | undefined)[];
   /** By value: the position at which it first leaves, or `NEVER`. */
   readonly firstEviction: Int32Array;
-  /** By value: one store at its definition runs no more often than stores where it leaves. */
+  /**
+   * By value: whether to store it at its definition. That is done when it runs no more often than
+   * stores at its evictions would.
+   */
   readonly spillEarly: Uint8Array;
   readonly choices: SpillChoice[];
 }
 
-/** A value that needs no store looks this much further away, and one that needs no load too. */
+/**
+ * Evicting a value costs less if it is already stored, and less still if it can be remade. The
+ * distance to its next use is multiplied by these, so that it is chosen sooner.
+ */
 const storedWeight = 2;
 const cheapWeight = 4;
 
@@ -193,7 +199,10 @@ class Planner {
     }
   }
 
-  /** Once `reader` has read its sources, they can go too. If nothing can, assignment reports it. */
+  /**
+   * Evicts values until `units` more fit. The sources of `reader` may go too, since it has read
+   * them. If nothing can go, assignment reports the failure.
+   */
   private makeRoom(units: number, reader: InstructionId | null): void {
     while (this.units + units > this.budget) {
       let victim: ValueId | undefined;

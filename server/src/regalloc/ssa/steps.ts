@@ -88,7 +88,8 @@ export class Steps {
       if (this.size[value] > 1) this.hasWideValues = true;
     }
     for (const [value, { units }] of values.limits) {
-      // A value with a ceiling is served early, which for an idle limit would only be in the way.
+      // A value with a ceiling is placed before others. A limit that the budget already ensures
+      // would only disturb that order, so it is ignored.
       if (values.file(value) === file && units < budget) this.ceiling[value] = units;
     }
     this.byBlock = program.blocks
@@ -262,7 +263,10 @@ export class Steps {
     return this.dies.at(use) === 1;
   }
 
-  /** Keeps each value that dies in such a source for one moment more. */
+  /**
+   * A source that is killed late may not overlap a result, so its live range is extended over the
+   * write. Returns the units that this adds.
+   */
   private countLateKills(sources: readonly Cell[], position: number): number {
     const { table, ranges } = this;
     let units = 0;

@@ -28,7 +28,10 @@ function isSmallWorkgroup(info: ShaderInfo): boolean {
 
 /** What selection finds out for the steps after allocation. */
 export interface ProgramFacts {
-  /** By block: how often the ifs around it are taken. */
+  /**
+   * By block: a guess at the share of runs in which the ifs around it are taken, for the estimate
+   * of cycles.
+   */
   readonly blockWeights: number[];
   /** It uses two of the VGPRs that the halves of a wave64 share. */
   sharesRegisters: boolean;

@@ -34,7 +34,10 @@ export function registersFor(waves: number, waveSize: WaveSize): number {
   return Math.min(vectorRegisters, Math.floor(registers / waves / step) * step);
 }
 
-/** What is left of some waves on a SIMD when only whole workgroups count. */
+/**
+ * A workgroup is resident whole or not at all. This lowers a number of waves to what whole
+ * workgroups, their shared memory and their barriers allow.
+ */
 export function inWholeWorkgroups(waves: number, info: ShaderInfo, waveSize: WaveSize): number {
   if (info.stage !== 'compute') return waves;
   const { simds, sharedBytes, barriers } = hostOf(info);

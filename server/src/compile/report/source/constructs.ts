@@ -1,5 +1,6 @@
 /** What became of each loop and if of the text. */
 
+import { addToGroup } from '../../../base/grouping';
 import type { Origin, Locations } from '../../../base/locations';
 import { lineOf } from '../../../base/locations';
 import type { GlslOutline, GlslConstruct } from '../../../front/glsl/outline';
@@ -31,9 +32,7 @@ export function reportConstructs(
     ...loopsOf(shader),
     ...shader.entry.blocks.flatMap((block) => ifAfter(block) ?? []),
   ]) {
-    if (kept.get(construct.origin)?.push(construct) === undefined) {
-      kept.set(construct.origin, [construct]);
-    }
+    addToGroup(kept, construct.origin, construct);
   }
   const report = <Outcome extends object>(
     kind: 'loop' | 'if',
@@ -102,7 +101,7 @@ function matchWithText<Item extends Noted<object>>(
   const matches = new Map<GlslConstruct, Item[]>();
   for (const item of noted) {
     for (const construct of item.flag ? byFlag(item) : (byLine.get(item.line) ?? [])) {
-      if (matches.get(construct)?.push(item) === undefined) matches.set(construct, [item]);
+      addToGroup(matches, construct, item);
     }
   }
   return matches;

@@ -4,7 +4,7 @@ import { counted } from '../../../base/wording';
 import type { CompileResult } from '../../../compile/result';
 import type { VariableReport, ArrayReport } from '../../../compile/source-result';
 import { MAIN_FILE } from '../../../machine/program';
-import { distinctBy } from '../grouping';
+import { distinctBy } from '../../../base/grouping';
 import type { Phrase } from '../prose';
 import { phrase, lineLink, code, series } from '../prose';
 import { describeDivergence } from './divergence';

@@ -58,7 +58,7 @@ function invocationsInWorkgroup({ builder, op }: Lanes): Source {
   );
 }
 
-/** Outside compute shaders, a subgroup stands alone. */
+/** Only compute shaders have workgroups. In any other stage, the result is the constant `alone`. */
 function inWorkgroup(alone: number, rule: (lanes: Lanes) => Source): Rule {
   return (lanes) =>
     lanes.builder.shader.info.stage === 'compute' ? rule(lanes) : lanes.builder.integer(alone);

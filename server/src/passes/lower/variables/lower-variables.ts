@@ -13,7 +13,10 @@ import { lowerImageDeref, lowerTextureDerefs } from './resources';
 import { promoteTemporaries } from './temporaries';
 import { chainOf, splitCopies, storeInitializers } from './whole-values';
 
-/** An index may be a temporary that holds a constant, or a temporary that such a one indexes. */
+/**
+ * Promoting a temporary can make another's index constant, so that it can be promoted too. This
+ * many rounds are tried.
+ */
 const maxPromotions = 3;
 
 const inMemory: Absence = { kind: 'in-memory' };

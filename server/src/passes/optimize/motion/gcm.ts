@@ -4,6 +4,7 @@
  * everything else keeps its place. Control flow is structured, so the earliest block is the last of
  * the sources' blocks in text order, and the latest lies in the innermost arm around all the uses.
  */
+import { addToGroup } from '../../../base/grouping';
 import { lineOf, type Origin } from '../../../base/locations';
 import {
   firstBlock,
@@ -217,7 +218,7 @@ class Motion {
           continue;
         }
         const arrivals = home.index < block.index ? hoisted : sunk;
-        if (arrivals.get(home)?.push(instruction) === undefined) arrivals.set(home, [instruction]);
+        addToGroup(arrivals, home, instruction);
       }
       block.instructions.length = kept;
     }

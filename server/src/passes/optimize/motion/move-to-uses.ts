@@ -2,6 +2,7 @@
  * Takes the values that are cheaper to make than to keep down to their readers: first into the deepest
  * block that all of those lie in, and then to just before the first. Lookups and other arithmetic stay.
  */
+import { addToGroup } from '../../../base/grouping';
 import { holds, ifAfter, phisOf, preheaderOf } from '../../../nir/control-flow';
 import { DominatorTree } from '../../../nir/dominance';
 import { insertAtStart } from '../../../nir/edit/rewrite';
@@ -108,7 +109,7 @@ function sink(shader: Shader, moved: Moved): boolean {
       }
       if (home === block) continue;
       instruction.block = home;
-      if (arriving.get(home)?.push(instruction) === undefined) arriving.set(home, [instruction]);
+      addToGroup(arriving, home, instruction);
     }
     block.instructions = block.instructions.filter((each) => each.block === block);
   }

@@ -23,7 +23,10 @@ export const counterOf: Partial<Record<Family, Counter>> = {
 /** The highest count that a wait can name. */
 const mostLeft = 62;
 
-/** Stand-ins for registers: the last scalar load, and the last access of any kind. */
+/**
+ * Two extra entries beside the registers. Scalar loads can return out of order, so the last of them
+ * is tracked; and a fence waits for the last access of any kind.
+ */
 const UNORDERED = vectorRegisters + scalarRegisters;
 const LATEST = UNORDERED + 1;
 
@@ -86,7 +89,10 @@ class Accesses {
     this.needPlace(LATEST);
   }
 
-  /** Needs each load that a loop's header, which has its waits already, does not count on. */
+  /**
+   * At a back edge, the header's waits have been chosen already. This waits for each load in flight
+   * that those did not allow for.
+   */
   needUnexpected(expected: Awaited): void {
     for (const place of this.awaiting) {
       const later = this.issued - this.lastInto[place];

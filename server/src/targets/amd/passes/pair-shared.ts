@@ -7,7 +7,6 @@ import { numericIndex } from '../../../nir/operands';
 import { isAlu, constantNumber } from '../../../nir/queries';
 import type { Indices, Instruction, Source } from '../../../nir/shader';
 import { aluOperation } from '../../../ops/alu';
-import type { BitSize } from '../../../ops/operation';
 import { alignmentAt } from '../../../passes/optimize/memory/merge-accesses';
 import { findNeighbours } from '../../../passes/optimize/memory/neighbours';
 import { isWhole, type Place } from '../../../passes/optimize/memory/places';
@@ -22,25 +21,23 @@ interface Pair {
   loaded?: Source;
 }
 
-const sizeOf = ({ start, end }: Place): number => end - start;
+const wordBytes = 4;
 
 function isPairable(place: Place): boolean {
-  const { space, bitSize } = place;
-  const size = sizeOf(place);
-
+  const { space, bitSize, start, end } = place;
   return (
     space === 'shared' &&
     bitSize > 1 &&
     isWhole(place) &&
-    size === 4 &&
-    alignmentAt(place, place.start) >= size
+    end - start === wordBytes &&
+    alignmentAt(place, start) >= wordBytes
   );
 }
 
-/** Null when the distance does not fit, in elements or in 64 of them. */
+/** The instruction counts its two offsets in words, or with `st64` in 64 words. Null when the distance fits neither. */
 function indicesFor([lower, upper]: Pair['places']): Indices | null {
-  const elements = (upper.start - lower.start) / sizeOf(lower);
-  if (sizeOf(lower) !== sizeOf(upper) || elements === 0) return null;
+  const elements = (upper.start - lower.start) / wordBytes;
+  if (elements === 0) return null;
   if (elements <= highestPairOffset) return { offset0: 0, offset1: elements, st64: 0 };
   return elements % 64 === 0 && elements / 64 <= highestPairOffset
     ? { offset0: 0, offset1: elements / 64, st64: 1 }
@@ -93,7 +90,7 @@ function addressOf({ places, anchor }: Pair, builder: Builder): [offset: Source,
     ? constantNumber(offset.value.sources[1])
     : undefined;
   if (constant !== undefined) [offset, added] = [offset.value.sources[0], added + (constant | 0)];
-  const unit = sizeOf(anchor) * (indices.st64 ? 64 : 1);
+  const unit = wordBytes * (indices.st64 ? 64 : 1);
   const first = added / unit;
   if (
     Number.isInteger(first) &&
@@ -108,13 +105,7 @@ function addressOf({ places, anchor }: Pair, builder: Builder): [offset: Source,
 function loadFromPair(pair: Pair, load: Instruction, builder: Builder): Source {
   if (!pair.loaded) {
     const [offset, indices] = addressOf(pair, builder);
-    pair.loaded = builder.intrinsic(
-      'load_shared2_amd',
-      [offset],
-      indices,
-      2,
-      (8 * sizeOf(pair.anchor)) as BitSize,
-    );
+    pair.loaded = builder.intrinsic('load_shared2_amd', [offset], indices, 2);
   }
   const element = scalarsOf(pair.loaded)[pair.places.findIndex(({ access }) => access === load)];
   return builder.vector(reinterpret(builder, [element], load.bitSize));
@@ -122,9 +113,9 @@ function loadFromPair(pair: Pair, load: Instruction, builder: Builder): Source {
 
 function storePair(pair: Pair, store: Instruction, builder: Builder): Outcome {
   if (store !== pair.anchor.access) return 'removed';
-  const bitSize = (8 * sizeOf(pair.anchor)) as BitSize;
+
   const elements = pair.places.flatMap(({ access }) =>
-    reinterpret(builder, scalarsOf(currentSource(access.sources[0])), bitSize),
+    reinterpret(builder, scalarsOf(currentSource(access.sources[0])), 32),
   );
   const [offset, indices] = addressOf(pair, builder);
   builder.intrinsic('store_shared2_amd', [builder.vector(elements), offset], indices);

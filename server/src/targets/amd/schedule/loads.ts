@@ -65,7 +65,7 @@ export class LoadScheduler {
         clause = this.joinClause(node, kept.nodes.slice(1), sunk.length);
         break;
       }
-      // An earlier load would lose what this one gains.
+      // Moving an earlier load below this one would delay it by as much as this one gains.
       const keepsPlace = isVectorLoad(load) ? isVectorLoad(node) : node.row.family === 'ds';
       if (!keepsPlace && !kept.blocks(node) && kept.letSink([node])) sunk.push(node);
       else kept.add(node);
@@ -114,7 +114,8 @@ export class LoadScheduler {
     const risen: OrderNode[] = [];
     for (; position < end && firstUse - load.position + risen.length <= moves; position++) {
       const node = nodes[position];
-      // A later access has the better claim to the work around it.
+      // Stop at the next access, since the instructions beyond it are needed to cover its own
+      // latency.
       if (
         !isVectorLoad(load) &&
         isMemory(node) &&

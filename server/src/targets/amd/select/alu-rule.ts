@@ -1,4 +1,4 @@
-/** What the rules that select ALU instructions are written with. */
+/** The type of a rule that selects an ALU instruction, and the helpers that such rules share. */
 import { readsWhole } from '../../../nir/queries';
 import type { AluInstruction, Instruction, Source } from '../../../nir/shader';
 import type { Row } from '../isa/row';

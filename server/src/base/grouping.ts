@@ -1,14 +1,17 @@
+/** Appends an item to the list that a map has for a key, or starts that list. */
+export function addToGroup<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item): void {
+  const group = groups.get(key);
+  if (group) group.push(item);
+  else groups.set(key, [item]);
+}
+
 /** Groups items by a key, in the order in which each key first appears. */
 export function groupBy<Item>(
   items: readonly Item[],
   key: (item: Item) => string | number,
 ): Item[][] {
   const groups = new Map<string | number, Item[]>();
-  for (const item of items) {
-    const group = groups.get(key(item));
-    if (group) group.push(item);
-    else groups.set(key(item), [item]);
-  }
+  for (const item of items) addToGroup(groups, key(item), item);
   return [...groups.values()];
 }
 
