@@ -25,8 +25,10 @@ function runOf(shaders: ReturnType<typeof shadersIn>, overrides: Settings) {
     file,
     stats: compileShader(syntax, { overrides, depth: 'figures' }).stats,
   }));
-  const records = results.map((result) => JSON.stringify({ ...result, index: 0, stage: 'fragment' }));
-return parseRun('the corpus', records.join('\n'));
+  const records = results.map((result) =>
+    JSON.stringify({ ...result, index: 0, stage: 'fragment' }),
+  );
+  return parseRun('the corpus', records.join('\n'));
 }
 
 console.log(

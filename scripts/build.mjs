@@ -46,8 +46,9 @@ writeFileSync(
   join(flags.outdir, 'library.mjs'),
   "import library from './library.js';\n\nexport const { compile } = library;\n",
 );
-for (const name of ['library.d.ts', 'library.d.mts'])
-  {copyFileSync('server/src/library/nirls.d.ts', join(flags.outdir, name));}
+for (const name of ['library.d.ts', 'library.d.mts']) {
+  copyFileSync('server/src/library/nirls.d.ts', join(flags.outdir, name));
+}
 
 if (flags.watch) {
   for (const options of bundles) await (await context({ ...options, logLevel: 'info' })).watch();

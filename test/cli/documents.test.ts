@@ -9,14 +9,24 @@ import { blocksIn, pages } from '../manual/pages';
 import { compileText, example, tryCompile } from '../support/compile';
 
 const blocksOf = (language: string) =>
-  pages.flatMap(({ text }) => blocksIn(text)).filter(({ kind }) => kind === language).map(({ text }) => text);
+  pages
+    .flatMap(({ text }) => blocksIn(text))
+    .filter(({ kind }) => kind === language)
+    .map(({ text }) => text);
 
 const anchorsIn = (text: string) =>
-  [...text.matchAll(/^#+ (.*)/gm)].map(([, heading]) => heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+  [...text.matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
 
 describe('the manual', () => {
   it('has its commands in blocks that are run, apart from the synopsis', () => {
-    const indented = pages.flatMap(({ text }) => text.match(/^ {4}nirls (?!--stdio|\S+ [A-Z]).*/gm) ?? []);
+    const indented = pages.flatMap(
+      ({ text }) => text.match(/^ {4}nirls (?!--stdio|\S+ [A-Z]).*/gm) ?? [],
+    );
     assert.deepEqual(indented, []);
   });
 
@@ -26,17 +36,18 @@ describe('the manual', () => {
   });
 
   it('links only to files and headings that exist', () => {
-  const isBroken = (file: string, anchor?: string) =>
-    !existsSync(file) || (anchor !== undefined && !anchorsIn(readFileSync(file, 'utf8')).includes(anchor));
-  const broken = pages.flatMap(({ path, text }) =>
-    [...text.matchAll(/\]\(([\w./-]*)(?:#([\w-]+))?\)/g)]
-      .filter(([, link, anchor]) => isBroken(link ? join(dirname(path), link) : path, anchor))
-      .map(([link]) => `${path}: ${link}`),
-  );
-  assert.deepEqual(broken, []);
-});
+    const isBroken = (file: string, anchor?: string) =>
+      !existsSync(file) ||
+      (anchor !== undefined && !anchorsIn(readFileSync(file, 'utf8')).includes(anchor));
+    const broken = pages.flatMap(({ path, text }) =>
+      [...text.matchAll(/\]\(([\w./-]*)(?:#([\w-]+))?\)/g)]
+        .filter(([, link, anchor]) => isBroken(link ? join(dirname(path), link) : path, anchor))
+        .map(([link]) => `${path}: ${link}`),
+    );
+    assert.deepEqual(broken, []);
+  });
 
-it('lists every target in the README and with the flags', () => {
+  it('lists every target in the README and with the flags', () => {
     for (const path of ['README.md', 'docs/command-line.md']) {
       const text = readFileSync(path, 'utf8');
       for (const { name } of targets) {

@@ -23,7 +23,8 @@ describe('gates for CI', () => {
       /^nirls: \S+spill\.nir breaks the limit gpr<=6: gpr is \d+\nnirls: \S+spill\.nir breaks the limit spills<=0: spills is \d+\n$/,
     );
     assert.equal(
-      nirls(['stats', files[1], '--limit', 'gpr<=6,gpr>=6,gpr==6,gpr<7,gpr>5,shared=0']).status,
+      nirls(['stats', files[1], '--limit', 'gpr<=6,gpr>=6,gpr==6,gpr<7,gpr>5,shared=0,waves==64'])
+        .status,
       0,
     );
     for (const limit of ['gpr<6', 'gpr>6', 'gpr==5', 'gpr>=7']) {
@@ -103,5 +104,4 @@ describe('gates for CI', () => {
       /\*\*LOST:\*\* `\*gone\* \(fragment\)`\n[^]*\*\*Helped\*\*[^]*\| `b \(fragment\)` \| gpr \|/,
     );
   });
-
-  });
+});

@@ -6,7 +6,9 @@ import { goalTable, measurements } from './driver-goals';
 /** The goals are wide enough to let a heuristic go wrong unseen, so the figures themselves are held. */
 function assertInManual(withGoals: string[]) {
   const rows = withGoals.map((row) => row.split('|'));
-  const table = rows.map((cells) => cells.filter((_, column) => rows[0][column] !== ' Goal ').join('|'));
+  const table = rows.map((cells) =>
+    cells.filter((_, column) => rows[0][column] !== ' Goal ').join('|'),
+  );
   const manual = readFileSync('docs/figures.md', 'utf8').split('\n');
   const start = manual.indexOf(table[0]);
   assert.deepEqual(table, manual.slice(start, start + table.length));

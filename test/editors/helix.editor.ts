@@ -63,7 +63,10 @@ describe('in Helix', () => {
   });
 
   it('shows inlays in GLSL', async () => {
-    type('Escape', ':open blur.frag', 'Enter');
+    type('Escape');
+    // A terminal reads Escape and a key that follows at once as Alt with that key.
+    await pause(500);
+    type(':open blur.frag', 'Enter');
     await showsInlay(/texels: \d+ registers/);
   });
 });

@@ -85,19 +85,19 @@ describe('installing', () => {
   };
 
   it("in a fresh clone, by the README's first command", () => {
-  const clone = join(folder, 'clone');
-  run('git', ['clone', '--quiet', '.', clone]);
-  const [command] = blocksIn(readFileSync(join(clone, 'README.md'), 'utf8'))[0].text.split('\n');
-  assert.match(run('sh', ['-c', command], clone), /Peak demand: \d+[^]*Peak demand: \d+/);
-});
+    const clone = join(folder, 'clone');
+    run('git', ['clone', '--quiet', '.', clone]);
+    const [command] = blocksIn(readFileSync(join(clone, 'README.md'), 'utf8'))[0].text.split('\n');
+    assert.match(run('sh', ['-c', command], clone), /Peak demand: \d+[^]*Peak demand: \d+/);
+  });
 
-it('from the tarball', () => {
+  it('from the tarball', () => {
     run('npm', ['pack', '--pack-destination', folder]);
     const [tarball] = /nirls-[\d.]+\.tgz/.exec(readFileSync('README.md', 'utf8'))!;
-return installGlobally('tarball', join(folder, tarball));
-});
+    return installGlobally('tarball', join(folder, tarball));
+  });
 
-it('as a library, which a TypeScript program type-checks against and runs', () => {
+  it('as a library, which a TypeScript program type-checks against and runs', () => {
     const project = join(folder, 'project');
     mkdirSync(project);
     run('npm', ['pack', '--pack-destination', project]);

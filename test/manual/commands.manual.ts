@@ -10,7 +10,11 @@ import { blocksIn, pages } from './pages';
 
 function shell(script: string, cwd: string, env = {}) {
   const preamble = `exec 2>&1; set -e\nnirls() { "${process.execPath}" "${builtCommand}" "$@"; }\n`;
-  return spawnSync('sh', ['-c', preamble + script], { cwd, encoding: 'utf8', env: { ...process.env, ...env } });
+  return spawnSync('sh', ['-c', preamble + script], {
+    cwd,
+    encoding: 'utf8',
+    env: { ...process.env, ...env },
+  });
 }
 
 function run(script: string, cwd: string) {
@@ -22,10 +26,17 @@ function run(script: string, cwd: string) {
 /** A block of `diff FILE` has the lines of one stretch of the file. */
 function edit(file: string, diff: string) {
   const without = (mark: string) =>
-    diff.split('\n').filter((line) => !line.startsWith(mark)).map((line) => line.slice(1)).join('\n');
+    diff
+      .split('\n')
+      .filter((line) => !line.startsWith(mark))
+      .map((line) => line.slice(1))
+      .join('\n');
   const text = readFileSync(file, 'utf8');
   assert.ok(text.includes(without('+')), diff);
-  writeFileSync(file, text.replace(without('+'), () => without('-')));
+  writeFileSync(
+    file,
+    text.replace(without('+'), () => without('-')),
+  );
 }
 
 /** A block of `text` quotes what the commands before it printed, with `...` for what it leaves out. */
@@ -39,7 +50,8 @@ function follow(page: string, cwd: string) {
       printed = run(`"${process.execPath}" program.mjs`, cwd);
     }
     if (kind !== 'text') continue;
-    for (const piece of text.split(/\n|\.\.\./)) assert.ok(printed.includes(piece.trim()), `${piece}\nis not in\n${printed}`);
+    for (const piece of text.split(/\n|\.\.\./))
+      assert.ok(printed.includes(piece.trim()), `${piece}\nis not in\n${printed}`);
   }
 }
 
@@ -55,13 +67,17 @@ describe('following the manual', () => {
   }
 
   // The README's commands install the product, so the tests of the packages run them.
-  for (const { path, text } of pages.filter(({ path, text }) => path !== 'README.md' && /^```(sh|js)$/m.test(text))) {
+  for (const { path, text } of pages.filter(
+    ({ path, text }) => path !== 'README.md' && /^```(sh|js)$/m.test(text),
+  )) {
     it(path, () => follow(text, newFolder()));
   }
 
   it('the examples of --help', () => {
     const cwd = newFolder();
-    const commands = nirls(['--help']).stdout.split('Commands:')[1].match(/(?<=^ {2})[a-z-]+(?= \[options)/gm)!;
+    const commands = nirls(['--help'])
+      .stdout.split('Commands:')[1]
+      .match(/(?<=^ {2})[a-z-]+(?= \[options)/gm)!;
     for (const command of [[], ...commands.map((name) => [name])]) {
       const [, examples] = nirls([...command, '--help']).stdout.split(/^Examples?:$/m);
       run(examples.match(/^ *nirls .*/gm)!.join('\n'), cwd);
@@ -69,26 +85,44 @@ describe('following the manual', () => {
   });
 
   it('the job for CI passes a harmless change, and fails one that costs registers', () => {
-    const job = pages.flatMap(({ text }) => blocksIn(text)).find(({ kind }) => kind === 'sh ci')!.text;
-    const blur = (radius: number) => readFileSync('examples/blur.frag', 'utf8').replace('RADIUS 7', `RADIUS ${radius}`);
+    const job = pages
+      .flatMap(({ text }) => blocksIn(text))
+      .find(({ kind }) => kind === 'sh ci')!.text;
+    const blur = (radius: number) =>
+      readFileSync('examples/blur.frag', 'utf8').replace('RADIUS 7', `RADIUS ${radius}`);
     const outcomes = [2, 3].map((radius) => {
       const { path } = write({
         'work/shaders/blur.frag': blur(2),
         'work/shaders/colour.glsl': readFileSync('examples/colour.glsl', 'utf8'),
       });
-      run('git init -q && git add . && git -c user.name=a -c user.email=a@example.org commit -qm a && git update-ref refs/remotes/origin/main HEAD', path('work'));
+      run(
+        'git init -q && git add . && git -c user.name=a -c user.email=a@example.org commit -qm a && git update-ref refs/remotes/origin/main HEAD',
+        path('work'),
+      );
       writeFileSync(path('work/shaders/blur.frag'), `// Changed.\n${blur(radius)}`);
       const { status } = shell(job, path('work'), { GITHUB_STEP_SUMMARY: path('summary') });
       return [status, /\*\*HURT\*\*/.test(readFileSync(path('summary'), 'utf8'))];
     });
-    assert.deepEqual(outcomes, [[0, false], [1, true]]);
+    assert.deepEqual(outcomes, [
+      [0, false],
+      [1, true],
+    ]);
   });
 
   // The examples stand in for the corpus. No time is judged here.
   it('the benchmarks print their tables', () => {
-    const files = ['nouveau', 'hsw', 'navi21'].map((folder) => [`${folder}/a.nir`, example('fresnel')]);
+    const files = ['nouveau', 'hsw', 'navi21'].map((folder) => [
+      `${folder}/a.nir`,
+      example('fresnel'),
+    ]);
     const corpus = write(Object.fromEntries(files)).path('');
-    assert.match(run(`npm run bench:switches -- "${corpus}"`, '.'), /\| `tied-demand` \| `navi21` \| demand \| \d+/);
-    assert.match(shell('npm run bench -- --only log', '.').stdout, /\| Edit one of 500 shaders.* ms \|/);
+    assert.match(
+      run(`npm run bench:switches -- "${corpus}"`, '.'),
+      /\| `tied-demand` \| `navi21` \| demand \| \d+/,
+    );
+    assert.match(
+      shell('npm run bench -- --only log', '.').stdout,
+      /\| Edit one of 500 shaders.* ms \|/,
+    );
   });
 });

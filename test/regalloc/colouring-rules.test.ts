@@ -16,11 +16,14 @@ import { ToyProgram } from '../support/toy-programs';
 import { allocateAndCheck, toy } from '../support/toy-target';
 
 /** Runs a first round as far as simplify. `candidates` are in the order in which it chose them. */
-function firstRound({ program }, budget, caution = Caution.Careful, ordersByLimit = true) {
+function firstRound({ program }, budget, caution = Caution.Careful) {
   const facts = gatherFacts({ program, file: 0, liveness: computeLiveness(program, 0) });
   const plan = buildPlan(facts, true);
   const coalesced = coalesce(plan, facts, budget, caution);
-  const simplified = simplify(coalesced.webs, facts, { mayUseLastResort: true, ordersByLimit });
+  const simplified = simplify(coalesced.webs, facts, {
+    mayUseLastResort: true,
+    ordersByLimit: true,
+  });
   const webOf = (value) => coalesced.webs.of(value);
   return {
     ...simplified,

@@ -5,4 +5,6 @@ import { join } from 'node:path';
 import { observe } from './observe';
 
 const [root, stored] = process.argv.slice(2);
-void observe(root, stored).then((facts) => writeFileSync(join(stored, 'offered.txt'), `${facts.join('\n')}\n`));
+void observe(root, stored).then((facts) =>
+  writeFileSync(join(stored, 'offered.txt'), `${facts.join('\n')}\n`),
+);

@@ -15,22 +15,42 @@ describe('what version 1 offered', () => {
   it('is all still there: commands, flags, switches, JSON fields, settings and requests', async () => {
     const today = new Set([...(await observe('.', stored)), ...diagnosticCodes]);
     const offered = [...linesOf('offered.txt'), ...linesOf('codes.txt')];
-    assert.deepEqual(offered.filter((fact) => !today.has(fact)), []);
+    assert.deepEqual(
+      offered.filter((fact) => !today.has(fact)),
+      [],
+    );
   });
 
-  for (const [name, flags] of [['stats.txt', []], ['stats.jsonl', ['--json']]] as const) {
+  for (const [name, flags] of [
+    ['stats.txt', []],
+    ['stats.jsonl', ['--json']],
+  ] as const) {
     it(`its saved ${name} pairs every shader with today's`, () => {
-      const after = nirls(['stats', 'examples', 'typed', '--quiet', ...flags], { cwd: stored }).stdout;
-const { status, stdout } = nirls(['report', `${stored}/${name}`, write({ after }).path('after')]);
+      const after = nirls(['stats', 'examples', 'typed', '--quiet', ...flags], {
+        cwd: stored,
+      }).stdout;
+      const { status, stdout } = nirls([
+        'report',
+        `${stored}/${name}`,
+        write({ after }).path('after'),
+      ]);
       assert.equal(status, 0);
       assert.match(stdout, /LOST: +0\nGAINED: +0/);
       const counts = linesOf(name).map((line) => Number(/inst"?: ?(\d+)/.exec(line)![1]));
-      assert.match(stdout, new RegExp(`total instructions in shared programs: ${counts.reduce((sum, each) => sum + each)} ->`));
+      assert.match(
+        stdout,
+        new RegExp(
+          `total instructions in shared programs: ${counts.reduce((sum, each) => sum + each)} ->`,
+        ),
+      );
     });
   }
 
   it('its files compute the same words', () => {
-    const { stdout } = nirls(['run', 'typed/conveniences.nir', '--input', 'case.json', '--seed', '3'], { cwd: stored });
+    const { stdout } = nirls(
+      ['run', 'typed/conveniences.nir', '--input', 'case.json', '--seed', '3'],
+      { cwd: stored },
+    );
     assert.deepEqual(JSON.parse(stdout), JSON.parse(linesOf('run.json').join('')));
   });
 });

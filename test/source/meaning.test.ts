@@ -8,7 +8,7 @@ import { compareInterpreters } from '../support/compare-interpreters';
 import { compileText } from '../support/compile';
 import { shaderFrom } from '../support/nir';
 import { assembleKernel } from './assemble';
-import { compileOk, kernel, open, wordsWritten } from './support';
+import { compileOk, kernel, open, refusalOf, wordsWritten } from './support';
 
 const counting = (length) => Array.from({ length }, (_, at) => at);
 /** `ins` holds 0, 1, 2 and so on; binding 2 and the push constants hold the same as floats. */
@@ -128,6 +128,21 @@ describe('GLSL gives the right words for', () => {
       assert.deepEqual(wordsWritten(shader, 4, input), words);
     });
   }
+
+  it('a boolean specialisation constant, which takes only a truth value', () => {
+    const text = kernel(
+      'outs[i] = isOn ? 7 : 3;',
+      'layout(constant_id = 0) const bool isOn = false;',
+    );
+    const given = (value: string) => open(`// nirls: spec=0=${value}\n${text}`)[0];
+    assert.deepEqual(
+      ['true', '1', 'false', '0'].map((value) => wordsWritten(given(value), 4)[0]),
+      [7, 7, 3, 3],
+    );
+    for (const value of ['2', 'constructor']) {
+      assert.match(refusalOf(given(value)).message, /must be true or false/);
+    }
+  });
 
   it('specialisation constants, and what is computed from them', () => {
     const text = kernel(

@@ -68,7 +68,7 @@ describe('editing', () => {
       finish(shared.change({ range: { start: top, end: top }, text: '\n' }));
     }
     // The latest 256 changes are kept, so the revisions around 44 are on either side of that limit.
-for (const revision of [0, 1, 42, 43, 44, 45, 46, 150, edits - 1, edits]) {
+    for (const revision of [0, 1, 42, 43, 44, 45, 46, 150, edits - 1, edits]) {
       const copy = new SharedText('\n'.repeat(revision) + start);
       for (const change of shared.changesSince(revision)) finish(copy.change(change));
       assert.equal(copy.document.text(), shared.document.text(), `from revision ${revision}`);

@@ -89,23 +89,36 @@ describe('a plug-in', () => {
 
   it('from the examples computes each power, and leaves alone what it must', () => {
     const input = (exponents: string[]) =>
-  ['32 %x = @load_ssbo (0, 0)', ...exponents.map((exponent, at) => `32 %y${at} = fpow %x, ${exponent}\n@store_ssbo (%y${at}, 0, ${4 * at}) (wrmask=x)`)].join('\n');
-const floatBits = (value: number) => new Uint32Array(Float32Array.of(value).buffer)[0];
-const exponents = [1, 2, 5, 8, 0.5, -0.5];
-const given = write({
-  'case.json': JSON.stringify({ runs: [{ ssbo: { 0: exponents.map(() => floatBits(4)) } }] }),
-}).path('case.json');
-const changed = input(exponents.map((exponent) => exponent.toFixed(1)));
-assert.deepEqual(
-  JSON.parse(nirls(['run', '-', '--input', given, '--plugin', powers], { input: changed }).stdout)[0].ssbo[0],
-  exponents.map((exponent) => floatBits(4 ** exponent)),
-);
-const powersLeftIn = (text: string) =>
-  nirls(['compile', '-', '--plugin', powers, '--print-after', 'small-powers'], { input: text }).stdout.split('fpow').length - 1;
-assert.deepEqual([changed, input(['9.0', '2.5', '0.0', '%x', '2.0 // exact'])].map(powersLeftIn), [0, 5]);
-});
+      [
+        '32 %x = @load_ssbo (0, 0)',
+        ...exponents.map(
+          (exponent, at) =>
+            `32 %y${at} = fpow %x, ${exponent}\n@store_ssbo (%y${at}, 0, ${4 * at}) (wrmask=x)`,
+        ),
+      ].join('\n');
+    const floatBits = (value: number) => new Uint32Array(Float32Array.of(value).buffer)[0];
+    const exponents = [1, 2, 5, 8, 0.5, -0.5];
+    const given = write({
+      'case.json': JSON.stringify({ runs: [{ ssbo: { 0: exponents.map(() => floatBits(4)) } }] }),
+    }).path('case.json');
+    const changed = input(exponents.map((exponent) => exponent.toFixed(1)));
+    assert.deepEqual(
+      JSON.parse(
+        nirls(['run', '-', '--input', given, '--plugin', powers], { input: changed }).stdout,
+      )[0].ssbo[0],
+      exponents.map((exponent) => floatBits(4 ** exponent)),
+    );
+    const powersLeftIn = (text: string) =>
+      nirls(['compile', '-', '--plugin', powers, '--print-after', 'small-powers'], {
+        input: text,
+      }).stdout.split('fpow').length - 1;
+    assert.deepEqual(
+      [changed, input(['9.0', '2.5', '0.0', '%x', '2.0 // exact'])].map(powersLeftIn),
+      [0, 5],
+    );
+  });
 
-const faults = {
+  const faults = {
     throws: [
       "run() { throw new Error('planted'); }",
       /pass mine of the plug-in mine\.mjs, not in nirls or the shader: planted/,
