@@ -147,7 +147,7 @@ describe('installing', () => {
     writeFileSync(join(project, 'after'), nirls('stats', examples, '--quiet', '--plugin', plugin));
     assert.match(
       nirls('report', 'before', 'after', '--markdown'),
-      /\*\*Helped\*\*[^]*fresnel\.nir` \| instructions/,
+      /\*\*Helped\*\*[^]*fresnel\.nir \(fragment\)` \| instructions/,
     );
   });
 

@@ -50,8 +50,9 @@ function follow(page: string, cwd: string) {
       printed = run(`"${process.execPath}" program.mjs`, cwd);
     }
     if (kind !== 'text') continue;
-    for (const piece of text.split(/\n|\.\.\./))
+    for (const piece of text.split(/\n|\.\.\./)) {
       assert.ok(printed.includes(piece.trim()), `${piece}\nis not in\n${printed}`);
+    }
   }
 }
 

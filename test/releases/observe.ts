@@ -16,8 +16,9 @@ export async function observe(root: string, stored: string): Promise<string[]> {
 
 /** The type at each path. A null says only that the field is there. */
 function shapeOf(path: string, value: unknown): string[] {
-  if (Array.isArray(value))
+  if (Array.isArray(value)) {
     return [`${path}: array`, ...value.flatMap((each) => shapeOf(`${path}[]`, each))];
+  }
   if (value === null) return [path];
   if (typeof value !== 'object') return [path, `${path}: ${typeof value}`];
   return [path, ...Object.entries(value).flatMap(([key, each]) => shapeOf(`${path}.${key}`, each))];
@@ -107,8 +108,9 @@ async function protocol(root: string, stored: string): Promise<string[]> {
     ranges: [{ firstLine: 0, lastLine: 9 }],
   });
   const facts = Object.keys(client.serverCapabilities).map((name) => `capability ${name}`);
-  for (const [name, params] of Object.entries(requests))
+  for (const [name, params] of Object.entries(requests)) {
     facts.push(...shapeOf(`nirls/${name}`, await editor.view(name, params)));
+  }
   for (const command of ['nirls.showSpills', 'nirls.goToPeak']) {
     facts.push(
       ...shapeOf(

@@ -1,4 +1,7 @@
-/** Which registers need a phi at a loop's exit, where a needless one costs a source for every break. */
+/**
+ * Finds the registers that need a phi at a loop's exit. A needless one is costly, since it has a
+ * source for every break.
+ */
 import { outerLoop } from '../control-flow';
 import { isIntrinsic } from '../queries';
 import { widthOfRegister, writesAll } from '../registers';

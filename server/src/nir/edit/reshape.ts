@@ -137,7 +137,10 @@ export function storeAfterDefinitions(
   }
 }
 
-/** A phi would hide a constant index, or the variable that a deref names. */
+/**
+ * Constants and derefs are copied to their uses, because a phi would hide a constant index or the
+ * variable that a deref names.
+ */
 function isRemade(value: Instruction): boolean {
   return value.kind === 'constant' || value.kind === 'deref';
 }

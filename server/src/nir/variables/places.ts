@@ -108,7 +108,10 @@ export class Places {
     return isPlaced || variable.driverLocation > 0 ? slot : slot + this.take(mode, size, 1);
   }
 
-  /** Its index is not printed, so it shows only by repeating an earlier output's location. */
+  /**
+   * Mesa does not print an output's blend index, so the second source is recognised by sharing an
+   * earlier output's location.
+   */
   private isSecondBlendSource(variable: Variable): boolean {
     const { info, variables } = this.shader;
     if (info.stage !== 'fragment' || variable.location !== 'FRAG_RESULT_DATA0') return false;

@@ -64,7 +64,10 @@ export class Arithmetic extends Emitter {
     return this.emitBitField(name, word, first, width);
   }
 
-  /** Readers that can pick the field for themselves do, and the instruction is then dead. */
+  /**
+   * Extracts a byte or a half. Many instructions can select such a field in an operand (SDWA), and
+   * if all readers do, the extract is removed as dead.
+   */
   extract(word: Word, field: Field): Word {
     if (isConstant(word)) return constant(readField(bitsOf(word), field));
     const inner = this.extracts.get(word);
@@ -166,7 +169,7 @@ export class Arithmetic extends Emitter {
     if (!isConstant(extract.whole)) this.extracts.set(result, this.traced(extract));
   }
 
-  /** A field of a field is one of the word that they both came from. */
+  /** Traces a field of an extracted field back to the original word, so that one extract serves. */
   private traced(extract: Extract): Extract {
     const inner = this.extracts.get(extract.whole);
     if (!inner || extract.byte + extract.bytes > inner.bytes) return extract;

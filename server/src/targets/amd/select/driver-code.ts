@@ -1,4 +1,7 @@
-/** What RADV does around a shader that it compiles itself. A dump of its last NIR has all this already. */
+/**
+ * The code that RADV adds around a shader. Shaders from source need it added here, while a dump of
+ * RADV's final NIR has it already.
+ */
 import { numericIndex } from '../../../nir/operands';
 import { constantNumber } from '../../../nir/queries';
 import type { IntrinsicInstruction } from '../../../nir/shader';
@@ -53,7 +56,10 @@ export function requestRoom(selection: Selection): void {
   code.emit(sendMessage, [], [], allocationRequest);
 }
 
-/** It ends by passing on its primitive's vertices and id, which so take two VGPRs throughout. */
+/**
+ * A primitive shader ends by exporting its primitive's vertices and id. Both arrive in VGPRs, so
+ * they add two to the demand throughout.
+ */
 export function exportPrimitive(selection: Selection, freeParameter: number): void {
   const { code } = selection;
   for (const [name, target, suffix] of [

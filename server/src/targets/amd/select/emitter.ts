@@ -146,7 +146,10 @@ export class Emitter extends BlockEmitter {
     return scalar;
   }
 
-  /** The word in a register of that kind. No copy serves another block, so that none lives long. */
+  /**
+   * Puts a word in a register of the given kind, copying it if need be. A copy is never reused in
+   * another block, which keeps its live range short.
+   */
   placed(place: Storage, word: Word): ValueId {
     if (place === 'vector') return this.inVectorRegister(this.vectorTwins.get(word) ?? word);
     if (!isConstant(word)) return this.uniform(word) as ValueId;
@@ -195,7 +198,10 @@ export class Emitter extends BlockEmitter {
     );
   }
 
-  /** Belongs in a block that no logical edge reaches, where no VGPR is ever copied or reloaded. */
+  /**
+   * Emit this only in a block that no logical edge reaches. The allocator puts no VGPR copies or
+   * reloads there, which could otherwise run under the wrong mask.
+   */
   changeExec(row: Row, ...sources: (Word | Operand)[]): void {
     this.emit(
       withEffect(row, 'barrier'),
@@ -280,7 +286,10 @@ export class Emitter extends BlockEmitter {
     return copy;
   }
 
-  /** Reads each extracted source in the word that it came from. Only the long encoding has a literal too. */
+  /**
+   * Lets the instruction select each extracted source from its original word. A short encoding has
+   * no room for both that and a literal.
+   */
   private readingFields(row: Row, sources: readonly VectorSource[]): readonly VectorSource[] {
     if (this.extracts.size === 0) return sources;
     const all = sources.map(modified);

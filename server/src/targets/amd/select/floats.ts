@@ -30,7 +30,10 @@ import { bitsOf, constant, isConstant, type Modified, type Word } from './emitte
 import { pack, placeOfComponent, unpack } from './packing';
 import type { Selection } from './selection';
 
-/** What lies under the `fneg` and `fabs` above a source, with those as modifiers. */
+/**
+ * Strips `fneg` and `fabs` from a source, and returns what is left with the modifiers that replace
+ * them.
+ */
 function withoutSigns(source: Source, foldsMagnitude = true): [Source, number] {
   let modifiers = 0;
   // Copy propagation leaves at most a negation of a magnitude.
@@ -195,7 +198,10 @@ const saturate: AluRule = (selection, alu) => {
   );
 };
 
-/** Acts on the last register, so it serves doubles too, and both halves of a pair. */
+/**
+ * Flips or clears the sign with an integer operation. The sign is in a value's last register, so
+ * this serves doubles too, and both halves of a pair.
+ */
 function signBit(operation: 'ixor' | 'iand'): AluRule {
   return (selection, alu) => {
     const { code } = selection;

@@ -57,8 +57,9 @@ function openUniformIf(flow: Flow, { slots }: IfShape, condition: Word): OpenIf 
 }
 
 /**
- * Without breaks, the saved exec gives both the else arm's lanes and those to go on with. With
- * them, a lane leaves the loop simply by not being switched on again.
+ * A divergent if runs both arms, each with exec narrowed to its own lanes. If no arm breaks, the
+ * exec from before the if gives both the else arm's lanes and those that go on after it. If one
+ * does, exec is rebuilt from the lanes that complete an arm, so a lane that broke stays off.
  */
 function openMaskedIf(flow: Flow, shape: IfShape, condition: Word): OpenIf {
   const { code, weight } = flow;

@@ -3,13 +3,7 @@ import type { InstructionId, Operand } from '../../../machine/program';
 import { narrowingOf, wideningOf } from '../../../nir/narrow-operands';
 import { imageShapeOf } from '../../../nir/operands';
 import { constantNumber } from '../../../nir/queries';
-import type {
-  Instruction,
-  IntrinsicInstruction,
-  Source,
-  TextureInstruction,
-  Width,
-} from '../../../nir/shader';
+import type { IntrinsicInstruction, TextureInstruction, Width } from '../../../nir/shader';
 import { componentsOf } from '../../../ops/bits';
 import type { KeptHalves } from '../../../passes/pass';
 import type { ImageDetail } from '../isa/images';
@@ -24,9 +18,13 @@ export interface Descriptors {
   readonly sampler?: readonly Word[];
 }
 
+/** The mask with every bit set up to its highest, since a texel buffer cannot skip a component. */
 export const upToHighest = (mask: number): number => 2 ** (32 - Math.clz32(mask)) - 1;
 
-/** A sparse lookup has a fifth component, its residency, which is taken to be zero: resident. */
+/**
+ * Cuts words to a count, or fills up with zeros. That also gives a sparse lookup its fifth
+ * component, where zero means resident.
+ */
 export const padded = (words: readonly Word[], count: number): Word[] =>
   Array.from({ length: count }, (_, index) => words[index] ?? ZERO);
 
@@ -39,7 +37,7 @@ export function keepsHalves(access: TextureInstruction | IntrinsicInstruction): 
     ? !access.operation.query && !access.detail.gatherOffsets
     : /image_(load|store)$/.test(access.operation.name);
   const onBuffer =
-    dimension === 'Buf' || sourceNamedAmong(access, roles, 'texture_handle')?.swizzle.length === 4;
+    dimension === 'Buf' || access.sources[roles.indexOf('texture_handle')]?.swizzle.length === 4;
   if (!isPlain || onBuffer || access.components > 4) return { addresses: false, texels: false };
   // These coordinates go through 32-bit arithmetic first.
   const isWorkedOn =
@@ -54,14 +52,6 @@ export function keepsHalves(access: TextureInstruction | IntrinsicInstruction): 
     return source.value.bitSize !== 16 || role === 'value' || role === 'sample';
   };
   return { addresses: !isWorkedOn && roles.includes('coord') && roles.every(fits), texels: true };
-}
-
-function sourceNamedAmong(
-  { sources }: Instruction,
-  roles: readonly string[],
-  role: string,
-): Source | undefined {
-  return sources[roles.indexOf(role)];
 }
 
 /** What an access's 16-bit operands add to its detail. `first` is where the coordinates start among the addresses. */

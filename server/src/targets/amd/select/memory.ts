@@ -174,8 +174,9 @@ const load: Access = (selection, intrinsic, address) => {
 };
 
 /**
- * To ACO a vector is one value, and its components are others. So one that is stored whole and also
- * read in parts takes its registers twice. The copies that nothing reads are dead.
+ * ACO treats a vector and its extracted components as separate values, so one that is both stored
+ * whole and read in parts takes its registers twice. To get the same demand, the parts are read
+ * through copies. Those that nothing reads are removed as dead.
  */
 function apartFromWhole(
   { code, storedWhole }: Selection,
@@ -286,7 +287,10 @@ const accessPair: Access = (selection, intrinsic) => {
   return [];
 };
 
-/** These count from the address in M0. */
+/**
+ * Selects an append or a consume, which adds or subtracts the number of running lanes at an address
+ * that is relative to M0.
+ */
 const countLanes: Access = ({ code }, { operation }, { space, offset }) => {
   code.setM0(ZERO);
   const detail: MemoryDetail = { space, offset };

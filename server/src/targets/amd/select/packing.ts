@@ -1,7 +1,8 @@
 /**
- * Between 8- and 16-bit components and the registers that hold several. A component's word has it in
- * its low bits. One that lies higher in a register is an extract, which costs nothing where its
- * readers can pick it themselves, or put it back where it was.
+ * Packs 8- and 16-bit components into registers, and unpacks them. During selection each component
+ * has a word of its own, with the value in the low bits. One that lies higher in its register
+ * becomes an extract, which costs nothing if its readers can select that field or pack it back into
+ * the same place.
  */
 import { wordCount } from '../../../nir/operands';
 import type { Width } from '../../../nir/shader';

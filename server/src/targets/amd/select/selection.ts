@@ -68,7 +68,10 @@ export class Selection extends SelectedWords<Word> {
     forEachInstruction(shader, (instruction) => this.survey(instruction));
   }
 
-  /** Selects code that may not run, or may run in a loop, so that what follows cannot use its descriptors. */
+  /**
+   * Selects code that may be skipped or repeated. The descriptors that it loads do not dominate
+   * what follows, so they are forgotten afterwards.
+   */
   apart<Result>(select: () => Result): Result {
     if (!this.addsDriverCode) return select();
     const { loaded } = this.descriptors;

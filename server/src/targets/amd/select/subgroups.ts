@@ -67,7 +67,10 @@ function runOfBits(mask: bigint): { first: number; count: number } | null {
   return ones ? { first: zeros.length, count: ones.length } : null;
 }
 
-/** A mask is one value and a ballot is two, so in wave64 this is a move. */
+/**
+ * In wave64 a ballot is two 32-bit values and a lane mask is one of 64 bits, so the conversion is a
+ * move.
+ */
 const inverseBallot: IntrinsicRule = (selection, { sources: [mask] }) => {
   const { code } = selection;
   const words = padded(selection.wordsOf(mask), code.masks.words);
@@ -77,7 +80,10 @@ const inverseBallot: IntrinsicRule = (selection, { sources: [mask] }) => {
   return [code.mask(code.masks.move, code.tuple('scalar', words))];
 };
 
-/** A bit field of ones is the mask of the first lanes. Its width comes from bit 16 on. */
+/**
+ * The mask of the first N lanes is a field of N bits extracted from all ones. The instruction takes
+ * the field's width from bit 16 up.
+ */
 const lanesBelowCount: IntrinsicRule = (selection, { sources: [source], detail }) => {
   const { code } = selection;
   const word = selection.word(source);

@@ -269,7 +269,8 @@ function sample(
   if (!gatherOffsets) {
     return emit(given('offset', axisCount(image.dimension)).map(([, word]) => word));
   }
-  // Each of the four is the last texel of a footprint of its own.
+  // The hardware takes one offset for a gather. So four offsets need four gathers, and the last
+  // texel of each is kept.
   const read = selection.readComponents[lookup.id];
   return padded(
     gatherOffsets.map((pair, component) =>
