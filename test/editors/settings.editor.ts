@@ -69,7 +69,7 @@ describe('settings in VS Code', () => {
   it('leaves a hidden shader alone, and says that none is in view', async () => {
     await code.open('notes.md');
     await code.command('NIR: Change Budget');
-    await code.toast('No NIR shader is in view').waitFor();
+    await code.toast('No shader is in view').waitFor();
     await code.command('Notifications: Clear All Notifications');
     await code.open('log.nir');
     await code.command('File: Revert File');
@@ -84,7 +84,7 @@ describe('settings in VS Code', () => {
     await code.command('Welcome: Open Walkthrough');
     await code.pick('Get started with NIR');
     await step('Change the budget', 'Change Budget');
-    await code.toast('No NIR shader is in view').waitFor();
+    await code.toast('No shader is in view').waitFor();
     await step('Open an example', 'Open Example');
     await code.lens(/Show\sspills/).waitFor();
     await step('Look at the pressure', 'Show Pressure Chart');

@@ -1,5 +1,5 @@
 /** shader-db's two layouts, which its users paste into commit messages. */
-import { jStat } from 'jstat';
+import jStat from 'jstat';
 import { extent, mean, median, sampleStandardDeviation } from 'simple-statistics';
 import { type Change, type Comparison, type Statistic, totalOf } from './compare';
 

@@ -1,3 +1,4 @@
 declare module 'jstat' {
-  export const jStat: { studentt: { inv(probability: number, degreesOfFreedom: number): number } };
+  const jStat: { studentt: { inv(probability: number, degreesOfFreedom: number): number } };
+  export default jStat;
 }
