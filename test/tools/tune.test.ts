@@ -194,11 +194,16 @@ ${each((index) => `  32 %sum${index + 1} = ffma %sum${index}, %wave${index}, %su
       'a value out of its loop': `loop {; 32 %x = fsin %in.x; break; }; ${use}`,
       'a value into one arm when both need it': `32 %x = fsin %in.x; if %c {; ${use}; } else {; ${use}; }`,
       'a read of a register past its write': `32 %r = @decl_reg (num_components=1, bit_size=32); 32 %x = @load_reg (%r); @store_reg (%in.x, %r); ${use}`,
-      'a line that ends a longer comment': `/* one; two */ 32 %x = fsin %in.x; ${store}; ${use}`,
+      'a line of a block that ends a string of C++': `32 %x = fsin %in.x; ${store}; ${use})"`,
     };
     for (const [name, body] of Object.entries(cases)) {
       it(name, () => assert.equal(delayed(body), body));
     }
+
+    it('half of a comment that spans two lines', () => {
+      const commented = '32 %x = fsin %in.x /* one; two */';
+      assert.equal(delayed(`${commented}; ${store}; ${use}`), `${store}; ${commented}; ${use}`);
+    });
 
     it('though it moves what is free to', () => {
       assert.equal(
