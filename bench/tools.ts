@@ -7,6 +7,7 @@ import { sum } from 'simple-statistics';
 import { compileShader } from '../server/src/compile/compile';
 import type { Settings } from '../server/src/compile/options';
 import { parseDocument } from '../server/src/front/text/document';
+import { lineCountOfText } from '../server/src/host/reduce/reduction';
 import { corpusPath, shadersIn } from '../test/corpus/corpus';
 import { builtCommand } from '../test/support/command';
 import { printRow } from './table';
@@ -72,7 +73,7 @@ async function measureReducing() {
         '24',
       );
       assert.ok(trafficOf(parseDocument(text).shaders[0], {}) > 0);
-      lines = Math.max(lines, text.trimEnd().split('\n').length);
+      lines = Math.max(lines, lineCountOfText(text));
     });
     milliseconds = Math.max(milliseconds, taken);
   }

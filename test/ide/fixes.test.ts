@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { buildShader } from '../../server/src/front/text/build/build-shader';
-import { compareCosts, costsOf } from '../../server/src/ide/fixes/fix';
+import { compareCosts } from '../../server/src/base/costs';
+import { costsOf } from '../../server/src/ide/fixes/fix';
 import { proposeMove, proposeRemake } from '../../server/src/ide/fixes/motion';
 import { nirRunner } from '../../server/src/run/runners';
 import { example } from '../support/compile';

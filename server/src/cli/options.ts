@@ -7,7 +7,7 @@ import {
   defaultTargetName,
 } from '../compile/catalogue';
 import type { CompileRequest, Settings } from '../compile/options';
-import { addSetting, oneOf, SettingError } from '../compile/settings';
+import { addSetting, oneOf, passToPrint, SettingError } from '../compile/settings';
 import {
   defineShape,
   glslStageNamed,
@@ -103,8 +103,7 @@ export function addShaderOption(command: Command): Command {
 }
 
 export function addSharedOptions(command: Command): Command {
-  const pass = (text: string): string =>
-    asArgument(() => oneOf('pass', text, ['all', ...currentPipeline().passNames]));
+  const pass = (text: string): string => asArgument(() => passToPrint(text));
   return addShaderOption(addSourceOptions(addSettingOptions(command)))
     .option('--print-after <pass>', 'print the shader after a pass, or after "all"', pass)
     .option('--verify', 'validate after every pass and check the allocation')

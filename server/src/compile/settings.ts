@@ -54,6 +54,11 @@ export function oneOf<Name extends string>(
   throw new SettingError(`unknown ${what} "${text}"; ${advice}`, suggestion);
 }
 
+/** Checks what is given for `--print-after`. */
+export function passToPrint(text: string): string {
+  return oneOf('pass', text, ['all', ...currentPipeline().passNames]);
+}
+
 function registerCount(text: string): number {
   if (text === 'default') return Infinity;
   if (/^[1-9]\d{0,5}$/.test(text)) return Number(text);

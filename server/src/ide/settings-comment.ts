@@ -1,5 +1,5 @@
 /** What the keys of a `// nirls:` comment mean, and how a change of settings is spelt in one. */
-import { currentPipeline } from '../compile/catalogue';
+
 import type { CompileRequest, Settings } from '../compile/options';
 import { type ResolvedSettings, resolveSettings } from '../compile/settings';
 import type { CompileInput } from '../front/source-shader';
@@ -69,6 +69,7 @@ export function settingsFor(input: CompileInput, printed: string, request: Compi
 
 /** The target and allocator, and whatever else differs from the defaults. */
 export function describeSettings({
+  pipeline,
   target,
   allocator,
   maxRegisters,
@@ -76,8 +77,8 @@ export function describeSettings({
   enabledByDefault,
 }: ResolvedSettings): string {
   const turned = (on: boolean): string[] =>
-    currentPipeline()
-      .switches.filter(({ name }) => enabled.has(name) === on && enabledByDefault.has(name) !== on)
+    pipeline.switches
+      .filter(({ name }) => enabled.has(name) === on && enabledByDefault.has(name) !== on)
       .map(({ name }) => name);
   return describeSettingsChange({
     target: target.name,

@@ -1,8 +1,8 @@
 /** The entry point of `import { compile } from 'nirls'`. `nirls.d.ts` has its documentation. */
 import { isError } from '../base/diagnostic';
-import { currentPipeline } from '../compile/catalogue';
+
 import type { CompileRequest, Settings } from '../compile/options';
-import { addSetting, oneOf, SettingError } from '../compile/settings';
+import { addSetting, oneOf, passToPrint, SettingError } from '../compile/settings';
 import { defineShape, readSpecialization, specializationShape } from '../front/glsl/comments';
 import { FileCompiler } from '../host/batch/file-compiler';
 import { recordOf } from '../host/batch/record';
@@ -35,7 +35,7 @@ async function compileNow(
   const request: CompileRequest = {
     overrides: { ...settingsOf(options), plugins },
     verify,
-    printAfter: printAfter && oneOf('pass', printAfter, ['all', ...currentPipeline().passNames]),
+    printAfter: printAfter && passToPrint(printAfter),
     listing: true,
   };
   const input = inputOf({ file, bytes: Buffer.from(source), options: sourceOptionsOf(options) });

@@ -13,7 +13,8 @@ import {
 import type { CompileResult } from '../compile/result';
 import { resolveSettings } from '../compile/settings';
 import type { OpenFile } from '../host/open-file';
-import { compareCosts, costsOf, type Proposal, titleOf } from '../ide/fixes/fix';
+import { compareCosts } from '../base/costs';
+import { costsOf, type Proposal, titleOf } from '../ide/fixes/fix';
 import { proposeFixes } from '../ide/fixes/propose';
 import { shaderNear } from '../ide/structure';
 import { describeMoves, tuningEdit } from '../ide/tune/describe';

@@ -1,4 +1,5 @@
 /** Makes a smaller shader of a valid one, in one of several ways. It need not compute the same. */
+import { compareCosts } from '../base/costs';
 import { buildShader } from '../front/text/build/build-shader';
 import { parseDocument } from '../front/text/document';
 import { removeDeadCode } from '../passes/optimize/dead-code';
@@ -37,12 +38,8 @@ export function shrink(text: string, { way, first, count }: ShrinkStep): Shrunk 
     return `${text.slice(0, text.indexOf('\n'))}\n${printShader(shader)}`;
   });
   const reread = smaller === null ? null : shaderIn(smaller);
-  const after = reread && sizeOf(reread);
-  const differsAt = after?.findIndex((size, at) => size !== before[at]) ?? -1;
-  return {
-    sites: sites.length,
-    text: differsAt >= 0 && after![differsAt] < before[differsAt] ? smaller : null,
-  };
+  const isSmaller = reread !== null && compareCosts(sizeOf(reread), before) < 0;
+  return { sites: sites.length, text: isSmaller ? smaller : null };
 }
 
 /** A pass may meet a form that the pipeline never gives it, which only means that this step is no good. */

@@ -229,7 +229,7 @@ const narrowStores = rewriting(
   },
 );
 
-/** If something still names it, the text that results is not valid, and is dropped. */
+/** Removes header lines, and variables that no deref names. */
 const removeDeclarations: Shrinker<Variable | string> = {
   sitesIn: ({ variables, functions, info }) => [
     ...variables,

@@ -1,4 +1,5 @@
 /** A fix is proposed from the text alone, and gets its title from compiling the edited text. */
+import { compareCosts } from '../../base/costs';
 import { type Diagnostic, isError } from '../../base/diagnostic';
 import { counted } from '../../base/wording';
 import type { CompileResult, Stats } from '../../compile/result';
@@ -50,11 +51,6 @@ export function costsOf(stats: Stats | null): number[] {
   // Where latency is estimated, the scheduler fills the registers that cost no waves on purpose.
   const registers = stats.latency === undefined ? [stats.gpr] : [];
   return [-stats.warps, stats.spills + stats.fills, ...registers, stats.demand];
-}
-
-export function compareCosts(first: readonly number[], second: readonly number[]): number {
-  const index = first.findIndex((cost, at) => cost !== second[at]);
-  return index < 0 ? 0 : first[index] - second[index];
 }
 
 function helps(before: Stats | null, after: Stats | null): boolean {

@@ -1,6 +1,6 @@
 /** Puts steps where a plan wants them, as far as what they depend on allows. */
 import { firstBlock, lastBlock } from '../../nir/control-flow';
-import type { Block, If, Loop } from '../../nir/shader';
+import type { Block, ControlNode, If, Loop } from '../../nir/shader';
 import type { Step } from './steps';
 
 /** Where a step is to go. A step that has no place in a plan stays, unless another drags it along. */
@@ -98,24 +98,23 @@ export class Arranger {
   }
 }
 
+function armsOf(construct: If | Loop): [ControlNode[], ControlNode[]] {
+  return construct.kind === 'if'
+    ? [construct.thenArm, construct.elseArm]
+    : [construct.body, construct.continueArm];
+}
+
 /** The index of the last block of the arm, loop body or function that holds a block. */
 function endOfArm({ parent, index }: Block): number {
   if (!parent) return Infinity;
-  const [first, second] =
-    parent.kind === 'if' ? [parent.thenArm, parent.elseArm] : [parent.body, parent.continueArm];
+  const [first, second] = armsOf(parent);
   return lastBlock(index <= lastBlock(first).index ? first : second).index;
 }
 
 /** The block before it in its arm, or for the first of an arm, the one before the if or loop. */
 function blockBefore(block: Block, blocks: readonly Block[]): Block {
-  const startOf = (construct: If | Loop): number =>
-    firstBlock(construct.kind === 'if' ? construct.thenArm : construct.body).index;
   const { parent, index } = block;
-  const arms = !parent
-    ? []
-    : parent.kind === 'if'
-      ? [parent.thenArm, parent.elseArm]
-      : [parent.body, parent.continueArm];
-  const startsArm = arms.some((arm) => arm[0] === block);
-  return blocks[startOf(startsArm ? parent! : blocks[index - 1].parent!) - 1];
+  const startsArm = parent !== null && armsOf(parent).some((arm) => arm[0] === block);
+  const [firstArm] = armsOf(startsArm ? parent : blocks[index - 1].parent!);
+  return blocks[firstBlock(firstArm).index - 1];
 }

@@ -6,7 +6,7 @@ import { asOverrides, resolveSettings } from '../../compile/settings';
 import { parseDocument } from '../../front/text/document';
 import type { ShaderSyntax } from '../../front/text/shader-syntax';
 import type { Stage } from '../../ops/operation';
-import { compareCosts } from '../fixes/fix';
+import { compareCosts } from '../../base/costs';
 
 /** Each line of a shader adds to the time of a compile, so a long one gets fewer. */
 const linesInAllTrials = 300_000;

@@ -8,7 +8,7 @@ import type { CompileResult } from '../../compile/result';
 import { buildShader } from '../../front/text/build/build-shader';
 import type { ShaderSyntax } from '../../front/text/shader-syntax';
 import { schedule } from '../../machine/schedule/schedule';
-import { compareCosts } from '../fixes/fix';
+import { compareCosts } from '../../base/costs';
 import { instructionAt } from '../statements';
 import { Arranger, type Place } from './arrange';
 import { findWhereabouts, planFrom, type Whereabouts } from './guide';

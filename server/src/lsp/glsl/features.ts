@@ -9,7 +9,8 @@ import {
 } from 'vscode-languageserver';
 import type { CompileResult } from '../../compile/result';
 import { lineNamer } from '../../ide/explain/subject';
-import { compareCosts, costsOf } from '../../ide/fixes/fix';
+import { compareCosts } from '../../base/costs';
+import { costsOf } from '../../ide/fixes/fix';
 import type { Inlay } from '../../ide/inlays';
 import { proposeSourceFixes, titleOfSourceFix } from '../../ide/source/fixes';
 import { sourceHoverAt } from '../../ide/source/hover';
