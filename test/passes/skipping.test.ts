@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { runPasses } from '../../server/src/passes/pass';
+import { runPasses } from '../../server/src/passes/run-passes';
 import { shaderFrom } from '../support/nir';
 
 /** The passes that ran, and those whose turn came. */

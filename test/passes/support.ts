@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { nirPassesWith } from '../../server/src/compile/nir-pipeline';
 import { validateShader } from '../../server/src/nir/validate/validate';
-import { passesOf, runPasses } from '../../server/src/passes/pass';
+import { passesOf } from '../../server/src/passes/pass';
+import { runPasses } from '../../server/src/passes/run-passes';
 import { checkSelectorForm } from '../../server/src/passes/selector-form';
 import { nirRunner } from '../../server/src/run/runners';
 import { shaderFrom } from '../support/nir';

@@ -8,13 +8,14 @@ import { rewriteInstructions } from '../../server/src/nir/edit/rewrite';
 import { requiredSource } from '../../server/src/nir/operands';
 import { StepLimitError } from '../../server/src/nir/environment';
 import { validateShader } from '../../server/src/nir/validate/validate';
-import { passesOf, runPasses } from '../../server/src/passes/pass';
+import { partsOf, passesOf } from '../../server/src/passes/pass';
+import { runPasses } from '../../server/src/passes/run-passes';
 import { nirRunner } from '../../server/src/run/runners';
 import { firstDifference } from './outcomes';
 
 /** The passes that run under `optimize` alone. */
 function middleEndPassesIn(steps) {
-  const others = passesOf(steps.filter((step) => !('steps' in step)));
+  const others = passesOf(steps.flatMap((step) => ('steps' in step ? (step.otherwise ?? []) : step)));
   return passesOf(steps).filter((pass) => !others.includes(pass));
 }
 
@@ -39,12 +40,17 @@ function leavesAnArray(shader, run) {
   return run(shader, { ssbo: { [key]: [0] } }).ssbo[key][0] === 1;
 }
 
-function withRun(step, run) {
-  if ('steps' in step) return { ...step, steps: step.steps.map((each) => withRun(each, run)) };
-  if ('untilStable' in step) {
-    return { ...step, untilStable: step.untilStable.map((each) => withRun(each, run)) };
-  }
-  return { ...step, run: () => run(step) };
+/** A pass that stands in several places stays one object, since groups know their passes by identity. */
+function withRun(step, run, made = new Map()) {
+  const inside = (steps) => steps?.map((each) => withRun(each, run, made));
+  if (made.has(step)) return made.get(step);
+  const { steps, untilStable, cleanUps } = step;
+  const changes = step.run
+    ? { run: () => run(step) }
+    : steps
+      ? { steps: inside(steps) }
+      : { untilStable: inside(untilStable), cleanUps: inside(cleanUps) };
+  return made.set(step, { ...step, ...changes }).get(step);
 }
 
 /** `compared` names a pass for each time that it changed the shader. Null if the run proves nothing. */
@@ -60,10 +66,11 @@ export function comparePassByPass(input, overrides, { seed = 1, maxSteps = 200_0
   const [compared, problems]: string[][] = [[], []];
   let before;
   const run = (pass) => {
-    if (!watched.includes(pass)) {
+    const names = partsOf(pass).flatMap((part) => (watched.includes(part) ? part.name : []));
+    if (names.length === 0) {
       const changed = pass.run(shader, context);
       // Lowering may round differently, where the other shared passes must not.
-      if (changed && !pass.switch) before = null;
+      if (changed && !pass.switch && !pass.parts) before = null;
       return changed;
     }
     if (!before) makePrecise(shader);
@@ -73,7 +80,7 @@ export function comparePassByPass(input, overrides, { seed = 1, maxSteps = 200_0
     const after = interpret(shader);
     const problem = validateShader(shader)[0]?.message ?? firstDifference(before, after);
     if (problem) problems.push(`${pass.name}: ${problem}`);
-    compared.push(pass.name);
+    compared.push(...names);
     before = after;
     return true;
   };

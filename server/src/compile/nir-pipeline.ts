@@ -48,9 +48,8 @@ const untilPlugins: readonly PassStep[] = [
   propagateCopies,
 ];
 
-const afterPlugins: readonly PassStep[] = [
-  lowerBooleans,
-  lowerAlu,
+/** What a back end does to its input. The middle end does all of this, and more. */
+const backEndCleanUp: readonly PassStep[] = [
   untilStable(
     removeTrivialPhis,
     propagateCopies,
@@ -60,7 +59,12 @@ const afterPlugins: readonly PassStep[] = [
     simplifyBranches,
   ),
   untilStable(removeDeadCode, simplifyBranches),
-  lateMiddleEnd,
+  ];
+
+const afterPlugins: readonly PassStep[] = [
+  lowerBooleans,
+  lowerAlu,
+  { ...lateMiddleEnd, otherwise: backEndCleanUp },
   fuseMultiplyAdd,
   removeDeadCode,
   globalCodeMotion,

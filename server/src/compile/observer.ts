@@ -27,7 +27,9 @@ export class Observer {
     this.verifies = request.verify === true;
   }
 
-  afterNirPass(pass: string, shader: Shader): void {
+  /** Several passes can share a walk. Its result is then that of each. */
+  afterNirPasses(passes: readonly string[], shader: Shader): void {
+    const pass = passes.find((name) => name === this.request.printAfter) ?? passes.join(', ');
     this.check(pass, () => validateShader(shader));
     this.dump(pass, () => printShader(shader, this.request.passNamesOn));
   }

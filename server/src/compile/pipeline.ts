@@ -9,7 +9,8 @@ import type { MachineInstruction, MachineProgram, UnpackedProgram } from '../mac
 import type { MachineCode, RegisterLimits, TargetContext } from '../machine/target';
 import type { Shader } from '../nir/shader';
 import { invocationsOf } from '../nir/workgroups';
-import { runPasses } from '../passes/pass';
+import { isOn, partsOf, type Pass } from '../passes/pass';
+import { runPasses } from '../passes/run-passes';
 import { checkSelectorForm } from '../passes/selector-form';
 import {
   allocateProgram,
@@ -130,8 +131,11 @@ function transformNir(
     return room;
   };
   const passContext = { capabilities, enabled, mayHoist, roomAround };
-  const afterPass = ({ name }: { name: string }): void => observer.afterNirPass(name, shader);
-  observer.afterNirPass('input', shader);
+  const afterPass = (pass: Pass): void => {
+    const parts = partsOf(pass).filter((part) => isOn(part, passContext));
+    observer.afterNirPasses(parts.map(({ name }) => name), shader);
+  };
+  observer.afterNirPasses(['input'], shader);
   runPasses(shader, commonStepsOf(pipeline, target), passContext, afterPass);
   observer.check('the common passes', () => checkSelectorForm(shader, capabilities));
   runPasses(shader, target.nirPasses, passContext, afterPass);

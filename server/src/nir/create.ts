@@ -33,7 +33,8 @@ export function componentOf(value: Instruction, component: number): Source {
 
 /** The `position`th of the components that a source reads. */
 export function componentOfSource(source: Source, position: number): Source {
-  return componentOf(source.value, source.swizzle[position]);
+  const { value, swizzle } = source;
+  return swizzle.length === 1 && position === 0 ? source : componentOf(value, swizzle[position]);
 }
 
 /** A shader without instructions. */

@@ -42,9 +42,10 @@ export function isVector(instruction: Instruction): boolean {
 export function constantBits({ value, swizzle }: Source): Bits | undefined {
   if (value.kind !== 'constant') return undefined;
   const bits = value.detail[swizzle[0]];
-  return swizzle.length === 1 || swizzle.every((component) => value.detail[component] === bits)
-    ? bits
-    : undefined;
+  for (let at = 1; at < swizzle.length; at++) {
+    if (value.detail[swizzle[at]] !== bits) return undefined;
+  }
+  return bits;
 }
 
 export function constantNumber(source: Source): number | undefined {
@@ -62,11 +63,10 @@ export function readsWhole({ value, swizzle }: Source): boolean {
 }
 
 export function sameComponents(first: readonly number[], second: readonly number[]): boolean {
-  return (
-    first === second ||
-    (first.length === second.length &&
-      first.every((component, position) => component === second[position]))
-  );
+  if (first === second) return true;
+  let same = first.length === second.length;
+  for (let at = 0; same && at < first.length; at++) same = first[at] === second[at];
+  return same;
 }
 
 /** Whether it gives the same result wherever its sources are available. */
@@ -144,4 +144,8 @@ export function countUses(shader: Shader): Int32Array {
     }
   }
   return uses;
+}
+
+export function countInstructions(blocks: readonly Block[]): number {
+  return blocks.reduce((sum, { instructions }) => sum + instructions.length, 0);
 }

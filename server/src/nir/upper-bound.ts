@@ -12,7 +12,7 @@ const mostInvocations = 1024;
 
 type Bound = (first: number, second: number, third: number) => number;
 
-const aluBounds: Readonly<Record<string, Bound | undefined>> = {
+const aluBounds = new Map(Object.entries<Bound>({
   iand: (first, second) => Math.min(first, second),
   umin: (first, second) => Math.min(first, second),
   umax: (first, second) => Math.max(first, second),
@@ -30,11 +30,14 @@ const aluBounds: Readonly<Record<string, Bound | undefined>> = {
   b2i32: () => 1,
   extract_u8: () => 0xff,
   extract_u16: () => 0xffff,
-};
+}));
+
+/** By width. */
+const widestValues = Array.from({ length: 65 }, (_, bitSize) => 2 ** bitSize - 1);
 
 export function upperBound(source: Source, info: ShaderInfo, depth = 0): number {
   const { value, swizzle } = source;
-  const widest = 2 ** value.bitSize - 1;
+  const widest = widestValues[value.bitSize];
   if (value.kind === 'constant') return constantNumber(source) ?? widest;
   if (depth === deepest || value.bitSize !== 32 || swizzle.length > 1) return widest;
   if (value.kind === 'intrinsic') {
@@ -47,9 +50,11 @@ export function upperBound(source: Source, info: ShaderInfo, depth = 0): number 
   if (operation.name === 'udiv' && divisor) {
     return Math.floor(upperBound(sources[0], info, depth + 1) / divisor);
   }
-  const bound = aluBounds[operation.name];
+  const bound = aluBounds.get(operation.name);
   if (!bound) return widest;
-  const [first, second, third] = sources.map((operand) => upperBound(operand, info, depth + 1));
+  const first = upperBound(sources[0], info, depth + 1);
+  const second = sources.length > 1 ? upperBound(sources[1], info, depth + 1) : 0;
+  const third = sources.length > 2 ? upperBound(sources[2], info, depth + 1) : 0;
   // The comparison also catches the NaN that 0 times an unbounded operand gives.
   const result = bound(first, second, third);
   return result < widest ? result : widest;

@@ -23,6 +23,8 @@ export interface OperandType {
 export interface AluOperation {
   readonly kind: 'alu';
   readonly name: string;
+  /** Its position in the table. */
+  readonly number: number;
   readonly help: string;
   readonly inputs: readonly OperandType[];
   readonly output: OperandType;
@@ -70,6 +72,8 @@ export type Direction = 'input' | 'output';
 export interface IntrinsicOperation {
   readonly kind: 'intrinsic';
   readonly name: string;
+  /** Its position in the table. */
+  readonly number: number;
   readonly help: string;
   /** What each source is, such as `buffer` and `offset`. */
   readonly sources: readonly string[];
@@ -124,10 +128,20 @@ export function isBitSize(bits: number): bits is BitSize {
   return bits === 32 || bits === 1 || bits === 64 || bits === 16 || bits === 8;
 }
 
+/**
+ * Rows are numbered and copied here. Those that were spread from others have many hidden classes in V8, and
+ * names that were put together are compared by content; either would slow down every pass.
+ */
 export function tableOf<Row extends { readonly name: string }>(
   rows: readonly Row[],
 ): ReadonlyMap<string, Row> {
-  return new Map(rows.map((row) => [row.name, row]));
+  const byName = Object.fromEntries(rows.map((row) => [row.name, row]));
+  return new Map(
+    Object.entries(byName).map(([name, row], number) => [
+      name,
+      Object.assign({}, row, { name, number }),
+    ]),
+  );
 }
 
 /** For names that our own code spells out, where a miss is a fault. */

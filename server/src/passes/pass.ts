@@ -1,4 +1,4 @@
-/** What a NIR pass is, and how a list of them runs. */
+/** What a NIR pass is, and how passes are put together. */
 import type {
   AluInstruction,
   IntrinsicInstruction,
@@ -127,6 +127,8 @@ export interface Pass {
   readonly options?: readonly Switch[];
   /** It is skipped on a shader that has never had an instruction of this kind. */
   readonly needs?: UncommonKind;
+  /** For a walk that several passes share: those passes, which have the names and the switches. */
+  readonly parts?: readonly Pass[];
   /** Returns whether it changed the shader. */
   readonly run: (shader: Shader, context: PassContext) => boolean;
 }
@@ -136,12 +138,19 @@ export interface PassGroup {
   readonly untilStable: readonly Pass[];
   /** Bounds the time on shaders where each round uncovers just one more simplification. */
   readonly rounds: number;
+  /**
+   * Those that tidy up after the others. They are not repeated for each other's changes, which would
+   * take whole rounds to remove a few instructions.
+   */
+  readonly cleanUps?: readonly Pass[];
 }
 
 /** Steps that run only under a switch, whatever their own switches say. */
 export interface SwitchedSteps {
   readonly switch: Switch;
   readonly steps: readonly PassStep[];
+  /** What runs in their place while the switch is off. */
+  readonly otherwise?: readonly PassStep[];
 }
 
 export type PassStep = Pass | PassGroup | SwitchedSteps;
@@ -150,58 +159,27 @@ export function untilStable(...passes: Pass[]): PassGroup {
   return { untilStable: passes, rounds: 8 };
 }
 
+export function isOn(step: Pass | SwitchedSteps, { enabled }: PassContext): boolean {
+  return !step.switch || enabled.has(step.switch.name);
+}
+
+export function partsOf(pass: Pass): readonly Pass[] {
+  return pass.parts ?? [pass];
+}
+
 /** Each pass once, in the order of its first appearance. */
 export function passesOf(steps: readonly PassStep[]): Pass[] {
-  const inside = (step: PassStep): readonly Pass[] =>
-    'steps' in step ? passesOf(step.steps) : 'untilStable' in step ? step.untilStable : [step];
+  const inside = (step: PassStep): readonly Pass[] => {
+    if ('steps' in step) return passesOf([...(step.otherwise ?? []), ...step.steps]);
+    return 'untilStable' in step ? step.untilStable.flatMap(partsOf) : partsOf(step);
+  };
   return [...new Set(steps.flatMap(inside))];
 }
 
 export function switchesIn(steps: readonly PassStep[]): Switch[] {
   return steps.flatMap((step) =>
     'steps' in step
-      ? [step.switch, ...switchesIn(step.steps)]
+      ? [...switchesIn(step.otherwise ?? []), step.switch, ...switchesIn(step.steps)]
       : passesOf([step]).flatMap((pass) => [pass.switch ?? [], pass.options ?? []].flat()),
   );
-}
-
-/** Runs the passes that are required or switched on, calling `afterPass` after each turn of one. */
-export function runPasses(
-  shader: Shader,
-  steps: readonly PassStep[],
-  context: PassContext,
-  afterPass?: (pass: Pass) => void,
-): void {
-  const isOn = (step: Pass | SwitchedSteps): boolean =>
-    !step.switch || context.enabled.has(step.switch.name);
-  /** The passes that found nothing to do in the shader as it now stands. */
-  const idle = new Set<Pass>();
-  const mayHaveWork = (pass: Pass): boolean =>
-    !idle.has(pass) && (!pass.needs || shader.kinds.has(pass.needs));
-  const run = (pass: Pass): boolean => {
-    const changed = mayHaveWork(pass) && pass.run(shader, context);
-    if (changed) idle.clear();
-    else idle.add(pass);
-    afterPass?.(pass);
-    return changed;
-  };
-  const runStep = (step: PassStep): void => {
-    if ('untilStable' in step) runUntilStable(step.untilStable.filter(isOn), step.rounds, run);
-    else if (!isOn(step)) return;
-    else if ('steps' in step) step.steps.forEach(runStep);
-    else run(step);
-  };
-  steps.forEach(runStep);
-}
-
-/** A pass leaves nothing for itself to do, so the group is stable once all the others are idle. */
-function runUntilStable(
-  passes: readonly Pass[],
-  rounds: number,
-  run: (pass: Pass) => boolean,
-): void {
-  let remaining = passes.length;
-  for (let turn = 0; remaining > 0 && turn < rounds * passes.length; turn++) {
-    remaining = run(passes[turn % passes.length]) ? passes.length - 1 : remaining - 1;
-  }
 }

@@ -31,7 +31,7 @@ export function checkSelectorForm(shader: Shader, capabilities: Capabilities): F
   if (keepsOutputsToEnd(shader, capabilities) && !storesOutputsOnceAtEnd(shader)) {
     report('an output that is not stored once, in the last block,', entry.origin);
   }
-  const needed = findNeeded(entry, shader.valueCount);
+  const { needed } = findNeeded(entry, shader.valueCount);
   for (const block of entry.blocks) {
     report(faultOfBlock(block), block.origin);
     for (const instruction of block.instructions) {

@@ -75,12 +75,14 @@ export class Builder {
         components = Math.max(components, operand.swizzle.length);
       }
     }
-    const sources = operands.map((operand, position) => {
+    const sources = new Array<Source>(operands.length);
+    for (let position = 0; position < operands.length; position++) {
+      const operand = operands[position];
       const input = inputs[position];
       const source =
         typeof operand === 'number' ? this.integer(operand, input.bitSize || unsized) : operand;
-      return spread(source, input.components || components);
-    });
+      sources[position] = spread(source, input.components || components);
+    }
     return this.sizedAlu(
       operation,
       sources,
@@ -162,10 +164,12 @@ export function scalarsOf(source: Source): Source[] {
 }
 
 export function componentsOfSource(source: Source, first: number, count: number): Source {
+  if (count === 1 && first < source.swizzle.length) return componentOfSource(source, first);
   return { value: source.value, swizzle: source.swizzle.slice(first, first + count) };
 }
 
-function spread(source: Source, components: number): Source {
+/** A scalar, read as this many components. A vector stays as it is. */
+export function spread(source: Source, components: number): Source {
   if (components === 1 || source.swizzle.length !== 1) return source;
   return { value: source.value, swizzle: new Array<number>(components).fill(source.swizzle[0]) };
 }

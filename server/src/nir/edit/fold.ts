@@ -7,18 +7,21 @@ import type { AluOperation, Bits } from '../../ops/operation';
 
 /** Every source must be a constant or undefined. */
 export function fold(alu: AluInstruction, builder: Builder): Source {
-  const components = Array.from({ length: alu.components }, (_, component) =>
-    evaluateComponent(alu, component),
-  );
+  const components = [evaluateComponent(alu, 0)];
+  while (components.length < alu.components) {
+    components.push(evaluateComponent(alu, components.length));
+  }
   return builder.constant(components, alu.bitSize);
 }
 
 function evaluateComponent({ operation, sources }: AluInstruction, component: number): Bits {
-  const inputs = sources.flatMap(({ value, swizzle }, position) => {
-    const read = operation.inputs[position].components > 0 ? swizzle : [swizzle[component]];
-    const zero = zeroBits(value.bitSize);
-    return read.map((each) => (value.kind === 'constant' ? value.detail[each] : zero));
-  });
+  const inputs: Bits[] = [];
+  for (let position = 0; position < sources.length; position++) {
+    const { value, swizzle } = sources[position];
+    for (const read of operation.inputs[position].components > 0 ? swizzle : [swizzle[component]]) {
+      inputs.push(value.kind === 'constant' ? value.detail[read] : zeroBits(value.bitSize));
+    }
+  }
   return operation.evaluate(inputs, operandWidth(operation, sources), component);
 }
 

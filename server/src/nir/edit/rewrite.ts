@@ -3,7 +3,7 @@
  * sources that name it are brought up to date as a walk reaches them.
  */
 import { ifAfter, phisOf } from '../control-flow';
-import { identitySwizzle, componentOf } from '../create';
+import { identitySwizzle, componentOfSource } from '../create';
 import type { Block, Instruction, NirFunction, Shader, Source } from '../shader';
 import { Builder } from './builder';
 
@@ -96,7 +96,7 @@ export function applyReplacements(owner: NirFunction): void {
       updateSources(instruction);
       instructions[kept++] = instruction;
     }
-    instructions.length = kept;
+    if (kept < instructions.length) instructions.length = kept;
     const branch = ifAfter(block);
     if (branch) branch.condition = currentSource(branch.condition);
   }
@@ -121,18 +121,21 @@ export function currentSource(source: Source): Source {
 export function selectComponents(source: Source, positions: readonly number[]): Source {
   const { value, swizzle } = source;
   if (positions === identitySwizzle(swizzle.length)) return source;
-  if (positions.length === 1) return componentOf(value, swizzle[positions[0]]);
-  return { value, swizzle: positions.map((position) => swizzle[position]) };
+  if (positions.length === 1) return componentOfSource(source, positions[0]);
+  const selected = positions.slice();
+  for (let at = 0; at < selected.length; at++) selected[at] = swizzle[positions[at]];
+  return { value, swizzle: selected };
 }
 
-function updateSources(instruction: Instruction): void {
+export function updateSources(instruction: Instruction): void {
   const { sources } = instruction;
   for (let position = 0; position < sources.length; position++) {
     if (sources[position].value.replacement) sources[position] = currentSource(sources[position]);
   }
 }
 
-function updatePhisAndConditions(owner: NirFunction): void {
+/** Enough after a walk in text order that has updated the sources of each instruction as it came. */
+export function updatePhisAndConditions(owner: NirFunction): void {
   for (const block of owner.blocks) {
     for (const instruction of block.instructions) {
       if (instruction.kind !== 'phi') break;

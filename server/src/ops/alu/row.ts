@@ -27,7 +27,7 @@ export function row(
   evaluate: AluOperation['evaluate'],
 ): AluOperation {
   const flags = { commutative: false, replicated: false };
-  return { kind: 'alu', name, help, inputs, output, ...flags, evaluate };
+  return { kind: 'alu', name, number: -1, help, inputs, output, ...flags, evaluate };
 }
 
 export function commutative(operation: AluOperation): AluOperation {

@@ -22,6 +22,7 @@ export function giving(
   return {
     kind: 'intrinsic',
     name,
+    number: -1,
     help,
     sources: sources === '' ? [] : sources.split(' '),
     hasResult: true,

@@ -1,26 +1,29 @@
 import { ifAfter } from '../../nir/control-flow';
-import { rewriteInstructions } from '../../nir/edit/rewrite';
+import { identitySwizzle } from '../../nir/create';
+import type { Outcome } from '../../nir/edit/rewrite';
 import { isVector } from '../../nir/queries';
 import type { Instruction, Shader, Source } from '../../nir/shader';
-import type { Pass } from '../pass';
+import { localPass } from '../walk';
 
 /** Makes sources read through `mov` and `vecN`, wherever all their components come from one value. */
-export const propagateCopies: Pass = {
+export const propagateCopies = localPass({
   name: 'copy-prop',
   switch: { name: 'copy-prop', help: 'Read values through mov and vecN', onByDefault: true },
-  run(shader) {
-    const changed = rewriteInstructions(shader, (instruction) => {
-      if (instruction.kind === 'phi') return undefined;
-      const shortened = shortenSources(instruction);
-      if (instruction.kind === 'alu' && instruction.operation.name === 'mov') {
-        return instruction.sources[0];
-      }
-      const gathered = isVector(instruction) && gather(instruction.sources);
-      return gathered || (shortened ? 'changed' : undefined);
-    });
-    return shortenPhisAndConditions(shader) || changed;
-  },
-};
+  visitorFor: (shader) => ({
+    rewrite: propagateInto,
+    finish: () => shortenPhisAndConditions(shader),
+  }),
+});
+
+function propagateInto(instruction: Instruction): Outcome {
+  if (instruction.kind === 'phi') return undefined;
+  const shortened = shortenSources(instruction);
+  if (instruction.kind === 'alu' && instruction.operation.name === 'mov') {
+    return instruction.sources[0];
+  }
+  const gathered = isVector(instruction) && gather(instruction, identitySwizzle(instruction.components));
+  return gathered || (shortened ? 'changed' : undefined);
+}
 
 function shortenSources({ sources }: Instruction): boolean {
   let changed = false;
@@ -51,13 +54,16 @@ function shortenPhisAndConditions(shader: Shader): boolean {
 
 function readThroughVector({ value, swizzle }: Source): Source | null {
   if (value.components === 1 || !isVector(value)) return null;
-  if (swizzle.length === 1) return value.sources[swizzle[0]];
-  return gather(swizzle.map((component) => value.sources[component]));
+  return swizzle.length === 1 ? value.sources[swizzle[0]] : gather(value, swizzle);
 }
 
-/** One source that reads all the scalars, if they are components of one value. */
-function gather(scalars: readonly Source[]): Source | null {
-  const { value } = scalars[0];
-  if (scalars.some((scalar) => scalar.value !== value)) return null;
-  return { value, swizzle: scalars.map((scalar) => scalar.swizzle[0]) };
+/** One source for these components of a vecN, if they all come from one value. */
+function gather({ sources }: Instruction, components: readonly number[]): Source | null {
+  const { value } = sources[components[0]];
+  const swizzle: number[] = [];
+  for (const component of components) {
+    if (sources[component].value !== value) return null;
+    swizzle.push(sources[component].swizzle[0]);
+  }
+  return { value, swizzle };
 }

@@ -1,14 +1,14 @@
 import { ifAfter } from '../../nir/control-flow';
-import type { Instruction, NirFunction } from '../../nir/shader';
+import type { Block, Instruction, NirFunction } from '../../nir/shader';
 import type { Pass } from '../pass';
 
 /** Required, because selectors take everything that they are given to be needed. */
 export const removeDeadCode: Pass = {
   name: 'dce',
   run({ entry, valueCount }) {
-    const needed = findNeeded(entry, valueCount);
+    const { needed, suspects } = findNeeded(entry, valueCount);
     let changed = false;
-    for (const { instructions } of entry.blocks) {
+    for (const { instructions } of suspects) {
       let kept = 0;
       for (const instruction of instructions) {
         if (needed[instruction.id]) instructions[kept++] = instruction;
@@ -22,24 +22,45 @@ export const removeDeadCode: Pass = {
   },
 };
 
-/** By id: whether an effect or a branch depends on the instruction. Cycles of phis do not count. */
-export function findNeeded(owner: NirFunction, valueCount: number): Uint8Array {
+interface Needs {
+  /** By id: whether an effect or a branch depends on the instruction. Cycles of phis do not count. */
+  readonly needed: Uint8Array;
+  /** The only blocks that may hold dead code. */
+  readonly suspects: readonly Block[];
+}
+
+/**
+ * A value comes before its readers, so one walk backwards settles it. The exception is what a loop's
+ * phis read from the back edge: the walk has passed that, and it is followed from there.
+ */
+export function findNeeded({ blocks }: NirFunction, valueCount: number): Needs {
   const needed = new Uint8Array(valueCount);
-  const pending: Instruction[] = [];
-  const need = (instruction: Instruction): void => {
-    if (needed[instruction.id]) return;
-    needed[instruction.id] = 1;
-    pending.push(instruction);
+  const passedOver = new Uint8Array(valueCount);
+  const suspects: Block[] = [];
+  const late: Instruction[] = [];
+  const need = (value: Instruction): void => {
+    if (!needed[value.id] && passedOver[value.id]) late.push(value);
+    needed[value.id] = 1;
   };
-  for (const block of owner.blocks) {
-    for (const instruction of block.instructions) if (hasEffect(instruction)) need(instruction);
+  for (const block of blocks.toReversed()) {
     const branch = ifAfter(block);
     if (branch) need(branch.condition.value);
+    const { instructions } = block;
+    for (let position = instructions.length - 1; position >= 0; position--) {
+      const user = instructions[position];
+      if (needed[user.id] || hasEffect(user)) {
+        needed[user.id] = 1;
+        for (const source of user.sources) need(source.value);
+      } else {
+        passedOver[user.id] = 1;
+        if (suspects.at(-1) !== block) suspects.push(block);
+      }
+    }
+    for (let user = late.pop(); user; user = late.pop()) {
+      for (const source of user.sources) need(source.value);
+    }
   }
-  for (let user = pending.pop(); user; user = pending.pop()) {
-    for (const source of user.sources) need(source.value);
-  }
-  return needed;
+  return { needed, suspects };
 }
 
 export function hasEffect(instruction: Instruction): boolean {

@@ -2,40 +2,44 @@ import { Builder } from '../../nir/edit/builder';
 import { lastBlock } from '../../nir/control-flow';
 import { fold } from '../../nir/edit/fold';
 import type { Rewriter } from '../../nir/edit/rewrite';
-import { insertAtStart, currentSource, rewriteInstructions } from '../../nir/edit/rewrite';
+import { insertAtStart, currentSource } from '../../nir/edit/rewrite';
 import { constantBits, isIntrinsic, isVector } from '../../nir/queries';
 import type { Shader, PhiInstruction, Source } from '../../nir/shader';
-import type { Pass, PassContext } from '../pass';
+import type { PassContext } from '../pass';
+import { localPass } from '../walk';
 import { readConstantData } from './arrays/constant-arrays';
 
-export const foldConstants: Pass = {
+export const foldConstants = localPass({
   name: 'const-fold',
   switch: { name: 'const-fold', help: 'Evaluate operations on constants', onByDefault: true },
-  run: (shader, context) => rewriteInstructions(shader, folderFor(shader, context)),
-};
+  visitorFor: (shader, context) => ({ rewrite: folderFor(shader, context) }),
+});
 
 /**
  * Also folds the phis after an if whose condition has become constant. Unrolling can leave hundreds of ifs
  * of which each decides the next, and without this every one would take a round of the middle end.
  */
-export const foldAlongBranches: Pass = {
+export const foldAlongBranches = localPass({
   name: 'const-fold-branches',
   switch: foldConstants.switch,
-  run(shader, context) {
+  visitorFor(shader, context) {
     const foldOther = folderFor(shader, context);
     // The constant in the arm does not dominate the phi's readers, so it is made again at the start.
     const atStart = new Builder(shader);
-    const changed = rewriteInstructions(shader, (instruction, builder) => {
+    const rewrite: Rewriter = (instruction, builder) => {
       if (instruction.kind !== 'phi') return foldOther(instruction, builder);
       const source = instruction.components === 1 && sourceOnTakenArm(instruction);
       const bits = source ? constantBits(source) : undefined;
       atStart.origin = instruction.origin;
       return bits === undefined ? undefined : atStart.constant([bits], instruction.bitSize);
-    });
-    insertAtStart(shader.entry.blocks[0], atStart.take());
-    return changed;
+    };
+    const finish = (): boolean => {
+      insertAtStart(shader.entry.blocks[0], atStart.take());
+      return false;
+    };
+    return { rewrite, finish };
   },
-};
+});
 
 function sourceOnTakenArm({
   sources,

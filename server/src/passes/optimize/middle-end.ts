@@ -1,7 +1,8 @@
 /** What a driver does to a shader before its back end gets it. */
 import { scalarize } from '../lower/scalarize';
 import { splitPhis } from '../lower/phis';
-import { untilStable, type PassGroup, type Switch, type SwitchedSteps } from '../pass';
+import type { PassGroup, Switch, SwitchedSteps } from '../pass';
+import { inOneWalk } from '../walk';
 import { removeTrivialPhis } from './trivial-phis';
 import { sinkValues, moveValues } from './motion/move-to-uses';
 import { mergeAccesses } from './memory/merge-accesses';
@@ -18,7 +19,7 @@ import { simplifyBranches } from './branches';
 import { packArrays } from './arrays/pack-arrays';
 import { splitArrays, selectFromArrays } from './arrays/local-arrays';
 import { moveConstantArrays } from './arrays/constant-arrays';
-import { simplifyEarly, simplifyLate } from './algebra/algebra';
+import { simplifyAlgebra, simplifyEarly, simplifyLate } from './algebra/algebra';
 import { foldSubgroupSize } from './subgroup-constants';
 
 export const optimize: Switch = {
@@ -27,19 +28,31 @@ export const optimize: Switch = {
   onByDefault: false,
 };
 
+/**
+ * Some rules of algebra ask whether a value has one reader. So before they run, one walk merges equal
+ * values and dead code is removed.
+ */
+const numberValues = inOneWalk(propagateCopies, foldAlongBranches, mergeCommonSubexpressions);
+const simplifyValues = inOneWalk(
+  propagateCopies,
+  foldAlongBranches,
+  simplifyEarly,
+  mergeCommonSubexpressions,
+);
+
 /** Each round unrolls one level of loops. */
 const mainLoop: PassGroup = {
   rounds: 16,
+  cleanUps: [numberValues, simplifyValues, removeDeadCode],
   untilStable: [
-    propagateCopies,
+    numberValues,
     removeTrivialPhis,
-    foldAlongBranches,
     simplifyBranches,
     moveConstantArrays,
     splitArrays,
-    mergeCommonSubexpressions,
     removeDeadCode,
-    simplifyEarly,
+    simplifyValues,
+    removeDeadCode,
     propagateConditions,
     flattenIfs,
     forwardStores,
@@ -67,19 +80,36 @@ export const earlyMiddleEnd: SwitchedSteps = {
 /** Stands for a target's `middleEndPasses`. */
 export const targetsMiddleEnd: SwitchedSteps = { switch: optimize, steps: [] };
 
-/** After that. */
+const numberLowered = inOneWalk(
+  propagateCopies,
+  foldConstants,
+  simplifyAlgebra,
+  mergeCommonSubexpressions,
+);
+const simplifyLowered = inOneWalk(
+  propagateCopies,
+  foldConstants,
+  simplifyLate,
+  mergeCommonSubexpressions,
+);
+
+/** After the operations that the target lacks are lowered. */
 export const lateMiddleEnd: SwitchedSteps = {
   switch: optimize,
   steps: [
-    untilStable(
-      removeDeadCode,
-      simplifyLate,
-      propagateCopies,
-      foldConstants,
-      mergeCommonSubexpressions,
-      simplifyBranches,
-      flattenIfs,
-    ),
+    {
+      rounds: 8,
+      cleanUps: [numberLowered, simplifyLowered, removeDeadCode],
+      untilStable: [
+        numberLowered,
+        removeTrivialPhis,
+        removeDeadCode,
+        simplifyLowered,
+        removeDeadCode,
+        simplifyBranches,
+        flattenIfs,
+      ],
+    },
     sinkValues,
     moveValues,
   ],

@@ -1,7 +1,8 @@
 /** The passes that apply the tables of rules. To add a rule, add a line to one of the tables. */
 import { isSelectable } from '../../lower/alu/selectable';
-import type { Pass, Switch } from '../../pass';
-import { applyRules, ruleTable } from './apply';
+import type { Switch } from '../../pass';
+import { type LocalPass, localPass } from '../../walk';
+import { ruleTable, ruleVisitor } from './apply';
 import { booleanRules } from './boolean-rules';
 import { floatRules } from './float-rules';
 import { identities } from './identities';
@@ -13,17 +14,17 @@ const middleEndRules = [...identities, ...integerRules, ...booleanRules, ...floa
 export const allRules: readonly AlgebraRule[] = [...middleEndRules, ...lateIntegerRules];
 
 /** For after `lower-alu`, when nothing that the target lacks may come back. */
-function onSelectable(rules: readonly AlgebraRule[]): Pass['run'] {
+function onSelectable(rules: readonly AlgebraRule[]): LocalPass['visitorFor'] {
   const table = ruleTable(rules);
   return (shader, { capabilities }) =>
-    applyRules(shader, table, (alu) => isSelectable(alu, capabilities));
+    ruleVisitor(shader, table, (alu) => isSelectable(alu, capabilities));
 }
 
-export const simplifyAlgebra: Pass = {
+export const simplifyAlgebra = localPass({
   name: 'algebra',
   switch: { name: 'algebra', help: 'Apply identities such as x * 1 = x', onByDefault: true },
-  run: onSelectable(identities),
-};
+  visitorFor: onSelectable(identities),
+});
 
 const simplify: Switch = {
   name: 'simplify',
@@ -33,14 +34,14 @@ const simplify: Switch = {
 
 const middleEndTable = ruleTable(middleEndRules);
 
-export const simplifyEarly: Pass = {
+export const simplifyEarly = localPass({
   name: 'simplify',
   switch: simplify,
-  run: (shader) => applyRules(shader, middleEndTable),
-};
+  visitorFor: (shader) => ruleVisitor(shader, middleEndTable),
+});
 
-export const simplifyLate: Pass = {
+export const simplifyLate = localPass({
   name: 'simplify-late',
   switch: simplify,
-  run: onSelectable(allRules),
-};
+  visitorFor: onSelectable(allRules),
+});

@@ -1,13 +1,14 @@
 /** Applies a table of rules to a shader. */
-import type { Builder } from '../../../nir/edit/builder';
+import { type Builder, spread } from '../../../nir/edit/builder';
 import { foldingAlu } from '../../../nir/edit/fold';
-import { rewriteInstructions, selectComponents } from '../../../nir/edit/rewrite';
+import { type Rewriter, selectComponents } from '../../../nir/edit/rewrite';
 import { constantBits, countUses, sameSource } from '../../../nir/queries';
 import type { AluInstruction, Instruction, Shader, ShaderInfo, Source } from '../../../nir/shader';
 import { upperBound } from '../../../nir/upper-bound';
 import { aluOperations } from '../../../ops/alu';
 import { floatToBits, integerToBits } from '../../../ops/bits';
 import type { AluOperation, Bits, BitSize } from '../../../ops/operation';
+import { type Visitor, walk } from '../../walk';
 import type { AlgebraRule, Expression, Known, OperationPattern } from './rule';
 
 interface TableRow {
@@ -16,69 +17,69 @@ interface TableRow {
   readonly marks: number;
 }
 
-export type RuleTable = ReadonlyMap<AluOperation, readonly TableRow[]>;
+/** By the number of the operation that a rule's pattern starts with. */
+export type RuleTable = readonly (readonly TableRow[])[];
 
 /**
  * Most rules fail at the first look, because no operand is the constant or the operation that they want.
  * So each of those has a bit, its mark, and one comparison turns such a rule away. Operations share the bits.
  */
 const CONSTANT_MARK = 1;
-const operationMarks = new Map<unknown, number>(
-  [...aluOperations.values()].map((operation, at) => [operation, 2 << (at % 29)]),
-);
+const ZERO_MARK = 2;
+const markOf = ({ number }: AluOperation): number => 4 << (number % 28);
 
 function markWantedBy(operand: Expression): number {
-  if (operand.kind === 'operation') return operationMarks.get(operand.operation)!;
-  const isConstant =
-    operand.kind === 'literal' || (operand.kind === 'variable' && operand.constant);
-  return isConstant ? CONSTANT_MARK : 0;
+  if (operand.kind === 'operation') return markOf(operand.operation);
+  if (operand.kind === 'literal') return Object.is(operand.value, 0) ? ZERO_MARK : CONSTANT_MARK;
+  return operand.kind === 'variable' && operand.constant ? CONSTANT_MARK : 0;
 }
 
 function marksOfOperands({ sources }: Instruction): number {
   let marks = 0;
-  for (const { value } of sources) {
-    if (value.kind === 'constant') marks |= CONSTANT_MARK;
-    else if (value.kind === 'alu') marks |= operationMarks.get(value.operation)!;
+  for (const { value, swizzle } of sources) {
+    if (value.kind === 'alu') marks |= markOf(value.operation);
+    else if (value.kind === 'constant') {
+      marks |= value.detail[swizzle[0]] ? CONSTANT_MARK : CONSTANT_MARK | ZERO_MARK;
+    }
   }
   return marks;
 }
 
 /** An earlier rule is tried first. */
 export function ruleTable(rules: readonly AlgebraRule[]): RuleTable {
-  const table = new Map<AluOperation, TableRow[]>();
+  const table = Array.from(aluOperations, (): TableRow[] => []);
   for (const rule of rules) {
     const { operation, operands } = rule.pattern;
     const marks = operands.reduce((all, operand) => all | markWantedBy(operand), 0);
-    table.set(operation, [...(table.get(operation) ?? []), { rule, marks }]);
+    table[operation.number].push({ rule, marks });
   }
   return table;
 }
 
+export function applyRules(shader: Shader, table: RuleTable): boolean {
+  return walk(shader, [ruleVisitor(shader, table)]);
+}
+
 /** A rule fires only if `mayEmit` takes every operation that it would leave behind. */
-export function applyRules(
+export function ruleVisitor(
   shader: Shader,
   table: RuleTable,
   mayEmit: (alu: AluInstruction) => boolean = () => true,
-): boolean {
+): Visitor {
   const matcher = new Matcher(shader);
-  return rewriteInstructions(
-    shader,
-    (instruction, builder) => {
-      const rows = instruction.kind === 'alu' ? table.get(instruction.operation) : undefined;
-      if (!rows) return undefined;
-      const absent = ~marksOfOperands(instruction);
-      for (const { rule, marks } of rows) {
-        if (marks & absent || !matcher.matches(rule, instruction as AluInstruction)) continue;
-        const result = matcher.replace(rule, instruction as AluInstruction, builder);
-        if (builder.emitted.every((added) => added.kind !== 'alu' || mayEmit(added))) {
-          return matcher.handOverUses(instruction, result);
-        }
-        builder.take();
-      }
-      return undefined;
-    },
-    { revisit: true },
-  );
+  const isAllowed = (added: Instruction): boolean => added.kind !== 'alu' || mayEmit(added);
+  const rewrite: Rewriter = (alu, builder) => {
+    if (alu.kind !== 'alu') return undefined;
+    const absent = ~marksOfOperands(alu);
+    for (const { rule, marks } of table[alu.operation.number]) {
+      if (marks & absent || !matcher.matches(rule, alu)) continue;
+      const result = matcher.replace(rule, alu, builder);
+      if (builder.emitted.every(isAllowed)) return matcher.handOverUses(alu, result);
+      builder.take();
+    }
+    return undefined;
+  };
+  return { rewrite };
 }
 
 function bitsOfLiteral(
@@ -118,12 +119,7 @@ class Matcher {
     builder: Builder,
   ): Source {
     builder.exact = this.hasExactPart;
-    const { value, swizzle } = this.build(replacement, bitSize, builder);
-    return {
-      value,
-      swizzle:
-        swizzle.length === components ? swizzle : new Array<number>(components).fill(swizzle[0]),
-    };
+    return spread(this.build(replacement, bitSize, builder), components);
   }
 
   handOverUses({ id }: Instruction, result: Source): Source {

@@ -1,0 +1,63 @@
+/** Runs a list of passes, skipping those that can have nothing to do. */
+import type { Shader } from '../nir/shader';
+import {
+  isOn,
+  partsOf,
+  type Pass,
+  type PassContext,
+  type PassGroup,
+  type PassStep,
+} from './pass';
+
+/** Runs the passes that are required or switched on, calling `afterPass` after each turn of one. */
+export function runPasses(
+  shader: Shader,
+  steps: readonly PassStep[],
+  context: PassContext,
+  afterPass?: (pass: Pass) => void,
+): void {
+  /** The passes and groups that have nothing to do in the shader as it now stands. */
+  const idle = new Set<Pass | PassGroup>();
+  const mayHaveWork = (pass: Pass): boolean =>
+    !idle.has(pass) && (!pass.needs || shader.kinds.has(pass.needs));
+  const run = (pass: Pass): boolean => {
+    if (!isOn(pass, context)) return false;
+    const changed = mayHaveWork(pass) && pass.run(shader, context);
+    if (changed) idle.clear();
+    else idle.add(pass);
+    afterPass?.(pass);
+    return changed;
+  };
+  const runStep = (step: PassStep): void => {
+    if ('steps' in step) (isOn(step, context) ? step.steps : step.otherwise)?.forEach(runStep);
+    else if (!('untilStable' in step)) run(step);
+    else if (!idle.has(step) && runUntilStable(step, run)) idle.add(step);
+  };
+  steps.forEach(runStep);
+}
+
+/**
+ * A pass leaves nothing for itself to do, so its change makes only the others due again. Returns false
+ * if the rounds ran out first.
+ */
+function runUntilStable(
+  { untilStable: passes, rounds, cleanUps = [] }: PassGroup,
+  run: (pass: Pass) => boolean,
+): boolean {
+  let due = passes.map(() => true);
+  for (let turn = 0; due.includes(true) && turn < rounds * passes.length; turn++) {
+    const position = turn % passes.length;
+    if (!due[position]) continue;
+    const pass = passes[position];
+    const changed = run(pass);
+    due = passes.map((other, at) => {
+      if (at === position || (pass.parts && doesAllOf(pass, other))) return false;
+      return due[at] || (changed && !(cleanUps.includes(pass) && cleanUps.includes(other)));
+    });
+  }
+  return !due.includes(true);
+}
+
+function doesAllOf(pass: Pass, other: Pass): boolean {
+  return partsOf(other).every((part) => partsOf(pass).includes(part));
+}
