@@ -28,9 +28,12 @@ export function valuesWritten(table: InstructionTable, id: InstructionId): Value
 }
 
 function valuesBetween(table: InstructionTable, first: Cell, end: Cell): ValueId[] {
-  const values: ValueId[] = [];
-  for (let cell = first; cell < end; cell++) {
-    if (table.value(cell) !== PADDING) values.push(table.value(cell));
+  // An array that grows by `push` takes room for seventeen, and most of these hold one or two.
+  let count = 0;
+  for (let cell = first; cell < end; cell++) if (table.value(cell) !== PADDING) count++;
+  const values = new Array<ValueId>(count);
+  for (let cell = first, at = 0; cell < end; cell++) {
+    if (table.value(cell) !== PADDING) values[at++] = table.value(cell);
   }
   return values;
 }

@@ -40,6 +40,8 @@ type Queues = Record<Counter | 'stores', number[]>;
 
 const queueNames = ['vmcnt', 'lgkmcnt', 'stores'] as const;
 
+const idle: Readonly<Queues> = { vmcnt: [], lgkmcnt: [], stores: [] };
+
 /** A counter holds no more, and a further access waits for the oldest. */
 const mostInFlight = 63;
 
@@ -72,79 +74,86 @@ class Player {
   play({ instructions }: LaidBlock, weight: number, entering: Queues): Queues {
     const start = this.clock.cycle;
     this.weight = weight;
-    this.queues = mapQueues(entering, (cycle) => cycle + start);
+    this.queues = shifted(entering, start);
     for (const instruction of instructions) this.issue(instruction);
     const end = this.clock.cycle;
     this.latency += weight * (end - start);
-    return mapQueues(this.queues, (cycle) => cycle - end);
+    return shifted(this.queues, -end);
   }
 
   private issue(instruction: MachineInstruction): void {
     const row = rowOf(instruction);
-    if (row.family === 'note') return;
+    const { family } = row;
+    if (family === 'note') return;
     const { results, sources } = instruction;
-    const counter = counterOf[row.family];
+    const counter = counterOf.get(family);
     const queue = counter === 'vmcnt' && results.length === 0 ? 'stores' : counter;
     if (queue) this.waitFor(queue, mostInFlight - 1);
     else this.waitAsTold(instruction);
     let ready = 0;
     for (const source of sources) {
-      this.forPlaces(source, (place) => (ready = Math.max(ready, this.readyAt[place])));
+      const first = firstPlaceOf(source);
+      for (let word = wordsOf(source) - 1; word >= 0; word--) {
+        ready = Math.max(ready, this.readyAt[first + word]);
+      }
     }
     const timing = timingOf(row);
     const done = this.clock.issue(timing, ready);
-    for (const result of results) this.forPlaces(result, (place) => (this.readyAt[place] = done));
-    for (const [unit, cycles] of timing.holds) {
+    for (const result of results) {
+      const first = firstPlaceOf(result);
+      for (let word = wordsOf(result) - 1; word >= 0; word--) this.readyAt[first + word] = done;
+    }
+    for (const { unit, cycles } of timing.holds) {
       this.busy[unit] += this.weight * cycles * this.clock.issuesOf(timing);
     }
     if (queue) this.queues[queue].push(this.clock.cycle + cyclesInMemory(instruction));
-    if (row.family === 'exp') this.queues.stores.push(this.clock.cycle + memoryCycles.export);
+    if (family === 'exp') this.queues.stores.push(this.clock.cycle + memoryCycles.export);
   }
 
   private waitAsTold({ operation, detail }: MachineInstruction): void {
     if (operation === waitForStores) this.waitFor('stores', 0);
     if (operation === endProgram) for (const name of queueNames) this.waitFor(name, 0);
     if (operation !== wait) return;
-    for (const [counter, left] of Object.entries(detail as WaitCounts)) {
-      this.waitFor(counter as Counter, left);
-    }
+    const { vmcnt = Infinity, lgkmcnt = Infinity } = detail as WaitCounts;
+    this.waitFor('vmcnt', vmcnt);
+    this.waitFor('lgkmcnt', lgkmcnt);
   }
 
   private waitFor(name: keyof Queues, left: number): void {
     const queue = this.queues[name];
     if (queue.length <= left) return;
-    const done = Math.max(this.clock.cycle, ...queue.splice(0, queue.length - left));
+    let done = this.clock.cycle;
+    while (queue.length > left) done = Math.max(done, queue.shift()!);
     this.waitingForMemory += this.weight * (done - this.clock.cycle);
     this.clock.cycle = done;
   }
 
-  private forPlaces(
-    { kind, file, register, size, bits }: Operand,
-    visit: (place: number) => void,
-  ): void {
-    if (kind === 'special') return visit(vectorRegisters + scalarRegisters + bits);
-    if (kind !== 'register') return;
-    for (let word = 0; word < size; word++) {
-      visit((file === VECTOR ? 0 : vectorRegisters) + register + word);
-    }
   }
+
+/** Where an operand starts in `readyAt`. */
+function firstPlaceOf({ kind, file, register, bits }: Operand): number {
+  if (kind === 'special') return vectorRegisters + scalarRegisters + bits;
+  return file === VECTOR ? register : vectorRegisters + register;
 }
 
-function mapQueues({ vmcnt, lgkmcnt, stores }: Queues, change: (cycle: number) => number): Queues {
-  return { vmcnt: vmcnt.map(change), lgkmcnt: lgkmcnt.map(change), stores: stores.map(change) };
+function wordsOf({ kind, size }: Operand): number {
+  return kind === 'register' ? size : Number(kind === 'special');
 }
 
-/** The later of each two accesses, counted from the newest. */
-function joinQueues(first: Queues, second: Queues): Queues {
-  const join = (name: keyof Queues): number[] => {
-    const [longer, shorter] = [first[name], second[name]].sort(
-      (one, other) => other.length - one.length,
-    );
-    return longer.map((cycle, index) =>
-      Math.max(cycle, shorter[index - longer.length + shorter.length] ?? 0),
-    );
-  };
-  return { vmcnt: join('vmcnt'), lgkmcnt: join('lgkmcnt'), stores: join('stores') };
+function shifted({ vmcnt, lgkmcnt, stores }: Queues, cycles: number): Queues {
+  const shift = (cycle: number): number => cycle + cycles;
+  return { vmcnt: vmcnt.map(shift), lgkmcnt: lgkmcnt.map(shift), stores: stores.map(shift) };
+}
+
+/** The later of each two accesses, counted from the newest. The cycles of `added` count by their `share`. */
+function joinQueue(known: readonly number[], added: readonly number[], share: number): number[] {
+  const joined: number[] = [];
+  for (let age = Math.max(known.length, added.length); age > 0; age--) {
+    const one = age <= known.length ? known[known.length - age] : 0;
+    const other = age <= added.length ? added[added.length - age] * share : 0;
+    joined.push(Math.max(one, other));
+  }
+  return joined;
 }
 
 function playBlocks({ blocks, facts }: TimedCode, player: Player): void {
@@ -152,21 +161,20 @@ function playBlocks({ blocks, facts }: TimedCode, player: Player): void {
     blocks.map(({ id, loopDepth }) => [id, facts.blockWeights[id] * loopWeight(loopDepth)]),
   );
   const entering = new Map<number, Queues>();
-  const idle: Queues = { vmcnt: [], lgkmcnt: [], stores: [] };
   for (const block of blocks) {
     const weight = weights.get(block.id)!;
     const leaving = player.play(block, weight, entering.get(block.id) ?? idle);
     entering.delete(block.id);
-    for (const successor of block.successors.filter((id) => id > block.id)) {
+    for (const successor of block.successors) {
+      if (successor <= block.id) continue;
       // A block that runs more often than this one waits for these accesses on only some of its runs.
       const share = Math.min(1, weight / weights.get(successor)!);
-      entering.set(
-        successor,
-        joinQueues(
-          entering.get(successor) ?? idle,
-          mapQueues(leaving, (cycle) => cycle * share),
-        ),
-      );
+      const known = entering.get(successor) ?? idle;
+      entering.set(successor, {
+        vmcnt: joinQueue(known.vmcnt, leaving.vmcnt, share),
+        lgkmcnt: joinQueue(known.lgkmcnt, leaving.lgkmcnt, share),
+        stores: joinQueue(known.stores, leaving.stores, share),
+      });
     }
   }
 }

@@ -12,13 +12,13 @@ import { isVectorMemory } from '../isa/timing';
 import type { Counter } from '../isa/wave-state';
 import type { LaidBlock } from './layout';
 
-export const counterOf: Partial<Record<Family, Counter>> = {
-  smem: 'lgkmcnt',
-  ds: 'lgkmcnt',
-  mubuf: 'vmcnt',
-  flat: 'vmcnt',
-  mimg: 'vmcnt',
-};
+export const counterOf: ReadonlyMap<Family, Counter> = new Map([
+  ['smem', 'lgkmcnt'],
+  ['ds', 'lgkmcnt'],
+  ['mubuf', 'vmcnt'],
+  ['flat', 'vmcnt'],
+  ['mimg', 'vmcnt'],
+]);
 
 /** The highest count that a wait can name. */
 const mostLeft = 62;
@@ -48,9 +48,13 @@ class Accesses {
   resume(awaited: Awaited): void {
     this.done = this.needed = this.issued;
     this.issued += mostLeft + 1;
-    for (const [place, later] of awaited) this.lastInto[place] = this.issued - later;
-    this.awaiting = [...awaited.keys()];
-    this.queues.clear();
+    this.awaiting = [];
+    if (this.queues.size > 0) this.queues.clear();
+    if (awaited.size === 0) return;
+    awaited.forEach((later, place) => {
+      this.lastInto[place] = this.issued - later;
+      this.awaiting.push(place);
+    });
   }
 
   /** Ends a block, adding what is in flight to what a successor knows. */
@@ -74,9 +78,12 @@ class Accesses {
     }
   }
 
+  get isIdle(): boolean {
+    return this.lastInto[LATEST] <= this.done;
+  }
+
   /** A load that writes the operands need not wait for an earlier one in its own queue. */
   need(operands: readonly Operand[], queue: string | null = null): void {
-    if (this.lastInto[LATEST] <= this.done) return;
     for (const operand of operands) {
       if (operand.kind !== 'register') continue;
       for (let place = placeOf(operand); place < placeOf(operand) + operand.size; place++) {
@@ -158,15 +165,17 @@ class WaitInserter {
       ({ operation }) => operation.effect === 'terminator',
     );
     const bodyEnd = firstBranch < 0 ? instructions.length : firstBranch;
-    instructions.slice(0, bodyEnd).forEach((instruction) => this.add(instruction));
-    for (const header of successors.filter((successor) => isLast && successor <= id)) {
+    for (let position = 0; position < bodyEnd; position++) this.add(instructions[position]);
+    for (const header of successors) {
+      if (!isLast || header > id) continue;
       const { vmcnt, lgkmcnt } = this.entering.get(header)!;
       this.accesses.vmcnt.needUnexpected(vmcnt);
       this.accesses.lgkmcnt.needUnexpected(lgkmcnt);
     }
     this.settle(instructions.at(-1)?.origin ?? origin);
     for (const successor of successors) this.handOn(successor);
-    return this.output.concat(instructions.slice(bodyEnd));
+    for (let at = bodyEnd; at < instructions.length; at++) this.output.push(instructions[at]);
+    return this.output;
   }
 
   private enter(id: number): void {
@@ -186,19 +195,21 @@ class WaitInserter {
   }
 
   private add(instruction: MachineInstruction): void {
-    const { operation, results, sources, origin, detail } = instruction;
+    const { operation, origin, detail } = instruction;
     if (operation === fence) return this.addFence(detail as FenceDetail, origin);
-    const queue = queueOf(instruction);
-    for (const counter of this.both) {
-      counter.need(sources);
-      counter.need(results, queue);
+    const counter = counterOf.get(rowOf(instruction).family);
+    const queue = counter ? queueOf(instruction) : null;
+    for (const accesses of this.both) {
+      if (accesses.isIdle) continue;
+      accesses.need(instruction.sources);
+      accesses.need(instruction.results, queue);
     }
     this.settle(origin);
     this.output.push(instruction);
-    const counter = counterOf[rowOf(instruction).family];
+    if (!counter) return;
     // Stores to memory have a counter of their own.
-    if (counter === 'vmcnt' && results.length === 0) this.hasStores = true;
-    else if (counter) this.accesses[counter].issue(results[0], queue);
+    if (counter === 'vmcnt' && instruction.results.length === 0) this.hasStores = true;
+    else this.accesses[counter].issue(instruction.results[0], queue);
   }
 
   private addFence({ shared, memory }: FenceDetail, origin: Origin): void {
@@ -211,12 +222,12 @@ class WaitInserter {
   }
 
   private settle(origin: Origin): void {
-    const [vmcnt, lgkmcnt] = [this.accesses.vmcnt.settle(), this.accesses.lgkmcnt.settle()];
+    const vmcnt = this.accesses.vmcnt.settle();
+    const lgkmcnt = this.accesses.lgkmcnt.settle();
     if (vmcnt === null && lgkmcnt === null) return;
-    const counts: WaitCounts = {
-      ...(vmcnt !== null && { vmcnt }),
-      ...(lgkmcnt !== null && { lgkmcnt }),
-    };
+    const counts: WaitCounts = {};
+    if (vmcnt !== null) counts.vmcnt = vmcnt;
+    if (lgkmcnt !== null) counts.lgkmcnt = lgkmcnt;
     this.output.push(createInstruction(wait, [], [], origin, 0, counts));
   }
 }

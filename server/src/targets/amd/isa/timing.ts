@@ -19,7 +19,7 @@ export enum Unit {
 export interface Timing {
   /** Cycles from its issue to its result. A load's result is waited for instead. */
   readonly latency: number;
-  readonly holds: readonly (readonly [Unit, cycles: number])[];
+  readonly holds: readonly { readonly unit: Unit; readonly cycles: number }[];
   /** A wave64 issues it twice, for 32 lanes each. */
   readonly isPerLane: boolean;
 }
@@ -29,10 +29,10 @@ const onVectorUnit = (latency: number, vector: number, complex = 0): Timing => (
   holds:
     complex > 0
       ? [
-          [Unit.Vector, vector],
-          [Unit.Complex, complex],
+          { unit: Unit.Vector, cycles: vector },
+          { unit: Unit.Complex, cycles: complex },
         ]
-      : [[Unit.Vector, vector]],
+      : [{ unit: Unit.Vector, cycles: vector }],
   isPerLane: true,
 });
 
@@ -47,7 +47,7 @@ const byRate: Readonly<Record<Rate, Timing>> = {
 
 const onUnit = (unit: Unit, isPerLane: boolean, latency = 0, cycles = 1): Timing => ({
   latency,
-  holds: [[unit, cycles]],
+  holds: [{ unit, cycles }],
   isPerLane,
 });
 
@@ -56,29 +56,30 @@ const memory = onUnit(Unit.Memory, true);
 const branch = onUnit(Unit.Branch, false, 0, 3);
 const bookkeeping: Timing = { latency: 0, holds: [], isPerLane: false };
 
-const byFamily: Partial<Record<Family, Timing>> = {
-  salu: scalar,
-  macro: scalar,
-  smem: onUnit(Unit.Scalar, false),
-  sopp: bookkeeping,
-  note: bookkeeping,
-  ds: onUnit(Unit.Shared, true),
-  exp: onUnit(Unit.Export, true),
-  mubuf: memory,
-  flat: memory,
-  mimg: memory,
-};
+const byFamily = new Map<Family, Timing>([
+  ['salu', scalar],
+  ['macro', scalar],
+  ['smem', onUnit(Unit.Scalar, false)],
+  ['sopp', bookkeeping],
+  ['note', bookkeeping],
+  ['ds', onUnit(Unit.Shared, true)],
+  ['exp', onUnit(Unit.Export, true)],
+  ['mubuf', memory],
+  ['flat', memory],
+  ['mimg', memory],
+]);
 
 /** An unknown operation counts as one of the vector unit. */
-export function timingOf({ family, rate, name }: Row): Timing {
-  if (family === 'sopp' && name.includes('branch')) return branch;
-  return rate ? byRate[rate] : (byFamily[family] ?? fullRate);
+export function timingOf(row: Row): Timing {
+  const { family, rate } = row;
+  if (family === 'sopp' && row.name.includes('branch')) return branch;
+  return rate ? byRate[rate] : (byFamily.get(family) ?? fullRate);
 }
 
 /** Cycles until a memory instruction is done. A scalar load is `cached` when it has a fixed place. */
 export const memoryCycles = { vector: 320, shared: 20, export: 16, cached: 30, scalar: 200 };
 
-export function isVectorMemory({ family }: Row): boolean {
+export function isVectorMemory({ family }: Pick<Row, 'family'>): boolean {
   return family === 'mubuf' || family === 'flat' || family === 'mimg';
 }
 
@@ -98,10 +99,9 @@ export class Clock {
 
   /** The first cycle at which an instruction whose sources are there at `ready` can start. */
   earliest({ holds }: Timing, ready: number): number {
-    return holds.reduce(
-      (cycle, [unit]) => Math.max(cycle, this.freeAt[unit]),
-      Math.max(this.cycle, ready),
-    );
+    let cycle = Math.max(this.cycle, ready);
+    for (const { unit } of holds) cycle = Math.max(cycle, this.freeAt[unit]);
+    return cycle;
   }
 
   issuesOf({ isPerLane }: Timing): number {
@@ -112,7 +112,7 @@ export class Clock {
   issue(timing: Timing, ready: number): number {
     for (let half = this.issuesOf(timing); half > 0; half--) {
       const start = this.earliest(timing, ready);
-      for (const [unit, cycles] of timing.holds) this.freeAt[unit] = start + cycles;
+      for (const { unit, cycles } of timing.holds) this.freeAt[unit] = start + cycles;
       this.cycle = start + 1;
     }
     return this.cycle - 1 + timing.latency;

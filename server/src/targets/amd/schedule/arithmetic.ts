@@ -3,54 +3,79 @@
  * allocation, which has spread the values over all the registers that cost no occupancy. Our
  * allocators pack them, so here it comes first, and may use those same registers.
  */
-import type { ValueId } from '../../../machine/program';
 import { counterOf } from '../finish/waits';
-import type { Row } from '../isa/row';
-import { Clock, isVectorMemory, memoryCycles, timingOf } from '../isa/timing';
-import type { BlockOrder } from './block-order';
-import { type OrderNode, type PerFile } from './block-order';
+import { Clock, isVectorMemory, memoryCycles } from '../isa/timing';
+import type { BlockOrder, OrderNode, PerFile } from './block-order';
 import { Obstacles } from './obstacles';
 
 /** How many instructions ahead it looks. */
 const window = 16;
 
-const isAccess = ({ row }: OrderNode): boolean =>
-  counterOf[row.family] !== undefined || row.family === 'exp';
+const accessFamilies = new Set([...counterOf.keys(), 'exp']);
 
-function cyclesToResult(row: Row): number {
-  if (row.family === 'smem') return memoryCycles.cached;
-  if (row.family === 'ds') return memoryCycles.shared;
-  return isVectorMemory(row) ? memoryCycles.vector : 0;
+function cyclesToResult(node: OrderNode): number {
+  if (node.family === 'smem') return memoryCycles.cached;
+  if (node.family === 'ds') return memoryCycles.shared;
+  return isVectorMemory(node) ? memoryCycles.vector : 0;
 }
 
-export function interleaveArithmetic(order: BlockOrder, limits: PerFile, issues: number): void {
-  const { nodes } = order;
-  const clock = new Clock(issues);
-  const readyAt = new Map<ValueId, number>();
-  const sourcesReady = ({ reads }: OrderNode): number =>
-    reads.reduce((cycle, value) => Math.max(cycle, readyAt.get(value) ?? 0), 0);
-  const startOf = (node: OrderNode): number =>
-    clock.earliest(timingOf(node.row), sourcesReady(node));
+export class Interleaver {
+  private readonly clock: Clock;
+  private readonly readyAt: Int32Array;
+
+  constructor(
+    private readonly order: BlockOrder,
+    private readonly limits: PerFile,
+    issues: number,
+  ) {
+    this.clock = new Clock(issues);
+    this.readyAt = order.notes.readyAt;
+  }
+
+  run(): void {
+    const { order, clock, readyAt } = this;
+    const { nodes } = order;
+    for (let position = 0; position < nodes.length; position++) {
+      const node = this.soonestFrom(position);
+      if (node.position > position) {
+        const moved = nodes.slice(position, node.position + 1).copyWithin(1, 0);
+        moved[0] = node;
+        order.reorder(position, moved);
+      }
+      const done = clock.issue(node.timing, this.sourcesReady(node)) + cyclesToResult(node);
+      for (const value of node.writes) readyAt[value] = done;
+    }
+    for (const { writes } of nodes) for (const value of writes) readyAt[value] = 0;
+  }
 
   /** Accesses stay where the load scheduler put them, so the search ends at one. */
-  function soonestFrom(position: number): OrderNode {
-    const passed = new Obstacles(order, limits);
+  private soonestFrom(position: number): OrderNode {
+    const { nodes } = this.order;
+    const end = Math.min(nodes.length, position + window);
     let best = nodes[position];
-    for (const node of nodes.slice(position, position + window)) {
-      if (isAccess(node) || startOf(best) === clock.cycle) break;
-      const isBetter = startOf(node) < startOf(best) && !passed.blocks(node);
-      if (isBetter && passed.hasRoomFor(passed.costOfRising(node))) best = node;
+    let soonest = this.startOf(best);
+    if (soonest === this.clock.cycle) return best;
+    const passed = new Obstacles(this.order, this.limits);
+    for (let at = position; at < end && soonest > this.clock.cycle; at++) {
+      const node = nodes[at];
+      if (accessFamilies.has(node.family)) break;
+      const start = passed.blocks(node) ? soonest : this.startOf(node);
+      if (start < soonest && passed.hasRoomFor(passed.costOfRising(node))) {
+        best = node;
+        soonest = start;
+      }
       passed.add(node);
     }
     return best;
   }
 
-  for (let position = 0; position < nodes.length; position++) {
-    const node = startOf(nodes[position]) === clock.cycle ? nodes[position] : soonestFrom(position);
-    if (node.position > position) {
-      order.reorder(position, [node, ...nodes.slice(position, node.position)]);
-    }
-    const done = clock.issue(timingOf(node.row), sourcesReady(node)) + cyclesToResult(node.row);
-    for (const value of node.writes) readyAt.set(value, done);
+  private startOf(node: OrderNode): number {
+    return this.clock.earliest(node.timing, this.sourcesReady(node));
+  }
+
+  private sourcesReady({ reads }: OrderNode): number {
+    let cycle = 0;
+    for (const value of reads) cycle = Math.max(cycle, this.readyAt[value]);
+    return cycle;
   }
 }

@@ -4,8 +4,8 @@ import type { LatencyScheduler, RegisterLimits, TargetContext } from '../../../m
 import { SCALAR, scalarRegisters, VECTOR, type WaveSize, waveSizeOf } from '../hardware';
 import { issuesPerInstruction } from '../isa/timing';
 import { inWholeWorkgroups, registersFor, vectorFile } from '../occupancy';
-import { interleaveArithmetic } from './arithmetic';
-import { BlockOrder, type PerFile } from './block-order';
+import { Interleaver } from './arithmetic';
+import { BlockOrder, type PerFile, ValueNotes } from './block-order';
 import { LoadScheduler } from './loads';
 
 export const hideLatency: LatencyScheduler = {
@@ -22,18 +22,24 @@ export const hideLatency: LatencyScheduler = {
   run(program, analyses, limits, context) {
     const waveSize = waveSizeOf(context);
     const setAside = limits.reserved + spilledScalarRegisters(analyses, waveSize);
-    const limitsAt = (waves: number): PerFile => [
-      Math.min(limits.budget, registersFor(Math.max(1, waves), waveSize)) - setAside - spare,
-      scalarRegisters - spare,
-    ];
+    const limitsAt = (waves: number): PerFile => ({
+      vector: Math.min(limits.budget, registersFor(Math.max(1, waves), waveSize)) - setAside - spare,
+      scalar: scalarRegisters - spare,
+    });
     const waves = wavesToKeep(analyses[VECTOR]!.demand.peak + setAside, limits, context);
     const blocks = program.blocks.filter(({ instructions }) => instructions.length > 1);
-    const orders = blocks.map((block) => new BlockOrder(program, block, analyses));
-    for (const order of orders) new LoadScheduler(order, limitsAt(waves), waves).run();
-    const wavesLeft = limits.warps(peakOf(orders) + setAside);
+    const notes = new ValueNotes(program.values.count);
+    const forLoads = limitsAt(waves);
+    const orders = blocks.map((block) => {
+      const order = new BlockOrder(program, block, analyses, notes);
+      new LoadScheduler(order, forLoads, waves).run();
+      return order;
+    });
+    const forArithmetic = limitsAt(limits.warps(peakOf(orders) + setAside));
     const issues = issuesPerInstruction(context.info, waveSize);
     orders.forEach((order, index) => {
-      interleaveArithmetic(order, limitsAt(wavesLeft), issues);
+      order.enter();
+      new Interleaver(order, forArithmetic, issues).run();
       blocks[index].instructions = order.nodes.map(({ id }) => id);
     });
   },
@@ -62,7 +68,7 @@ function spilledScalarRegisters(analyses: FileAnalyses, waveSize: WaveSize): num
 
 function peakOf(orders: readonly BlockOrder[]): number {
   return orders.reduce(
-    (peak, { nodes }) => nodes.reduce((most, { demand }) => Math.max(most, demand[VECTOR]), peak),
+    (peak, { nodes }) => nodes.reduce((most, { demand }) => Math.max(most, demand.vector), peak),
     0,
   );
 }

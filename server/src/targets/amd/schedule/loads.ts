@@ -4,8 +4,7 @@
  */
 import { longestClause } from '../finish/clauses';
 import { isVectorMemory } from '../isa/timing';
-import type { BlockOrder } from './block-order';
-import { type OrderNode, type PerFile } from './block-order';
+import type { BlockOrder, OrderNode, PerFile } from './block-order';
 import { Obstacles } from './obstacles';
 
 /** How far the search for work goes from a load, and how many instructions it moves. */
@@ -13,26 +12,30 @@ interface Reach {
   readonly window: number;
   readonly moves: number;
   /** Whether the search above the load ends at a node. */
-  readonly stopsAt: (node: OrderNode, load: OrderNode) => boolean;
+  readonly stopsAt: (node: OrderNode) => boolean;
 }
 
-const isMemory = ({ row }: OrderNode): boolean => row.family === 'smem' || isVectorMemory(row);
-const isVectorLoad = ({ row, writes }: OrderNode): boolean =>
-  isVectorMemory(row) && writes.length > 0;
+const isMemory = (node: OrderNode): boolean => node.family === 'smem' || isVectorMemory(node);
+const isVectorLoad = (node: OrderNode): boolean => isVectorMemory(node) && node.writes.length > 0;
+const isLoad = (node: OrderNode): boolean =>
+  (isMemory(node) || node.family === 'ds') && node.writes.length > 0 && node.effect !== 'barrier';
+
+function readsResultOf(load: OrderNode, { reads }: OrderNode): boolean {
+  for (const result of load.writes) for (const value of reads) if (value === result) return true;
+  return false;
+}
 
 /** With more waves to cover its stalls, a wave needs less distance to its loads. */
-function reachFor({ row, writes }: OrderNode, waves: number): Reach | null {
-  if (writes.length === 0 || row.effect === 'barrier') return null;
-  if (isVectorMemory(row)) {
+function reachFor(load: OrderNode, waves: number): Reach {
+  if (isVectorMemory(load)) {
     return { window: 1024 - 32 * waves, moves: 256 - 8 * waves, stopsAt: () => false };
   }
-  if (row.family === 'ds') return { window: 64, moves: 32, stopsAt: isMemory };
-  if (row.family !== 'smem') return null;
+  if (load.family === 'ds') return { window: 64, moves: 32, stopsAt: isMemory };
   // A descriptor may pass the vector loads just above it, so that its own reader can join them.
-  const stopsAt = (node: OrderNode, load: OrderNode): boolean =>
+  const stopsAt = (node: OrderNode): boolean =>
     load.clause === 'smem'
-      ? isVectorMemory(node.row) && load.position - node.position > 2 * waves
-      : isVectorMemory(node.row) || node.clause === 'smem';
+      ? isVectorMemory(node) && load.position - node.position > 2 * waves
+      : isVectorMemory(node) || node.clause === 'smem';
   return { window: 256 - 8 * waves, moves: 128 - 4 * waves, stopsAt };
 }
 
@@ -44,9 +47,9 @@ export class LoadScheduler {
   ) {}
 
   run(): void {
-    for (const node of [...this.order.nodes]) {
-      const reach = reachFor(node, this.waves);
-      if (reach) this.delayUse(node, reach, this.startEarly(node, reach));
+    for (const load of this.order.nodes.filter(isLoad)) {
+      const reach = reachFor(load, this.waves);
+      this.delayUse(load, reach, this.startEarly(load, reach));
     }
   }
 
@@ -60,13 +63,13 @@ export class LoadScheduler {
     let clause: OrderNode[] = [];
     while (start > 0 && sunk.length < moves && load.position - start < window) {
       const node = nodes[start - 1];
-      if (stopsAt(node, load)) break;
+      if (stopsAt(node)) break;
       if (node.clause !== null && node.clause === load.clause) {
         clause = this.joinClause(node, kept.nodes.slice(1), sunk.length);
         break;
       }
       // Moving an earlier load below this one would delay it by as much as this one gains.
-      const keepsPlace = isVectorLoad(load) ? isVectorLoad(node) : node.row.family === 'ds';
+      const keepsPlace = isVectorLoad(load) ? isVectorLoad(node) : node.family === 'ds';
       if (!keepsPlace && !kept.blocks(node) && kept.letSink([node])) sunk.push(node);
       else kept.add(node);
       start--;
@@ -104,8 +107,7 @@ export class LoadScheduler {
     const { nodes } = this.order;
     const end = Math.min(nodes.length, load.position + window);
     let position = load.position + 1 + moved;
-    const isUse = ({ reads }: OrderNode): boolean =>
-      reads.some((value) => load.writes.includes(value));
+    const isUse = (node: OrderNode): boolean => readsResultOf(load, node);
     while (position < end && position - load.position <= moves && !isUse(nodes[position])) {
       position++;
     }
@@ -119,7 +121,7 @@ export class LoadScheduler {
       if (
         !isVectorLoad(load) &&
         isMemory(node) &&
-        (load.row.family === 'ds' || kept.blocks(node) || isUse(node))
+        (load.family === 'ds' || kept.blocks(node) || isUse(node))
       ) {
         break;
       }

@@ -1,43 +1,49 @@
-/** The instructions that keep their place while others move across all of them, in one direction. */
-import type { ValueId } from '../../../machine/program';
-import type { BlockOrder } from './block-order';
-import { type OrderNode, type PerFile } from './block-order';
+import type { BlockOrder, OrderNode, PerFile } from './block-order';
 
+/**
+ * The instructions that keep their place while others move across all of them, in one direction. They are
+ * marked in the order's shared notes, so only the newest `Obstacles` may be asked about a move.
+ */
 export class Obstacles {
   readonly nodes: OrderNode[] = [];
-  private readonly members = new Set<OrderNode>();
-  private readonly read = new Set<ValueId>();
-  private readonly written = new Set<ValueId>();
-  private readonly spaces = new Set<string | undefined>();
+  private readonly number: number;
+  private readonly spaces: (string | undefined)[] = [];
   private hasBarrier = false;
   /** The highest demand among them, with what has moved across them so far. */
-  private readonly peak: PerFile = [0, 0];
+  private readonly peak: PerFile = { vector: 0, scalar: 0 };
 
   constructor(
     private readonly order: BlockOrder,
     private readonly limits: PerFile,
-  ) {}
+  ) {
+    this.number = ++order.notes.obstaclesMade;
+  }
 
   add(node: OrderNode): void {
-    const { effect, space } = node.row;
+    const { number, peak } = this;
+    const { readBy, writtenBy } = this.order.notes;
+    const { effect, space, demand } = node;
     this.nodes.push(node);
-    this.members.add(node);
-    for (const value of node.reads) this.read.add(value);
-    for (const value of node.writes) this.written.add(value);
-    if (effect === 'read' || effect === 'write') this.spaces.add(space);
+    node.obstacles = number;
+    for (const value of node.reads) readBy[value] = number;
+    for (const value of node.writes) writtenBy[value] = number;
+    if (isOrdered(node) && !this.spaces.includes(space)) this.spaces.push(space);
     this.hasBarrier ||= effect === 'barrier';
-    node.demand.forEach((units, file) => (this.peak[file] = Math.max(this.peak[file], units)));
+    peak.vector = Math.max(peak.vector, demand.vector);
+    peak.scalar = Math.max(peak.scalar, demand.scalar);
   }
 
   /** Like the driver, this keeps loads of writable memory in order among themselves too. */
-  blocks({ row: { effect, space }, reads, writes }: OrderNode): boolean {
+  blocks(node: OrderNode): boolean {
+    const { effect, space, reads, writes } = node;
     if (effect === 'barrier' || effect === 'terminator' || (effect !== 'none' && this.hasBarrier)) {
       return true;
     }
-    if ((effect === 'read' || effect === 'write') && this.spaces.has(space)) return true;
-    return (
-      writes.some((value) => this.read.has(value)) || reads.some((value) => this.written.has(value))
-    );
+    if (isOrdered(node) && this.spaces.includes(space)) return true;
+    const { readBy, writtenBy } = this.order.notes;
+    for (const value of writes) if (readBy[value] === this.number) return true;
+    for (const value of reads) if (writtenBy[value] === this.number) return true;
+    return false;
   }
 
   /**
@@ -45,28 +51,46 @@ export class Obstacles {
    * Their results start to live later, and their sources live on.
    */
   letSink(nodes: readonly OrderNode[]): boolean {
-    const change: PerFile = [0, 0];
+    const { order } = this;
+    const change = { vector: 0, scalar: 0 };
     for (const node of nodes) {
-      const growth = this.order.growth(node, (last) => last === node || this.members.has(last));
-      growth.forEach((units, file) => (change[file] -= units));
+      order.countResults(change, node, -1);
+      for (const value of node.reads) {
+        const last = order.notes.lastReaders[value];
+        if (last === node || last?.obstacles === this.number) order.count(change, value, 1);
+      }
     }
     return this.take(change);
   }
 
   /** What a node adds to the demand at these by moving from below them to above them. */
   costOfRising(node: OrderNode): PerFile {
-    return this.order.growth(node, (last, value) => last === node && !this.read.has(value));
+    const { order } = this;
+    const { lastReaders, readBy } = order.notes;
+    const cost = { vector: 0, scalar: 0 };
+    order.countResults(cost, node, 1);
+    for (const value of node.reads) {
+      if (lastReaders[value] === node && readBy[value] !== this.number) order.count(cost, value, -1);
+    }
+    return cost;
   }
 
-  hasRoomFor(change: PerFile): boolean {
-    return change.every(
-      (units, file) => units <= 0 || this.peak[file] + units <= this.limits[file],
+  hasRoomFor({ vector, scalar }: PerFile): boolean {
+    const { peak, limits } = this;
+    return (
+      (vector <= 0 || peak.vector + vector <= limits.vector) &&
+      (scalar <= 0 || peak.scalar + scalar <= limits.scalar)
     );
   }
 
   take(change: PerFile): boolean {
     if (!this.hasRoomFor(change)) return false;
-    change.forEach((units, file) => (this.peak[file] += units));
+    this.peak.vector += change.vector;
+    this.peak.scalar += change.scalar;
     return true;
   }
+}
+
+function isOrdered({ effect }: OrderNode): boolean {
+  return effect === 'read' || effect === 'write';
 }
