@@ -44,12 +44,13 @@ function leavesAnArray(shader, run) {
 function withRun(step, run, made = new Map()) {
   const inside = (steps) => steps?.map((each) => withRun(each, run, made));
   if (made.has(step)) return made.get(step);
-  const { steps, untilStable, cleanUps } = step;
+  const { steps, untilStable, repeatedAfter = [] } = step;
+  const repeats = [...repeatedAfter].map(([pass, causes]) => [...inside([pass]), inside(causes)]);
   const changes = step.run
     ? { run: () => run(step) }
     : steps
       ? { steps: inside(steps) }
-      : { untilStable: inside(untilStable), cleanUps: inside(cleanUps) };
+      : { untilStable: inside(untilStable), repeatedAfter: new Map(repeats) };
   return made.set(step, { ...step, ...changes }).get(step);
 }
 

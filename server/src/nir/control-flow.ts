@@ -10,16 +10,15 @@ import type {
   Shader,
 } from './shader';
 
-interface Surroundings {
-  readonly parent: If | Loop | null;
+/** The loop around a list of nodes, and where its jumps lead. */
+interface LoopAround {
   readonly loop: Loop | null;
-  readonly loopDepth: number;
-  readonly ifDepth: number;
+  readonly depth: number;
   readonly breakTarget: Block | null;
   readonly continueTarget: Block | null;
-  /** Where the list's last block leads. */
-  readonly next: Block | null;
 }
+
+const outsideLoops: LoopAround = { loop: null, depth: 0, breakTarget: null, continueTarget: null };
 
 export function firstBlock(nodes: readonly ControlNode[]): Block {
   return nodes[0] as Block;
@@ -37,6 +36,12 @@ export function jumpOf(block: Block): JumpKind | null {
 /** The if whose condition is read at the end of this block. */
 export function ifAfter(block: Block): If | null {
   return block.successors.length === 2 ? (block.successors[0].parent as If) : null;
+}
+
+/** The if whose arms meet in this block, provided that one of them gets there. */
+export function ifBefore({ index, predecessors }: Block): If | null {
+  const branch = predecessors.at(0)?.parent;
+  return branch?.kind === 'if' && lastBlock(branch.elseArm).index + 1 === index ? branch : null;
 }
 
 export function phisOf(block: Block): PhiInstruction[] {
@@ -68,80 +73,83 @@ export function outerLoop(loop: Loop): Loop | null {
 /** Sets the block list, and each node's parent, depths and edges. Run it after reshaping a body. */
 export function linkBlocks(owner: NirFunction): void {
   const blocks: Block[] = [];
-  linkList(owner.body, blocks, {
-    parent: null,
-    loop: null,
-    loopDepth: 0,
-    ifDepth: 0,
-    breakTarget: null,
-    continueTarget: null,
-    next: null,
-  });
+
+  /** `next` is where the list's last block leads. */
+  function linkList(
+    nodes: readonly ControlNode[],
+    parent: If | Loop | null,
+    around: LoopAround,
+    ifDepth: number,
+    next: Block | null,
+  ): void {
+    for (let position = 0; position < nodes.length; position++) {
+      const node = nodes[position];
+      const following = position + 1 < nodes.length ? nodes[position + 1] : null;
+      node.parent = parent;
+      if (node.kind === 'block') {
+        node.index = blocks.push(node) - 1;
+        node.loop = around.loop;
+        node.loopDepth = around.depth;
+        node.ifDepth = ifDepth;
+        node.predecessors = noBlocks;
+        node.successors = successorsOf(node, following ?? next, around);
+      } else if (node.kind === 'if') {
+        linkList(node.thenArm, node, around, ifDepth + 1, following as Block);
+        linkList(node.elseArm, node, around, ifDepth + 1, following as Block);
+      } else {
+        const header = firstBlock(node.body);
+        const repeat = node.continueArm.length > 0 ? firstBlock(node.continueArm) : header;
+        const inside = { loop: node, depth: around.depth + 1, breakTarget: following as Block };
+        linkList(node.body, node, { ...inside, continueTarget: repeat }, ifDepth, repeat);
+        linkList(node.continueArm, node, { ...inside, continueTarget: header }, ifDepth, header);
+      }
+    }
+  }
+
+  linkList(owner.body, null, outsideLoops, 0, null);
   for (const block of blocks) {
-    for (const successor of block.successors) successor.predecessors.push(block);
+    for (const successor of block.successors) addPredecessor(successor, block);
   }
   owner.blocks = blocks;
 }
 
-function linkList(nodes: readonly ControlNode[], blocks: Block[], around: Surroundings): void {
-  for (let position = 0; position < nodes.length; position++) {
-    const node = nodes[position];
-    const following = nodes[position + 1] as ControlNode | undefined;
-    node.parent = around.parent;
-    if (node.kind === 'block') {
-      node.index = blocks.push(node) - 1;
-      node.loop = around.loop;
-      node.loopDepth = around.loopDepth;
-      node.ifDepth = around.ifDepth;
-      node.predecessors = [];
-      node.successors = successorsOf(node, following, around);
-    } else if (node.kind === 'if') {
-      const inside = {
-        ...around,
-        parent: node,
-        ifDepth: around.ifDepth + 1,
-        next: following as Block,
-      };
-      linkList(node.thenArm, blocks, inside);
-      linkList(node.elseArm, blocks, inside);
-    } else {
-      const header = firstBlock(node.body);
-      const repeat = node.continueArm.length > 0 ? firstBlock(node.continueArm) : header;
-      const inside = {
-        ...around,
-        parent: node,
-        loop: node,
-        loopDepth: around.loopDepth + 1,
-        breakTarget: following as Block,
-      };
-      linkList(node.body, blocks, { ...inside, continueTarget: repeat, next: repeat });
-      linkList(node.continueArm, blocks, { ...inside, continueTarget: header, next: header });
-    }
-  }
+const noBlocks: Block[] = [];
+
+/** Most blocks have one or two, and an array that grows by `push` takes room for seventeen. */
+function addPredecessor(block: Block, added: Block): void {
+  const { predecessors } = block;
+  if (predecessors.length === 0) block.predecessors = [added];
+  else if (predecessors.length === 1) block.predecessors = [predecessors[0], added];
+  else predecessors.push(added);
 }
 
-function successorsOf(
-  block: Block,
-  following: ControlNode | undefined,
-  around: Surroundings,
-): Block[] {
-  const only = (target: Block | null): Block[] => (target ? [target] : []);
+function successorsOf(block: Block, next: ControlNode | null, around: LoopAround): Block[] {
   const jump = jumpOf(block);
-  if (jump === 'break') return only(around.breakTarget);
-  if (jump === 'continue') return only(around.continueTarget);
-  if (jump) return [];
-  if (following?.kind === 'if') {
-    return [firstBlock(following.thenArm), firstBlock(following.elseArm)];
-  }
-  if (following?.kind === 'loop') return [firstBlock(following.body)];
-  return only(around.next);
+  if (jump === 'break') next = around.breakTarget;
+  else if (jump) next = jump === 'continue' ? around.continueTarget : null;
+  if (next?.kind === 'if') return [firstBlock(next.thenArm), firstBlock(next.elseArm)];
+  if (next?.kind === 'loop') return [firstBlock(next.body)];
+  return next ? [next] : [];
 }
 
 /** An outer loop comes before those in it. */
 export function loopsOf({ entry }: Shader): Loop[] {
-  return entry.blocks.flatMap((block) =>
-    block.loop && firstBlock(block.loop.body) === block ? block.loop : [],
-  );
+  const loops: Loop[] = [];
+  for (const block of entry.blocks) {
+    if (block.loop && firstBlock(block.loop.body) === block) loops.push(block.loop);
+  }
+  return loops;
+}
+
+export function allPhisOf({ blocks }: NirFunction): PhiInstruction[] {
+  const phis = [];
+  for (const { instructions } of blocks) {
+    for (const instruction of instructions) {
+      if (instruction.kind !== 'phi') break;
+      phis.push(instruction);
+    }
+  }
+  return phis;
 }
 
 /** With those of its inner loops. The loop must have no continue construct. */

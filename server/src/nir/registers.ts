@@ -3,7 +3,7 @@ import type { BitSize } from '../ops/operation';
 import { wholeOf } from './create';
 import type { Builder } from './edit/builder';
 import { numericIndex, writeMaskOf } from './operands';
-import type { IntrinsicInstruction, Source, Width } from './shader';
+import type { Indices, IntrinsicInstruction, Source, Width } from './shader';
 
 export function widthOfRegister({ detail }: IntrinsicInstruction): Width {
   return {
@@ -20,9 +20,11 @@ export function declareRegister(
   return builder.intrinsic('decl_reg', [], indices, 1).value as IntrinsicInstruction;
 }
 
+const fromStart: Indices = { base: 0 };
+
 export function loadRegister(builder: Builder, register: IntrinsicInstruction): Source {
   const { components, bitSize } = widthOfRegister(register);
-  return builder.intrinsic('load_reg', [wholeOf(register)], { base: 0 }, components, bitSize);
+  return builder.intrinsic('load_reg', [wholeOf(register)], fromStart, components, bitSize);
 }
 
 export function storeRegister(

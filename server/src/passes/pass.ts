@@ -127,6 +127,8 @@ export interface Pass {
   readonly options?: readonly Switch[];
   /** It is skipped on a shader that has never had an instruction of this kind. */
   readonly needs?: UncommonKind;
+  /** A second run straight after one that changed the shader would find nothing. */
+  readonly isIdempotent?: boolean;
   /** For a walk that several passes share: those passes, which have the names and the switches. */
   readonly parts?: readonly Pass[];
   /** Returns whether it changed the shader. */
@@ -139,10 +141,10 @@ export interface PassGroup {
   /** Bounds the time on shaders where each round uncovers just one more simplification. */
   readonly rounds: number;
   /**
-   * Those that tidy up after the others. They are not repeated for each other's changes, which would
-   * take whole rounds to remove a few instructions.
+   * For a pass that is not repeated after every change: the passes whose changes call for it. This keeps
+   * a few instructions from costing a whole round.
    */
-  readonly cleanUps?: readonly Pass[];
+  readonly repeatedAfter?: ReadonlyMap<Pass, readonly Pass[]>;
 }
 
 /** Steps that run only under a switch, whatever their own switches say. */

@@ -1,13 +1,6 @@
 /** Runs a list of passes, skipping those that can have nothing to do. */
 import type { Shader } from '../nir/shader';
-import {
-  isOn,
-  partsOf,
-  type Pass,
-  type PassContext,
-  type PassGroup,
-  type PassStep,
-} from './pass';
+import { isOn, type Pass, type PassContext, type PassGroup, type PassStep } from './pass';
 
 /** Runs the passes that are required or switched on, calling `afterPass` after each turn of one. */
 export function runPasses(
@@ -24,7 +17,7 @@ export function runPasses(
     if (!isOn(pass, context)) return false;
     const changed = mayHaveWork(pass) && pass.run(shader, context);
     if (changed) idle.clear();
-    else idle.add(pass);
+    if (!changed || pass.isIdempotent) idle.add(pass);
     afterPass?.(pass);
     return changed;
   };
@@ -41,23 +34,18 @@ export function runPasses(
  * if the rounds ran out first.
  */
 function runUntilStable(
-  { untilStable: passes, rounds, cleanUps = [] }: PassGroup,
+  { untilStable: passes, rounds, repeatedAfter }: PassGroup,
   run: (pass: Pass) => boolean,
 ): boolean {
-  let due = passes.map(() => true);
+  const due = passes.map(() => true);
   for (let turn = 0; due.includes(true) && turn < rounds * passes.length; turn++) {
     const position = turn % passes.length;
     if (!due[position]) continue;
     const pass = passes[position];
-    const changed = run(pass);
-    due = passes.map((other, at) => {
-      if (at === position || (pass.parts && doesAllOf(pass, other))) return false;
-      return due[at] || (changed && !(cleanUps.includes(pass) && cleanUps.includes(other)));
-    });
+    if (run(pass)) {
+      passes.forEach((other, at) => (due[at] ||= repeatedAfter?.get(other)?.includes(pass) ?? true));
+    }
+    due[position] = false;
   }
   return !due.includes(true);
-}
-
-function doesAllOf(pass: Pass, other: Pass): boolean {
-  return partsOf(other).every((part) => partsOf(pass).includes(part));
 }

@@ -3,12 +3,13 @@
  * most of them spend on it, so several can share one walk.
  */
 import { type Outcome, rewriteInstructions, type Rewriter } from '../nir/edit/rewrite';
-import type { Shader } from '../nir/shader';
+import type { Block, Shader } from '../nir/shader';
 import { isOn, type Pass, type PassContext } from './pass';
 
 /** One pass's part in one walk. It is also offered what it and the others emit. */
 export interface Visitor {
   readonly rewrite: Rewriter;
+  readonly enterBlock?: (block: Block) => void;
   /** Runs after the walk, and returns whether it changed the shader. */
   readonly finish?: () => boolean;
 }
@@ -36,7 +37,10 @@ export function inOneWalk(...parts: LocalPass[]): Pass {
 
 export function walk(shader: Shader, visitors: readonly Visitor[]): boolean {
   const rewriter = visitors.length === 1 ? visitors[0].rewrite : inTurn(visitors);
-  const changed = rewriteInstructions(shader, rewriter, { revisit: true });
+  const enterBlock = (block: Block): void => {
+    for (const visitor of visitors) visitor.enterBlock?.(block);
+  };
+  const changed = rewriteInstructions(shader, rewriter, { revisit: true, enterBlock });
   return visitors.map(({ finish }) => finish?.()).includes(true) || changed;
 }
 

@@ -3,50 +3,28 @@
  * if for what its arms write, at a loop's header for what the loop writes, and at its exit for what
  * is also live there. The dead ones are left for dead-code removal.
  */
-import { firstBlock, isUnreachable, jumpOf, lastBlock, outerLoop } from '../control-flow';
+import { firstBlock, isUnreachable, jumpOf, lastBlock } from '../control-flow';
 import { componentOfSource, createPhi, identitySwizzle, wholeOf } from '../create';
 import { writeMaskOf } from '../operands';
 import { isIntrinsic } from '../queries';
 import { widthOfRegister, writesAll } from '../registers';
-import type {
-  Block,
-  ControlNode,
-  If,
-  Instruction,
-  IntrinsicInstruction,
-  Loop,
-  NirFunction,
-  PhiInstruction,
-  Shader,
-  Source,
-  Width,
-} from '../shader';
+import type { Block, ControlNode, If, Instruction, IntrinsicInstruction, Loop, NirFunction, PhiInstruction, Shader, Source } from '../shader';
 import { Builder } from './builder';
-import { findLiveAfterLoops } from './live-after-loops';
-import {
-  applyReplacements,
-  currentSource,
-  insertAtEnd,
-  insertAtStart,
-  replaceValue,
-  selectComponents,
-  setInstructions,
-} from './rewrite';
+import { type Accesses, findLiveAfterLoops, noteAccess } from './live-after-loops';
+import { currentSource, insertAtEnd, insertAtStart, replaceValue, selectComponents, setInstructions, updatePhisAndConditions, updateSources } from './rewrite';
 
-interface Register extends Width {
+interface Register extends Accesses {
   readonly declaration: IntrinsicInstruction;
   /** At the point that the walk has reached; null before any write. */
   value: Source | null;
-  /** Some block reads it before writing all of it, so it may need phis. */
-  crossesBlocks: boolean;
-  lastWrittenIn: Block | null;
-  /** The index of the last block that reads any of it. */
-  lastRead: number;
+  
   /** Collects its values, if it holds a variable of the author's. */
   readonly history: Source[] | undefined;
 }
 
-type Values = Map<Register, Source | null>;
+type Values = ReadonlyMap<Register, Source | null>;
+
+const noValues: Values = new Map();
 
 interface OpenLoop {
   readonly leaving: readonly Register[];
@@ -69,7 +47,7 @@ export function promoteRegisters(
 class Promotion {
   private readonly registers = new Map<Instruction, Register>();
   private readonly writtenIn = new Map<Loop, Set<Register>>();
-  private readonly liveAfter: Map<Loop, Set<number>>;
+  private readonly liveAfter: Map<Loop, Set<Register>>;
   /** The value that each write overwrote, so that an arm can be undone. */
   private readonly overwritten: [Register, Source | null][] = [];
   private readonly openLoops: OpenLoop[] = [];
@@ -82,7 +60,6 @@ class Promotion {
     declarations: readonly IntrinsicInstruction[],
   ) {
     this.builder = new Builder(shader);
-    this.liveAfter = findLiveAfterLoops(owner);
     for (const declaration of declarations) {
       const { components, bitSize } = widthOfRegister(declaration);
       this.registers.set(declaration, {
@@ -90,20 +67,21 @@ class Promotion {
         components,
         bitSize,
         value: null,
-        crossesBlocks: false,
-        lastWrittenIn: null,
-        lastRead: -1,
+        readIn: [],
+        replacedIn: [],
+        
         history: shader.notes?.holders.get(declaration)?.values,
       });
     }
+    for (const block of owner.blocks) this.survey(block);
+    this.liveAfter = findLiveAfterLoops(owner, this.writtenIn);
   }
 
   run(): void {
-    for (const block of this.owner.blocks) this.survey(block);
-    this.walk(this.owner.body);
     for (const declaration of this.registers.keys()) declaration.block = null;
+    this.walk(this.owner.body);
     insertAtStart(this.owner.blocks[0], this.entryStandIns);
-    applyReplacements(this.owner);
+    updatePhisAndConditions(this.owner);
   }
 
   private registerOf(access: Instruction): Register | undefined {
@@ -115,23 +93,7 @@ class Promotion {
   private survey(block: Block): void {
     for (const access of block.instructions) {
       const register = this.registerOf(access);
-      if (!register) continue;
-      const isStore = access.components === 0;
-      if (isStore && writesAll(access as IntrinsicInstruction, register)) {
-        register.lastWrittenIn = block;
-      } else {
-        register.lastRead = block.index;
-      }
-      if (register.lastWrittenIn !== block) register.crossesBlocks = true;
-      if (isStore) this.noteWrite(register, block.loop);
-    }
-  }
-
-  private noteWrite(register: Register, innermost: Loop | null): void {
-    for (let loop = innermost; loop; loop = outerLoop(loop)) {
-      const written = this.writtenIn.get(loop) ?? new Set();
-      if (written.has(register)) return;
-      this.writtenIn.set(loop, written.add(register));
+      if (register) noteAccess(register, access as IntrinsicInstruction, this.writtenIn);
     }
   }
 
@@ -149,8 +111,10 @@ class Promotion {
     for (const instruction of block.instructions) {
       const register = this.registerOf(instruction);
       builder.origin = instruction.origin;
-      if (!register) builder.emitted.push(instruction);
-      else if (instruction.components === 0) {
+      if (!register) {
+        updateSources(instruction);
+        if (instruction.block) builder.emitted.push(instruction);
+      } else if (instruction.components === 0) {
         this.store(instruction as IntrinsicInstruction, register);
       } else {
         const value = register.value ?? builder.undefined(register.components, register.bitSize);
@@ -183,7 +147,7 @@ class Promotion {
   }
 
   private write(register: Register, value: Source | null): void {
-    if (register.crossesBlocks) this.overwritten.push([register, register.value]);
+    if (crossesBlocks(register)) this.overwritten.push([register, register.value]);
     register.value = value;
     if (value) register.history?.push(value);
   }
@@ -198,7 +162,8 @@ class Promotion {
   private walkAndUndo(nodes: readonly ControlNode[]): Values {
     const mark = this.overwritten.length;
     this.walk(nodes);
-    const values: Values = new Map();
+    if (this.overwritten.length === mark) return noValues;
+    const values = new Map<Register, Source | null>();
     while (this.overwritten.length > mark) {
       const [register, old] = this.overwritten.pop()!;
       if (!values.has(register)) values.set(register, register.value);
@@ -210,10 +175,15 @@ class Promotion {
   private walkIf(branch: If, following: Block): void {
     const thenValues = this.walkAndUndo(branch.thenArm);
     const elseValues = this.walkAndUndo(branch.elseArm);
+    if (thenValues.size + elseValues.size === 0) return;
     const thenEnd = lastBlock(branch.thenArm);
-    const written = [...new Set([...thenValues.keys(), ...elseValues.keys()])].filter((register) =>
-      mayBeReadFrom(following, register),
-    );
+    const written: Register[] = [];
+    for (const register of thenValues.keys()) {
+      if (mayBeReadFrom(following, register)) written.push(register);
+    }
+    for (const register of elseValues.keys()) {
+      if (mayBeReadFrom(following, register) && !thenValues.has(register)) written.push(register);
+    }
     this.join(branch, following, written, (predecessor, position) => {
       const register = written[position];
       const value = (predecessor === thenEnd ? thenValues : elseValues).get(register);
@@ -224,7 +194,7 @@ class Promotion {
   private walkLoop(loop: Loop, following: Block): void {
     const header = firstBlock(loop.body);
     const [entry, latch] = header.predecessors as (Block | undefined)[];
-    const written = [...(this.writtenIn.get(loop) ?? [])].filter((each) => each.crossesBlocks);
+    const written = [...(this.writtenIn.get(loop) ?? [])].filter(crossesBlocks);
     const phis = written.map((register) => {
       const phi = this.createPhiFor(register, loop);
       this.addSource(phi, entry!, register.value);
@@ -235,7 +205,7 @@ class Promotion {
 
     const exits: OpenLoop['exits'] = new Map();
     const live = this.liveAfter.get(loop);
-    const leaving = written.filter(({ declaration }) => live?.has(declaration.id));
+    const leaving = written.filter((register) => live?.has(register));
     this.openLoops.push({ leaving, exits });
     this.walk(loop.body);
     this.openLoops.pop();
@@ -284,6 +254,11 @@ class Promotion {
   }
 }
 
-function mayBeReadFrom(block: Block, { lastRead }: Register): boolean {
-  return block.loop !== null || lastRead >= block.index;
+/** Whether some block reads it before writing all of it, so that it may need phis. */
+function crossesBlocks({ readIn }: Register): boolean {
+  return readIn.length > 0;
+}
+
+function mayBeReadFrom(block: Block, { readIn }: Register): boolean {
+  return block.loop !== null || readIn.at(-1)!.index >= block.index;
 }

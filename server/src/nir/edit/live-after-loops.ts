@@ -3,69 +3,63 @@
  * source for every break.
  */
 import { outerLoop } from '../control-flow';
-import { isIntrinsic } from '../queries';
-import { widthOfRegister, writesAll } from '../registers';
-import type { Block, Instruction, IntrinsicInstruction, Loop, NirFunction } from '../shader';
+import { writesAll } from '../registers';
+import type { Block, IntrinsicInstruction, Loop, NirFunction, Width } from '../shader';
 
-interface Accesses {
+export interface Accesses extends Width {
   /** The blocks that read the register before they write all of it. */
   readonly readIn: Block[];
   /** The blocks that write all of it. */
   readonly replacedIn: Block[];
-  readonly writtenIn: Set<Loop>;
+}
+
+/** Adds a load or a store to its register's accesses, and a store to those of its loops. Call it in text order. */
+export function noteAccess<Register extends Accesses>(
+  register: Register,
+  access: IntrinsicInstruction,
+  writtenIn: Map<Loop, Set<Register>>,
+): void {
+  const { readIn, replacedIn } = register;
+  const block = access.block!;
+  const isStore = access.components === 0;
+  const blocks = isStore && writesAll(access, register) ? replacedIn : readIn;
+  if (replacedIn.at(-1) !== block && blocks.at(-1) !== block) blocks.push(block);
+  for (let { loop } = block; isStore && loop; loop = outerLoop(loop)) {
+    const written = writtenIn.get(loop) ?? new Set();
+    if (written.has(register)) return;
+    writtenIn.set(loop, written.add(register));
+  }
 }
 
 /**
- * For each loop, the ids of the `decl_reg`s that it writes and that are live after it. Reads are
- * traced back to writes, so the cost follows the length of each register's life.
+ * For each loop, those of the registers that it writes that are live after it. Reads are traced back
+ * to writes, so the cost follows the length of each register's life.
  */
-export function findLiveAfterLoops({ blocks }: NirFunction): Map<Loop, Set<number>> {
-  const liveAfter = new Map<Loop, Set<number>>();
-  if (blocks.every(({ loop }) => loop === null)) return liveAfter;
-  const replaced = new Int32Array(blocks.length).fill(-1);
-  const live = new Int32Array(blocks.length).fill(-1);
-  for (const [{ id }, { readIn: pending, replacedIn, writtenIn }] of findAccesses(blocks)) {
-    if (writtenIn.size === 0) continue;
-    for (const { index } of replacedIn) replaced[index] = id;
+export function findLiveAfterLoops<Register extends Accesses>(
+  { blocks }: NirFunction,
+  writtenIn: ReadonlyMap<Loop, ReadonlySet<Register>>,
+): Map<Loop, Set<Register>> {
+  const liveAfter = new Map([...writtenIn.keys()].map((loop) => [loop, new Set<Register>()]));
+  const written = new Set<Register>();
+  for (const registers of writtenIn.values()) for (const each of registers) written.add(each);
+  const replaced = new Int32Array(blocks.length);
+  const live = new Int32Array(blocks.length);
+  let mark = 0;
+  for (const register of written) {
+    mark++;
+    for (const { index } of register.replacedIn) replaced[index] = mark;
+    const pending = register.readIn.slice();
     for (let block = pending.pop(); block; block = pending.pop()) {
-      if (live[block.index] === id || block.index === 0) continue;
-      live[block.index] = id;
+      if (live[block.index] === mark || block.index === 0) continue;
+      live[block.index] = mark;
       const { loop, loopDepth } = blocks[block.index - 1];
-      if (loop && loopDepth > block.loopDepth && writtenIn.has(loop)) {
-        liveAfter.set(loop, (liveAfter.get(loop) ?? new Set<number>()).add(id));
+      if (loop && loopDepth > block.loopDepth && writtenIn.get(loop)?.has(register)) {
+        liveAfter.get(loop)!.add(register);
       }
       for (const predecessor of block.predecessors) {
-        if (replaced[predecessor.index] !== id) pending.push(predecessor);
+        if (replaced[predecessor.index] !== mark) pending.push(predecessor);
       }
     }
   }
   return liveAfter;
-}
-
-function findAccesses(blocks: readonly Block[]): Map<Instruction, Accesses> {
-  const registers = new Map<Instruction, Accesses>();
-  for (const block of blocks) {
-    for (const access of block.instructions) {
-      const isStore = isIntrinsic(access, 'store_reg');
-      if (!isStore && !isIntrinsic(access, 'load_reg')) continue;
-      const register = access.sources[isStore ? 1 : 0].value as IntrinsicInstruction;
-      const accesses = registers.get(register) ?? {
-        readIn: [],
-        replacedIn: [],
-        writtenIn: new Set(),
-      };
-      registers.set(register, accesses);
-      const { readIn, replacedIn, writtenIn } = accesses;
-      if (isStore && writesAll(access as IntrinsicInstruction, widthOfRegister(register))) {
-        replacedIn.push(block);
-      } else if (replacedIn.at(-1) !== block) {
-        readIn.push(block);
-      }
-      if (!isStore) continue;
-      for (let { loop } = block; loop && !writtenIn.has(loop); loop = outerLoop(loop)) {
-        writtenIn.add(loop);
-      }
-    }
-  }
-  return registers;
 }

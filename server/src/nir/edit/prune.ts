@@ -11,30 +11,37 @@ interface Pruning {
   readonly chooseArm: ArmChooser;
   /** By the old index of each reachable block: the block that now holds its instructions. */
   readonly homes: (Block | undefined)[];
+  /** The empty blocks that were added after an if or a loop that nothing gets past. */
+  readonly deadEnds: Set<Block>;
   /** The jumps that have been reached in the innermost loop. */
   jumps: { break: boolean; continue: boolean };
 }
 
 /** Afterwards a block that jumps or is unreachable ends its list, and the latter is empty. */
-export function pruneControlFlow(
+export function pruneControlFlow(shader: Shader, owner: NirFunction, chooseArm?: ArmChooser): void {
+  pruneBlocks(shader, owner, chooseArm);
+  applyReplacements(owner);
+}
+
+/** The same, for a caller whose own next walk applies the replacements. */
+export function pruneBlocks(
   shader: Shader,
   owner: NirFunction,
   chooseArm: ArmChooser = () => null,
 ): void {
-  const pruning: Pruning = { chooseArm, homes: [], jumps: { break: false, continue: false } };
+  const homes = new Array<Block | undefined>(owner.blocks.length).fill(undefined);
+  const pruning: Pruning = { chooseArm, homes, deadEnds: new Set(), jumps: { break: false, continue: false } };
   const body: ControlNode[] = [];
   appendNodes(body, owner.body, pruning);
   owner.body = body;
 
-  const reachable = new Set(pruning.homes);
   for (const block of owner.blocks) {
-    const home = pruning.homes[block.index];
+    const home = homes[block.index];
     if (!home) for (const instruction of block.instructions) instruction.block = null;
     else if (home === block) renamePredecessors(block, pruning);
   }
   linkBlocks(owner);
-  completePhis(shader, owner, reachable);
-  applyReplacements(owner);
+  completePhis(shader, owner, pruning.deadEnds);
 }
 
 /** Returns whether control can reach the end of the nodes. */
@@ -57,6 +64,7 @@ function appendNodes(output: ControlNode[], nodes: ControlNode[], pruning: Pruni
     output.push(node);
     if (!(node.kind === 'if' ? pruneIf(node, pruning) : pruneLoop(node, pruning))) {
       output.push(createBlock(following.origin));
+      pruning.deadEnds.add(lastBlock(output));
       return false;
     }
   }
@@ -100,23 +108,21 @@ function pruneLoop(loop: Loop, pruning: Pruning): boolean {
 
 function renamePredecessors(block: Block, { homes }: Pruning): void {
   for (const phi of phisOf(block)) {
-    phi.sources = phi.sources.filter((_, position) => homes[phi.detail[position].index]);
-    phi.detail = phi.detail.flatMap((predecessor) => homes[predecessor.index] ?? []);
+    const renamed = phi.detail.map(({ index }) => homes[index]);
+    if (renamed.includes(undefined)) phi.sources = phi.sources.filter((_, edge) => renamed[edge]);
+    phi.detail = renamed.filter((home) => home !== undefined);
   }
 }
 
 /** An unreachable predecessor still needs a source, which cannot be defined in it. */
-function completePhis(shader: Shader, owner: NirFunction, reachable: Set<Block | undefined>): void {
+function completePhis(shader: Shader, owner: NirFunction, deadEnds: ReadonlySet<Block>): void {
   const standIns: Instruction[] = [];
-  for (const block of owner.blocks) {
-    for (const predecessor of block.predecessors) {
-      if (reachable.has(predecessor)) continue;
-      for (const phi of phisOf(block)) {
-        const standIn = createUndefined(shader, phi, phi.origin);
-        standIns.push(standIn);
-        phi.sources.push(wholeOf(standIn));
-        phi.detail.push(predecessor);
-      }
+  for (const deadEnd of deadEnds) {
+    for (const phi of deadEnd.successors.flatMap(phisOf)) {
+      const standIn = createUndefined(shader, phi, phi.origin);
+      standIns.push(standIn);
+      phi.sources.push(wholeOf(standIn));
+      phi.detail.push(deadEnd);
     }
   }
   insertAtStart(owner.blocks[0], standIns);

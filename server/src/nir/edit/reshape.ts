@@ -16,15 +16,8 @@ import type {
 } from '../shader';
 import { Builder } from './builder';
 import { promoteRegisters } from './construct-ssa';
-import { pruneControlFlow } from './prune';
-import {
-  applyReplacements,
-  insertAtEnd,
-  insertAtStart,
-  replaceValue,
-  selectComponents,
-  setInstructions,
-} from './rewrite';
+import { pruneBlocks } from './prune';
+import { applyReplacements, currentSource, insertAtEnd, insertAtStart, replaceValue, selectComponents, setInstructions } from './rewrite';
 
 /** Makes a register that is turned into SSA values once the function has its new shape. */
 export type DeclareTemporary = (shape: Width, origin: Origin) => IntrinsicInstruction;
@@ -50,16 +43,17 @@ export function reshape(
   demotePhis(shader, owner, declare);
   edit(declare);
   linkBlocks(owner);
-  pruneControlFlow(shader, owner);
+  pruneBlocks(shader, owner);
   demoteUndominated(shader, owner, declare);
   promoteRegisters(shader, owner, temporaries);
 }
 
 /** A register's handle must go on dominating its uses. */
 function hoistDeclarations({ blocks }: NirFunction): void {
-  const declarations = blocks
-    .slice(1)
-    .flatMap((block) => block.instructions.filter((each) => isIntrinsic(each, 'decl_reg')));
+  const declarations: Instruction[] = [];
+  for (const { instructions } of blocks.slice(1)) {
+    for (const each of instructions) if (isIntrinsic(each, 'decl_reg')) declarations.push(each);
+  }
   insertAtStart(blocks[0], declarations);
 }
 
@@ -95,7 +89,7 @@ function demoteUndominated(shader: Shader, owner: NirFunction, declare: DeclareT
     return selectComponents(loadRegister(builder, register), source.swizzle);
   };
   const remake = (value: Instruction, block: Block): Source => {
-    const sources = value.sources.map((source) => reach(source, block));
+    const sources = value.sources.map((source) => reach(currentSource(source), block));
     return builder.emit(copyOf(shader, value, sources));
   };
 
@@ -103,22 +97,38 @@ function demoteUndominated(shader: Shader, owner: NirFunction, declare: DeclareT
   if (registers.size > 0) storeAfterDefinitions(owner.blocks, builder, registers);
 }
 
-/** Replaces each source and condition by what `reach` gives, which may emit code before its reader. */
+/**
+ * Replaces each source and condition that comes from another block by what `reach` gives, which may
+ * emit code before its reader. It applies pending replacements on the way.
+ */
 export function rereadSources(
   owner: NirFunction,
   builder: Builder,
   reach: (source: Source, block: Block) => Source,
 ): void {
+  const reread = (given: Source, block: Block): Source => {
+    const source = currentSource(given);
+    return source.value.block === block ? source : reach(source, block);
+  };
   for (const block of owner.blocks) {
-    for (const instruction of block.instructions) {
+    const { instructions } = block;
+    /** The block's new list, made only once it differs from the old. */
+    let output: Instruction[] | null = null;
+    for (let position = 0; position < instructions.length; position++) {
+      const instruction = instructions[position];
       const { sources } = instruction;
+      const stays = instruction.block === block;
       builder.origin = instruction.origin;
-      for (let at = 0; at < sources.length; at++) sources[at] = reach(sources[at], block);
-      builder.emitted.push(instruction);
+      for (let at = 0; stays && at < sources.length; at++) sources[at] = reread(sources[at], block);
+      if (!stays || builder.emitted.length > 0) {
+        (output ??= instructions.slice(0, position)).push(...builder.take());
+      }
+      if (stays) output?.push(instruction);
     }
+    if (output) setInstructions(block, output);
     const branch = ifAfter(block);
-    if (branch) branch.condition = reach(branch.condition, block);
-    setInstructions(block, builder.take());
+    if (branch) branch.condition = reread(branch.condition, block);
+    if (builder.emitted.length > 0) insertAtEnd(block, builder.take());
   }
 }
 

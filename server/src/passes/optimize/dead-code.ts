@@ -5,6 +5,7 @@ import type { Pass } from '../pass';
 /** Required, because selectors take everything that they are given to be needed. */
 export const removeDeadCode: Pass = {
   name: 'dce',
+  isIdempotent: true,
   run({ entry, valueCount }) {
     const { needed, suspects } = findNeeded(entry, valueCount);
     let changed = false;

@@ -1,5 +1,5 @@
 /** Runs both arms of a small if, and chooses between their results. */
-import { firstBlock, lastBlock, linkBlocks, phisOf } from '../../nir/control-flow';
+import { allPhisOf, firstBlock, linkBlocks, phisOf } from '../../nir/control-flow';
 import { Builder } from '../../nir/edit/builder';
 import {
   applyReplacements,
@@ -64,10 +64,10 @@ class Flattening {
 
   run(): boolean {
     const { entry } = this.shader;
-    entry.body = this.flattenList(entry.body);
+    this.flattenList(entry.body);
     if (this.heirs.size === 0) return false;
     linkBlocks(entry);
-    for (const phi of entry.blocks.flatMap(phisOf)) {
+    for (const phi of allPhisOf(entry)) {
       phi.detail = phi.detail.map((from) => this.heirs.get(from) ?? from);
     }
     applyReplacements(entry);
@@ -75,22 +75,20 @@ class Flattening {
   }
 
   /** Inner ifs go first, since that may leave an outer one small enough. */
-  private flattenList(nodes: readonly ControlNode[]): ControlNode[] {
-    const kept: ControlNode[] = [];
+  private flattenList(nodes: ControlNode[]): void {
+    let kept = 0;
     for (let position = 0; position < nodes.length; position++) {
       const node = nodes[position];
-      if (node.kind === 'loop') node.body = this.flattenList(node.body);
+      if (node.kind === 'loop') this.flattenList(node.body);
       if (node.kind === 'if') {
-        [node.thenArm, node.elseArm] = [
-          this.flattenList(node.thenArm),
-          this.flattenList(node.elseArm),
-        ];
+        this.flattenList(node.thenArm);
+        this.flattenList(node.elseArm);
       }
       if (node.kind === 'if' && this.isSmall(node)) {
-        this.flatten(node, lastBlock(kept), nodes[++position] as Block);
-      } else kept.push(node);
+        this.flatten(node, nodes[kept - 1] as Block, nodes[++position] as Block);
+      } else nodes[kept++] = node;
     }
-    return kept;
+    if (kept < nodes.length) nodes.length = kept;
   }
 
   private isSmall(branch: If): boolean {

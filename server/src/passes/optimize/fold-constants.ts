@@ -1,5 +1,5 @@
 import { Builder } from '../../nir/edit/builder';
-import { lastBlock } from '../../nir/control-flow';
+import { ifBefore, lastBlock } from '../../nir/control-flow';
 import { fold } from '../../nir/edit/fold';
 import type { Rewriter } from '../../nir/edit/rewrite';
 import { insertAtStart, currentSource } from '../../nir/edit/rewrite';
@@ -46,10 +46,8 @@ function sourceOnTakenArm({
   detail: predecessors,
   block,
 }: PhiInstruction): Source | undefined {
-  const branch = predecessors[0]?.parent;
-  if (branch?.kind !== 'if' || lastBlock(branch.elseArm).index + 1 !== block!.index) {
-    return undefined;
-  }
+  const branch = ifBefore(block!);
+  if (!branch) return undefined;
   const truth = constantBits(currentSource(branch.condition));
   if (truth === undefined) return undefined;
   return sources[predecessors.indexOf(lastBlock(truth ? branch.thenArm : branch.elseArm))];

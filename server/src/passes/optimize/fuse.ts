@@ -6,7 +6,7 @@
 import type { Builder } from '../../nir/edit/builder';
 import { rewriteInstructions, selectComponents } from '../../nir/edit/rewrite';
 import { countUses, forEachInstruction, isAlu } from '../../nir/queries';
-import type { AluInstruction, Instruction, Shader, Source } from '../../nir/shader';
+import type { AluInstruction, Instruction, Source } from '../../nir/shader';
 import { aluOperation } from '../../ops/alu';
 import { selectsAt } from '../lower/alu/selectable';
 import type { Capabilities, Pass } from '../pass';
@@ -23,9 +23,16 @@ export const fuseMultiplyAdd: Pass = {
   switch: { name: 'fuse', help: 'Fuse a multiply and an add into ffma', onByDefault: true },
   run(shader, { capabilities }) {
     if (!capabilities.fusesMultiplyAdd) return false;
+    const adds: AluInstruction[] = [];
+    const negations: Instruction[] = [];
+    forEachInstruction(shader, (instruction) => {
+      if (isInexactAdd(instruction)) adds.push(instruction);
+      else if (isAlu(instruction, 'fneg')) negations.push(instruction);
+    });
+    if (adds.length === 0) return false;
     const uses = countUses(shader);
     const isAvailable = capabilities.fusesSharedProducts
-      ? readByAddsAlone(shader, uses)
+      ? readByAddsAlone(adds, negations, uses)
       : readOnceInBlock(uses);
     /** Products that one add has passed over, so that their multiply stays anyway. */
     const kept = new Set<Instruction>();
@@ -71,19 +78,19 @@ function readOnceInBlock(uses: Int32Array): FusionTest {
 }
 
 /** Fusing into a loop would repeat the multiply there, and keep both factors live throughout. */
-function readByAddsAlone(shader: Shader, uses: Int32Array): FusionTest {
+function readByAddsAlone(
+  adds: readonly Instruction[],
+  negations: readonly Instruction[],
+  uses: Int32Array,
+): FusionTest {
   const otherUses = uses.slice();
   const passOn = (reader: Instruction): void => {
     for (const { value } of reader.sources) {
       if (value.block?.loop === reader.block!.loop) otherUses[value.id]--;
     }
   };
-  forEachInstruction(shader, (instruction) => isInexactAdd(instruction) && passOn(instruction));
-  forEachInstruction(
-    shader,
-    (instruction) =>
-      isAlu(instruction, 'fneg') && otherUses[instruction.id] === 0 && passOn(instruction),
-  );
+  adds.forEach(passOn);
+  for (const negation of negations) if (otherUses[negation.id] === 0) passOn(negation);
   return (value) => otherUses[value.id] === 0;
 }
 

@@ -28,37 +28,33 @@ export const optimize: Switch = {
   onByDefault: false,
 };
 
-/**
- * Some rules of algebra ask whether a value has one reader. So before they run, one walk merges equal
- * values and dead code is removed.
- */
+/** Before algebra, some of whose rules ask whether a value has one reader. */
 const numberValues = inOneWalk(propagateCopies, foldAlongBranches, mergeCommonSubexpressions);
 const simplifyValues = inOneWalk(
   propagateCopies,
+  propagateConditions,
   foldAlongBranches,
   simplifyEarly,
   mergeCommonSubexpressions,
 );
+const beforeAlgebra = [removeTrivialPhis, simplifyBranches, moveConstantArrays, splitArrays];
+const afterAlgebra = [flattenIfs, forwardStores, removeDeadLoops, unrollLoops];
 
 /** Each round unrolls one level of loops. */
 const mainLoop: PassGroup = {
   rounds: 16,
-  cleanUps: [numberValues, simplifyValues, removeDeadCode],
   untilStable: [
     numberValues,
-    removeTrivialPhis,
-    simplifyBranches,
-    moveConstantArrays,
-    splitArrays,
+    ...beforeAlgebra,
     removeDeadCode,
     simplifyValues,
     removeDeadCode,
-    propagateConditions,
-    flattenIfs,
-    forwardStores,
-    removeDeadLoops,
-    unrollLoops,
+    ...afterAlgebra,
   ],
+  repeatedAfter: new Map([
+    [numberValues, [unrollLoops]],
+    [simplifyValues, [...beforeAlgebra, ...afterAlgebra]],
+  ]),
 };
 
 /** Before the operations that the target lacks are lowered. */
@@ -80,35 +76,24 @@ export const earlyMiddleEnd: SwitchedSteps = {
 /** Stands for a target's `middleEndPasses`. */
 export const targetsMiddleEnd: SwitchedSteps = { switch: optimize, steps: [] };
 
-const numberLowered = inOneWalk(
-  propagateCopies,
-  foldConstants,
-  simplifyAlgebra,
-  mergeCommonSubexpressions,
-);
 const simplifyLowered = inOneWalk(
   propagateCopies,
   foldConstants,
   simplifyLate,
   mergeCommonSubexpressions,
 );
+const lateBranches = [removeTrivialPhis, simplifyBranches, flattenIfs];
 
 /** After the operations that the target lacks are lowered. */
 export const lateMiddleEnd: SwitchedSteps = {
   switch: optimize,
   steps: [
+    inOneWalk(propagateCopies, foldConstants, simplifyAlgebra, mergeCommonSubexpressions),
+    removeDeadCode,
     {
       rounds: 8,
-      cleanUps: [numberLowered, simplifyLowered, removeDeadCode],
-      untilStable: [
-        numberLowered,
-        removeTrivialPhis,
-        removeDeadCode,
-        simplifyLowered,
-        removeDeadCode,
-        simplifyBranches,
-        flattenIfs,
-      ],
+      untilStable: [simplifyLowered, removeDeadCode, ...lateBranches],
+      repeatedAfter: new Map([[simplifyLowered, lateBranches]]),
     },
     sinkValues,
     moveValues,

@@ -1,4 +1,4 @@
-import { isUnreachable, phisOf } from '../../nir/control-flow';
+import { allPhisOf, isUnreachable } from '../../nir/control-flow';
 import { wholeOf } from '../../nir/create';
 import { applyReplacements, currentSource, replaceValue } from '../../nir/edit/rewrite';
 import { sameSource } from '../../nir/queries';
@@ -10,7 +10,7 @@ export const removeTrivialPhis: Pass = {
   name: 'trivial-phis',
   switch: { name: 'trivial-phis', help: 'Remove phis that merge one value', onByDefault: true },
   run({ entry }) {
-    let phis = entry.blocks.flatMap(phisOf);
+    let phis = allPhisOf(entry);
     const total = phis.length;
     // Nested loops resolve from the inside out and chains of ifs in order, so sweeps alternate.
     for (let before = Infinity; phis.length < before; phis.reverse()) {

@@ -1,17 +1,9 @@
 /** Removes the loops that write nothing, and whose results nothing reads. As in C, such a loop is taken to end. */
-import {
-  blocksOf,
-  firstBlock,
-  holds,
-  ifAfter,
-  jumpOf,
-  loopsOf,
-  outerLoop,
-} from '../../../nir/control-flow';
+import { blocksOf, firstBlock, holds, ifAfter, jumpOf, lastBlock, loopsOf, outerLoop } from '../../../nir/control-flow';
 import { createInstruction } from '../../../nir/create';
 import { pruneControlFlow } from '../../../nir/edit/prune';
 import { setInstructions } from '../../../nir/edit/rewrite';
-import type { Block, Loop, Shader, Source } from '../../../nir/shader';
+import type { Block, Instruction, Loop, Shader, Source } from '../../../nir/shader';
 import type { Pass } from '../../pass';
 import { hasEffect } from '../dead-code';
 
@@ -45,24 +37,38 @@ function isEmptied({ body }: Loop): boolean {
 
 function findNeededLoops({ entry }: Shader): Set<Loop> {
   const needed = new Set<Loop>();
+  const writing = new Set<Loop>();
+  /** The loops that the walk has left, and that nothing needs so far. Only for them are sources looked at. */
+  const unread = new Set<Loop>();
   /** Needs the loops around a block, as far out as they do not hold `reader` too. */
   const need = (block: Block, reader: Block | null): void => {
     for (let { loop } = block; loop && !(reader && holds(loop, reader)); loop = outerLoop(loop)) {
       needed.add(loop);
+      unread.delete(loop);
     }
   };
   const read = ({ value }: Source, reader: Block): void => {
     if (value.block!.loop !== reader.loop) need(value.block!, reader);
   };
   for (const block of entry.blocks) {
-    for (const instruction of block.instructions) {
-      if (block.loop && instruction.kind !== 'jump' && hasEffect(instruction)) need(block, null);
+    const { loop, instructions } = block;
+    if (loop && !writing.has(loop) && instructions.some(isWrite)) {
+      writing.add(loop);
+      need(block, null);
+    }
+    for (const instruction of instructions) {
+      if (instruction.kind !== 'phi' && unread.size === 0) break;
       for (const source of instruction.sources) read(source, block);
       // A phi after a loop tells which break was taken.
       if (instruction.kind === 'phi') for (const from of instruction.detail) need(from, block);
     }
     const branch = ifAfter(block);
     if (branch) read(branch.condition, block);
+    if (loop && block === lastBlock(loop.body) && !needed.has(loop)) unread.add(loop);
   }
   return needed;
+}
+
+function isWrite(instruction: Instruction): boolean {
+  return instruction.kind !== 'jump' && hasEffect(instruction);
 }

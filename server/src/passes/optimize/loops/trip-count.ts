@@ -1,19 +1,9 @@
 /** Finds out how often a loop runs, by working through its counters trip by trip. */
 import { isLocalArrayAccess, arrayOf } from '../../../nir/arrays';
-import { firstBlock, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow';
+import { firstBlock, holds, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow';
 import { numericIndex } from '../../../nir/operands';
 import { constantBits, constantNumber, isAlu } from '../../../nir/queries';
-import type {
-  AluInstruction,
-  Block,
-  If,
-  Instruction,
-  IntrinsicInstruction,
-  Loop,
-  PhiInstruction,
-  ShaderInfo,
-  Source,
-} from '../../../nir/shader';
+import type { AluInstruction, Block, ControlNode, If, Instruction, IntrinsicInstruction, Loop, PhiInstruction, ShaderInfo, Source } from '../../../nir/shader';
 import { upperBound } from '../../../nir/upper-bound';
 import { operandWidth, aluOperation } from '../../../ops/alu';
 import { ALL_ONES } from '../../../ops/bits';
@@ -46,13 +36,11 @@ export interface Trips {
 }
 
 export function exitsOf({ body }: Loop): LoopExit[] {
-  return body.flatMap((branch) => {
-    if (branch.kind !== 'if') return [];
-    const [inThen, inElse] = [branch.thenArm, branch.elseArm].map(
-      (arm) => jumpOf(lastBlock(arm)) === 'break',
-    );
-    return inThen === inElse ? [] : { branch, leavesOn: inThen };
-  });
+  const leaves = (arm: readonly ControlNode[]): boolean => jumpOf(lastBlock(arm)) === 'break';
+  return body
+    .filter((node) => node.kind === 'if')
+    .filter(({ thenArm, elseArm }) => leaves(thenArm) !== leaves(elseArm))
+    .map((branch) => ({ branch, leavesOn: leaves(branch.thenArm) }));
 }
 
 /** Null when the loop may run more than `most` trips. */
@@ -79,10 +67,12 @@ export function countTrips(subject: LoopInShader, most: number): Trips | null {
 /** For a loop whose bound is not known: the trips that its counter takes to cross the shortest array that it indexes. */
 export function guessTrips(subject: LoopInShader): Trips | null {
   const exits = exitsOf(subject.loop);
-  const candidates = subject.blocks.flatMap(({ instructions }) =>
-    instructions.filter(isIndexedAccess),
-  );
-  if (exits.length !== 1 || candidates.length === 0) return null;
+  if (exits.length !== 1) return null;
+  const candidates: IntrinsicInstruction[] = [];
+  for (const { instructions } of subject.blocks) {
+    for (const each of instructions) if (isIndexedAccess(each)) candidates.push(each);
+  }
+  if (candidates.length === 0) return null;
   const offsetOf = ({ sources }: IntrinsicInstruction): Source => sources.at(-1)!;
   const counters = new Counters(subject, candidates.map(offsetOf));
   const accesses = candidates.filter(
@@ -136,19 +126,19 @@ class Counters {
     this.phis = phisOf(firstBlock(loop.body)).filter(
       (phi) => phi.components === 1 && phi.sources.length === 2,
     );
-    const inLoop = blocks.flatMap(({ instructions }) => instructions);
     for (const phi of this.phis) {
       const start = constantBits(this.sourceOf(phi, 0));
       if (start !== undefined) this.values.set(phi, start);
       else if (this.stepOf(phi)) this.leastValues.set(phi, 0);
     }
+    this.findKnown(blocks);
     // A phi that is a counter only while another is must go when that one does.
-    for (let before = -1; before !== this.values.size;) {
+    for (let before = -1; before !== this.values.size; ) {
       before = this.values.size;
-      this.findKnown(inLoop);
       for (const phi of this.phis) {
         if (!this.isKnown(this.sourceOf(phi, 1))) this.values.delete(phi);
       }
+      for (const each of this.known) if (!this.isFollowed(each)) this.known.delete(each);
     }
     this.steps = this.neededBy(
       [
@@ -156,7 +146,7 @@ class Counters {
         ...exitsOf(loop).map(({ branch }) => branch.condition),
         ...this.phis.map((phi) => this.sourceOf(phi, 1)),
       ],
-      inLoop,
+      loop,
     );
     this.compute();
   }
@@ -204,10 +194,9 @@ class Counters {
   }
 
   advance(): void {
-    const next = this.phis
-      .filter((phi) => this.known.has(phi))
-      .map((phi) => [phi, this.bitsOf(this.sourceOf(phi, 1))!] as const);
-    for (const [phi, bits] of next) this.values.set(phi, bits);
+    const counters = this.phis.filter((phi) => this.known.has(phi));
+    const next = counters.map((phi) => this.bitsOf(this.sourceOf(phi, 1))!);
+    counters.forEach((phi, at) => this.values.set(phi, next[at]));
     for (const [phi, least] of this.leastValues) {
       this.leastValues.set(phi, least + this.stepOf(phi as PhiInstruction));
     }
@@ -243,24 +232,28 @@ class Counters {
     return value.kind === 'constant' || this.known.has(value);
   }
 
-  private findKnown(inLoop: readonly Instruction[]): void {
-    this.known.clear();
-    for (const each of inLoop) {
-      const isComputed =
-        each.kind === 'alu' &&
-        each.components === 1 &&
-        each.sources.every((source) => source.swizzle.length === 1 && this.isKnown(source));
-      if (isComputed || (each.kind === 'phi' && this.values.has(each))) this.known.add(each);
+  private findKnown(blocks: readonly Block[]): void {
+    for (const { instructions } of blocks) {
+      for (const each of instructions) if (this.isFollowed(each)) this.known.add(each);
     }
   }
 
-  private neededBy(roots: readonly Source[], inLoop: readonly Instruction[]): AluInstruction[] {
-    const needed = new Set(roots.map(({ value }) => value));
-    const operations = inLoop.filter((each) => each.kind === 'alu');
-    for (const alu of operations.toReversed()) {
-      if (needed.has(alu)) for (const { value } of alu.sources) needed.add(value);
+  /** Whether it is a counter, or is computed from what is known. */
+  private isFollowed(value: Instruction): boolean {
+    if (value.kind === 'phi') return this.values.has(value);
+    if (value.kind !== 'alu' || value.components > 1) return false;
+    for (const source of value.sources) {
+      if (source.swizzle.length > 1 || !this.isKnown(source)) return false;
     }
-    return operations.filter((alu) => needed.has(alu) && this.known.has(alu));
+    return true;
+  }
+
+  private neededBy(roots: readonly Source[], loop: Loop): AluInstruction[] {
+    const needed = new Set(roots.map(({ value }) => value));
+    for (const { kind, sources, block } of needed) {
+      if (kind === 'alu' && holds(loop, block!)) for (const { value } of sources) needed.add(value);
+    }
+    return [...this.known].filter((each) => each.kind === 'alu').filter((alu) => needed.has(alu));
   }
 
   private compute(): void {
@@ -305,7 +298,7 @@ class Counters {
   /** The most that the bound of `counter < bound` can be, as when it is `min(n, 4)`. */
   private limitOf({ operation: { name }, sources: [, bound] }: AluInstruction): Bits | undefined {
     const { value } = bound;
-    const limited = isAlu(value, `${name[0]}min`)
+    const limited = isAlu(value, name[0] === 'u' ? 'umin' : 'imin')
       ? value.sources.map(constantBits).find((bits) => bits !== undefined)
       : constantBits(bound);
     return limited ?? (name[0] === 'u' && value.bitSize === 32 ? this.highest(bound) : undefined);
@@ -320,7 +313,7 @@ class Counters {
     const [bits, limit] = [this.bitsOf(counter), this.limitOf(comparison)];
     if (bits === undefined || limit === undefined) return false;
     return Boolean(
-      aluOperation(`${operation.name[0]}ge`).evaluate([bits, limit], counter.value.bitSize, 0),
+      aluOperation(operation.name[0] === 'u' ? 'uge' : 'ige').evaluate([bits, limit], counter.value.bitSize, 0),
     );
   }
 }
@@ -328,4 +321,5 @@ class Counters {
 const deepestCondition = 4;
 
 const isLogic = (name: string): boolean => name === 'inot' || name === 'iand' || name === 'ior';
-const isOrdering = (name: string): boolean => /^[iu](lt|ge)$/.test(name);
+const orderings = new Set(['ilt', 'ige', 'ult', 'uge']);
+const isOrdering = (name: string): boolean => orderings.has(name);

@@ -10,7 +10,7 @@ import {
   loopsOf,
 } from '../../../nir/control-flow';
 import { numericIndex, requiredSource } from '../../../nir/operands';
-import { isVector } from '../../../nir/queries';
+import { countInstructions, isVector } from '../../../nir/queries';
 import type { Block, Instruction, Loop } from '../../../nir/shader';
 import type { LoopOutcome } from '../../../nir/source-notes';
 import { type Pass, type Thresholds, thresholdsOf } from '../../pass';
@@ -29,9 +29,7 @@ export const unrollLoops: Pass = {
   switch: { name: 'unroll', help: 'Unroll loops whose trips are known and few', onByDefault: true },
   run(shader, context) {
     const chosen = new Map<Loop, Trips>();
-    let room =
-      limits.instructions -
-      shader.entry.blocks.reduce((sum, { instructions }) => sum + instructions.length, 0);
+    let room = limits.instructions - countInstructions(shader.entry.blocks);
     const changing = new Set<Loop | null>();
     // Counting past the limit changes nothing, but lets a refusal say how many trips there are.
     const mostCounted = shader.notes?.areWanted ? mostHintedTrips : 0;
@@ -41,9 +39,7 @@ export const unrollLoops: Pass = {
       const verdict = changing.has(loop)
         ? null
         : judge(subject, thresholdsOf(context), mostCounted);
-      const added =
-        (verdict?.trips?.count ?? 0) *
-        blocks.reduce((sum, { instructions }) => sum + 1 + instructions.length, 0);
+      const added = (verdict?.trips?.count ?? 0) * (blocks.length + countInstructions(blocks));
       if (verdict) {
         shader.notes?.noteLoop(loop.origin, added <= room ? verdict.outcome : { kind: 'no-room' });
       }
@@ -114,15 +110,16 @@ function weigh(trips: Trips, blocks: readonly Block[], thresholds: Thresholds): 
     (block) => !ifAfter(block) || known.has(ifAfter(block)!.condition.value),
   );
   const most = isPlain ? thresholds.unrolledPlainTrips : thresholds.unrolledTrips;
-  const instructions = blocks.flatMap((block) => block.instructions);
-  const cost =
-    count * instructions.reduce((sum, each) => sum + (known.has(each) ? 0 : costOf(each)), 0);
+  let cost = 0;
+  for (const { instructions } of blocks) {
+    for (const each of instructions) cost += known.has(each) ? 0 : count * costOf(each);
+  }
   const mostCost = most * thresholds.costPerTrip;
   if (count <= most && cost <= mostCost) return unrolledFor('small', trips);
   if (
     limit &&
     count <= thresholds.unrolledTrips &&
-    instructions.some((each) => indexesLocalArray(each, known, count))
+    blocks.some(({ instructions }) => instructions.some((each) => indexesLocalArray(each, known, count)))
   ) {
     return unrolledFor('indexes-array', trips);
   }

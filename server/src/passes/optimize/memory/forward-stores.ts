@@ -10,16 +10,7 @@ import { isReorderable } from '../../../nir/queries';
 import type { Block, ControlNode, Instruction, Shader, Source } from '../../../nir/shader';
 import { bytesOf } from '../../../nir/variables/layout';
 import type { Pass } from '../../pass';
-import {
-  isPlainAccess,
-  isShared,
-  isStore,
-  isWhole,
-  mayChangeMemory,
-  mayOverlap,
-  type Place,
-  placeOf,
-} from './places';
+import { Anchor, isPlainAccess, isShared, isStore, isWhole, mayChangeMemory, mayOverlap, type Place, placeOf } from './places';
 
 export const forwardStores: Pass = {
   name: 'forward-stores',
@@ -32,6 +23,8 @@ export const forwardStores: Pass = {
 };
 
 interface Contents {
+  /** Rises in the order of the code. */
+  readonly number: number;
   readonly place: Place;
   readonly value: Source;
 }
@@ -40,17 +33,41 @@ interface Contents {
 const mostRemembered = 128;
 
 /** An access that may be forwarded, one that changes any memory, or neither. */
-function classify(instruction: Instruction): Place | 'anything' | null {
+function classify(instruction: Instruction, root: Anchor): Place | 'anything' | null {
   if (!isPlainAccess(instruction)) return mayChangeMemory(instruction) ? 'anything' : null;
   if (isReorderable(instruction)) return null;
-  return isShared(instruction) ? 'anything' : placeOf(instruction);
+  return isShared(instruction) ? 'anything' : placeOf(instruction, root);
 }
 
 const covers = (outer: Place, inner: Place): boolean =>
   outer.origin === inner.origin && outer.start <= inner.start && inner.end <= outer.end;
 
+/** What a store leaves known. Most overlap nothing, and then the list is not copied. */
+function untouchedBy(store: Place, known: readonly Contents[]): readonly Contents[] {
+  const stays = ({ place }: Contents): boolean => !mayOverlap(place, store);
+  return known.every(stays) ? known : known.filter(stays);
+}
+
+function notReadBy(load: Place, stores: readonly Place[]): Place[] {
+  return stores.filter((store) => !mayOverlap(store, load));
+}
+
+/** Both lists must be in the order of the code. */
+function commonTo(one: readonly Contents[], other: readonly Contents[]): readonly Contents[] {
+  if (one === other) return one;
+  const common: Contents[] = [];
+  let at = 0;
+  for (const contents of one) {
+    while (at < other.length && other[at].number < contents.number) at++;
+    if (other[at] === contents) common.push(contents);
+  }
+  return common;
+}
+
 class Forwarding {
   private changed = false;
+  private readonly root = new Anchor();
+  private count = 0;
 
   constructor(private readonly shader: Shader) {}
 
@@ -61,24 +78,18 @@ class Forwarding {
   }
 
   /** Returns what is still known at the end. */
-  private walk(nodes: readonly ControlNode[], entering: readonly Contents[]): Contents[] {
-    let known = [...entering];
+  private walk(nodes: readonly ControlNode[], known: readonly Contents[]): readonly Contents[] {
     for (const node of nodes) {
       if (node.kind === 'block') known = this.walkBlock(node, known);
       else if (node.kind === 'loop') {
         this.walk(node.body, (known = this.surviving(known, node.body)));
-      } else {
-        const [afterThen, afterElse] = [node.thenArm, node.elseArm].map(
-          (arm) => new Set(this.walk(arm, known)),
-        );
-        known = known.filter((contents) => afterThen.has(contents) && afterElse.has(contents));
-      }
+      } else known = commonTo(this.walk(node.thenArm, known), this.walk(node.elseArm, known));
     }
     return known;
   }
 
   /** What no trip of a loop can change. */
-  private surviving(known: Contents[], body: readonly ControlNode[]): Contents[] {
+  private surviving(known: readonly Contents[], body: readonly ControlNode[]): readonly Contents[] {
     const { blocks } = this.shader.entry;
     for (
       let index = firstBlock(body).index;
@@ -86,37 +97,48 @@ class Forwarding {
       index++
     ) {
       for (const instruction of blocks[index].instructions) {
-        const place = classify(instruction);
+        const place = classify(instruction, this.root);
         if (place === 'anything') return [];
-        if (place && isStore(place)) {
-          known = known.filter((contents) => !mayOverlap(contents.place, place));
-        }
+        if (place && isStore(place)) known = untouchedBy(place, known);
       }
     }
     return known;
   }
 
-  private walkBlock({ instructions }: Block, known: Contents[]): Contents[] {
+  private walkBlock({ instructions }: Block, entering: readonly Contents[]): readonly Contents[] {
+    let known = entering;
     let unread: Place[] = [];
     for (const instruction of instructions) {
-      const place = classify(instruction);
-      if (place === 'anything') [known, unread] = [[], []];
-      else if (place && isStore(place)) {
-        known = known.filter((contents) => !mayOverlap(contents.place, place));
-        unread = [
-          ...unread
-            .slice(-mostRemembered)
-            .filter((earlier) => !this.removeIfOverwritten(earlier, place)),
-          place,
-        ];
-        if (isWhole(place)) known.push({ place, value: currentSource(instruction.sources[0]) });
-      } else if (place && !this.forward(place, known)) {
-        unread = unread.filter((store) => !mayOverlap(store, place));
-        known.push({ place, value: wholeOf(instruction) });
+      const place = classify(instruction, this.root);
+      if (!place) continue;
+      let value: Source | null = null;
+      if (place === 'anything') {
+        [known, unread] = [[], []];
+        continue;
       }
-      if (known.length > mostRemembered) known.shift();
+      if (isStore(place)) {
+        known = untouchedBy(place, known);
+        unread = this.withStore(unread, place);
+        if (isWhole(place)) value = currentSource(instruction.sources[0]);
+      } else if (!this.forward(place, known)) {
+        if (unread.length > 0) unread = notReadBy(place, unread);
+        value = wholeOf(instruction);
+      }
+      if (!value) continue;
+      // The list that came in is shared with the blocks around this one.
+      const own = known === entering ? known.slice() : (known as Contents[]);
+      if (own.push({ number: this.count++, place, value }) > mostRemembered) own.shift();
+      known = own;
     }
     return known;
+  }
+
+  /** The stores that nothing has read, once this one has joined them and removed those that it overwrites. */
+  private withStore(unread: Place[], store: Place): Place[] {
+    if (unread.length > mostRemembered) unread.shift();
+    const kept = unread.filter((earlier) => !this.removeIfOverwritten(earlier, store));
+    kept.push(store);
+    return kept;
   }
 
   private removeIfOverwritten(earlier: Place, later: Place): boolean {

@@ -30,7 +30,7 @@ export const mergeAccesses: Pass = {
     const runs = new Map<Instruction, Run>();
     const isWanted = (place: Place): boolean =>
       mergedBytes[place.space] !== undefined && place.bitSize > 1 && isWhole(place);
-    for (const group of shader.entry.blocks.flatMap((block) => findNeighbours(block, isWanted))) {
+    for (const group of findNeighbours(shader, isWanted)) {
       for (const run of runsIn(group, mergedBytes)) {
         for (const { access } of run.places) runs.set(access, run);
       }
@@ -38,7 +38,7 @@ export const mergeAccesses: Pass = {
     return (
       runs.size > 0 &&
       rewriteInstructions(shader, (access, builder) => {
-        const run = runs.get(access);
+        const run = access.kind === 'intrinsic' && runs.get(access);
         if (!run) return undefined;
         const place = run.places.find((each) => each.access === access)!;
         return access.components > 0

@@ -11,15 +11,15 @@ import type {
 } from '../../../nir/shader';
 import { bytesOf } from '../../../nir/variables/layout';
 import { bitsToSigned } from '../../../ops/bits';
-import type { MemorySpace } from '../../../ops/operation';
+import { maxComponents, type MemorySpace } from '../../../ops/operation';
 
 export interface Place extends Width {
   readonly access: IntrinsicInstruction;
   readonly space: MemorySpace;
   /** The buffer or array that it stays in. Null when it may be in any of its space. */
-  readonly region: string | null;
-  /** Equal for two accesses whose distance is a constant. */
-  readonly origin: string;
+  readonly region: number | string | null;
+  /** The same object for two accesses whose distance is a constant. */
+  readonly origin: Anchor;
   /** Both in bytes, and counted from the origin. */
   readonly start: number;
   readonly end: number;
@@ -29,6 +29,20 @@ export interface Place extends Width {
   readonly alignment: number;
 }
 
+/**
+ * Stands for a space, a buffer and a sum of values. Anchors form a tree with one step for each of those
+ * parts, so that equal ones are one object. All the places that are compared must come from one root.
+ */
+export class Anchor {
+  private longer: Map<number | string, Anchor> | null = null;
+
+  with(part: number | string): Anchor {
+    let anchor = this.longer?.get(part);
+    if (!anchor) (this.longer ??= new Map()).set(part, (anchor = new Anchor()));
+    return anchor;
+  }
+}
+
 /** Enough for an index into an array of a few dimensions. */
 const deepest = 8;
 const mostVisits = 32;
@@ -36,11 +50,12 @@ const mostVisits = 32;
 /** A constant plus multiples of values, modulo the width of the offset. */
 class Sum {
   constant = 0;
-  readonly factors = new Map<string, number>();
+  /** In ascending order of their scalars. */
+  readonly terms: { readonly scalar: number; factor: number }[] = [];
   private visits = 0;
 
   add(source: Source, factor: number, depth: number): void {
-    const { value, swizzle } = source;
+    const { value } = source;
     const known = constantBits(source);
     const number = known === undefined ? NaN : Number(bitsToSigned(known, value.bitSize));
     if (Math.abs(number * factor) < 2 ** 31) return void (this.constant += number * factor);
@@ -50,8 +65,13 @@ class Sum {
       depth < deepest &&
       ++this.visits < mostVisits;
     if (canSplit && this.addParts(value, factor, depth + 1)) return;
-    const key = `${value.id}.${swizzle[0]}`;
-    this.factors.set(key, (this.factors.get(key) ?? 0) + factor);
+    const { terms } = this;
+    const scalar = numberOfScalar(source);
+    let at = 0;
+    while (at < terms.length && terms[at].scalar < scalar) at++;
+    if (at === terms.length) terms.push({ scalar, factor });
+    else if (terms[at].scalar === scalar) terms[at].factor += factor;
+    else terms.splice(at, 0, { scalar, factor });
   }
 
   private addParts(
@@ -74,6 +94,10 @@ class Sum {
   }
 }
 
+function numberOfScalar({ value, swizzle }: Source): number {
+  return value.id * maxComponents + swizzle[0];
+}
+
 /** A load or a store of ordinary memory, at an offset in bytes. */
 export function isPlainAccess(
   instruction: Instruction,
@@ -92,7 +116,7 @@ export function isShared(access: IntrinsicInstruction): boolean {
   );
 }
 
-export function placeOf(access: IntrinsicInstruction): Place {
+export function placeOf(access: IntrinsicInstruction, root: Anchor): Place {
   const { operation, detail } = access;
   const { space } = operation.memory!;
   const sum = new Sum();
@@ -106,19 +130,26 @@ export function placeOf(access: IntrinsicInstruction): Place {
   const array = isArrayAccess(access) ? detail.base : undefined;
   const region =
     array ?? (typeof index === 'number' && hasAccess(access, 'restrict') ? index : null);
-  const terms = [...sum.factors].filter(([, factor]) => factor !== 0);
-  const bits = terms.reduce((all, [, factor]) => all | factor, 16);
+  let origin = root.with(space).with(index ?? array ?? 'anywhere');
+  let bits = 16;
+  let isAtConstant = typeof index !== 'string';
+  for (const { scalar, factor } of sum.terms) {
+    if (factor === 0) continue;
+    origin = origin.with(scalar).with(factor);
+    bits |= factor;
+    isAtConstant = false;
+  }
   const start = sum.constant + numericIndex(detail, 'base');
   return {
     access,
     space,
     components,
     bitSize,
-    region: region === null ? null : `${region}`,
-    origin: `${space} ${index ?? array} ${terms.sort().join(' ')}`,
+    region,
+    origin,
     start,
     end: start + bytesOf({ components, bitSize }),
-    isAtConstant: terms.length === 0 && typeof index !== 'string',
+    isAtConstant,
     alignment: bits & -bits,
   };
 }

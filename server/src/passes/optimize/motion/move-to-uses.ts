@@ -3,11 +3,11 @@
  * block that all of those lie in, and then to just before the first. Lookups and other arithmetic stay.
  */
 import { addToGroup } from '../../../base/grouping';
-import { holds, ifAfter, phisOf, preheaderOf } from '../../../nir/control-flow';
+import { allPhisOf, holds, ifAfter, preheaderOf } from '../../../nir/control-flow';
 import { DominatorTree } from '../../../nir/dominance';
 import { insertAtStart } from '../../../nir/edit/rewrite';
 import { isIntrinsic, isReorderable, isVector } from '../../../nir/queries';
-import type { AluInstruction, Block, Instruction, Shader } from '../../../nir/shader';
+import type { AluInstruction, Block, Instruction, Shader, Source } from '../../../nir/shader';
 import type { Thresholds } from '../../pass';
 import { type Pass, thresholdsOf } from '../../pass';
 
@@ -42,13 +42,15 @@ function isCheapAlu(alu: AluInstruction): boolean {
   const { operation, sources, bitSize } = alu;
   if (operation.name === 'mov' || isVector(alu) || operation.name === 'b2i32') return true;
   if (bitSize === 1 && sources[0].value.bitSize > 1) return true;
-  const varying = sources.filter(({ value }) => value.kind !== 'constant');
-  return varying.every(
-    ({ value, swizzle }) =>
-      value === varying[0].value &&
-      swizzle[0] === varying[0].swizzle[0] &&
-      value.bitSize * swizzle.length <= bitSize * alu.components,
-  );
+  let first: Source | undefined;
+  for (const source of sources) {
+    const { value, swizzle } = source;
+    if (value.kind === 'constant') continue;
+    first ??= source;
+    if (value !== first.value || swizzle[0] !== first.swizzle[0]) return false;
+    if (value.bitSize * swizzle.length > bitSize * alu.components) return false;
+  }
+  return true;
 }
 
 const cheapLoads = new Set([
@@ -73,6 +75,11 @@ function isCheap(instruction: Instruction, { info }: Shader, moved: Moved): bool
   return cheapLoads.has(name) || name.startsWith('load_barycentric');
 }
 
+function maySink(instruction: Instruction, shader: Shader, moved: Moved): boolean {
+  if (!isIntrinsic(instruction, 'load_ssbo')) return isCheap(instruction, shader, moved);
+  return moved.includes('buffer-loads') && isReorderable(instruction);
+}
+
 function sink(shader: Shader, moved: Moved): boolean {
   const { blocks } = shader.entry;
   const tree = new DominatorTree(blocks.length, (index) =>
@@ -87,31 +94,29 @@ function sink(shader: Shader, moved: Moved): boolean {
         ? index
         : tree.commonDominator(homes[id], index);
   };
-  for (const phi of blocks.flatMap(phisOf)) {
+  for (const phi of allPhisOf(shader.entry)) {
     phi.sources.forEach(({ value }, edge) => read(value, phi.detail[edge]));
   }
   const arriving = new Map<Block, Instruction[]>();
   for (const block of blocks.toReversed()) {
     const branch = ifAfter(block);
     if (branch) read(branch.condition.value, block);
-    for (const instruction of block.instructions.toReversed()) {
-      const mayMove =
-        isCheap(instruction, shader, moved) ||
-        (moved.includes('buffer-loads') &&
-          isIntrinsic(instruction, 'load_ssbo') &&
-          isReorderable(instruction));
-      const home =
-        mayMove && homes[instruction.id] > block.index
-          ? outsideLoops(instruction, blocks[homes[instruction.id]])
-          : block;
+    const { instructions } = block;
+    let hasLost = false;
+    for (let position = instructions.length - 1; position >= 0; position--) {
+      const instruction = instructions[position];
+      const wanted = homes[instruction.id];
+      const sinks = wanted > block.index && maySink(instruction, shader, moved);
+      const home = sinks ? outsideLoops(instruction, blocks[wanted]) : block;
       if (instruction.kind !== 'phi') {
         for (const { value } of instruction.sources) read(value, home);
       }
       if (home === block) continue;
+      hasLost = true;
       instruction.block = home;
       addToGroup(arriving, home, instruction);
     }
-    block.instructions = block.instructions.filter((each) => each.block === block);
+    if (hasLost) block.instructions = instructions.filter((each) => each.block === block);
   }
   for (const [home, instructions] of arriving) insertAtStart(home, instructions.reverse());
   return arriving.size > 0;
@@ -130,18 +135,19 @@ function moveInBlock(
   moves: (instruction: Instruction) => boolean,
   isPending: Uint8Array,
 ): boolean {
+  const { instructions } = block;
+  if (instructions.length < 2) return false;
   const ordered: Instruction[] = [];
+  const stack: Instruction[] = [];
+  const isWaiting = ({ value }: Source): boolean => isPending[value.id] === 1;
   const place = (root: Instruction): void => {
-    const stack = [root];
-    for (let top = stack.at(-1); top; top = stack.at(-1)) {
-      const needed =
-        top.kind === 'phi' ? undefined : top.sources.find(({ value }) => isPending[value.id]);
-      if (needed) stack.push(needed.value);
-      else ordered.push(stack.pop()!);
-      isPending[(needed?.value ?? top).id] = 0;
+    for (let top: Instruction | undefined = root; top; ) {
+      isPending[top.id] = 0;
+      const needed: Source | undefined = top.kind === 'phi' ? undefined : top.sources.find(isWaiting);
+      (needed ? stack : ordered).push(top);
+      top = needed ? needed.value : stack.pop();
     }
   };
-  const { instructions } = block;
   const jump = instructions.at(-1)?.kind === 'jump' ? instructions.at(-1) : undefined;
   for (const instruction of instructions) {
     if (moves(instruction)) isPending[instruction.id] = 1;

@@ -54,7 +54,7 @@ export const pairSharedAccesses: Pass = {
   run(shader) {
     if (shader.info.sharedBytes === 0) return false;
     const pairs = new Map<Instruction, Pair>();
-    for (const group of shader.entry.blocks.flatMap((block) => findNeighbours(block, isPairable))) {
+    for (const group of findNeighbours(shader, isPairable)) {
       const sorted = group.toSorted((one, other) => one.start - other.start);
       for (let at = 0; at + 1 < sorted.length; at++) {
         const places = [sorted[at], sorted[at + 1]] as const;
@@ -68,7 +68,7 @@ export const pairSharedAccesses: Pass = {
     return (
       pairs.size > 0 &&
       rewriteInstructions(shader, (access, builder) => {
-        const pair = pairs.get(access);
+        const pair = access.kind === 'intrinsic' ? pairs.get(access) : undefined;
         return (
           pair &&
           (access.components > 0

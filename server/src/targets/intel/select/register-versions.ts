@@ -13,9 +13,10 @@ import {
   type ValueId,
 } from '../../../machine/program';
 import { firstBlock, lastBlock, outerLoop } from '../../../nir/control-flow';
-import { findLiveAfterLoops } from '../../../nir/edit/live-after-loops';
+import { type Accesses, findLiveAfterLoops, noteAccess } from '../../../nir/edit/live-after-loops';
 import { forEachInstruction, isIntrinsic } from '../../../nir/queries';
-import type { Block, Loop, Shader } from '../../../nir/shader';
+import { widthOfRegister } from '../../../nir/registers';
+import type { Block, IntrinsicInstruction, Loop, Shader } from '../../../nir/shader';
 
 /** The registers that changed on the way to the end of a predecessor, with their values there. */
 export type Arrival = ReadonlyMap<number, ValueId>;
@@ -41,10 +42,15 @@ export class RegisterVersions {
     const unset = (): Int32Array => new Int32Array(shader.valueCount).fill(NONE);
     [this.current, this.first, this.last, this.origins] = [unset(), unset(), unset(), unset()];
     const stores: [register: number, block: Block][] = [];
+    const accesses: Accesses[] = [];
+    const writtenIn = new Map<Loop, Set<Accesses>>();
     forEachInstruction(shader, (access, block) => {
       const isStore = isIntrinsic(access, 'store_reg');
       if (!isStore && !isIntrinsic(access, 'load_reg')) return;
-      const { id, origin } = access.sources[isStore ? 1 : 0].value;
+      const declaration = access.sources[isStore ? 1 : 0].value as IntrinsicInstruction;
+      const { id, origin } = declaration;
+      accesses[id] ??= { ...widthOfRegister(declaration), readIn: [], replacedIn: [] };
+      noteAccess(accesses[id], access as IntrinsicInstruction, writtenIn);
       if (this.last[id] === NONE && !isFromText(shader, id)) this.first[id] = block.index;
       this.last[id] = block.index;
       this.origins[id] = origin;
@@ -60,10 +66,10 @@ export class RegisterVersions {
       }
       previousStore[register] = block.index;
     }
-    for (const [loop, live] of findLiveAfterLoops(shader.entry)) {
+    for (const [loop, live] of findLiveAfterLoops(shader.entry, writtenIn)) {
       this.liveAfter.set(
         loop,
-        this.written.get(loop)?.filter((register) => live.has(register)) ?? [],
+        this.written.get(loop)?.filter((register) => live.has(accesses[register])) ?? [],
       );
     }
   }
