@@ -1,4 +1,5 @@
 /** Shares the budget out between the register files and runs an allocator on each. */
+import { extended } from '../base/objects';
 import { analyseFiles, type FileAnalyses, type FileAnalysis } from '../machine/demand';
 import { type MachineProgram, MAIN_FILE, NONE, registersIn } from '../machine/program';
 import { relieveFile } from '../machine/schedule/reorder';
@@ -86,7 +87,7 @@ export function allocateProgram(
     const fileBudget = file === MAIN_FILE ? Math.min(units, left) : units;
     const outcome = allocateFile(program, analyses[file], fileBudget, settings);
     if (outcome.kind === 'failed') return { ...outcome, file, setAside };
-    allocations[file] = { ...outcome, budget: fileBudget, slotRegistersBelow: slotRegisters };
+    allocations[file] = extended(outcome, { budget: fileBudget, slotRegistersBelow: slotRegisters });
     if (file !== MAIN_FILE && outcome.slots > 0) {
       slotRegisters += Math.ceil(outcome.slots / slotsPerMainRegister);
     }
@@ -94,10 +95,7 @@ export function allocateProgram(
   const used = registersIn(allocations[MAIN_FILE].units, main);
   return {
     kind: 'allocated',
-    files: allocations.map((file) => ({
-      ...file,
-      slotBase: (used + file.slotRegistersBelow) * main.unitsPerRegister,
-    })),
+    files: allocations.map((file) => (extended(file, { slotBase: (used + file.slotRegistersBelow) * main.unitsPerRegister, }))),
     registers: Math.max(limits.minimum, used + slotRegisters + limits.reserved),
     slotRegisters,
   };
@@ -137,7 +135,16 @@ function allocateFile(
   { allocator, enabled }: ResolvedSettings,
 ): Allocation | AllocationFailure {
   if (!analysis) return nothingAllocated;
-  const { liveness, demand } = analysis;
-  const { file, peak: peakDemand } = demand;
-  return allocators[allocator]({ program, file, budget, liveness, peakDemand, enabled });
+  const { liveness } = analysis;
+  return allocators[allocator]({
+    program,
+    file: liveness.file,
+    budget,
+    liveness,
+    enabled,
+    // Only colouring asks, and after scheduling the answer takes a walk.
+    get peakDemand() {
+      return analysis.demand.peak;
+    },
+  });
 }

@@ -2,7 +2,7 @@
 import { Unsupported } from '../base/errors';
 import { checkAllocation, snapshotProgram } from '../machine/checker/check';
 import { unpackProgram, withInstructions } from '../machine/create';
-import { computeDemand, type FileAnalyses } from '../machine/demand';
+import { type FileAnalyses, lazyAnalysis } from '../machine/demand';
 import { USE } from '../machine/opaque';
 import { printProgram } from '../machine/print';
 import type { MachineInstruction, MachineProgram, UnpackedProgram } from '../machine/program';
@@ -57,7 +57,8 @@ export function runPipeline(
   transformNir(shader, settings, context, shaderLimits, observer, mayHoist);
   const program = selectInstructions(shader, settings, context, observer);
   const limits = { ...shaderLimits, reserved: shaderLimits.reserved + program.reservedRegisters };
-  const measured = keep(program, analyseForAllocation(program));
+  const analyses = analyseForAllocation(program);
+  const measured = { program: keep(program), analyses };
   const scheduled = scheduleForLatency(program, measured, limits, settings, context, observer);
   const allocation = allocateChecked(program, scheduled.analyses, limits, settings, observer);
   const code =
@@ -65,14 +66,14 @@ export function runPipeline(
       ? null
       : settings.target.finish(withoutUses(program), allocation.files, context);
   if (code) observer.check('finish', () => settings.target.verify?.(code) ?? []);
-  const { program: unallocated, analyses } = measured;
+  const unallocated = measured.program;
   return { settings, shader, limits, unallocated, analyses, scheduled, program, allocation, code };
 }
 
 /** Later steps give a block a new list of instructions, so the lists need no copy. */
-function keep(program: MachineProgram, analyses: FileAnalyses): AnalysedProgram {
+function keep(program: MachineProgram): MachineProgram {
   const blocks = program.blocks.map((block) => withInstructions(block, block.instructions));
-  return { program: { ...program, blocks }, analyses };
+  return { ...program, blocks };
 }
 
 function scheduleForLatency(
@@ -89,11 +90,11 @@ function scheduleForLatency(
   scheduler.run(program, measured.analyses, { ...limits, budget }, context);
   observer.afterMachinePass(scheduler.name, program);
   // Nothing has left its block, so the same values are live between blocks.
+  const scheduled = keep(program);
   const analyses = measured.analyses.map(
-    (analysis) =>
-      analysis && { ...analysis, demand: computeDemand(program, analysis.liveness, true) },
+    (analysis) => analysis && lazyAnalysis(scheduled, analysis.liveness),
   );
-  return keep(program, analyses);
+  return { program: scheduled, analyses };
 }
 
 /** No target can launch more, so no budget or occupancy would mean anything. */

@@ -1,19 +1,15 @@
 /** Questions about blocks and their edges that several passes ask. */
 import type { InstructionTable } from './instruction-table';
-import type {
-  BlockId,
-  BlockRegion,
-  EdgeKind,
-  InstructionId,
-  MachineBlock,
-  MachinePhi,
-  MachineProgram,
-  Region,
-} from './program';
+import type { BlockId, BlockRegion, EdgeKind, Edges, InstructionId, MachineBlock, MachinePhi, MachineProgram, Region } from './program';
 
 /** Whether edges of this kind lead to a block, so that it can hold values of a file that follows them. */
 export function isReached(block: MachineBlock<unknown>, edges: EdgeKind): boolean {
   return block.id === 0 || block[edges].predecessors.length > 0;
+}
+
+/** By block. */
+export function edgesOfKind({ blocks }: MachineProgram, kind: EdgeKind): Edges[] {
+  return blocks.map((block) => (kind === 'logical' ? block.logical : block.linear));
 }
 
 /** The position of its terminator, or its end without one: where the code for its edge goes. */
@@ -38,10 +34,10 @@ export function phiPredecessors(
  * By block: which source the phis of its successors take from it. One number is enough, because a
  * block with two successors is the only predecessor of each.
  */
-export function phiSourceIndices({ blocks }: MachineProgram, edges: EdgeKind): Int32Array {
-  const indices = new Int32Array(blocks.length);
-  for (const block of blocks) {
-    block[edges].predecessors.forEach((predecessor, index) => (indices[predecessor] = index));
+export function phiSourceIndices(program: MachineProgram, kind: EdgeKind): Int32Array {
+  const indices = new Int32Array(program.blocks.length);
+  for (const { predecessors } of edgesOfKind(program, kind)) {
+    for (let index = 0; index < predecessors.length; index++) indices[predecessors[index]] = index;
   }
   return indices;
 }

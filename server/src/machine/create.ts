@@ -1,6 +1,7 @@
 /** Constructors for the machine IR. Each kind of object is made here alone, so it has one shape. */
 import { IntList } from '../base/int-list';
 import type { Origin } from '../base/locations';
+import { withAdded } from '../base/objects';
 import { InstructionTable } from './instruction-table';
 import {
   type BlockId,
@@ -66,8 +67,10 @@ export function addBlock(program: MachineProgram, loopDepth: number, origin: Ori
 }
 
 export function addEdge(from: MachineBlock, to: MachineBlock, kind: EdgeKind = 'logical'): void {
-  from[kind].successors.push(to.id);
-  to[kind].predecessors.push(from.id);
+  const leaving = kind === 'logical' ? from.logical : from.linear;
+  const entering = kind === 'logical' ? to.logical : to.linear;
+  leaving.successors = withAdded(leaving.successors, to.id);
+  entering.predecessors = withAdded(entering.predecessors, from.id);
 }
 
 export function createInstruction(

@@ -43,6 +43,17 @@ export function analyseFiles(program: MachineProgram): FileAnalyses {
   });
 }
 
+/** Its demand is worked out when first asked for, so the program's blocks must stay as they are. */
+export function lazyAnalysis(program: MachineProgram, liveness: Liveness): FileAnalysis {
+  let demand: Demand | undefined;
+  return {
+    liveness,
+    get demand() {
+      return (demand ??= computeDemand(program, liveness, true));
+    },
+  };
+}
+
 /** The values of one file that are live at a point, for walking a block from its end. */
 export class LiveSet {
   /** The total size of the live values. */

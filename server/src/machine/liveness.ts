@@ -4,6 +4,7 @@
  * the size of the answer and not blocks times values.
  */
 import { TooLarge } from '../base/errors';
+import { edgesOfKind } from './control-flow';
 import type { Cell } from './instruction-table';
 import { type MachineProgram, NONE, PADDING, type ValueId } from './program';
 
@@ -42,15 +43,12 @@ export function computeLiveness(
 ): Liveness {
   const { blocks } = program;
   const uses = findDistantUses(program, file, ignores);
-  const { edges } = program.files[file];
-  const predecessors = blocks.map((block) => block[edges].predecessors);
+  const edges = edgesOfKind(program, program.files[file].edges);
+  const predecessors = edges.map((each) => each.predecessors);
   // Most blocks lead to just one other that has no phis, and share its set.
-  const heirs = blocks.map((block) => {
-    const { successors } = block[edges];
-    return successors.length === 1 && blocks[successors[0]].phis.length === 0
-      ? successors[0]
-      : NONE;
-  });
+  const heirs = edges.map(({ successors }) =>
+    successors.length === 1 && blocks[successors[0]].phis.length === 0 ? successors[0] : NONE,
+  );
   const [liveIn, liveOut] = [new SetsByBlock(blocks.length), new SetsByBlock(blocks.length)];
   const pending: number[] = [];
   for (let value = 0 as ValueId; value < program.values.count; value++) {

@@ -2,7 +2,8 @@
  * An access to scratch or shared memory can say which array it stays in. The middle end then knows
  * every access to that array, and may move it or keep it somewhere else.
  */
-import { numericIndex } from './operands';
+import { extended } from '../base/objects';
+import { numberOr, numericIndex } from './operands';
 import type { Indices, Instruction, IntrinsicInstruction } from './shader';
 import type { Offset } from './variables/layout';
 
@@ -26,7 +27,7 @@ export function indicesInArray(
   const place = { base: start, array_bytes: bytes };
   return stride === 0
     ? place
-    : { ...place, stride, phase: ((constant % stride) + stride) % stride };
+    : extended(place, { stride, phase: ((constant % stride) + stride) % stride });
 }
 
 export function isArrayAccess(
@@ -40,7 +41,7 @@ export function isArrayAccess(
 }
 
 export function arrayOf({ detail }: IntrinsicInstruction): ArrayExtent {
-  return { start: numericIndex(detail, 'base'), bytes: numericIndex(detail, 'array_bytes') };
+  return { start: numberOr(detail.base, 0), bytes: numberOr(detail.array_bytes, 0) };
 }
 
 /** Each offset in its array that an access of this many bytes may have. */

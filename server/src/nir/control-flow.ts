@@ -1,4 +1,5 @@
 /** The control-flow graph, which follows from the structure of ifs and loops. */
+import { withAdded } from '../base/objects';
 import type {
   Block,
   ControlNode,
@@ -99,29 +100,25 @@ export function linkBlocks(owner: NirFunction): void {
       } else {
         const header = firstBlock(node.body);
         const repeat = node.continueArm.length > 0 ? firstBlock(node.continueArm) : header;
-        const inside = { loop: node, depth: around.depth + 1, breakTarget: following as Block };
-        linkList(node.body, node, { ...inside, continueTarget: repeat }, ifDepth, repeat);
-        linkList(node.continueArm, node, { ...inside, continueTarget: header }, ifDepth, header);
+        const exit = following as Block;
+        linkList(node.body, node, inLoop(around, node, exit, repeat), ifDepth, repeat);
+        linkList(node.continueArm, node, inLoop(around, node, exit, header), ifDepth, header);
       }
     }
   }
 
   linkList(owner.body, null, outsideLoops, 0, null);
   for (const block of blocks) {
-    for (const successor of block.successors) addPredecessor(successor, block);
+    for (const successor of block.successors) successor.predecessors = withAdded(successor.predecessors, block);
   }
   owner.blocks = blocks;
 }
 
-const noBlocks: Block[] = [];
-
-/** Most blocks have one or two, and an array that grows by `push` takes room for seventeen. */
-function addPredecessor(block: Block, added: Block): void {
-  const { predecessors } = block;
-  if (predecessors.length === 0) block.predecessors = [added];
-  else if (predecessors.length === 1) block.predecessors = [predecessors[0], added];
-  else predecessors.push(added);
+function inLoop(outer: LoopAround, loop: Loop, breakTarget: Block, continueTarget: Block): LoopAround {
+  return { loop, depth: outer.depth + 1, breakTarget, continueTarget };
 }
+
+const noBlocks: Block[] = [];
 
 function successorsOf(block: Block, next: ControlNode | null, around: LoopAround): Block[] {
   const jump = jumpOf(block);

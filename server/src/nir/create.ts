@@ -1,16 +1,7 @@
 /** Constructors for NIR. An instruction belongs to no block until it is appended to one. */
 import type { Origin } from '../base/locations';
 import { type Bits, type BitSize, maxComponents } from '../ops/operation';
-import type {
-  Block,
-  ConstantInstruction,
-  Instruction,
-  PhiInstruction,
-  Shader,
-  Source,
-  UndefinedInstruction,
-  Width,
-} from './shader';
+import type { Block, ConstantInstruction, ControlNode, If, Instruction, Loop, PhiInstruction, Shader, Source, UndefinedInstruction, Width } from './shader';
 
 const componentsBelow = (count: number): number[] =>
   Array.from({ length: count }, (_, component) => component);
@@ -146,6 +137,20 @@ export function createBlock(origin: Origin): Block {
     ifDepth: 0,
     origin,
   };
+}
+
+export function createIf(
+  condition: Source,
+  thenArm: ControlNode[],
+  elseArm: ControlNode[],
+  origin: Origin,
+  hint?: If['hint'],
+): If {
+  return { kind: 'if', condition, thenArm, elseArm, hint, parent: null, origin };
+}
+
+export function createLoop(body: ControlNode[], origin: Origin, hint?: Loop['hint']): Loop {
+  return { kind: 'loop', body, continueArm: [], hint, parent: null, origin };
 }
 
 export function append<Added extends Instruction>(block: Block, instruction: Added): Added {

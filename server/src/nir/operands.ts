@@ -19,7 +19,8 @@ export function sourceNamed(
   { operation, sources }: IntrinsicInstruction,
   name: string,
 ): Source | undefined {
-  return sources[operation.sources.indexOf(name)];
+  const position = operation.sources.indexOf(name);
+  return position < 0 ? undefined : sources[position];
 }
 
 /** For a source that the intrinsic's row is known to have. */
@@ -31,11 +32,15 @@ export function sourceWithRole(
   { sources, detail }: TextureInstruction,
   role: string,
 ): Source | undefined {
-  return sources[detail.roles.indexOf(role)];
+  const position = detail.roles.indexOf(role);
+  return position < 0 ? undefined : sources[position];
 }
 
 export function numericIndex(indices: Indices, key: string, absent = 0): number {
-  const value = indices[key];
+  return numberOr(indices[key], absent);
+}
+
+export function numberOr(value: Indices[string], absent: number): number {
   return typeof value === 'number' ? value : absent;
 }
 
@@ -47,7 +52,7 @@ export function hasAccess({ detail: { access } }: IntrinsicInstruction, flag: st
 /** The components that a store of `components` components writes. */
 export function writeMaskOf(store: IntrinsicInstruction, components: number): number {
   const all = (1 << components) - 1;
-  return numericIndex(store.detail, 'wrmask', all) & all;
+  return numberOr(store.detail.wrmask, all) & all;
 }
 
 export function atomicOperationOf({ operation, detail }: IntrinsicInstruction): string {

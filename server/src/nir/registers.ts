@@ -2,13 +2,13 @@
 import type { BitSize } from '../ops/operation';
 import { wholeOf } from './create';
 import type { Builder } from './edit/builder';
-import { numericIndex, writeMaskOf } from './operands';
+import { numberOr, numericIndex, writeMaskOf } from './operands';
 import type { Indices, IntrinsicInstruction, Source, Width } from './shader';
 
 export function widthOfRegister({ detail }: IntrinsicInstruction): Width {
   return {
-    components: numericIndex(detail, 'num_components', 1),
-    bitSize: numericIndex(detail, 'bit_size', 32) as BitSize,
+    components: numberOr(detail.num_components, 1),
+    bitSize: numberOr(detail.bit_size, 32) as BitSize,
   };
 }
 

@@ -6,9 +6,9 @@ import { derivativeNames, floatOperations } from './alu/floats';
 import { integerOperations } from './alu/integers';
 import { packingOperations } from './alu/packing';
 import { vectorOperations } from './alu/vectors';
-import { type AluOperation, type Bits, type BitSize, requiredRow, tableOf } from './operation';
+import { type AluOperation, type Bits, type BitSize, maxComponents, numbered, requiredRow, tableOf } from './operation';
 
-export const aluOperations: ReadonlyMap<string, AluOperation> = tableOf([
+export const aluOperations: ReadonlyMap<string, AluOperation> = tableOf(numbered([
   ...vectorOperations,
   ...floatOperations,
   ...integerOperations,
@@ -16,10 +16,17 @@ export const aluOperations: ReadonlyMap<string, AluOperation> = tableOf([
   ...comparisonOperations,
   ...conversionOperations,
   ...packingOperations,
-]);
+]));
 
 export function aluOperation(name: string): AluOperation {
   return requiredRow(aluOperations, name);
+}
+
+const vectorNames = Array.from({ length: maxComponents + 1 }, (_, size) => `vec${size}`);
+
+/** Of the operation that gathers this many scalars, whether or not NIR has it. */
+export function vectorName(size: number): string {
+  return vectorNames[size] ?? `vec${size}`;
 }
 
 /** `fddx` and its kin, which read other components, with the intrinsic that each has become. */

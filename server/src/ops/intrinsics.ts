@@ -8,9 +8,9 @@ import { stageOperations } from './intrinsics/stages';
 import { subgroupOperations } from './intrinsics/subgroups';
 import { systemValueOperations } from './intrinsics/system-values';
 import { vendorOperations } from './intrinsics/vendors';
-import { type IntrinsicOperation, requiredRow, tableOf } from './operation';
+import { type IntrinsicOperation, numbered, requiredRow, tableOf } from './operation';
 
-export const intrinsicOperations: ReadonlyMap<string, IntrinsicOperation> = tableOf([
+export const intrinsicOperations: ReadonlyMap<string, IntrinsicOperation> = tableOf(numbered([
   ...variableOperations,
   ...stageOperations,
   ...memoryOperations,
@@ -18,7 +18,7 @@ export const intrinsicOperations: ReadonlyMap<string, IntrinsicOperation> = tabl
   ...systemValueOperations,
   ...vendorOperations,
   ...subgroupOperations,
-]);
+]));
 
 export function intrinsicOperation(name: string): IntrinsicOperation {
   return requiredRow(intrinsicOperations, name);

@@ -128,19 +128,19 @@ export function isBitSize(bits: number): bits is BitSize {
   return bits === 32 || bits === 1 || bits === 64 || bits === 16 || bits === 8;
 }
 
-/**
- * Rows are numbered and copied here. Those that were spread from others have many hidden classes in V8, and
- * names that were put together are compared by content; either would slow down every pass.
- */
 export function tableOf<Row extends { readonly name: string }>(
   rows: readonly Row[],
 ): ReadonlyMap<string, Row> {
-  const byName = Object.fromEntries(rows.map((row) => [row.name, row]));
-  return new Map(
-    Object.entries(byName).map(([name, row], number) => [
-      name,
-      Object.assign({}, row, { name, number }),
-    ]),
+  return new Map(rows.map((row) => [row.name, row]));
+}
+
+/**
+ * Gives each row its number. Its name goes through an object's keys, where V8 makes equal strings one:
+ * passes compare names all the time, and one that was put together would be compared letter by letter.
+ */
+export function numbered<Row extends AluOperation | IntrinsicOperation>(rows: readonly Row[]): Row[] {
+  return rows.map((row, number) =>
+    Object.assign(row, { name: Object.keys({ [row.name]: null })[0], number }),
   );
 }
 

@@ -29,9 +29,21 @@ const magicNumber = 0x07230203;
 const headerWords = 5;
 const newestMinorVersion = 6;
 
-type OpcodeRow = [name: string, hasType: number, hasResult: number, requiredOperands: number];
+interface OpcodeRow {
+  readonly name: string;
+  /** 1 or 0: the words that each takes. */
+  readonly hasType: number;
+  readonly hasResult: number;
+  /** How many operands it has at least. */
+  readonly required: number;
+}
 
-const opcodes = grammar.opcodes as unknown as Record<number, OpcodeRow | undefined>;
+const opcodes = new Map(
+  Object.entries(grammar.opcodes).map(([opcode, [name, hasType, hasResult, required]]) => [
+    Number(opcode),
+    { name, hasType, hasResult, required } as OpcodeRow,
+  ]),
+);
 
 type Enumeration = Exclude<keyof typeof grammar, 'credit' | 'opcodes'>;
 
@@ -44,11 +56,11 @@ export function nameIn(enumeration: Enumeration, number: number): string {
 }
 
 export function opcodeName(opcode: number): string {
-  return rowOf(opcode)[0];
+  return rowOf(opcode).name;
 }
 
 function rowOf(opcode: number): OpcodeRow {
-  return opcodes[opcode] ?? [`Unknown${opcode}`, 0, 0, 0];
+  return opcodes.get(opcode) ?? { name: `Unknown${opcode}`, hasType: 0, hasResult: 0, required: 0 };
 }
 
 /** Null when the bytes do not start as SPIR-V does, in either byte order. */
@@ -94,8 +106,8 @@ export function decodeOperations(bytes: Uint8Array): Operation[] {
 }
 
 function decodeAt(words: Uint32Array, position: number): Operation {
-  const [count, opcode] = [words[position] >>> 16, words[position] & 0xffff];
-  const [name, hasType, hasResult, required] = rowOf(opcode);
+  const count = words[position] >>> 16;
+  const { name, hasType, hasResult, required } = rowOf(words[position] & 0xffff);
   const first = position + 1 + hasType + hasResult;
   const end = position + count;
   if (end > words.length) {
@@ -110,9 +122,12 @@ function decodeAt(words: Uint32Array, position: number): Operation {
   return { name, type, result: hasResult ? words[first - 1] : 0, operands, position, place: null };
 }
 
+const utf8 = new TextDecoder();
+
 /** The string that starts at an operand. */
 export function stringAt({ operands }: Operation, first: number): string {
-  const bytes = new Uint8Array(Uint32Array.from(operands.slice(first)).buffer);
+  const bytes = new Uint8Array(4 * Math.max(0, operands.length - first));
+  for (let at = 0; at < bytes.length; at++) bytes[at] = operands[first + (at >> 2)] >>> (8 * (at & 3));
   const end = bytes.indexOf(0);
-  return new TextDecoder().decode(end < 0 ? bytes : bytes.subarray(0, end));
+  return utf8.decode(end < 0 ? bytes : bytes.slice(0, end));
 }

@@ -4,6 +4,7 @@
  */
 import { Malformed } from '../../base/errors';
 import { jumpOf, lastBlock } from '../../nir/control-flow';
+import { createLoop } from '../../nir/create';
 import { joinLists } from '../../nir/edit/exits';
 import type { ControlNode, If, Loop } from '../../nir/shader';
 import type { Operation } from './binary';
@@ -128,7 +129,7 @@ class Call {
       blaming(phi, () => define(read, phi, load(read, this.variableOf(phi))));
     }
     for (const operation of body) {
-      if (operation.name === 'FunctionCall') blaming(operation, () => this.readCall(operation));
+      if (operation.name === 'FunctionCall') this.readCall(operation);
       else readInstruction(read, operation);
     }
     read.moveTo(terminator.place);
@@ -136,6 +137,10 @@ class Call {
   }
 
   private readCall(operation: Operation): void {
+    blaming(operation, () => this.inline(operation));
+  }
+
+  private inline(operation: Operation): void {
     const { read } = this;
     const [callee, ...ids] = operation.operands;
     const [outer, origin] = [read.call, read.moveTo(operation.place)];
@@ -267,14 +272,7 @@ class Call {
       );
     });
     structure.loopDepth--;
-    structure.add({
-      kind: 'loop',
-      body,
-      continueArm: [],
-      hint: loopHints[control & 3],
-      parent: null,
-      origin,
-    });
+    structure.add(createLoop(body, origin, loopHints[control & 3]));
     return this.ifReached(merge);
   }
 

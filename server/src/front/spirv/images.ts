@@ -1,5 +1,6 @@
 /** Lookups in textures, and accesses to storage images. */
 import { Malformed } from '../../base/errors';
+import { extended } from '../../base/objects';
 import { createInstruction } from '../../nir/create';
 import { componentsOfSource, scalarsOf } from '../../nir/edit/builder';
 import { emitOffset } from '../../nir/edit/offsets';
@@ -226,7 +227,7 @@ const readTexel: Rule = (read, { type, operands: [imageId, coordinateId, ...othe
   const loaded = read.intrinsic(
     'image_load',
     sources,
-    { ...imageIndices(image), dest_type: typeName(result) },
+    extended(imageIndices(image), { dest_type: typeName(result) }),
     result,
   );
   image.resource.loads.push(loaded.value as IntrinsicInstruction);
@@ -240,10 +241,7 @@ const writeTexel: Rule = (read, { operands: [imageId, coordinateId, valueId, ...
   const level = asSource(operands.get('lod') ?? read.builder.integer(0));
   const texelType = read.numericType(read.module.definitions.get(valueId)?.type ?? 0);
   image.resource.isWritten = true;
-  read.intrinsic('image_store', [...sources, read.source(valueId), level], {
-    ...imageIndices(image),
-    src_type: typeName(texelType),
-  });
+  read.intrinsic('image_store', [...sources, read.source(valueId), level], extended(imageIndices(image), { src_type: typeName(texelType), }));
 };
 
 /** `data` ends with the value to store, after what to compare with if it is a swap. */
@@ -256,7 +254,7 @@ export function imageAtomic(
   const image = asImage(handle);
   image.resource.isWritten = true;
   const sources = [...texelSources(read, image, coordinates, sample), ...data];
-  const indices = { ...imageIndices(image), atomic_op: operation };
+  const indices = extended(imageIndices(image), { atomic_op: operation });
   return read.intrinsic(`image_atomic${data.length > 1 ? '_swap' : ''}`, sources, indices, {
     components: 1,
     bitSize: data[0].value.bitSize,

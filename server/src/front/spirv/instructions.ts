@@ -39,13 +39,17 @@ const rules = new Map(
 );
 
 /** Says in a `Malformed` error which instruction it is about. */
-export function blaming<Result>({ name, position }: Operation, work: () => Result): Result {
+export function blaming<Result>(operation: Operation, work: () => Result): Result {
   try {
     return work();
   } catch (error) {
-    if (!(error instanceof Malformed) || error.cause) throw error;
-    throw new Malformed(`in Op${name} at word ${position}, ${error.message}`, { cause: error });
+    throw blamedOn(operation, error);
   }
+}
+
+function blamedOn({ name, position }: Operation, error: unknown): unknown {
+  if (!(error instanceof Malformed) || error.cause) return error;
+  return new Malformed(`in Op${name} at word ${position}, ${error.message}`, { cause: error });
 }
 
 export function readInstruction(read: Reader, operation: Operation): void {
@@ -54,7 +58,11 @@ export function readInstruction(read: Reader, operation: Operation): void {
   const rule = rules.get(name);
   if (!rule) throw read.unsupported(`Op${name} instructions`);
   read.builder.exact = read.isAllExact || read.module.decorationsOf(result).has('NoContraction');
-  blaming(operation, () => define(read, operation, rule(read, operation) ?? undefined));
+  try {
+    define(read, operation, rule(read, operation) ?? undefined);
+  } catch (error) {
+    throw blamedOn(operation, error);
+  }
 }
 
 export function define(
@@ -65,14 +73,9 @@ export function define(
   if (!value || result === 0) return;
   const type = read.type(typeId);
   read.locals.set(result, type.kind === 'numeric' ? conforming(value, type) : value);
-  const name = read.module.debug.names.get(result);
+  if (!isSource(value)) return;
   // An optimised module has no variables left, but may still name its values.
-  if (
-    name &&
-    isSource(value) &&
-    value.value.kind !== 'constant' &&
-    value.value.origin === read.builder.origin
-  ) {
-    read.addVariable(name, 'local', read.builder.origin).values.push(value);
-  }
+  const isNew = value.value.kind !== 'constant' && value.value.origin === read.builder.origin;
+  const name = isNew && read.module.debug.names.get(result);
+  if (name) read.addVariable(name, 'local', read.builder.origin).values.push(value);
 }

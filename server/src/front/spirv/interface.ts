@@ -3,6 +3,7 @@
  * and outputs stored after it, and the passes remove or move what is not needed there.
  */
 import { Malformed } from '../../base/errors';
+import { extended } from '../../base/objects';
 import { slotName, slotsByName } from '../../nir/io-slots';
 import type { Indices, Source, Width } from '../../nir/shader';
 import { nameIn } from './binary';
@@ -97,7 +98,7 @@ function loadPort(read: Reader, port: Port, interpolation?: Interpolation): Sour
   if (builtIn !== undefined) {
     return conforming(builtInInput(read, nameIn('BuiltIn', builtIn), type, location), type);
   }
-  const indices: Indices = { ...genericIndices(read, port, 'input'), dest_type: typeName(type) };
+  const indices: Indices = extended(genericIndices(read, port, 'input'), { dest_type: typeName(type) });
   if (read.shader.info.stage === 'vertex' || type.bitSize === 64) {
     return read.intrinsic('load_input', [0], indices, type);
   }
@@ -116,7 +117,7 @@ function loadPort(read: Reader, port: Port, interpolation?: Interpolation): Sour
       read.intrinsic(
         isFlat ? 'load_input' : 'load_interpolated_input',
         sources,
-        { ...indices, component: Number(indices.component) + component },
+        extended(indices, { component: Number(indices.component) + component }),
         { ...type, components: 1 },
       ),
     ),
@@ -157,11 +158,8 @@ export function outputStorage(read: Reader, id: number, type: Type): Storage {
     for (const port of ports.filter(({ pointer }) => storage.isWritten(pointer))) {
       read.builder.origin = storage.lastStore;
       const value = storage.load(port.pointer);
-      const indices = {
-        ...outputIndices(read, port),
-        src_type: typeName(port.type),
-        wrmask: 2 ** port.type.components - 1,
-      };
+      const indices = extended(outputIndices(read, port), { src_type: typeName(port.type),
+        wrmask: 2 ** port.type.components - 1, });
       read.intrinsic('store_output', [value, 0], indices);
     }
   });

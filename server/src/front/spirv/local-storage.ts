@@ -5,6 +5,7 @@
 import { Malformed } from '../../base/errors';
 import type { Origin } from '../../base/locations';
 import { SHADER_START } from '../../base/locations';
+import { extended } from '../../base/objects';
 import { type ArrayExtent, indicesInArray } from '../../nir/arrays';
 import { emitOffset, reserveScratch } from '../../nir/edit/offsets';
 import { loadRegister, storeRegister } from '../../nir/registers';
@@ -24,7 +25,7 @@ export class LocalStorage implements Storage {
   lastStore = SHADER_START;
   /** Both by the indices that lead to them. */
   private readonly registers = new Map<string, IntrinsicInstruction>();
-  private readonly arrays = new Map<string, ArrayExtent>();
+  private arrays: Map<string, ArrayExtent> | null = null;
   private variable: NamedVariable | null = null;
 
   /** `name` is empty for a temporary. */
@@ -55,10 +56,10 @@ export class LocalStorage implements Storage {
     this.noteVariable();
     this.lastStore = this.read.builder.origin;
     const split = splitAtVector(pointer);
-    if (!split) return this.storeVector(pointer, value, 2 ** value.swizzle.length - 1);
+    if (!split) return this.storeVector(pointer, value, (1 << value.swizzle.length) - 1);
     const [vector, index] = split;
     const changed = withComponent(this.read, this.load(vector), index, value);
-    const all = 2 ** changed.swizzle.length - 1;
+    const all = (1 << changed.swizzle.length) - 1;
     this.storeVector(
       vector,
       changed,
@@ -69,7 +70,7 @@ export class LocalStorage implements Storage {
   /** Whether the shader has stored anything there. */
   isWritten(pointer: Pointer): boolean {
     const key = this.keyOf(pointer.path);
-    return this.registers.has(key) || this.arrays.has(key);
+    return this.registers.has(key) || this.arrays?.has(key) === true;
   }
 
   private storeVector(pointer: Pointer, value: Source, wrmask: number): void {
@@ -78,7 +79,7 @@ export class LocalStorage implements Storage {
       return storeRegister(read.builder, this.registerOf(pointer), value);
     }
     const [offset, indices] = this.placeOf(pointer);
-    if (wrmask !== 0) read.intrinsic('store_scratch', [value, offset], { ...indices, wrmask });
+    if (wrmask !== 0) read.intrinsic('store_scratch', [value, offset], extended(indices, { wrmask }));
   }
 
   private isIndexed(type: Type): type is List {
@@ -86,7 +87,8 @@ export class LocalStorage implements Storage {
   }
 
   private isInMemory({ path }: Pointer): boolean {
-    return path.some(({ parent }) => this.isIndexed(parent));
+    for (const { parent } of path) if (this.isIndexed(parent)) return true;
+    return false;
   }
 
   private keyOf(path: readonly Step[]): string {
@@ -121,6 +123,7 @@ export class LocalStorage implements Storage {
       bytes *= parent.length ?? 1;
     }
     const key = this.keyOf(path);
+    this.arrays ??= new Map();
     const array = this.arrays.get(key) ?? { start: reserveScratch(shader, bytes), bytes };
     if (shader.info.scratchBytes > mostScratchBytes * 2 ** 10 || bytes > mostScratchBytes) {
       throw this.read.tooLarge('A local array has over 512 KiB, or all of them over 512 MiB');
@@ -136,7 +139,7 @@ export class LocalStorage implements Storage {
     const { read, name, kind, declaration } = this;
     this.variable = read.addVariable(name, kind, declaration ?? read.builder.origin);
     for (const register of this.registers.values()) read.notes.holders.set(register, this.variable);
-    for (const array of this.arrays.values()) this.noteArray(array);
+    for (const array of this.arrays?.values() ?? []) this.noteArray(array);
   }
 
   private noteArray({ start, bytes }: ArrayExtent): void {

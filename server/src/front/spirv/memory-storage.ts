@@ -1,5 +1,6 @@
 /** The variables that lie in memory: buffers, push constants, shared memory, and what an address names. */
 import { Malformed } from '../../base/errors';
+import { extended } from '../../base/objects';
 import { type ArrayExtent, indicesInArray } from '../../nir/arrays';
 import { componentsOfSource } from '../../nir/edit/builder';
 import { emitOffset } from '../../nir/edit/offsets';
@@ -59,10 +60,7 @@ export class MemoryStorage implements Storage {
     this.piecesOf(pointer).forEach(([place, width], piece) => {
       const [sources, indices] = this.addressOf(pointer, place, width);
       const part = componentsOfSource(value, piece, width.components);
-      this.read.intrinsic(`store_${this.memory.space}`, [part, ...sources], {
-        ...indices,
-        wrmask: 2 ** width.components - 1,
-      });
+      this.read.intrinsic(`store_${this.memory.space}`, [part, ...sources], extended(indices, { wrmask: 2 ** width.components - 1, }));
     });
   }
 
@@ -75,7 +73,7 @@ export class MemoryStorage implements Storage {
     return this.read.intrinsic(
       name,
       [...sources, ...data],
-      { ...indices, atomic_op: operation },
+      extended(indices, { atomic_op: operation }),
       width,
     );
   }
@@ -118,7 +116,7 @@ export class MemoryStorage implements Storage {
     const inArray = memory.space === 'shared' ? indicesInArray(memory.array, offset) : {};
     return [
       this.sourcesAt(pointer, offset),
-      { ...inArray, ...elementsIndexed(pointer.path), ...access, ...alignment },
+      Object.assign({}, inArray, elementsIndexed(pointer.path), access, alignment),
     ];
   }
 

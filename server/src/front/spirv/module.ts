@@ -77,9 +77,10 @@ export class SpirvModule {
   /** Throws `Malformed` and `TooLarge`. */
   constructor(bytes: Uint8Array) {
     for (const operation of decodeOperations(bytes)) this.add(operation);
-    this.declarations = this.declarations.flatMap((each) =>
-      [this.lengthsBefore.get(each) ?? [], each].flat(),
-    );
+    this.declarations = this.declarations.flatMap((each) => {
+      const length = this.lengthsBefore.get(each);
+      return length ? [length, each] : each;
+    });
     if (this.openFunction) throw new Malformed('it is cut short, inside a function');
     if (this.entryPoints.length === 0) throw new Malformed('it has no entry point');
   }
@@ -175,7 +176,7 @@ export class SpirvModule {
     const { name, result, position } = operation;
     if (name === 'FunctionParameter') owner.parameters.push(operation);
     else if (name === 'FunctionEnd') {
-      placeFirstOperations(owner);
+      if (this.debug.files.size > 0) placeFirstOperations(owner);
       this.openFunction = null;
     } else if (name === 'Label') {
       this.openBlock = { label: result, phis: [], body: [], merge: null, terminator: operation };

@@ -2,6 +2,7 @@
 import { type Diagnostic, type DiagnosticCode } from '../../base/diagnostic';
 import { Malformed, TooLarge, Unsupported } from '../../base/errors';
 import { createLocations, lineOf, type Location, type Locations } from '../../base/locations';
+import { extended } from '../../base/objects';
 import { forEachInstruction } from '../../nir/queries';
 import type { Shader, ShaderInfo } from '../../nir/shader';
 import type { Stage } from '../../ops/operation';
@@ -45,7 +46,7 @@ export function openModule(
 ): SourceShader[] {
   try {
     const module = new SpirvModule(bytes);
-    const source = { ...known, locate: known.locate ?? addNamedFiles(module, known) };
+    const source = extended(known, { locate: known.locate ?? addNamedFiles(module, known) });
     return module.entryPoints.map(
       (_, index) => new EntryPointShader(module, index, source, specializations),
     );

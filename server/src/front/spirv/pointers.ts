@@ -25,7 +25,8 @@ export function indexFrom(source: Source): number | Source {
 
 export function stepInto({ storage, path, type }: Pointer, index: number | Source): Pointer {
   const part = partOf(type, typeof index === 'number' ? index : -1);
-  return { kind: 'pointer', storage, path: [...path, { parent: type, index }], type: part };
+  const step = { parent: type, index };
+  return { kind: 'pointer', storage, path: path.length ? [...path, step] : [step], type: part };
 }
 
 /** The most vectors that one instruction may load, store or make. */
@@ -60,9 +61,11 @@ export function requiredWidth(read: Reader, type: Type): Width {
 }
 
 export function load(read: Reader, pointer: Pointer): Value {
-  const { storage, type } = pointer;
-  if (!isAggregate(type)) return storage.load(pointer);
-  return mapParts(read, type, (index) => load(read, stepInto(pointer, index)));
+  return isAggregate(pointer.type) ? loadParts(read, pointer) : pointer.storage.load(pointer);
+}
+
+function loadParts(read: Reader, pointer: Pointer): Value {
+  return mapParts(read, pointer.type, (index) => load(read, stepInto(pointer, index)));
 }
 
 export function store(read: Reader, pointer: Pointer, value: Value): void {
@@ -73,7 +76,7 @@ export function store(read: Reader, pointer: Pointer, value: Value): void {
   if (!isComposite(value) || value.length !== partCount(type)) {
     throw new Malformed('a composite does not have the type that it should');
   }
-  value.forEach((part, index) => store(read, stepInto(pointer, index), part));
+  for (const [index, part] of value.entries()) store(read, stepInto(pointer, index), part);
 }
 
 export function conforming(value: Value, { components, bitSize }: Width): Source {
@@ -111,5 +114,6 @@ export function withComponent(
 export function splitAtVector(pointer: Pointer): [vector: Pointer, index: number | Source] | null {
   const last = pointer.path.at(-1);
   if (last?.parent.kind !== 'numeric') return null;
-  return [{ ...pointer, path: pointer.path.slice(0, -1), type: last.parent }, last.index];
+  const { kind, storage, path } = pointer;
+  return [{ kind, storage, path: path.slice(0, -1), type: last.parent }, last.index];
 }

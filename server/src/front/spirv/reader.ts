@@ -16,7 +16,7 @@ import { constantNumber } from '../../nir/queries';
 import type { Indices, Instruction, Shader, Source, Width } from '../../nir/shader';
 import type { VariableKind, NamedVariable } from '../../nir/source-notes';
 import { SourceNotes } from '../../nir/source-notes';
-import { aluOperations } from '../../ops/alu';
+import { aluOperations, vectorName } from '../../ops/alu';
 import { floatToBits } from '../../ops/bits';
 import { intrinsicOperation } from '../../ops/intrinsics';
 import type { AluOperation, BitSize } from '../../ops/operation';
@@ -166,13 +166,13 @@ export class Reader {
     const operation = aluOperations.get(name);
     if (!operation) throw new Malformed(`its types would need the operation ${name}`);
     const unsized = checkOperands(operation, operands);
-    const sources = operands.map((operand, position) => {
+    for (let position = 0; position < operands.length; position++) {
+      const operand = operands[position];
       const { base, bitSize } = operation.inputs[position];
-      return typeof operand === 'number' && base === 'float'
-        ? this.float(operand, bitSize || unsized)
-        : operand;
-    });
-    return foldingAlu(this.builder, operation, sources);
+      if (typeof operand !== 'number' || base !== 'float') continue;
+      operands[position] = this.float(operand, bitSize || unsized);
+    }
+    return foldingAlu(this.builder, operation, operands);
   };
 
   float(value: number, bitSize: BitSize): Source {
@@ -180,7 +180,7 @@ export class Reader {
   }
 
   vector(scalars: readonly Source[]): Source {
-    return scalars.length === 1 ? scalars[0] : this.op(`vec${scalars.length}`, ...scalars);
+    return scalars.length === 1 ? scalars[0] : this.op(vectorName(scalars.length), ...scalars);
   }
 
   /** An integer at another width. */
@@ -214,9 +214,11 @@ function checkOperands({ name, inputs }: AluOperation, operands: readonly Operan
   let components = 1;
   let fits = operands.length === inputs.length;
   for (let position = 0; fits && position < operands.length; position++) {
-    const [operand, input] = [operands[position], inputs[position]];
+    const operand = operands[position];
     if (typeof operand === 'number') continue;
-    const [{ bitSize }, count] = [operand.value, operand.swizzle.length];
+    const input = inputs[position];
+    const { bitSize } = operand.value;
+    const count = operand.swizzle.length;
     if (input.bitSize === 0) unsized ||= bitSize;
     if (input.components === 0 && components === 1) components = count;
     fits =

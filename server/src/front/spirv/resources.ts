@@ -1,4 +1,5 @@
 /** Gives the descriptors of a module the indices by which NIR names buffers, textures and images. */
+import { extended } from '../../base/objects';
 import type { Binding } from '../../nir/bindings';
 import { bindingKey } from '../../nir/bindings';
 import type { Indices, IntrinsicInstruction } from '../../nir/shader';
@@ -62,7 +63,7 @@ export class Resources {
         const isPromised = access.includes('readonly') && resource === this.addressed;
         const isReadOnly = isPromised || !(mayOverlap ? isAnyWritten : resource.isWritten);
         if (isReadOnly && !access.includes('coherent')) {
-          load.detail = { ...load.detail, access: 'readonly|reorderable' };
+          load.detail = extended(load.detail, { access: 'readonly|reorderable' });
         }
       }
     }

@@ -1,6 +1,6 @@
 /** Collects what the reader emits into NIR's blocks, ifs and loops. */
 import { limits } from '../../base/limits';
-import { createBlock, createInstruction } from '../../nir/create';
+import { createBlock, createIf, createInstruction } from '../../nir/create';
 import { jumpOf, lastBlock } from '../../nir/control-flow';
 import { joinLists, lowerExits } from '../../nir/edit/exits';
 import { insertAtEnd } from '../../nir/edit/rewrite';
@@ -59,7 +59,7 @@ export class Structure {
     if (known !== undefined) return known ? emitThen() : emitElse();
     const { origin } = this.read.builder;
     const [thenArm, elseArm] = [this.collect(emitThen), this.collect(emitElse)];
-    this.add({ kind: 'if', condition, thenArm, elseArm, hint, parent: null, origin });
+    this.add(createIf(condition, thenArm, elseArm, origin, hint));
   }
 
   add(node: If | Loop): void {
@@ -89,14 +89,7 @@ export class Structure {
   addHiddenJump(exit?: Exit): void {
     const { builder } = this.read;
     const [thenArm, elseArm] = [this.collect(() => this.addJump(exit)), this.collect(() => {})];
-    this.add({
-      kind: 'if',
-      condition: builder.integer(1, 1),
-      thenArm,
-      elseArm,
-      parent: null,
-      origin: builder.origin,
-    });
+    this.add(createIf(builder.integer(1, 1), thenArm, elseArm, builder.origin));
   }
 
   private flush(): void {

@@ -71,13 +71,17 @@ export function partCount(type: Type): number {
 /** A member, an element, a column or a component. */
 export function partOf(type: Type, index: number): Type {
   if (isList(type)) return type.element;
-  if (type.kind === 'numeric' && type.components > 1) return { ...type, components: 1 };
+  if (type.kind === 'numeric' && type.components > 1) return vectorOf(type, 1);
   const member = type.kind === 'struct' && type.members[index];
   if (!member) throw new Malformed(`a value of the kind ${type.kind} has no part ${index}`);
   return member.type;
 }
 
 /** How many vectors and scalars a value has, and how deeply they are nested. */
+function vectorOf({ base, bitSize }: Numeric, components: number): Numeric {
+  return { kind: 'numeric', base, bitSize, components };
+}
+
 interface Bulk {
   readonly leaves: number;
   readonly depth: number;
@@ -162,10 +166,7 @@ export const typeRules: Readonly<
     if (encoding !== undefined) throw read.unsupported('floats that are not in an IEEE format');
     return scalar('float', bits);
   },
-  TypeVector: (read, { operands }) => ({
-    ...read.numericType(operands[0]),
-    components: vectorSize(operands[1]),
-  }),
+  TypeVector: (read, { operands }) => vectorOf(read.numericType(operands[0]), vectorSize(operands[1])),
   TypeMatrix: (read, operation) =>
     list(read, 'matrix', operation, vectorSize(operation.operands[1])),
   TypeArray: (read, operation) =>

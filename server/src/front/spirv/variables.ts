@@ -28,15 +28,7 @@ function pointerType(type: Type): PointerType {
 }
 
 export function pointerAt(read: Reader, id: number): Pointer {
-  const definition = read.module.definitions.get(id);
-  if (definition?.name === 'Variable' && !read.locals.has(id) && !read.globals.has(id)) {
-    // A global variable gets its storage at its first use, so that an unused one costs nothing.
-    read.globals.set(
-      id,
-      read.inPrologue(() => createVariable(read, definition)),
-    );
-  }
-  const value = read.value(id);
+  const value = anyValue(read, id);
   if (isSource(value)) return pointerTo(read, value, id);
   if (isComposite(value) || value.kind !== 'pointer') {
     throw new Malformed(`%${id} is not a pointer`);
@@ -59,9 +51,19 @@ function pointerTo(read: Reader, address: Source, like: number): Pointer {
 
 /** A value that may be a pointer to a global variable, as an argument may. */
 export function anyValue(read: Reader, id: number): Value {
-  return read.module.definitions.get(id)?.name === 'Variable'
-    ? pointerAt(read, id)
-    : read.value(id);
+  return read.locals.get(id) ?? read.globals.get(id) ?? createGlobal(read, id);
+}
+
+/** A global variable gets its storage at its first use, so that an unused one costs nothing. */
+function createGlobal(read: Reader, id: number): Value {
+  const definition = read.module.definitions.get(id);
+  if (definition?.name === 'Variable') {
+    read.globals.set(
+      id,
+      read.inPrologue(() => createVariable(read, definition)),
+    );
+  }
+  return read.value(id);
 }
 
 /** A buffer reference that an access chain made becomes a number once it is used as one. */
@@ -177,11 +179,13 @@ function descriptorStorage(read: Reader, id: number, variableType: Type): Storag
   };
 }
 
-const accessChain: Rule = (read, { operands: [base, ...indices] }) =>
-  indices.reduce(
-    (pointer, id) => stepInto(pointer, indexFrom(read.scalar(id))),
-    pointerAt(read, base),
-  );
+const accessChain: Rule = (read, { operands }) => {
+  let pointer = pointerAt(read, operands[0]);
+  for (let at = 1; at < operands.length; at++) {
+    pointer = stepInto(pointer, indexFrom(read.scalar(operands[at])));
+  }
+  return pointer;
+};
 
 /** It first steps over whole elements, as if the pointer were one into an array. */
 const pointerAccessChain: Rule = (read, { operands: [base, element, ...indices] }) => {
@@ -202,9 +206,9 @@ export function asCoherent(pointer: Pointer): Pointer {
 
 function accessed(read: Reader, id: number, memoryOperands = 0): Pointer {
   const pointer = pointerAt(read, id);
-  const isShared =
-    pointer.storage instanceof MemoryStorage && pointer.storage.memory.space === 'shared';
+  if (!(pointer.storage instanceof MemoryStorage)) return pointer;
   // Under Vulkan's memory model every access to shared memory has these, and barriers order them.
+  const isShared = pointer.storage.memory.space === 'shared';
   return memoryOperands & (isShared ? 0x1 : coherentOperands) ? asCoherent(pointer) : pointer;
 }
 
@@ -251,15 +255,12 @@ const localClasses = new Set(['Function', 'Private', 'Input', 'Output']);
 /** Whether an array can be registers must be known at its first access, so all chains are looked at first. */
 export function findIndexedTypes(read: Reader): void {
   const { definitions } = read.module;
-  for (const {
-    name,
-    operands: [base, ...indices],
-  } of definitions.values()) {
+  for (const { name, operands } of definitions.values()) {
     if (name !== 'AccessChain' && name !== 'InBoundsAccessChain') continue;
-    const { storage, pointee } = pointerType(read.typeOf(base));
+    const { storage, pointee } = pointerType(read.typeOf(operands[0]));
     if (!localClasses.has(storage)) continue;
     let type = read.type(pointee);
-    for (const id of indices) {
+    for (const id of operands.slice(1)) {
       const isKnown = read.globals.has(id) && read.source(id).value.kind === 'constant';
       if (!isKnown && isList(type)) read.indexedTypes.add(type.id);
       type = partOf(type, isKnown ? read.integer(id) : -1);

@@ -1,3 +1,4 @@
+import { wordsPerComponent } from '../../nir/operands';
 import type { Instruction, Shader, Source } from '../../nir/shader';
 import { bindValue } from '../create';
 import { type MachineProgram, NONE, type ValueId } from '../program';
@@ -49,11 +50,17 @@ export class SelectedWords<Word> {
 
   /** Every word that a source reads. */
   wordsOf(source: Source): Word[] {
-    const words: Word[] = [];
-    for (let position = 0; position < source.swizzle.length; position++) {
-      words.push(this.word(source, position));
-      if (source.value.bitSize === 64) words.push(this.word(source, position, 1));
+    const halves = wordsPerComponent(source.value);
+    const words = new Array<Word>(halves * source.swizzle.length);
+    for (let at = 0; at < words.length; at++) {
+      words[at] = halves === 1 ? this.word(source, at) : this.word(source, at >> 1, at & 1);
     }
+    return words;
+  }
+
+  wordsOfAll(sources: readonly Source[]): Word[] {
+    const words: Word[] = [];
+    for (const source of sources) for (const word of this.wordsOf(source)) words.push(word);
     return words;
   }
 }

@@ -1,6 +1,6 @@
 /** Emits NIR into a list, giving each instruction the origin and exactness of what it replaces. */
 import { type Origin, SHADER_START } from '../../base/locations';
-import { aluOperation } from '../../ops/alu';
+import { aluOperation, vectorName } from '../../ops/alu';
 import { floatToWord, integerToBits } from '../../ops/bits';
 import { intrinsicOperation } from '../../ops/intrinsics';
 import {
@@ -115,14 +115,13 @@ export class Builder {
   /** Gathers scalars into one value. A single scalar is returned as it is. */
   vector(scalars: readonly Source[]): Source {
     if (scalars.length === 1) return scalars[0];
-    const size = vectorSizes.find((components) => components >= scalars.length) ?? maxComponents;
+    const sources = scalars.slice(0, maxComponents);
+    const sizes: readonly number[] = vectorSizes;
     // NIR has no vec6, vec7 or vec9 to vec15, so those are the first components of a wider vector.
-    const sources = Array.from(
-      { length: size },
-      (_, component) => scalars[component] ?? scalars[0],
-    );
+    while (!sizes.includes(sources.length)) sources.push(scalars[0]);
+    const size = sources.length;
     const whole = this.sizedAlu(
-      aluOperation(`vec${size}`),
+      aluOperation(vectorName(size)),
       sources,
       size,
       sources[0].value.bitSize,
@@ -140,9 +139,11 @@ export class Builder {
   ): Source {
     const { shader, origin } = this;
     const operation = intrinsicOperation(name);
-    const sources = operands.map((operand) =>
-      typeof operand === 'number' ? this.integer(operand) : operand,
-    );
+    const sources = new Array<Source>(operands.length);
+    for (let position = 0; position < operands.length; position++) {
+      const operand = operands[position];
+      sources[position] = typeof operand === 'number' ? this.integer(operand) : operand;
+    }
     return this.emit(
       createInstruction(
         shader,

@@ -5,7 +5,7 @@
  */
 import { SHADER_START, type Origin } from '../../base/locations';
 import { insertAtEnd, insertAtStart } from './rewrite';
-import { createBlock, createInstruction } from '../create';
+import { createBlock, createIf, createInstruction } from '../create';
 import { Builder } from './builder';
 import type {
   Block,
@@ -160,7 +160,7 @@ class Region {
   private branchOnFlag(before: Block, thenArm: ControlNode[], elseArm: ControlNode[]): If {
     const condition = loadRegister(this.builder, this.flag!);
     insertAtEnd(before, this.builder.take());
-    return { kind: 'if', condition, thenArm, elseArm, parent: null, origin: this.lastOrigin };
+    return createIf(condition, thenArm, elseArm, this.lastOrigin);
   }
 }
 

@@ -1,4 +1,5 @@
 /** Emits offsets, with no arithmetic for their constant parts, and the accesses to scratch memory. */
+import { extended } from '../../base/objects';
 import { roundUp } from '../../ops/bits';
 import type { Indices, Shader, Source, Width } from '../shader';
 import { fixedOffset, type Offset, plusScaled } from '../variables/layout';
@@ -65,6 +66,6 @@ export function storeScratch(
   value: Source,
   wrmask: Indices[string] = (1 << value.swizzle.length) - 1,
 ): void {
-  const indices = { ...alignmentOf(offset), wrmask };
+  const indices = extended(alignmentOf(offset), { wrmask });
   builder.intrinsic('store_scratch', [value, emitOffset(builder, offset)], indices);
 }

@@ -7,7 +7,7 @@ import {
   type OperandType,
   vectorSizes,
 } from '../operation';
-import { booleanSizes, float, float32, int, int32, operand, row, uint } from './row';
+import { booleanSizes, commutative, float, float32, int, int32, operand, row, uint, variant } from './row';
 
 type Test = (a: Bits, b: Bits, bitSize: BitSize) => boolean;
 
@@ -61,7 +61,7 @@ const compares = booleanSizes.flatMap((size) =>
       operand('bool', size),
       (inputs, bitSize) => (test(inputs[0], inputs[1], bitSize) ? yes : 0),
     );
-    return { ...base, commutative: symmetric };
+    return variant(base, { commutative: symmetric });
   }),
 );
 
@@ -123,7 +123,7 @@ function reduction(
     }
     return allEqual === all ? yes : 0;
   });
-  return { ...base, commutative: true };
+  return commutative(base);
 }
 
 const reductions = vectorSizes.flatMap((components) => [

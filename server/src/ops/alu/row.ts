@@ -26,17 +26,21 @@ export function row(
   output: OperandType,
   evaluate: AluOperation['evaluate'],
 ): AluOperation {
-  const flags = { commutative: false, replicated: false };
-  return { kind: 'alu', name, number: -1, help, inputs, output, ...flags, evaluate };
+  return { kind: 'alu', name, number: -1, help, inputs, output, commutative: false, replicated: false, evaluate };
+}
+
+/** A copy with changes. It starts as any row does, so that all rows have one hidden class. */
+export function variant(operation: AluOperation, changes: Partial<AluOperation>): AluOperation {
+  return Object.assign(row('', '', [], float, operation.evaluate), operation, changes);
 }
 
 export function commutative(operation: AluOperation): AluOperation {
-  return { ...operation, commutative: true };
+  return variant(operation, { commutative: true });
 }
 
 /** Another spelling of the same operation. */
 export function renamed(operation: AluOperation, name: string, help: string): AluOperation {
-  return { ...operation, name, help };
+  return variant(operation, { name, help });
 }
 
 /** The result is rounded to the width for it; intermediate results are its own to round. */

@@ -7,7 +7,7 @@ import {
   type OperandType,
   vectorSizes,
 } from '../operation';
-import { commutative, float, operand, renamed, repeated, row, uint } from './row';
+import { commutative, float, operand, renamed, repeated, row, uint, variant } from './row';
 
 const move = row(
   'mov',
@@ -65,7 +65,7 @@ const dots = [
 const replicatedDots = dots.flatMap((dot) => {
   const names = new Set([`${dot.name}_replicated`, dot.name.replace(/\d*$/, '_replicated$&')]);
   const help = `${dot.help}, in every lane`;
-  return [...names].map((name) => ({ ...dot, name, help, output: float, replicated: true }));
+  return [...names].map((name) => variant(dot, { name, help, output: float, replicated: true }));
 });
 
 const sums = vectorSizes.map((components) =>

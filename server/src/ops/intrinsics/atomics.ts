@@ -1,6 +1,6 @@
 /** Atomics, in today's spelling and in the older one that had the operation in the name. */
 import { type IntrinsicOperation, requiredRow, tableOf } from '../operation';
-import { giving, inMemory, upTo } from './row';
+import { giving, inMemory, upTo, variant } from './row';
 
 /** The suffix that an atomic had in its name before `atomic_op`, and that index's value. */
 const atomicSuffixes = {
@@ -77,8 +77,7 @@ const current = tableOf(
 
 export const atomicOperations: readonly IntrinsicOperation[] = [
   ...current.values(),
-  ...[...olderAtomics].map(([name, today]) => ({
-    ...requiredRow(current, today.name),
+  ...[...olderAtomics].map(([name, today]) => variant(requiredRow(current, today.name), {
     name,
     help: `the older spelling of ${today.name} with atomic_op=${today.atomicOp}`,
   })),

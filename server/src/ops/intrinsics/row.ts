@@ -38,19 +38,24 @@ export function giving(
   };
 }
 
+/** A copy with changes. It starts as any row does, so that all rows have one hidden class. */
+export function variant(row: IntrinsicOperation, changes: Partial<IntrinsicOperation>): IntrinsicOperation {
+  return Object.assign(giving('', '', row.effect, ''), row, changes);
+}
+
 export function doing(name: string, sources: string, help: string): IntrinsicOperation {
-  return { ...giving(name, sources, 'write', help), hasResult: false };
+  return variant(giving(name, sources, 'write', help), { hasResult: false });
 }
 
 export function selectedBy(
   vendors: readonly Vendor[],
   rows: readonly IntrinsicOperation[],
 ): IntrinsicOperation[] {
-  return rows.map((row) => ({ ...row, vendors }));
+  return rows.map((row) => variant(row, { vendors }));
 }
 
 export function onlyIn(allowed: readonly Stage[], row: IntrinsicOperation): IntrinsicOperation {
-  return { ...row, stages: allowed };
+  return variant(row, { stages: allowed });
 }
 
 export const ofFragments = (row: IntrinsicOperation): IntrinsicOperation =>
@@ -61,28 +66,25 @@ export function upTo(
   row: IntrinsicOperation,
   widths = row.bitSizes,
 ): IntrinsicOperation {
-  return { ...row, mostComponents, bitSizes: widths };
+  return variant(row, { mostComponents, bitSizes: widths });
 }
 
 export const oneWord = (row: IntrinsicOperation): IntrinsicOperation => upTo(1, row, [32]);
 
 /** Older releases, and drivers that lower booleans, make it wider than one bit. */
 export const oneBoolean = (row: IntrinsicOperation): IntrinsicOperation =>
-  upTo(1, { ...row, givesBoolean: true }, booleanSizes);
+  upTo(1, variant(row, { givesBoolean: true }), booleanSizes);
 
-export const uniform = (row: IntrinsicOperation): IntrinsicOperation => ({
-  ...row,
-  isUniform: true,
-});
+export const uniform = (row: IntrinsicOperation): IntrinsicOperation => variant(row, { isUniform: true });
 
 export function inMemory(
   space: MemorySpace,
   row: IntrinsicOperation,
   unit = 1,
 ): IntrinsicOperation {
-  return { ...row, memory: { space, unit } };
+  return variant(row, { memory: { space, unit } });
 }
 
 export function inSlots(slots: Direction, row: IntrinsicOperation): IntrinsicOperation {
-  return { ...row, slots };
+  return variant(row, { slots });
 }

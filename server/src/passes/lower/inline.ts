@@ -3,7 +3,7 @@ import { TooLarge, Unsupported } from '../../base/errors';
 import { limits } from '../../base/limits';
 import { addLocation, locationOf, type Locations, type Origin } from '../../base/locations';
 import { jumpOf, lastBlock, linkBlocks, phisOf } from '../../nir/control-flow';
-import { append, copyOf, createBlock, wholeOf } from '../../nir/create';
+import { append, copyOf, createBlock, createIf, createLoop, wholeOf } from '../../nir/create';
 import { recordCopy } from '../../nir/edit/copies';
 import { pruneControlFlow } from '../../nir/edit/prune';
 import { applyReplacements, selectComponents } from '../../nir/edit/rewrite';
@@ -157,7 +157,7 @@ class Expansion {
  */
 function unreachableSequel(origin: Origin): ControlNode[] {
   const body = [createBlock(origin)];
-  return [{ kind: 'loop', body, continueArm: [], parent: null, origin }, createBlock(origin)];
+  return [createLoop(body, origin), createBlock(origin)];
 }
 
 function copyOfBody(shader: Shader, call: CallInstruction): ControlNode[] {
@@ -192,10 +192,10 @@ function copyOfBody(shader: Shader, call: CallInstruction): ControlNode[] {
       if (node.kind === 'block') return blocks[node.index];
       const origin = inlined(node.origin);
       if (node.kind === 'loop') {
-        return { ...node, origin, body: copyNodes(node.body), continueArm: [] };
+        return createLoop(copyNodes(node.body), origin, node.hint);
       }
       const [thenArm, elseArm] = [copyNodes(node.thenArm), copyNodes(node.elseArm)];
-      return { ...node, origin, condition: copyOfSource(node.condition), thenArm, elseArm };
+      return createIf(copyOfSource(node.condition), thenArm, elseArm, origin, node.hint);
     });
   return copyNodes(callee.body);
 }

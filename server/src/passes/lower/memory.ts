@@ -2,6 +2,7 @@
  * Splits loads and stores into what selectors take: up to four 32-bit components, or one narrower component.
  * A memory store writes all its components, and an access to inputs or outputs stays within one slot.
  */
+import { extended } from '../../base/objects';
 import { componentOfSource } from '../../nir/create';
 import { type Builder, componentsOfSource, scalarsOf } from '../../nir/edit/builder';
 import { adjustOffset } from '../../nir/edit/offsets';
@@ -123,7 +124,7 @@ function splitStore(store: IntrinsicInstruction, builder: Builder): Outcome {
       whole.value.bitSize === unit
         ? componentsOfSource(whole, first, run.length)
         : builder.vector(run);
-    builder.intrinsic(store.operation.name, sources, { ...indices, wrmask: (1 << run.length) - 1 });
+    builder.intrinsic(store.operation.name, sources, extended(indices, { wrmask: (1 << run.length) - 1 }));
     first += run.length - 1;
   }
   return 'removed';

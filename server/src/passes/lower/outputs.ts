@@ -1,4 +1,5 @@
 /** Stores each output once, in the last block, for stages whose outputs leave in registers. */
+import { extended } from '../../base/objects';
 import { isUnreachable } from '../../nir/control-flow';
 import { Builder, scalarsOf } from '../../nir/edit/builder';
 import { promoteRegisters } from '../../nir/edit/construct-ssa';
@@ -138,7 +139,7 @@ class Gathering {
           const first = this.prologue.intrinsic(
             'load_output',
             [offset],
-            { ...detail, component },
+            extended(detail, { component }),
             1,
             bitSize,
           );
@@ -186,6 +187,6 @@ function emitFinalStore({ store, offset, registers }: Output, builder: Builder):
     (mask, register, component) => (register ? mask | (1 << component) : mask),
     0,
   );
-  const indices = { ...store.detail, component, wrmask };
+  const indices = extended(store.detail, { component, wrmask });
   builder.intrinsic('store_output', [builder.vector(scalars), offset], indices);
 }

@@ -1,5 +1,5 @@
 import { isUnreachable, phisOf } from '../../nir/control-flow';
-import { componentOfSource, createPhi, wholeOf } from '../../nir/create';
+import { componentOfSource, createPhi, identitySwizzle, wholeOf } from '../../nir/create';
 import { Builder } from '../../nir/edit/builder';
 import {
   applyReplacements,
@@ -41,7 +41,7 @@ function splitPhi(phi: PhiInstruction, parts: Instruction[], builder: Builder): 
     return wholeOf(part);
   };
   builder.origin = phi.origin;
-  const scalars = Array.from({ length: phi.components }, (_, component) => {
+  const scalars = identitySwizzle(phi.components).map((component) => {
     const sources = phi.sources.map((source) => componentOfSource(source, component));
     if (phi.bitSize !== 64) return addPart(sources, phi.bitSize);
     const halves = ['unpack_64_2x32_split_x', 'unpack_64_2x32_split_y'].map((unpack) => {

@@ -6,6 +6,7 @@ import { type MachinePhi, NONE, type ValueId } from '../../machine/program';
 import { adopt } from './arrange';
 import { type Assignment, dismiss, squeeze } from './assignment';
 import { readTime } from './flow';
+import { FREE } from './registers';
 
 /** How many of a phi's sources suggest a register for it. */
 const mostSuggestions = 4;
@@ -15,6 +16,7 @@ export class EntryAssigner {
   private readonly wantedIn: Int32Array;
   private readonly votes: Int32Array;
   private readonly scratch: Int32Array;
+  private lastEntered = NONE;
 
   constructor(private readonly assignment: Assignment) {
     const count = assignment.steps.program.values.count;
@@ -28,6 +30,9 @@ export class EntryAssigner {
     const { flow } = steps;
     const planned = plan.atEntry[block];
     for (const value of planned ?? steps.liveness.liveIn[block]) this.wantedIn[value] = block + 1;
+    const previous = this.lastEntered;
+    this.lastEntered = block;
+    if (!flow.isJoin(block) && flow.predecessors(block)[0] === previous) return this.carryOn(block);
     this.inherit(block);
     if (!flow.isJoin(block)) return;
 
@@ -45,6 +50,15 @@ export class EntryAssigner {
     }
     this.admit(block, arrivals);
     atEntry[block] = registers.residents();
+  }
+
+  /** The registers are as the only predecessor left them, so only the values that end on the edge must go. */
+  private carryOn(block: number): void {
+    const { registers } = this.assignment;
+    for (let unit = 0; unit < registers.used; unit++) {
+      const value = registers.content[unit];
+      if (value !== FREE && this.wantedIn[value] !== block + 1) registers.release(value);
+    }
   }
 
   /** Keeps the values that every predecessor so far has in a register, where the first has them. */

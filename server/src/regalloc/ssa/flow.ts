@@ -4,14 +4,8 @@
  * A position counts instructions in layout order, with one more for each block's entry and exit.
  * Time is twice as fine: each position reads at one time and writes at the next.
  */
-import { phiSourceIndices } from '../../machine/control-flow';
-import {
-  type BlockId,
-  type EdgeKind,
-  type MachinePhi,
-  type MachineProgram,
-  NONE,
-} from '../../machine/program';
+import { edgesOfKind, phiSourceIndices } from '../../machine/control-flow';
+import { type BlockId, type Edges, type MachinePhi, type MachineProgram, NONE } from '../../machine/program';
 
 export const readTime = (position: number): number => 2 * position;
 export const writeTime = (position: number): number => 2 * position + 1;
@@ -30,15 +24,13 @@ export class Flow {
   /** By block: which source the phis of its successors take from it. */
   readonly phiSource: Int32Array;
   private readonly starts: Int32Array;
-  private readonly edges: EdgeKind;
+  /** By block. */
+  private readonly edges: readonly Edges[];
 
-  constructor(
-    private readonly program: MachineProgram,
-    file: number,
-  ) {
+  constructor(program: MachineProgram, file: number) {
     const { blocks, values } = program;
-    this.edges = program.files[file].edges;
-    this.phiSource = phiSourceIndices(program, this.edges);
+    this.edges = edgesOfKind(program, program.files[file].edges);
+    this.phiSource = phiSourceIndices(program, program.files[file].edges);
     this.reachable = new Uint8Array(blocks.length).fill(1, 0, 1);
     this.latch = new Int32Array(blocks.length).fill(NONE);
     this.loop = new Int32Array(blocks.length);
@@ -71,12 +63,12 @@ export class Flow {
   }
 
   successors(block: number): readonly BlockId[] {
-    return this.program.blocks[block][this.edges].successors;
+    return this.edges[block].successors;
   }
 
   /** All of them, in the order of the phis' sources. */
   predecessors(block: number): readonly BlockId[] {
-    return this.program.blocks[block][this.edges].predecessors;
+    return this.edges[block].predecessors;
   }
 
   /** The predecessors that a walk in layout order has passed when it comes to a block. */

@@ -58,16 +58,20 @@ export class Homes {
   }
 
   /** The copies that it is likely to cost to put a value at `unit` from `time` on. */
-  misfit(value: ValueId, unit: number, time: number): number {
+  misfit(value: ValueId, unit: number, time: number, until = this.stays(value, time)): number {
     const home = this.of[value];
     if (home === unit) return 0;
-    const { size } = this.steps;
     let promised = this.nextPromise(unit, time);
-    if (size[value] > 1) promised = Math.min(promised, this.nextPromise(unit + 1, time));
-    const leaves = this.leaves(value);
-    const gap = promised - (leaves < time ? time : Math.min(leaves, this.steps.lastLive(value)));
+    if (this.steps.size[value] > 1) promised = Math.min(promised, this.nextPromise(unit + 1, time));
+    const gap = promised - until;
     const looseness = looseFit * (1 - halfLoose / (halfLoose + Math.abs(gap)));
     return (home === NONE ? 0 : awayFromHome) + (gap > 0 ? 0 : inTheWay) + looseness;
+  }
+
+  /** Until when a value keeps the register that it gets at `time`. */
+  stays(value: ValueId, time: number): number {
+    const leaves = this.leaves(value);
+    return leaves < time ? time : Math.min(leaves, this.steps.lastLive(value));
   }
 
   /** The answer is cached, so callers must ask in order of time. */
@@ -108,10 +112,17 @@ export class Homes {
 
   private promise(piece: Piece, unit: number): void {
     if (piece.kind === 'life') this.of[piece.value] = unit;
-    this.everyInterval(piece, (from, to) => {
-      for (let part = 0; part < piece.size; part++) this.timeline.take(unit + part, from, to);
-      return true;
-    });
+    const { value, size, time } = piece;
+    const take = (from: number, to: number): void => {
+      for (let part = 0; part < size; part++) this.timeline.take(unit + part, from, to);
+    };
+    if (piece.kind === 'moment') take(time, time);
+    if (piece.kind !== 'life') return;
+    const { ranges } = this.steps;
+    const until = this.leaves(value);
+    for (let at = ranges.first(value); at !== NONE && ranges.start(at) <= until; at = ranges.next(at)) {
+      take(ranges.start(at), Math.min(ranges.end(at) - 1, until));
+    }
   }
 
   private chooseBase({ pieces, fixed, low, high, modulus, residue }: Cluster): number | null {
@@ -126,7 +137,9 @@ export class Homes {
       for (let index = 0; index < pieces.length && cost < least; index++) {
         if (!this.fits(pieces[index], base + pieces[index].offset)) cost++;
       }
-      if (cost < least) [best, least] = [base, cost];
+      if (cost >= least) continue;
+      best = base;
+      least = cost;
     }
     return best;
   }
@@ -141,23 +154,18 @@ export class Homes {
     const { value, size } = piece;
     if (this.isAnchor(piece) && this.of[value] === unit) return true;
     if (value !== PADDING && unit + size > this.steps.ceiling[value]) return false;
-    const { timeline } = this;
-    return this.everyInterval(
-      piece,
-      (from, to) =>
-        timeline.isFree(unit, from, to) && (size === 1 || timeline.isFree(unit + 1, from, to)),
-    );
-  }
-
-  private everyInterval(piece: Piece, test: (from: number, to: number) => boolean): boolean {
-    if (piece.kind !== 'life') return piece.kind === 'wish' || test(piece.time, piece.time);
+    if (piece.kind !== 'life') return piece.kind === 'wish' || this.isFree(unit, size, piece.time, piece.time);
     const { ranges } = this.steps;
-    const until = this.leaves(piece.value);
-    for (let at = ranges.first(piece.value); at !== NONE; at = ranges.next(at)) {
-      if (ranges.start(at) > until) break;
-      if (!test(ranges.start(at), Math.min(ranges.end(at) - 1, until))) return false;
+    const until = this.leaves(value);
+    for (let at = ranges.first(value); at !== NONE && ranges.start(at) <= until; at = ranges.next(at)) {
+      if (!this.isFree(unit, size, ranges.start(at), Math.min(ranges.end(at) - 1, until))) return false;
     }
     return true;
+  }
+
+  private isFree(unit: number, size: number, from: number, to: number): boolean {
+    const { timeline } = this;
+    return timeline.isFree(unit, from, to) && (size === 1 || timeline.isFree(unit + 1, from, to));
   }
 }
 

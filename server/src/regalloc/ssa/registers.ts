@@ -91,11 +91,12 @@ export class Registers {
     const size = steps.size[value];
     const last = Math.min(this.bound, steps.ceiling[value]) - size;
     const sparesPairs = size === 1 && steps.hasWideValues;
+    const until = homes.stays(value, time);
     let best = NONE;
     let least = Infinity;
     for (let unit = 0; unit <= last; unit += size) {
       if (content[unit] !== FREE || content[unit + size - 1] !== FREE) continue;
-      let cost = homes.misfit(value, unit, time);
+      let cost = homes.misfit(value, unit, time, until);
       if (sparesPairs && this.isFree(unit ^ 1, 1)) cost += breaksAPair;
       if (cost >= least) continue;
       best = unit;

@@ -57,8 +57,8 @@ export function registerFiles(
   const common = { unitsPerRegister: 1, bytesPerUnit: 4, wordsPerUnit: 1 };
   return [
     {
-      ...common,
       name: 'VGPRs',
+      ...common,
       units: vectorUnits,
       edges: 'logical',
       slotsPerMainRegister: 1,
@@ -67,8 +67,8 @@ export function registerFiles(
       format: (first, units) => registerName(VECTOR, first, units),
     },
     {
-      ...common,
       name: 'SGPRs',
+      ...common,
       units: scalarRegisters,
       edges: 'linear',
       slotsPerMainRegister: waveSize,

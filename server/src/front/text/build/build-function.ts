@@ -1,7 +1,7 @@
 /** Builds the control flow of one function. What lacks its `}` is closed at the end. */
 import { closestName } from '../../../base/wording';
 import { linkBlocks } from '../../../nir/control-flow';
-import { createBlock, wholeOf } from '../../../nir/create';
+import { createBlock, createIf, createLoop, wholeOf } from '../../../nir/create';
 import type { ControlNode, If, Loop, NirFunction, PhiInstruction } from '../../../nir/shader';
 import { withoutColour } from '../line/pasted-text';
 import type { Construct } from '../shader-syntax';
@@ -154,15 +154,7 @@ class FunctionBuilder {
       ? readSource(context, operand, booleanType)
       : wholeOf(context.placeholder(1, 1));
     if (!operand) this.outer.doubtfulFlow = true;
-    const node: If = {
-      kind: 'if',
-      condition,
-      thenArm: [],
-      elseArm: [],
-      hint: this.hintFor('flatten'),
-      parent: null,
-      origin: context.origin,
-    };
+    const node = createIf(condition, [], [], context.origin, this.hintFor('flatten'));
     this.enter(node, node.thenArm);
   }
 
@@ -177,14 +169,7 @@ class FunctionBuilder {
   }
 
   private openLoop(): void {
-    const node: Loop = {
-      kind: 'loop',
-      body: [],
-      continueArm: [],
-      hint: this.hintFor('unroll'),
-      parent: null,
-      origin: this.context.origin,
-    };
+    const node = createLoop([], this.context.origin, this.hintFor('unroll'));
     this.loopDepth++;
     this.enter(node, node.body);
   }

@@ -1,4 +1,5 @@
 /** Moves the local arrays that only ever hold one set of constants to the shader's constant data. */
+import { extended } from '../../../base/objects';
 import { scalarsOf } from '../../../nir/edit/builder';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
 import { numericIndex, requiredSource, writeMaskOf } from '../../../nir/operands';
@@ -45,7 +46,7 @@ export const moveConstantArrays: Pass = {
         return builder.intrinsic(
           'load_constant',
           access.sources,
-          { ...access.detail, base },
+          extended(access.detail, { base }),
           access.components,
           access.bitSize,
         );

@@ -1,5 +1,6 @@
 /** Takes local arrays out of scratch memory: as values, as choices among values, or as constant data. */
 import { type ArrayExtent, arrayOf, isArrayAccess, possibleOffsets } from '../../../nir/arrays';
+import { identitySwizzle } from '../../../nir/create';
 import { Builder, scalarsOf } from '../../../nir/edit/builder';
 import { promoteRegisters } from '../../../nir/edit/construct-ssa';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
@@ -19,9 +20,9 @@ export function findArrays(shader: Shader, space: 'scratch' | 'shared'): LocalAr
   const arrays = new Map<number, LocalArray>();
   forEachInstruction(shader, (access) => {
     if (!isArrayAccess(access) || access.operation.memory!.space !== space) return;
-    const extent = arrayOf(access);
-    if (arrays.get(extent.start)?.accesses.push(access) === undefined) {
-      arrays.set(extent.start, { ...extent, accesses: [access] });
+    const { start, bytes } = arrayOf(access);
+    if (arrays.get(start)?.accesses.push(access) === undefined) {
+      arrays.set(start, { start, bytes, accesses: [access] });
     }
   });
   return [...arrays.values()];
@@ -149,7 +150,7 @@ class Cells {
     const { start, bytes } = arrayOf(access);
     const { notes } = this.shader;
     const variable = notes?.arrays.get(start)?.variable;
-    return Array.from({ length: components }, (_, component) => {
+    return identitySwizzle(components).map((component) => {
       const key = 128 * (start + ((offset + component * bytesOf(scalar)) % bytes)) + bitSize;
       this.declarer.origin = access.origin;
       const register = this.registers.get(key) ?? declareRegister(this.declarer, scalar);

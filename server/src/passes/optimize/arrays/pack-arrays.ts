@@ -1,4 +1,5 @@
 /** Gives back the scratch and shared memory of the arrays that are gone, or that nothing reads. */
+import { extended } from '../../../base/objects';
 import { isArrayAccess } from '../../../nir/arrays';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
 import { someInstruction } from '../../../nir/queries';
@@ -53,7 +54,7 @@ function pack(shader: Shader, space: 'scratch' | 'shared'): boolean {
     const base = starts.get(access);
     if (base === undefined || access.kind !== 'intrinsic') return undefined;
     if (base === null) return 'removed';
-    access.detail = { ...access.detail, base };
+    access.detail = extended(access.detail, { base });
     return 'changed';
   });
   return true;

@@ -1,6 +1,6 @@
 /** Replaces loops by a copy of their body for each trip. */
 import { blocksOf, jumpOf, lastBlock } from '../../../nir/control-flow';
-import { append, copyOf, createBlock, createUndefined, wholeOf } from '../../../nir/create';
+import { append, copyOf, createBlock, createIf, createLoop, createUndefined, wholeOf } from '../../../nir/create';
 import { Builder } from '../../../nir/edit/builder';
 import { recordCopy } from '../../../nir/edit/copies';
 import { joinLists, lowerExits } from '../../../nir/edit/exits';
@@ -77,8 +77,8 @@ function unrolled(
 ): ControlNode[] {
   const copies = [createBlock(loop.origin)];
   const breaks = new Set<Instruction>();
+  const copier = new TripCopier(shader, loop, breaks);
   for (let trip = 0; trip <= trips.count; trip++) {
-    const copier = new TripCopier(shader, loop, breaks);
     const isLast = trip === trips.count;
     joinLists(
       copies,
@@ -99,6 +99,7 @@ function unrolled(
 
 /** The body has no phis, so each value is copied before its readers are. */
 class TripCopier {
+  /** In the latest trip. */
   private readonly copies = new Map<Instruction, Source>();
   /** Set while the loop itself is copied, whose breaks stay its own. */
   private outsideArrays: ReadonlySet<Instruction> | null = null;
@@ -130,7 +131,7 @@ class TripCopier {
     this.outsideArrays = outsideArrays;
     return [
       createBlock(loop.origin),
-      { ...loop, hint: 'dont-unroll', body: this.copyList(loop.body) },
+      createLoop(this.copyList(loop.body), loop.origin, 'dont-unroll'),
       createBlock(loop.origin),
     ];
   }
@@ -138,13 +139,10 @@ class TripCopier {
   private copyList(nodes: readonly ControlNode[]): ControlNode[] {
     return nodes.map((node) => {
       if (node.kind === 'block') return this.copyBlock(node);
-      if (node.kind === 'loop') return { ...node, body: this.copyList(node.body) };
-      return {
-        ...node,
-        condition: this.copyOfSource(node.condition),
-        thenArm: this.copyList(node.thenArm),
-        elseArm: this.copyList(node.elseArm),
-      };
+      if (node.kind === 'loop') return createLoop(this.copyList(node.body), node.origin, node.hint);
+      const { condition, thenArm, elseArm, origin, hint } = node;
+      const copied = this.copyOfSource(condition);
+      return createIf(copied, this.copyList(thenArm), this.copyList(elseArm), origin, hint);
     });
   }
 
@@ -154,7 +152,7 @@ class TripCopier {
     for (const original of instructions) {
       const isOutside = this.outsideArrays?.has(original);
       if (isOutside && original.components === 0) continue;
-      const sources = original.sources.map((source) => this.copyOfSource(source));
+      const sources = original.sources.map(this.copyOfSource);
       const copy = append(
         block,
         isOutside
@@ -171,8 +169,8 @@ class TripCopier {
     return block;
   }
 
-  private copyOfSource(source: Source): Source {
+  private readonly copyOfSource = (source: Source): Source => {
     const copy = this.copies.get(source.value);
     return copy ? selectComponents(copy, source.swizzle) : source;
-  }
+  };
 }

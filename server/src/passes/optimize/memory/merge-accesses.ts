@@ -1,4 +1,5 @@
 /** Joins the loads, and the stores, of adjacent bytes into wider ones. */
+import { extended } from '../../../base/objects';
 import { type Builder, componentsOfSource, scalarsOf } from '../../../nir/edit/builder';
 import { foldingAlu } from '../../../nir/edit/fold';
 import { currentSource, type Outcome, rewriteInstructions } from '../../../nir/edit/rewrite';
@@ -137,9 +138,6 @@ function storeRun(run: Run, place: Place, builder: Builder): Outcome {
   const wrmask = 2 ** scalars.length - 1;
   while (scalars.length < componentsIn(run)) scalars.push(scalars[0]);
   const [sources, indices] = movedTo(place, run.start, builder);
-  builder.intrinsic(place.access.operation.name, [builder.vector(scalars), ...sources], {
-    ...indices,
-    wrmask,
-  });
+  builder.intrinsic(place.access.operation.name, [builder.vector(scalars), ...sources], extended(indices, { wrmask, }));
   return 'removed';
 }

@@ -4,13 +4,16 @@
  *
  * Every value starts as scalar and only ever rises, along its uses, so the cost is linear.
  */
+import { IntList } from '../../../base/int-list';
 import type { TargetContext, DivergenceCauses } from '../../../machine/target';
 import { isLoweredByRadv } from '../../../nir/amd-intrinsics';
 import { lastBlock, phisOf } from '../../../nir/control-flow';
 import { hasAccess } from '../../../nir/operands';
-import { forEachInstruction, isAlu, isIntrinsic } from '../../../nir/queries';
-import type { AluInstruction, If, Instruction, PhiInstruction, Shader } from '../../../nir/shader';
+import { countInstructions, isAlu, isIntrinsic } from '../../../nir/queries';
+import type { AluInstruction, If, Instruction, PhiInstruction, Shader, Source } from '../../../nir/shader';
 import { clusterSizeOf } from '../../../nir/shuffles';
+import { aluOperations } from '../../../ops/alu';
+import { intrinsicOperations } from '../../../ops/intrinsics';
 import type { IntrinsicOperation } from '../../../ops/operation';
 import { waveSizeOf } from '../hardware';
 import { scalarArithmetic } from '../isa/scalar';
@@ -47,6 +50,10 @@ function ignoresSources(instruction: Instruction, waveSize: number): boolean {
   return isUniform || hasAccess(instruction, 'smem-amd');
 }
 
+const imageReads = new Set(
+  [...intrinsicOperations.values()].filter(({ name }) => /image_(size|load)$/.test(name)),
+);
+
 /** The spread of an instruction whose sources are all scalar. */
 function ownSpread(instruction: Instruction, waveSize: number): Spread {
   switch (instruction.kind) {
@@ -58,7 +65,7 @@ function ownSpread(instruction: Instruction, waveSize: number): Spread {
       return Spread.UniformVector;
     case 'intrinsic': {
       const { operation } = instruction;
-      if (/image_(size|load)$/.test(operation.name)) return Spread.UniformVector;
+      if (imageReads.has(operation)) return Spread.UniformVector;
       const isShared =
         ignoresSources(instruction, waveSize) ||
         readsSharedState(operation) ||
@@ -114,13 +121,19 @@ export function analyseDivergence(
     newlyMasked.push(construct);
   };
 
-  const { firstUse, nextUse, users } = findUses(shader, structure.ifs);
-  forEachInstruction(shader, (instruction) => raise(instruction, ownSpread(instruction, waveSize)));
+  const uses = new UseLists(shader);
+  for (const { instructions } of shader.entry.blocks) {
+    for (const instruction of instructions) {
+      for (const source of instruction.sources) uses.add(source, instruction);
+      raise(instruction, ownSpread(instruction, waveSize));
+    }
+  }
+  for (const branch of structure.ifs) uses.add(branch.condition, branch);
   maskEndlessLoops(structure, mask, masked);
   while (risen.length > 0 || newlyMasked.length > 0) {
     for (let value = risen.pop(); value; value = risen.pop()) {
-      for (let use = firstUse[value.id]; use >= 0; use = nextUse[use]) {
-        const user = users[use];
+      for (let use = uses.first[value.id]; use >= 0; use = uses.next.at(use)) {
+        const user = uses.users[use];
         if (user.kind !== 'if') {
           raise(user, spreadThrough(user, value, spreads[value.id], waveSize), value);
         } else if (spreads[value.id] === Spread.Divergent) mask(user, value);
@@ -197,22 +210,22 @@ function maskEndlessLoops(
 }
 
 /** Each value's users, as linked lists in flat arrays. */
-function findUses(
-  shader: Shader,
-  ifs: readonly If[],
-): { firstUse: Int32Array; nextUse: number[]; users: (Instruction | If)[] } {
-  const firstUse = new Int32Array(shader.valueCount).fill(-1);
-  const nextUse: number[] = [];
-  const users: (Instruction | If)[] = [];
-  const addUse = ({ id }: Instruction, user: Instruction | If): void => {
-    nextUse.push(firstUse[id]);
-    firstUse[id] = users.push(user) - 1;
-  };
-  forEachInstruction(shader, (instruction) => {
-    for (const source of instruction.sources) addUse(source.value, instruction);
-  });
-  for (const branch of ifs) addUse(branch.condition.value, branch);
-  return { firstUse, nextUse, users };
+class UseLists {
+  /** By id. */
+  readonly first: Int32Array;
+  /** By use. */
+  readonly next: IntList;
+  readonly users: (Instruction | If)[] = [];
+
+  constructor({ valueCount, entry }: Shader) {
+    this.first = new Int32Array(valueCount).fill(-1);
+    this.next = new IntList(2 * countInstructions(entry.blocks));
+  }
+
+  add({ value }: Source, user: Instruction | If): void {
+    this.first[value.id] = this.next.push(this.first[value.id]);
+    this.users.push(user);
+  }
 }
 
 /** The vector unit converts, but what follows is integer work for the scalar unit, so the result moves there. */
@@ -225,12 +238,15 @@ const scalarForms = new Set([
   ...['mov', 'ineg', 'fneg', 'fabs', 'bcsel', 'ubfe', 'ibfe', 'ufind_msb'],
 ]);
 
-/** Operations that only rename, extend or pack bits. */
-const movesBits = /^(vec\d|b2|[iu]2[iu]|extract_|(un)?pack_\d)/;
+/** By its number: whether an operation only renames, extends or packs bits. */
+
+const movesBits = [...aluOperations.keys()].map((name) =>
+  /^(vec\d|b2|[iu]2[iu]|extract_|(un)?pack_\d)/.test(name),
+);
 
 function endsInScalar(alu: AluInstruction): boolean {
-  const { name, output } = alu.operation;
-  if (isFloatToInteger(alu) || movesBits.test(name)) return true;
+  const { name, number, output } = alu.operation;
+  if (isFloatToInteger(alu) || movesBits[number]) return true;
   const isPair = alu.components === 2 && output.components === 0 && name !== 'mov';
   return scalarForms.has(name) && !isPair;
 }

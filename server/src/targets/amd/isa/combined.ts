@@ -12,17 +12,15 @@ type Chain = readonly [outer: string, inner: string, name: string];
 const extremes = (letter: string, type: string): Chain[] =>
   ['min', 'max'].map((name) => [letter + name, letter + name, `${name}3_${type}`]);
 
-function chainedRows(bitSize: 16 | 32, chains: readonly Chain[]): Rows {
+/** By the outer operation, and then by the inner one. */
+function chainedRows(bitSize: 16 | 32, chains: readonly Chain[]): ReadonlyMap<string, Rows> {
   const columns = bitSize === 16 ? ({ fields: 'halves' } as const) : {};
-  return new Map(
-    chains.map(([outer, inner, name]) => {
-      const [first, second] = [nirFunction(inner, bitSize), nirFunction(outer, bitSize)];
-      return [
-        `${outer} ${inner}`,
-        vectorRow(name, 'vop3', (a, b, c) => second(first(a, b), c), columns),
-      ];
-    }),
-  );
+  const rows = new Map(chains.map(([outer]) => [outer, new Map<string, Row>()]));
+  for (const [outer, inner, name] of chains) {
+    const [first, second] = [nirFunction(inner, bitSize), nirFunction(outer, bitSize)];
+    rows.get(outer)!.set(inner, vectorRow(name, 'vop3', (a, b, c) => second(first(a, b), c), columns));
+  }
+  return rows;
 }
 
 const chains = {
@@ -45,7 +43,7 @@ const chains = {
 };
 
 export function chainedRow(outer: string, inner: string, bitSize: 16 | 32): Row | undefined {
-  return chains[bitSize].get(`${outer} ${inner}`);
+  return chains[bitSize].get(outer)?.get(inner);
 }
 
 /** With a NaN among three floats, the hardware gives the least of the others. */

@@ -70,15 +70,15 @@ export function isInlineInteger(value: number): boolean {
 }
 
 /** An inline constant fits in the operand's field. Any other is a literal, in a word of its own. */
-function inlineText(bits: number, modifiers: number): string | undefined {
+function inlineValue(bits: number, modifiers: number): string | number | undefined {
   if (modifiers & DOUBLE) return inlineDoubles.get(bits);
   const integer = bitsToSigned(bits, modifiers & HALF ? 16 : 32);
-  if (isInlineInteger(integer)) return String(integer);
+  if (isInlineInteger(integer)) return integer;
   return (modifiers & HALF ? inlineHalves : inlineFloats).get(bits);
 }
 
 export function isInline(bits: number, modifiers = 0): boolean {
-  return inlineText(bits, modifiers) !== undefined;
+  return inlineValue(bits, modifiers) !== undefined;
 }
 
 export function isLiteral({ kind, bits, modifiers }: Operand): boolean {
@@ -86,5 +86,5 @@ export function isLiteral({ kind, bits, modifiers }: Operand): boolean {
 }
 
 export function immediateText({ bits, modifiers }: Operand): string {
-  return inlineText(bits, modifiers) ?? `0x${bits.toString(16)}`;
+  return String(inlineValue(bits, modifiers) ?? `0x${bits.toString(16)}`);
 }

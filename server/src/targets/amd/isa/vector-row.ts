@@ -49,7 +49,10 @@ export function vectorRow(name: string, family: Family, how: Compute, columns: C
     name: `v_${name}`,
     family,
     effect: 'none',
-    ...columns,
+    rate: columns.rate,
+    fields: columns.fields,
+    print: columns.print,
+    exchanged: undefined,
     execute(wave, { results, sources, flags }) {
       const evaluate = withOutputModifiers(how, flags, resultSize);
       forLanes(wave, results[0], (lane) => computeLane(wave, sources, lane, evaluate));

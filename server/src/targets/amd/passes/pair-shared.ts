@@ -1,4 +1,5 @@
 /** Joins two loads or two stores of shared memory that are not adjacent into one instruction. */
+import { extended } from '../../../base/objects';
 import { type Builder, scalarsOf } from '../../../nir/edit/builder';
 import { foldingAlu } from '../../../nir/edit/fold';
 import { reinterpret } from '../../../nir/edit/reinterpret';
@@ -97,7 +98,7 @@ function addressOf({ places, anchor }: Pair, builder: Builder): [offset: Source,
     first >= 0 &&
     first + Number(indices.offset1) <= highestPairOffset
   ) {
-    return [offset, { ...indices, offset0: first, offset1: first + Number(indices.offset1) }];
+    return [offset, extended(indices, { offset0: first, offset1: first + Number(indices.offset1) })];
   }
   return [foldingAlu(builder, aluOperation('iadd'), [offset, added]), indices];
 }

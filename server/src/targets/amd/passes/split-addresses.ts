@@ -1,4 +1,5 @@
 /** Spreads an address over the three parts that a global access has: a base, a 32-bit offset and a constant. */
+import { extended } from '../../../base/objects';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
 import { constantBits, isAlu } from '../../../nir/queries';
 import type { Source } from '../../../nir/shader';
@@ -52,7 +53,7 @@ export const splitAddresses: Pass = {
         ...access.sources.with(position, parts.base),
         parts.offset ?? builder.integer(0),
       ];
-      access.detail = { ...access.detail, base: parts.constant };
+      access.detail = extended(access.detail, { base: parts.constant });
       return 'changed';
     }),
 };

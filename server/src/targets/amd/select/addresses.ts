@@ -33,12 +33,12 @@ export function withAddress(
   access: (address: Address) => readonly Word[],
 ): readonly Word[] {
   const { space } = intrinsic.operation.memory!;
-  const [element, scalarOffset] = ['element', 'scalar_offset'].map((role) => {
-    const source = sourceNamed(intrinsic, role);
-    return source ? selection.word(source) : ZERO;
-  });
-  const through = (base: readonly Word[]): readonly Word[] =>
-    access({ space, base, element, scalarOffset, ...splitOffset(selection, intrinsic, space) });
+  const element = wordNamed(selection, intrinsic, 'element');
+  const scalarOffset = wordNamed(selection, intrinsic, 'scalar_offset');
+  const through = (base: readonly Word[]): readonly Word[] => {
+    const { variable, offset } = splitOffset(selection, intrinsic, space);
+    return access({ space, base, variable, offset, element, scalarOffset });
+  };
   if (space === 'global') {
     return through(padded(selection.wordsOf(requiredSource(intrinsic, 'address')), 2));
   }
@@ -48,6 +48,11 @@ export function withAddress(
     { kind: space, source: sourceNamed(intrinsic, 'buffer') },
     through,
   );
+}
+
+function wordNamed(selection: Selection, intrinsic: IntrinsicInstruction, role: string): Word {
+  const source = sourceNamed(intrinsic, role);
+  return source ? selection.word(source) : ZERO;
 }
 
 function splitOffset(
@@ -147,7 +152,7 @@ function encodeInBuffer(
     code.tuple('scalar', base),
     shared === ZERO ? code.operand(ZERO) : code.register('scalar', shared),
   ];
-  return [sources, { ...detail, isIndexed: element !== ZERO }];
+  return [sources, { space: detail.space, offset: detail.offset, isIndexed: element !== ZERO }];
 }
 
 /** Whatever the instruction has no room for is added to the address, with a carry. */

@@ -70,7 +70,7 @@ const negate: AluRule = (selection, alu) => {
 };
 
 const allSources = (selection: Selection, { sources }: AluInstruction): Word[] =>
-  sources.flatMap((source) => selection.wordsOf(source));
+  selection.wordsOfAll(sources);
 
 const packWord: AluRule = (selection, alu) =>
   pack(selection.code, allSources(selection, alu), alu.sources[0].value.bitSize);

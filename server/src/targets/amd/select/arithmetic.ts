@@ -44,7 +44,7 @@ export class Arithmetic extends Emitter {
   /** By NIR's name, on 32 bits. */
   operate(name: string, ...words: Word[]): Word {
     const result = this.emitOperation(name, words);
-    const extract = extractedBy(name, words);
+    const extract = words.length === 2 && extractedBy(name, words[0], words[1]);
     if (extract) this.noteExtract(result, extract);
     return result;
   }
@@ -72,7 +72,8 @@ export class Arithmetic extends Emitter {
     if (isConstant(word)) return constant(readField(bitsOf(word), field));
     const inner = this.extracts.get(word);
     if (inner && coversField(inner, field)) return word;
-    const { whole, byte, bytes, signed } = this.traced({ ...field, whole: word });
+    const { bytes, signed } = field;
+    const { whole, byte } = this.traced({ whole: word, byte: field.byte, bytes, signed });
     const result = this.emitBitField(signed ? 'ibfe' : 'ubfe', whole, 8 * byte, 8 * bytes);
     this.extracts.set(result, { whole, byte, bytes, signed });
     return result;
@@ -143,15 +144,16 @@ export class Arithmetic extends Emitter {
   }
 
   allScalar(words: readonly Word[]): boolean {
-    return !words.some((word) => this.isVector(word));
+    for (const word of words) if (this.isVector(word)) return false;
+    return true;
   }
 
   private emitOperation(name: string, words: readonly Word[]): Word {
     const scalarRow = scalarArithmetic.get(name);
     if (scalarRow && this.allScalar(words)) return this.scalar(scalarRow, ...words);
-    const [first, second] = words;
+    const first = words[0];
     const shift = shiftRows[32].get(name);
-    if (shift) return this.vector(shift, [second, first]);
+    if (shift) return this.vector(shift, [words[1], first]);
     if (name === 'iabs') return this.operate('imax', first, this.operate('isub', ZERO, first));
     if (name === 'bit_count') return this.vector(countAndAdd, [first, ZERO]);
     return this.vector(integerRows.get(name) ?? floatRows[32].get(name)!, words);
@@ -173,7 +175,8 @@ export class Arithmetic extends Emitter {
   private traced(extract: Extract): Extract {
     const inner = this.extracts.get(extract.whole);
     if (!inner || extract.byte + extract.bytes > inner.bytes) return extract;
-    return { ...extract, whole: inner.whole, byte: inner.byte + extract.byte };
+    const { byte, bytes, signed } = extract;
+    return { whole: inner.whole, byte: inner.byte + byte, bytes, signed };
   }
 
   private testOf(condition: Word): [SccTest, Operand[]] {
@@ -209,9 +212,10 @@ function coversField(inner: Field, outer: Field): boolean {
 }
 
 /** The byte or half that a shift or a mask leaves. */
-function extractedBy(name: string, [first, second]: readonly Word[]): Extract | null {
+function extractedBy(name: string, first: Word, second: Word): Extract | null {
   if (name === 'iand') {
-    const [whole, mask] = isConstant(first) ? [second, first] : [first, second];
+    const whole = isConstant(first) ? second : first;
+    const mask = isConstant(first) ? first : second;
     const bytes = mask === constant(0xff) ? 1 : mask === constant(0xffff) ? 2 : null;
     return bytes && { whole, byte: 0, bytes, signed: false };
   }

@@ -65,7 +65,9 @@ export class Emitter extends BlockEmitter {
   readonly masks: BitRows;
   readonly extracts = new Map<Word, Extract>();
   /** For the SGPRs that `movedToScalar` filled: the VGPR that has the same value. */
-  readonly vectorTwins = new Map<Word, Word>();
+  private readonly vectorTwins = new Map<Word, Word>();
+  /** What the instruction whose sources are being made reads over the constant bus. */
+  private readonly onBus: Operand[] = [];
   /** The copies in VGPRs that `block` has made of constants and SGPRs. */
   private readonly copies = { block: -1, of: new Map<Word, ValueId>() };
 
@@ -146,12 +148,16 @@ export class Emitter extends BlockEmitter {
     return scalar;
   }
 
+  vectorTwinOf(word: Word): Word | undefined {
+    return isConstant(word) || this.isVector(word) ? undefined : this.vectorTwins.get(word);
+  }
+
   /**
    * Puts a word in a register of the given kind, copying it if need be. A copy is never reused in
    * another block, which keeps its live range short.
    */
   placed(place: Storage, word: Word): ValueId {
-    if (place === 'vector') return this.inVectorRegister(this.vectorTwins.get(word) ?? word);
+    if (place === 'vector') return this.inVectorRegister(this.vectorTwinOf(word) ?? word);
     if (!isConstant(word)) return this.uniform(word) as ValueId;
     const rows = place === 'mask' ? this.masks : bitRows[32];
     return this.define(place, rows.constant, [this.operand(word)]) as ValueId;
@@ -174,13 +180,9 @@ export class Emitter extends BlockEmitter {
 
   /** Sources for the scalar unit, which has room for one literal. */
   scalarSources(words: readonly Word[]): Operand[] {
-    const [first, second] = words;
-    const clash =
-      words.length === 2 &&
-      first !== second &&
-      words.every((word) => isConstant(word) && !isInline(bitsOf(word)));
+    const clash = words.length === 2 && words[0] !== words[1] && words.every(needsLiteral);
     return clash
-      ? [this.operand(first), this.register('scalar', second)]
+      ? [this.operand(words[0]), this.register('scalar', words[1])]
       : words.map((word) => this.operand(word));
   }
 
@@ -246,30 +248,33 @@ export class Emitter extends BlockEmitter {
    * one of them a literal; any more are copied to VGPRs. `taken` is what a lane mask has used.
    */
   vectorSources(sources: readonly VectorSource[], taken = 0): Operand[] {
-    const onBus: Operand[] = [];
-    return sources.map((source) => {
-      const { word: given, high, modifiers } = modified(source);
-      const word = high === undefined ? (this.vectorTwins.get(given) ?? given) : given;
-      const hasRoom = onBus.length + taken < 2;
-      if (high !== undefined) {
-        const pair = this.pairSource(word, high, modifiers, hasRoom);
-        if (pair.kind === 'register' && pair.file === SCALAR) onBus.push(pair);
-        return pair;
-      }
-      const operand = this.operand(word, modifiers);
-      const literal = isLiteral(operand);
-      if (!literal && (isConstant(word) || this.isVector(word))) return operand;
-      const same = (other: Operand): boolean =>
-        other.bits === operand.bits &&
-        other.values[0] === operand.values[0] &&
-        other.size === operand.size;
-      if (onBus.some(same)) return operand;
-      if (!hasRoom || (literal && onBus.some(isLiteral))) {
-        return this.operand(this.placed('vector', word), modifiers);
-      }
-      onBus.push(operand);
-      return operand;
-    });
+    const operands = new Array<Operand>(sources.length);
+    const { onBus } = this;
+    while (onBus.length > 0) onBus.pop();
+    for (let position = 0; position < sources.length; position++) {
+      operands[position] = this.vectorSource(sources[position], onBus.length + taken < 2);
+    }
+    return operands;
+  }
+
+  private vectorSource(source: VectorSource, hasRoom: boolean): Operand {
+    const { onBus } = this;
+    const { word: given, high, modifiers } = modified(source);
+    if (high !== undefined) {
+      const pair = this.pairSource(given, high, modifiers, hasRoom);
+      if (pair.kind === 'register' && pair.file === SCALAR) onBus.push(pair);
+      return pair;
+    }
+    const word = this.vectorTwinOf(given) ?? given;
+    const operand = this.operand(word, modifiers);
+    const literal = isLiteral(operand);
+    if (!literal && (isConstant(word) || this.isVector(word))) return operand;
+    for (const other of onBus) if (isSameOnBus(other, operand)) return operand;
+    if (!hasRoom || (literal && onBus.some(isLiteral))) {
+      return this.operand(this.placed('vector', word), modifiers);
+    }
+    onBus.push(operand);
+    return operand;
   }
 
   private inVectorRegister(word: Word): ValueId {
@@ -291,7 +296,7 @@ export class Emitter extends BlockEmitter {
    * no room for both that and a literal.
    */
   private readingFields(row: Row, sources: readonly VectorSource[]): readonly VectorSource[] {
-    if (this.extracts.size === 0) return sources;
+    if (!sources.some(this.isExtract)) return sources;
     const all = sources.map(modified);
     const hasLiteral = all.some(
       ({ word, modifiers }) => isConstant(word) && isLiteral(this.operand(word, modifiers)),
@@ -301,12 +306,17 @@ export class Emitter extends BlockEmitter {
       if (!extract || extract.whole === source.word) return source;
       const isHalf = row.fields === 'halves';
       if (isHalf && (extract.bytes !== 2 || !(source.modifiers & HALF))) return source;
-      if (isHalf && extract.byte === 0) return { ...source, word: extract.whole };
+      if (isHalf && extract.byte === 0) return { word: extract.whole, modifiers: source.modifiers };
       if (hasLiteral && hasShortEncoding(row.family)) return source;
-      const field = { ...extract, signed: extract.signed && !isHalf };
+      const field = { byte: extract.byte, bytes: extract.bytes, signed: extract.signed && !isHalf };
       return { word: extract.whole, modifiers: source.modifiers | fieldModifiers(field) };
     });
   }
+
+  private readonly isExtract = (source: VectorSource): boolean => {
+    const word = typeof source === 'number' ? source : source.word;
+    return !isConstant(word) && this.extracts.has(word);
+  };
 
   private pairSource(low: Word, high: Word, modifiers: number, hasRoom: boolean): Operand {
     const inline =
@@ -321,6 +331,14 @@ export class Emitter extends BlockEmitter {
   private asOperand(source: Word | Operand): Operand {
     return typeof source === 'number' ? this.operand(source) : source;
   }
+}
+
+function needsLiteral(word: Word): boolean {
+  return isConstant(word) && !isInline(bitsOf(word));
+}
+
+function isSameOnBus(one: Operand, other: Operand): boolean {
+  return one.bits === other.bits && one.values.at(0) === other.values.at(0) && one.size === other.size;
 }
 
 function modified(source: VectorSource): Modified {

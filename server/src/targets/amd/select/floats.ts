@@ -34,7 +34,7 @@ import type { Selection } from './selection';
  * Strips `fneg` and `fabs` from a source, and returns what is left with the modifiers that replace
  * them.
  */
-function withoutSigns(source: Source, foldsMagnitude = true): [Source, number] {
+function withoutSigns(source: Source, foldsMagnitude = true): { source: Source; modifiers: number } {
   let modifiers = 0;
   // Copy propagation leaves at most a negation of a magnitude.
   for (let depth = 0; depth < 2 && source.value.kind === 'alu'; depth++) {
@@ -43,11 +43,11 @@ function withoutSigns(source: Source, foldsMagnitude = true): [Source, number] {
     modifiers = composeModifiers(name === 'fneg' ? NEGATE : ABSOLUTE, modifiers);
     source = selectComponents(source.value.sources[0], source.swizzle);
   }
-  return [source, modifiers];
+  return { source, modifiers };
 }
 
 export function floatSource(selection: Selection, given: Source): Modified {
-  const [source, modifiers] = withoutSigns(given);
+  const { source, modifiers } = withoutSigns(given);
   const { bitSize } = source.value;
   const high = bitSize === 64 ? selection.word(source, 0, 1) : undefined;
   return { word: selection.word(source), high, modifiers: modifiers | (bitSize === 16 ? HALF : 0) };
@@ -60,7 +60,7 @@ function floatSources(selection: Selection, { sources }: AluInstruction): Modifi
 /** Two 16-bit components as one source of packed arithmetic, which can take each from either half. */
 export function pairSource(selection: Selection, given: Source, isFloat: boolean): Modified {
   const { code } = selection;
-  const [source, modifiers] = isFloat ? withoutSigns(given, false) : [given, 0];
+  const { source, modifiers } = isFloat ? withoutSigns(given, false) : { source: given, modifiers: 0 };
   const words = selection.wordsOf(source);
   if (
     words.every(isConstant) &&
@@ -118,6 +118,8 @@ function emitFloat(
   );
 }
 
+const scaleWords = outputScales.map(({ factor }) => floatToWord(factor));
+
 /** The hardware's scale flushes denormals and the sign of zero, so an exact product keeps its multiply. */
 function asScaledProducer(
   selection: Selection,
@@ -127,9 +129,8 @@ function asScaledProducer(
   if (alu.operation.name !== 'fmul' || alu.bitSize !== 32 || alu.exact || flags > CLAMP) {
     return null;
   }
-  for (const position of [0, 1]) {
-    const bits = constantNumber(alu.sources[1 - position]);
-    const scale = outputScales.findIndex(({ factor }) => floatToWord(factor) === bits);
+  for (let position = 0; position < 2; position++) {
+    const scale = scaleWords.indexOf(constantNumber(alu.sources[1 - position]) ?? 0);
     const inner = scale > 0 && absorbable(selection, alu, alu.sources[position]);
     if (inner && rowFor(inner)) return emitFloat(selection, inner, flags | (scale << SCALE_SHIFT));
   }
@@ -161,7 +162,7 @@ function asThreeOperands(selection: Selection, alu: AluInstruction, flags: numbe
 
 /** The half that a source widens, with the signs from both sides of the conversion. */
 function widenedHalf(selection: Selection, given: Source): Modified | null {
-  const [{ value }, outer] = withoutSigns(given);
+  const { source: { value }, modifiers: outer } = withoutSigns(given);
   if (!isAlu(value, 'f2f32') || value.sources[0].value.bitSize !== 16) return null;
   const { word, modifiers } = floatSource(selection, value.sources[0]);
   return { word, modifiers: composeModifiers(modifiers & ~HALF, outer) | HALF };
@@ -169,9 +170,10 @@ function widenedHalf(selection: Selection, given: Source): Modified | null {
 
 /** The mixed form has no scale, and the assembler takes no literal for it. */
 function asMixed(selection: Selection, alu: AluInstruction, flags: number): Word | null {
+  if (alu.bitSize !== 32 || flags > CLAMP || !selection.widensHalves) return null;
   const subtracts = alu.operation.name === 'fsub';
   const row = mixedRows.get(subtracts ? 'fadd' : alu.operation.name);
-  if (!row || alu.bitSize !== 32 || flags > CLAMP || !selection.widensHalves) return null;
+  if (!row) return null;
   const { code } = selection;
   const sources = alu.sources.map(
     (source) => widenedHalf(selection, source) ?? floatSource(selection, source),

@@ -87,7 +87,8 @@ function openMaskedIf(flow: Flow, shape: IfShape, condition: Word): OpenIf {
       arrivals.push({ block: code.block, words: flow.gather(gathered, ending, firstMask) });
     }
     flow.weight = weight;
-    const own = gathered.flatMap((slot, index) => (slot.arm === arm ? [index] : []));
+    const own: number[] = [];
+    gathered.forEach((slot, index) => slot.arm === arm && own.push(index));
     const paths = [flow.arrival(own.map((index) => ending![index]))];
     if (skip) {
       const words = [...own.map(() => ZERO), ...skip.words];

@@ -1,5 +1,6 @@
 /** Selects the loads, stores, atomics and size queries of storage images. */
 import { Unsupported } from '../../../base/errors';
+import { extended } from '../../../base/objects';
 import type { Operand } from '../../../machine/program';
 import { atomicOperationOf, imageShapeOf, sourceNamed } from '../../../nir/operands';
 import type { IntrinsicInstruction } from '../../../nir/shader';
@@ -86,7 +87,7 @@ function access(
   }
   const given = value ? selection.wordsOf(value) : atomicInputs(selection, intrinsic).flat();
   const mask = value ? storedMask(given, image) : 2 ** given.length - 1;
-  const detail = { ...image, mask, components: given.length };
+  const detail = extended(image, { mask, components: given.length });
   const written = pack(
     code,
     componentsOf(mask).map((component) => given[component]),

@@ -32,16 +32,17 @@ function nameOf(selection: Selection, { operation: { name }, sources }: AluInstr
   return isShort ? 'umul24' : name;
 }
 
-const opposites: Readonly<Record<string, string | undefined>> = {
-  imin: 'imax',
-  imax: 'imin',
-  umin: 'umax',
-  umax: 'umin',
-};
+const opposites = new Map([
+  ['imin', 'imax'],
+  ['imax', 'imin'],
+  ['umin', 'umax'],
+  ['umax', 'umin'],
+]);
 
 function asMedian(selection: Selection, alu: AluInstruction): Word | null {
   const { name } = alu.operation;
-  const clamp = opposites[name] && clampOperands(selection, alu, opposites[name]);
+  const opposite = opposites.get(name);
+  const clamp = opposite && clampOperands(selection, alu, opposite);
   if (!clamp) return null;
   const bounds = [constantBits(clamp[1])!, constantBits(clamp[2])!];
   const isOrdered = nirFunction(`${name[0]}lt`)(
@@ -62,12 +63,13 @@ function joinOnVectorUnit(
   const words = plainSources(selection, inner);
   const row = chainedRow(outer, nameOf(selection, inner), 32);
   if (row) return code.vector(row, [...words, other]);
-  const pair = `${outer} ${inner.operation.name}`;
-  if (pair === 'iand inot') return code.operate('bitfield_select', words[0], ZERO, other);
-  if (pair === 'iadd bit_count' && inner.sources[0].value.bitSize === 32) {
+  const { name } = inner.operation;
+  if (outer === 'iand' && name === 'inot') return code.operate('bitfield_select', words[0], ZERO, other);
+  if (outer !== 'iadd') return null;
+  if (name === 'bit_count' && inner.sources[0].value.bitSize === 32) {
     return code.vector(countAndAdd, [words[0], other]);
   }
-  if (pair !== 'iadd b2i32') return null;
+  if (name !== 'b2i32') return null;
   const sum = code.newValue('vector');
   code.emitCarryIn('iadd', sum, [ZERO, other], words[0]);
   return sum;
@@ -242,7 +244,7 @@ export const integerRules = {
   8: narrowRules,
   16: [
     ...narrowRules,
-    ...Object.keys(opposites).map((name): AluRules[number] => [name, narrowExtreme(name)]),
+    ...[...opposites.keys()].map((name): AluRules[number] => [name, narrowExtreme(name)]),
   ],
   32: [
     ...sameRule([...scalarArithmetic.keys(), ...integerRows.keys()], integer),

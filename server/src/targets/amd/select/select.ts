@@ -7,7 +7,6 @@ import type { TargetContext } from '../../../machine/target';
 import { isLoweredByRadv } from '../../../nir/amd-intrinsics';
 import { firstBlock, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow';
 import { constantWords, wordCount } from '../../../nir/operands';
-import { isIntrinsic, someInstruction } from '../../../nir/queries';
 import type { Block, ControlNode, If, Instruction, Loop, Shader } from '../../../nir/shader';
 import { belowSharedRegisters, registerFiles } from '../hardware';
 import { endProgram } from '../isa/control';
@@ -35,11 +34,7 @@ export function select(shader: Shader, context: TargetContext): MachineProgram {
 
   const selection = new Selection(shader, context);
   const { code, flow } = selection;
-  if (
-    someInstruction(shader, (each) => isIntrinsic(each, 'demote') || isIntrinsic(each, 'demote_if'))
-  ) {
-    flow.trackLiveFragments();
-  }
+  if (selection.discards) flow.trackLiveFragments();
   if (selection.isPrimitiveShader) requestRoom(selection);
   if (selectNodes(selection, body)) emitExports(selection);
   code.emit(endProgram, [], []);
@@ -128,18 +123,23 @@ function selectPath(selection: Selection, nodes: readonly ControlNode[], loop?: 
 }
 
 function slotsOf(selection: Selection, block: Block): Slot[] {
-  return phisOf(block).flatMap((phi) => {
+  const slots: Slot[] = [];
+  for (const phi of phisOf(block)) {
     const place = phi.bitSize === 1 ? 'mask' : selection.isScalar(phi) ? 'scalar' : 'vector';
     const arm = place === 'scalar' ? selection.divergence.definingArms.get(phi) : undefined;
-    return new Array<Slot>(registerCount(phi)).fill({ place, origin: phi.origin, arm });
-  });
+    const slot: Slot = { place, origin: phi.origin, arm };
+    for (let count = registerCount(phi); count > 0; count--) slots.push(slot);
+  }
+  return slots;
 }
 
 /** The words that a block hands to the phis of its one successor. */
 function phiSources(selection: Selection, from: Block): Word[] {
-  return phisOf(from.successors[0]).flatMap((phi) =>
-    selection.registersOf(phi.sources[phi.detail.indexOf(from)]),
-  );
+  const words: Word[] = [];
+  for (const { sources, detail } of phisOf(from.successors[0])) {
+    words.push(...selection.registersOf(sources[detail.indexOf(from)]));
+  }
+  return words;
 }
 
 function definePhis(selection: Selection, block: Block, words: readonly Word[]): void {

@@ -5,8 +5,9 @@ import { expectedInstructions } from '../../../machine/select/emitter';
 import { NO_VALUE, SelectedWords } from '../../../machine/select/words';
 import { isLoweredByRadv } from '../../../nir/amd-intrinsics';
 import type { TargetContext } from '../../../machine/target';
+import { ifAfter } from '../../../nir/control-flow';
 import { sourceNamed } from '../../../nir/operands';
-import { countUses, forEachInstruction, isAlu, readsWhole } from '../../../nir/queries';
+import { isAlu, readsWhole } from '../../../nir/queries';
 import type { Instruction, IntrinsicInstruction, Shader, Source } from '../../../nir/shader';
 import { optimize } from '../../../passes/optimize/middle-end';
 import { analyseDivergence, type Divergence, Spread } from '../analysis/divergence';
@@ -46,6 +47,7 @@ export class Selection extends SelectedWords<Word> {
   readonly storedWhole = new Map<Instruction, readonly Word[] | null>();
   /** Whether anything converts a half to a float. Few shaders do, and the others need no search for it. */
   widensHalves = false;
+  discards = false;
   readonly facts: ProgramFacts = { blockWeights: [], sharesRegisters: false };
 
   constructor(
@@ -63,9 +65,9 @@ export class Selection extends SelectedWords<Word> {
     this.arguments = new Arguments(this.code);
     this.structure = new Structure(shader.entry);
     this.divergence = analyseDivergence(shader, this.structure, waveSize);
-    this.uses = countUses(shader);
-    this.readComponents = findReadComponents(shader, this.structure);
-    forEachInstruction(shader, (instruction) => this.survey(instruction));
+    this.uses = new Int32Array(shader.valueCount);
+    this.readComponents = new Int32Array(shader.valueCount);
+    this.survey();
   }
 
   /**
@@ -83,10 +85,38 @@ export class Selection extends SelectedWords<Word> {
     return result;
   }
 
-  private survey(instruction: Instruction): void {
-    this.widensHalves ||= isAlu(instruction, 'f2f32');
-    if (instruction.kind !== 'intrinsic' || !instruction.operation.memory) return;
-    const [address, stored] = ['address', 'value'].map((role) => sourceNamed(instruction, role));
+  private survey(): void {
+    const { uses, readComponents } = this;
+    const noteRead = ({ value, swizzle }: Source): void => {
+      uses[value.id]++;
+      for (const component of swizzle) readComponents[value.id] |= 1 << component;
+    };
+    // Only the phis that close loops are vectors, and they need no more than their own readers do.
+    const vectorPhis: Instruction[] = [];
+    for (const block of this.shader.entry.blocks) {
+      for (const instruction of block.instructions) {
+        if (instruction.kind === 'phi' && instruction.components > 1) vectorPhis.push(instruction);
+        else for (const source of instruction.sources) noteRead(source);
+        if (instruction.kind === 'intrinsic') this.surveyIntrinsic(instruction);
+        else this.widensHalves ||= isAlu(instruction, 'f2f32');
+      }
+      const branch = ifAfter(block);
+      if (branch) noteRead(branch.condition);
+    }
+    for (const { id, sources } of vectorPhis.reverse()) {
+      for (const { value } of sources) {
+        uses[value.id]++;
+        readComponents[value.id] |= readComponents[id];
+      }
+    }
+  }
+
+  private surveyIntrinsic(intrinsic: IntrinsicInstruction): void {
+    const { name, memory } = intrinsic.operation;
+    this.discards ||= name === 'demote' || name === 'demote_if';
+    if (!memory) return;
+    const address = sourceNamed(intrinsic, 'address');
+    const stored = sourceNamed(intrinsic, 'value');
     if (address) this.addresses.add(address.value);
     if (stored && readsWhole(stored)) this.storedWhole.set(stored.value, null);
   }
@@ -100,7 +130,7 @@ export class Selection extends SelectedWords<Word> {
       const word = words[position];
       const holder = bytes ? placeOfComponent(this.code, word, bytes).whole : word;
       // The word may be a copy, whose original some readers go on using.
-      const original = this.code.vectorTwins.get(word) ?? loaded?.[position];
+      const original = this.code.vectorTwinOf(word) ?? loaded?.[position];
       if (original !== undefined) this.addHolder(instruction, original as ValueId);
       this.add(instruction, word, isConstant(holder) ? NO_VALUE : (holder as ValueId));
     }
@@ -134,20 +164,3 @@ export interface Output {
   readonly origin: Origin;
 }
 
-function findReadComponents(shader: Shader, { ifs }: Structure): Int32Array {
-  const read = new Int32Array(shader.valueCount);
-  const note = ({ value, swizzle }: Source): void => {
-    for (const component of swizzle) read[value.id] |= 1 << component;
-  };
-  // Only the phis that close loops are vectors, and they need no more than their own readers do.
-  const vectorPhis: Instruction[] = [];
-  forEachInstruction(shader, (instruction) => {
-    if (instruction.kind === 'phi' && instruction.components > 1) vectorPhis.push(instruction);
-    else instruction.sources.forEach(note);
-  });
-  for (const { condition } of ifs) note(condition);
-  for (const { id, sources } of vectorPhis.reverse()) {
-    for (const { value } of sources) read[value.id] |= read[id];
-  }
-  return read;
-}

@@ -1,5 +1,6 @@
 /** Selects lookups, with their addresses in the order that the hardware reads them. */
 import { Unsupported } from '../../../base/errors';
+import { extended } from '../../../base/objects';
 import { sourceWithRole } from '../../../nir/operands';
 import { isAlu, isVector } from '../../../nir/queries';
 import type { Source, TextureInstruction } from '../../../nir/shader';
@@ -32,7 +33,7 @@ export function selectTexture(selection: Selection, lookup: TextureInstruction):
     detail.shape.dimension === 'Buf' || named('texture').source?.swizzle.length === 4;
   const shape = onBuffer ? ({ dimension: 'Buf', array: false } as const) : detail.shape;
   const read = selection.readComponents[lookup.id] & 0xf || 1;
-  const image = { ...shape, mask: onBuffer ? upToHighest(read) : read };
+  const image = extended(shape, { mask: onBuffer ? upToHighest(read) : read });
 
   return withDescriptor(
     selection,
@@ -66,7 +67,7 @@ function emitLookup(
   const { instruction, words } = emitImageLoad(
     selection,
     row,
-    { ...image, ...halves },
+    extended(image, halves),
     descriptors,
     addresses.map(([, word]) => word),
     components,
@@ -163,7 +164,7 @@ function query(
     );
   }
   const row = queryRow(lookup.operation.name === 'query_levels' ? 'levels' : 'samples');
-  const { words } = emitImageLoad(selection, row, { ...image, mask: 0b1000 }, { resource }, [ZERO]);
+  const { words } = emitImageLoad(selection, row, extended(image, { mask: 0b1000 }), { resource }, [ZERO]);
   return words.slice(3);
 }
 
@@ -241,8 +242,8 @@ function sample(
   const kind = lookup.operation.reads as SampleForm['kind'];
   const detail =
     kind === 'gather'
-      ? { ...image, mask: 1 << gatherComponent }
-      : { ...image, array: image.array && kind !== 'lod' };
+      ? extended(image, { mask: 1 << gatherComponent })
+      : extended(image, { array: image.array && kind !== 'lod' });
 
   const emit = (offsets: readonly Word[]): Word[] => {
     const offset = packOffsets(selection, offsets);
