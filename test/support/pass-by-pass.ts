@@ -8,7 +8,7 @@ import { rewriteInstructions } from '../../server/src/nir/edit/rewrite';
 import { requiredSource } from '../../server/src/nir/operands';
 import { StepLimitError } from '../../server/src/nir/environment';
 import { validateShader } from '../../server/src/nir/validate/validate';
-import { partsOf, passesOf } from '../../server/src/passes/pass';
+import { isOn, passesOf } from '../../server/src/passes/pass';
 import { runPasses } from '../../server/src/passes/run-passes';
 import { nirRunner } from '../../server/src/run/runners';
 import { firstDifference } from './outcomes';
@@ -67,11 +67,12 @@ export function comparePassByPass(input, overrides, { seed = 1, maxSteps = 200_0
   const [compared, problems]: string[][] = [[], []];
   let before;
   const run = (pass) => {
-    const names = partsOf(pass).flatMap((part) => (watched.includes(part) ? part.name : []));
-    if (names.length === 0) {
+    // The passes that share a walk run one by one here, so that a fault has one name.
+    if (pass.parts) return pass.parts.filter((part) => isOn(part, context)).map(run).includes(true);
+    if (!watched.includes(pass)) {
       const changed = pass.run(shader, context);
       // Lowering may round differently, where the other shared passes must not.
-      if (changed && !pass.switch && !pass.parts) before = null;
+      if (changed && !pass.switch) before = null;
       return changed;
     }
     if (!before) makePrecise(shader);
@@ -81,7 +82,7 @@ export function comparePassByPass(input, overrides, { seed = 1, maxSteps = 200_0
     const after = interpret(shader);
     const problem = validateShader(shader)[0]?.message ?? firstDifference(before, after);
     if (problem) problems.push(`${pass.name}: ${problem}`);
-    compared.push(...names);
+    compared.push(pass.name);
     before = after;
     return true;
   };
