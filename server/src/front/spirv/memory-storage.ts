@@ -3,7 +3,7 @@ import { Malformed } from '../../base/errors';
 import { extended } from '../../base/objects';
 import { type ArrayExtent, indicesInArray } from '../../nir/arrays';
 import { componentsOfSource } from '../../nir/edit/builder';
-import { emitOffset } from '../../nir/edit/offsets';
+import { alignmentOf, emitOffset } from '../../nir/edit/offsets';
 import type { Indices, IntrinsicInstruction, Source, Width } from '../../nir/shader';
 import type { Extent } from '../../nir/variables/layout';
 import { bytesOf, fixedOffset, type Offset, plusConstant } from '../../nir/variables/layout';
@@ -110,7 +110,7 @@ export class MemoryStorage implements Storage {
     { bitSize }: Width,
   ): [Source[], Indices] {
     const { memory } = this;
-    const alignment = { align_mul: bytesOf({ components: 1, bitSize }), align_offset: 0 };
+    const alignment = alignmentIn(memory, offset, bytesOf({ components: 1, bitSize }));
     const all = [this.decorations, ...decorations, ...(this.isCoherent ? [coherence] : [])];
     const access = accessOf(all, memory.space === 'ssbo');
     const inArray = memory.space === 'shared' ? indicesInArray(memory.array, offset) : {};
@@ -139,6 +139,13 @@ export class MemoryStorage implements Storage {
 }
 
 const coherence: Decorations = new Map([['Coherent', 0]]);
+
+/** A buffer starts at a multiple of four bytes. Of an address, only the alignment of its own components is known. */
+function alignmentIn(memory: Memory, offset: Offset, componentBytes: number): Indices {
+  const start = memory.space === 'shared' ? memory.array.start : memory.space === 'global' ? 1 : 4;
+  const known = alignmentOf(offset, start);
+  return known.align_mul > componentBytes ? known : { align_mul: componentBytes, align_offset: 0 };
+}
 
 /** Without 64-bit indexing, Vulkan works out an offset from an address in 32 bits. */
 function addToAddress(read: Reader, address: Source, { constant, terms }: Offset): Source {

@@ -35,9 +35,12 @@ export function adjustOffset(
   return emitOffset(builder, plusScaled(fixedOffset(amount), word, scale));
 }
 
-/** The indices that say what is known of a byte offset's low bits. */
-export function alignmentOf({ constant, terms }: Offset): Indices {
-  const scales = terms.reduce((all, { scale }) => all | scale, 16);
+/** The indices that say what is known of the low bits of a byte offset from some multiple of `start`. */
+export function alignmentOf(
+  { constant, terms }: Offset,
+  start = 0,
+): { align_mul: number; align_offset: number } {
+  const scales = terms.reduce((all, { scale }) => all | scale, 16 | start);
   const alignment = scales & -scales;
   return { align_mul: alignment, align_offset: constant & (alignment - 1) };
 }
