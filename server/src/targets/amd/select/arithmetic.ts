@@ -41,6 +41,20 @@ export class Arithmetic extends Emitter {
   /** The masks that a scalar comparison made. Branches and selects repeat it rather than test them. */
   private readonly comparisons = new Map<Word, ScalarComparison>();
 
+  /** What `block` has gathered with `permuteBytes`, by its operands. */
+  private readonly permuted = { block: -1, of: new Map<string, Word>() };
+
+  /** Several instructions often read the same pair of halves, and a block packs it once for them all. */
+  permuteBytes(high: Word, low: Word, control: number): Word {
+    const { permuted, block } = this;
+    if (permuted.block !== block.id) permuted.of.clear();
+    permuted.block = block.id;
+    const key = `${high} ${low} ${control}`;
+    const word = permuted.of.get(key) ?? this.operate('byte_perm_amd', high, low, constant(control));
+    permuted.of.set(key, word);
+    return word;
+  }
+
   /** By NIR's name, on 32 bits. */
   operate(name: string, ...words: Word[]): Word {
     const result = this.emitOperation(name, words);

@@ -107,7 +107,7 @@ function permute(code: Arithmetic, bytes: readonly Place[]): Word {
     whole === low ? byte : whole === high ? 4 + byte : ZERO_BYTE,
   );
   const control = selectors.reduce((bits, selector, index) => bits | (selector << (8 * index)), 0);
-  const gathered = code.operate('byte_perm_amd', high, low, constant(control));
+  const gathered = code.permuteBytes(high, low, control);
   if (wholes.length <= 2) return gathered;
   return permute(
     code,
