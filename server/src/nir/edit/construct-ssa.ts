@@ -11,7 +11,7 @@ import { widthOfRegister, writesAll } from '../registers';
 import type { Block, ControlNode, If, Instruction, IntrinsicInstruction, Loop, NirFunction, PhiInstruction, Shader, Source } from '../shader';
 import { Builder } from './builder';
 import { type Accesses, findLiveAfterLoops, noteAccess } from './live-after-loops';
-import { currentSource, insertAtEnd, insertAtStart, replaceValue, selectComponents, setInstructions, updatePhisAndConditions, updateSources } from './rewrite';
+import { currentSource, insertAtEnd, insertAtStart, replaceValue, selectComponents, setInstructions, updateCondition, updateLoopPhis, updateSources } from './rewrite';
 
 interface Register extends Accesses {
   readonly declaration: IntrinsicInstruction;
@@ -81,7 +81,7 @@ class Promotion {
     for (const declaration of this.registers.keys()) declaration.block = null;
     this.walk(this.owner.body);
     insertAtStart(this.owner.blocks[0], this.entryStandIns);
-    updatePhisAndConditions(this.owner);
+    updateLoopPhis(this.owner);
   }
 
   private registerOf(access: Instruction): Register | undefined {
@@ -122,6 +122,7 @@ class Promotion {
       }
     }
     setInstructions(block, builder.take());
+    updateCondition(block);
     if (jumpOf(block) === 'break') {
       const { leaving, exits } = this.openLoops.at(-1)!;
       exits.set(

@@ -2,7 +2,7 @@
  * Editing NIR without lists of uses. Replacing a value only records what took its place; the
  * sources that name it are brought up to date as a walk reaches them.
  */
-import { ifAfter, phisOf } from '../control-flow';
+import { firstBlock, ifAfter, phisOf } from '../control-flow';
 import { identitySwizzle, componentOfSource } from '../create';
 import type { Block, Instruction, NirFunction, Shader, Source } from '../shader';
 import { Builder } from './builder';
@@ -74,8 +74,9 @@ export function rewriteInstructions(
       }
       if (output) block.instructions = output;
       output = null;
+      if (replaced) updateCondition(block);
     }
-    if (replaced) updatePhisAndConditions(owner);
+    if (replaced) updateLoopPhis(owner);
   }
   return changed;
 }
@@ -97,8 +98,7 @@ export function applyReplacements(owner: NirFunction): void {
       instructions[kept++] = instruction;
     }
     if (kept < instructions.length) instructions.length = kept;
-    const branch = ifAfter(block);
-    if (branch) branch.condition = currentSource(branch.condition);
+    updateCondition(block);
   }
 }
 
@@ -134,15 +134,16 @@ export function updateSources(instruction: Instruction): void {
   }
 }
 
-/** Enough after a walk in text order that has updated the sources of each instruction as it came. */
-export function updatePhisAndConditions(owner: NirFunction): void {
-  for (const block of owner.blocks) {
-    for (const instruction of block.instructions) {
-      if (instruction.kind !== 'phi') break;
-      updateSources(instruction);
-    }
-    const branch = ifAfter(block);
-    if (branch) branch.condition = currentSource(branch.condition);
+/** That of the if after the block, where there is one. */
+export function updateCondition(block: Block): void {
+  const branch = ifAfter(block);
+  if (branch) branch.condition = currentSource(branch.condition);
+}
+
+/** These alone can name a value that a walk in text order replaces after it has passed them. */
+export function updateLoopPhis({ blocks }: NirFunction): void {
+  for (const block of blocks) {
+    if (block.loop && block === firstBlock(block.loop.body)) phisOf(block).forEach(updateSources);
   }
 }
 

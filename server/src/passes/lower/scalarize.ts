@@ -1,5 +1,5 @@
 import { componentOfSource } from '../../nir/create';
-import { componentsOfSource, scalarsOf } from '../../nir/edit/builder';
+import { componentsOfSource } from '../../nir/edit/builder';
 import { rewriteInstructions } from '../../nir/edit/rewrite';
 import type { Source } from '../../nir/shader';
 import { type Pass, widestVector } from '../pass';
@@ -22,7 +22,8 @@ export const scalarize: Pass = {
         const operands = sources.map((source) =>
           count === 1 ? componentOfSource(source, first) : componentsOfSource(source, first, count),
         );
-        scalars.push(...scalarsOf(builder.sizedAlu(operation, operands, count, bitSize)));
+        const part = builder.sizedAlu(operation, operands, count, bitSize);
+        for (let at = 0; at < count; at++) scalars.push(componentOfSource(part, at));
       }
       return builder.vector(scalars);
     });

@@ -30,6 +30,8 @@ const halfLoose = 64;
 export class Homes {
   /** By value: a unit, or `NONE`. */
   readonly of: Int32Array;
+  /** The highest unit that is ever promised, plus one. */
+  reach = 0;
   private readonly timeline: Timeline;
   /** By unit: the last answer of `nextPromise`, which holds until that time has passed. */
   private readonly upcoming: Int32Array;
@@ -113,6 +115,7 @@ export class Homes {
   private promise(piece: Piece, unit: number): void {
     if (piece.kind === 'life') this.of[piece.value] = unit;
     const { value, size, time } = piece;
+    this.reach = Math.max(this.reach, unit + size);
     const take = (from: number, to: number): void => {
       for (let part = 0; part < size; part++) this.timeline.take(unit + part, from, to);
     };

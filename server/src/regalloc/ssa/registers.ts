@@ -1,5 +1,6 @@
 /** What is in the registers of one file at one point of the program. */
 import { NONE, PADDING, type ValueId } from '../../machine/program';
+import { roundUp } from '../../ops/bits';
 import type { Homes } from './homes';
 import type { Steps } from './steps';
 
@@ -89,8 +90,11 @@ export class Registers {
     const { content, homes, steps } = this;
     if (this.accepts(value, homes.of[value])) return homes.of[value];
     const size = steps.size[value];
-    const last = Math.min(this.bound, steps.ceiling[value]) - size;
     const sparesPairs = size === 1 && steps.hasWideValues;
+    // The pairs above all that is used or promised are alike, so the first stands for the rest.
+    const isAlike = !sparesPairs || this.bound % 2 === 0;
+    const end = isAlike ? roundUp(Math.max(this.used, homes.reach), 2) + 2 : this.bound;
+    const last = Math.min(end, this.bound, steps.ceiling[value]) - size;
     const until = homes.stays(value, time);
     let best = NONE;
     let least = Infinity;

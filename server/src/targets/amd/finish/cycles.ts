@@ -151,7 +151,8 @@ function joinQueue(known: readonly number[], added: readonly number[], share: nu
   for (let age = Math.max(known.length, added.length); age > 0; age--) {
     const one = age <= known.length ? known[known.length - age] : 0;
     const other = age <= added.length ? added[added.length - age] * share : 0;
-    joined.push(Math.max(one, other));
+    // An access that is done, like all before it, can hold nothing up.
+    if (joined.length > 0 || one > 0 || other > 0) joined.push(Math.max(one, other));
   }
   return joined;
 }

@@ -38,7 +38,8 @@ export class Interleaver {
     for (let position = 0; position < nodes.length; position++) {
       const node = this.soonestFrom(position);
       if (node.position > position) {
-        const moved = nodes.slice(position, node.position + 1).copyWithin(1, 0);
+        const moved = nodes.slice(position, node.position + 1);
+        for (let at = moved.length - 1; at > 0; at--) moved[at] = moved[at - 1];
         moved[0] = node;
         order.reorder(position, moved);
       }
