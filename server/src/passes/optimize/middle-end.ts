@@ -80,6 +80,7 @@ const simplifyLowered = inOneWalk(
   propagateCopies,
   foldConstants,
   simplifyLate,
+  simplifyAlgebra,
   mergeCommonSubexpressions,
 );
 const lateBranches = [removeTrivialPhis, simplifyBranches, flattenIfs];
@@ -88,8 +89,6 @@ const lateBranches = [removeTrivialPhis, simplifyBranches, flattenIfs];
 export const lateMiddleEnd: SwitchedSteps = {
   switch: optimize,
   steps: [
-    inOneWalk(propagateCopies, foldConstants, simplifyAlgebra, mergeCommonSubexpressions),
-    removeDeadCode,
     {
       rounds: 8,
       untilStable: [simplifyLowered, removeDeadCode, ...lateBranches],

@@ -40,8 +40,9 @@ export const simplifyEarly = localPass({
   visitorFor: (shader) => ruleVisitor(shader, middleEndTable),
 });
 
+/** Lowering repeats values, and until they are merged one with many readers may seem to have one. */
 export const simplifyLate = localPass({
   name: 'simplify-late',
   switch: simplify,
-  visitorFor: onSelectable(allRules),
+  visitorFor: onSelectable(allRules.filter(({ countsReaders }) => !countsReaders)),
 });

@@ -69,7 +69,7 @@ export function ruleVisitor(
   const matcher = new Matcher(shader);
   const isAllowed = (added: Instruction): boolean => added.kind !== 'alu' || mayEmit(added);
   const rewrite: Rewriter = (alu, builder) => {
-    if (alu.kind !== 'alu') return undefined;
+    if (alu.kind !== 'alu' || table[alu.operation.number].length === 0) return undefined;
     const absent = ~marksOfOperands(alu);
     for (const { rule, marks } of table[alu.operation.number]) {
       if (marks & absent || !matcher.matches(rule, alu)) continue;

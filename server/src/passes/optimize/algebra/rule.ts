@@ -53,6 +53,8 @@ export interface AlgebraRule {
   readonly condition: Condition | undefined;
   /** How many ways there are to order its commutative operands. */
   readonly orders: number;
+  /** Its pattern has an operation that nothing else may read. */
+  readonly countsReaders: boolean;
 }
 
 class Parser {
@@ -108,6 +110,7 @@ function rule(isExact: boolean, from: string, to: string, condition?: Condition)
     replacement,
     condition,
     orders: 2 ** parser.swaps,
+    countsReaders: from.includes('^'),
   };
 }
 
