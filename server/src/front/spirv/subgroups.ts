@@ -1,6 +1,7 @@
 /** The operations across a subgroup. The first operand of each is its scope, which Vulkan fixes. */
 import { Malformed } from '../../base/errors';
 import { scalarsOf } from '../../nir/edit/builder';
+import { reinterpret } from '../../nir/edit/reinterpret';
 import type { Indices, Source } from '../../nir/shader';
 import { nameIn, type Operation } from './binary';
 import type { Reader } from './reader';
@@ -60,18 +61,26 @@ function emitWhole(read: Reader, name: string, type: number, ids: readonly numbe
 function byComponent(
   read: Reader,
   name: string,
-  [value, ...lanes]: readonly number[],
+  scalars: readonly Source[],
+  others: readonly Source[],
   indices: Indices = {},
-): Source {
-  const others = lanes.map((id) => read.resized(read.scalar(id), 32));
-  return read.vector(
-    scalarsOf(read.source(value)).map((scalar) =>
-      read.intrinsic(name, [scalar, ...others], indices, {
-        components: 1,
-        bitSize: scalar.value.bitSize,
-      }),
-    ),
+): Source[] {
+  return scalars.map((scalar) =>
+    read.intrinsic(name, [scalar, ...others], indices, {
+      components: 1,
+      bitSize: scalar.value.bitSize,
+    }),
   );
+}
+
+/** As in RADV, narrow components that fill whole words go between lanes as those words. */
+function moved(read: Reader, name: string, [value, ...lanes]: readonly number[], indices?: Indices): Source {
+  const others = lanes.map((id) => read.resized(read.scalar(id), 32));
+  const scalars = scalarsOf(read.source(value));
+  const { bitSize } = scalars[0].value;
+  const fillsWords = (bitSize === 8 || bitSize === 16) && (bitSize * scalars.length) % 32 === 0;
+  const units = reinterpret(read.builder, scalars, fillsWords ? 32 : bitSize);
+  return read.vector(reinterpret(read.builder, byComponent(read, name, units, others, indices), bitSize));
 }
 
 /** Picks by the group operation, which is the second operand. */
@@ -105,7 +114,7 @@ function reduction(combiner: string): Rule {
       reduction_op: combiner,
       cluster_size: name === 'reduce' ? clusterAt(read, cluster) : undefined,
     };
-    return byComponent(read, name, [value], indices);
+    return read.vector(byComponent(read, name, scalarsOf(read.source(value)), [], indices));
   };
 }
 
@@ -120,7 +129,7 @@ const rules: Rules = {
     moves,
     (name) =>
       (read, { operands }) =>
-        byComponent(read, name, operands.slice(1)),
+        moved(read, name, operands.slice(1)),
   ),
   ...rulesFrom(reductions, reduction),
   AllEqual(read, { type, operands: [, value] }) {
@@ -139,10 +148,10 @@ const rules: Rules = {
   QuadSwap(read, { operands: [, value, direction] }) {
     const name = ['horizontal', 'vertical', 'diagonal'][read.integer(direction)];
     if (!name) throw new Malformed('its direction is not 0, 1 or 2');
-    return byComponent(read, `quad_swap_${name}`, [value]);
+    return moved(read, `quad_swap_${name}`, [value]);
   },
   RotateKHR: (read, { operands: [, value, distance, cluster] }) =>
-    byComponent(read, 'rotate', [value, distance], { cluster_size: clusterAt(read, cluster) }),
+    moved(read, 'rotate', [value, distance], { cluster_size: clusterAt(read, cluster) }),
   // These two have no scope.
   ...rulesFrom(
     { QuadAllKHR: 'quad_vote_all', QuadAnyKHR: 'quad_vote_any' },
