@@ -15,7 +15,9 @@ import { firstDifference } from './outcomes';
 
 /** The passes that run under `optimize` alone. */
 function middleEndPassesIn(steps) {
-  const others = passesOf(steps.flatMap((step) => ('steps' in step ? (step.otherwise ?? []) : step)));
+  const others = passesOf(
+    steps.flatMap((step) => ('steps' in step ? (step.otherwise ?? []) : step)),
+  );
   return passesOf(steps).filter((pass) => !others.includes(pass));
 }
 
@@ -68,7 +70,12 @@ export function comparePassByPass(input, overrides, { seed = 1, maxSteps = 200_0
   let before;
   const run = (pass) => {
     // The passes that share a walk run one by one here, so that a fault has one name.
-    if (pass.parts) return pass.parts.filter((part) => isOn(part, context)).map(run).includes(true);
+    if (pass.parts) {
+      return pass.parts
+        .filter((part) => isOn(part, context))
+        .map(run)
+        .includes(true);
+    }
     if (!watched.includes(pass)) {
       const changed = pass.run(shader, context);
       // Lowering may round differently, where the other shared passes must not.

@@ -87,7 +87,10 @@ export function allocateProgram(
     const fileBudget = file === MAIN_FILE ? Math.min(units, left) : units;
     const outcome = allocateFile(program, analyses[file], fileBudget, settings);
     if (outcome.kind === 'failed') return { ...outcome, file, setAside };
-    allocations[file] = extended(outcome, { budget: fileBudget, slotRegistersBelow: slotRegisters });
+    allocations[file] = extended(outcome, {
+      budget: fileBudget,
+      slotRegistersBelow: slotRegisters,
+    });
     if (file !== MAIN_FILE && outcome.slots > 0) {
       slotRegisters += Math.ceil(outcome.slots / slotsPerMainRegister);
     }
@@ -95,7 +98,9 @@ export function allocateProgram(
   const used = registersIn(allocations[MAIN_FILE].units, main);
   return {
     kind: 'allocated',
-    files: allocations.map((file) => (extended(file, { slotBase: (used + file.slotRegistersBelow) * main.unitsPerRegister, }))),
+    files: allocations.map((file) =>
+      extended(file, { slotBase: (used + file.slotRegistersBelow) * main.unitsPerRegister }),
+    ),
     registers: Math.max(limits.minimum, used + slotRegisters + limits.reserved),
     slotRegisters,
   };

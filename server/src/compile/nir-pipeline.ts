@@ -59,7 +59,7 @@ const backEndCleanUp: readonly PassStep[] = [
     simplifyBranches,
   ),
   untilStable(removeDeadCode, simplifyBranches),
-  ];
+];
 
 const afterPlugins: readonly PassStep[] = [
   lowerBooleans,

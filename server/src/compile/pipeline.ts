@@ -134,7 +134,10 @@ function transformNir(
   const passContext = { capabilities, enabled, mayHoist, roomAround };
   const afterPass = (pass: Pass): void => {
     const parts = partsOf(pass).filter((part) => isOn(part, passContext));
-    observer.afterNirPasses(parts.map(({ name }) => name), shader);
+    observer.afterNirPasses(
+      parts.map(({ name }) => name),
+      shader,
+    );
   };
   observer.afterNirPasses(['input'], shader);
   runPasses(shader, commonStepsOf(pipeline, target), passContext, afterPass);

@@ -1,6 +1,16 @@
 /** Questions about blocks and their edges that several passes ask. */
 import type { InstructionTable } from './instruction-table';
-import type { BlockId, BlockRegion, EdgeKind, Edges, InstructionId, MachineBlock, MachinePhi, MachineProgram, Region } from './program';
+import type {
+  BlockId,
+  BlockRegion,
+  EdgeKind,
+  Edges,
+  InstructionId,
+  MachineBlock,
+  MachinePhi,
+  MachineProgram,
+  Region,
+} from './program';
 
 /** Whether edges of this kind lead to a block, so that it can hold values of a file that follows them. */
 export function isReached(block: MachineBlock<unknown>, edges: EdgeKind): boolean {

@@ -109,12 +109,19 @@ export function linkBlocks(owner: NirFunction): void {
 
   linkList(owner.body, null, outsideLoops, 0, null);
   for (const block of blocks) {
-    for (const successor of block.successors) successor.predecessors = withAdded(successor.predecessors, block);
+    for (const successor of block.successors) {
+      successor.predecessors = withAdded(successor.predecessors, block);
+    }
   }
   owner.blocks = blocks;
 }
 
-function inLoop(outer: LoopAround, loop: Loop, breakTarget: Block, continueTarget: Block): LoopAround {
+function inLoop(
+  outer: LoopAround,
+  loop: Loop,
+  breakTarget: Block,
+  continueTarget: Block,
+): LoopAround {
   return { loop, depth: outer.depth + 1, breakTarget, continueTarget };
 }
 

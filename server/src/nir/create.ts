@@ -1,7 +1,19 @@
 /** Constructors for NIR. An instruction belongs to no block until it is appended to one. */
 import type { Origin } from '../base/locations';
 import { type Bits, type BitSize, maxComponents } from '../ops/operation';
-import type { Block, ConstantInstruction, ControlNode, If, Instruction, Loop, PhiInstruction, Shader, Source, UndefinedInstruction, Width } from './shader';
+import type {
+  Block,
+  ConstantInstruction,
+  ControlNode,
+  If,
+  Instruction,
+  Loop,
+  PhiInstruction,
+  Shader,
+  Source,
+  UndefinedInstruction,
+  Width,
+} from './shader';
 
 const componentsBelow = (count: number): number[] =>
   Array.from({ length: count }, (_, component) => component);

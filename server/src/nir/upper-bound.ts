@@ -12,25 +12,27 @@ const mostInvocations = 1024;
 
 type Bound = (first: number, second: number, third: number) => number;
 
-const aluBounds = new Map(Object.entries<Bound>({
-  iand: (first, second) => Math.min(first, second),
-  umin: (first, second) => Math.min(first, second),
-  umax: (first, second) => Math.max(first, second),
-  umod: (first, second) => Math.min(first, second),
-  udiv: (first) => first,
-  iadd: (first, second) => first + second,
-  ior: (first, second) => first + second,
-  ixor: (first, second) => first + second,
-  imul: (first, second) => first * second,
-  umul_high: (first, second) => Math.floor((first * second) / 2 ** 32) + 1,
-  ishl: (value, count) => value * 2 ** count,
-  ubfe: (_value, _offset, count) => 2 ** count - 1,
-  bcsel: (_, ifTrue, ifFalse) => Math.max(ifTrue, ifFalse),
-  u2u32: (value) => value,
-  b2i32: () => 1,
-  extract_u8: () => 0xff,
-  extract_u16: () => 0xffff,
-}));
+const aluBounds = new Map(
+  Object.entries<Bound>({
+    iand: (first, second) => Math.min(first, second),
+    umin: (first, second) => Math.min(first, second),
+    umax: (first, second) => Math.max(first, second),
+    umod: (first, second) => Math.min(first, second),
+    udiv: (first) => first,
+    iadd: (first, second) => first + second,
+    ior: (first, second) => first + second,
+    ixor: (first, second) => first + second,
+    imul: (first, second) => first * second,
+    umul_high: (first, second) => Math.floor((first * second) / 2 ** 32) + 1,
+    ishl: (value, count) => value * 2 ** count,
+    ubfe: (_value, _offset, count) => 2 ** count - 1,
+    bcsel: (_, ifTrue, ifFalse) => Math.max(ifTrue, ifFalse),
+    u2u32: (value) => value,
+    b2i32: () => 1,
+    extract_u8: () => 0xff,
+    extract_u16: () => 0xffff,
+  }),
+);
 
 /** By width. */
 const widestValues = Array.from({ length: 65 }, (_, bitSize) => 2 ** bitSize - 1);

@@ -6,17 +6,27 @@ import { derivativeNames, floatOperations } from './alu/floats';
 import { integerOperations } from './alu/integers';
 import { packingOperations } from './alu/packing';
 import { vectorOperations } from './alu/vectors';
-import { type AluOperation, type Bits, type BitSize, maxComponents, numbered, requiredRow, tableOf } from './operation';
+import {
+  type AluOperation,
+  type Bits,
+  type BitSize,
+  maxComponents,
+  numbered,
+  requiredRow,
+  tableOf,
+} from './operation';
 
-export const aluOperations: ReadonlyMap<string, AluOperation> = tableOf(numbered([
-  ...vectorOperations,
-  ...floatOperations,
-  ...integerOperations,
-  ...bitFieldOperations,
-  ...comparisonOperations,
-  ...conversionOperations,
-  ...packingOperations,
-]));
+export const aluOperations: ReadonlyMap<string, AluOperation> = tableOf(
+  numbered([
+    ...vectorOperations,
+    ...floatOperations,
+    ...integerOperations,
+    ...bitFieldOperations,
+    ...comparisonOperations,
+    ...conversionOperations,
+    ...packingOperations,
+  ]),
+);
 
 export function aluOperation(name: string): AluOperation {
   return requiredRow(aluOperations, name);

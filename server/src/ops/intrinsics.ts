@@ -10,15 +10,17 @@ import { systemValueOperations } from './intrinsics/system-values';
 import { vendorOperations } from './intrinsics/vendors';
 import { type IntrinsicOperation, numbered, requiredRow, tableOf } from './operation';
 
-export const intrinsicOperations: ReadonlyMap<string, IntrinsicOperation> = tableOf(numbered([
-  ...variableOperations,
-  ...stageOperations,
-  ...memoryOperations,
-  ...atomicOperations,
-  ...systemValueOperations,
-  ...vendorOperations,
-  ...subgroupOperations,
-]));
+export const intrinsicOperations: ReadonlyMap<string, IntrinsicOperation> = tableOf(
+  numbered([
+    ...variableOperations,
+    ...stageOperations,
+    ...memoryOperations,
+    ...atomicOperations,
+    ...systemValueOperations,
+    ...vendorOperations,
+    ...subgroupOperations,
+  ]),
+);
 
 export function intrinsicOperation(name: string): IntrinsicOperation {
   return requiredRow(intrinsicOperations, name);

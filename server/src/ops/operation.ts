@@ -138,7 +138,9 @@ export function tableOf<Row extends { readonly name: string }>(
  * Gives each row its number. Its name goes through an object's keys, where V8 makes equal strings one:
  * passes compare names all the time, and one that was put together would be compared letter by letter.
  */
-export function numbered<Row extends AluOperation | IntrinsicOperation>(rows: readonly Row[]): Row[] {
+export function numbered<Row extends AluOperation | IntrinsicOperation>(
+  rows: readonly Row[],
+): Row[] {
   return rows.map((row, number) =>
     Object.assign(row, { name: Object.keys({ [row.name]: null })[0], number }),
   );

@@ -43,7 +43,9 @@ function runUntilStable(
     if (!due[position]) continue;
     const pass = passes[position];
     if (run(pass)) {
-      passes.forEach((other, at) => (due[at] ||= repeatedAfter?.get(other)?.includes(pass) ?? true));
+      passes.forEach(
+        (other, at) => (due[at] ||= repeatedAfter?.get(other)?.includes(pass) ?? true),
+      );
     }
     due[position] = false;
   }

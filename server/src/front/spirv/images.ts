@@ -241,7 +241,11 @@ const writeTexel: Rule = (read, { operands: [imageId, coordinateId, valueId, ...
   const level = asSource(operands.get('lod') ?? read.builder.integer(0));
   const texelType = read.numericType(read.module.definitions.get(valueId)?.type ?? 0);
   image.resource.isWritten = true;
-  read.intrinsic('image_store', [...sources, read.source(valueId), level], extended(imageIndices(image), { src_type: typeName(texelType), }));
+  read.intrinsic(
+    'image_store',
+    [...sources, read.source(valueId), level],
+    extended(imageIndices(image), { src_type: typeName(texelType) }),
+  );
 };
 
 /** `data` ends with the value to store, after what to compare with if it is a swap. */

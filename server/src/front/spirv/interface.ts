@@ -98,7 +98,9 @@ function loadPort(read: Reader, port: Port, interpolation?: Interpolation): Sour
   if (builtIn !== undefined) {
     return conforming(builtInInput(read, nameIn('BuiltIn', builtIn), type, location), type);
   }
-  const indices: Indices = extended(genericIndices(read, port, 'input'), { dest_type: typeName(type) });
+  const indices: Indices = extended(genericIndices(read, port, 'input'), {
+    dest_type: typeName(type),
+  });
   if (read.shader.info.stage === 'vertex' || type.bitSize === 64) {
     return read.intrinsic('load_input', [0], indices, type);
   }
@@ -158,8 +160,10 @@ export function outputStorage(read: Reader, id: number, type: Type): Storage {
     for (const port of ports.filter(({ pointer }) => storage.isWritten(pointer))) {
       read.builder.origin = storage.lastStore;
       const value = storage.load(port.pointer);
-      const indices = extended(outputIndices(read, port), { src_type: typeName(port.type),
-        wrmask: 2 ** port.type.components - 1, });
+      const indices = extended(outputIndices(read, port), {
+        src_type: typeName(port.type),
+        wrmask: 2 ** port.type.components - 1,
+      });
       read.intrinsic('store_output', [value, 0], indices);
     }
   });

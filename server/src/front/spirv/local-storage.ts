@@ -79,7 +79,9 @@ export class LocalStorage implements Storage {
       return storeRegister(read.builder, this.registerOf(pointer), value);
     }
     const [offset, indices] = this.placeOf(pointer);
-    if (wrmask !== 0) read.intrinsic('store_scratch', [value, offset], extended(indices, { wrmask }));
+    if (wrmask !== 0) {
+      read.intrinsic('store_scratch', [value, offset], extended(indices, { wrmask }));
+    }
   }
 
   private isIndexed(type: Type): type is List {

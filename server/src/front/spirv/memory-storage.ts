@@ -60,7 +60,11 @@ export class MemoryStorage implements Storage {
     this.piecesOf(pointer).forEach(([place, width], piece) => {
       const [sources, indices] = this.addressOf(pointer, place, width);
       const part = componentsOfSource(value, piece, width.components);
-      this.read.intrinsic(`store_${this.memory.space}`, [part, ...sources], extended(indices, { wrmask: 2 ** width.components - 1, }));
+      this.read.intrinsic(
+        `store_${this.memory.space}`,
+        [part, ...sources],
+        extended(indices, { wrmask: 2 ** width.components - 1 }),
+      );
     });
   }
 

@@ -74,13 +74,20 @@ function byComponent(
 }
 
 /** As in RADV, narrow components that fill whole words go between lanes as those words. */
-function moved(read: Reader, name: string, [value, ...lanes]: readonly number[], indices?: Indices): Source {
+function moved(
+  read: Reader,
+  name: string,
+  [value, ...lanes]: readonly number[],
+  indices?: Indices,
+): Source {
   const others = lanes.map((id) => read.resized(read.scalar(id), 32));
   const scalars = scalarsOf(read.source(value));
   const { bitSize } = scalars[0].value;
   const fillsWords = (bitSize === 8 || bitSize === 16) && (bitSize * scalars.length) % 32 === 0;
   const units = reinterpret(read.builder, scalars, fillsWords ? 32 : bitSize);
-  return read.vector(reinterpret(read.builder, byComponent(read, name, units, others, indices), bitSize));
+  return read.vector(
+    reinterpret(read.builder, byComponent(read, name, units, others, indices), bitSize),
+  );
 }
 
 /** Picks by the group operation, which is the second operand. */

@@ -166,7 +166,8 @@ export const typeRules: Readonly<
     if (encoding !== undefined) throw read.unsupported('floats that are not in an IEEE format');
     return scalar('float', bits);
   },
-  TypeVector: (read, { operands }) => vectorOf(read.numericType(operands[0]), vectorSize(operands[1])),
+  TypeVector: (read, { operands }) =>
+    vectorOf(read.numericType(operands[0]), vectorSize(operands[1])),
   TypeMatrix: (read, operation) =>
     list(read, 'matrix', operation, vectorSize(operation.operands[1])),
   TypeArray: (read, operation) =>

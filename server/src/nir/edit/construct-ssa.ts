@@ -8,16 +8,37 @@ import { componentOfSource, createPhi, identitySwizzle, wholeOf } from '../creat
 import { writeMaskOf } from '../operands';
 import { isIntrinsic } from '../queries';
 import { widthOfRegister, writesAll } from '../registers';
-import type { Block, ControlNode, If, Instruction, IntrinsicInstruction, Loop, NirFunction, PhiInstruction, Shader, Source } from '../shader';
+import type {
+  Block,
+  ControlNode,
+  If,
+  Instruction,
+  IntrinsicInstruction,
+  Loop,
+  NirFunction,
+  PhiInstruction,
+  Shader,
+  Source,
+} from '../shader';
 import { Builder } from './builder';
 import { type Accesses, findLiveAfterLoops, noteAccess } from './live-after-loops';
-import { currentSource, insertAtEnd, insertAtStart, replaceValue, selectComponents, setInstructions, updateCondition, updateLoopPhis, updateSources } from './rewrite';
+import {
+  currentSource,
+  insertAtEnd,
+  insertAtStart,
+  replaceValue,
+  selectComponents,
+  setInstructions,
+  updateCondition,
+  updateLoopPhis,
+  updateSources,
+} from './rewrite';
 
 interface Register extends Accesses {
   readonly declaration: IntrinsicInstruction;
   /** At the point that the walk has reached; null before any write. */
   value: Source | null;
-  
+
   /** Collects its values, if it holds a variable of the author's. */
   readonly history: Source[] | undefined;
 }
@@ -69,7 +90,7 @@ class Promotion {
         value: null,
         readIn: [],
         replacedIn: [],
-        
+
         history: shader.notes?.holders.get(declaration)?.values,
       });
     }

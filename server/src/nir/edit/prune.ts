@@ -30,7 +30,12 @@ export function pruneBlocks(
   chooseArm: ArmChooser = () => null,
 ): void {
   const homes = new Array<Block | undefined>(owner.blocks.length).fill(undefined);
-  const pruning: Pruning = { chooseArm, homes, deadEnds: new Set(), jumps: { break: false, continue: false } };
+  const pruning: Pruning = {
+    chooseArm,
+    homes,
+    deadEnds: new Set(),
+    jumps: { break: false, continue: false },
+  };
   const body: ControlNode[] = [];
   appendNodes(body, owner.body, pruning);
   owner.body = body;

@@ -17,7 +17,15 @@ import type {
 import { Builder } from './builder';
 import { promoteRegisters } from './construct-ssa';
 import { pruneBlocks } from './prune';
-import { applyReplacements, currentSource, insertAtEnd, insertAtStart, replaceValue, selectComponents, setInstructions } from './rewrite';
+import {
+  applyReplacements,
+  currentSource,
+  insertAtEnd,
+  insertAtStart,
+  replaceValue,
+  selectComponents,
+  setInstructions,
+} from './rewrite';
 
 /** Makes a register that is turned into SSA values once the function has its new shape. */
 export type DeclareTemporary = (shape: Width, origin: Origin) => IntrinsicInstruction;

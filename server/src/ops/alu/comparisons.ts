@@ -7,7 +7,18 @@ import {
   type OperandType,
   vectorSizes,
 } from '../operation';
-import { booleanSizes, commutative, float, float32, int, int32, operand, row, uint, variant } from './row';
+import {
+  booleanSizes,
+  commutative,
+  float,
+  float32,
+  int,
+  int32,
+  operand,
+  row,
+  uint,
+  variant,
+} from './row';
 
 type Test = (a: Bits, b: Bits, bitSize: BitSize) => boolean;
 

@@ -26,7 +26,17 @@ export function row(
   output: OperandType,
   evaluate: AluOperation['evaluate'],
 ): AluOperation {
-  return { kind: 'alu', name, number: -1, help, inputs, output, commutative: false, replicated: false, evaluate };
+  return {
+    kind: 'alu',
+    name,
+    number: -1,
+    help,
+    inputs,
+    output,
+    commutative: false,
+    replicated: false,
+    evaluate,
+  };
 }
 
 /** A copy with changes. It starts as any row does, so that all rows have one hidden class. */

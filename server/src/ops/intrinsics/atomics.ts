@@ -77,8 +77,10 @@ const current = tableOf(
 
 export const atomicOperations: readonly IntrinsicOperation[] = [
   ...current.values(),
-  ...[...olderAtomics].map(([name, today]) => variant(requiredRow(current, today.name), {
-    name,
-    help: `the older spelling of ${today.name} with atomic_op=${today.atomicOp}`,
-  })),
+  ...[...olderAtomics].map(([name, today]) =>
+    variant(requiredRow(current, today.name), {
+      name,
+      help: `the older spelling of ${today.name} with atomic_op=${today.atomicOp}`,
+    }),
+  ),
 ];

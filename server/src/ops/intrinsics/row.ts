@@ -39,7 +39,10 @@ export function giving(
 }
 
 /** A copy with changes. It starts as any row does, so that all rows have one hidden class. */
-export function variant(row: IntrinsicOperation, changes: Partial<IntrinsicOperation>): IntrinsicOperation {
+export function variant(
+  row: IntrinsicOperation,
+  changes: Partial<IntrinsicOperation>,
+): IntrinsicOperation {
   return Object.assign(giving('', '', row.effect, ''), row, changes);
 }
 
@@ -75,7 +78,8 @@ export const oneWord = (row: IntrinsicOperation): IntrinsicOperation => upTo(1, 
 export const oneBoolean = (row: IntrinsicOperation): IntrinsicOperation =>
   upTo(1, variant(row, { givesBoolean: true }), booleanSizes);
 
-export const uniform = (row: IntrinsicOperation): IntrinsicOperation => variant(row, { isUniform: true });
+export const uniform = (row: IntrinsicOperation): IntrinsicOperation =>
+  variant(row, { isUniform: true });
 
 export function inMemory(
   space: MemorySpace,

@@ -124,7 +124,11 @@ function splitStore(store: IntrinsicInstruction, builder: Builder): Outcome {
       whole.value.bitSize === unit
         ? componentsOfSource(whole, first, run.length)
         : builder.vector(run);
-    builder.intrinsic(store.operation.name, sources, extended(indices, { wrmask: (1 << run.length) - 1 }));
+    builder.intrinsic(
+      store.operation.name,
+      sources,
+      extended(indices, { wrmask: (1 << run.length) - 1 }),
+    );
     first += run.length - 1;
   }
   return 'removed';

@@ -41,4 +41,3 @@ function merge(later: Instruction, earlier: Instruction): Source {
   earlier.exact ||= later.exact;
   return wholeOf(earlier);
 }
-

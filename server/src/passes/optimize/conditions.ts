@@ -74,7 +74,10 @@ class Conditions implements Visitor {
     if (!truth || truth.until < this.block.index) return source;
     this.builder.origin = source.value.origin;
     const constant = this.builder.integer(Number(truth.holds), 1);
-    return { value: this.placeIn(this.shader.entry.blocks[0], constant).value, swizzle: source.swizzle };
+    return {
+      value: this.placeIn(this.shader.entry.blocks[0], constant).value,
+      swizzle: source.swizzle,
+    };
   }
 
   /** Such phis are what lowering a `return` or a `continue` leaves. */

@@ -21,7 +21,8 @@ function propagateInto(instruction: Instruction): Outcome {
   if (instruction.kind === 'alu' && instruction.operation.name === 'mov') {
     return instruction.sources[0];
   }
-  const gathered = isVector(instruction) && gather(instruction, identitySwizzle(instruction.components));
+  const gathered =
+    isVector(instruction) && gather(instruction, identitySwizzle(instruction.components));
   return gathered || (shortened ? 'changed' : undefined);
 }
 

@@ -5,7 +5,13 @@
  * Time is twice as fine: each position reads at one time and writes at the next.
  */
 import { edgesOfKind, phiSourceIndices } from '../../machine/control-flow';
-import { type BlockId, type Edges, type MachinePhi, type MachineProgram, NONE } from '../../machine/program';
+import {
+  type BlockId,
+  type Edges,
+  type MachinePhi,
+  type MachineProgram,
+  NONE,
+} from '../../machine/program';
 
 export const readTime = (position: number): number => 2 * position;
 export const writeTime = (position: number): number => 2 * position + 1;

@@ -123,7 +123,11 @@ export class Homes {
     if (piece.kind !== 'life') return;
     const { ranges } = this.steps;
     const until = this.leaves(value);
-    for (let at = ranges.first(value); at !== NONE && ranges.start(at) <= until; at = ranges.next(at)) {
+    for (
+      let at = ranges.first(value);
+      at !== NONE && ranges.start(at) <= until;
+      at = ranges.next(at)
+    ) {
       take(ranges.start(at), Math.min(ranges.end(at) - 1, until));
     }
   }
@@ -157,11 +161,19 @@ export class Homes {
     const { value, size } = piece;
     if (this.isAnchor(piece) && this.of[value] === unit) return true;
     if (value !== PADDING && unit + size > this.steps.ceiling[value]) return false;
-    if (piece.kind !== 'life') return piece.kind === 'wish' || this.isFree(unit, size, piece.time, piece.time);
+    if (piece.kind !== 'life') {
+      return piece.kind === 'wish' || this.isFree(unit, size, piece.time, piece.time);
+    }
     const { ranges } = this.steps;
     const until = this.leaves(value);
-    for (let at = ranges.first(value); at !== NONE && ranges.start(at) <= until; at = ranges.next(at)) {
-      if (!this.isFree(unit, size, ranges.start(at), Math.min(ranges.end(at) - 1, until))) return false;
+    for (
+      let at = ranges.first(value);
+      at !== NONE && ranges.start(at) <= until;
+      at = ranges.next(at)
+    ) {
+      if (!this.isFree(unit, size, ranges.start(at), Math.min(ranges.end(at) - 1, until))) {
+        return false;
+      }
     }
     return true;
   }

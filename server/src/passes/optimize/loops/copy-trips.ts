@@ -1,6 +1,14 @@
 /** Replaces loops by a copy of their body for each trip. */
 import { blocksOf, jumpOf, lastBlock } from '../../../nir/control-flow';
-import { append, copyOf, createBlock, createIf, createLoop, createUndefined, wholeOf } from '../../../nir/create';
+import {
+  append,
+  copyOf,
+  createBlock,
+  createIf,
+  createLoop,
+  createUndefined,
+  wholeOf,
+} from '../../../nir/create';
 import { Builder } from '../../../nir/edit/builder';
 import { recordCopy } from '../../../nir/edit/copies';
 import { joinLists, lowerExits } from '../../../nir/edit/exits';

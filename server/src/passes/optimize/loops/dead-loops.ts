@@ -1,5 +1,14 @@
 /** Removes the loops that write nothing, and whose results nothing reads. As in C, such a loop is taken to end. */
-import { blocksOf, firstBlock, holds, ifAfter, jumpOf, lastBlock, loopsOf, outerLoop } from '../../../nir/control-flow';
+import {
+  blocksOf,
+  firstBlock,
+  holds,
+  ifAfter,
+  jumpOf,
+  lastBlock,
+  loopsOf,
+  outerLoop,
+} from '../../../nir/control-flow';
 import { createInstruction } from '../../../nir/create';
 import { pruneControlFlow } from '../../../nir/edit/prune';
 import { setInstructions } from '../../../nir/edit/rewrite';

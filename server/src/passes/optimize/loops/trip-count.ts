@@ -3,7 +3,18 @@ import { isLocalArrayAccess, arrayOf } from '../../../nir/arrays';
 import { firstBlock, holds, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow';
 import { numericIndex } from '../../../nir/operands';
 import { constantBits, constantNumber, isAlu } from '../../../nir/queries';
-import type { AluInstruction, Block, ControlNode, If, Instruction, IntrinsicInstruction, Loop, PhiInstruction, ShaderInfo, Source } from '../../../nir/shader';
+import type {
+  AluInstruction,
+  Block,
+  ControlNode,
+  If,
+  Instruction,
+  IntrinsicInstruction,
+  Loop,
+  PhiInstruction,
+  ShaderInfo,
+  Source,
+} from '../../../nir/shader';
 import { upperBound } from '../../../nir/upper-bound';
 import { operandWidth, aluOperation } from '../../../ops/alu';
 import { ALL_ONES } from '../../../ops/bits';
@@ -133,7 +144,7 @@ class Counters {
     }
     this.findKnown(blocks);
     // A phi that is a counter only while another is must go when that one does.
-    for (let before = -1; before !== this.values.size; ) {
+    for (let before = -1; before !== this.values.size;) {
       before = this.values.size;
       for (const phi of this.phis) {
         if (!this.isKnown(this.sourceOf(phi, 1))) this.values.delete(phi);
@@ -313,7 +324,11 @@ class Counters {
     const [bits, limit] = [this.bitsOf(counter), this.limitOf(comparison)];
     if (bits === undefined || limit === undefined) return false;
     return Boolean(
-      aluOperation(operation.name[0] === 'u' ? 'uge' : 'ige').evaluate([bits, limit], counter.value.bitSize, 0),
+      aluOperation(operation.name[0] === 'u' ? 'uge' : 'ige').evaluate(
+        [bits, limit],
+        counter.value.bitSize,
+        0,
+      ),
     );
   }
 }

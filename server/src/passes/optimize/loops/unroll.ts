@@ -119,7 +119,9 @@ function weigh(trips: Trips, blocks: readonly Block[], thresholds: Thresholds): 
   if (
     limit &&
     count <= thresholds.unrolledTrips &&
-    blocks.some(({ instructions }) => instructions.some((each) => indexesLocalArray(each, known, count)))
+    blocks.some(({ instructions }) =>
+      instructions.some((each) => indexesLocalArray(each, known, count)),
+    )
   ) {
     return unrolledFor('indexes-array', trips);
   }

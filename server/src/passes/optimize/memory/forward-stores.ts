@@ -10,7 +10,17 @@ import { isReorderable } from '../../../nir/queries';
 import type { Block, ControlNode, Instruction, Shader, Source } from '../../../nir/shader';
 import { bytesOf } from '../../../nir/variables/layout';
 import type { Pass } from '../../pass';
-import { Anchor, isPlainAccess, isShared, isStore, isWhole, mayChangeMemory, mayOverlap, type Place, placeOf } from './places';
+import {
+  Anchor,
+  isPlainAccess,
+  isShared,
+  isStore,
+  isWhole,
+  mayChangeMemory,
+  mayOverlap,
+  type Place,
+  placeOf,
+} from './places';
 
 export const forwardStores: Pass = {
   name: 'forward-stores',

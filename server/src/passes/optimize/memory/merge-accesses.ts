@@ -138,6 +138,10 @@ function storeRun(run: Run, place: Place, builder: Builder): Outcome {
   const wrmask = 2 ** scalars.length - 1;
   while (scalars.length < componentsIn(run)) scalars.push(scalars[0]);
   const [sources, indices] = movedTo(place, run.start, builder);
-  builder.intrinsic(place.access.operation.name, [builder.vector(scalars), ...sources], extended(indices, { wrmask, }));
+  builder.intrinsic(
+    place.access.operation.name,
+    [builder.vector(scalars), ...sources],
+    extended(indices, { wrmask }),
+  );
   return 'removed';
 }

@@ -1,7 +1,16 @@
 /** Finds the accesses of a block that could be done together. */
 import { isReorderable } from '../../../nir/queries';
 import type { Instruction, Shader } from '../../../nir/shader';
-import { Anchor, isPlainAccess, isShared, isStore, mayChangeMemory, mayOverlap, type Place, placeOf } from './places';
+import {
+  Anchor,
+  isPlainAccess,
+  isShared,
+  isStore,
+  mayChangeMemory,
+  mayOverlap,
+  type Place,
+  placeOf,
+} from './places';
 
 /** Each access is compared with the open groups, so only this many stay open. */
 const mostOpen = 64;
@@ -14,7 +23,9 @@ export function findNeighbours({ entry }: Shader, isWanted: (place: Place) => bo
   const root = new Anchor();
   const groups: Place[][] = [];
   for (const { instructions } of entry.blocks) {
-    if (instructions.findIndex(isPlainAccess) === instructions.findLastIndex(isPlainAccess)) continue;
+    if (instructions.findIndex(isPlainAccess) === instructions.findLastIndex(isPlainAccess)) {
+      continue;
+    }
     addGroups(groups, instructions, root, isWanted);
   }
   return groups.filter((group) => group.length > 1);
@@ -35,7 +46,10 @@ function addGroups(
     }
     const { operation, detail } = instruction;
     const place = placeOf(instruction, root);
-    const key = place.origin.with(operation.name).with(place.bitSize).with(detail.access ?? '');
+    const key = place.origin
+      .with(operation.name)
+      .with(place.bitSize)
+      .with(detail.access ?? '');
     const table = isReorderable(instruction) ? unchanging : open;
     if (table === open) closeConflicting(open, place, key);
     if (!isWanted(place) || table.get(key)?.push(place) !== undefined) continue;

@@ -141,9 +141,10 @@ function moveInBlock(
   const stack: Instruction[] = [];
   const isWaiting = ({ value }: Source): boolean => isPending[value.id] === 1;
   const place = (root: Instruction): void => {
-    for (let top: Instruction | undefined = root; top; ) {
+    for (let top: Instruction | undefined = root; top;) {
       isPending[top.id] = 0;
-      const needed: Source | undefined = top.kind === 'phi' ? undefined : top.sources.find(isWaiting);
+      const needed: Source | undefined =
+        top.kind === 'phi' ? undefined : top.sources.find(isWaiting);
       (needed ? stack : ordered).push(top);
       top = needed ? needed.value : stack.pop();
     }

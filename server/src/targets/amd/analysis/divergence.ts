@@ -10,7 +10,14 @@ import { isLoweredByRadv } from '../../../nir/amd-intrinsics';
 import { lastBlock, phisOf } from '../../../nir/control-flow';
 import { hasAccess } from '../../../nir/operands';
 import { countInstructions, isAlu, isIntrinsic } from '../../../nir/queries';
-import type { AluInstruction, If, Instruction, PhiInstruction, Shader, Source } from '../../../nir/shader';
+import type {
+  AluInstruction,
+  If,
+  Instruction,
+  PhiInstruction,
+  Shader,
+  Source,
+} from '../../../nir/shader';
 import { clusterSizeOf } from '../../../nir/shuffles';
 import { aluOperations } from '../../../ops/alu';
 import { intrinsicOperations } from '../../../ops/intrinsics';

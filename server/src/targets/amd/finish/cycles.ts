@@ -127,8 +127,7 @@ class Player {
     this.waitingForMemory += this.weight * (done - this.clock.cycle);
     this.clock.cycle = done;
   }
-
-  }
+}
 
 /** Where an operand starts in `readyAt`. */
 function firstPlaceOf({ kind, file, register, bits }: Operand): number {

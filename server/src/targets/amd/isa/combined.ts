@@ -18,7 +18,10 @@ function chainedRows(bitSize: 16 | 32, chains: readonly Chain[]): ReadonlyMap<st
   const rows = new Map(chains.map(([outer]) => [outer, new Map<string, Row>()]));
   for (const [outer, inner, name] of chains) {
     const [first, second] = [nirFunction(inner, bitSize), nirFunction(outer, bitSize)];
-    rows.get(outer)!.set(inner, vectorRow(name, 'vop3', (a, b, c) => second(first(a, b), c), columns));
+    rows.get(outer)!.set(
+      inner,
+      vectorRow(name, 'vop3', (a, b, c) => second(first(a, b), c), columns),
+    );
   }
   return rows;
 }

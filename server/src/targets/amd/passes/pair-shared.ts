@@ -98,7 +98,10 @@ function addressOf({ places, anchor }: Pair, builder: Builder): [offset: Source,
     first >= 0 &&
     first + Number(indices.offset1) <= highestPairOffset
   ) {
-    return [offset, extended(indices, { offset0: first, offset1: first + Number(indices.offset1) })];
+    return [
+      offset,
+      extended(indices, { offset0: first, offset1: first + Number(indices.offset1) }),
+    ];
   }
   return [foldingAlu(builder, aluOperation('iadd'), [offset, added]), indices];
 }

@@ -23,7 +23,8 @@ export const hideLatency: LatencyScheduler = {
     const waveSize = waveSizeOf(context);
     const setAside = limits.reserved + spilledScalarRegisters(analyses, waveSize);
     const limitsAt = (waves: number): PerFile => ({
-      vector: Math.min(limits.budget, registersFor(Math.max(1, waves), waveSize)) - setAside - spare,
+      vector:
+        Math.min(limits.budget, registersFor(Math.max(1, waves), waveSize)) - setAside - spare,
       scalar: scalarRegisters - spare,
     });
     const waves = wavesToKeep(analyses[VECTOR]!.demand.peak + setAside, limits, context);

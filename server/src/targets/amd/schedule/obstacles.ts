@@ -70,7 +70,9 @@ export class Obstacles {
     const cost = { vector: 0, scalar: 0 };
     order.countResults(cost, node, 1);
     for (const value of node.reads) {
-      if (lastReaders[value] === node && readBy[value] !== this.number) order.count(cost, value, -1);
+      if (lastReaders[value] === node && readBy[value] !== this.number) {
+        order.count(cost, value, -1);
+      }
     }
     return cost;
   }

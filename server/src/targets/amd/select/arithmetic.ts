@@ -50,7 +50,8 @@ export class Arithmetic extends Emitter {
     if (permuted.block !== block.id) permuted.of.clear();
     permuted.block = block.id;
     const key = `${high} ${low} ${control}`;
-    const word = permuted.of.get(key) ?? this.operate('byte_perm_amd', high, low, constant(control));
+    const word =
+      permuted.of.get(key) ?? this.operate('byte_perm_amd', high, low, constant(control));
     permuted.of.set(key, word);
     return word;
   }

@@ -338,7 +338,9 @@ function needsLiteral(word: Word): boolean {
 }
 
 function isSameOnBus(one: Operand, other: Operand): boolean {
-  return one.bits === other.bits && one.values.at(0) === other.values.at(0) && one.size === other.size;
+  return (
+    one.bits === other.bits && one.values.at(0) === other.values.at(0) && one.size === other.size
+  );
 }
 
 function modified(source: VectorSource): Modified {

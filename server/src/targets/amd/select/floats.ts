@@ -34,7 +34,10 @@ import type { Selection } from './selection';
  * Strips `fneg` and `fabs` from a source, and returns what is left with the modifiers that replace
  * them.
  */
-function withoutSigns(source: Source, foldsMagnitude = true): { source: Source; modifiers: number } {
+function withoutSigns(
+  source: Source,
+  foldsMagnitude = true,
+): { source: Source; modifiers: number } {
   let modifiers = 0;
   // Copy propagation leaves at most a negation of a magnitude.
   for (let depth = 0; depth < 2 && source.value.kind === 'alu'; depth++) {
@@ -60,7 +63,9 @@ function floatSources(selection: Selection, { sources }: AluInstruction): Modifi
 /** Two 16-bit components as one source of packed arithmetic, which can take each from either half. */
 export function pairSource(selection: Selection, given: Source, isFloat: boolean): Modified {
   const { code } = selection;
-  const { source, modifiers } = isFloat ? withoutSigns(given, false) : { source: given, modifiers: 0 };
+  const { source, modifiers } = isFloat
+    ? withoutSigns(given, false)
+    : { source: given, modifiers: 0 };
   const words = selection.wordsOf(source);
   if (
     words.every(isConstant) &&
@@ -162,7 +167,10 @@ function asThreeOperands(selection: Selection, alu: AluInstruction, flags: numbe
 
 /** The half that a source widens, with the signs from both sides of the conversion. */
 function widenedHalf(selection: Selection, given: Source): Modified | null {
-  const { source: { value }, modifiers: outer } = withoutSigns(given);
+  const {
+    source: { value },
+    modifiers: outer,
+  } = withoutSigns(given);
   if (!isAlu(value, 'f2f32') || value.sources[0].value.bitSize !== 16) return null;
   const { word, modifiers } = floatSource(selection, value.sources[0]);
   return { word, modifiers: composeModifiers(modifiers & ~HALF, outer) | HALF };

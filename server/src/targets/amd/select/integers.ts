@@ -64,7 +64,9 @@ function joinOnVectorUnit(
   const row = chainedRow(outer, nameOf(selection, inner), 32);
   if (row) return code.vector(row, [...words, other]);
   const { name } = inner.operation;
-  if (outer === 'iand' && name === 'inot') return code.operate('bitfield_select', words[0], ZERO, other);
+  if (outer === 'iand' && name === 'inot') {
+    return code.operate('bitfield_select', words[0], ZERO, other);
+  }
   if (outer !== 'iadd') return null;
   if (name === 'bit_count' && inner.sources[0].value.bitSize === 32) {
     return code.vector(countAndAdd, [words[0], other]);

@@ -163,4 +163,3 @@ export interface Output {
   readonly word: Word;
   readonly origin: Origin;
 }
-

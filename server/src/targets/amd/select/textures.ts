@@ -164,7 +164,9 @@ function query(
     );
   }
   const row = queryRow(lookup.operation.name === 'query_levels' ? 'levels' : 'samples');
-  const { words } = emitImageLoad(selection, row, extended(image, { mask: 0b1000 }), { resource }, [ZERO]);
+  const { words } = emitImageLoad(selection, row, extended(image, { mask: 0b1000 }), { resource }, [
+    ZERO,
+  ]);
   return words.slice(3);
 }
 
