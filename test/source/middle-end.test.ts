@@ -86,6 +86,8 @@ const passes = {
     },
     leaves: {
       'a loop that stores': `for (uint k = ins[i] | 64u; k > 9u; k >>= 1) outs[i] = k;`,
+      'a loop whose value is read after an if': `uint k = ins[i]; while (k > 9u) k >>= 1; if (i > 1u) outs[8 + i] = 1; outs[i] = k;`,
+      'a loop whose value the next trip of an outer loop reads': `uint k = ins[i]; for (uint j = ins[i] & 3u; j < 5u; j++) { outs[j] = k; k = k * 77u + 200u; do k >>= 1; while (k > 9u); }`,
       'a loop whose value is read': `uint k = ins[i]; while (k > 9u) k >>= 1; outs[i] = k;`,
       'a loop whose choice of exit is read': `uint r; for (uint k = ins[i]; ; k >>= 1) { if (k == 6u) { r = 1; break; } if (k < 2u) { r = 2; break; } } outs[i] = r;`,
     },
@@ -109,8 +111,13 @@ const passes = {
   conditions: {
     changes: {
       'a test of the same condition': `bool c = ins[i] > 9u; outs[i] = 0; if (c) outs[i] = c ? 1u : 2u;`,
+      'a test in the else arm': `bool c = ins[i] > 9u; if (c) outs[i] = 3; else outs[i] = c ? 1u : 2u;`,
+      'an if on the same condition': `bool c = i > 1u; outs[i] = 4; if (c) { outs[8 + i] = 3; if (c) outs[i] = 1; }`,
+      'a flag that repeats the condition': `bool f = false; if (i > 1u) { outs[8 + i] = 3; f = true; } outs[i] = f ? 1u : 2u;`,
+      'a flag that negates it': `bool f = true; if (i > 1u) { outs[8 + i] = 3; f = false; } outs[i] = f ? 1u : 2u;`,
     },
     leaves: {
+      'a flag that an arm computes': `bool f = false; if (i > 1u) { outs[8 + i] = 3; f = i > 2u; } outs[i] = f ? 1u : 2u;`,
       'a test after the if': `bool c = ins[i] > 9u; if (c) outs[8 + i] = 1; outs[i] = c ? 1u : 2u;`,
     },
   },
@@ -155,6 +162,7 @@ const passes = {
         'outs[i] = ins[i] | 64u; for (uint k = ins[i] | 64u; k > 9u; k >>= 1) outs[i + 8] = k + outs[i];',
     },
     leaves: {
+      'a load at another multiple of the index': 'outs[2 * i] = 1; outs[16 + i] = outs[3 * i];',
       'a load past a store that may be to the same place':
         'outs[i] = 1; outs[ins[i] & 3u] = 2; outs[8 + i] = outs[i];',
       'a load past a store to an address': [
