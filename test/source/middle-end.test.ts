@@ -162,6 +162,8 @@ const passes = {
         'outs[i] = ins[i] | 64u; for (uint k = ins[i] | 64u; k > 9u; k >>= 1) outs[i + 8] = k + outs[i];',
     },
     leaves: {
+      'a load that only the other arm has made':
+        'outs[i] = 5; barrier(); if (i > 1u) outs[8 + i] = outs[i]; else outs[12 + i] = outs[i] + 1u;',
       'a load at another multiple of the index': 'outs[2 * i] = 1; outs[16 + i] = outs[3 * i];',
       'a load past a store that may be to the same place':
         'outs[i] = 1; outs[ins[i] & 3u] = 2; outs[8 + i] = outs[i];',

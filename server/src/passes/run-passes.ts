@@ -43,9 +43,9 @@ function runUntilStable(
     if (!due[position]) continue;
     const pass = passes[position];
     if (run(pass)) {
-      passes.forEach(
-        (other, at) => (due[at] ||= repeatedAfter?.get(other)?.includes(pass) ?? true),
-      );
+      for (const [at, other] of passes.entries()) {
+        due[at] ||= repeatedAfter?.get(other)?.includes(pass) ?? true;
+      }
     }
     due[position] = false;
   }

@@ -1,4 +1,5 @@
 import { type Origin, SHADER_START } from '../../base/locations';
+import { countInstructions } from '../../nir/queries';
 import type { Shader } from '../../nir/shader';
 import type { OperandOrValue } from '../instruction-table';
 import { type Opaque, OPAQUE, USE } from '../opaque';
@@ -39,6 +40,6 @@ export class BlockEmitter {
 
 /** Enough room for the machine code of most shaders, which makes about one instruction of each value. */
 export function expectedInstructions({ entry }: Shader): number {
-  const count = entry.blocks.reduce((sum, { instructions }) => sum + instructions.length + 1, 0);
+  const count = entry.blocks.length + countInstructions(entry.blocks);
   return Math.ceil(1.25 * count) + 16;
 }

@@ -8,7 +8,7 @@ import { recordCopy } from '../../nir/edit/copies';
 import { pruneControlFlow } from '../../nir/edit/prune';
 import { applyReplacements, selectComponents } from '../../nir/edit/rewrite';
 import { numericIndex } from '../../nir/operands';
-import { isIntrinsic } from '../../nir/queries';
+import { countInstructions, isIntrinsic } from '../../nir/queries';
 import type {
   Block,
   CallInstruction,
@@ -74,7 +74,7 @@ function calleesFirst(entry: NirFunction): NirFunction[] {
 function refuseExplosion(order: readonly NirFunction[]): void {
   const sizes = new Map<NirFunction, number>();
   for (const owner of order) {
-    let size = owner.blocks.reduce((sum, block) => sum + 1 + block.instructions.length, 0);
+    let size = owner.blocks.length + countInstructions(owner.blocks);
     for (const call of callsIn(owner)) {
       size += sizes.get(call.detail)!;
       if (size > limits.expandedInstructions) {

@@ -114,22 +114,8 @@ export class Homes {
 
   private promise(piece: Piece, unit: number): void {
     if (piece.kind === 'life') this.of[piece.value] = unit;
-    const { value, size, time } = piece;
-    this.reach = Math.max(this.reach, unit + size);
-    const take = (from: number, to: number): void => {
-      for (let part = 0; part < size; part++) this.timeline.take(unit + part, from, to);
-    };
-    if (piece.kind === 'moment') take(time, time);
-    if (piece.kind !== 'life') return;
-    const { ranges } = this.steps;
-    const until = this.leaves(value);
-    for (
-      let at = ranges.first(value);
-      at !== NONE && ranges.start(at) <= until;
-      at = ranges.next(at)
-    ) {
-      take(ranges.start(at), Math.min(ranges.end(at) - 1, until));
-    }
+    this.reach = Math.max(this.reach, unit + piece.size);
+    this.everyInterval(piece, unit, take);
   }
 
   private chooseBase({ pieces, fixed, low, high, modulus, residue }: Cluster): number | null {
@@ -161,28 +147,39 @@ export class Homes {
     const { value, size } = piece;
     if (this.isAnchor(piece) && this.of[value] === unit) return true;
     if (value !== PADDING && unit + size > this.steps.ceiling[value]) return false;
-    if (piece.kind !== 'life') {
-      return piece.kind === 'wish' || this.isFree(unit, size, piece.time, piece.time);
-    }
+    return this.everyInterval(piece, unit, isFree);
+  }
+
+  private everyInterval(piece: Piece, unit: number, test: IntervalTest): boolean {
+    const { kind, value, size, time } = piece;
+    const { timeline } = this;
+    if (kind !== 'life') return kind === 'wish' || test(timeline, unit, size, time, time);
     const { ranges } = this.steps;
     const until = this.leaves(value);
-    for (
-      let at = ranges.first(value);
-      at !== NONE && ranges.start(at) <= until;
-      at = ranges.next(at)
-    ) {
-      if (!this.isFree(unit, size, ranges.start(at), Math.min(ranges.end(at) - 1, until))) {
-        return false;
-      }
+    for (let at = ranges.first(value); at !== NONE; at = ranges.next(at)) {
+      if (ranges.start(at) > until) break;
+      const last = Math.min(ranges.end(at) - 1, until);
+      if (!test(timeline, unit, size, ranges.start(at), last)) return false;
     }
     return true;
   }
-
-  private isFree(unit: number, size: number, from: number, to: number): boolean {
-    const { timeline } = this;
-    return timeline.isFree(unit, from, to) && (size === 1 || timeline.isFree(unit + 1, from, to));
-  }
 }
+
+type IntervalTest = (
+  timeline: Timeline,
+  unit: number,
+  size: number,
+  from: number,
+  to: number,
+) => boolean;
+
+const isFree: IntervalTest = (timeline, unit, size, from, to) =>
+  timeline.isFree(unit, from, to) && (size === 1 || timeline.isFree(unit + 1, from, to));
+
+const take: IntervalTest = (timeline, unit, size, from, to) => {
+  for (let part = 0; part < size; part++) timeline.take(unit + part, from, to);
+  return true;
+};
 
 function hardestFirst(a: Tuple, b: Tuple): number {
   const isFixed = ({ operand }: Tuple): number => Number(operand.fixed !== NONE);

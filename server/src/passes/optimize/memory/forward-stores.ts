@@ -118,27 +118,23 @@ class Forwarding {
   private walkBlock({ instructions }: Block, entering: readonly Contents[]): readonly Contents[] {
     let known = entering;
     let unread: Place[] = [];
-    for (const instruction of instructions) {
-      const place = classify(instruction, this.root);
-      if (!place) continue;
-      let value: Source | null = null;
-      if (place === 'anything') {
-        [known, unread] = [[], []];
-        continue;
-      }
-      if (isStore(place)) {
-        known = untouchedBy(place, known);
-        unread = this.withStore(unread, place);
-        if (isWhole(place)) value = currentSource(instruction.sources[0]);
-      } else if (!this.forward(place, known)) {
-        if (unread.length > 0) unread = notReadBy(place, unread);
-        value = wholeOf(instruction);
-      }
-      if (!value) continue;
+    const remember = (place: Place, value: Source): void => {
       // The list that came in is shared with the blocks around this one.
       const own = known === entering ? known.slice() : (known as Contents[]);
       if (own.push({ number: this.count++, place, value }) > mostRemembered) own.shift();
       known = own;
+    };
+    for (const instruction of instructions) {
+      const place = classify(instruction, this.root);
+      if (place === 'anything') [known, unread] = [[], []];
+      else if (place && isStore(place)) {
+        known = untouchedBy(place, known);
+        unread = this.withStore(unread, place);
+        if (isWhole(place)) remember(place, currentSource(instruction.sources[0]));
+      } else if (place && !this.forward(place, known)) {
+        unread = notReadBy(place, unread);
+        remember(place, wholeOf(instruction));
+      }
     }
     return known;
   }

@@ -66,8 +66,7 @@ export class Emitter extends BlockEmitter {
   readonly extracts = new Map<Word, Extract>();
   /** For the SGPRs that `movedToScalar` filled: the VGPR that has the same value. */
   private readonly vectorTwins = new Map<Word, Word>();
-  /** What the instruction whose sources are being made reads over the constant bus. */
-  private readonly onBus: Operand[] = [];
+
   /** The copies in VGPRs that `block` has made of constants and SGPRs. */
   private readonly copies = { block: -1, of: new Map<Word, ValueId>() };
 
@@ -249,16 +248,16 @@ export class Emitter extends BlockEmitter {
    */
   vectorSources(sources: readonly VectorSource[], taken = 0): Operand[] {
     const operands = new Array<Operand>(sources.length);
-    const { onBus } = this;
-    while (onBus.length > 0) onBus.pop();
+    const onBus: Operand[] = [];
     for (let position = 0; position < sources.length; position++) {
-      operands[position] = this.vectorSource(sources[position], onBus.length + taken < 2);
+      operands[position] = this.vectorSource(sources[position], onBus, taken);
     }
     return operands;
   }
 
-  private vectorSource(source: VectorSource, hasRoom: boolean): Operand {
-    const { onBus } = this;
+  /** Adds it to `onBus` if it takes a place there. */
+  private vectorSource(source: VectorSource, onBus: Operand[], taken: number): Operand {
+    const hasRoom = onBus.length + taken < 2;
     const { word: given, high, modifiers } = modified(source);
     if (high !== undefined) {
       const pair = this.pairSource(given, high, modifiers, hasRoom);
