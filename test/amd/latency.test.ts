@@ -1,5 +1,7 @@
 /** Scheduling for latency, and the estimates of cycles. */
 import assert from 'node:assert/strict';
+import { Interleaver } from '../../server/src/targets/amd/schedule/arithmetic';
+import { BlockOrder, ValueNotes } from '../../server/src/targets/amd/schedule/block-order';
 import { compileAndCompare, compileText } from '../support/compile';
 import { lines } from '../support/lines';
 import { compute, keep } from './samples';
@@ -182,5 +184,30 @@ ${keep(`%link${count}`)}`;
   it('are absent on a target without a model of timing', () => {
     const { stats, bottleneck } = compileText(compute(keep('%x'))).result;
     assert.deepEqual([stats!.latency, stats!.waveSize, bottleneck], [undefined, undefined, null]);
+  });
+});
+
+describe('interleaving one block', () => {
+  it('keeps its own count of what is live, though other blocks were scheduled since', () => {
+    const body = `32 %y = fmul %x, %x
+      32 %root = fsqrt %y
+      32 %slow = fsqrt %root
+      32 %slower = fsqrt %slow
+      32 %ready = fadd %y, %x
+      1 %less = flt %slower, %ready
+      if %less {
+        32 %later = fsub %y, %x
+        @store_ssbo (%later, 0, %at)
+      }`;
+    const { compilation } = compileAndCompare(compute(body, 64), { target });
+    const { unallocated: program, analyses } = compilation;
+    const notes = new ValueNotes(program.values.count);
+    const [first] = program.blocks.map((block) => new BlockOrder(program, block, analyses, notes));
+    const idsOf = () => first.nodes.map(({ id }) => id);
+    const [written, liveOut] = [idsOf(), { ...first.nodes.at(-1).liveAfter }];
+    new Interleaver(first, { vector: 64, scalar: 64 }, 2).run();
+    assert.notDeepEqual(idsOf(), written);
+    first.reorder(0, [...first.nodes]);
+    assert.deepEqual(first.nodes.at(-1).liveAfter, liveOut);
   });
 });

@@ -35,6 +35,7 @@ export class Interleaver {
   run(): void {
     const { order, clock, readyAt } = this;
     const { nodes } = order;
+    order.enter();
     for (let position = 0; position < nodes.length; position++) {
       const node = this.soonestFrom(position);
       if (node.position > position) {

@@ -39,7 +39,6 @@ export const hideLatency: LatencyScheduler = {
     const forArithmetic = limitsAt(limits.warps(peakOf(orders) + setAside));
     const issues = issuesPerInstruction(context.info, waveSize);
     orders.forEach((order, index) => {
-      order.enter();
       new Interleaver(order, forArithmetic, issues).run();
       blocks[index].instructions = order.nodes.map(({ id }) => id);
     });

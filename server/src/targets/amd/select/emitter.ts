@@ -147,6 +147,7 @@ export class Emitter extends BlockEmitter {
     return scalar;
   }
 
+  /** The VGPR that `movedToScalar` read an SGPR from. */
   vectorTwinOf(word: Word): Word | undefined {
     return isConstant(word) || this.isVector(word) ? undefined : this.vectorTwins.get(word);
   }
