@@ -17,9 +17,13 @@ export function isReached(block: MachineBlock<unknown>, edges: EdgeKind): boolea
   return block.id === 0 || block[edges].predecessors.length > 0;
 }
 
+export function edgesOf({ logical, linear }: MachineBlock, kind: EdgeKind): Edges {
+  return kind === 'logical' ? logical : linear;
+}
+
 /** By block. */
 export function edgesOfKind({ blocks }: MachineProgram, kind: EdgeKind): Edges[] {
-  return blocks.map((block) => (kind === 'logical' ? block.logical : block.linear));
+  return blocks.map((block) => edgesOf(block, kind));
 }
 
 /** The position of its terminator, or its end without one: where the code for its edge goes. */
@@ -46,7 +50,8 @@ export function phiPredecessors(
  */
 export function phiSourceIndices(program: MachineProgram, kind: EdgeKind): Int32Array {
   const indices = new Int32Array(program.blocks.length);
-  for (const { predecessors } of edgesOfKind(program, kind)) {
+  for (const block of program.blocks) {
+    const { predecessors } = edgesOf(block, kind);
     for (let index = 0; index < predecessors.length; index++) indices[predecessors[index]] = index;
   }
   return indices;

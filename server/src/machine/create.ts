@@ -2,6 +2,7 @@
 import { IntList } from '../base/int-list';
 import type { Origin } from '../base/locations';
 import { withAdded } from '../base/objects';
+import { edgesOf } from './control-flow';
 import { InstructionTable } from './instruction-table';
 import {
   type BlockId,
@@ -67,8 +68,8 @@ export function addBlock(program: MachineProgram, loopDepth: number, origin: Ori
 }
 
 export function addEdge(from: MachineBlock, to: MachineBlock, kind: EdgeKind = 'logical'): void {
-  const leaving = kind === 'logical' ? from.logical : from.linear;
-  const entering = kind === 'logical' ? to.logical : to.linear;
+  const leaving = edgesOf(from, kind);
+  const entering = edgesOf(to, kind);
   leaving.successors = withAdded(leaving.successors, to.id);
   entering.predecessors = withAdded(entering.predecessors, from.id);
 }

@@ -136,13 +136,13 @@ function successorsOf(block: Block, next: ControlNode | null, around: LoopAround
   return next ? [next] : [];
 }
 
+export function isLoopHeader(block: Block): block is Block & { loop: Loop } {
+  return block.loop !== null && firstBlock(block.loop.body) === block;
+}
+
 /** An outer loop comes before those in it. */
 export function loopsOf({ entry }: Shader): Loop[] {
-  const loops: Loop[] = [];
-  for (const block of entry.blocks) {
-    if (block.loop && firstBlock(block.loop.body) === block) loops.push(block.loop);
-  }
-  return loops;
+  return entry.blocks.filter(isLoopHeader).map(({ loop }) => loop);
 }
 
 export function allPhisOf({ blocks }: NirFunction): PhiInstruction[] {

@@ -126,10 +126,7 @@ const utf8 = new TextDecoder();
 
 /** The string that starts at an operand. */
 export function stringAt({ operands }: Operation, first: number): string {
-  const bytes = new Uint8Array(4 * Math.max(0, operands.length - first));
-  for (let at = 0; at < bytes.length; at++) {
-    bytes[at] = operands[first + (at >> 2)] >>> (8 * (at & 3));
-  }
+  const bytes = new Uint8Array(new Uint32Array(operands.slice(first)).buffer);
   const end = bytes.indexOf(0);
-  return utf8.decode(end < 0 ? bytes : bytes.slice(0, end));
+  return utf8.decode(end < 0 ? bytes : bytes.subarray(0, end));
 }

@@ -25,8 +25,7 @@ export function indexFrom(source: Source): number | Source {
 
 export function stepInto({ storage, path, type }: Pointer, index: number | Source): Pointer {
   const part = partOf(type, typeof index === 'number' ? index : -1);
-  const step = { parent: type, index };
-  return { kind: 'pointer', storage, path: path.length ? [...path, step] : [step], type: part };
+  return { kind: 'pointer', storage, path: [...path, { parent: type, index }], type: part };
 }
 
 /** The most vectors that one instruction may load, store or make. */

@@ -77,11 +77,11 @@ export function partOf(type: Type, index: number): Type {
   return member.type;
 }
 
-/** How many vectors and scalars a value has, and how deeply they are nested. */
 function vectorOf({ base, bitSize }: Numeric, components: number): Numeric {
   return { kind: 'numeric', base, bitSize, components };
 }
 
+/** How many vectors and scalars a value has, and how deeply they are nested. */
 interface Bulk {
   readonly leaves: number;
   readonly depth: number;

@@ -38,7 +38,6 @@ interface Register extends Accesses {
   readonly declaration: IntrinsicInstruction;
   /** At the point that the walk has reached; null before any write. */
   value: Source | null;
-
   /** Collects its values, if it holds a variable of the author's. */
   readonly history: Source[] | undefined;
 }
@@ -90,7 +89,6 @@ class Promotion {
         value: null,
         readIn: [],
         replacedIn: [],
-
         history: shader.notes?.holders.get(declaration)?.values,
       });
     }

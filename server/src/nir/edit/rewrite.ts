@@ -2,7 +2,7 @@
  * Editing NIR without lists of uses. Replacing a value only records what took its place; the
  * sources that name it are brought up to date as a walk reaches them.
  */
-import { firstBlock, ifAfter, phisOf } from '../control-flow';
+import { ifAfter, isLoopHeader, phisOf } from '../control-flow';
 import { identitySwizzle, componentOfSource } from '../create';
 import type { Block, Instruction, NirFunction, Shader, Source } from '../shader';
 import { Builder } from './builder';
@@ -143,7 +143,7 @@ export function updateCondition(block: Block): void {
 /** These alone can name a value that a walk in text order replaces after it has passed them. */
 export function updateLoopPhis({ blocks }: NirFunction): void {
   for (const block of blocks) {
-    if (block.loop && block === firstBlock(block.loop.body)) phisOf(block).forEach(updateSources);
+    if (isLoopHeader(block)) phisOf(block).forEach(updateSources);
   }
 }
 

@@ -2,7 +2,7 @@
 import { addToGroup } from '../../base/grouping';
 import { firstBlock, ifBefore, lastBlock } from '../../nir/control-flow';
 import { Builder } from '../../nir/edit/builder';
-import { currentSource, insertAtStart, type Outcome } from '../../nir/edit/rewrite';
+import { insertAtStart, type Outcome } from '../../nir/edit/rewrite';
 import { constantBits } from '../../nir/queries';
 import type { Block, Instruction, PhiInstruction, Shader, Source } from '../../nir/shader';
 import { localPass, type Visitor } from '../walk';
@@ -41,8 +41,7 @@ class Conditions implements Visitor {
     if (branch?.kind !== 'if') return;
     const holds = block === firstBlock(branch.thenArm);
     if (!holds && block !== firstBlock(branch.elseArm)) return;
-    const condition = currentSource(branch.condition);
-    branch.condition = this.known(condition);
+    branch.condition = this.known(branch.condition);
     const { value } = branch.condition;
     if (value.components > 1 || value.kind === 'constant') return;
     const until = lastBlock(holds ? branch.thenArm : branch.elseArm).index;

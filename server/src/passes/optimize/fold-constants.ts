@@ -2,7 +2,7 @@ import { Builder } from '../../nir/edit/builder';
 import { ifBefore, lastBlock } from '../../nir/control-flow';
 import { fold } from '../../nir/edit/fold';
 import type { Rewriter } from '../../nir/edit/rewrite';
-import { insertAtStart, currentSource } from '../../nir/edit/rewrite';
+import { insertAtStart } from '../../nir/edit/rewrite';
 import { constantBits, isIntrinsic, isVector } from '../../nir/queries';
 import type { Shader, PhiInstruction, Source } from '../../nir/shader';
 import type { PassContext } from '../pass';
@@ -48,7 +48,7 @@ function sourceOnTakenArm({
 }: PhiInstruction): Source | undefined {
   const branch = ifBefore(block!);
   if (!branch) return undefined;
-  const truth = constantBits(currentSource(branch.condition));
+  const truth = constantBits(branch.condition);
   if (truth === undefined) return undefined;
   return sources[predecessors.indexOf(lastBlock(truth ? branch.thenArm : branch.elseArm))];
 }

@@ -23,10 +23,9 @@ export function findNeighbours({ entry }: Shader, isWanted: (place: Place) => bo
   const root = new Anchor();
   const groups: Place[][] = [];
   for (const { instructions } of entry.blocks) {
-    if (instructions.findIndex(isPlainAccess) === instructions.findLastIndex(isPlainAccess)) {
-      continue;
-    }
-    addGroups(groups, instructions, root, isWanted);
+    const hasSeveral =
+      instructions.findIndex(isPlainAccess) < instructions.findLastIndex(isPlainAccess);
+    if (hasSeveral) addGroups(groups, instructions, root, isWanted);
   }
   return groups.filter((group) => group.length > 1);
 }

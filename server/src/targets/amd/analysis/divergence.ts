@@ -246,7 +246,6 @@ const scalarForms = new Set([
 ]);
 
 /** By its number: whether an operation only renames, extends or packs bits. */
-
 const movesBits = [...aluOperations.keys()].map((name) =>
   /^(vec\d|b2|[iu]2[iu]|extract_|(un)?pack_\d)/.test(name),
 );

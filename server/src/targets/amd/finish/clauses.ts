@@ -3,7 +3,7 @@ import { createInstruction } from '../../../machine/create';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import { clause } from '../isa/control';
 import { type Family, rowOf } from '../isa/row';
-import { isVectorMemory } from '../isa/timing';
+import { isMemory } from '../isa/timing';
 import type { LaidBlock } from './layout';
 
 export const longestClause = 63;
@@ -18,7 +18,7 @@ const descriptorSources: Partial<Record<Family, number>> = { smem: 0, mubuf: 1, 
 export function clauseKeyOf(instruction: MachineInstruction): string | null {
   const row = rowOf(instruction);
   const { family, effect } = row;
-  if ((family !== 'smem' && !isVectorMemory(row)) || effect === 'write' || effect === 'barrier') {
+  if (!isMemory(row) || effect === 'write' || effect === 'barrier') {
     return null;
   }
   const descriptor = instruction.sources[descriptorSources[family] ?? -1] as Operand | undefined;

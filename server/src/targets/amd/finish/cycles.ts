@@ -11,19 +11,13 @@ import type {
 } from '../../../machine/target';
 import { invocationsOf } from '../../../nir/workgroups';
 import { roundUp } from '../../../ops/bits';
-import {
-  type ProgramFacts,
-  scalarRegisters,
-  VECTOR,
-  vectorRegisters,
-  waveSizeOf,
-} from '../hardware';
+import { type ProgramFacts, scalarRegisters, vectorRegisters, waveSizeOf } from '../hardware';
 import { endProgram, wait, type WaitCounts, waitForStores } from '../isa/control';
 import { rowOf, specialNames } from '../isa/row';
 import { Clock, issuesPerInstruction, memoryCycles, timingOf, Unit } from '../isa/timing';
 import type { Counter } from '../isa/wave-state';
 import type { LaidBlock } from './layout';
-import { counterOf } from './waits';
+import { counterOf, placeOf } from './waits';
 
 export interface TimedCode {
   readonly blocks: readonly LaidBlock[];
@@ -130,9 +124,9 @@ class Player {
 }
 
 /** Where an operand starts in `readyAt`. */
-function firstPlaceOf({ kind, file, register, bits }: Operand): number {
-  if (kind === 'special') return vectorRegisters + scalarRegisters + bits;
-  return file === VECTOR ? register : vectorRegisters + register;
+function firstPlaceOf(operand: Operand): number {
+  if (operand.kind !== 'special') return placeOf(operand);
+  return vectorRegisters + scalarRegisters + operand.bits;
 }
 
 function wordsOf({ kind, size }: Operand): number {

@@ -30,9 +30,9 @@ export function finish(
   for (const block of program.blocks) {
     const output: MachineInstruction[] = [];
     for (const instruction of block.instructions) {
-      const { operation } = instruction;
-      if (operation === SPILL && instruction.results[0].file === VECTOR) spills++;
-      if (operation === FILL && instruction.results[0].file === VECTOR) fills++;
+      const { operation, results } = instruction;
+      if (operation === SPILL && results[0].file === VECTOR) spills++;
+      if (operation === FILL && results[0].file === VECTOR) fills++;
       const expanded = expandInstruction(instruction, areas);
       if (expanded) output.push(...expanded);
       else output.push(instruction);

@@ -78,12 +78,9 @@ class Accesses {
     }
   }
 
-  get isIdle(): boolean {
-    return this.lastInto[LATEST] <= this.done;
-  }
-
   /** A load that writes the operands need not wait for an earlier one in its own queue. */
   need(operands: readonly Operand[], queue: string | null = null): void {
+    if (this.lastInto[LATEST] <= this.done) return;
     for (const operand of operands) {
       if (operand.kind !== 'register') continue;
       for (let place = placeOf(operand); place < placeOf(operand) + operand.size; place++) {
@@ -126,7 +123,8 @@ class Accesses {
   }
 }
 
-function placeOf({ file, register }: Operand): number {
+/** Numbers the registers of both files in one row, VGPRs first. */
+export function placeOf({ file, register }: Operand): number {
   return file === VECTOR ? register : vectorRegisters + register;
 }
 
@@ -195,21 +193,19 @@ class WaitInserter {
   }
 
   private add(instruction: MachineInstruction): void {
-    const { operation, origin, detail } = instruction;
+    const { operation, results, sources, origin, detail } = instruction;
     if (operation === fence) return this.addFence(detail as FenceDetail, origin);
     const counter = counterOf.get(rowOf(instruction).family);
     const queue = counter ? queueOf(instruction) : null;
     for (const accesses of this.both) {
-      if (accesses.isIdle) continue;
-      accesses.need(instruction.sources);
-      accesses.need(instruction.results, queue);
+      accesses.need(sources);
+      accesses.need(results, queue);
     }
     this.settle(origin);
     this.output.push(instruction);
-    if (!counter) return;
     // Stores to memory have a counter of their own.
-    if (counter === 'vmcnt' && instruction.results.length === 0) this.hasStores = true;
-    else this.accesses[counter].issue(instruction.results[0], queue);
+    if (counter === 'vmcnt' && results.length === 0) this.hasStores = true;
+    else if (counter) this.accesses[counter].issue(results[0], queue);
   }
 
   private addFence({ shared, memory }: FenceDetail, origin: Origin): void {

@@ -83,6 +83,11 @@ export function isVectorMemory({ family }: Pick<Row, 'family'>): boolean {
   return family === 'mubuf' || family === 'flat' || family === 'mimg';
 }
 
+/** Scalar or vector, but not shared memory. */
+export function isMemory(row: Pick<Row, 'family'>): boolean {
+  return row.family === 'smem' || isVectorMemory(row);
+}
+
 /** Two halves of a wave64 issue one after the other, unless the workgroup fills only one. */
 export function issuesPerInstruction(info: ShaderInfo, waveSize: WaveSize): number {
   const isHalfEmpty =

@@ -10,7 +10,7 @@ import type {
 import { clauseKeyOf } from '../finish/clauses';
 import { SCALAR, VECTOR } from '../hardware';
 import type { Row } from '../isa/row';
-import { isVectorMemory, type Timing, timingOf } from '../isa/timing';
+import { isMemory, type Timing, timingOf } from '../isa/timing';
 
 /** A number for each register file. */
 export interface PerFile {
@@ -146,7 +146,7 @@ export class BlockOrder {
       timing: timingOf(row),
       reads: reads.every(isFirstOfItsValue) ? reads : reads.filter(isFirstOfItsValue),
       writes: valuesWritten(table, id),
-      clause: family === 'smem' || isVectorMemory(row) ? clauseKeyOf(table.unpack(id)) : null,
+      clause: isMemory(row) ? clauseKeyOf(table.unpack(id)) : null,
       position,
       obstacles: 0,
       demand: { vector: 0, scalar: 0 },

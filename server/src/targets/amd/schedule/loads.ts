@@ -3,7 +3,7 @@
  * load to below it, and from below the use to above it. Like loads end up side by side.
  */
 import { longestClause } from '../finish/clauses';
-import { isVectorMemory } from '../isa/timing';
+import { isMemory, isVectorMemory } from '../isa/timing';
 import type { BlockOrder, OrderNode, PerFile } from './block-order';
 import { Obstacles } from './obstacles';
 
@@ -15,7 +15,6 @@ interface Reach {
   readonly stopsAt: (node: OrderNode) => boolean;
 }
 
-const isMemory = (node: OrderNode): boolean => node.family === 'smem' || isVectorMemory(node);
 const isVectorLoad = (node: OrderNode): boolean => isVectorMemory(node) && node.writes.length > 0;
 const isLoad = (node: OrderNode): boolean =>
   (isMemory(node) || node.family === 'ds') && node.writes.length > 0 && node.effect !== 'barrier';

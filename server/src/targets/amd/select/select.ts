@@ -172,9 +172,7 @@ function selectInstruction(selection: Selection, instruction: Instruction): read
 
 function selectOpaque(selection: Selection, instruction: Opaque): Word[] {
   const { code } = selection;
-  const sources = instruction.sources
-    .flatMap((source) => selection.wordsOf(source))
-    .filter((word) => !isConstant(word));
+  const sources = selection.wordsOfAll(instruction.sources).filter((word) => !isConstant(word));
   const results = Array.from({ length: wordCount(instruction) }, () =>
     code.newValue(instruction.bitSize === 1 ? 'mask' : 'vector'),
   );

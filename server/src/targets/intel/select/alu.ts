@@ -78,7 +78,7 @@ export function selectIf(selection: Selection, condition: Source): void {
 
 function renamedWords(selection: Selection, alu: AluInstruction): Channel[] {
   const { name } = alu.operation;
-  if (isVector(alu)) return alu.sources.flatMap((source) => selection.wordsOf(source));
+  if (isVector(alu)) return selection.wordsOfAll(alu.sources);
   const words = selection.wordsOf(alu.sources[0]);
   if (renamings.has(name)) return words;
   const modifiers = modifierOperations.get(name);
