@@ -116,6 +116,9 @@ views.pressure.on('datazoom', () => {
 });
 element('reset').addEventListener('click', () => [resetZoom(), drawPressure()]);
 
+// A click leads to the editor, so the chart must not take the focus. VS Code polls a panel's focus,
+// and when it notices late, it makes the panel the active editor again.
+element('pressure').addEventListener('mousedown', (event) => event.preventDefault());
 views.pressure.getZr().on('click', ({ offsetX, offsetY }) => {
   if (!chart || !views.pressure.containPixel('grid', [offsetX, offsetY])) return;
   const wanted = views.pressure.convertFromPixel('grid', [offsetX, offsetY])[0] - 1;

@@ -105,7 +105,11 @@ describe('in VS Code', () => {
     await code.goTo(1, 21);
     await code.page.keyboard.type('0');
     await code.webview.locator('#title', { hasNotText: /11 registers/ }).waitFor();
-    await code.webview.locator('#pressure').click();
+    await code.webview.locator('#pressure').hover();
+    await code.page.mouse.down();
+    const hasFocus = await code.webview.locator('body').evaluate('document.hasFocus()');
+    await code.page.mouse.up();
+    assert.equal(hasFocus, false);
     await code.cursorAt('(?:[2-9]|\\d\\d)').waitFor();
     await revert();
     await code.command('Preferences: Toggle between Light/Dark Themes');
