@@ -36,30 +36,28 @@ interface Needs {
  */
 export function findNeeded({ blocks }: NirFunction, valueCount: number): Needs {
   const needed = new Uint8Array(valueCount);
-  const passedOver = new Uint8Array(valueCount);
   const suspects: Block[] = [];
   const late: Instruction[] = [];
-  const need = (value: Instruction): void => {
-    if (!needed[value.id] && passedOver[value.id]) late.push(value);
-    needed[value.id] = 1;
+  const needLate = ({ sources }: Instruction, reached: Block): void => {
+    for (const { value } of sources) {
+      if (!needed[value.id] && value.block!.index >= reached.index) late.push(value);
+      needed[value.id] = 1;
+    }
   };
-  for (const block of blocks.toReversed()) {
+  for (let index = blocks.length - 1; index >= 0; index--) {
+    const block = blocks[index];
     const branch = ifAfter(block);
-    if (branch) need(branch.condition.value);
+    if (branch) needed[branch.condition.value.id] = 1;
     const { instructions } = block;
     for (let position = instructions.length - 1; position >= 0; position--) {
       const user = instructions[position];
       if (needed[user.id] || hasEffect(user)) {
         needed[user.id] = 1;
-        for (const source of user.sources) need(source.value);
-      } else {
-        passedOver[user.id] = 1;
-        if (suspects.at(-1) !== block) suspects.push(block);
-      }
+        if (user.kind === 'phi') needLate(user, block);
+        else for (const source of user.sources) needed[source.value.id] = 1;
+      } else if (suspects.at(-1) !== block) suspects.push(block);
     }
-    for (let user = late.pop(); user; user = late.pop()) {
-      for (const source of user.sources) need(source.value);
-    }
+    for (let user = late.pop(); user; user = late.pop()) needLate(user, block);
   }
   return { needed, suspects };
 }

@@ -2,7 +2,8 @@
 import { dequal } from 'dequal/lite';
 import { enlarged, IntList } from '../../base/int-list';
 import { countInstructions, sameComponents } from '../../nir/queries';
-import type { Instruction, Shader } from '../../nir/shader';
+import type { Instruction, Shader, Source } from '../../nir/shader';
+import { maxComponents } from '../../ops/operation';
 
 const EMPTY = -1;
 
@@ -20,7 +21,7 @@ export class ValueTable {
     const count = countInstructions(shader.entry.blocks);
     this.hashes = new IntList(count);
     this.slots = new Int32Array(2 << Math.ceil(Math.log2(count + 1))).fill(EMPTY);
-    this.aliases = new Int32Array(shader.valueCount);
+    this.aliases = new Int32Array(shader.valueCount + (count >> 1));
   }
 
   /** An instruction that equals no earlier one starts a new set. */
@@ -60,14 +61,19 @@ export class ValueTable {
 
   private hash(instruction: Instruction): number {
     const { sources } = instruction;
-    const commutes = instruction.kind === 'alu' && instruction.operation.commutative;
-    let hash = mix(hashDetail(instruction) + instruction.bitSize + 128 * instruction.components);
-    for (let position = 0; position < sources.length; position++) {
-      const { value, swizzle } = sources[position];
-      const place = commutes && position === 1 ? 0 : position;
-      hash = (hash + mix((this.numberOf(value) * 16 + swizzle[0]) * 8 + place)) | 0;
+    let hash = hashDetail(instruction) + instruction.bitSize + 128 * instruction.components;
+    let position = 0;
+    if (instruction.kind === 'alu' && instruction.operation.commutative) {
+      const first = this.keyOf(sources[position++]);
+      const second = this.keyOf(sources[position++]);
+      hash = mix(mix(hash, Math.min(first, second)), Math.max(first, second));
     }
-    return hash;
+    while (position < sources.length) hash = mix(hash, this.keyOf(sources[position++]));
+    return mix(hash, 0);
+  }
+
+  private keyOf({ value, swizzle }: Source): number {
+    return this.numberOf(value) * maxComponents + swizzle[0];
   }
 
   private equal(first: Instruction, second: Instruction): boolean {
@@ -109,29 +115,29 @@ function sameDetail(first: Instruction, second: Instruction): boolean {
 
 function hashDetail(instruction: Instruction): number {
   switch (instruction.kind) {
+    case 'alu':
+      return instruction.operation.number << 12;
     case 'constant': {
       let hash = 0;
-      for (const bits of instruction.detail) {
-        hash = mix(hash + (typeof bits === 'bigint' ? Number(bits % 0xfffffffbn) : bits));
+      for (let component = 0; component < instruction.components; component++) {
+        const bits = instruction.detail[component];
+        hash = mix(hash, typeof bits === 'bigint' ? Number(bits % 0xfffffffbn) : bits);
       }
       return hash;
     }
-    case 'alu':
-      return instruction.operation.number << 12;
     case 'intrinsic': {
       const { base = 0, component = 0 } = instruction.detail;
-      return (instruction.operation.number << 12) + mix(4 * Number(base) + Number(component));
+      return mix(instruction.operation.number << 20, 4 * Number(base) + Number(component));
     }
     case 'texture':
-      return mix(instruction.detail.texture);
+      return mix(0, instruction.detail.texture);
     default:
       return 0;
   }
 }
 
-/** Two rounds, because hashes of neighbouring ids are summed, and after one their low bits cancel. */
-function mix(word: number): number {
-  const once = Math.imul(word ^ (word >>> 16), 0x85ebca6b);
-  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
-  return twice ^ (twice >>> 16);
+/** The shift brings the well-mixed high bits of the product down to those that choose a slot. */
+function mix(hash: number, word: number): number {
+  const product = Math.imul(hash ^ word, 0x85ebca6b);
+  return product ^ (product >>> 15);
 }

@@ -7,51 +7,33 @@ import type { AluInstruction, Instruction, Shader, ShaderInfo, Source } from '..
 import { upperBound } from '../../../nir/upper-bound';
 import { aluOperations } from '../../../ops/alu';
 import { floatToBits, integerToBits } from '../../../ops/bits';
-import type { AluOperation, Bits, BitSize } from '../../../ops/operation';
+import type { Bits, BitSize } from '../../../ops/operation';
 import { type Visitor, walk } from '../../walk';
+import { marksOfOperand, marksWanted } from './marks';
 import type { AlgebraRule, Expression, Known, OperationPattern } from './rule';
 
 interface TableRow {
   readonly rule: AlgebraRule;
-  /** The marks that its pattern asks of an instruction's operands. */
-  readonly marks: number;
+  /** The marks that its pattern asks of each operand. */
+  readonly first: number;
+  readonly second: number;
+  readonly third: number;
 }
 
 /** By the number of the operation that a rule's pattern starts with. */
 export type RuleTable = readonly (readonly TableRow[])[];
 
-/**
- * Most rules fail at the first look, because no operand is the constant or the operation that they want.
- * So each of those has a bit, its mark, and one comparison turns such a rule away. Operations share the bits.
- */
-const CONSTANT_MARK = 1;
-const ZERO_MARK = 2;
-const markOf = ({ number }: AluOperation): number => 4 << (number % 28);
-
-function markWantedBy(operand: Expression): number {
-  if (operand.kind === 'operation') return markOf(operand.operation);
-  if (operand.kind === 'literal') return Object.is(operand.value, 0) ? ZERO_MARK : CONSTANT_MARK;
-  return operand.kind === 'variable' && operand.constant ? CONSTANT_MARK : 0;
-}
-
-function marksOfOperands({ sources }: Instruction): number {
-  let marks = 0;
-  for (const { value, swizzle } of sources) {
-    if (value.kind === 'alu') marks |= markOf(value.operation);
-    else if (value.kind === 'constant') {
-      marks |= value.detail[swizzle[0]] ? CONSTANT_MARK : CONSTANT_MARK | ZERO_MARK;
-    }
-  }
-  return marks;
-}
+/** Bits for the orders in which an instruction's first two operands may match. */
+const AS_WRITTEN = 1;
+const SWAPPED = 2;
 
 /** An earlier rule is tried first. */
 export function ruleTable(rules: readonly AlgebraRule[]): RuleTable {
   const table = Array.from(aluOperations, (): TableRow[] => []);
   for (const rule of rules) {
     const { operation, operands } = rule.pattern;
-    const marks = operands.reduce((all, operand) => all | markWantedBy(operand), 0);
-    table[operation.number].push({ rule, marks });
+    const [first, second, third] = [0, 1, 2].map((position) => marksWanted(operands, position));
+    table[operation.number].push({ rule, first, second, third });
   }
   return table;
 }
@@ -70,9 +52,16 @@ export function ruleVisitor(
   const isAllowed = (added: Instruction): boolean => added.kind !== 'alu' || mayEmit(added);
   const rewrite: Rewriter = (alu, builder) => {
     if (alu.kind !== 'alu' || table[alu.operation.number].length === 0) return undefined;
-    const absent = ~marksOfOperands(alu);
-    for (const { rule, marks } of table[alu.operation.number]) {
-      if (marks & absent || !matcher.matches(rule, alu)) continue;
+    const { operation, sources } = alu;
+    const firstLacks = ~marksOfOperand(sources, 0);
+    const secondLacks = ~marksOfOperand(sources, 1);
+    const thirdLacks = ~marksOfOperand(sources, 2);
+    const allowed = operation.commutative ? AS_WRITTEN | SWAPPED : AS_WRITTEN;
+    for (const { rule, first, second, third } of table[operation.number]) {
+      const fitting =
+        ((first & firstLacks) | (second & secondLacks) ? 0 : AS_WRITTEN) |
+        ((first & secondLacks) | (second & firstLacks) ? 0 : SWAPPED & allowed);
+      if (fitting === 0 || third & thirdLacks || !matcher.matches(rule, alu, fitting)) continue;
       const result = matcher.replace(rule, alu, builder);
       if (builder.emitted.every(isAllowed)) return matcher.handOverUses(alu, result);
       builder.take();
@@ -99,10 +88,15 @@ class Matcher {
 
   constructor(private readonly shader: Shader) {}
 
-  matches({ pattern, orders, isExact, condition }: AlgebraRule, alu: AluInstruction): boolean {
+  matches(
+    { pattern, orders, isExact, condition }: AlgebraRule,
+    alu: AluInstruction,
+    fitting: number,
+  ): boolean {
     if (!isExact && alu.exact) return false;
     this.isExactRule = isExact;
     for (this.order = 0; this.order < orders; this.order++) {
+      if (!(fitting & (this.order & pattern.swapBit ? SWAPPED : AS_WRITTEN))) continue;
       const { bound } = this;
       bound[0] = bound[1] = bound[2] = bound[3] = bound[4] = bound[5] = null;
       this.hasExactPart = alu.exact;
