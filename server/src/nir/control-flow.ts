@@ -116,6 +116,14 @@ export function linkBlocks(owner: NirFunction): void {
   owner.blocks = blocks;
 }
 
+/** The same, after blocks have taken over the code of others, and with it their places in phis. */
+export function linkMergedBlocks(owner: NirFunction, heirs: ReadonlyMap<Block, Block>): void {
+  linkBlocks(owner);
+  for (const phi of allPhisOf(owner)) {
+    phi.detail = phi.detail.map((from) => heirs.get(from) ?? from);
+  }
+}
+
 function inLoop(
   outer: LoopAround,
   loop: Loop,

@@ -7,14 +7,19 @@ import type { AluOperation, Bits } from '../../ops/operation';
 
 /** Every source must be a constant or undefined. */
 export function fold(alu: AluInstruction, builder: Builder): Source {
-  const components = [evaluateComponent(alu, 0)];
-  while (components.length < alu.components) {
-    components.push(evaluateComponent(alu, components.length));
-  }
-  return builder.constant(components, alu.bitSize);
+  return builder.constant(evaluate(alu, alu.sources), alu.bitSize);
 }
 
-function evaluateComponent({ operation, sources }: AluInstruction, component: number): Bits {
+/** The components that an instruction would give with these sources. */
+export function evaluate({ operation, components }: AluInstruction, sources: Source[]): Bits[] {
+  const values = [evaluateComponent(operation, sources, 0)];
+  while (values.length < components) {
+    values.push(evaluateComponent(operation, sources, values.length));
+  }
+  return values;
+}
+
+function evaluateComponent(operation: AluOperation, sources: Source[], component: number): Bits {
   const inputs: Bits[] = [];
   for (let position = 0; position < sources.length; position++) {
     const { value, swizzle } = sources[position];

@@ -1,5 +1,5 @@
 /** Runs both arms of a small if, and chooses between their results. */
-import { allPhisOf, firstBlock, linkBlocks, phisOf } from '../../nir/control-flow';
+import { firstBlock, linkMergedBlocks, phisOf } from '../../nir/control-flow';
 import { Builder } from '../../nir/edit/builder';
 import {
   applyReplacements,
@@ -66,10 +66,7 @@ class Flattening {
     const { entry } = this.shader;
     this.flattenList(entry.body);
     if (this.heirs.size === 0) return false;
-    linkBlocks(entry);
-    for (const phi of allPhisOf(entry)) {
-      phi.detail = phi.detail.map((from) => this.heirs.get(from) ?? from);
-    }
+    linkMergedBlocks(entry, this.heirs);
     applyReplacements(entry);
     return true;
   }

@@ -28,7 +28,7 @@ export const optimize: Switch = {
   onByDefault: false,
 };
 
-/** Before algebra, some of whose rules ask whether a value has one reader. */
+/** Runs once before algebra, some of whose rules ask whether a value has one reader. */
 const numberValues = inOneWalk(propagateCopies, foldAlongBranches, mergeCommonSubexpressions);
 const simplifyValues = inOneWalk(
   propagateCopies,
@@ -40,19 +40,23 @@ const simplifyValues = inOneWalk(
 const beforeAlgebra = [removeTrivialPhis, simplifyBranches, moveConstantArrays, splitArrays];
 const afterAlgebra = [flattenIfs, forwardStores, removeDeadLoops, unrollLoops];
 
-/** Each round unrolls one level of loops. */
+/**
+ * Each round unrolls one level of loops. Most ifs are small enough to flatten before algebra too, which
+ * saves them a round.
+ */
 const mainLoop: PassGroup = {
   rounds: 16,
   untilStable: [
     numberValues,
     ...beforeAlgebra,
     removeDeadCode,
+    flattenIfs,
     simplifyValues,
     removeDeadCode,
     ...afterAlgebra,
   ],
   repeatedAfter: new Map([
-    [numberValues, [unrollLoops]],
+    [numberValues, []],
     [simplifyValues, [...beforeAlgebra, ...afterAlgebra]],
   ]),
 };

@@ -62,7 +62,7 @@ export function countTrips(subject: LoopInShader, most: number): Trips | null {
   }
   const exits = exitsOf(loop);
   const counters = new Counters(subject);
-  if (!exits.some(({ branch }) => counters.maySettle(branch.condition))) return null;
+  if (!exits.some(({ branch }) => counters.maySettle(branch.condition, most))) return null;
   const neverTaken = new Set(exits.map(({ branch }) => branch));
   for (let count = 0; count <= most; count++) {
     for (const exit of exits) {
@@ -172,15 +172,24 @@ class Counters {
     );
   }
 
-  /** Whether a condition can be known in some trip, so that it pays to work through them. */
-  maySettle({ value }: Source, depth = 0): boolean {
+  /** Whether a condition can be known in one of so many trips, so that it pays to work through them. */
+  maySettle({ value }: Source, trips: number, depth = 0): boolean {
     if (this.known.has(value)) return true;
     if (value.kind !== 'alu' || depth === deepestCondition) return false;
     const { operation, sources } = value;
-    if (isLogic(operation.name)) return sources.some((source) => this.maySettle(source, depth + 1));
-    const isCounted = this.known.has(sources[0].value) || this.leastValues.has(sources[0].value);
+    if (isLogic(operation.name)) {
+      return sources.some((source) => this.maySettle(source, trips, depth + 1));
+    }
+    const counter = sources[0].value;
+    if (
+      !isOrdering(operation.name) ||
+      !(this.known.has(counter) || this.leastValues.has(counter))
+    ) {
+      return false;
+    }
+    const limit = this.limitOf(value) ?? ALL_ONES;
     return (
-      isCounted && isOrdering(operation.name) && (this.limitOf(value) ?? ALL_ONES) !== ALL_ONES
+      limit !== ALL_ONES && (operation.name[0] !== 'u' || this.mostAfter(counter, trips) >= limit)
     );
   }
 
@@ -223,6 +232,12 @@ class Counters {
       isAlu(value, 'imul') ||
       (isAlu(value, 'ishl') && varying[0] === value.sources[0]);
     return isLinear && varying.length === 1 && this.risesEvenly(varying[0]);
+  }
+
+  /** How far a counter that rises evenly is known to get, as an unsigned number. */
+  private mostAfter(counter: Instruction, trips: number): number {
+    const step = counter.kind === 'phi' ? this.stepOf(counter) : 0;
+    return step > 0 ? Number(this.values.get(counter) ?? 0) + trips * step : Infinity;
   }
 
   /** Edge 0 enters the loop, and edge 1 repeats it. */
