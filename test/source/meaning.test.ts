@@ -37,6 +37,48 @@ const cases = {
     [0, 1, 10, 11],
     'void split(inout uint n, out uint low) { low = n & 1; n >>= 1; }',
   ],
+  'a variable that one arm changes, and the other reads': [
+    'uint y = 5; if (x > 1) y = 7; else r = y; r = 10 * r + y;',
+    [55, 55, 7, 7],
+  ],
+  'a variable that a loop changes after reading it': [
+    'uint y = 1; for (uint k = 0; k < x; k++) { r += y; y = 10; }',
+    [0, 1, 11, 21],
+  ],
+  'a variable that a loop changes after its exit': [
+    'uint y = 9; while (x-- > 0) y = x + 20; r = y;',
+    [9, 20, 20, 20],
+  ],
+  'a variable that changes after an early return': [
+    'uint y = 1; change(y, x); r = y;',
+    [1, 1, 4, 4],
+    'void change(inout uint y, uint x) { if (x < 2) return; y = 4; }',
+  ],
+  'a loop that runs on past the array which it indexes': [
+    'uint a[2] = uint[](3, 4); for (uint k = 0; k < x + 1; k++) r = 10 * r + (k < 2 ? a[k] : k);',
+    [3, 34, 342, 3423],
+  ],
+  'an unrolled loop whose exits leave different values': [
+    'for (uint k = 0; k < 9; k++) { r += x; if (k == 2) break; r *= 2; }',
+    [0, 7, 14, 21],
+  ],
+  'values that change places in each trip of an unrolled loop': [
+    'uint a = x, b = 7; for (int k = 0; k < 3; k++) { uint t = a; a = b; b = t; } r = 10 * a + b;',
+    [70, 71, 72, 73],
+  ],
+  'an unrolled loop around one that stays, and another after it': [
+    `for (uint k = 1; k < 3; k++) { for (uint j = 0; j < x; j++) r += k; if (x > 1) r += ins[k]; }
+     for (uint k = 0; k < 2; k++) r = 2 * r + k;`,
+    [1, 13, 37, 49],
+  ],
+  'bit fields of a computed length': [
+    'r = bitfieldExtract(0xabcdef12u, int(x & 1) * 4, x == 2 ? 32 : 4 * int(x));',
+    [0, 1, 0xabcdef12, 0xef1],
+  ],
+  'signed bit fields of a computed length': [
+    'r = uint(bitfieldExtract(0x7bcdef12, int(x & 1) * 4, x == 2 ? 32 : 4 * int(x)));',
+    [0, 1, 0x7bcdef12, 0xfffffef1],
+  ],
   'a side effect after &&': ['if (x > 1 && ++r > 0) r += 4;', [0, 0, 5, 5]],
   'a global variable': [
     'add(x); add(2); r = total;',
@@ -157,6 +199,11 @@ describe('GLSL gives the right words for', () => {
   });
 });
 
+it('a variable that holds a constant chooses the arm that is read', () => {
+  const text = kernel('uint mode = 3; if (mode > 2) outs[i] = 1; else outs[i] = ins[i];');
+  assert.equal(open(text)[0].build(null).shader.entry.blocks.length, 1);
+});
+
 it('an array can be as long as a workgroup whose size is specialised', () => {
   const text = kernel(
     'row[i] = i; barrier(); outs[i] = row[row.length() - 1 - i];',
@@ -167,6 +214,25 @@ it('an array can be as long as a workgroup whose size is specialised', () => {
 
 describe('SPIR-V as other compilers write it', () => {
   const wordsOf = (...parts) => wordsWritten(open(assembleKernel(...parts), 'a.spv')[0], 4);
+
+  it('has a global variable with an initialiser, which a loop is the first to use', () => {
+    const globals = '%privatePointer = TypePointer 6 %uint; %total = Variable %privatePointer 6 %1';
+    const body = `Branch %loop; %loop = Label
+      %result = Load %uint %total; %twice = IMul %uint %result %2; Store %total %twice
+      %done = UGreaterThan %bool %twice %i; LoopMerge %end %loop 0; BranchConditional %done %end %loop
+      %end = Label`;
+    assert.deepEqual(wordsOf(body, { globals }), [1, 1, 2, 2]);
+  });
+
+  it('computes a result on the way out of a loop that is unrolled', () => {
+    const body = `Branch %loop; %loop = Label
+      %k = Phi %uint %0 %start %next %again; %sum = Phi %uint %i %start %more %again
+      %done = IEqual %bool %k %2; LoopMerge %end %again 0; BranchConditional %done %leave %again
+      %leave = Label; %last = IMul %uint %sum %2; Branch %end
+      %again = Label; %more = IAdd %uint %sum %10; %next = IAdd %uint %k %1; Branch %loop
+      %end = Label; %result = Phi %uint %last %leave`;
+    assert.deepEqual(wordsOf(body), [40, 42, 44, 46]);
+  });
 
   it('has phis that exchange their values in a loop of one block', () => {
     const body = `Branch %loop; %loop = Label

@@ -254,8 +254,7 @@ class Call {
     const readPart = (end: number, emit: () => void): ControlNode[] =>
       structure.collectRegion((exit) => this.leavingBy(end, exit, emit));
     let body: ControlNode[] = [];
-    structure.loopDepth++;
-    this.leavingBy(merge, undefined, () => {
+    const readParts = (): void => {
       body = readPart(continueTarget, () =>
         this.walk(this.readBlock(header, continueTarget), continueTarget),
       );
@@ -270,8 +269,8 @@ class Call {
         body,
         readPart(header.label, () => this.walk(continueTarget, header.label)),
       );
-    });
-    structure.loopDepth--;
+    };
+    structure.inLoop(() => this.leavingBy(merge, undefined, readParts));
     structure.add(createLoop(body, origin, loopHints[control & 3]));
     return this.ifReached(merge);
   }

@@ -14,6 +14,7 @@ import type { NamedVariable, VariableKind } from '../../nir/source-notes';
 import { bytesOf, fixedOffset } from '../../nir/variables/layout';
 import { componentAt, requiredWidth, splitAtVector, withComponent } from './pointers';
 import type { Reader } from './reader';
+import type { Stretch } from './stretch';
 import { isList, type List, type Type } from './types';
 import type { Pointer } from './values';
 import { plusIndex, type Step, type Storage } from './values';
@@ -21,10 +22,17 @@ import { plusIndex, type Step, type Storage } from './values';
 /** No target has more scratch memory for an invocation. */
 const mostScratchBytes = 2 ** 19;
 
+/** A register, with what was last stored to it and where. */
+interface Cell {
+  readonly register: IntrinsicInstruction;
+  value: Source | null;
+  storedIn: Stretch | null;
+}
+
 export class LocalStorage implements Storage {
   lastStore = SHADER_START;
   /** Both by the indices that lead to them. */
-  private readonly registers = new Map<string, IntrinsicInstruction>();
+  private readonly cells = new Map<string, Cell>();
   private arrays: Map<string, ArrayExtent> | null = null;
   private variable: NamedVariable | null = null;
 
@@ -47,7 +55,12 @@ export class LocalStorage implements Storage {
     this.noteVariable();
     const split = splitAtVector(pointer);
     if (split) return componentAt(read, this.load(split[0]), split[1]);
-    if (!this.isInMemory(pointer)) return loadRegister(read.builder, this.registerOf(pointer));
+    if (!this.isInMemory(pointer)) {
+      const { register, value, storedIn } = this.cellOf(pointer);
+      return value && storedIn?.reaches(read.stretch)
+        ? value
+        : loadRegister(read.builder, register);
+    }
     const [offset, indices] = this.placeOf(pointer);
     return read.intrinsic('load_scratch', [offset], indices, requiredWidth(read, pointer.type));
   }
@@ -70,13 +83,16 @@ export class LocalStorage implements Storage {
   /** Whether the shader has stored anything there. */
   isWritten(pointer: Pointer): boolean {
     const key = this.keyOf(pointer.path);
-    return this.registers.has(key) || this.arrays?.has(key) === true;
+    return this.cells.has(key) || this.arrays?.has(key) === true;
   }
 
   private storeVector(pointer: Pointer, value: Source, wrmask: number): void {
     const { read } = this;
     if (!this.isInMemory(pointer)) {
-      return storeRegister(read.builder, this.registerOf(pointer), value);
+      const cell = this.cellOf(pointer);
+      cell.value = value;
+      cell.storedIn = read.stretch;
+      return storeRegister(read.builder, cell.register, value);
     }
     const [offset, indices] = this.placeOf(pointer);
     if (wrmask !== 0) {
@@ -103,16 +119,16 @@ export class LocalStorage implements Storage {
     return key;
   }
 
-  private registerOf({ path, type }: Pointer): IntrinsicInstruction {
+  private cellOf({ path, type }: Pointer): Cell {
     const { read } = this;
     const key = this.keyOf(path);
-    let register = this.registers.get(key);
-    if (!register) {
-      register = read.declare(requiredWidth(read, type), read.builder.origin);
-      this.registers.set(key, register);
+    let cell = this.cells.get(key);
+    if (!cell) {
+      const register = read.declare(requiredWidth(read, type), read.builder.origin);
+      this.cells.set(key, (cell = { register, value: null, storedIn: null }));
       if (this.variable) read.notes.holders.set(register, this.variable);
     }
-    return register;
+    return cell;
   }
 
   private placeOf({ path, type }: Pointer): [offset: Source, indices: Indices] {
@@ -140,7 +156,7 @@ export class LocalStorage implements Storage {
     if (!this.name || this.variable) return;
     const { read, name, kind, declaration } = this;
     this.variable = read.addVariable(name, kind, declaration ?? read.builder.origin);
-    for (const register of this.registers.values()) read.notes.holders.set(register, this.variable);
+    for (const { register } of this.cells.values()) read.notes.holders.set(register, this.variable);
     for (const array of this.arrays?.values() ?? []) this.noteArray(array);
   }
 

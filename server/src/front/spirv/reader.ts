@@ -23,6 +23,7 @@ import type { AluOperation, BitSize } from '../../ops/operation';
 import type { DebugPlace } from './binary';
 import type { SpirvModule } from './module';
 import { Resources } from './resources';
+import { Stretch } from './stretch';
 import { type Numeric, type Type } from './types';
 import { isSource, type Value } from './values';
 
@@ -46,6 +47,9 @@ export class Reader {
   locals = this.globals;
   /** The origin of that call. */
   call = NO_ORIGIN;
+  private readonly wholeShader = new Stretch(null);
+  /** Where reading has got to. */
+  stretch = this.wholeShader;
   /** What runs before the entry point's own code: constants, and the first values of global variables. */
   readonly prologue: Instruction[] = [];
   /** What runs after it, to store the outputs. */
@@ -104,11 +108,11 @@ export class Reader {
 
   /** Emits before the entry point's own code, wherever reading has got to. */
   inPrologue<Result>(emit: () => Result): Result {
-    const { builder } = this;
+    const { builder, stretch } = this;
     const { emitted, origin } = builder;
-    builder.emitted = this.prologue;
+    [builder.emitted, this.stretch] = [this.prologue, this.wholeShader];
     const result = emit();
-    [builder.emitted, builder.origin] = [emitted, origin];
+    [builder.emitted, builder.origin, this.stretch] = [emitted, origin, stretch];
     return result;
   }
 

@@ -7,6 +7,7 @@ import { insertAtEnd } from '../../nir/edit/rewrite';
 import { constantBits } from '../../nir/queries';
 import type { ControlNode, If, Instruction, Loop, Source } from '../../nir/shader';
 import type { Reader } from './reader';
+import { Stretch } from './stretch';
 
 /** The jumps to the end of a function, a switch, an if or a loop's body. */
 export type Exit = Set<Instruction>;
@@ -24,7 +25,7 @@ export class Structure {
   }
 
   /** Gives what `emit` emits as a list of its own. */
-  collect(emit: () => void): ControlNode[] {
+  collect(emit: () => void, stretch = new Stretch(this.read.stretch)): ControlNode[] {
     const { read } = this;
     // Each level takes several frames of the stack.
     if (++this.depth > limits.nesting / 2) {
@@ -32,7 +33,7 @@ export class Structure {
     }
     const [outer, pending] = [this.nodes, read.builder.take()];
     const nodes = (this.nodes = [createBlock(read.builder.origin)]);
-    emit();
+    this.readStretch(stretch, emit);
     this.flush();
     [this.nodes, read.builder.emitted] = [outer, pending];
     this.depth--;
@@ -42,9 +43,20 @@ export class Structure {
   /** The same, for code that may jump to its own end. */
   collectRegion(emit: (exit: Exit) => void): ControlNode[] {
     const exit: Exit = new Set();
-    const nodes = this.collect(() => emit(exit));
-    if (exit.size === 0) return nodes;
+    const stretch = new Stretch(this.read.stretch);
+    const nodes = this.collect(() => emit(exit), stretch);
+    if (exit.size === 0) {
+      stretch.joinOuter();
+      return nodes;
+    }
     return lowerExits(this.read.shader, nodes, (jump) => exit.has(jump), this.read.declare);
+  }
+
+  /** Reads the parts of a loop. */
+  inLoop(emit: () => void): void {
+    this.loopDepth++;
+    this.readStretch(new Stretch(this.read.stretch, true), emit);
+    this.loopDepth--;
   }
 
   addRegion(emit: (exit: Exit) => void): void {
@@ -90,6 +102,13 @@ export class Structure {
     const { builder } = this.read;
     const [thenArm, elseArm] = [this.collect(() => this.addJump(exit)), this.collect(() => {})];
     this.add(createIf(builder.integer(1, 1), thenArm, elseArm, builder.origin));
+  }
+
+  private readStretch(stretch: Stretch, emit: () => void): void {
+    this.read.stretch = stretch;
+    emit();
+    stretch.close();
+    this.read.stretch = stretch.outer!;
   }
 
   private flush(): void {
