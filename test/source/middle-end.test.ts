@@ -49,6 +49,15 @@ const passes = {
       'a loop up to a bounded value': sum(
         `for (uint k = 0; k < min(s, 3u); k++) outs[8 + 4 * i + k] = s;`,
       ),
+      'a loop that can just reach a bounded value': sum(
+        'for (uint k = 4; k < min(s, 68u); k += 2) outs[8 + 70 * i + k] = s;',
+      ),
+      'a loop whose signed bound ends it at once': sum(
+        'for (int k = 0; k < min(int(s), -2); k++) outs[8 + k] = s;',
+      ),
+      'a loop around one that may never end': sum(
+        'for (uint k = 0; k < 2; k++) { if (s == k + 77u && s == 5u) for (;;) outs[9]++; s += 3u; }',
+      ),
       'a long loop with a hint': sum(`[[unroll]] for (int k = 0; k < 129; k++) { ${steps(1)} }`),
       'a costly loop that indexes an array': `uint a[32]; ${sum(`for (int k = 0; k < 32; k++) { if (s > 7u) outs[9] = 1; ${steps(14)} a[k] = s; } s = a[i];`)}`,
     },
@@ -200,14 +209,28 @@ const passes = {
         `${fillTile} uint s = tile[2 * i]; barrier(); outs[i] = s * tile[2 * i + 1];`,
         tile,
       ],
+      'loads around an atomic at an address': [
+        'uint s = outs[8]; atomicAdd(pointer.words[i], 1u); outs[i] = s * outs[9];',
+        pointer,
+      ],
       'shared loads that may be unaligned': [`${fillTile} outs[i] = tile[i] * tile[i + 1];`, tile],
       'coherent loads': ['outs[i] = watched[2 * i] * watched[2 * i + 1];', others],
       'anything on gm107': { body: 'outs[i] = ins[2 * i] * ins[2 * i + 1];', target: 'gm107' },
     },
   },
   'pair-shared': {
-    changes: { 'two words 255 apart': [`${fillTile} outs[i] = tile[i] * tile[i + 255];`, tile] },
+    changes: {
+      'two words 255 apart': [`${fillTile} outs[i] = tile[i] * tile[i + 255];`, tile],
+      'two words around an atomic on a buffer': [
+        `${fillTile} atomicAdd(outs[8], tile[i]); outs[i] = tile[i + 7];`,
+        tile,
+      ],
+    },
     leaves: {
+      'two words around an atomic on shared memory': [
+        `${fillTile} atomicAdd(tile[i * i + 7], tile[i]); outs[i] = tile[i + 7];`,
+        tile,
+      ],
       'two words 257 apart': [`${fillTile} outs[i] = tile[i] * tile[i + 257];`, tile],
       'two words at no constant distance': [`${fillTile} outs[i] = tile[i] * tile[i * i];`, tile],
     },
@@ -321,6 +344,15 @@ describe('ifs that each decide the next', () => {
 
   it('all go, however many there are', () => assert.equal(blocksOf('0'), 1));
   it('all stay when the first is not known', () => assert.equal(blocksOf('ins[i]'), 301));
+});
+
+describe('the counter of a loop with a further exit', () => {
+  it('is a constant in every trip, so that the array which it indexes is split', () => {
+    const loop =
+      '[[unroll]] for (int k = 0; k < 24; k++) { if (s < 5u) break; outs[8 + i] = s = (s >> 1) ^ a[k]; }';
+    const { result } = compileOk(openCase(`${filled(70)} ${sum(loop)}`));
+    assert.equal(result.arrayBytes, 0);
+  });
 });
 
 describe('precise', () => {

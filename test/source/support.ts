@@ -3,6 +3,8 @@ import { compileKeepingState } from '../../server/src/compile/compile';
 import { translateEmbedded } from '../../server/src/host/sources/embedded-glslang';
 import { openSource } from '../../server/src/host/sources/open-source';
 import { machineRunner, nirRunner } from '../../server/src/run/runners';
+import { compareInterpreters } from '../support/compare-interpreters';
+import { isIdle } from '../support/outcomes';
 
 export function open(contents: string | Uint8Array, file = 'test.comp', options = {}) {
   return openSource({ file, bytes: Buffer.from(contents), options });
@@ -66,4 +68,16 @@ export function wordsWritten(shader, count: number, input = {}, targets = ['navi
     assert.deepEqual(machineRunner(read, compilation)(run, 1).ssbo[0], words, target);
   }
   return words;
+}
+
+/** The names of the instructions that match, in a shader that both interpreters agree on. */
+export function selected(pattern, body, declarations = '') {
+  const [shader] = open(kernel(body, declarations));
+  const { compilation } = compileOk(shader);
+  const verdict = compareInterpreters(shader, compilation);
+  assert.equal(verdict.kind, 'same', verdict.difference);
+  assert.ok(!isIdle(verdict.outcome), 'the shader puts out nothing');
+  return compilation.code.instructions
+    .map(({ operation }) => operation.name)
+    .filter((name) => pattern.test(name));
 }

@@ -43,6 +43,8 @@ export interface Capabilities {
   readonly halves?: Halves;
   /** Its selector splits a load or store of any shape itself, unless that counts in slots. */
   readonly splitsAccesses?: boolean;
+  /** A bit field with a sign or a computed length is lowered to `ibfe` or `ubfe`, and not to shifts. */
+  readonly extractsFields?: boolean;
   /** A product that only additions read is fused into each of them, in whatever block. */
   readonly fusesSharedProducts?: boolean;
 }

@@ -53,6 +53,7 @@ function capabilitiesAt(waveSize: WaveSize): Capabilities {
     normalizedCubes: false,
     outputsAtEnd: true,
     splitsAccesses: true,
+    extractsFields: true,
     halves: { pairs: selectsPair, keptBy: keepsHalves },
     subgroups: { size: waveSize, selects: (intrinsic) => selectsInWave(intrinsic, waveSize) },
   };

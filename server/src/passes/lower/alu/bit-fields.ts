@@ -11,8 +11,28 @@ function lowMask({ op, integer }: Emitter, count: Source, like: Source): Source 
   return op('bcsel', op('ult', count, width), op('inot', op('ishl', integer(-1, like), count)), -1);
 }
 
-const extractSigned: Rule = ({ op }, value, offset, count) => {
+/** The hardware's extract wraps its count at 32, so a field of the whole width is a shift instead. */
+function extractInHardware(letter: 'i' | 'u'): Rule {
+  return ({ op }, value, offset, count) => {
+    const field = (): Source => op(`${letter}bfe`, value, offset, count);
+    const shifted = (): Source => op(`${letter}shr`, value, offset);
+    const known = constantOf(count);
+    if (known !== null) return known < 32 ? field() : shifted();
+    return op('bcsel', op('ult', count, 32), field(), shifted());
+  };
+}
+
+const extractUnsigned: Rule = (to, value, offset, count) => {
+  if (constantOf(count) === null && to.extractsField(value)) {
+    return extractInHardware('u')(to, value, offset, count);
+  }
+  return to.op('iand', to.op('ushr', value, offset), lowMask(to, count, value));
+};
+
+const extractSigned: Rule = (to, value, offset, count) => {
+  const { op } = to;
   const width = widthOf(value);
+  if (to.extractsField(value)) return extractInHardware('i')(to, value, offset, count);
   const known = constantOf(count);
   const spare =
     known === null
@@ -103,8 +123,7 @@ export const bitFieldRules: Rules = {
   ...byteRules,
   bitz: testBit('ieq'),
   bitnz: testBit('ine'),
-  ubitfield_extract: (to, a, offset, count) =>
-    to.op('iand', to.op('ushr', a, offset), lowMask(to, count, a)),
+  ubitfield_extract: extractUnsigned,
   ibitfield_extract: extractSigned,
   bitfield_insert(to, base, insert, offset, count) {
     const mask = to.op('ishl', lowMask(to, count, base), offset);

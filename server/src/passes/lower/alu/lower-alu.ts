@@ -62,6 +62,9 @@ class Lowering implements Emitter {
   readonly selects = (name: string, width: BitSize): boolean =>
     selectsAt(name, width, this.capabilities);
 
+  readonly extractsField = (value: Source): boolean =>
+    this.capabilities.extractsFields === true && widthOf(value) === 32;
+
   readonly isExact = (): boolean => this.builder.exact;
 
   lower(alu: AluInstruction): Source {

@@ -12,6 +12,8 @@ export interface Emitter {
   readonly integer: (value: number | bigint, like: Source | BitSize) => Source;
   readonly vector: (scalars: readonly Source[]) => Source;
   readonly selects: (name: string, bitSize: BitSize) => boolean;
+  /** Whether a bit field of this value is left to the hardware's extract. */
+  readonly extractsField: (value: Source) => boolean;
   /** Whether the instruction being lowered forbids a cheaper formula that rounds differently. */
   readonly isExact: () => boolean;
 }

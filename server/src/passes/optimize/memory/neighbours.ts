@@ -8,6 +8,7 @@ import {
   isStore,
   mayChangeMemory,
   mayOverlap,
+  mayShareMemory,
   type Place,
   placeOf,
 } from './places';
@@ -40,7 +41,8 @@ function addGroups(
   const open = new Map<Anchor, Place[]>();
   for (const instruction of instructions) {
     if (!isPlainAccess(instruction) || isShared(instruction)) {
-      if (isPlainAccess(instruction) || mayChangeMemory(instruction)) open.clear();
+      if (isPlainAccess(instruction)) open.clear();
+      else if (mayChangeMemory(instruction)) closeReachedBy(open, instruction);
       continue;
     }
     const { operation, detail } = instruction;
@@ -54,6 +56,14 @@ function addGroups(
     if (!isWanted(place) || table.get(key)?.push(place) !== undefined) continue;
     groups.push([place]);
     table.set(key, groups.at(-1)!);
+  }
+}
+
+/** An atomic stays in its own memory. Whatever order it asks for beyond that is a barrier beside it. */
+function closeReachedBy(open: Map<Anchor, Place[]>, writer: Instruction): void {
+  const space = writer.kind === 'intrinsic' ? writer.operation.memory?.space : undefined;
+  for (const [key, [first]] of open) {
+    if (!space || mayShareMemory(space, first.space)) open.delete(key);
   }
 }
 

@@ -165,9 +165,13 @@ export function isWhole(place: Place): boolean {
 /** An address may lead into any storage buffer. */
 const isDeviceMemory = (space: MemorySpace): boolean => space === 'ssbo' || space === 'global';
 
+export function mayShareMemory(one: MemorySpace, other: MemorySpace): boolean {
+  return one === other || (isDeviceMemory(one) && isDeviceMemory(other));
+}
+
 export function mayOverlap(one: Place, other: Place): boolean {
   if (one.origin === other.origin) return one.start < other.end && other.start < one.end;
-  if (one.space !== other.space) return isDeviceMemory(one.space) && isDeviceMemory(other.space);
+  if (one.space !== other.space) return mayShareMemory(one.space, other.space);
   return one.region === null || other.region === null || one.region === other.region;
 }
 

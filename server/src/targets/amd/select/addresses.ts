@@ -67,8 +67,10 @@ function splitOffset(
     offset += bitsOf(variable);
     variable = ZERO;
   } else if (source) {
+    // What an access to an address has no room for would take a 64-bit sum of its own.
+    const room = space === 'global' ? paths.global.offsetLimit - offset : 2 ** 31;
     const keepsSum = ({ rest, constant: added }: Sum): boolean =>
-      added < 2 ** 31 &&
+      added < room &&
       (source.value.detail === 'nuw' ||
         sumWraps(selection, space, selection.word(rest)) ||
         upperBound(rest, selection.shader.info) < 2 ** 31);

@@ -82,7 +82,7 @@ export class Emitter extends BlockEmitter {
   emit(
     row: Row,
     results: readonly OperandOrValue[],
-    sources: Operand[],
+    sources: readonly OperandOrValue[],
     detail: unknown = null,
     flags = 0,
   ): InstructionId {
@@ -102,7 +102,13 @@ export class Emitter extends BlockEmitter {
   }
 
   /** Emits an instruction with one result. */
-  define(place: Storage, row: Row, sources: Operand[], detail: unknown = null, flags = 0): Word {
+  define(
+    place: Storage,
+    row: Row,
+    sources: readonly OperandOrValue[],
+    detail: unknown = null,
+    flags = 0,
+  ): Word {
     const value = this.newValue(place);
     this.emit(row, [value], sources, detail, flags);
     return value;
@@ -224,8 +230,7 @@ export class Emitter extends BlockEmitter {
   vector(row: Row, sources: readonly VectorSource[], flags = 0): Word {
     const operands = this.vectorSources(row.fields ? this.readingFields(row, sources) : sources);
     if (row.family === 'vopc') return this.define('mask', row, operands);
-    const exchange =
-      row.exchanged && isVectorRegister(operands[0]) && !isVectorRegister(operands[1]);
+    const exchange = row.exchanged && isInVgpr(operands[0]) && !isInVgpr(operands[1]);
     return this.define(
       'vector',
       exchange ? row.exchanged! : row,
@@ -247,11 +252,17 @@ export class Emitter extends BlockEmitter {
    * Sources for the vector unit. The constant bus carries two distinct SGPRs or literals, at most
    * one of them a literal; any more are copied to VGPRs. `taken` is what a lane mask has used.
    */
-  vectorSources(sources: readonly VectorSource[], taken = 0): Operand[] {
-    const operands = new Array<Operand>(sources.length);
+  vectorSources(sources: readonly VectorSource[], taken = 0): OperandOrValue[] {
+    const operands = new Array<OperandOrValue>(sources.length);
     const onBus: Operand[] = [];
     for (let position = 0; position < sources.length; position++) {
-      operands[position] = this.vectorSource(sources[position], onBus, taken);
+      const source = sources[position];
+      const word = typeof source === 'number' ? source : source.word;
+      const isPlain = word === source || isUnmodified(source as Modified);
+      operands[position] =
+        isPlain && this.isVector(word)
+          ? (word as ValueId)
+          : this.vectorSource(source, onBus, taken);
     }
     return operands;
   }
@@ -331,6 +342,15 @@ export class Emitter extends BlockEmitter {
   private asOperand(source: Word | Operand): Operand {
     return typeof source === 'number' ? this.operand(source) : source;
   }
+}
+
+/** Of what `vectorSources` gives, where a bare value is always a VGPR. */
+function isInVgpr(operand: OperandOrValue): boolean {
+  return typeof operand === 'number' || isVectorRegister(operand);
+}
+
+function isUnmodified({ high, modifiers }: Modified): boolean {
+  return high === undefined && modifiers === 0;
 }
 
 function needsLiteral(word: Word): boolean {

@@ -12,6 +12,7 @@ export interface IfShape {
   /** For each arm, whether lanes can get to its end. */
   readonly completes: readonly [boolean, boolean];
   readonly slots: readonly Slot[];
+  readonly hasElse: boolean;
 }
 
 /** The caller emits each arm, and says how it ended. `close` gives the joined words. */
@@ -116,7 +117,8 @@ function openMaskedIf(flow: Flow, shape: IfShape, condition: Word): OpenIf {
       if (breaks && thenCompletes) stayed = code.mask(masks.move, code.exec());
       if (breaks) code.changeExec(masks.move, saved);
       else code.changeExec(masks.andNot, saved, code.exec());
-      enterArm(thenCompletes || !elseCompletes);
+      // An arm with no code and no copies for phis has nothing to skip.
+      enterArm((thenCompletes || !elseCompletes) && (shape.hasElse || shape.slots.length > 0));
     },
     close(ending) {
       leaveArm(ending, 1);

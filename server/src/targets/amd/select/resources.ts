@@ -86,7 +86,13 @@ function forEachDistinct(
     [],
   );
   const first = code.uniform(word);
-  const shape = { masked: true, breaks: true, completes: [false, true] as const, slots: [] };
+  const shape = {
+    masked: true,
+    breaks: true,
+    completes: [false, true] as const,
+    slots: [],
+    hasElse: false,
+  };
   const branch = openIf(flow, shape, code.compare('ieq', first, word));
   const results = serve(first).map((result) =>
     isConstant(result) ? result : code.placed('vector', result),

@@ -92,6 +92,7 @@ function selectIf(selection: Selection, node: If, loop?: OpenLoop): Ending {
     breaks: structure.leaves.has(node),
     completes: [structure.completes(thenArm), structure.completes(elseArm)] as const,
     slots: slotsOf(selection, structure.blockAfter(node)),
+    hasElse: elseArm.length > 1 || firstBlock(elseArm).instructions.length > 0,
   };
   const branch = openIf(flow, shape, selection.word(node.condition));
   branch.enterElse(selectPath(selection, thenArm, loop));

@@ -89,7 +89,7 @@ export class Selection extends SelectedWords<Word> {
     const { uses, readComponents } = this;
     const noteRead = ({ value, swizzle }: Source): void => {
       uses[value.id]++;
-      for (const component of swizzle) readComponents[value.id] |= 1 << component;
+      for (let at = 0; at < swizzle.length; at++) readComponents[value.id] |= 1 << swizzle[at];
     };
     // Only the phis that close loops are vectors, and they need no more than their own readers do.
     const vectorPhis: Instruction[] = [];
