@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { isLookup } from '../../server/src/nir/queries';
+import { removeDeadCode } from '../../server/src/passes/optimize/dead-code';
 import { untilStable } from '../../server/src/passes/pass';
 import { runPasses } from '../../server/src/passes/run-passes';
 import { shaderFrom } from '../support/nir';
@@ -17,10 +19,20 @@ describe('a list of passes', () => {
   const plain = '32x2 %in = @load_input (0) (base=0)';
 
   it('skips a pass whose kind of instruction does not occur, but gives it its turn', () => {
-    const steps = (pass) => [pass('lookups', false, 'texture')];
+    const steps = (pass) => [pass('lookups', false, isLookup)];
     assert.deepEqual(turnsOf(plain, steps), ['', 'lookups']);
     const lookup = '32x4 %texel = tex %in (coord), 0 (texture), 0 (sampler)';
     assert.deepEqual(turnsOf(`${plain}\n${lookup}`, steps), ['lookups', 'lookups']);
+  });
+
+  it('skips such a pass once the last of those instructions has been removed', () => {
+    const lookup = '32x4 %texel = tex %in (coord), 0 (texture), 0 (sampler)';
+    const steps = (pass) => [
+      pass('before', false, isLookup),
+      removeDeadCode,
+      pass('after', false, isLookup),
+    ];
+    assert.equal(turnsOf(`${plain}\n${lookup}`, steps)[0], 'before');
   });
 
   it('runs an idle pass again only after a change', () => {

@@ -1,20 +1,6 @@
 /** Vectors stay whole in memory and between lanes, where their alignment and size allow it. */
 import assert from 'node:assert/strict';
-import { compareInterpreters } from '../support/compare-interpreters';
-import { isIdle } from '../support/outcomes';
-import { compileOk, kernel, open } from './support';
-
-/** The names of the instructions that match, in a shader that both interpreters agree on. */
-function selected(pattern, body, declarations = '') {
-  const [shader] = open(kernel(body, declarations));
-  const { compilation } = compileOk(shader);
-  const verdict = compareInterpreters(shader, compilation);
-  assert.equal(verdict.kind, 'same', verdict.difference);
-  assert.ok(!isIdle(verdict.outcome), 'the shader puts out nothing');
-  return compilation.code.instructions
-    .map(({ operation }) => operation.name)
-    .filter((name) => pattern.test(name));
-}
+import { selected } from './support';
 
 describe('a vector in memory', () => {
   const total = 'outs[i] = uint(h.x) + 3u * uint(h.y);';
@@ -52,6 +38,27 @@ describe('a vector in memory', () => {
     const body = `first = 5; barrier(); outs[i] = first; ${exchange}`;
     const reads = selected(/^ds_read/, body, 'shared uint first; shared uvec4 tile[4];');
     assert.deepEqual(reads, Array(5).fill('ds_read_b32'));
+  });
+});
+
+describe('an array of vectors of halves', () => {
+  const bodyWith = (afterwards) => `u16vec2 sums[8];
+    for (int k = 0; k < 8; k++) sums[k] = unpackUint2x16(ins[8 * i + k]);
+    for (uint n = ins[i] | 64u; n > 9u; n >>= 1) for (int k = 0; k < 8; k++) sums[k] *= sums[k];
+    ${afterwards}`;
+  const stored = 'for (int k = 0; k < 8; k++) outs[8 * i + k] = packUint2x16(sums[k]);';
+
+  it('keeps each pair in one register around a loop', () => {
+    assert.deepEqual(selected(/^v_perm_b32/, bodyWith(stored)), []);
+  });
+
+  it('chooses among pairs by halves where a value indexes it', () => {
+    const indexed = 'sums[i] = u16vec2(3, 5); outs[i] = packUint2x16(sums[ins[i] & 7u]);';
+    assert.ok(selected(/^v_cndmask/, bodyWith(indexed)).length > 0);
+  });
+
+  it('keeps its halves apart where one is stored alone', () => {
+    assert.ok(selected(/^v_perm_b32/, bodyWith(`sums[2].y = 9us; ${stored}`)).length > 0);
   });
 });
 

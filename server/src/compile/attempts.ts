@@ -38,7 +38,7 @@ function attempt(
   mayHoist: boolean,
 ): Attempt {
   const explains = request.depth !== 'figures';
-  if (shader.notes) shader.notes.areWanted = explains;
+  if (!explains) shader.notes?.doWithout();
   const uses = explains && !shader.notes ? recordSourceUses(shader) : null;
   const observer = new Observer(request);
   return { compilation: runPipeline(shader, settings, observer, mayHoist), uses, observer };

@@ -52,7 +52,7 @@ export function createShader(
     functions,
     entry,
     valueCount: 0,
-    kinds: new Set(),
+    uncommon: [],
     sourceValues: [],
     names: [],
     notes: null,
@@ -76,8 +76,7 @@ export function createInstruction<Kind extends Instruction['kind']>(
   origin: Origin,
 ): OfKind<Kind> {
   const id = shader.valueCount++;
-  if (kind !== 'alu') shader.kinds.add(kind);
-  return {
+  const instruction = {
     kind,
     id,
     operation,
@@ -90,6 +89,8 @@ export function createInstruction<Kind extends Instruction['kind']>(
     block: null,
     replacement: null,
   } as OfKind<Kind>;
+  if (kind !== 'alu' && kind !== 'constant' && kind !== 'phi') shader.uncommon.push(instruction);
+  return instruction;
 }
 
 export function createConstant(

@@ -10,6 +10,7 @@ import type {
   IntrinsicInstruction,
   Shader,
   Source,
+  TextureInstruction,
 } from './shader';
 
 /** The name is in the type, so that a failed test leaves the instruction's type as it was. */
@@ -129,6 +130,28 @@ export function someInstruction(
   return shader.functions.some((owner) =>
     owner.blocks.some((block) => block.instructions.some(test)),
   );
+}
+
+/**
+ * Like `someInstruction`, without looking at ALU, constants and phis, which are nine in ten. A yes may be
+ * for one that has been dropped. Ask it only while every instruction that was emitted is in its block.
+ */
+export function mayHave(
+  { uncommon }: Shader,
+  test: (instruction: Instruction) => boolean,
+): boolean {
+  for (let position = uncommon.length - 1; position >= 0; position--) {
+    const instruction = uncommon[position];
+    if (instruction.block === null) {
+      uncommon[position] = uncommon.at(-1)!;
+      uncommon.pop();
+    } else if (test(instruction)) return true;
+  }
+  return false;
+}
+
+export function isLookup(instruction: Instruction): instruction is TextureInstruction {
+  return instruction.kind === 'texture';
 }
 
 /** How many sources and conditions name each value, by id. */

@@ -230,9 +230,6 @@ export interface Copy {
 export type Absence =
   { readonly kind: 'in-memory' } | { readonly kind: 'folded'; readonly into: Origin };
 
-/** Every shader has ALU instructions, and most of its instructions are. */
-export type UncommonKind = Exclude<Instruction['kind'], 'alu'>;
-
 export interface Shader {
   readonly info: ShaderInfo;
   readonly locations: Locations;
@@ -241,8 +238,8 @@ export interface Shader {
   entry: NirFunction;
   /** The next instruction id. */
   valueCount: number;
-  /** Of the instructions that were ever made for it. */
-  readonly kinds: Set<UncommonKind>;
+  /** Its instructions other than ALU, constants and phis, in no order. Some may have been removed. */
+  readonly uncommon: Instruction[];
   /**
    * Each value and register that the text defines, as first built. A line that writes an old-style
    * register counts as defining the value that it stores.

@@ -76,6 +76,13 @@ export class SourceNotes {
   readonly loops = new Map<Origin, Outcomes<LoopOutcome>>();
   readonly ifs = new Map<Origin, Outcomes<IfOutcome>>();
 
+  /** The variables' values would keep every instruction alive that the passes remove. */
+  doWithout(): void {
+    this.areWanted = false;
+    this.variables.length = 0;
+    for (const table of [this.holders, this.arrays, this.loops, this.ifs]) table.clear();
+  }
+
   noteLoop(origin: Origin, outcome: LoopOutcome): void {
     const outcomes = this.loops.get(origin);
     if (outcomes) outcomes[outcome.kind === 'unrolled' ? 'done' : 'refused'] = outcome;

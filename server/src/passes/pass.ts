@@ -1,12 +1,12 @@
 /** What a NIR pass is, and how passes are put together. */
 import type {
   AluInstruction,
+  Instruction,
   IntrinsicInstruction,
   PhiInstruction,
   Shader,
   ShaderInfo,
   TextureInstruction,
-  UncommonKind,
 } from '../nir/shader';
 import type { BitSize, MemorySpace } from '../ops/operation';
 
@@ -127,8 +127,8 @@ export interface Pass {
   readonly switch?: Switch;
   /** Switches that its own code reads. */
   readonly options?: readonly Switch[];
-  /** It is skipped on a shader that has never had an instruction of this kind. */
-  readonly needs?: UncommonKind;
+  /** It is skipped on a shader that has no such instruction. ALU, constants and phis are not looked at. */
+  readonly needs?: (instruction: Instruction, context: PassContext) => boolean;
   /** A second run straight after one that changed the shader would find nothing. */
   readonly isIdempotent?: boolean;
   /** For a walk that several passes share: those passes, which have the names and the switches. */

@@ -1,4 +1,5 @@
 /** Runs a list of passes, skipping those that can have nothing to do. */
+import { mayHave } from '../nir/queries';
 import type { Shader } from '../nir/shader';
 import { isOn, type Pass, type PassContext, type PassGroup, type PassStep } from './pass';
 
@@ -12,7 +13,7 @@ export function runPasses(
   /** The passes and groups that have nothing to do in the shader as it now stands. */
   const idle = new Set<Pass | PassGroup>();
   const mayHaveWork = (pass: Pass): boolean =>
-    !idle.has(pass) && (!pass.needs || shader.kinds.has(pass.needs));
+    !idle.has(pass) && (!pass.needs || mayHave(shader, (each) => pass.needs!(each, context)));
   const run = (pass: Pass): boolean => {
     if (!isOn(pass, context)) return false;
     const changed = mayHaveWork(pass) && pass.run(shader, context);

@@ -3,8 +3,8 @@ import { type Diagnostic, type DiagnosticCode } from '../../base/diagnostic';
 import { Malformed, TooLarge, Unsupported } from '../../base/errors';
 import { createLocations, lineOf, type Location, type Locations } from '../../base/locations';
 import { extended } from '../../base/objects';
-import { forEachInstruction } from '../../nir/queries';
-import type { Shader, ShaderInfo } from '../../nir/shader';
+import { forEachInstruction, mayHave } from '../../nir/queries';
+import type { Instruction, IntrinsicInstruction, Shader, ShaderInfo } from '../../nir/shader';
 import type { Stage } from '../../ops/operation';
 import { vendors, type Vendor } from '../../ops/operation';
 import type { SpecializationConstant } from '../source-shader';
@@ -114,13 +114,13 @@ function describeRefusal(
 }
 
 function refuseOtherVendors(shader: Shader, vendor: Vendor): void {
-  forEachInstruction(shader, ({ kind, operation, origin }) => {
-    if (kind === 'intrinsic' && operation.vendors?.includes(vendor) === false) {
-      throw new Unsupported(
-        `${operation.name} intrinsics on ${vendors[vendor].name}'s targets`,
-        origin,
-      );
-    }
+  const isForeign = (each: Instruction): each is IntrinsicInstruction =>
+    each.kind === 'intrinsic' && each.operation.vendors?.includes(vendor) === false;
+  if (!mayHave(shader, isForeign)) return;
+  forEachInstruction(shader, (each) => {
+    if (!isForeign(each)) return;
+    const feature = `${each.operation.name} intrinsics on ${vendors[vendor].name}'s targets`;
+    throw new Unsupported(feature, each.origin);
   });
 }
 

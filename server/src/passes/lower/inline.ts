@@ -8,7 +8,7 @@ import { recordCopy } from '../../nir/edit/copies';
 import { pruneControlFlow } from '../../nir/edit/prune';
 import { applyReplacements, selectComponents } from '../../nir/edit/rewrite';
 import { numericIndex } from '../../nir/operands';
-import { countInstructions, isIntrinsic } from '../../nir/queries';
+import { countInstructions, isIntrinsic, mayHave } from '../../nir/queries';
 import type {
   Block,
   CallInstruction,
@@ -29,7 +29,7 @@ export const inlineCalls: Pass = {
   name: 'inline',
   run(shader) {
     const { entry, functions } = shader;
-    if (functions.length === 1 && callsIn(entry).length === 0) return false;
+    if (functions.length === 1 && !mayHave(shader, ({ kind }) => kind === 'call')) return false;
     const order = calleesFirst(entry);
     for (const callee of order.slice(0, -1)) {
       removeJumps(shader, callee, ['return']);

@@ -24,6 +24,8 @@ function addressingOf({ memory, slots, sources, vendors }: IntrinsicOperation): 
 
 export const splitMemoryAccess: Pass = {
   name: 'split-memory',
+  needs: (each, { capabilities }) =>
+    each.kind === 'intrinsic' && needsSplitting(each, capabilities),
   run(shader, { capabilities }) {
     return rewriteInstructions(shader, (access, builder) => {
       if (access.kind !== 'intrinsic' || !needsSplitting(access, capabilities)) return undefined;

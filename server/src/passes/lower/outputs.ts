@@ -21,6 +21,7 @@ interface Output {
 
 export const storeOutputsAtEnd: Pass = {
   name: 'outputs-at-end',
+  needs: isOutputAccess,
   run(shader, { capabilities }) {
     if (!keepsOutputsToEnd(shader, capabilities) || storesOutputsOnceAtEnd(shader)) return false;
     new Gathering(shader).run();

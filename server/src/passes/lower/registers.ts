@@ -12,6 +12,7 @@ import type { Pass } from '../pass';
 
 export const lowerRegisters: Pass = {
   name: 'lower-registers',
+  needs: (each) => isIntrinsic(each, 'decl_reg'),
   run(shader, { capabilities }) {
     const arrays: IntrinsicInstruction[] = [];
     const plain: IntrinsicInstruction[] = [];

@@ -1,12 +1,13 @@
 /** Applies projectors, and normalises cube coordinates for hardware that needs it. */
 import { type Builder, scalarsOf } from '../../nir/edit/builder';
 import { rewriteInstructions } from '../../nir/edit/rewrite';
+import { isLookup } from '../../nir/queries';
 import type { TextureInstruction } from '../../nir/shader';
 import type { Pass } from '../pass';
 
 export const lowerTextures: Pass = {
   name: 'lower-textures',
-  needs: 'texture',
+  needs: isLookup,
   run(shader, { capabilities }) {
     return rewriteInstructions(shader, (instruction, builder) => {
       if (instruction.kind !== 'texture') return undefined;

@@ -10,6 +10,9 @@ import type { Pass } from '../pass';
 /** Converts the 16-bit operands and results of lookups, image accesses and interpolation. */
 export const widenOperands: Pass = {
   name: 'widen-operands',
+  needs: (each) =>
+    each.kind === 'texture' ||
+    (each.kind === 'intrinsic' && (isImageAccess(each) || narrowingOf(each) !== null)),
   run: (shader, { capabilities: { halves } }) =>
     rewriteInstructions(shader, (instruction, builder) => {
       if (instruction.kind !== 'texture' && instruction.kind !== 'intrinsic') return undefined;

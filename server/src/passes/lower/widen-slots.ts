@@ -16,10 +16,10 @@ import type { Pass } from '../pass';
 
 export const widenSlots: Pass = {
   name: 'widen-slots',
+  needs: isNarrowAccess,
   run(shader) {
-    if (!someInstruction(shader, isNarrowAccess)) return false;
     const halves = someInstruction(shader, storesHighHalf) ? new StoredHalves(shader) : null;
-    rewriteInstructions(shader, (access, builder) => {
+    const changed = rewriteInstructions(shader, (access, builder) => {
       if (!isNarrowAccess(access)) return undefined;
       if (access.components > 0) return widenLoad(access, builder);
       const [value, ...address] = access.sources;
@@ -31,7 +31,7 @@ export const widenSlots: Pass = {
       return 'removed';
     });
     halves?.promote();
-    return true;
+    return changed;
   },
 };
 

@@ -10,6 +10,7 @@ export const foldSubgroupSize: Pass = {
     help: 'Treat the size and the number of subgroups as constants',
     onByDefault: true,
   },
+  needs: (each) => each.kind === 'intrinsic' && each.operation.name.includes('subgroup'),
   run(shader, { capabilities: { subgroups } }) {
     if (!subgroups) return false;
     const count = shader.info.workgroupSize

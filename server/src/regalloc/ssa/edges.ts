@@ -40,6 +40,7 @@ export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Ed
     for (const resident of entry) after[resident.value] = resident;
     flow.predecessors(block).forEach((predecessor, index) => {
       if (!flow.reachable[predecessor]) return;
+      if (flow.phis[block].length === 0 && isSame(atExit[predecessor], entry)) return;
       const crossings: Crossing[] = [];
       const settled: Resident[] = [];
       const consider = (source: ValueId, target: ValueId, origin: Origin): void => {
@@ -66,6 +67,10 @@ export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Ed
     for (const { value } of entry) after[value] = undefined;
   });
   return edges;
+}
+
+function isSame(one: readonly Resident[], other: readonly Resident[]): boolean {
+  return one.length === other.length && one.every((resident, index) => resident === other[index]);
 }
 
 /** The result has the edge's code, and a count of slots that includes any temporary ones. */

@@ -135,7 +135,7 @@ function ruleFor(operation: IntrinsicOperation): Rule | undefined {
 
 export const lowerSubgroups: Pass = {
   name: 'lower-subgroups',
-  needs: 'intrinsic',
+  needs: (each) => each.kind === 'intrinsic' && each.operation.vendors !== null,
   run(shader, { capabilities: { subgroups } }) {
     if (!subgroups) return false;
     return rewriteInstructions(

@@ -23,6 +23,7 @@ const inMemory: Absence = { kind: 'in-memory' };
 
 export const lowerVariables: Pass = {
   name: 'lower-variables',
+  needs: involvesVariable,
   run(shader, context) {
     if (!someInstruction(shader, involvesVariable)) return false;
     forEachInstruction(shader, ({ kind, id }) => {

@@ -3,13 +3,14 @@ import { extended } from '../../../base/objects';
 import { scalarsOf } from '../../../nir/edit/builder';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
 import { numericIndex, requiredSource, writeMaskOf } from '../../../nir/operands';
-import { constantBits, someInstruction, isIntrinsic } from '../../../nir/queries';
+import { constantBits, isIntrinsic, mayHave } from '../../../nir/queries';
 import type { Instruction, IntrinsicInstruction, Shader } from '../../../nir/shader';
 import { bytesOf } from '../../../nir/variables/layout';
 import { integerToBits, roundUp } from '../../../ops/bits';
 import type { Bits } from '../../../ops/operation';
 import type { Pass } from '../../pass';
-import { findArrays, knownOffsetOf, type LocalArray } from './local-arrays';
+import { knownOffsetOf } from './cells';
+import { findArrays, isScratchArrayAccess, type LocalArray } from './local-arrays';
 
 /** Choosing among this many bytes is cheaper than a load. */
 const mostChosenBytes = 16;
@@ -21,8 +22,9 @@ export const moveConstantArrays: Pass = {
     help: 'Read an array of constants from constant data',
     onByDefault: true,
   },
+  needs: isScratchArrayAccess,
   run(shader) {
-    if (shader.info.scratchBytes === 0 || hasUnknownData(shader)) return false;
+    if (hasUnknownData(shader)) return false;
     const starts = new Map<Instruction, number>();
     const startsByContents = new Map<string, number>();
     for (const array of findArrays(shader, 'scratch').filter(
@@ -57,10 +59,7 @@ export const moveConstantArrays: Pass = {
 
 /** A dump leaves out its constant data, so nothing can be added after it. */
 function hasUnknownData(shader: Shader): boolean {
-  return (
-    !shader.info.constantData &&
-    someInstruction(shader, (each) => isIntrinsic(each, 'load_constant'))
-  );
+  return !shader.info.constantData && mayHave(shader, (each) => isIntrinsic(each, 'load_constant'));
 }
 
 /**

@@ -1,16 +1,12 @@
 /** Takes local arrays out of scratch memory: as values, as choices among values, or as constant data. */
-import { type ArrayExtent, arrayOf, isArrayAccess, possibleOffsets } from '../../../nir/arrays';
-import { identitySwizzle } from '../../../nir/create';
-import { Builder, scalarsOf } from '../../../nir/edit/builder';
+import { type ArrayExtent, arrayOf, isArrayAccess } from '../../../nir/arrays';
 import { promoteRegisters } from '../../../nir/edit/construct-ssa';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
-import { requiredSource, writeMaskOf } from '../../../nir/operands';
-import { constantNumber, forEachInstruction } from '../../../nir/queries';
-import { declareRegister, loadRegister, storeRegister } from '../../../nir/registers';
-import type { IntrinsicInstruction, Shader, Source, Width } from '../../../nir/shader';
+import { forEachInstruction } from '../../../nir/queries';
+import type { Instruction, IntrinsicInstruction, Shader } from '../../../nir/shader';
 import type { ArrayOutcome } from '../../../nir/source-notes';
-import { bytesOf } from '../../../nir/variables/layout';
-import { type Pass, thresholdsOf } from '../../pass';
+import { type Pass, type PassContext, thresholdsOf } from '../../pass';
+import { Cells, knownOffsetOf, movesPairsOfHalves } from './cells';
 
 export interface LocalArray extends ArrayExtent {
   readonly accesses: IntrinsicInstruction[];
@@ -28,8 +24,8 @@ export function findArrays(shader: Shader, space: 'scratch' | 'shared'): LocalAr
   return [...arrays.values()];
 }
 
-export function knownOffsetOf(access: IntrinsicInstruction): number | undefined {
-  return constantNumber(requiredSource(access, 'offset'));
+export function isScratchArrayAccess(access: Instruction): boolean {
+  return isArrayAccess(access) && access.operation.memory!.space === 'scratch';
 }
 
 function indexedAccessOf({ accesses }: LocalArray): IntrinsicInstruction | undefined {
@@ -43,8 +39,9 @@ export const splitArrays: Pass = {
     help: 'Turn a local array whose indices are all constant into values',
     onByDefault: true,
   },
-  run: (shader) =>
-    promoteArrays(shader, (array) => (indexedAccessOf(array) ? null : { kind: 'split' })),
+  needs: isScratchArrayAccess,
+  run: (shader, context) =>
+    promoteArrays(shader, context, (array) => (indexedAccessOf(array) ? null : { kind: 'split' })),
 };
 
 export const selectFromArrays: Pass = {
@@ -54,8 +51,9 @@ export const selectFromArrays: Pass = {
     help: 'Keep a small array that a value indexes in registers, and choose among them',
     onByDefault: true,
   },
+  needs: isScratchArrayAccess,
   run: (shader, context) =>
-    promoteArrays(shader, (array) => {
+    promoteArrays(shader, context, (array) => {
       const [{ bytes }, most] = [array, thresholdsOf(context).arrayBytesInRegisters];
       const { origin } = indexedAccessOf(array) ?? array.accesses[0];
       return { kind: bytes <= most ? 'selects' : 'scratch', bytes, most, origin };
@@ -63,105 +61,31 @@ export const selectFromArrays: Pass = {
 };
 
 /** `judge` gives null for an array that it leaves to another pass. */
-function promoteArrays(shader: Shader, judge: (array: LocalArray) => ArrayOutcome | null): boolean {
-  if (shader.info.scratchBytes === 0) return false;
+function promoteArrays(
+  shader: Shader,
+  { capabilities }: PassContext,
+  judge: (array: LocalArray) => ArrayOutcome | null,
+): boolean {
   const isChosen = (array: LocalArray): boolean => {
     const outcome = judge(array);
     if (outcome) shader.notes?.noteArray(array.start, outcome);
     return outcome !== null && outcome.kind !== 'scratch';
   };
-  const accesses = new Set(
-    findArrays(shader, 'scratch')
-      .filter(isChosen)
-      .flatMap((array) => array.accesses),
-  );
+  /** For each access, how many of its components a register holds. */
+  const accesses = new Map<Instruction, number>();
+  for (const array of findArrays(shader, 'scratch').filter(isChosen)) {
+    const together = capabilities.halves && array.accesses.every(movesPairsOfHalves) ? 2 : 1;
+    for (const access of array.accesses) accesses.set(access, together);
+  }
   if (accesses.size === 0) return false;
   const cells = new Cells(shader);
   rewriteInstructions(shader, (access, builder) => {
-    if (access.kind !== 'intrinsic' || !accesses.has(access)) return undefined;
-    if (access.components > 0) return cells.load(access, builder);
-    cells.store(access, builder);
+    const together = access.kind === 'intrinsic' && accesses.get(access);
+    if (!together) return undefined;
+    if (access.components > 0) return cells.load(access, together, builder);
+    cells.store(access, together, builder);
     return 'removed';
   });
   promoteRegisters(shader, shader.entry, cells.declarations());
   return true;
-}
-
-/** A register for each scalar of the arrays. */
-class Cells {
-  /** By the scalar's address and width. */
-  private readonly registers = new Map<number, IntrinsicInstruction>();
-  private readonly declarer: Builder;
-
-  constructor(private readonly shader: Shader) {
-    this.declarer = new Builder(shader);
-  }
-
-  declarations(): IntrinsicInstruction[] {
-    return [...this.registers.values()];
-  }
-
-  /** A balanced tree of choices, as a driver makes it. An index out of range gives an element at the end. */
-  load(access: IntrinsicInstruction, builder: Builder): Source {
-    const offset = requiredSource(access, 'offset');
-    const choose = (offsets: readonly number[]): Source[] => {
-      if (offsets.length <= 1) {
-        return this.registersAt(access, access, offsets[0] ?? 0).map((register) =>
-          loadRegister(builder, register),
-        );
-      }
-      const middle = offsets.length >> 1;
-      const isBelow = builder.alu('ilt', offset, offsets[middle]);
-      const [lower, upper] = [choose(offsets.slice(0, middle)), choose(offsets.slice(middle))];
-      return lower.map((scalar, component) =>
-        builder.alu('bcsel', isBelow, scalar, upper[component]),
-      );
-    };
-    return builder.vector(choose(offsetsOf(access, access)));
-  }
-
-  store(access: IntrinsicInstruction, builder: Builder): void {
-    const [value, offset] = [requiredSource(access, 'value'), requiredSource(access, 'offset')];
-    const scalars = scalarsOf(value);
-    const width = { components: scalars.length, bitSize: value.value.bitSize };
-    const mask = writeMaskOf(access, scalars.length);
-    for (const candidate of offsetsOf(access, width)) {
-      const isHere =
-        offset.value.kind === 'constant' ? null : builder.alu('ieq', offset, candidate);
-      this.registersAt(access, width, candidate).forEach((register, component) => {
-        if (!(mask & (1 << component))) return;
-        const scalar = scalars[component];
-        storeRegister(
-          builder,
-          register,
-          isHere ? builder.alu('bcsel', isHere, scalar, loadRegister(builder, register)) : scalar,
-        );
-      });
-    }
-  }
-
-  private registersAt(
-    access: IntrinsicInstruction,
-    { components, bitSize }: Width,
-    offset: number,
-  ): IntrinsicInstruction[] {
-    const scalar = { components: 1, bitSize };
-    // An offset out of range must not reach another array.
-    const { start, bytes } = arrayOf(access);
-    const { notes } = this.shader;
-    const variable = notes?.arrays.get(start)?.variable;
-    return identitySwizzle(components).map((component) => {
-      const key = 128 * (start + ((offset + component * bytesOf(scalar)) % bytes)) + bitSize;
-      this.declarer.origin = access.origin;
-      const register = this.registers.get(key) ?? declareRegister(this.declarer, scalar);
-      this.registers.set(key, register);
-      if (variable) notes!.holders.set(register, variable);
-      return register;
-    });
-  }
-}
-
-function offsetsOf(access: IntrinsicInstruction, width: Width): number[] {
-  const known = knownOffsetOf(access);
-  return known === undefined ? possibleOffsets(access, bytesOf(width)) : [known];
 }

@@ -2,7 +2,7 @@
 import { extended } from '../../../base/objects';
 import { isArrayAccess } from '../../../nir/arrays';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
-import { someInstruction } from '../../../nir/queries';
+import { mayHave } from '../../../nir/queries';
 import type { Instruction, Shader } from '../../../nir/shader';
 import { roundUp } from '../../../ops/bits';
 import type { Pass } from '../../pass';
@@ -36,7 +36,7 @@ function pack(shader: Shader, space: 'scratch' | 'shared'): boolean {
   const reachesAnywhere = (each: Instruction): boolean =>
     each.kind === 'unknown' ||
     (each.kind === 'intrinsic' && each.operation.memory?.space === space && !isArrayAccess(each));
-  if (info[size] === 0 || someInstruction(shader, reachesAnywhere)) return false;
+  if (info[size] === 0 || mayHave(shader, reachesAnywhere)) return false;
   const starts = new Map<Instruction, number | null>();
   const arrays = findArrays(shader, space).sort((one, other) => one.start - other.start);
   if (space === 'scratch') noteUnread(shader, arrays);

@@ -19,7 +19,7 @@ import { hasEffect } from '../dead-code';
 export const removeDeadLoops: Pass = {
   name: 'dead-loops',
   switch: { name: 'dead-loops', help: 'Remove loops that do nothing', onByDefault: true },
-  needs: 'jump',
+  needs: ({ kind }) => kind === 'jump',
   run(shader) {
     const needed = findNeededLoops(shader);
     const dead = loopsOf(shader).filter(

@@ -29,6 +29,7 @@ export const forwardStores: Pass = {
     help: 'Reuse what was last stored or loaded at a place, and remove overwritten stores',
     onByDefault: true,
   },
+  needs: (each) => isPlainAccess(each) && !isReorderable(each),
   run: (shader) => new Forwarding(shader).run(),
 };
 

@@ -151,24 +151,25 @@ function joinQueue(known: readonly number[], added: readonly number[], share: nu
 }
 
 function playBlocks({ blocks, facts }: TimedCode, player: Player): void {
-  const weights = new Map(
-    blocks.map(({ id, loopDepth }) => [id, facts.blockWeights[id] * loopWeight(loopDepth)]),
-  );
-  const entering = new Map<number, Queues>();
+  const weights = new Float64Array(facts.blockWeights.length);
+  for (const { id, loopDepth } of blocks) {
+    weights[id] = facts.blockWeights[id] * loopWeight(loopDepth);
+  }
+  const entering = new Array<Queues>(weights.length).fill(idle);
   for (const block of blocks) {
-    const weight = weights.get(block.id)!;
-    const leaving = player.play(block, weight, entering.get(block.id) ?? idle);
-    entering.delete(block.id);
+    const weight = weights[block.id];
+    const leaving = player.play(block, weight, entering[block.id]);
+    entering[block.id] = idle;
     for (const successor of block.successors) {
       if (successor <= block.id) continue;
       // A block that runs more often than this one waits for these accesses on only some of its runs.
-      const share = Math.min(1, weight / weights.get(successor)!);
-      const known = entering.get(successor) ?? idle;
-      entering.set(successor, {
+      const share = Math.min(1, weight / weights[successor]);
+      const known = entering[successor];
+      entering[successor] = {
         vmcnt: joinQueue(known.vmcnt, leaving.vmcnt, share),
         lgkmcnt: joinQueue(known.lgkmcnt, leaving.lgkmcnt, share),
         stores: joinQueue(known.stores, leaving.stores, share),
-      });
+      };
     }
   }
 }

@@ -1,5 +1,5 @@
 /** Has a lookup give halves, two to a register, when all its readers narrow its result anyway. */
-import { countUses, forEachInstruction, isAlu } from '../../../nir/queries';
+import { countUses, forEachInstruction, isAlu, isLookup } from '../../../nir/queries';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
 import type { TextureInstruction } from '../../../nir/shader';
 import type { Pass } from '../../../passes/pass';
@@ -12,7 +12,7 @@ export const narrowLookups: Pass = {
     help: 'Let a lookup give the halves that its readers make of it (navi21)',
     onByDefault: true,
   },
-  needs: 'texture',
+  needs: isLookup,
   run(shader) {
     const otherUses = countUses(shader);
     const lookups = new Set<TextureInstruction>();

@@ -2,11 +2,15 @@
 import { extended } from '../../../base/objects';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
 import { constantBits, isAlu } from '../../../nir/queries';
-import type { Source } from '../../../nir/shader';
+import type { Instruction, IntrinsicInstruction, Source } from '../../../nir/shader';
 import { intrinsicOperation } from '../../../ops/intrinsics';
 import type { Pass } from '../../../passes/pass';
 
 const splitNames = new Set(['load_global', 'store_global', 'global_atomic', 'global_atomic_swap']);
+
+function hasWholeAddress(access: Instruction): access is IntrinsicInstruction {
+  return access.kind === 'intrinsic' && splitNames.has(access.operation.name);
+}
 
 interface Parts {
   base: Source;
@@ -42,9 +46,10 @@ export const splitAddresses: Pass = {
     help: 'Move the 32-bit and constant parts of an address into its access (navi21)',
     onByDefault: true,
   },
+  needs: hasWholeAddress,
   run: (shader) =>
     rewriteInstructions(shader, (access, builder) => {
-      if (access.kind !== 'intrinsic' || !splitNames.has(access.operation.name)) return undefined;
+      if (!hasWholeAddress(access)) return undefined;
       const position = access.operation.sources.indexOf('address');
       const parts: Parts = { base: access.sources[position], offset: null, constant: 0 };
       while (peel(parts));

@@ -3,13 +3,13 @@
  */
 import { type Builder, scalarsOf } from '../../../nir/edit/builder';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
-import { isAlu, someInstruction } from '../../../nir/queries';
+import { isAlu, isLookup, someInstruction } from '../../../nir/queries';
 import type { Source, TextureInstruction } from '../../../nir/shader';
 import type { Pass } from '../../../passes/pass';
 
 export const textureAddresses: Pass = {
   name: 'texture-addresses',
-  needs: 'texture',
+  needs: isLookup,
   run(shader) {
     // Recent releases of RADV print their NIR after choosing the faces.
     let hasFaces: boolean | undefined;

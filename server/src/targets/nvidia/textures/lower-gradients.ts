@@ -6,6 +6,7 @@
 import { createInstruction } from '../../../nir/create';
 import { type Builder, scalarsOf } from '../../../nir/edit/builder';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
+import { isLookup } from '../../../nir/queries';
 import type { Source, TextureInstruction } from '../../../nir/shader';
 import type { TextureOperation } from '../../../ops/operation';
 import { axisCount, textureOperation } from '../../../ops/textures';
@@ -16,7 +17,7 @@ export const levelFromGradients: TextureOperation = { ...textureOperation('txl')
 
 export const lowerGradients: Pass = {
   name: 'lower-gradients',
-  needs: 'texture',
+  needs: isLookup,
   run: (shader) =>
     rewriteInstructions(shader, (lookup, builder) => {
       if (lookup.kind !== 'texture' || lookup.operation.name !== 'txd') return undefined;
