@@ -29,6 +29,10 @@ export function lastBlock(nodes: readonly ControlNode[]): Block {
   return nodes[nodes.length - 1] as Block;
 }
 
+export function isEmptyArm(arm: readonly ControlNode[]): boolean {
+  return arm.length === 1 && firstBlock(arm).instructions.length === 0;
+}
+
 export function jumpOf(block: Block): JumpKind | null {
   const last = block.instructions.at(-1);
   return last?.kind === 'jump' ? last.detail : null;

@@ -55,6 +55,12 @@ export function writeMaskOf(store: IntrinsicInstruction, components: number): nu
   return numberOr(store.detail.wrmask, all) & all;
 }
 
+/** The width of what a store writes, or of what any other access gives. */
+export function widthMovedBy(access: IntrinsicInstruction): Width {
+  const stored = sourceNamed(access, 'value');
+  return stored ? { components: stored.swizzle.length, bitSize: stored.value.bitSize } : access;
+}
+
 export function atomicOperationOf({ operation, detail }: IntrinsicInstruction): string {
   const fallback = operation.sources.includes('compare') ? 'cmpxchg' : 'iadd';
   return String(olderAtomics.get(operation.name)?.atomicOp ?? detail.atomic_op ?? fallback);

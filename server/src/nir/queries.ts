@@ -39,6 +39,10 @@ export function isVector(instruction: Instruction): boolean {
   );
 }
 
+export function readsConstant({ value }: Source): boolean {
+  return value.kind === 'constant';
+}
+
 /** The bits of a constant, if every component that the source reads has the same. */
 export function constantBits({ value, swizzle }: Source): Bits | undefined {
   if (value.kind !== 'constant') return undefined;
@@ -96,7 +100,7 @@ export function isOperandLike(instruction: Instruction): boolean {
   return (
     instruction.kind === 'intrinsic' &&
     constantBufferLoads.has(instruction.operation.name) &&
-    instruction.sources.every((source) => source.value.kind === 'constant')
+    instruction.sources.every(readsConstant)
   );
 }
 

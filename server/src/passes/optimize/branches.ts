@@ -1,4 +1,4 @@
-import { firstBlock, ifAfter } from '../../nir/control-flow';
+import { ifAfter, isEmptyArm } from '../../nir/control-flow';
 import { pruneControlFlow } from '../../nir/edit/prune';
 import { constantBits } from '../../nir/queries';
 import type { Block, ControlNode, If } from '../../nir/shader';
@@ -22,10 +22,7 @@ export const simplifyBranches: Pass = {
 function chooseArm({ condition, thenArm, elseArm }: If, following: Block): ControlNode[] | null {
   const bits = constantBits(condition);
   if (bits !== undefined) return bits ? thenArm : elseArm;
-  const idle = isEmpty(thenArm) && isEmpty(elseArm) && following.instructions[0]?.kind !== 'phi';
+  const idle =
+    isEmptyArm(thenArm) && isEmptyArm(elseArm) && following.instructions[0]?.kind !== 'phi';
   return idle ? thenArm : null;
-}
-
-function isEmpty(arm: readonly ControlNode[]): boolean {
-  return arm.length === 1 && firstBlock(arm).instructions.length === 0;
 }

@@ -21,6 +21,7 @@ export class ValueTable {
     const count = countInstructions(shader.entry.blocks);
     this.hashes = new IntList(count);
     this.slots = new Int32Array(2 << Math.ceil(Math.log2(count + 1))).fill(EMPTY);
+    // With room for what a walk emits, so that the array seldom has to be copied.
     this.aliases = new Int32Array(shader.valueCount + (count >> 1));
   }
 

@@ -4,6 +4,7 @@ import { componentOfSource } from '../../../nir/create';
 import { type Argument, type Builder, scalarsOf } from '../../../nir/edit/builder';
 import { fold } from '../../../nir/edit/fold';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
+import { readsConstant } from '../../../nir/queries';
 import type { AluInstruction, Source } from '../../../nir/shader';
 import { operandWidth } from '../../../ops/alu';
 import { floatToBits } from '../../../ops/bits';
@@ -71,7 +72,7 @@ class Lowering implements Emitter {
     const { operation, sources, components } = alu;
     const width = operandWidth(operation, sources);
     // A formula would only fold to the same constant, or to a less exact one.
-    if (sources.every(({ value }) => value.kind === 'constant')) return fold(alu, this.builder);
+    if (sources.every(readsConstant)) return fold(alu, this.builder);
     if (this.needsSplitting(alu)) return this.componentByComponent(alu);
     if (!this.capabilities.doubles && usesDoubles(alu)) {
       throw new Unsupported('64-bit floats', alu.origin);

@@ -2,10 +2,10 @@
 import { arrayOf, possibleOffsets } from '../../../nir/arrays';
 import { componentOfSource, identitySwizzle } from '../../../nir/create';
 import { Builder, componentsOfSource, scalarsOf } from '../../../nir/edit/builder';
-import { requiredSource, sourceNamed, writeMaskOf } from '../../../nir/operands';
+import { requiredSource, widthMovedBy, writeMaskOf } from '../../../nir/operands';
 import { constantNumber } from '../../../nir/queries';
 import { declareRegister, loadRegister, storeRegister } from '../../../nir/registers';
-import type { IntrinsicInstruction, Shader, Source, Width } from '../../../nir/shader';
+import type { IntrinsicInstruction, Shader, Source } from '../../../nir/shader';
 import { bytesOf } from '../../../nir/variables/layout';
 
 /** Where an access goes in its array, if that is a constant. */
@@ -13,19 +13,14 @@ export function knownOffsetOf(access: IntrinsicInstruction): number | undefined 
   return constantNumber(requiredSource(access, 'offset'));
 }
 
-function widthOf(access: IntrinsicInstruction): Width {
-  const stored = sourceNamed(access, 'value');
-  return stored ? { components: stored.swizzle.length, bitSize: stored.value.bitSize } : access;
-}
-
 function offsetsOf(access: IntrinsicInstruction): number[] {
   const known = knownOffsetOf(access);
-  return known === undefined ? possibleOffsets(access, bytesOf(widthOf(access))) : [known];
+  return known === undefined ? possibleOffsets(access, bytesOf(widthMovedBy(access))) : [known];
 }
 
 /** Whether it moves 16-bit components only two at a time, as they lie in a word. */
 export function movesPairsOfHalves(access: IntrinsicInstruction): boolean {
-  const { components, bitSize } = widthOf(access);
+  const { components, bitSize } = widthMovedBy(access);
   return (
     bitSize === 16 &&
     components % 2 === 0 &&
@@ -88,7 +83,7 @@ export class Cells {
     together: number,
     offset: number,
   ): IntrinsicInstruction[] {
-    const { components, bitSize } = widthOf(access);
+    const { components, bitSize } = widthMovedBy(access);
     const cell = { components: together, bitSize };
     // An offset out of range must not reach another array.
     const { start, bytes } = arrayOf(access);

@@ -14,6 +14,7 @@ import {
 import { recordCopy } from '../../../nir/edit/copies';
 import { evaluate } from '../../../nir/edit/fold';
 import { currentSource, selectComponents } from '../../../nir/edit/rewrite';
+import { readsConstant } from '../../../nir/queries';
 import type {
   Block,
   ControlNode,
@@ -30,8 +31,6 @@ import type { Trips } from './trip-count';
 export function armOfExit({ thenArm, elseArm }: If, leaves: boolean): ControlNode[] {
   return (jumpOf(lastBlock(thenArm)) === 'break') === leaves ? thenArm : elseArm;
 }
-
-const isConstant = ({ value }: Source): boolean => value.kind === 'constant';
 
 /** The phi itself or, under `reshape`, the load that has taken its place. */
 const standInFor = (phi: PhiInstruction): Instruction => phi.replacement?.value ?? phi;
@@ -197,7 +196,7 @@ export class TripCopier {
   /** What the counters settle is a constant at once, so that the arrays which it indexes can be split. */
   private copyInstruction(original: Instruction): Instruction {
     const sources = original.sources.map(this.copyOfSource);
-    return original.kind === 'alu' && original.components === 1 && sources.every(isConstant)
+    return original.kind === 'alu' && original.components === 1 && sources.every(readsConstant)
       ? createConstant(this.shader, evaluate(original, sources), original.bitSize, original.origin)
       : copyOf(this.shader, original, sources);
   }

@@ -1,6 +1,12 @@
 /** Where an access goes, in a form in which two accesses can be compared. */
 import { isArrayAccess } from '../../../nir/arrays';
-import { hasAccess, numericIndex, sourceNamed, writeMaskOf } from '../../../nir/operands';
+import {
+  hasAccess,
+  numericIndex,
+  sourceNamed,
+  widthMovedBy,
+  writeMaskOf,
+} from '../../../nir/operands';
 import { constantBits, constantNumber } from '../../../nir/queries';
 import type {
   AluInstruction,
@@ -121,10 +127,7 @@ export function placeOf(access: IntrinsicInstruction, root: Anchor): Place {
   const { space } = operation.memory!;
   const sum = new Sum();
   sum.add((sourceNamed(access, 'offset') ?? sourceNamed(access, 'address'))!, 1, 0);
-  const stored = sourceNamed(access, 'value');
-  const { components, bitSize } = stored
-    ? { components: stored.swizzle.length, bitSize: stored.value.bitSize }
-    : access;
+  const { components, bitSize } = widthMovedBy(access);
   const buffer = sourceNamed(access, 'buffer');
   const index = buffer && (constantNumber(buffer) ?? `%${buffer.value.id}.${buffer.swizzle}`);
   const array = isArrayAccess(access) ? detail.base : undefined;

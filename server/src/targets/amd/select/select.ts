@@ -5,7 +5,7 @@ import { isUse, type Opaque } from '../../../machine/opaque';
 import type { MachineProgram, ValueId } from '../../../machine/program';
 import type { TargetContext } from '../../../machine/target';
 import { isLoweredByRadv } from '../../../nir/amd-intrinsics';
-import { firstBlock, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow';
+import { firstBlock, isEmptyArm, jumpOf, lastBlock, phisOf } from '../../../nir/control-flow';
 import { constantWords, wordCount } from '../../../nir/operands';
 import type { Block, ControlNode, If, Instruction, Loop, Shader } from '../../../nir/shader';
 import { belowSharedRegisters, registerFiles } from '../hardware';
@@ -92,7 +92,7 @@ function selectIf(selection: Selection, node: If, loop?: OpenLoop): Ending {
     breaks: structure.leaves.has(node),
     completes: [structure.completes(thenArm), structure.completes(elseArm)] as const,
     slots: slotsOf(selection, structure.blockAfter(node)),
-    hasElse: elseArm.length > 1 || firstBlock(elseArm).instructions.length > 0,
+    hasElse: !isEmptyArm(elseArm),
   };
   const branch = openIf(flow, shape, selection.word(node.condition));
   branch.enterElse(selectPath(selection, thenArm, loop));
