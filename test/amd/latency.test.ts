@@ -1,7 +1,8 @@
 /** Scheduling for latency, and the estimates of cycles. */
 import assert from 'node:assert/strict';
 import { Interleaver } from '../../server/src/targets/amd/schedule/arithmetic';
-import { BlockOrder, ValueNotes } from '../../server/src/targets/amd/schedule/block-order';
+import { BlockOrder } from '../../server/src/targets/amd/schedule/block-order';
+import { ValueNotes } from '../../server/src/targets/amd/schedule/nodes';
 import { compileAndCompare, compileText } from '../support/compile';
 import { lines } from '../support/lines';
 import { compute, keep } from './samples';
@@ -201,13 +202,17 @@ describe('interleaving one block', () => {
       }`;
     const { compilation } = compileAndCompare(compute(body, 64), { target });
     const { unallocated: program, analyses } = compilation;
-    const notes = new ValueNotes(program.values.count);
-    const [first] = program.blocks.map((block) => new BlockOrder(program, block, analyses, notes));
+    const notes = new ValueNotes(program);
+    const [first] = program.blocks.map((block) => new BlockOrder(block, analyses, notes));
     const idsOf = () => first.nodes.map(({ id }) => id);
-    const [written, liveOut] = [idsOf(), { ...first.nodes.at(-1).liveAfter }];
-    new Interleaver(first, { vector: 64, scalar: 64 }, 2).run();
+    const liveAtEnd = () => {
+      const { vector, scalar, unread } = first.nodes.at(-1);
+      return [vector - unread.vector, scalar - unread.scalar];
+    };
+    const [written, liveOut] = [idsOf(), liveAtEnd()];
+    new Interleaver(notes, { vector: 64, scalar: 64 }, 2).run(first);
     assert.notDeepEqual(idsOf(), written);
     first.reorder(0, [...first.nodes]);
-    assert.deepEqual(first.nodes.at(-1).liveAfter, liveOut);
+    assert.deepEqual(liveAtEnd(), liveOut);
   });
 });

@@ -80,7 +80,7 @@ class Player {
     const { family } = row;
     if (family === 'note') return;
     const { results, sources } = instruction;
-    const counter = counterOf.get(family);
+    const counter = counterOf(row);
     const queue = counter === 'vmcnt' && results.length === 0 ? 'stores' : counter;
     if (queue) this.waitFor(queue, mostInFlight - 1);
     else this.waitAsTold(instruction);
@@ -97,9 +97,9 @@ class Player {
       const first = firstPlaceOf(result);
       for (let word = wordsOf(result) - 1; word >= 0; word--) this.readyAt[first + word] = done;
     }
-    for (const { unit, cycles } of timing.holds) {
-      this.busy[unit] += this.weight * cycles * this.clock.issuesOf(timing);
-    }
+    const runs = this.weight * this.clock.issuesOf(timing);
+    this.busy[timing.unit] += runs * timing.cycles;
+    this.busy[Unit.Complex] += runs * timing.complexCycles;
     if (queue) this.queues[queue].push(this.clock.cycle + cyclesInMemory(instruction));
     if (family === 'exp') this.queues.stores.push(this.clock.cycle + memoryCycles.export);
   }

@@ -3,14 +3,8 @@ import type { Origin } from '../../../base/locations';
 import { createInstruction } from '../../../machine/create';
 import { specialOperand } from '../../../machine/operands';
 import { type MachineInstruction, NONE, type UnpackedBlock } from '../../../machine/program';
-import {
-  branchIfNoLanes,
-  type BranchRow,
-  branchToEarlyExit,
-  endProgram,
-  jump,
-} from '../isa/control';
-import { type Family, isExec, rowOf, Special } from '../isa/row';
+import { branchIfNoLanes, branchToEarlyExit, endProgram, jump } from '../isa/control';
+import { type Family, isExec, type Row, rowOf, Special } from '../isa/row';
 import { emptyExport, exportOutputs } from '../isa/stage';
 
 /** Until `flatten`, a branch's target is a block's id. */
@@ -59,16 +53,16 @@ function appendBranches(
   if (successors.length === 0) return;
   const { operation, origin } =
     successors.length === 2 ? code.pop()! : { operation: jump, origin: blockOrigin };
-  const branchTo = (row: BranchRow, target: number): void => {
+  const branchTo = (row: Row, target: number): void => {
     const branch = createInstruction(row, [], [], origin);
     branch.target = target;
     code.push(branch);
   };
   const [otherwise, taken = otherwise] = successors;
   if (taken !== otherwise && taken === next) {
-    return branchTo((operation as BranchRow).inverse!, otherwise);
+    return branchTo((operation as Row).inverse!, otherwise);
   }
-  if (taken !== otherwise) branchTo(operation as BranchRow, taken);
+  if (taken !== otherwise) branchTo(operation as Row, taken);
   if (otherwise !== next) branchTo(jump, otherwise);
 }
 

@@ -7,18 +7,16 @@ import { createInstruction } from '../../../machine/create';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import { SCALAR, scalarRegisters, VECTOR, vectorRegisters } from '../hardware';
 import { fence, type FenceDetail, wait, type WaitCounts, waitForStores } from '../isa/control';
-import { type Family, rowOf } from '../isa/row';
+import { type Row, rowOf } from '../isa/row';
 import { isVectorMemory } from '../isa/timing';
 import type { Counter } from '../isa/wave-state';
 import type { LaidBlock } from './layout';
 
-export const counterOf: ReadonlyMap<Family, Counter> = new Map([
-  ['smem', 'lgkmcnt'],
-  ['ds', 'lgkmcnt'],
-  ['mubuf', 'vmcnt'],
-  ['flat', 'vmcnt'],
-  ['mimg', 'vmcnt'],
-]);
+/** Null for an instruction that reaches no memory. */
+export function counterOf(row: Pick<Row, 'family'>): Counter | null {
+  if (isVectorMemory(row)) return 'vmcnt';
+  return row.family === 'smem' || row.family === 'ds' ? 'lgkmcnt' : null;
+}
 
 /** The highest count that a wait can name. */
 const mostLeft = 62;
@@ -195,7 +193,7 @@ class WaitInserter {
   private add(instruction: MachineInstruction): void {
     const { operation, results, sources, origin, detail } = instruction;
     if (operation === fence) return this.addFence(detail as FenceDetail, origin);
-    const counter = counterOf.get(rowOf(instruction).family);
+    const counter = counterOf(rowOf(instruction));
     const queue = counter ? queueOf(instruction) : null;
     for (const accesses of this.both) {
       accesses.need(sources);

@@ -12,7 +12,7 @@ import {
   storeWords,
   wordOffset,
 } from './memory';
-import type { Row } from './row';
+import { createRow, type Row } from './row';
 import { countSharedWrite, readWords, startLoad, stateOf } from './wave-state';
 
 /** By `atomic_op`: the name on buffers and images, then the name and type on shared memory. */
@@ -49,7 +49,7 @@ export function atomicRow(
   const isShared = path === paths.shared;
   if (!(isShared ? sharedName : name)) return null;
   if (words === 2 && operation === 'fadd') return null;
-  return {
+  return createRow({
     name: isShared
       ? `ds_${sharedName}${returns ? '_rtn' : ''}_${type}${32 * words}`
       : `${path.prefix}_atomic_${name}${words === 2 ? '_x2' : ''}`,
@@ -68,7 +68,7 @@ export function atomicRow(
       stateOf(wave).lanes.forEach(update);
       if (isShared) countSharedWrite(wave);
     },
-  };
+  });
 }
 
 /** Shared memory takes what to compare and then the data apart; the others one run, data first. */

@@ -7,7 +7,7 @@ import { createInstruction } from '../../../machine/create';
 import { specialOperand } from '../../../machine/operands';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
-import type { Row } from './row';
+import { createRow, type Row } from './row';
 import type { BitRows } from './scalar';
 import {
   type Counter,
@@ -20,28 +20,20 @@ import {
   wordsFrom,
 } from './wave-state';
 
-export interface BranchRow extends Row {
-  inverse?: BranchRow;
-}
-
-function branch(name: string, taken: (state: WaveState) => boolean): BranchRow {
-  return {
+function branch(name: string, taken: (state: WaveState) => boolean): Row {
+  return createRow({
     name,
     family: 'sopp',
     effect: 'terminator',
     execute(wave, { target }) {
       if (taken(stateOf(wave))) for (const lane of wave.active) wave.jump(lane, target);
     },
-  };
+  });
 }
 
-function conditional(
-  name: string,
-  inverseName: string,
-  taken: (state: WaveState) => boolean,
-): BranchRow {
+function conditional(name: string, inverseName: string, taken: (state: WaveState) => boolean): Row {
   const inverse = branch(`s_cbranch_${inverseName}`, (state) => !taken(state));
-  return { ...branch(`s_cbranch_${name}`, taken), inverse };
+  return createRow({ ...branch(`s_cbranch_${name}`, taken), inverse });
 }
 
 export const jump = branch('s_branch', () => true);
@@ -49,21 +41,21 @@ export const jump = branch('s_branch', () => true);
 export const branchIfNoLanes = conditional('execz', 'execnz', ({ exec }) => exec === 0n);
 const branchUnlessScc = conditional('scc0', 'scc1', ({ scc }) => !scc);
 /** Leads from the middle of a block to the code that ends a wave with no fragments left. */
-export const branchToEarlyExit: BranchRow = { ...branchUnlessScc, effect: 'barrier' };
+export const branchToEarlyExit = createRow({ ...branchUnlessScc, effect: 'barrier' });
 
-export const endProgram: Row = {
+export const endProgram = createRow({
   name: 's_endpgm',
   family: 'sopp',
   effect: 'terminator',
   execute: (wave) => wave.active.forEach((lane) => wave.exit(lane)),
-};
+});
 
-export const barrier: Row = {
+export const barrier = createRow({
   name: 's_barrier',
   family: 'sopp',
   effect: 'barrier',
   execute: (wave) => wave.barrier(),
-};
+});
 
 /** How many operations each counter may still have in flight afterwards. */
 export type WaitCounts = Partial<Record<Counter, number>>;
@@ -71,7 +63,7 @@ export type WaitCounts = Partial<Record<Counter, number>>;
 const countsOf = ({ detail }: MachineInstruction): [Counter, number][] =>
   Object.entries(detail as WaitCounts) as [Counter, number][];
 
-export const wait: Row = {
+export const wait = createRow({
   name: 's_waitcnt',
   family: 'sopp',
   effect: 'barrier',
@@ -82,16 +74,16 @@ export const wait: Row = {
   execute(wave, instruction) {
     for (const [counter, count] of countsOf(instruction)) deliverLoads(wave, counter, count);
   },
-};
+});
 
 /** In the interpreter a store is done at once. */
-export const waitForStores: Row = {
+export const waitForStores = createRow({
   name: 's_waitcnt_vscnt',
   family: 'sopp',
   effect: 'barrier',
   print: () => 'null, 0x0',
   execute: () => undefined,
-};
+});
 
 /** Which accesses must be done before the wave goes on. */
 export interface FenceDetail {
@@ -100,24 +92,24 @@ export interface FenceDetail {
 }
 
 /** Becomes whatever waits are needed, once it is known what can be in flight. */
-export const fence: Row = { name: 'fence', family: 'macro', effect: 'barrier' };
+export const fence = createRow({ name: 'fence', family: 'macro', effect: 'barrier' });
 
 /** An instruction whose detail is its one immediate, and which changes nothing that a run shows. */
 function withNumber(name: string): Row {
-  return {
+  return createRow({
     name,
     family: 'sopp',
     effect: 'barrier',
     print: ({ detail }) => String(detail),
     execute: () => undefined,
-  };
+  });
 }
 
 /** Keeps other waves' loads from coming between the next ones: one more than its number. */
 export const clause = withNumber('s_clause');
 export const sendMessage = withNumber('s_sendmsg');
 
-export const readClock: Row = {
+export const readClock = createRow({
   name: 's_memtime',
   family: 'smem',
   effect: 'barrier',
@@ -126,7 +118,7 @@ export const readClock: Row = {
       wave.environment.systemValue(wave.firstLane, 'shader_clock', word);
     startLoad(wave, 'lgkmcnt', results[0], () => wordsFrom(2, wordAt));
   },
-};
+});
 
 /** How a macro sets SCC from its first two sources. A test of lane masks also writes VCC. */
 export interface SccTest {
@@ -147,7 +139,7 @@ function expandTest(
   );
 }
 
-export const testAndBranch: Row = {
+export const testAndBranch = createRow({
   name: 'branch_unless',
   family: 'macro',
   effect: 'terminator',
@@ -155,7 +147,7 @@ export const testAndBranch: Row = {
     expandTest(detail as SccTest, sources, origin),
     createInstruction(branchUnlessScc, [], [], origin),
   ],
-};
+});
 
 export interface SelectDetail {
   readonly test: SccTest;
@@ -163,7 +155,7 @@ export interface SelectDetail {
 }
 
 /** Gives its third source when the test holds, and otherwise its fourth. */
-export const testAndSelect: Row = {
+export const testAndSelect = createRow({
   name: 'select',
   family: 'macro',
   effect: 'convergent',
@@ -174,7 +166,7 @@ export const testAndSelect: Row = {
       createInstruction(select, results, sources.slice(2), origin),
     ];
   },
-};
+});
 
 /** Takes the lanes in its second source from the mask of live fragments, its first. */
 function dropLanes(masks: BitRows): Row {
@@ -184,11 +176,11 @@ function dropLanes(masks: BitRows): Row {
     }
     masks.andNot.execute!(wave, instruction);
   };
-  return { ...masks.andNot, execute };
+  return createRow({ ...masks.andNot, execute });
 }
 
 /** Its sources are the live fragments and the condition. Its detail is the wave's `BitRows`. */
-export const demote: Row = {
+export const demote = createRow({
   name: 'demote',
   family: 'macro',
   effect: 'barrier',
@@ -200,4 +192,4 @@ export const demote: Row = {
       createInstruction(branchToEarlyExit, [], [], origin),
     ];
   },
-};
+});

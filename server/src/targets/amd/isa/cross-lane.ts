@@ -4,7 +4,7 @@ import type { Wave } from '../../../machine/wave';
 import { type Compute, nirFunction } from '../../../ops/alu';
 import { VECTOR } from '../hardware';
 import { countBits } from './combined';
-import type { Row } from './row';
+import { createRow, type Row } from './row';
 import { floatRows, move } from './vector';
 import { customRow, forLanes } from './vector-row';
 import { readWord, readWords, startLoad, stateOf, storageLane, writeScalar } from './wave-state';
@@ -94,7 +94,7 @@ export function dataParallel(row: Row, how: Compute): Row {
 }
 
 function createDataParallel({ name }: Row, how: Compute): Row {
-  return {
+  return createRow({
     name: `${name}_dpp`,
     family: 'dpp',
     effect: 'convergent',
@@ -112,7 +112,7 @@ function createDataParallel({ name }: Row, how: Compute): Row {
         wave.write(VECTOR, result.register, storageLane(result, lane), bits);
       }
     },
-  };
+  });
 }
 
 export const moveAcrossLanes = dataParallel(move, (bits) => bits);
@@ -140,7 +140,7 @@ export const permuteInRow = permuteRows('permlane16_b32', 0);
 export const permuteAcrossRows = permuteRows('permlanex16_b32', ROW_SIZE);
 
 /** Each lane reads the lane that its first source names, in bytes, within its own half of a wave64. */
-export const permuteInHalf: Row = {
+export const permuteInHalf = createRow({
   name: 'ds_bpermute_b32',
   family: 'ds',
   effect: 'convergent',
@@ -150,4 +150,4 @@ export const permuteInHalf: Row = {
       wordIn((lane & 32) | ((readWord(wave, address, lane) >>> 2) & 31), lane),
     ]);
   },
-};
+});

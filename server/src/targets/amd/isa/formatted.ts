@@ -1,7 +1,7 @@
 /** Buffer loads that convert what they read, by a format of their own or by the descriptor's. */
 import { plainWords, readComponent, type VertexFormat } from '../../../ops/vertex-formats';
 import { loadWords, paths, placeOf, printInBuffer } from './memory';
-import type { Row } from './row';
+import { createRow, type Row } from './row';
 import { startLoad, wordsFrom } from './wave-state';
 
 /** The hardware lists the channels of a packed format from the highest bit. */
@@ -13,7 +13,7 @@ function formatText({ channels, kind }: VertexFormat): string {
 export function formattedLoadRow(format: VertexFormat, components: number): Row {
   const isTyped = format !== plainWords;
   const { family, space } = paths.buffer;
-  return {
+  return createRow({
     name: `${isTyped ? 't' : ''}buffer_load_format_${'xyzw'.slice(0, components)}`,
     family,
     effect: 'read',
@@ -27,5 +27,5 @@ export function formattedLoadRow(format: VertexFormat, components: number): Row 
           loadWords(wave, { ...place, offset: place.offset + offset }, bytes)[0];
         return wordsFrom(components, (component) => readComponent(format, component, load));
       }),
-  };
+  });
 }

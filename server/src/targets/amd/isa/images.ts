@@ -11,7 +11,7 @@ import type { TextureDimension } from '../../../ops/operation';
 import { axisCount } from '../../../ops/textures';
 import { atomicNames } from './atomics';
 import { returnText } from './memory';
-import type { Row } from './row';
+import { createRow, type Row } from './row';
 import { readWord, startLoad, stateOf, wordsFrom } from './wave-state';
 
 export const FIRST_ADDRESS = 3;
@@ -117,7 +117,7 @@ type Action = (wave: Wave, access: ImageAccess) => number[];
 export function imageRow(name: string, effect: Row['effect'], action: Action): Row {
   const onBuffer = name.startsWith('buffer');
 
-  return {
+  return createRow({
     name,
     family: onBuffer ? 'mubuf' : 'mimg',
     effect,
@@ -132,7 +132,7 @@ export function imageRow(name: string, effect: Row['effect'], action: Action): R
       if (instruction.results.length > 0) startLoad(wave, 'vmcnt', instruction.results[0], act);
       else stateOf(wave).lanes.forEach(act);
     },
-  };
+  });
 }
 
 /** The buffer unit moves the first components, and has no mask. */

@@ -8,7 +8,7 @@ import { strideIn } from '../../../nir/amd-intrinsics';
 import { highWord, joinWords, lowWord } from '../../../ops/bits';
 import type { MemorySpace } from '../../../ops/operation';
 import { descriptorWord, tableAddress } from './descriptors';
-import type { Family, Row } from './row';
+import { createRow, type Family, type Row } from './row';
 import {
   type Counter,
   countSharedWrite,
@@ -240,33 +240,37 @@ function bySize(create: (path: Path, bytes: number) => Row): (path: Path, bytes:
   return (path, bytes) => (rows.get(path)![bytes] ??= create(path, bytes));
 }
 
-export const loadRow = bySize((path, bytes) => ({
-  name: accessName(path, 'load', bytes),
-  family: path.family,
-  effect: path.family === 'smem' ? 'none' : 'read',
-  space: path.space,
-  print: path.print,
-  execute(wave, instruction) {
-    const load =
-      (instruction.detail as MemoryDetail).space === 'descriptors' ? loadDescriptor : loadWords;
-    startLoad(wave, path.counter, instruction.results[0], (lane) =>
-      load(wave, placeOf(path, wave, instruction, lane), bytes),
-    );
-  },
-}));
+export const loadRow = bySize((path, bytes) =>
+  createRow({
+    name: accessName(path, 'load', bytes),
+    family: path.family,
+    effect: path.family === 'smem' ? 'none' : 'read',
+    space: path.space,
+    print: path.print,
+    execute(wave, instruction) {
+      const load =
+        (instruction.detail as MemoryDetail).space === 'descriptors' ? loadDescriptor : loadWords;
+      startLoad(wave, path.counter, instruction.results[0], (lane) =>
+        load(wave, placeOf(path, wave, instruction, lane), bytes),
+      );
+    },
+  }),
+);
 
-export const storeRow = bySize((path, bytes) => ({
-  name: accessName(path, 'store', bytes),
-  family: path.family,
-  effect: 'write',
-  space: path.space,
-  print: path.print,
-  execute(wave, instruction) {
-    const data = instruction.sources[path.addressSources];
-    for (const lane of stateOf(wave).lanes) {
-      const words = wordsFrom(data.size, (word) => readWord(wave, data, lane, word));
-      storeWords(wave, placeOf(path, wave, instruction, lane), bytes, words);
-    }
-    if (path === paths.shared) countSharedWrite(wave);
-  },
-}));
+export const storeRow = bySize((path, bytes) =>
+  createRow({
+    name: accessName(path, 'store', bytes),
+    family: path.family,
+    effect: 'write',
+    space: path.space,
+    print: path.print,
+    execute(wave, instruction) {
+      const data = instruction.sources[path.addressSources];
+      for (const lane of stateOf(wave).lanes) {
+        const words = wordsFrom(data.size, (word) => readWord(wave, data, lane, word));
+        storeWords(wave, placeOf(path, wave, instruction, lane), bytes, words);
+      }
+      if (path === paths.shared) countSharedWrite(wave);
+    },
+  }),
+);

@@ -5,7 +5,7 @@ import type { Wave } from '../../../machine/wave';
 import { nirFunction } from '../../../ops/alu';
 import type { Bits } from '../../../ops/operation';
 import { applyModifiers, fieldIn, HALF, UPPER_FROM_LOWER } from './operands';
-import { CLAMP, type Row } from './row';
+import { CLAMP, createRow, type Row } from './row';
 import type { Rows } from './vector';
 import { customRow, forLanes, readSource, withOutputModifiers } from './vector-row';
 import { readWord } from './wave-state';
@@ -54,7 +54,7 @@ function packedRow(name: string, operation: string): Row {
       return (lower | (upper << 16)) >>> 0;
     });
   });
-  return { ...row, print: printPacked };
+  return createRow({ ...row, print: printPacked });
 }
 
 /** By the NIR operation that each computes on two 16-bit components. */
@@ -105,7 +105,7 @@ function mixedRow(
       ),
       clampText(flags),
     ].join('');
-  return { ...row, print, fields: 'halves' };
+  return createRow({ ...row, print, fields: 'halves' });
 }
 
 /** They give a 32-bit float, and widen those of their sources that are halves. */

@@ -39,6 +39,8 @@ export interface Row extends MachineOperation {
   readonly fields?: 'integers' | 'halves';
   /** The row that computes the same from its first two sources exchanged. */
   exchanged?: Row;
+  /** For a conditional branch: the one that is taken when this is not. */
+  readonly inverse?: Row;
   readonly expand?: (
     instruction: MachineInstruction,
     spare: SpareRegisters,
@@ -52,6 +54,26 @@ export interface SpareRegisters {
   readonly wholeWave: number;
   /** The first of those whose upper and lower 32 lanes are the same storage. */
   readonly shared: number;
+}
+
+/** Gives every row all the columns, so that rows have one shape. */
+export function createRow(row: Row): Row {
+  const { name, family, effect, space, cheap, rate, fields, exchanged, inverse } = row;
+  const { print, expand, execute } = row;
+  return {
+    name,
+    family,
+    effect,
+    space,
+    cheap,
+    rate,
+    fields,
+    exchanged,
+    inverse,
+    print,
+    expand,
+    execute,
+  };
 }
 
 export function rowOf(instruction: MachineInstruction): Row {
@@ -99,5 +121,5 @@ const variants = new Map<Row, Partial<Record<MachineEffect, Row>>>();
  */
 export function withEffect(row: Row, effect: MachineEffect): Row {
   if (!variants.has(row)) variants.set(row, {});
-  return (variants.get(row)![effect] ??= { ...row, effect });
+  return (variants.get(row)![effect] ??= createRow({ ...row, effect }));
 }

@@ -4,7 +4,7 @@ import type { MachineInstruction } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
 import { type Compute, nirFunction } from '../../../ops/alu';
 import type { WaveSize } from '../hardware';
-import { type Row, Special } from './row';
+import { createRow, type Row, Special } from './row';
 import { readWord, readWords, setExec, stateOf, writeScalar } from './wave-state';
 
 function compute(wave: Wave, { sources }: MachineInstruction, how: Compute): number {
@@ -14,26 +14,26 @@ function compute(wave: Wave, { sources }: MachineInstruction, how: Compute): num
 /** Most of these also set SCC, which no code reads after them. */
 function arithmetic(name: string, how: string | Compute): Row {
   const evaluate = typeof how === 'string' ? nirFunction(how) : how;
-  return {
+  return createRow({
     name,
     family: 'salu',
     effect: 'none',
     execute(wave, instruction) {
       writeScalar(wave, instruction.results[0], BigInt(compute(wave, instruction, evaluate)));
     },
-  };
+  });
 }
 
 function comparison(name: string, operation: string): Row {
   const evaluate = nirFunction(operation);
-  return {
+  return createRow({
     name: `s_${name}`,
     family: 'salu',
     effect: 'none',
     execute(wave, instruction) {
       stateOf(wave).scc = compute(wave, instruction, evaluate) !== 0;
     },
-  };
+  });
 }
 
 /** The second source holds the offset in its low half and the count in its high half. */
@@ -93,7 +93,7 @@ export const packScalarHalves = arithmetic(
 
 /** SCC takes the carry or the borrow, and the instruction for the high word reads it. */
 function withCarry(name: string, sign: 1 | -1, readsCarry: boolean): Row {
-  return {
+  return createRow({
     name,
     family: 'salu',
     effect: 'none',
@@ -104,12 +104,12 @@ function withCarry(name: string, sign: 1 | -1, readsCarry: boolean): Row {
       state.scc = exact !== exact >>> 0;
       writeScalar(wave, results[0], BigInt(exact >>> 0));
     },
-  };
+  });
 }
 
 /** Its results are the low and the high word, and its sources the two low words and the two high ones. */
 function onLongs(name: string, halves: readonly Row[]): Row {
-  return {
+  return createRow({
     name,
     family: 'macro',
     effect: 'none',
@@ -117,7 +117,7 @@ function onLongs(name: string, halves: readonly Row[]): Row {
       halves.map((row, half) =>
         createInstruction(row, [results[half]], sources.slice(2 * half, 2 * half + 2), origin),
       ),
-  };
+  });
 }
 
 export const scalarLongs = {
@@ -149,19 +149,20 @@ type BitsCompute = (first: bigint, second: bigint, wave: Wave) => bigint;
 
 function createBitRows(width: WaveSize): BitRows {
   const words = width / 32;
-  const row = (name: string, how: BitsCompute, setsScc = false, type = 'b'): Row => ({
-    name: `s_${name}_${type}${width}`,
-    family: 'salu',
-    effect: 'none',
-    execute(wave, { results, sources }) {
-      const [first, second] = sources.map((source) =>
-        readWords(wave, source, source.size || words),
-      );
-      const bits = BigInt.asUintN(width, how(first, second, wave));
-      writeScalar(wave, results[0], bits);
-      if (setsScc) stateOf(wave).scc = bits !== 0n;
-    },
-  });
+  const row = (name: string, how: BitsCompute, setsScc = false, type = 'b'): Row =>
+    createRow({
+      name: `s_${name}_${type}${width}`,
+      family: 'salu',
+      effect: 'none',
+      execute(wave, { results, sources }) {
+        const [first, second] = sources.map((source) =>
+          readWords(wave, source, source.size || words),
+        );
+        const bits = BigInt.asUintN(width, how(first, second, wave));
+        writeScalar(wave, results[0], bits);
+        if (setsScc) stateOf(wave).scc = bits !== 0n;
+      },
+    });
   const search = (name: string, how: (digits: string) => number): Row =>
     row(name, (bits) => BigInt(how(bits.toString(2).padStart(width, '0')) >>> 0));
   const move = row('mov', (bits) => bits);
@@ -177,7 +178,7 @@ function createBitRows(width: WaveSize): BitRows {
     exec: width === 64 ? Special.Exec : Special.ExecLow,
     vcc: width === 64 ? Special.Vcc : Special.VccLow,
     move,
-    constant: { ...move, cheap: true },
+    constant: createRow({ ...move, cheap: true }),
     and: row('and', (first, second) => first & second, true),
     or: row('or', (first, second) => first | second, true),
     xor: row('xor', (first, second) => first ^ second, true),

@@ -2,7 +2,7 @@
 import type { MachineInstruction } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
 import { loadWords, type MemoryDetail, type MemoryPlace, paths, storeWords } from './memory';
-import type { Row } from './row';
+import { createRow, type Row } from './row';
 import { countSharedWrite, readWord, startLoad, stateOf, wordsFrom } from './wave-state';
 
 export interface PairDetail {
@@ -53,19 +53,19 @@ export function pairRow(direction: 'read' | 'write', bytes: number, step: number
     }
     countSharedWrite(wave);
   };
-  return {
+  return createRow({
     name: `ds_${direction}2${step > bytes ? 'st64' : ''}_b${8 * bytes}`,
     family: 'ds',
     effect: direction,
     space: paths.shared.space,
     print: printPair,
     execute: direction === 'read' ? read : write,
-  };
+  });
 }
 
 /** Changes a word by `step` for each running lane, and gives all of them the old value. */
 function counterRow(name: string, step: 1 | -1): Row {
-  return {
+  return createRow({
     name,
     family: 'ds',
     effect: 'write',
@@ -85,7 +85,7 @@ function counterRow(name: string, step: 1 | -1): Row {
       );
       startLoad(wave, 'lgkmcnt', results[0], () => [old]);
     },
-  };
+  });
 }
 
 export const counterRows = {

@@ -5,7 +5,7 @@ import type { InterpolationPoint } from '../../../nir/environment';
 import { nirFunction } from '../../../ops/alu';
 import { VECTOR } from '../hardware';
 import { tableAddress } from './descriptors';
-import type { Row } from './row';
+import { createRow, type Row } from './row';
 import { readWord, startLoad, stateOf, wordsFrom } from './wave-state';
 
 /** A register that the wave starts with: a system value's name, or one of the three below. */
@@ -40,7 +40,7 @@ function argumentWord(
 }
 
 /** Defines the arguments, which its detail lists. It takes no room in the code. */
-export const start: Row = {
+export const start = createRow({
   name: '//',
   family: 'note',
   effect: 'barrier',
@@ -58,7 +58,7 @@ export const start: Row = {
       }
     });
   },
-};
+});
 
 export interface Attribute {
   /** The number that the hardware knows the slot by. */
@@ -72,7 +72,7 @@ export interface Attribute {
 type Interpolate = (wave: Wave, attribute: Attribute, sources: number[], lane: number) => number;
 
 function interpolation(name: string, interpolate: Interpolate): Row {
-  return {
+  return createRow({
     name: `v_interp_${name}_f32`,
     family: 'vintrp',
     effect: 'convergent',
@@ -91,7 +91,7 @@ function interpolation(name: string, interpolate: Interpolate): Row {
         );
       }
     },
-  };
+  });
 }
 
 const multiplyAdd = nirFunction('ffma');
@@ -113,21 +113,23 @@ export const readFlatInput = interpolation('mov', (wave, { slot, component, vert
 );
 
 /** By how many components they load, less one. The sources are the vertex and the descriptor. */
-export const attributeLoads: readonly Row[] = ['x', 'xy', 'xyz', 'xyzw'].map((components) => ({
-  name: `buffer_load_format_${components}`,
-  family: 'mubuf',
-  effect: 'none',
-  print: ({ results, sources }, nameOf) =>
-    `${[...results, ...sources].map(nameOf).join(', ')}, 0 idxen`,
-  execute(wave, { results, sources }) {
-    const slot = readWord(wave, sources[1]);
-    startLoad(wave, 'vmcnt', results[0], (lane) =>
-      wordsFrom(components.length, (component) =>
-        wave.environment.input(wave.firstLane + lane, 0, slot, component),
-      ),
-    );
-  },
-}));
+export const attributeLoads: readonly Row[] = ['x', 'xy', 'xyz', 'xyzw'].map((components) =>
+  createRow({
+    name: `buffer_load_format_${components}`,
+    family: 'mubuf',
+    effect: 'none',
+    print: ({ results, sources }, nameOf) =>
+      `${[...results, ...sources].map(nameOf).join(', ')}, 0 idxen`,
+    execute(wave, { results, sources }) {
+      const slot = readWord(wave, sources[1]);
+      startLoad(wave, 'vmcnt', results[0], (lane) =>
+        wordsFrom(components.length, (component) =>
+          wave.environment.input(wave.firstLane + lane, 0, slot, component),
+        ),
+      );
+    },
+  }),
+);
 
 export interface ExportDetail {
   readonly target: string;
@@ -137,7 +139,7 @@ export interface ExportDetail {
   readonly suffix: string;
 }
 
-export const exportOutputs: Row = {
+export const exportOutputs = createRow({
   name: 'exp',
   family: 'exp',
   effect: 'write',
@@ -160,7 +162,7 @@ export const exportOutputs: Row = {
       }
     });
   },
-};
+});
 
 /** A wave of fragments must export something, even when it has no outputs or none are left. */
 export const emptyExport: ExportDetail = { target: 'null', outputs: [], suffix: ' done vm' };

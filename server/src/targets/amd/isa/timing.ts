@@ -2,7 +2,7 @@
 import type { ShaderInfo } from '../../../nir/shader';
 import { invocationsOf } from '../../../nir/workgroups';
 import type { WaveSize } from '../hardware';
-import type { Family, Rate, Row } from './row';
+import type { Rate, Row } from './row';
 
 /** The parts of a SIMD that an instruction keeps busy. `Complex` works out transcendentals. */
 export enum Unit {
@@ -13,28 +13,39 @@ export enum Unit {
   Shared,
   Memory,
   Export,
+  /** For an instruction that keeps none busy. */
+  None,
   Count,
 }
 
 export interface Timing {
   /** Cycles from its issue to its result. A load's result is waited for instead. */
   readonly latency: number;
-  readonly holds: readonly { readonly unit: Unit; readonly cycles: number }[];
+  /** The unit that it keeps busy, and for how long. */
+  readonly unit: Unit;
+  readonly cycles: number;
+  /** How long it keeps `Complex` busy too. */
+  readonly complexCycles: number;
   /** A wave64 issues it twice, for 32 lanes each. */
   readonly isPerLane: boolean;
 }
 
-const onVectorUnit = (latency: number, vector: number, complex = 0): Timing => ({
+const onUnit = (
+  unit: Unit,
+  isPerLane: boolean,
+  latency = 0,
+  cycles = 1,
+  complexCycles = 0,
+): Timing => ({
   latency,
-  holds:
-    complex > 0
-      ? [
-          { unit: Unit.Vector, cycles: vector },
-          { unit: Unit.Complex, cycles: complex },
-        ]
-      : [{ unit: Unit.Vector, cycles: vector }],
-  isPerLane: true,
+  unit,
+  cycles,
+  complexCycles,
+  isPerLane,
 });
+
+const onVectorUnit = (latency: number, cycles: number, complexCycles = 0): Timing =>
+  onUnit(Unit.Vector, true, latency, cycles, complexCycles);
 
 const fullRate = onVectorUnit(5, 1);
 
@@ -45,35 +56,34 @@ const byRate: Readonly<Record<Rate, Timing>> = {
   double: onVectorUnit(22, 16, 16),
 };
 
-const onUnit = (unit: Unit, isPerLane: boolean, latency = 0, cycles = 1): Timing => ({
-  latency,
-  holds: [{ unit, cycles }],
-  isPerLane,
-});
-
 const scalar = onUnit(Unit.Scalar, false, 2);
+const scalarLoad = onUnit(Unit.Scalar, false);
 const memory = onUnit(Unit.Memory, true);
+const sharedMemory = onUnit(Unit.Shared, true);
+const exporting = onUnit(Unit.Export, true);
 const branch = onUnit(Unit.Branch, false, 0, 3);
-const bookkeeping: Timing = { latency: 0, holds: [], isPerLane: false };
-
-const byFamily = new Map<Family, Timing>([
-  ['salu', scalar],
-  ['macro', scalar],
-  ['smem', onUnit(Unit.Scalar, false)],
-  ['sopp', bookkeeping],
-  ['note', bookkeeping],
-  ['ds', onUnit(Unit.Shared, true)],
-  ['exp', onUnit(Unit.Export, true)],
-  ['mubuf', memory],
-  ['flat', memory],
-  ['mimg', memory],
-]);
+const bookkeeping = onUnit(Unit.None, false, 0, 0);
 
 /** An unknown operation counts as one of the vector unit. */
 export function timingOf(row: Row): Timing {
-  const { family, rate } = row;
-  if (family === 'sopp' && row.name.includes('branch')) return branch;
-  return rate ? byRate[rate] : (byFamily.get(family) ?? fullRate);
+  if (row.rate) return byRate[row.rate];
+  switch (row.family) {
+    case 'salu':
+    case 'macro':
+      return scalar;
+    case 'smem':
+      return scalarLoad;
+    case 'sopp':
+      return row.name.includes('branch') ? branch : bookkeeping;
+    case 'note':
+      return bookkeeping;
+    case 'ds':
+      return sharedMemory;
+    case 'exp':
+      return exporting;
+    default:
+      return isVectorMemory(row) ? memory : fullRate;
+  }
 }
 
 /** Cycles until a memory instruction is done. A scalar load is `cached` when it has a fixed place. */
@@ -102,11 +112,15 @@ export class Clock {
 
   constructor(private readonly issues: number) {}
 
+  reset(): void {
+    this.cycle = 0;
+    for (let unit = 0; unit < this.freeAt.length; unit++) this.freeAt[unit] = 0;
+  }
+
   /** The first cycle at which an instruction whose sources are there at `ready` can start. */
-  earliest({ holds }: Timing, ready: number): number {
-    let cycle = Math.max(this.cycle, ready);
-    for (const { unit } of holds) cycle = Math.max(cycle, this.freeAt[unit]);
-    return cycle;
+  earliest({ unit, complexCycles }: Timing, ready: number): number {
+    const { cycle, freeAt } = this;
+    return Math.max(cycle, ready, freeAt[unit], complexCycles > 0 ? freeAt[Unit.Complex] : 0);
   }
 
   issuesOf({ isPerLane }: Timing): number {
@@ -117,7 +131,8 @@ export class Clock {
   issue(timing: Timing, ready: number): number {
     for (let half = this.issuesOf(timing); half > 0; half--) {
       const start = this.earliest(timing, ready);
-      for (const { unit, cycles } of timing.holds) this.freeAt[unit] = start + cycles;
+      this.freeAt[timing.unit] = start + timing.cycles;
+      if (timing.complexCycles > 0) this.freeAt[Unit.Complex] = start + timing.complexCycles;
       this.cycle = start + 1;
     }
     return this.cycle - 1 + timing.latency;

@@ -6,7 +6,15 @@ import { floatToBits, highWord, joinWords, lowWord } from '../../../ops/bits';
 import type { Bits, BitSize } from '../../../ops/operation';
 import { VECTOR } from '../hardware';
 import { applyModifiers, DOUBLE, LONG } from './operands';
-import { CLAMP, type Family, outputScales, type Rate, type Row, SCALE_SHIFT } from './row';
+import {
+  CLAMP,
+  createRow,
+  type Family,
+  outputScales,
+  type Rate,
+  type Row,
+  SCALE_SHIFT,
+} from './row';
 import { readWord, stateOf } from './wave-state';
 
 export function readSource(wave: Wave, source: Operand, lane: number): Bits {
@@ -45,19 +53,16 @@ type Columns = Pick<Row, 'rate' | 'fields' | 'print'>;
 /** The name's last type is that of the result, except in a conversion, where it is the first. */
 export function vectorRow(name: string, family: Family, how: Compute, columns: Columns = {}): Row {
   const resultSize = /^(?!cvt).*f16$|^cvt_f16/.test(name) ? 16 : 32;
-  return {
+  return createRow({
     name: `v_${name}`,
     family,
     effect: 'none',
-    rate: columns.rate,
-    fields: columns.fields,
-    print: columns.print,
-    exchanged: undefined,
+    ...columns,
     execute(wave, { results, sources, flags }) {
       const evaluate = withOutputModifiers(how, flags, resultSize);
       forLanes(wave, results[0], (lane) => computeLane(wave, sources, lane, evaluate));
     },
-  };
+  });
 }
 
 export function customRow(
@@ -66,7 +71,7 @@ export function customRow(
   execute: Row['execute'],
   effect: Row['effect'] = 'none',
 ): Row {
-  return { name: `v_${name}`, family, effect, execute };
+  return createRow({ name: `v_${name}`, family, effect, execute });
 }
 
 export function reversed(how: Compute): Compute {

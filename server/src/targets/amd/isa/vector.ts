@@ -2,7 +2,7 @@
 import { nirFunction } from '../../../ops/alu';
 import type { BitSize } from '../../../ops/operation';
 import { VECTOR } from '../hardware';
-import type { Rate, Row } from './row';
+import { createRow, type Rate, type Row } from './row';
 import {
   computeLane,
   customRow,
@@ -174,7 +174,7 @@ function comparisons(names: Record<string, string>, bitSize: BitSize, rate?: Rat
         const lanes = stateOf(wave).lanes.filter((lane) => computeLane(wave, sources, lane, holds));
         writeScalar(wave, results[0], maskOf(lanes));
       });
-      return [operation, { ...row, rate, fields: fieldsFor(operation, bitSize) }];
+      return [operation, createRow({ ...row, rate, fields: fieldsFor(operation, bitSize) })];
     }),
   );
 }
@@ -217,7 +217,7 @@ export const cubeRows: readonly Row[] = ['tc', 'sc', 'ma', 'id'].map((part, comp
 );
 
 export const move = vectorRow('mov_b32', 'vop1', (bits) => bits);
-export const moveConstant: Row = { ...move, cheap: true };
+export const moveConstant = createRow({ ...move, cheap: true });
 export const multiplyAccumulate = vectorRow('fmac_f32', 'vop2', nirFunction('ffma'));
 
 /** Its sources are the bytes, the reference and the sum so far. */

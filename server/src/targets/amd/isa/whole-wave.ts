@@ -20,7 +20,7 @@ import {
   writeLane,
 } from './cross-lane';
 import { SHARED } from './operands';
-import { isVectorRegister, type Row, type SpareRegisters } from './row';
+import { createRow, isVectorRegister, type Row, type SpareRegisters } from './row';
 import { bitRows, type BitRows } from './scalar';
 import { move, select } from './vector';
 
@@ -69,7 +69,7 @@ function macro(
   name: string,
   write: (sequence: Sequence, instruction: MachineInstruction) => void,
 ): Row {
-  return {
+  return createRow({
     name,
     family: 'macro',
     effect: 'convergent',
@@ -78,7 +78,7 @@ function macro(
       write(sequence, instruction);
       return sequence.code;
     },
-  };
+  });
 }
 
 export interface Combination {

@@ -5,13 +5,14 @@
  */
 import { counterOf } from '../finish/waits';
 import { Clock, isVectorMemory, memoryCycles } from '../isa/timing';
-import type { BlockOrder, OrderNode, PerFile } from './block-order';
+import type { BlockOrder } from './block-order';
+import type { OrderNode, PerFile, ValueNotes } from './nodes';
 import { Obstacles } from './obstacles';
 
 /** How many instructions ahead it looks. */
 const window = 16;
 
-const accessFamilies = new Set([...counterOf.keys(), 'exp']);
+const isAccess = (node: OrderNode): boolean => counterOf(node) !== null || node.family === 'exp';
 
 function cyclesToResult(node: OrderNode): number {
   if (node.family === 'smem') return memoryCycles.cached;
@@ -20,49 +21,48 @@ function cyclesToResult(node: OrderNode): number {
 }
 
 export class Interleaver {
+  private readonly passed: Obstacles;
   private readonly clock: Clock;
-  private readonly readyAt: Int32Array;
 
   constructor(
-    private readonly order: BlockOrder,
-    private readonly limits: PerFile,
+    private readonly notes: ValueNotes,
+    limits: PerFile,
     issues: number,
   ) {
+    this.passed = new Obstacles(notes, limits);
     this.clock = new Clock(issues);
-    this.readyAt = order.notes.readyAt;
   }
 
-  run(): void {
-    const { order, clock, readyAt } = this;
+  run(order: BlockOrder): void {
+    const { clock } = this;
+    const { readyAt, listed } = this.notes;
     const { nodes } = order;
     order.enter();
+    clock.reset();
     for (let position = 0; position < nodes.length; position++) {
-      const node = this.soonestFrom(position);
-      if (node.position > position) {
-        const moved = nodes.slice(position, node.position + 1);
-        for (let at = moved.length - 1; at > 0; at--) moved[at] = moved[at - 1];
-        moved[0] = node;
-        order.reorder(position, moved);
-      }
+      const node = this.soonestFrom(nodes, position);
+      if (node.position > position) order.raise(node, position);
       const done = clock.issue(node.timing, this.sourcesReady(node)) + cyclesToResult(node);
-      for (const value of node.writes) readyAt[value] = done;
+      for (let at = node.firstWrite; at < node.firstRead; at++) readyAt[listed.at(at)] = done;
     }
-    for (const { writes } of nodes) for (const value of writes) readyAt[value] = 0;
+    for (const { firstWrite, firstRead } of nodes) {
+      for (let at = firstWrite; at < firstRead; at++) readyAt[listed.at(at)] = 0;
+    }
   }
 
   /** Accesses stay where the load scheduler put them, so the search ends at one. */
-  private soonestFrom(position: number): OrderNode {
-    const { nodes } = this.order;
+  private soonestFrom(nodes: readonly OrderNode[], position: number): OrderNode {
+    const { passed, clock } = this;
     const end = Math.min(nodes.length, position + window);
     let best = nodes[position];
     let soonest = this.startOf(best);
-    if (soonest === this.clock.cycle) return best;
-    const passed = new Obstacles(this.order, this.limits);
-    for (let at = position; at < end && soonest > this.clock.cycle; at++) {
+    if (soonest === clock.cycle || isAccess(best)) return best;
+    passed.clear().add(best);
+    for (let at = position + 1; at < end && soonest > clock.cycle; at++) {
       const node = nodes[at];
-      if (accessFamilies.has(node.family)) break;
+      if (isAccess(node)) break;
       const start = passed.blocks(node) ? soonest : this.startOf(node);
-      if (start < soonest && passed.hasRoomFor(passed.costOfRising(node))) {
+      if (start < soonest && passed.hasRoomToRise(node)) {
         best = node;
         soonest = start;
       }
@@ -75,9 +75,10 @@ export class Interleaver {
     return this.clock.earliest(node.timing, this.sourcesReady(node));
   }
 
-  private sourcesReady({ reads }: OrderNode): number {
+  private sourcesReady({ firstRead, end }: OrderNode): number {
+    const { readyAt, listed } = this.notes;
     let cycle = 0;
-    for (const value of reads) cycle = Math.max(cycle, this.readyAt[value]);
+    for (let at = firstRead; at < end; at++) cycle = Math.max(cycle, readyAt[listed.at(at)]);
     return cycle;
   }
 }

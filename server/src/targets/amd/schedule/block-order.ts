@@ -1,165 +1,99 @@
 /** One block's instructions in an order that is being changed, with the demand after each. */
 import type { FileAnalyses } from '../../../machine/demand';
-import { valuesRead, valuesWritten } from '../../../machine/operands';
-import type {
-  InstructionId,
-  MachineBlock,
-  MachineProgram,
-  ValueId,
-} from '../../../machine/program';
-import { clauseKeyOf } from '../finish/clauses';
+import type { MachineBlock } from '../../../machine/program';
 import { SCALAR, VECTOR } from '../hardware';
-import type { Row } from '../isa/row';
-import { isMemory, type Timing, timingOf } from '../isa/timing';
-
-/** A number for each register file. */
-export interface PerFile {
-  vector: number;
-  scalar: number;
-}
-
-export interface OrderNode extends Pick<Row, 'family' | 'effect' | 'space'> {
-  readonly id: InstructionId;
-  readonly timing: Timing;
-  /** Each value once. */
-  readonly reads: readonly ValueId[];
-  readonly writes: readonly ValueId[];
-  /** As `clauseKeyOf` gives it. */
-  readonly clause: string | null;
-  position: number;
-  /** The number of the last `Obstacles` that it was among. */
-  obstacles: number;
-  /** What is live after it, with its results that nothing reads. */
-  readonly demand: PerFile;
-  readonly liveAfter: PerFile;
-}
-
-/** Tables by value that all blocks share, since tables for each would cost more than its scheduling. */
-export class ValueNotes {
-  /**
-   * In the block that was entered last. Null for a value that is live after it. A result that nothing
-   * reads has its own node.
-   */
-  readonly lastReaders: (OrderNode | null)[];
-  /** The number of the last `Obstacles` that read it, and that wrote it. */
-  readonly readBy: Int32Array;
-  readonly writtenBy: Int32Array;
-  obstaclesMade = 0;
-  /** The cycle at which it is ready, if the block that is being interleaved has written it. */
-  readonly readyAt: Int32Array;
-
-  constructor(count: number) {
-    this.lastReaders = new Array<OrderNode | null>(count).fill(null);
-    this.readBy = new Int32Array(count);
-    this.writtenBy = new Int32Array(count);
-    this.readyAt = new Int32Array(count);
-  }
-}
+import { type OrderNode, type ValueNotes } from './nodes';
 
 export class BlockOrder {
   readonly nodes: OrderNode[];
-  private readonly liveIn: PerFile;
 
   /** It starts entered. */
   constructor(
-    private readonly program: MachineProgram,
     private readonly block: MachineBlock,
     private readonly analyses: FileAnalyses,
     readonly notes: ValueNotes,
   ) {
-    this.nodes = block.instructions.map((id, position) => this.createNode(id, position));
-    this.liveIn = {
-      vector: analyses[VECTOR]?.demand.atEntry[block.id] ?? 0,
-      scalar: analyses[SCALAR]?.demand.atEntry[block.id] ?? 0,
-    };
+    const { instructions } = block;
+    this.nodes = new Array<OrderNode>(instructions.length);
+    for (let position = 0; position < instructions.length; position++) {
+      this.nodes[position] = notes.createNode(instructions[position], position);
+    }
     this.enter();
+    for (const node of this.nodes) this.findUnread(node);
     this.measure(0, this.nodes.length);
   }
 
   /** Makes the shared notes this block's. */
   enter(): void {
-    const { lastReaders } = this.notes;
+    const { lastReaders, listed } = this.notes;
     for (const node of this.nodes) {
-      for (const value of node.writes) lastReaders[value] = node;
-      for (const value of node.reads) lastReaders[value] = node;
+      for (let at = node.firstWrite; at < node.end; at++) lastReaders[listed.at(at)] = node;
     }
     for (const analysis of this.analyses) {
       if (!analysis) continue;
-      for (const value of analysis.liveness.liveOut[this.block.id]) lastReaders[value] = null;
+      const liveOut = analysis.liveness.liveOut[this.block.id];
+      for (let at = 0; at < liveOut.length; at++) lastReaders[liveOut[at]] = null;
     }
   }
 
   /** Puts the nodes from `start` on in this new order. */
   reorder(start: number, nodes: readonly OrderNode[]): void {
-    const { lastReaders } = this.notes;
-    for (let offset = 0; offset < nodes.length; offset++) {
-      this.nodes[start + offset] = nodes[offset];
-      nodes[offset].position = start + offset;
-    }
-    for (const node of nodes) {
-      for (const value of node.reads) {
-        const last = lastReaders[value];
-        if (last && last.position < node.position) lastReaders[value] = node;
+    for (let offset = 0; offset < nodes.length; offset++) this.place(nodes[offset], start + offset);
+    this.update(start, start + nodes.length);
+  }
+
+  /** Moves one node up to an earlier position. */
+  raise(node: OrderNode, position: number): void {
+    const from = node.position;
+    for (let at = from; at > position; at--) this.place(this.nodes[at - 1], at);
+    this.place(node, position);
+    this.update(position, from + 1);
+  }
+
+  private place(node: OrderNode, position: number): void {
+    this.nodes[position] = node;
+    node.position = position;
+  }
+
+  private update(start: number, end: number): void {
+    const { lastReaders, listed } = this.notes;
+    for (let position = start; position < end; position++) {
+      const node = this.nodes[position];
+      for (let at = node.firstRead; at < node.end; at++) {
+        const last = lastReaders[listed.at(at)];
+        if (last && last.position < position) lastReaders[listed.at(at)] = node;
       }
     }
-    this.measure(start, start + nodes.length);
+    this.measure(start, end);
   }
 
-  /** Adds the registers of a node's results that something reads. */
-  countResults(units: PerFile, node: OrderNode, sign: 1 | -1): void {
-    for (const value of node.writes) {
-      if (this.notes.lastReaders[value] !== node) this.count(units, value, sign);
+  private findUnread(node: OrderNode): void {
+    const { notes } = this;
+    for (let at = node.firstWrite; at < node.firstRead; at++) {
+      const value = notes.listed.at(at);
+      if (notes.lastReaders[value] !== node) continue;
+      const unread = { vector: node.unread.vector, scalar: node.unread.scalar };
+      notes.count(unread, value, 1);
+      node.unread = unread;
     }
-  }
-
-  count(units: PerFile, value: ValueId, sign: 1 | -1): void {
-    const { values } = this.program;
-    if (values.file(value) === VECTOR) units.vector += sign * values.size(value);
-    else units.scalar += sign * values.size(value);
   }
 
   private measure(start: number, end: number): void {
-    const { lastReaders } = this.notes;
+    const { notes, nodes } = this;
+    const { lastReaders, listed } = notes;
     for (let position = start; position < end; position++) {
-      const node = this.nodes[position];
-      const { liveAfter, demand } = node;
-      assign(liveAfter, position > 0 ? this.nodes[position - 1].liveAfter : this.liveIn);
-      for (const value of node.reads) {
-        if (lastReaders[value] === node) this.count(liveAfter, value, -1);
+      const node = nodes[position];
+      const before = position > 0 ? nodes[position - 1] : null;
+      node.vector = before ? before.vector - before.unread.vector : this.liveIn(VECTOR);
+      node.scalar = before ? before.scalar - before.unread.scalar : this.liveIn(SCALAR);
+      for (let at = node.firstWrite; at < node.firstRead; at++) notes.count(node, listed.at(at), 1);
+      for (let at = node.firstRead; at < node.end; at++) {
+        if (lastReaders[listed.at(at)] === node) notes.count(node, listed.at(at), -1);
       }
-      assign(demand, liveAfter);
-      this.countResults(liveAfter, node, 1);
-      for (const value of node.writes) this.count(demand, value, 1);
     }
   }
 
-  private createNode(id: InstructionId, position: number): OrderNode {
-    const { table } = this.program;
-    const row = table.operation(id) as Row;
-    const { family, effect, space } = row;
-    const reads = valuesRead(table, id);
-    return {
-      id,
-      family,
-      effect,
-      space,
-      timing: timingOf(row),
-      reads: reads.every(isFirstOfItsValue) ? reads : reads.filter(isFirstOfItsValue),
-      writes: valuesWritten(table, id),
-      clause: isMemory(row) ? clauseKeyOf(table.unpack(id)) : null,
-      position,
-      obstacles: 0,
-      demand: { vector: 0, scalar: 0 },
-      liveAfter: { vector: 0, scalar: 0 },
-    };
+  private liveIn(file: number): number {
+    return this.analyses[file]?.demand.atEntry[this.block.id] ?? 0;
   }
-}
-
-function isFirstOfItsValue(value: ValueId, position: number, values: readonly ValueId[]): boolean {
-  return position === 0 || values.indexOf(value) === position;
-}
-
-function assign(units: PerFile, { vector, scalar }: PerFile): void {
-  units.vector = vector;
-  units.scalar = scalar;
 }

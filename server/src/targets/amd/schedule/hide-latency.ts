@@ -5,8 +5,9 @@ import { SCALAR, scalarRegisters, VECTOR, type WaveSize, waveSizeOf } from '../h
 import { issuesPerInstruction } from '../isa/timing';
 import { inWholeWorkgroups, registersFor, vectorFile } from '../occupancy';
 import { Interleaver } from './arithmetic';
-import { BlockOrder, type PerFile, ValueNotes } from './block-order';
+import { BlockOrder } from './block-order';
 import { LoadScheduler } from './loads';
+import { type PerFile, ValueNotes } from './nodes';
 
 export const hideLatency: LatencyScheduler = {
   name: 'hide-latency',
@@ -29,17 +30,18 @@ export const hideLatency: LatencyScheduler = {
     });
     const waves = wavesToKeep(analyses[VECTOR]!.demand.peak + setAside, limits, context);
     const blocks = program.blocks.filter(({ instructions }) => instructions.length > 1);
-    const notes = new ValueNotes(program.values.count);
-    const forLoads = limitsAt(waves);
+    const notes = new ValueNotes(program);
+    const loads = new LoadScheduler(notes, limitsAt(waves), waves);
     const orders = blocks.map((block) => {
-      const order = new BlockOrder(program, block, analyses, notes);
-      new LoadScheduler(order, forLoads, waves).run();
+      const order = new BlockOrder(block, analyses, notes);
+      loads.run(order);
       return order;
     });
     const forArithmetic = limitsAt(limits.warps(peakOf(orders) + setAside));
     const issues = issuesPerInstruction(context.info, waveSize);
+    const interleaver = new Interleaver(notes, forArithmetic, issues);
     orders.forEach((order, index) => {
-      new Interleaver(order, forArithmetic, issues).run();
+      interleaver.run(order);
       blocks[index].instructions = order.nodes.map(({ id }) => id);
     });
   },
@@ -67,8 +69,7 @@ function spilledScalarRegisters(analyses: FileAnalyses, waveSize: WaveSize): num
 }
 
 function peakOf(orders: readonly BlockOrder[]): number {
-  return orders.reduce(
-    (peak, { nodes }) => nodes.reduce((most, { demand }) => Math.max(most, demand.vector), peak),
-    0,
-  );
+  let peak = 0;
+  for (const { nodes } of orders) for (const { vector } of nodes) peak = Math.max(peak, vector);
+  return peak;
 }

@@ -1,48 +1,58 @@
-import type { BlockOrder, OrderNode, PerFile } from './block-order';
+import type { OrderNode, PerFile, ValueNotes } from './nodes';
 
 /**
  * The instructions that keep their place while others move across all of them, in one direction. They are
- * marked in the order's shared notes, so only the newest `Obstacles` may be asked about a move.
+ * marked in the shared notes, so only the `Obstacles` that was cleared last may be asked about a move.
  */
 export class Obstacles {
-  readonly nodes: OrderNode[] = [];
-  private readonly number: number;
-  private readonly spaces: (string | undefined)[] = [];
+  private number = 0;
+  private spaces: readonly (string | undefined)[] = noSpaces;
   private hasBarrier = false;
   /** The highest demand among them, with what has moved across them so far. */
   private readonly peak: PerFile = { vector: 0, scalar: 0 };
+  /** What the move that was last asked about would add to that. */
+  private readonly change: PerFile = { vector: 0, scalar: 0 };
 
   constructor(
-    private readonly order: BlockOrder,
+    private readonly notes: ValueNotes,
     private readonly limits: PerFile,
-  ) {
-    this.number = ++order.notes.obstaclesMade;
+  ) {}
+
+  /** Starts a new set. Call it before the first `add` too. */
+  clear(): this {
+    this.number = ++this.notes.obstaclesMade;
+    this.spaces = noSpaces;
+    this.hasBarrier = false;
+    this.peak.vector = this.peak.scalar = 0;
+    return this;
   }
 
   add(node: OrderNode): void {
     const { number, peak } = this;
-    const { readBy, writtenBy } = this.order.notes;
-    const { effect, space, demand } = node;
-    this.nodes.push(node);
+    const { readBy, writtenBy, listed } = this.notes;
     node.obstacles = number;
-    for (const value of node.reads) readBy[value] = number;
-    for (const value of node.writes) writtenBy[value] = number;
-    if (isOrdered(node) && !this.spaces.includes(space)) this.spaces.push(space);
-    this.hasBarrier ||= effect === 'barrier';
-    peak.vector = Math.max(peak.vector, demand.vector);
-    peak.scalar = Math.max(peak.scalar, demand.scalar);
+    for (let at = node.firstWrite; at < node.firstRead; at++) writtenBy[listed.at(at)] = number;
+    for (let at = node.firstRead; at < node.end; at++) readBy[listed.at(at)] = number;
+    if (isOrdered(node) && !this.spaces.includes(node.space)) {
+      this.spaces = [...this.spaces, node.space];
+    }
+    this.hasBarrier ||= node.effect === 'barrier';
+    peak.vector = Math.max(peak.vector, node.vector);
+    peak.scalar = Math.max(peak.scalar, node.scalar);
   }
 
   /** Like the driver, this keeps loads of writable memory in order among themselves too. */
   blocks(node: OrderNode): boolean {
-    const { effect, space, reads, writes } = node;
+    const { effect, firstWrite, firstRead, end } = node;
     if (effect === 'barrier' || effect === 'terminator' || (effect !== 'none' && this.hasBarrier)) {
       return true;
     }
-    if (isOrdered(node) && this.spaces.includes(space)) return true;
-    const { readBy, writtenBy } = this.order.notes;
-    for (const value of writes) if (readBy[value] === this.number) return true;
-    for (const value of reads) if (writtenBy[value] === this.number) return true;
+    if (isOrdered(node) && this.spaces.includes(node.space)) return true;
+    const { number } = this;
+    const { readBy, writtenBy, listed } = this.notes;
+    for (let at = firstWrite; at < firstRead; at++)
+      {if (readBy[listed.at(at)] === number) return true;}
+    for (let at = firstRead; at < end; at++) if (writtenBy[listed.at(at)] === number) return true;
     return false;
   }
 
@@ -51,47 +61,53 @@ export class Obstacles {
    * Their results start to live later, and their sources live on.
    */
   letSink(nodes: readonly OrderNode[]): boolean {
-    const { order } = this;
-    const change = { vector: 0, scalar: 0 };
+    const { notes, change } = this;
+    change.vector = change.scalar = 0;
     for (const node of nodes) {
-      order.countResults(change, node, -1);
-      for (const value of node.reads) {
-        const last = order.notes.lastReaders[value];
-        if (last === node || last?.obstacles === this.number) order.count(change, value, 1);
+      notes.countResults(change, node, -1);
+      for (let at = node.firstRead; at < node.end; at++) {
+        const value = notes.listed.at(at);
+        const last = notes.lastReaders[value];
+        if (last === node || last?.obstacles === this.number) notes.count(change, value, 1);
       }
     }
-    return this.take(change);
+    return this.hasRoom() && this.accept();
   }
 
-  /** What a node adds to the demand at these by moving from below them to above them. */
-  costOfRising(node: OrderNode): PerFile {
-    const { order } = this;
-    const { lastReaders, readBy } = order.notes;
-    const cost = { vector: 0, scalar: 0 };
-    order.countResults(cost, node, 1);
-    for (const value of node.reads) {
-      if (lastReaders[value] === node && readBy[value] !== this.number) {
-        order.count(cost, value, -1);
+  /** The same, for a node that moves from below these to above them. */
+  letRise(node: OrderNode): boolean {
+    return this.hasRoomToRise(node) && this.accept();
+  }
+
+  hasRoomToRise(node: OrderNode): boolean {
+    const { notes, change } = this;
+    change.vector = change.scalar = 0;
+    notes.countResults(change, node, 1);
+    for (let at = node.firstRead; at < node.end; at++) {
+      const value = notes.listed.at(at);
+      if (notes.lastReaders[value] === node && notes.readBy[value] !== this.number) {
+        notes.count(change, value, -1);
       }
     }
-    return cost;
+    return this.hasRoom();
   }
 
-  hasRoomFor({ vector, scalar }: PerFile): boolean {
-    const { peak, limits } = this;
+  private hasRoom(): boolean {
+    const { peak, limits, change } = this;
     return (
-      (vector <= 0 || peak.vector + vector <= limits.vector) &&
-      (scalar <= 0 || peak.scalar + scalar <= limits.scalar)
+      (change.vector <= 0 || peak.vector + change.vector <= limits.vector) &&
+      (change.scalar <= 0 || peak.scalar + change.scalar <= limits.scalar)
     );
   }
 
-  take(change: PerFile): boolean {
-    if (!this.hasRoomFor(change)) return false;
-    this.peak.vector += change.vector;
-    this.peak.scalar += change.scalar;
+  private accept(): true {
+    this.peak.vector += this.change.vector;
+    this.peak.scalar += this.change.scalar;
     return true;
   }
 }
+
+const noSpaces: readonly string[] = [];
 
 function isOrdered({ effect }: OrderNode): boolean {
   return effect === 'read' || effect === 'write';
