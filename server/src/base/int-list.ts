@@ -36,6 +36,19 @@ export class IntList<Item extends number = number> {
     return this.length++;
   }
 
+  equals(list: readonly Item[]): boolean {
+    let same = list.length === this.length;
+    for (let index = 0; same && index < list.length; index++)
+      {same = list[index] === this.items[index];}
+    return same;
+  }
+
+  toList(): Item[] {
+    const list: Item[] = [];
+    for (let index = 0; index < this.length; index++) list.push(this.at(index));
+    return list;
+  }
+
   /** A copy without the spare room. */
   toArray(): Int32Array {
     return this.items.slice(0, this.length);

@@ -1,4 +1,5 @@
 /** Gives a block's operands their registers, and inserts the copies and spill code for that. */
+import { IntList } from '../../base/int-list';
 import type { Origin } from '../../base/locations';
 import type { InstructionTable } from '../../machine/instruction-table';
 import { isConstrained, resultsIn, sourcesIn } from '../../machine/operands';
@@ -26,7 +27,7 @@ import type { Step } from './steps';
 const failureSearch = 64;
 
 export class BlockAssigner {
-  private code: InstructionId[] = [];
+  private readonly code = new IntList<InstructionId>(16);
   private nextEviction = 0;
   private readonly table: InstructionTable;
   /** By value: the last position that read it, that it left at, and that read it late. */
@@ -44,11 +45,12 @@ export class BlockAssigner {
     this.readLateAt = new Int32Array(count);
   }
 
-  /** Returns the block's new instructions. */
+  /** Returns the block's new instructions, or its own list if nothing had to change. */
   assign(block: MachineBlock): InstructionId[] | AllocationFailure {
     const { steps, registers, nextUse, atExit } = this.assignment;
     const { instructions } = block;
-    const code: InstructionId[] = (this.code = []);
+    const { code } = this;
+    code.length = 0;
     for (const { result, origin } of steps.flow.phis[block.id]) this.spillIfPlanned(result, origin);
     registers.forgetCopies();
     const firstPosition = steps.flow.entry(block.id) + 1;
@@ -67,7 +69,7 @@ export class BlockAssigner {
     }
     while (copied < instructions.length) code.push(instructions[copied++]);
     atExit[block.id] = registers.residents();
-    return code;
+    return code.equals(instructions) ? instructions : code.toList();
   }
 
   private assignStep(step: Step, instruction: InstructionId): boolean {

@@ -29,13 +29,29 @@ export class EntryAssigner {
     const { steps, plan, registers, atEntry } = this.assignment;
     const { flow } = steps;
     const planned = plan.atEntry[block];
-    for (const value of planned ?? steps.liveness.liveIn[block]) this.wantedIn[value] = block + 1;
-    const previous = this.lastEntered;
+    const wanted = planned ?? steps.liveness.liveIn[block];
+    for (let at = 0; at < wanted.length; at++) this.wantedIn[wanted[at]] = block + 1;
+    if (this.findsRegistersAsLeft(block)) this.carryOn(block);
+    else this.inherit(block);
     this.lastEntered = block;
-    if (!flow.isJoin(block) && flow.predecessors(block)[0] === previous) return this.carryOn(block);
-    this.inherit(block);
     if (!flow.isJoin(block)) return;
+    if (planned || flow.phis[block].length > 0) this.addArrivals(block, planned);
+    atEntry[block] = registers.residents();
+  }
 
+  /** Whether every predecessor so far has left the registers as they now are. */
+  private findsRegistersAsLeft(block: number): boolean {
+    const { steps, atExit } = this.assignment;
+    if (this.lastEntered === NONE) return false;
+    for (const from of steps.flow.predecessors(block)) {
+      if (from < block && atExit[from] !== atExit[this.lastEntered]) return false;
+    }
+    return true;
+  }
+
+  private addArrivals(block: number, planned: readonly ValueId[] | undefined): void {
+    const { steps, registers } = this.assignment;
+    const { flow } = steps;
     const phis = flow.phis[block].filter(({ result }) =>
       planned === undefined ? steps.isRead(result) : this.wantedIn[result] === block + 1,
     );
@@ -49,10 +65,9 @@ export class EntryAssigner {
       }
     }
     this.admit(block, arrivals);
-    atEntry[block] = registers.residents();
   }
 
-  /** The registers are as the only predecessor left them, so only the values that end on the edge must go. */
+  /** Only the values that end on the edges must go. */
   private carryOn(block: number): void {
     const { registers } = this.assignment;
     for (let unit = 0; unit < registers.used; unit++) {
@@ -100,34 +115,35 @@ export class EntryAssigner {
     // The sources on a loop's back edge have no registers yet and will aim for the home, so there
     // the home counts for more than one source.
     const homeWeight = steps.flow.latch[block] === NONE ? 0.5 : 1.5;
-    const suggestions = this.registersOfSources(block, phis);
+    const suggesting = steps.flow.earlierPredecessors(block).slice(0, mostSuggestions);
+    const suggestions = suggesting.map((from) => this.registersOfSources(from, phis));
     const unplaced: ValueId[] = [];
-    phis.forEach(({ result }, index) => {
+    for (let index = 0; index < phis.length; index++) {
+      const { result } = phis[index];
       const home = homes.of[result];
-      const merit = (register: number): number =>
-        suggestions[index].filter((other) => other === register).length +
-        (register === home ? homeWeight : 0);
-      const best = [home, ...suggestions[index]]
-        .filter((register) => registers.accepts(result, register))
-        .reduce((a, b) => (a === NONE || merit(b) > merit(a) ? b : a), NONE);
+      let best = registers.accepts(result, home) ? home : NONE;
+      let most = best === NONE ? 0 : homeWeight + countOf(home, suggestions, index);
+      for (const fromEdge of suggestions) {
+        const merit = countOf(fromEdge[index], suggestions, index);
+        if (merit <= most || !registers.accepts(result, fromEdge[index])) continue;
+        best = fromEdge[index];
+        most = merit;
+      }
       registers.stored[result] = 0;
       if (best === NONE) unplaced.push(result);
       else registers.occupy(result, best);
-    });
+    }
     return unplaced;
   }
 
-  private registersOfSources(block: number, phis: readonly MachinePhi[]): number[][] {
+  /** For each phi: where a predecessor leaves its source, or `NONE`. */
+  private registersOfSources(from: number, phis: readonly MachinePhi[]): number[] {
     const { steps, atExit } = this.assignment;
-    const suggestions = phis.map((): number[] => []);
-    if (phis.length === 0) return suggestions;
-    for (const from of steps.flow.earlierPredecessors(block).slice(0, mostSuggestions)) {
-      const edge = steps.flow.phiSource[from];
-      for (const { value, register } of atExit[from]) this.scratch[value] = register;
-      phis.forEach(({ sources }, index) => suggestions[index].push(this.scratch[sources[edge]]));
-      for (const { value } of atExit[from]) this.scratch[value] = NONE;
-    }
-    return suggestions;
+    const edge = steps.flow.phiSource[from];
+    for (const { value, register } of atExit[from]) this.scratch[value] = register;
+    const found = phis.map(({ sources }) => this.scratch[sources[edge]]);
+    for (const { value } of atExit[from]) this.scratch[value] = NONE;
+    return found;
   }
 
   private admit(block: number, arrivals: readonly ValueId[]): void {
@@ -151,4 +167,11 @@ export class EntryAssigner {
     // Any value may start in its slot, so some arrangement is always found.
     if (arrangement !== null) adopt(arrangement, registers, steps.table);
   }
+}
+
+/** How many edges suggest a register for the phi at `index`. */
+function countOf(register: number, suggestions: readonly number[][], index: number): number {
+  let count = 0;
+  for (const fromEdge of suggestions) if (fromEdge[index] === register) count++;
+  return count;
 }

@@ -70,6 +70,7 @@ export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Ed
 }
 
 function isSame(one: readonly Resident[], other: readonly Resident[]): boolean {
+  if (one === other) return true;
   return one.length === other.length && one.every((resident, index) => resident === other[index]);
 }
 

@@ -60,14 +60,20 @@ export class Homes {
   }
 
   /** The copies that it is likely to cost to put a value at `unit` from `time` on. */
-  misfit(value: ValueId, unit: number, time: number, until = this.stays(value, time)): number {
+  misfit(value: ValueId, unit: number, time: number): number {
     const home = this.of[value];
     if (home === unit) return 0;
+    const cost = this.misfitUntil(unit, this.steps.size[value], time, this.stays(value, time));
+    return (home === NONE ? 0 : awayFromHome) + cost;
+  }
+
+  /** The part of that which comes from the promises to others. */
+  misfitUntil(unit: number, size: number, time: number, until: number): number {
     let promised = this.nextPromise(unit, time);
-    if (this.steps.size[value] > 1) promised = Math.min(promised, this.nextPromise(unit + 1, time));
+    if (size > 1) promised = Math.min(promised, this.nextPromise(unit + 1, time));
     const gap = promised - until;
     const looseness = looseFit * (1 - halfLoose / (halfLoose + Math.abs(gap)));
-    return (home === NONE ? 0 : awayFromHome) + (gap > 0 ? 0 : inTheWay) + looseness;
+    return (gap > 0 ? 0 : inTheWay) + looseness;
   }
 
   /** Until when a value keeps the register that it gets at `time`. */

@@ -16,6 +16,8 @@ export interface Resident {
 /** A small penalty for splitting a free aligned pair, which a value of two units may need. */
 const breaksAPair = 0.05;
 
+const EVEN_UNITS = 0x55555555;
+
 export class Registers {
   /** By unit. */
   readonly content: ValueId[];
@@ -28,6 +30,9 @@ export class Registers {
   used = 0;
   /** By unit. Most values stay put from block to block, so their records are shared. */
   private readonly lastResident: (Resident | undefined)[];
+  private lastResidents: readonly Resident[] = [];
+  /** A bit for each unit that `content` has a value in. */
+  private readonly taken: Int32Array;
 
   constructor(
     private readonly steps: Steps,
@@ -39,6 +44,7 @@ export class Registers {
     this.content = new Array<ValueId>(budget).fill(FREE);
     this.held = this.content.slice();
     this.lastResident = new Array<Resident | undefined>(budget).fill(undefined);
+    this.taken = new Int32Array((budget >> 5) + 1);
     this.of = new Int32Array(steps.program.values.count).fill(NONE);
     this.stored = new Uint8Array(steps.program.values.count);
   }
@@ -48,6 +54,8 @@ export class Registers {
     this.of[value] = register;
     this.content[register] = this.content[end - 1] = value;
     this.held[register] = this.held[end - 1] = value;
+    this.taken[register >> 5] |= 1 << register;
+    this.taken[(end - 1) >> 5] |= 1 << (end - 1);
     this.touch(end);
   }
 
@@ -55,7 +63,10 @@ export class Registers {
     const register = this.of[value];
     if (register === NONE) return;
     this.of[value] = NONE;
-    this.content[register] = this.content[register + this.steps.size[value] - 1] = FREE;
+    const last = register + this.steps.size[value] - 1;
+    this.content[register] = this.content[last] = FREE;
+    this.taken[register >> 5] &= ~(1 << register);
+    this.taken[last >> 5] &= ~(1 << last);
   }
 
   holds(register: number, value: ValueId): boolean {
@@ -87,7 +98,7 @@ export class Registers {
 
   /** The best free place for a value from `time` on, or `NONE`. */
   choose(value: ValueId, time: number): number {
-    const { content, homes, steps } = this;
+    const { homes, steps } = this;
     if (this.accepts(value, homes.of[value])) return homes.of[value];
     const size = steps.size[value];
     const sparesPairs = size === 1 && steps.hasWideValues;
@@ -98,30 +109,36 @@ export class Registers {
     const until = homes.stays(value, time);
     let best = NONE;
     let least = Infinity;
-    for (let unit = 0; unit <= last; unit += size) {
-      if (content[unit] !== FREE || content[unit + size - 1] !== FREE) continue;
-      let cost = homes.misfit(value, unit, time, until);
-      if (sparesPairs && this.isFree(unit ^ 1, 1)) cost += breaksAPair;
-      if (cost >= least) continue;
-      best = unit;
-      least = cost;
+    for (let first = 0; first <= last; first += 32) {
+      const free = ~this.taken[first >> 5] & lowBits(this.bound - first);
+      const freePairs = free & (free >>> 1) & EVEN_UNITS;
+      const spared = sparesPairs ? freePairs | (freePairs << 1) : 0;
+      let left = (size === 1 ? free : freePairs) & lowBits(last + 1 - first);
+      for (let bit = left & -left; bit !== 0; left ^= bit, bit = left & -left) {
+        const unit = first + 31 - Math.clz32(bit);
+        const cost = homes.misfitUntil(unit, size, time, until) + (spared & bit ? breaksAPair : 0);
+        if (cost >= least) continue;
+        best = unit;
+        least = cost;
+      }
     }
     return best;
   }
 
-  residents(): Resident[] {
-    const residents: Resident[] = [];
+  /** The same list as the last time, if nothing has changed since. */
+  residents(): readonly Resident[] {
+    const before = this.lastResidents;
+    let residents: Resident[] | null = null;
+    let count = 0;
     for (let register = 0; register < this.used; register++) {
       const value = this.content[register];
       if (value === FREE || this.of[value] !== register) continue;
-      const stored = this.stored[value] === 1;
-      let resident = this.lastResident[register];
-      if (resident?.value !== value || resident.stored !== stored) {
-        resident = this.lastResident[register] = { value, register, stored };
-      }
-      residents.push(resident);
+      const resident = this.residentAt(register, value);
+      if (!residents && count < before.length && before[count] === resident) count++;
+      else (residents ??= before.slice(0, count)).push(resident);
     }
-    return residents;
+    return (this.lastResidents =
+      residents ?? (count < before.length ? before.slice(0, count) : before));
   }
 
   clear(): void {
@@ -129,4 +146,15 @@ export class Registers {
       if (this.content[unit] !== FREE) this.release(this.content[unit]);
     }
   }
+
+  private residentAt(register: number, value: ValueId): Resident {
+    const stored = this.stored[value] === 1;
+    const known = this.lastResident[register];
+    if (known?.value === value && known.stored === stored) return known;
+    return (this.lastResident[register] = { value, register, stored });
+  }
+}
+
+function lowBits(count: number): number {
+  return count >= 32 ? -1 : ~(-1 << count);
 }
