@@ -25,8 +25,11 @@ export function clauseKeyOf(instruction: MachineInstruction): ClauseKey | null {
   return descriptor && descriptor.size > 2 ? `${family} ${descriptor.values[0]}` : family;
 }
 
+const isAccess = (instruction: MachineInstruction): boolean => isMemory(rowOf(instruction));
+
 export function markClauses(block: LaidBlock): void {
   const { instructions } = block;
+  if (!instructions.some(isAccess)) return;
   const keys = instructions.map(clauseKeyOf);
   block.instructions = [];
   for (let first = 0; first < instructions.length;) {

@@ -134,8 +134,17 @@ function wordsOf({ kind, size }: Operand): number {
 }
 
 function shifted({ vmcnt, lgkmcnt, stores }: Queues, cycles: number): Queues {
-  const shift = (cycle: number): number => cycle + cycles;
-  return { vmcnt: vmcnt.map(shift), lgkmcnt: lgkmcnt.map(shift), stores: stores.map(shift) };
+  return {
+    vmcnt: later(vmcnt, cycles),
+    lgkmcnt: later(lgkmcnt, cycles),
+    stores: later(stores, cycles),
+  };
+}
+
+function later(queue: readonly number[], cycles: number): number[] {
+  const moved: number[] = [];
+  for (let at = 0; at < queue.length; at++) moved.push(queue[at] + cycles);
+  return moved;
 }
 
 /** The later of each two accesses, counted from the newest. The cycles of `added` count by their `share`. */

@@ -100,24 +100,25 @@ const writesExec = ({ results }: MachineInstruction): boolean =>
 /** An empty arm leaves a change of exec that the next instruction undoes, or that the program ends after. */
 function dropUnreadExecChanges(laid: readonly LaidBlock[]): void {
   let next: MachineInstruction | undefined;
-  const isNeeded = (instruction: MachineInstruction): boolean => {
-    const isUndone =
-      next && (next.operation === endProgram || (writesExec(next) && !next.sources.some(isExec)));
-    if (isUndone && writesExec(instruction)) return false;
-    next = instruction;
-    return true;
-  };
-  for (const block of laid.toReversed()) {
-    block.instructions = block.instructions.reverse().filter(isNeeded).reverse();
+  for (let position = laid.length - 1; position >= 0; position--) {
+    const { instructions } = laid[position];
+    for (let at = instructions.length - 1; at >= 0; at--) {
+      if (next && writesExec(instructions[at]) && ignoresExec(next)) instructions.splice(at, 1);
+      else next = instructions[at];
+    }
   }
+}
+
+function ignoresExec(next: MachineInstruction): boolean {
+  return next.operation === endProgram || (writesExec(next) && !next.sources.some(isExec));
 }
 
 /** The code in one list, with branch targets as indices. */
 export function flatten(laid: readonly LaidBlock[]): MachineInstruction[] {
-  const starts = new Map<number, number>();
+  const starts = new Int32Array(laid.at(-1)!.id + 1);
   const code: MachineInstruction[] = [];
   for (const { id, instructions } of laid) {
-    starts.set(id, code.length);
+    starts[id] = code.length;
     for (const instruction of instructions) code.push(instruction);
   }
   let earlyExit: Origin | null = null;
@@ -125,7 +126,7 @@ export function flatten(laid: readonly LaidBlock[]): MachineInstruction[] {
     if (instruction.operation === branchToEarlyExit) {
       instruction.target = code.length;
       earlyExit = instruction.origin;
-    } else if (instruction.target !== NONE) instruction.target = starts.get(instruction.target)!;
+    } else if (instruction.target !== NONE) instruction.target = starts[instruction.target];
   }
   return earlyExit === null ? code : code.concat(exitWithoutFragments(earlyExit));
 }

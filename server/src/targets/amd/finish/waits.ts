@@ -2,6 +2,7 @@
  * Inserts `s_waitcnt` before the first instruction that touches a register which a load has yet to
  * deliver. Loads are followed across branches, and from one round of a loop into the next.
  */
+import { IntList } from '../../../base/int-list';
 import type { Origin } from '../../../base/locations';
 import { createInstruction } from '../../../machine/create';
 import type { MachineInstruction, Operand } from '../../../machine/program';
@@ -28,8 +29,8 @@ const mostLeft = 62;
 const UNORDERED = vectorRegisters + scalarRegisters;
 const LATEST = UNORDERED + 1;
 
-/** For each register that awaits a load: at least how many accesses were issued after that. */
-type Awaited = Map<number, number>;
+/** For each register that awaits a load: at least how many accesses were issued after that. Null for none. */
+type Awaited = Map<number, number> | null;
 
 /** The accesses on one counter, numbered as they are issued. */
 class Accesses {
@@ -38,7 +39,7 @@ class Accesses {
   private needed = 0;
   /** By register, VGPRs first: the last load into it. */
   private readonly lastInto = new Int32Array(LATEST + 1);
-  private awaiting: number[] = [];
+  private readonly awaiting = new IntList(64);
   /** By register: the queue of the last load into it, if that is in this block. */
   private readonly queues = new Map<number, string>();
 
@@ -46,24 +47,31 @@ class Accesses {
   resume(awaited: Awaited): void {
     this.done = this.needed = this.issued;
     this.issued += mostLeft + 1;
-    this.awaiting = [];
+    this.awaiting.length = 0;
     if (this.queues.size > 0) this.queues.clear();
-    if (awaited.size === 0) return;
-    awaited.forEach((later, place) => {
+    awaited?.forEach((later, place) => {
       this.lastInto[place] = this.issued - later;
       this.awaiting.push(place);
     });
   }
 
   /** Ends a block, adding what is in flight to what a successor knows. */
-  handOn(awaited: Awaited): void {
-    for (const place of this.awaiting) {
+  handOn(known: Awaited): Awaited {
+    let awaited = known;
+    for (let at = 0; at < this.awaiting.length; at++) {
+      const place = this.awaiting.at(at);
       if (this.lastInto[place] <= this.done) continue;
+      awaited ??= new Map();
       awaited.set(
         place,
         Math.min(this.issued - this.lastInto[place], awaited.get(place) ?? mostLeft),
       );
     }
+    return awaited;
+  }
+
+  get isIdle(): boolean {
+    return this.lastInto[LATEST] <= this.done;
   }
 
   issue(result: Operand | undefined, queue: string | null): void {
@@ -78,7 +86,6 @@ class Accesses {
 
   /** A load that writes the operands need not wait for an earlier one in its own queue. */
   need(operands: readonly Operand[], queue: string | null = null): void {
-    if (this.lastInto[LATEST] <= this.done) return;
     for (const operand of operands) {
       if (operand.kind !== 'register') continue;
       for (let place = placeOf(operand); place < placeOf(operand) + operand.size; place++) {
@@ -96,9 +103,10 @@ class Accesses {
    * that those did not allow for.
    */
   needUnexpected(expected: Awaited): void {
-    for (const place of this.awaiting) {
+    for (let at = 0; at < this.awaiting.length; at++) {
+      const place = this.awaiting.at(at);
       const later = this.issued - this.lastInto[place];
-      if (place !== LATEST && later < (expected.get(place) ?? Infinity)) this.needPlace(place);
+      if (place !== LATEST && later < (expected?.get(place) ?? Infinity)) this.needPlace(place);
     }
   }
 
@@ -138,8 +146,8 @@ interface InFlight extends Record<Counter, Awaited> {
 }
 
 const nothingInFlight = (): InFlight => ({
-  vmcnt: new Map(),
-  lgkmcnt: new Map(),
+  vmcnt: null,
+  lgkmcnt: null,
   hasStores: false,
 });
 
@@ -147,9 +155,13 @@ class WaitInserter {
   private readonly accesses = { vmcnt: new Accesses(), lgkmcnt: new Accesses() };
   private readonly both = Object.values(this.accesses);
   /** By block. It only grows, so a second walk starts each loop with what the first left at its end. */
-  private readonly entering = new Map<number, InFlight>();
+  private readonly entering: InFlight[];
   private hasStores = false;
   private output: MachineInstruction[] = [];
+
+  constructor(blockCount: number) {
+    this.entering = Array.from({ length: blockCount }, nothingInFlight);
+  }
 
   /** Returns the block's instructions with their waits. `isLast` says that no further walk follows. */
   visit(
@@ -164,7 +176,7 @@ class WaitInserter {
     for (let position = 0; position < bodyEnd; position++) this.add(instructions[position]);
     for (const header of successors) {
       if (!isLast || header > id) continue;
-      const { vmcnt, lgkmcnt } = this.entering.get(header)!;
+      const { vmcnt, lgkmcnt } = this.entering[header];
       this.accesses.vmcnt.needUnexpected(vmcnt);
       this.accesses.lgkmcnt.needUnexpected(lgkmcnt);
     }
@@ -175,7 +187,7 @@ class WaitInserter {
   }
 
   private enter(id: number): void {
-    const { vmcnt, lgkmcnt, hasStores } = this.entering.get(id) ?? nothingInFlight();
+    const { vmcnt, lgkmcnt, hasStores } = this.entering[id];
     this.accesses.vmcnt.resume(vmcnt);
     this.accesses.lgkmcnt.resume(lgkmcnt);
     this.hasStores = hasStores;
@@ -183,27 +195,29 @@ class WaitInserter {
   }
 
   private handOn(successor: number): void {
-    const entering = this.entering.get(successor) ?? nothingInFlight();
-    this.entering.set(successor, entering);
-    this.accesses.vmcnt.handOn(entering.vmcnt);
-    this.accesses.lgkmcnt.handOn(entering.lgkmcnt);
+    const entering = this.entering[successor];
+    entering.vmcnt = this.accesses.vmcnt.handOn(entering.vmcnt);
+    entering.lgkmcnt = this.accesses.lgkmcnt.handOn(entering.lgkmcnt);
     entering.hasStores ||= this.hasStores;
   }
 
   private add(instruction: MachineInstruction): void {
-    const { operation, results, sources, origin, detail } = instruction;
+    const { operation, origin, detail } = instruction;
     if (operation === fence) return this.addFence(detail as FenceDetail, origin);
     const counter = counterOf(rowOf(instruction));
     const queue = counter ? queueOf(instruction) : null;
     for (const accesses of this.both) {
-      accesses.need(sources);
-      accesses.need(results, queue);
+      if (accesses.isIdle) continue;
+      accesses.need(instruction.sources);
+      accesses.need(instruction.results, queue);
     }
     this.settle(origin);
     this.output.push(instruction);
+    if (!counter) return;
+    const { results } = instruction;
     // Stores to memory have a counter of their own.
     if (counter === 'vmcnt' && results.length === 0) this.hasStores = true;
-    else if (counter) this.accesses[counter].issue(results[0], queue);
+    else this.accesses[counter].issue(results[0], queue);
   }
 
   private addFence({ shared, memory }: FenceDetail, origin: Origin): void {
@@ -227,7 +241,7 @@ class WaitInserter {
 }
 
 export function insertWaits(blocks: readonly LaidBlock[]): void {
-  const inserter = new WaitInserter();
+  const inserter = new WaitInserter(blocks.at(-1)!.id + 1);
   if (blocks.some(({ loopDepth }) => loopDepth > 0)) {
     for (const block of blocks) inserter.visit(block, false);
   }
