@@ -5,7 +5,7 @@ import { plainWords, type VertexFormat, vertexFormatNamed } from '../ops/vertex-
 import { slotsByName } from './io-slots';
 import { hasAccess, numericIndex, sourceNamed } from './operands';
 import { someInstruction, isIntrinsic } from './queries';
-import type { Indices, IntrinsicInstruction, Shader } from './shader';
+import type { Indices, Instruction, IntrinsicInstruction, Shader } from './shader';
 
 /** The numbers that the hardware gives its export targets, with the first slot of each range. */
 const exportRanges = [
@@ -98,5 +98,6 @@ export function formatOf({ operation, detail }: IntrinsicInstruction): VertexFor
 
 /** Only RADV's last passes read the hardware's arguments. */
 export function isLoweredByRadv(shader: Shader): boolean {
-  return someInstruction(shader, (each) => isIntrinsic(each, 'load_scalar_arg_amd'));
+  const readsArgument = (each: Instruction): boolean => isIntrinsic(each, 'load_scalar_arg_amd');
+  return shader.uncommon.some(readsArgument) && someInstruction(shader, readsArgument);
 }

@@ -87,7 +87,7 @@ function wordsOf(bytes: Uint8Array): Uint32Array {
   return words;
 }
 
-/** Ids are kept in maps, so the header's bound on them costs nothing and is not read. */
+/** The header's bound on ids is not read, so one of billions costs nothing. */
 export function decodeOperations(bytes: Uint8Array): Operation[] {
   const words = wordsOf(bytes);
   const [major, minor] = [words[1] >>> 16, (words[1] >>> 8) & 0xff];
@@ -124,9 +124,14 @@ function decodeAt(words: Uint32Array, position: number): Operation {
 
 const utf8 = new TextDecoder();
 
+/** Room for the longest instruction. A buffer for each string would cost more than decoding it. */
+const stringWords = new Uint32Array(0x10000);
+const stringBytes = new Uint8Array(stringWords.buffer);
+
 /** The string that starts at an operand. */
 export function stringAt({ operands }: Operation, first: number): string {
-  const bytes = new Uint8Array(new Uint32Array(operands.slice(first)).buffer);
-  const end = bytes.indexOf(0);
-  return utf8.decode(end < 0 ? bytes : bytes.subarray(0, end));
+  let count = 0;
+  for (let at = first; at < operands.length; at++) stringWords[count++] = operands[at];
+  stringWords[count] = 0;
+  return utf8.decode(stringBytes.subarray(0, stringBytes.indexOf(0)));
 }

@@ -1,6 +1,6 @@
 /** Builds vectors, matrices, arrays and structs, and takes them apart. */
 import { Malformed } from '../../base/errors';
-import { scalarsOf } from '../../nir/edit/builder';
+import { scalarsOf, scalarsOfAll } from '../../nir/edit/builder';
 import { reinterpret } from '../../nir/edit/reinterpret';
 import { selectComponents } from '../../nir/edit/rewrite';
 import type { Source } from '../../nir/shader';
@@ -12,7 +12,7 @@ import { anyValue, plainValue } from './variables';
 const construct: Rule = (read, { type, operands }) => {
   const parts = operands.map((id) => plainValue(read, id));
   return read.type(type).kind === 'numeric'
-    ? read.vector(parts.map(asSource).flatMap(scalarsOf))
+    ? read.vector(scalarsOfAll(parts.map(asSource)))
     : parts;
 };
 
@@ -43,7 +43,7 @@ const shuffle: Rule = (read, { operands: [firstId, secondId, ...picks] }) => {
   if (picks.length > 0 && picks.every((pick) => pick < first.swizzle.length)) {
     return selectComponents(first, picks);
   }
-  const scalars = [first, second].flatMap(scalarsOf);
+  const scalars = scalarsOfAll([first, second]);
   return read.vector(
     picks.map((pick) => asSource(partAt(scalars, pick === anyComponent ? 0 : pick))),
   );

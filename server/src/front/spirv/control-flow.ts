@@ -63,16 +63,15 @@ class Call {
     if (given.length !== owner.parameters.length) {
       throw new Malformed('its arguments do not match the parameters');
     }
-    const outer = read.locals;
     const [[first, { body, terminator }]] = owner.blocks;
-    read.locals = new Map();
+    const outer = read.values.open();
     read.moveTo((body[0] ?? terminator).place);
     owner.parameters.forEach((parameter, position) => this.pass(parameter, given[position]));
     const type = read.typeOf(this.id);
     if (type.kind !== 'void') this.returned = localPointer(new LocalStorage(read, ''), type);
 
     this.construct(FUNCTION_END, () => this.walk(first, FUNCTION_END));
-    read.locals = outer;
+    read.values.close(outer);
     return this.returned ? load(read, this.returned) : undefined;
   }
 

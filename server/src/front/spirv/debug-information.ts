@@ -1,5 +1,6 @@
 /** Names, lines and source text, from the core instructions and from the non-semantic debug set. */
 import { type DebugPlace, nameIn, type Operation, stringAt } from './binary';
+import { ById } from './ids';
 
 export interface DebugFile {
   readonly name: string;
@@ -18,7 +19,7 @@ const mostLines = 1_000_000;
 export class DebugInformation {
   /** By the id of the file's name. */
   readonly files = new Map<number, DebugFile>();
-  readonly names = new Map<number, string>();
+  readonly names: ById<string>;
   /** Where a variable is declared, which only the non-semantic set says. */
   readonly declaredAt = new Map<number, DebugPlace>();
 
@@ -27,9 +28,12 @@ export class DebugInformation {
   private linesInAll = 0;
 
   constructor(
-    private readonly definitions: ReadonlyMap<number, Operation>,
+    private readonly definitions: ById<Operation>,
     private readonly imports: ReadonlyMap<number, string>,
-  ) {}
+    idRoom: number,
+  ) {
+    this.names = new ById(idRoom);
+  }
 
   /** Takes in a debug instruction, and returns true. Any other gets its place. */
   absorb(operation: Operation): boolean {
@@ -39,7 +43,7 @@ export class DebugInformation {
     else if (name === 'Source') this.startFile(operands[2], stringAt(operation, 3));
     else if (name === 'SourceContinued') this.continueFile(stringAt(operation, 0));
     else if (
-      name.startsWith('ExtInst') &&
+      (name === 'ExtInst' || name === 'ExtInstWithForwardRefsKHR') &&
       this.imports.get(operands[0])?.startsWith('NonSemantic.')
     ) {
       this.absorbNonSemantic(operation);

@@ -72,7 +72,7 @@ export function define(
 ): void {
   if (!value || result === 0) return;
   const type = read.type(typeId);
-  read.locals.set(result, type.kind === 'numeric' ? conforming(value, type) : value);
+  read.values.set(result, type.kind === 'numeric' ? conforming(value, type) : value);
   if (!isSource(value)) return;
   // An optimised module has no variables left, but may still name its values.
   const isNew = value.value.kind !== 'constant' && value.value.origin === read.builder.origin;

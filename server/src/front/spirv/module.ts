@@ -2,6 +2,7 @@
 import { Malformed } from '../../base/errors';
 import { decodeOperations, nameIn, type Operation, stringAt } from './binary';
 import { DebugInformation } from './debug-information';
+import { ById } from './ids';
 
 /** By the decoration's name, with its first operand or 0. */
 export type Decorations = ReadonlyMap<string, number>;
@@ -26,6 +27,8 @@ export interface SpirvFunction {
   /** By label. The first is where it starts. */
   readonly blocks: Map<number, SpirvBlock>;
 }
+
+const mostIdRoom = 2 ** 18;
 
 const noDecorations: Decorations = new Map();
 
@@ -61,13 +64,17 @@ export class SpirvModule {
   declarations: Operation[] = [];
   readonly functions = new Map<number, SpirvFunction>();
   /** The instruction that defines each id. */
-  readonly definitions = new Map<number, Operation>();
+  readonly definitions: ById<Operation>;
+  readonly accessChains: Operation[] = [];
+  /** The room to make in a table by id. */
+  readonly idRoom: number;
   /** The name of each imported set of instructions. */
   readonly imports = new Map<number, string>();
-  readonly debug = new DebugInformation(this.definitions, this.imports);
+  readonly debug: DebugInformation;
 
-  /** By id, or for a struct's member by `id.index`. */
-  private readonly decorations = new Map<number | string, Map<string, number>>();
+  private readonly decorations: ById<Map<string, number>>;
+  /** By the struct's id and the member's index, as `id.index`. */
+  private readonly memberDecorations = new Map<string, Map<string, number>>();
   /** By the id of an array's length that is not defined yet: the array's type. */
   private readonly lateLengths = new Map<number, Operation>();
   private readonly lengthsBefore = new Map<Operation, Operation>();
@@ -76,17 +83,29 @@ export class SpirvModule {
 
   /** Throws `Malformed` and `TooLarge`. */
   constructor(bytes: Uint8Array) {
-    for (const operation of decodeOperations(bytes)) this.add(operation);
-    this.declarations = this.declarations.flatMap((each) => {
-      const length = this.lengthsBefore.get(each);
-      return length ? [length, each] : each;
-    });
+    const operations = decodeOperations(bytes);
+    const highestId = operations.reduce((most, { result }) => Math.max(most, result), 0);
+    this.idRoom = Math.min(highestId + 1, mostIdRoom);
+    this.definitions = new ById(this.idRoom);
+    this.decorations = new ById(this.idRoom);
+    this.debug = new DebugInformation(this.definitions, this.imports, this.idRoom);
+    for (const operation of operations) this.add(operation);
+    if (this.lengthsBefore.size > 0) {
+      this.declarations = this.declarations.flatMap((each) => {
+        const length = this.lengthsBefore.get(each);
+        return length ? [length, each] : each;
+      });
+    }
     if (this.openFunction) throw new Malformed('it is cut short, inside a function');
     if (this.entryPoints.length === 0) throw new Malformed('it has no entry point');
   }
 
   decorationsOf(id: number, member?: number): Decorations {
-    return this.decorations.get(member === undefined ? id : `${id}.${member}`) ?? noDecorations;
+    const found =
+      member === undefined
+        ? this.decorations.get(id)
+        : this.memberDecorations.get(`${id}.${member}`);
+    return found ?? noDecorations;
   }
 
   private add(operation: Operation): void {
@@ -96,6 +115,8 @@ export class SpirvModule {
         throw new Malformed(`%${result} is defined again at word ${position}`);
       }
       this.definitions.set(result, operation);
+      if (name === 'AccessChain' || name === 'InBoundsAccessChain')
+        {this.accessChains.push(operation);}
     }
     if (this.debug.absorb(operation) || ignored.has(name)) return;
     if (this.hoistLateLength(operation)) return;
@@ -156,10 +177,11 @@ export class SpirvModule {
   }
 
   private decorate(target: number | string, decoration: string, value = 0): void {
-    this.decorations.set(
-      target,
-      (this.decorations.get(target) ?? new Map()).set(decoration, value),
-    );
+    const isMember = typeof target === 'string';
+    const known = isMember ? this.memberDecorations.get(target) : this.decorations.get(target);
+    const decorations = (known ?? new Map<string, number>()).set(decoration, value);
+    if (isMember) this.memberDecorations.set(target, decorations);
+    else this.decorations.set(target, decorations);
   }
 
   private applyGroup({ name, operands: [group, ...targets] }: Operation): void {

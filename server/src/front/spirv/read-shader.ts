@@ -124,9 +124,14 @@ function modeName({ operands }: Operation): string {
 /** A constant that is decorated as the size beats the execution mode. */
 function workgroupSizeOf(read: Reader, modes: readonly Operation[]): [number, number, number] {
   const { module } = read;
-  const constant = [...read.globals.keys()].find(
-    (id) => nameIn('BuiltIn', module.decorationsOf(id).get('BuiltIn') ?? -1) === 'WorkgroupSize',
-  );
+  const constant = module.declarations.find(({ result }) => {
+    const builtIn = module.decorationsOf(result).get('BuiltIn');
+    return (
+      builtIn !== undefined &&
+      nameIn('BuiltIn', builtIn) === 'WorkgroupSize' &&
+      read.values.get(result)
+    );
+  })?.result;
   const mode = modes.find((each) => /^LocalSize(Id)?$/.test(modeName(each)));
   const given = mode?.operands
     .slice(2)

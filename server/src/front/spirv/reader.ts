@@ -21,6 +21,7 @@ import { floatToBits } from '../../ops/bits';
 import { intrinsicOperation } from '../../ops/intrinsics';
 import type { AluOperation, BitSize } from '../../ops/operation';
 import type { DebugPlace } from './binary';
+import { ById, Scopes } from './ids';
 import type { SpirvModule } from './module';
 import { Resources } from './resources';
 import { Stretch } from './stretch';
@@ -41,11 +42,9 @@ const nowhere: Location = { file: 0, line: 0, column: 0 };
 
 export class Reader {
   readonly builder: Builder;
-  readonly types = new Map<number, Type>();
-  readonly globals = new Map<number, Value>();
-  /** The ids of the call that is being read. */
-  locals = this.globals;
-  /** The origin of that call. */
+  readonly types: ById<Type>;
+  readonly values: Scopes;
+  /** The origin of the call that is being read. */
   call = NO_ORIGIN;
   private readonly wholeShader = new Stretch(null);
   /** Where reading has got to. */
@@ -69,6 +68,8 @@ export class Reader {
     readonly declare: DeclareTemporary,
   ) {
     this.builder = new Builder(shader);
+    this.types = new ById(module.idRoom);
+    this.values = new Scopes(module.idRoom);
     this.resources = new Resources(module);
     shader.notes = this.notes;
   }
@@ -143,7 +144,7 @@ export class Reader {
   }
 
   value(id: number): Value {
-    const value = this.locals.get(id) ?? this.globals.get(id);
+    const value = this.values.get(id);
     if (!value) throw new Malformed(`%${id} is not a value that is defined before this`);
     return value;
   }

@@ -70,8 +70,12 @@ export function isComposite(value: Value): value is Composite {
 
 /** A rule that takes all its operands as scalars or vectors. */
 export function onSources(rule: (read: Reader, ...sources: Source[]) => Value): Rule {
+  const required = rule.length - 1;
   return (read, { operands }) => {
-    if (operands.length < rule.length - 1) throw new Malformed('it has too few operands');
+    if (operands.length < required) throw new Malformed('it has too few operands');
+    // Most have two, and are spared the list.
+    if (operands.length === 2)
+      {return rule(read, read.source(operands[0]), read.source(operands[1]));}
     return rule(read, ...operands.map((id) => read.source(id)));
   };
 }

@@ -51,14 +51,14 @@ function pointerTo(read: Reader, address: Source, like: number): Pointer {
 
 /** A value that may be a pointer to a global variable, as an argument may. */
 export function anyValue(read: Reader, id: number): Value {
-  return read.locals.get(id) ?? read.globals.get(id) ?? createGlobal(read, id);
+  return read.values.get(id) ?? createGlobal(read, id);
 }
 
 /** A global variable gets its storage at its first use, so that an unused one costs nothing. */
 function createGlobal(read: Reader, id: number): Value {
   const definition = read.module.definitions.get(id);
   if (definition?.name === 'Variable') {
-    read.globals.set(
+    read.values.setGlobal(
       id,
       read.inPrologue(() => createVariable(read, definition)),
     );
@@ -254,14 +254,13 @@ const localClasses = new Set(['Function', 'Private', 'Input', 'Output']);
 
 /** Whether an array can be registers must be known at its first access, so all chains are looked at first. */
 export function findIndexedTypes(read: Reader): void {
-  const { definitions } = read.module;
-  for (const { name, operands } of definitions.values()) {
-    if (name !== 'AccessChain' && name !== 'InBoundsAccessChain') continue;
+  for (const { operands } of read.module.accessChains) {
     const { storage, pointee } = pointerType(read.typeOf(operands[0]));
     if (!localClasses.has(storage)) continue;
     let type = read.type(pointee);
     for (const id of operands.slice(1)) {
-      const isKnown = read.globals.has(id) && read.source(id).value.kind === 'constant';
+      const isKnown =
+        read.values.get(id) !== undefined && read.source(id).value.kind === 'constant';
       if (!isKnown && isList(type)) read.indexedTypes.add(type.id);
       type = partOf(type, isKnown ? read.integer(id) : -1);
     }

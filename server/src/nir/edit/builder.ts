@@ -63,7 +63,11 @@ export class Builder {
 
   /** The result's width and components follow from the operands. A scalar beside a vector is spread. */
   alu(name: string | AluOperation, ...operands: Argument[]): Source {
-    const operation = typeof name === 'string' ? aluOperation(name) : name;
+    return this.aluOn(typeof name === 'string' ? aluOperation(name) : name, operands);
+  }
+
+  /** The same, for operands that are in a list already. */
+  aluOn(operation: AluOperation, operands: readonly Argument[]): Source {
     const { inputs, output } = operation;
     let unsized: BitSize = 32;
     let components = 1;
@@ -162,6 +166,14 @@ export class Builder {
 /** Each component that a source reads, as a scalar. */
 export function scalarsOf(source: Source): Source[] {
   return source.swizzle.map((_, position) => componentOfSource(source, position));
+}
+
+export function scalarsOfAll(sources: readonly Source[]): Source[] {
+  const scalars: Source[] = [];
+  for (const source of sources) {
+    for (let at = 0; at < source.swizzle.length; at++) scalars.push(componentOfSource(source, at));
+  }
+  return scalars;
 }
 
 export function componentsOfSource(source: Source, first: number, count: number): Source {

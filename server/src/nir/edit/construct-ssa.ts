@@ -3,6 +3,7 @@
  * if for what its arms write, at a loop's header for what the loop writes, and at its exit for what
  * is also live there. The dead ones are left for dead-code removal.
  */
+import { withAdded } from '../../base/objects';
 import { firstBlock, isUnreachable, jumpOf, lastBlock } from '../control-flow';
 import { componentOfSource, createPhi, identitySwizzle, wholeOf } from '../create';
 import { writeMaskOf } from '../operands';
@@ -65,7 +66,8 @@ export function promoteRegisters(
 }
 
 class Promotion {
-  private readonly registers = new Map<Instruction, Register>();
+  /** By the id of the declaration. */
+  private readonly registers: (Register | undefined)[];
   private readonly writtenIn = new Map<Loop, Set<Register>>();
   private readonly liveAfter: Map<Loop, Set<Register>>;
   /** The value that each write overwrote, so that an arm can be undone. */
@@ -77,12 +79,13 @@ class Promotion {
   constructor(
     private readonly shader: Shader,
     private readonly owner: NirFunction,
-    declarations: readonly IntrinsicInstruction[],
+    private readonly declarations: readonly IntrinsicInstruction[],
   ) {
     this.builder = new Builder(shader);
+    this.registers = new Array<Register | undefined>(shader.valueCount);
     for (const declaration of declarations) {
       const { components, bitSize } = widthOfRegister(declaration);
-      this.registers.set(declaration, {
+      this.registers[declaration.id] = {
         declaration,
         components,
         bitSize,
@@ -90,22 +93,22 @@ class Promotion {
         readIn: [],
         replacedIn: [],
         history: shader.notes?.holders.get(declaration)?.values,
-      });
+      };
     }
     for (const block of owner.blocks) this.survey(block);
     this.liveAfter = findLiveAfterLoops(owner, this.writtenIn);
   }
 
   run(): void {
-    for (const declaration of this.registers.keys()) declaration.block = null;
+    for (const declaration of this.declarations) declaration.block = null;
     this.walk(this.owner.body);
     insertAtStart(this.owner.blocks[0], this.entryStandIns);
     updateLoopPhis(this.owner);
   }
 
   private registerOf(access: Instruction): Register | undefined {
-    if (isIntrinsic(access, 'load_reg')) return this.registers.get(access.sources[0].value);
-    if (isIntrinsic(access, 'store_reg')) return this.registers.get(access.sources[1].value);
+    if (isIntrinsic(access, 'load_reg')) return this.registers[access.sources[0].value.id];
+    if (isIntrinsic(access, 'store_reg')) return this.registers[access.sources[1].value.id];
     return undefined;
   }
 
@@ -127,20 +130,23 @@ class Promotion {
 
   private walkBlock(block: Block): void {
     const { builder } = this;
-    for (const instruction of block.instructions) {
+    const { instructions } = block;
+    /** The block's new list, made only once it differs from the old. */
+    let output: Instruction[] | null = null;
+    for (let position = 0; position < instructions.length; position++) {
+      const instruction = instructions[position];
       const register = this.registerOf(instruction);
-      builder.origin = instruction.origin;
-      if (!register) {
+      if (!register && instruction.block) {
         updateSources(instruction);
-        if (instruction.block) builder.emitted.push(instruction);
-      } else if (instruction.components === 0) {
-        this.store(instruction as IntrinsicInstruction, register);
-      } else {
-        const value = register.value ?? builder.undefined(register.components, register.bitSize);
-        replaceValue(instruction, selectComponents(value, identitySwizzle(instruction.components)));
+        output?.push(instruction);
+        continue;
       }
+      output ??= instructions.slice(0, position);
+      builder.origin = instruction.origin;
+      if (register) this.replace(instruction as IntrinsicInstruction, register);
+      if (builder.emitted.length > 0) output.push(...builder.take());
     }
-    setInstructions(block, builder.take());
+    if (output) setInstructions(block, output);
     updateCondition(block);
     if (jumpOf(block) === 'break') {
       const { leaving, exits } = this.openLoops.at(-1)!;
@@ -149,6 +155,12 @@ class Promotion {
         leaving.map((register) => register.value),
       );
     }
+  }
+
+  private replace(access: IntrinsicInstruction, register: Register): void {
+    if (access.components === 0) return this.store(access, register);
+    const value = register.value ?? this.builder.undefined(register.components, register.bitSize);
+    replaceValue(access, selectComponents(value, identitySwizzle(access.components)));
   }
 
   private store(store: IntrinsicInstruction, register: Register): void {
@@ -269,8 +281,8 @@ class Promotion {
       if (unreachable) this.entryStandIns.push(...this.builder.take());
       else insertAtEnd(predecessor, this.builder.take());
     }
-    phi.sources.push(value);
-    phi.detail.push(predecessor);
+    phi.sources = withAdded(phi.sources, value);
+    phi.detail = withAdded(phi.detail, predecessor);
   }
 }
 

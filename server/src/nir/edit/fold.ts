@@ -1,6 +1,7 @@
 /** Works out an operation on constants. */
+import { readsConstant } from '../queries';
 import type { Argument, Builder } from './builder';
-import type { AluInstruction, Source } from '../shader';
+import type { AluInstruction, Instruction, Source } from '../shader';
 import { operandWidth } from '../../ops/alu';
 import { zeroBits } from '../../ops/bits';
 import type { AluOperation, Bits } from '../../ops/operation';
@@ -23,11 +24,14 @@ function evaluateComponent(operation: AluOperation, sources: Source[], component
   const inputs: Bits[] = [];
   for (let position = 0; position < sources.length; position++) {
     const { value, swizzle } = sources[position];
-    for (const read of operation.inputs[position].components > 0 ? swizzle : [swizzle[component]]) {
-      inputs.push(value.kind === 'constant' ? value.detail[read] : zeroBits(value.bitSize));
-    }
+    if (operation.inputs[position].components === 0) inputs.push(bitsAt(value, swizzle[component]));
+    else for (const read of swizzle) inputs.push(bitsAt(value, read));
   }
   return operation.evaluate(inputs, operandWidth(operation, sources), component);
+}
+
+function bitsAt(value: Instruction, component: number): Bits {
+  return value.kind === 'constant' ? value.detail[component] : zeroBits(value.bitSize);
 }
 
 /** Emits an operation, or only its result if all its operands are constants. */
@@ -36,9 +40,9 @@ export function foldingAlu(
   operation: AluOperation,
   operands: readonly Argument[],
 ): Source {
-  const result = builder.alu(operation, ...operands);
+  const result = builder.aluOn(operation, operands);
   const alu = result.value as AluInstruction;
-  if (alu.sources.some(({ value }) => value.kind !== 'constant')) return result;
+  if (!alu.sources.every(readsConstant)) return result;
   builder.emitted.pop();
   return fold(alu, builder);
 }

@@ -2,15 +2,16 @@
  * Finds the registers that need a phi at a loop's exit. A needless one is costly, since it has a
  * source for every break.
  */
+import { withAdded } from '../../base/objects';
 import { outerLoop } from '../control-flow';
 import { writesAll } from '../registers';
 import type { Block, IntrinsicInstruction, Loop, NirFunction, Width } from '../shader';
 
 export interface Accesses extends Width {
   /** The blocks that read the register before they write all of it. */
-  readonly readIn: Block[];
+  readIn: Block[];
   /** The blocks that write all of it. */
-  readonly replacedIn: Block[];
+  replacedIn: Block[];
 }
 
 /** Adds a load or a store to its register's accesses, and a store to those of its loops. Call it in text order. */
@@ -22,8 +23,10 @@ export function noteAccess<Register extends Accesses>(
   const { readIn, replacedIn } = register;
   const block = access.block!;
   const isStore = access.components === 0;
-  const blocks = isStore && writesAll(access, register) ? replacedIn : readIn;
-  if (replacedIn.at(-1) !== block && blocks.at(-1) !== block) blocks.push(block);
+  if (replacedIn.at(-1) !== block) {
+    if (isStore && writesAll(access, register)) register.replacedIn = withAdded(replacedIn, block);
+    else if (readIn.at(-1) !== block) register.readIn = withAdded(readIn, block);
+  }
   for (let { loop } = block; isStore && loop; loop = outerLoop(loop)) {
     const written = writtenIn.get(loop) ?? new Set();
     if (written.has(register)) return;

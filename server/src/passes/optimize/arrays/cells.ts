@@ -1,7 +1,7 @@
 /** Holds the elements of local arrays in NIR's registers, from which they become values. */
 import { arrayOf, possibleOffsets } from '../../../nir/arrays';
 import { componentOfSource, identitySwizzle } from '../../../nir/create';
-import { Builder, componentsOfSource, scalarsOf } from '../../../nir/edit/builder';
+import { Builder, componentsOfSource, scalarsOf, scalarsOfAll } from '../../../nir/edit/builder';
 import { requiredSource, widthMovedBy, writeMaskOf } from '../../../nir/operands';
 import { constantNumber } from '../../../nir/queries';
 import { declareRegister, loadRegister, storeRegister } from '../../../nir/registers';
@@ -57,7 +57,7 @@ export class Cells {
       const [lower, upper] = [choose(offsets.slice(0, middle)), choose(offsets.slice(middle))];
       return lower.map((cell, position) => select(builder, isBelow, cell, upper[position]));
     };
-    return builder.vector(choose(offsetsOf(access)).flatMap(scalarsOf));
+    return builder.vector(scalarsOfAll(choose(offsetsOf(access))));
   }
 
   store(access: IntrinsicInstruction, together: number, builder: Builder): void {
