@@ -10,10 +10,11 @@ import { upperBound } from '../../../nir/upper-bound';
 import { type MemoryDetail, type Path, paths } from '../isa/memory';
 import { Special } from '../isa/row';
 import type { Arithmetic } from './arithmetic';
-import { bitsOf, constant, isConstant, off, type Word, ZERO } from './emitter';
+import { off } from './emitter';
 import { padded } from './image-load';
 import { withDescriptor } from './resources';
 import type { Selection } from './selection';
+import { bitsOf, constant, isConstant, type Word, ZERO } from './words';
 
 /** A descriptor or a 64-bit address if the memory has one, plus a word and a number. */
 export interface Address {

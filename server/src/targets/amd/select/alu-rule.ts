@@ -3,8 +3,8 @@ import { readsWhole } from '../../../nir/queries';
 import type { AluInstruction, Instruction, Source } from '../../../nir/shader';
 import type { Row } from '../isa/row';
 import type { Rows } from '../isa/vector';
-import type { Word } from './emitter';
 import type { Selection } from './selection';
+import type { Word } from './words';
 
 export type AluRule = (selection: Selection, alu: AluInstruction) => Word | readonly Word[];
 

@@ -7,11 +7,11 @@ import { ALL_ONES, FLOAT_ONE } from '../../../ops/bits';
 import type { BitSize } from '../../../ops/operation';
 import { packedRows } from '../isa/packed';
 import { absorbable, type AluRule, type AluRules, plainSources, sameRule } from './alu-rule';
-import { constant, isConstant, type Word, ZERO } from './emitter';
 import { floatRules, floatSource } from './floats';
 import { integerRules } from './integers';
 import { pack, unpack } from './packing';
 import type { Selection } from './selection';
+import { constant, isConstant, type Word, ZERO } from './words';
 
 function fromBoolean(bits: number): AluRule {
   return (selection, { sources: [condition] }) =>

@@ -6,7 +6,8 @@ import type { MachineInstruction } from '../../../machine/program';
 import { Special, withEffect } from '../isa/row';
 import { bitRows } from '../isa/scalar';
 import { type Argument, DESCRIPTOR_TABLE, PRIMITIVE_MASK, start } from '../isa/stage';
-import type { Emitter, Storage, Word } from './emitter';
+import type { Emitter, Storage } from './emitter';
+import type { Word } from './words';
 
 /** The table's address is a pair, so it goes first, where it is aligned. */
 function inLayoutOrder(first: Argument, second: Argument): number {

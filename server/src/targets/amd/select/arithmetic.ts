@@ -19,18 +19,8 @@ import {
   select,
   shiftRows,
 } from '../isa/vector';
-import {
-  bitsOf,
-  constant,
-  Emitter,
-  type Extract,
-  isConstant,
-  ONES,
-  type Storage,
-  type VectorSource,
-  type Word,
-  ZERO,
-} from './emitter';
+import { Emitter, type Extract, type Storage, type VectorSource } from './emitter';
+import { bitsOf, constant, isConstant, ONES, type Word, ZERO } from './words';
 
 interface ScalarComparison {
   readonly test: SccTest;

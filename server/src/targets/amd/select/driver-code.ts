@@ -7,9 +7,10 @@ import { constantNumber } from '../../../nir/queries';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { sendMessage } from '../isa/control';
 import { exportOutputs, type ExportDetail, PRIMITIVE_SHADER, PUSH_CONSTANTS } from '../isa/stage';
-import { constant, ZERO, off, type Word } from './emitter';
+import { off } from './emitter';
 import { registerCount, unpack } from './packing';
 import type { Selection } from './selection';
+import { constant, ZERO, type Word } from './words';
 
 /** About what is left of a stage's SGPR arguments beside its descriptor sets. */
 const mostPushedWords = { compute: 12, graphics: 24 };

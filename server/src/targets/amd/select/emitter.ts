@@ -28,19 +28,7 @@ import {
 import { isExec, isVectorRegister, type Row, Special, withEffect } from '../isa/row';
 import { bitRows, type BitRows } from '../isa/scalar';
 import { move, moveConstant } from '../isa/vector';
-
-/**
- * 32 bits, or a boolean, during selection: a value's id, or below zero a constant. A boolean is a
- * lane mask whose bits for lanes that are not running are unspecified.
- */
-export type Word = number;
-
-export const constant = (bits: number): Word => -1 - (bits >>> 0);
-export const isConstant = (word: Word): boolean => word < 0;
-export const bitsOf = (word: Word): number => -1 - word;
-export const ZERO = constant(0);
-/** Also true, in every lane. */
-export const ONES = constant(-1);
+import { bitsOf, isConstant, type Word } from './words';
 
 /** Where a word can live. */
 export type Storage = 'vector' | 'scalar' | 'mask';
@@ -307,7 +295,7 @@ export class Emitter extends BlockEmitter {
    * no room for both that and a literal.
    */
   private readingFields(row: Row, sources: readonly VectorSource[]): readonly VectorSource[] {
-    if (!sources.some(this.isExtract)) return sources;
+    if (this.extracts.size === 0 || !sources.some(this.isExtract)) return sources;
     const all = sources.map(modified);
     const hasLiteral = all.some(
       ({ word, modifiers }) => isConstant(word) && isLiteral(this.operand(word, modifiers)),

@@ -26,9 +26,10 @@ import {
   rulesFor,
   sameRule,
 } from './alu-rule';
-import { bitsOf, constant, isConstant, type Modified, type Word } from './emitter';
+import type { Modified } from './emitter';
 import { pack, placeOfComponent, unpack } from './packing';
 import type { Selection } from './selection';
+import { bitsOf, constant, isConstant, type Word } from './words';
 
 /**
  * Strips `fneg` and `fabs` from a source, and returns what is left with the modifiers that replace

@@ -11,7 +11,8 @@ import { addBlock, addEdge } from '../../../machine/create';
 import type { MachineBlock, ValueId } from '../../../machine/program';
 import { demote } from '../isa/control';
 import type { Arithmetic } from './arithmetic';
-import { ONES, type Storage, type Word, ZERO } from './emitter';
+import type { Storage } from './emitter';
+import { ONES, type Word, ZERO } from './words';
 
 /** One word that flows into a join, as a phi's source does. */
 export interface Slot {

@@ -2,8 +2,8 @@
 import { addEdge } from '../../../machine/create';
 import { branchIfNoLanes } from '../isa/control';
 import { withEffect } from '../isa/row';
-import { type Word, ZERO } from './emitter';
 import { type Arrival, type Ending, type Flow, link, type Slot } from './flow';
+import { type Word, ZERO } from './words';
 
 export interface IfShape {
   readonly masked: boolean;

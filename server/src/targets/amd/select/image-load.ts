@@ -9,9 +9,10 @@ import type { KeptHalves } from '../../../passes/pass';
 import type { ImageDetail } from '../isa/images';
 import type { Row } from '../isa/row';
 import type { Arithmetic } from './arithmetic';
-import { off, type Word, ZERO } from './emitter';
+import { off } from './emitter';
 import { pack, registerCount, unpack } from './packing';
 import type { Selection } from './selection';
+import { type Word, ZERO } from './words';
 
 export interface Descriptors {
   readonly resource: readonly Word[];

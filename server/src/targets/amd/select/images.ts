@@ -15,12 +15,13 @@ import {
   imageStoreRow,
 } from '../isa/images';
 import { withEffect } from '../isa/row';
-import { off, type Word, ZERO } from './emitter';
+import { off } from './emitter';
 import { addressOperands, emitImageLoad, halvesOf, padded, upToHighest } from './image-load';
 import { atomicInputs, isReadOnly } from './memory';
 import { pack } from './packing';
 import { withDescriptor } from './resources';
 import type { Selection } from './selection';
+import { type Word, ZERO } from './words';
 
 function detailOf(selection: Selection, intrinsic: IntrinsicInstruction): ImageDetail {
   const { dimension, array } = imageShapeOf(intrinsic);

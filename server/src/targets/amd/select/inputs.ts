@@ -14,9 +14,9 @@ import {
   PRIMITIVE_MASK,
   readFlatInput,
 } from '../isa/stage';
-import { bitsOf, constant, isConstant, type Word, ZERO } from './emitter';
 import { withDescriptor } from './resources';
 import type { Selection } from './selection';
+import { bitsOf, constant, isConstant, type Word, ZERO } from './words';
 
 const attributeLimit = 32;
 

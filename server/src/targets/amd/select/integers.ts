@@ -19,10 +19,11 @@ import {
   sameRule,
 } from './alu-rule';
 import type { Arithmetic } from './arithmetic';
-import { bitsOf, constant, isConstant, type Modified, type Word, ZERO } from './emitter';
+import type { Modified } from './emitter';
 import { pairSource } from './floats';
 import { narrowBytesOf, unpack } from './packing';
 import type { Selection } from './selection';
+import { bitsOf, constant, isConstant, type Word, ZERO } from './words';
 
 /** The multiply of 24-bit factors is four times as fast, and can take an addend. */
 function nameOf(selection: Selection, { operation: { name }, sources }: AluInstruction): string {

@@ -10,7 +10,6 @@ import { systemValueOperations } from '../../../ops/intrinsics/system-values';
 import { barrier, fence, type FenceDetail, readClock, sendMessage } from '../isa/control';
 import { move } from '../isa/vector';
 import { wavesPerWorkgroup } from '../occupancy';
-import { ONES, type Word, ZERO } from './emitter';
 import { selectImage } from './images';
 import { selectArgument, selectInput, selectSystemValue } from './inputs';
 import { selectBufferSize, selectMemory } from './memory';
@@ -18,6 +17,7 @@ import { selectExport, selectOutput } from './outputs';
 import type { IntrinsicRule, Selection } from './selection';
 import { selectPattern } from './shuffles';
 import { selectDerivative, subgroupRules } from './subgroups';
+import { ONES, type Word, ZERO } from './words';
 
 /** The lanes of one wave run in step, so only a workgroup of several has anything to wait for. */
 const selectBarrier: IntrinsicRule = ({ code, shader: { info } }, intrinsic) => {

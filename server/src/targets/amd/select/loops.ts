@@ -3,8 +3,8 @@ import type { Origin } from '../../../base/locations';
 import { addEdge } from '../../../machine/create';
 import type { MachineBlock, ValueId } from '../../../machine/program';
 import { branchIfNoLanes } from '../isa/control';
-import { isConstant, ONES, type Word } from './emitter';
 import { type Arrival, type Ending, type Flow, link, type Slot } from './flow';
+import { isConstant, ONES, type Word } from './words';
 
 export interface LoopShape {
   readonly masked: boolean;

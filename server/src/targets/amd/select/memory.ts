@@ -32,11 +32,11 @@ import { counterRows, highestPairOffset, type PairDetail, pairRow } from '../isa
 import { move } from '../isa/vector';
 import { type Address, encodeAddress, vectorPath, withAddress } from './addresses';
 import { pushedWords } from './driver-code';
-import { constant, ONES, type Word, ZERO } from './emitter';
 import { padded } from './image-load';
 import { narrowBytesOf, pack, unpack } from './packing';
 import { withDescriptor } from './resources';
 import type { Selection } from './selection';
+import { constant, ONES, type Word, ZERO } from './words';
 
 type Access = (
   selection: Selection,

@@ -7,9 +7,10 @@ import { isIntrinsic, someInstruction } from '../../../nir/queries';
 import type { IntrinsicInstruction } from '../../../nir/shader';
 import { emptyExport, type ExportDetail, exportOutputs } from '../isa/stage';
 import { exportPrimitive } from './driver-code';
-import { bitsOf, isConstant, off, type Word } from './emitter';
+import { off } from './emitter';
 import { narrowBytesOf } from './packing';
 import type { IntrinsicRule, Output, Selection } from './selection';
+import { bitsOf, isConstant, type Word } from './words';
 
 const parameterLimit = 32;
 const colourLimit = 8;

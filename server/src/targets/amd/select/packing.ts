@@ -11,7 +11,7 @@ import type { Field } from '../isa/operands';
 import { packScalarHalves } from '../isa/scalar';
 import { wordsFrom } from '../isa/wave-state';
 import type { Arithmetic } from './arithmetic';
-import { bitsOf, constant, isConstant, type Word, ZERO } from './emitter';
+import { bitsOf, constant, isConstant, type Word, ZERO } from './words';
 
 type Bytes = Field['bytes'];
 

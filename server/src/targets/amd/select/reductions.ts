@@ -7,9 +7,9 @@ import { type Row, withEffect } from '../isa/row';
 import { floatRows, integerRows } from '../isa/vector';
 import { type Combination, reduceMacro, scanMacros } from '../isa/whole-wave';
 import type { Arithmetic } from './arithmetic';
-import type { Word } from './emitter';
 import type { IntrinsicRule } from './selection';
 import { reserveWholeWave } from './shuffles';
+import type { Word } from './words';
 
 export function ofExec(code: Arithmetic, row: Row): Word {
   return code.define('scalar', withEffect(row, 'convergent'), [code.exec()]);

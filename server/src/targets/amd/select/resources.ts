@@ -5,10 +5,10 @@ import { type DescriptorKind, descriptorKinds, entryShift } from '../isa/descrip
 import { loadRow, type MemoryDetail, paths } from '../isa/memory';
 import { Special } from '../isa/row';
 import { DESCRIPTOR_TABLE } from '../isa/stage';
-import { bitsOf, constant, isConstant, type Word } from './emitter';
 import { openIf } from './ifs';
 import { OpenLoop } from './loops';
 import type { Selection } from './selection';
+import { bitsOf, constant, isConstant, type Word } from './words';
 
 export interface Resource {
   readonly kind: DescriptorKind;

@@ -12,7 +12,6 @@ import { belowSharedRegisters, registerFiles } from '../hardware';
 import { endProgram } from '../isa/control';
 import { selectAlu } from './alu';
 import { requestRoom } from './driver-code';
-import { constant, isConstant, type Word } from './emitter';
 import type { Ending, Slot } from './flow';
 import { openIf } from './ifs';
 import { selectIntrinsic } from './intrinsics';
@@ -21,6 +20,7 @@ import { emitExports } from './outputs';
 import { registerCount, unpack } from './packing';
 import { Selection } from './selection';
 import { selectTexture } from './textures';
+import { constant, forgetLargeConstants, isConstant, type Word } from './words';
 
 export function select(shader: Shader, context: TargetContext): MachineProgram {
   const { stage, scratchBytes } = shader.info;
@@ -32,6 +32,7 @@ export function select(shader: Shader, context: TargetContext): MachineProgram {
     throw new Unsupported(`${kind} shaders that RADV has not lowered`, origin);
   }
 
+  forgetLargeConstants();
   const selection = new Selection(shader, context);
   const { code, flow } = selection;
   if (selection.discards) flow.trackLiveFragments();

@@ -16,9 +16,9 @@ import type { ProgramFacts } from '../hardware';
 import { waveSizeOf } from '../hardware';
 import { Arguments } from './arguments';
 import { Arithmetic } from './arithmetic';
-import { isConstant, type Word } from './emitter';
 import { Flow } from './flow';
 import { narrowBytesOf, pack, placeOfComponent } from './packing';
+import { isConstant, type Word } from './words';
 
 export class Selection extends SelectedWords<Word> {
   readonly code: Arithmetic;

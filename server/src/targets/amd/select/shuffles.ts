@@ -15,10 +15,10 @@ import {
 } from '../isa/cross-lane';
 import { shuffleMacro, swapHalvesMacro } from '../isa/whole-wave';
 import type { Arithmetic } from './arithmetic';
-import { bitsOf, constant, isConstant, ONES, type Word, ZERO } from './emitter';
 import { unpack } from './packing';
 import type { Selection } from './selection';
 import { type IntrinsicRule } from './selection';
+import { bitsOf, constant, isConstant, ONES, type Word, ZERO } from './words';
 
 export function bitsBelowLane(code: Arithmetic, mask: readonly Word[], addend: Word): Word {
   return countLanesBelow

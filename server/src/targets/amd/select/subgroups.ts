@@ -8,7 +8,6 @@ import { isReduction } from '../../../ops/intrinsics/subgroups';
 import type { WaveSize } from '../hardware';
 import { laneControls, moveAcrossLanes, subtractAcrossLanes, writeLane } from '../isa/cross-lane';
 import { withEffect } from '../isa/row';
-import { bitsOf, constant, isConstant, ONES, ZERO } from './emitter';
 import { padded } from './image-load';
 import { ofExec, reduceOrScan, selectsReduction } from './reductions';
 import type { IntrinsicRule } from './selection';
@@ -21,6 +20,7 @@ import {
   selectShuffle,
   selectsPattern,
 } from './shuffles';
+import { bitsOf, constant, isConstant, ONES, ZERO } from './words';
 
 /** For each lane of a quad, the two lanes whose difference it takes. */
 const quadLanes = {

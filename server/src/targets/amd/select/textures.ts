@@ -10,10 +10,10 @@ import { SIZE_WORD } from '../isa/descriptors';
 import type { ImageDetail } from '../isa/images';
 import { facesPerLayer, fetchRow, queryRow, type SampleForm, sampleRow } from '../isa/lookups';
 import type { Row } from '../isa/row';
-import { bitsOf, constant, isConstant, type Word, ZERO } from './emitter';
 import { type Descriptors, emitImageLoad, halvesOf, padded, upToHighest } from './image-load';
 import { type Resource, withDescriptor } from './resources';
 import type { Selection } from './selection';
+import { bitsOf, constant, isConstant, type Word, ZERO } from './words';
 
 type Address = readonly [role: string, word: Word];
 
