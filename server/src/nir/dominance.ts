@@ -48,6 +48,7 @@ export class DominatorTree {
   /** False when either block is not reached. */
   dominates(above: number, below: number): boolean {
     if (!this.reaches(below)) return false;
+    if (above === 0) return true;
     while (below > above) below = this.climbTowards(below, above);
     return below === above;
   }

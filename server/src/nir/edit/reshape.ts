@@ -127,7 +127,9 @@ export function rereadSources(
       const { sources } = instruction;
       const stays = instruction.block === block;
       builder.origin = instruction.origin;
-      for (let at = 0; stays && at < sources.length; at++) sources[at] = reread(sources[at], block);
+      for (let at = 0; stays && at < sources.length; at++) {
+        if (sources[at].value.block !== block) sources[at] = reread(sources[at], block);
+      }
       if (!stays || builder.emitted.length > 0) {
         (output ??= instructions.slice(0, position)).push(...builder.take());
       }

@@ -171,7 +171,7 @@ export class ClusterBuilder {
 
 /** The lowest unit for offset 0 that is aligned and keeps offset `low` inside the file. */
 export function lowestBase(low: number, modulus: number, residue: number): number {
-  return -low + ((residue + low) & (modulus - 1));
+  return ((residue + low) & (modulus - 1)) - low;
 }
 
 function emptyCluster(): Cluster {

@@ -10,6 +10,7 @@ import type { Expression } from './rule';
 
 enum Mark {
   Constant = 1,
+  /** Also with the sign of a float. */
   Zero = 2,
   /** 1 or -1, as an integer or a float. */
   Unit = 4,
@@ -18,11 +19,12 @@ enum Mark {
   Word = 32,
   /** Another operand reads the same value. */
   Repeated = 64,
-  FirstOperation = 128,
+  Varying = 128,
+  FirstOperation = 256,
 }
 
 /** Operations share the bits that are left. */
-const markOf = ({ number }: AluOperation): number => Mark.FirstOperation << (number % 23);
+const markOf = ({ number }: AluOperation): number => Mark.FirstOperation << (number % 22);
 
 const markOfWidth = (bitSize: number | null): number =>
   bitSize === 1 ? Mark.Boolean : bitSize === 32 ? Mark.Word : 0;
@@ -33,7 +35,7 @@ export function marksWanted(operands: readonly Expression[], position: number): 
     case 'operation':
       return markOf(operand.operation);
     case 'literal':
-      if (Object.is(operand.value, 0)) return Mark.Zero;
+      if (operand.value === 0) return Mark.Zero;
       return Math.abs(operand.value) === 1 ? Mark.Unit : Mark.Constant;
     case 'undefined':
       return Mark.Undefined;
@@ -42,7 +44,7 @@ export function marksWanted(operands: readonly Expression[], position: number): 
         (other) => other.kind === 'variable' && other.index === operand.index,
       );
       return (
-        (operand.constant ? Mark.Constant : 0) |
+        (operand.constant === null ? 0 : operand.constant ? Mark.Constant : Mark.Varying) |
         (namesakes.length > 1 ? Mark.Repeated : 0) |
         markOfWidth(operand.bitSize)
       );
@@ -59,13 +61,17 @@ export function marksOfOperand(sources: readonly Source[], position: number): nu
   for (let other = 0; other < sources.length; other++) {
     if (other !== position && sources[other].value === value) marks |= Mark.Repeated;
   }
-  if (value.kind === 'alu') return marks | markOf(value.operation);
-  if (value.kind !== 'constant') return value.kind === 'undefined' ? marks | Mark.Undefined : marks;
+  if (value.kind === 'alu') return marks | Mark.Varying | markOf(value.operation);
+  if (value.kind !== 'constant') {
+    return marks | Mark.Varying | (value.kind === 'undefined' ? Mark.Undefined : 0);
+  }
+  // A rule takes a vector of different constants to vary.
+  marks |= Mark.Constant | (swizzle.length > 1 ? Mark.Varying : 0);
   const bits = value.detail[swizzle[0]];
-  if (!bits) return marks | Mark.Constant | Mark.Zero;
-  return (
-    marks | Mark.Constant | (value.bitSize !== 32 || isUnitWord(bits as number) ? Mark.Unit : 0)
-  );
+  if (!bits) return marks | Mark.Zero;
+  if (value.bitSize !== 32) return marks | Mark.Zero | Mark.Unit;
+  if (bits === SIGN_BIT) return marks | Mark.Zero;
+  return isUnitWord(bits as number) ? marks | Mark.Unit : marks;
 }
 
 function isUnitWord(word: number): boolean {
