@@ -116,10 +116,22 @@ function decodeAt(words: Uint32Array, position: number): Operation {
   if (end < first + required) {
     throw new Malformed(`Op${name} at word ${position} has too few operands`);
   }
-  const operands = new Array<number>(end - first);
-  for (let at = first; at < end; at++) operands[at - first] = words[at];
+  const operands = wordsBetween(words, first, end);
   const type = hasType ? words[position + 1] : 0;
   return { name, type, result: hasResult ? words[first - 1] : 0, operands, position, place: null };
+}
+
+/**
+ * V8 holds all of an array as doubles once one word has its top bit set, and then every later array that is
+ * made in the same place. Widths and counts would be doubles throughout the compile, so those are made apart.
+ */
+function wordsBetween(words: Uint32Array, first: number, end: number): number[] {
+  const small = new Array<number>(end - first);
+  for (let at = first; at < end; at++) {
+    if (words[at] >= 2 ** 31) return Array.from(words.subarray(first, end));
+    small[at - first] = words[at];
+  }
+  return small;
 }
 
 const utf8 = new TextDecoder();
