@@ -15,12 +15,12 @@ function wordsOfString(text: string) {
 }
 
 /** Instructions end at a newline or a `;`, have no `Op` before their names, and take enumerants as numbers. */
-export function assemble(text: string) {
+export function assemble(text: string, nthId = (count: number) => count) {
   const ids = new Map<string, number>();
   const operandWords = (token: string) => {
     if (token.startsWith('"')) return wordsOfString(token.slice(1, -1));
     if (!token.startsWith('%')) return [Number(token)];
-    if (!ids.has(token)) ids.set(token, ids.size + 1);
+    if (!ids.has(token)) ids.set(token, nthId(ids.size + 1));
     return [ids.get(token)!];
   };
   const words = text.match(/("[^"]*"|[^\n;])+/g)!.flatMap((line) => {
@@ -31,14 +31,17 @@ export function assemble(text: string) {
     const operands = tokens.toSpliced(hasType, 0, ...result).flatMap(operandWords);
     return [((operands.length + 1) << 16) | number, ...operands];
   });
-  return new Uint8Array(
-    Uint32Array.from([0x07230203, 0x10300, 0, ids.size + 1, 0, ...words]).buffer,
-  );
+  const bound = 1 + [...ids.values()].reduce((most, id) => Math.max(most, id), 0);
+  return new Uint8Array(Uint32Array.from([0x07230203, 0x10300, 0, bound, 0, ...words]).buffer);
 }
 
 /** A compute shader of four invocations, which stores `%result` at its own index `%i`. */
-export function assembleKernel(body: string, { header = '', globals = '', functions = '' } = {}) {
-  return assemble(`
+export function assembleKernel(
+  body: string,
+  { header = '', globals = '', functions = '', nthId = undefined } = {},
+) {
+  return assemble(
+    `
     Capability 1; MemoryModel 0 1; EntryPoint 5 %main "main" %index; ExecutionMode %main 17 4 1 1
     ${header}
     Decorate %index 11 29; Decorate %words 6 4; Decorate %block 2; MemberDecorate %block 0 35 0
@@ -52,5 +55,7 @@ export function assembleKernel(body: string, { header = '', globals = '', functi
     %main = Function %void 0 %procedure; %start = Label; %i = Load %uint %index
     ${body}
     %place = AccessChain %wordPointer %outs %0 %i; Store %place %result; Return; FunctionEnd
-    ${functions}`);
+    ${functions}`,
+    nthId,
+  );
 }

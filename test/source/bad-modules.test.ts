@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
+import { stringAt } from '../../server/src/front/spirv/binary';
 import { propertyRuns } from '../support/property-runs';
 import { assembleKernel } from './assemble';
 import { compileOk, compileSource, kernel, moduleOf, open, refusalOf } from './support';
@@ -29,6 +30,12 @@ function doublingCalls(depth: number) {
   });
 }
 
+function callingKernel(inCallee: string, afterCall: string) {
+  return assembleKernel(`%call = FunctionCall %void %f; ${afterCall}`, {
+    functions: `%f = Function %void 0 %procedure; %l = Label; ${inCallee}; Return; FunctionEnd`,
+  });
+}
+
 function nestedIfs(depth: number) {
   const levels = Array.from({ length: depth }, (_, level) => level);
   const opened = levels.map(
@@ -47,6 +54,18 @@ describe('a module', () => {
 
   it('reads the same with an id bound of billions', () => {
     assert.deepEqual(figuresOf(withWord(good, 3, 0xffffffff)), figuresOf(good));
+  });
+
+  it('reads the same with ids that lie far apart, up to the highest', () => {
+    const spread = assembleKernel(copy, { nthId: (count) => 0xfffffffe - 1e8 * (count - 1) });
+    assert.deepEqual(figuresOf(spread), figuresOf(good));
+  });
+
+  it('ends a string with its instruction, if nothing else does', () => {
+    const name = (operands) => stringAt({ operands }, 0);
+    assert.equal(name(Array(0xfffe).fill(0x61616161)).length, 4 * 0xfffe);
+    assert.equal(name([0x64636261]), 'abcd');
+    assert.equal(name([0xa9c3a9c3, 0]), 'éé');
   });
 
   it('is refused wherever it is cut', () => {
@@ -71,6 +90,16 @@ describe('a module', () => {
       () => assembleKernel('%result = IAdd %uint %i %nothing'),
       'invalid-ir',
       /is not a value that is defined/,
+    ],
+    "a value of a function's caller": [
+      () => callingKernel('%twice = IAdd %uint %i %i', copy),
+      'invalid-ir',
+      /in OpIAdd .* is not a value that is defined/,
+    ],
+    'a value of a call that has ended': [
+      () => callingKernel('%twice = IAdd %uint %1 %1', '%result = CopyObject %uint %twice'),
+      'invalid-ir',
+      /in OpCopyObject .* is not a value that is defined/,
     ],
     'an id that is defined twice': [
       () => assembleKernel(`${copy}; ${copy}`),
