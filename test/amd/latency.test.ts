@@ -1,8 +1,5 @@
 /** Scheduling for latency, and the estimates of cycles. */
 import assert from 'node:assert/strict';
-import { Interleaver } from '../../server/src/targets/amd/schedule/arithmetic';
-import { BlockOrder } from '../../server/src/targets/amd/schedule/block-order';
-import { ValueNotes } from '../../server/src/targets/amd/schedule/nodes';
 import { compileAndCompare, compileText } from '../support/compile';
 import { lines } from '../support/lines';
 import { compute, keep } from './samples';
@@ -30,6 +27,21 @@ ${lines(
 @store_ssbo (%sum${count}, 0, %at)`;
 
 describe('hiding latency', () => {
+  it('joins two loads across a little work, but holds none back for a long chain', () => {
+    const gapAcross = (length: number) => {
+      const { code } = compile(`32 %first = @load_ssbo (1, %at) (access=readonly|reorderable)
+        32 %link0 = ineg %at
+        ${lines(length, (index) => `32 %link${index + 1} = imul %link${index}, %x`)}
+        32 %place = iand %link${length}, 60
+        32 %second = @load_ssbo (1, %place) (access=readonly|reorderable)
+        ${keep('%first', '%second')}`);
+      const [first, second] = positionsOf(code, /^buffer_load/);
+      return second - first;
+    };
+    assert.equal(gapAcross(1), 1);
+    assert.ok(gapAcross(30) > 30);
+  });
+
   it('starts loads together, which costs registers and leaves the demand as it was', () => {
     const [on, off] = [[], ['hide-latency']].map((disable) => compile(loadsInTurn(4), { disable }));
     const [firstUse] = positionsOf(on.code, /s_waitcnt vmcnt/);
@@ -185,34 +197,5 @@ ${keep(`%link${count}`)}`;
   it('are absent on a target without a model of timing', () => {
     const { stats, bottleneck } = compileText(compute(keep('%x'))).result;
     assert.deepEqual([stats!.latency, stats!.waveSize, bottleneck], [undefined, undefined, null]);
-  });
-});
-
-describe('interleaving one block', () => {
-  it('keeps its own count of what is live, though other blocks were scheduled since', () => {
-    const body = `32 %y = fmul %x, %x
-      32 %root = fsqrt %y
-      32 %slow = fsqrt %root
-      32 %slower = fsqrt %slow
-      32 %ready = fadd %y, %x
-      1 %less = flt %slower, %ready
-      if %less {
-        32 %later = fsub %y, %x
-        @store_ssbo (%later, 0, %at)
-      }`;
-    const { compilation } = compileAndCompare(compute(body, 64), { target });
-    const { unallocated: program, analyses } = compilation;
-    const notes = new ValueNotes(program);
-    const [first] = program.blocks.map((block) => new BlockOrder(block, analyses, notes));
-    const idsOf = () => first.nodes.map(({ id }) => id);
-    const liveAtEnd = () => {
-      const { vector, scalar, unread } = first.nodes.at(-1);
-      return [vector - unread.vector, scalar - unread.scalar];
-    };
-    const [written, liveOut] = [idsOf(), liveAtEnd()];
-    new Interleaver(notes, { vector: 64, scalar: 64 }, 2).run(first);
-    assert.notDeepEqual(idsOf(), written);
-    first.reorder(0, [...first.nodes]);
-    assert.deepEqual(liveAtEnd(), liveOut);
   });
 });

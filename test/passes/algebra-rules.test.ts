@@ -226,6 +226,24 @@ describe('the rules of algebra', function () {
     assert.ok(!fires(rule, '32 %b = frcp %a', '32 %out = frcp! %b'));
   });
 
+  it('take a vector of different constants for one that varies', () => {
+    const rule = exact('isub(a, &b)', 'iadd(a, ineg(b))');
+    const subtracting = (constants) =>
+      fires(rule, `32x2 %b = load_const (${constants})`, '32x2 %out = isub %a.xx, %b');
+    assert.deepEqual([subtracting('0x3, 0x4'), subtracting('0x3, 0x3')], [true, false]);
+  });
+
+  it('tell a negative zero from a positive one, at 16 bits too', () => {
+    const adding = (bits) =>
+      fires(
+        exact('fadd(a, -0.0)', 'a'),
+        '16 %half = f2f16 %a',
+        `16 %zero = load_const (${bits})`,
+        '16 %out = fadd %half, %zero',
+      );
+    assert.deepEqual([adding('0x8000'), adding('0x0000')], [true, false]);
+  });
+
   it('leave an operation marked ^ that something else reads', () => {
     const rule = exact('ineg(^isub(a, b))', 'isub(b, a)');
     const lines = ['32 %b = isub %a, 3', '32 %out = ineg %b'];

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { isLoweredByRadv } from '../../server/src/nir/amd-intrinsics';
 import { isLookup } from '../../server/src/nir/queries';
 import { removeDeadCode } from '../../server/src/passes/optimize/dead-code';
 import { untilStable } from '../../server/src/passes/pass';
@@ -92,4 +93,11 @@ describe('a group of passes', () => {
       Array(2).fill({ untilStable: [pass('one', true), pass('other', true)], rounds: 1 });
     assert.equal(turnsOf(plain, steps)[0], 'one other one other');
   });
+});
+
+it("counts a shader as RADV's only while it reads an argument", () => {
+  const shader = shaderFrom('32 %unread = @load_scalar_arg_amd (base=0)', 'amd');
+  assert.ok(isLoweredByRadv(shader));
+  removeDeadCode.run(shader);
+  assert.ok(!isLoweredByRadv(shader));
 });

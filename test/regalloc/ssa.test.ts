@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { allocateSsa } from '../../server/src/regalloc/ssa/allocate';
+import { Registers } from '../../server/src/regalloc/ssa/registers';
 import { ToyProgram } from '../support/toy-programs';
 import { allocateAndCheck, toy } from '../support/toy-target';
 
@@ -85,6 +86,15 @@ describe('the SSA allocator', () => {
     assert.deepEqual([traffic(code), traffic(code, inLoop)], [4, 0]);
   });
 
+  it('reloads what a loop reads before it, also when the loop has no phi', () => {
+    const code = new ToyProgram();
+    const read = code.load();
+    code.store(...code.loads(3));
+    code.loop([], () => code.store(read));
+    allocate(code, 3);
+    assert.deepEqual([code.count('fill'), traffic(code, inLoop)], [1, 0]);
+  });
+
   it('stores a value from a loop after the loop', () => {
     const code = new ToyProgram();
     const [sum] = code.loop([code.load()], ([phi]) => [code.compute(phi)]);
@@ -135,5 +145,26 @@ describe('the SSA allocator', () => {
       needed: 6,
       stuck: values.map((value) => ({ value, reason: 'operand' })),
     });
+  });
+});
+
+describe('the choice of a free register', () => {
+  /** Value 0 has no home and looks for a unit. The others hold the units given. */
+  function chosenAmong(bound, taken, hasWideValues) {
+    const count = taken.length + 1;
+    const [size, ceiling] = [1, bound].map((each) => Array(count).fill(each));
+    const steps = { program: { values: { count } }, size, ceiling, hasWideValues };
+    const homes = { of: [-1], reach: 0, stays: () => 0, misfitUntil: () => 0 };
+    const registers = new Registers(steps, homes, bound, 64);
+    taken.forEach((unit, index) => registers.occupy(index + 1, unit));
+    return registers.choose(0, 0);
+  }
+
+  it('keeps a free pair whole only in a file that has wide values', () => {
+    assert.deepEqual([chosenAmong(40, [34], true), chosenAmong(40, [34], false)], [35, 0]);
+  });
+
+  it('takes the last unit of an odd bound for no part of a pair', () => {
+    assert.equal(chosenAmong(35, [], true), 34);
   });
 });

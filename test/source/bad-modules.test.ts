@@ -61,6 +61,14 @@ describe('a module', () => {
     assert.deepEqual(figuresOf(spread), figuresOf(good));
   });
 
+  it("takes no variable for its workgroup's size", () => {
+    const withVariable = assembleKernel(copy, {
+      header: 'Decorate %size 11 25',
+      globals: '%three = TypeVector %uint 3; %p = TypePointer 1 %three; %size = Variable %p 1',
+    });
+    assert.deepEqual(openModule(withVariable).info().workgroupSize, [4, 1, 1]);
+  });
+
   it('ends a string with its instruction, if nothing else does', () => {
     const name = (operands) => stringAt({ operands }, 0);
     assert.equal(name(Array(0xfffe).fill(0x61616161)).length, 4 * 0xfffe);
