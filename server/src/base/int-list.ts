@@ -38,8 +38,9 @@ export class IntList<Item extends number = number> {
 
   equals(list: readonly Item[]): boolean {
     let same = list.length === this.length;
-    for (let index = 0; same && index < list.length; index++)
-      {same = list[index] === this.items[index];}
+    for (let index = 0; same && index < list.length; index++) {
+      same = list[index] === this.items[index];
+    }
     return same;
   }
 

@@ -99,5 +99,6 @@ export function formatOf({ operation, detail }: IntrinsicInstruction): VertexFor
 /** Only RADV's last passes read the hardware's arguments. */
 export function isLoweredByRadv(shader: Shader): boolean {
   const readsArgument = (each: Instruction): boolean => isIntrinsic(each, 'load_scalar_arg_amd');
+  // The short list rules most shaders out, but may hold an instruction that has been removed.
   return shader.uncommon.some(readsArgument) && someInstruction(shader, readsArgument);
 }

@@ -122,8 +122,8 @@ function decodeAt(words: Uint32Array, position: number): Operation {
 }
 
 /**
- * V8 holds all of an array as doubles once one word has its top bit set, and then every later array that is
- * made in the same place. Widths and counts would be doubles throughout the compile, so those are made apart.
+ * One word with its top bit set makes V8 hold its array as doubles, and every later array from the same line
+ * too. Each width and count in the shader would then be a boxed double, so such an array is made apart.
  */
 function wordsBetween(words: Uint32Array, first: number, end: number): number[] {
   const small = new Array<number>(end - first);

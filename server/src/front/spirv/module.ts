@@ -28,6 +28,7 @@ export interface SpirvFunction {
   readonly blocks: Map<number, SpirvBlock>;
 }
 
+/** One id of billions must not cost a table of that size. */
 const mostIdRoom = 2 ** 18;
 
 const noDecorations: Decorations = new Map();
@@ -115,8 +116,9 @@ export class SpirvModule {
         throw new Malformed(`%${result} is defined again at word ${position}`);
       }
       this.definitions.set(result, operation);
-      if (name === 'AccessChain' || name === 'InBoundsAccessChain')
-        {this.accessChains.push(operation);}
+      if (name === 'AccessChain' || name === 'InBoundsAccessChain') {
+        this.accessChains.push(operation);
+      }
     }
     if (this.debug.absorb(operation) || ignored.has(name)) return;
     if (this.hoistLateLength(operation)) return;

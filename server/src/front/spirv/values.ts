@@ -74,8 +74,9 @@ export function onSources(rule: (read: Reader, ...sources: Source[]) => Value): 
   return (read, { operands }) => {
     if (operands.length < required) throw new Malformed('it has too few operands');
     // Most have two, and are spared the list.
-    if (operands.length === 2)
-      {return rule(read, read.source(operands[0]), read.source(operands[1]));}
+    if (operands.length === 2) {
+      return rule(read, read.source(operands[0]), read.source(operands[1]));
+    }
     return rule(read, ...operands.map((id) => read.source(id)));
   };
 }

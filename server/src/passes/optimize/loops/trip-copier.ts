@@ -180,6 +180,7 @@ export class TripCopier {
     for (const original of instructions) {
       if (original.kind === 'phi') continue;
       if (original.kind === 'intrinsic' && this.followed.has(original)) continue;
+      // Trips that share a block share their constants too.
       if (original.kind === 'constant' && this.copies[original.id]?.value.block === home) continue;
       const isOutside = outsideArrays?.has(original);
       if (isOutside && original.components === 0) continue;

@@ -11,11 +11,11 @@ export const longestClause = 63;
 /** The source that holds the descriptor, for the families that read through one. */
 const descriptorSources: Partial<Record<Family, number>> = { smem: 0, mubuf: 1, mimg: 0 };
 
-/** Equal for loads that are likely to read memory close together: through one descriptor, or through addresses. */
-export type ClauseKey = string;
-
-/** Null for an instruction that is no load. */
-export function clauseKeyOf(instruction: MachineInstruction): ClauseKey | null {
+/**
+ * Equal for loads that are likely to read memory close together: through one descriptor, or through
+ * addresses. Null for any other instruction.
+ */
+export function clauseKeyOf(instruction: MachineInstruction): string | null {
   const row = rowOf(instruction);
   const { family, effect } = row;
   if (!isMemory(row) || effect === 'write' || effect === 'barrier') {

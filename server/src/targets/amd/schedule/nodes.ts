@@ -8,7 +8,7 @@ import {
   PADDING,
   type ValueId,
 } from '../../../machine/program';
-import { clauseKeyOf, type ClauseKey } from '../finish/clauses';
+import { clauseKeyOf } from '../finish/clauses';
 import { VECTOR } from '../hardware';
 import type { Row } from '../isa/row';
 import { isMemory, type Timing, timingOf } from '../isa/timing';
@@ -23,7 +23,8 @@ export interface PerFile {
 export interface OrderNode extends Pick<Row, 'family' | 'effect' | 'space'>, PerFile {
   readonly id: InstructionId;
   readonly timing: Timing;
-  readonly clause: ClauseKey | null;
+  /** As `clauseKeyOf` gives it. */
+  readonly clause: string | null;
   /** Places in `ValueNotes.listed`, which has its results and then its sources, each value once. */
   readonly firstWrite: number;
   readonly firstRead: number;

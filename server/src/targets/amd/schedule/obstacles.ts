@@ -50,8 +50,9 @@ export class Obstacles {
     if (isOrdered(node) && this.spaces.includes(node.space)) return true;
     const { number } = this;
     const { readBy, writtenBy, listed } = this.notes;
-    for (let at = firstWrite; at < firstRead; at++)
-      {if (readBy[listed.at(at)] === number) return true;}
+    for (let at = firstWrite; at < firstRead; at++) {
+      if (readBy[listed.at(at)] === number) return true;
+    }
     for (let at = firstRead; at < end; at++) if (writtenBy[listed.at(at)] === number) return true;
     return false;
   }

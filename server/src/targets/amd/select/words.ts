@@ -18,8 +18,9 @@ export function constant(bits: number): Word {
   const signed = bits | 0;
   if (signed >= -smallRange && signed < smallRange) return signed - smallRange;
   let word = largeWords.get(signed);
-  if (word === undefined)
-    {largeWords.set(signed, (word = firstLarge - (largeBits.push(signed) - 1)));}
+  if (word === undefined) {
+    largeWords.set(signed, (word = firstLarge - (largeBits.push(signed) - 1)));
+  }
   return word;
 }
 
