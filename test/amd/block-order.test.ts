@@ -45,20 +45,19 @@ describe("a block's order", () => {
 });
 
 describe('interleaving one block', () => {
-  const twoBlocks = (arm: string) => `32 %y = fmul %x, %x
+  const twoBlocks = `32 %y = fmul %x, %x
     32 %root = fsqrt %y
     32 %slow = fsqrt %root
     32 %slower = fsqrt %slow
     32 %ready = fadd %y, %x
     1 %less = flt %slower, %ready
     if %less {
-      ${arm}
+      32 %later = fsub %y, %x
+      @store_ssbo (%later, 0, %at)
     }`;
 
   it('keeps its own count of what is live, though other blocks were scheduled since', () => {
-    const { orders, interleaver } = ordersOf(
-      twoBlocks(`32 %later = fsub %y, %x\n${keep('%later')}`),
-    );
+    const { orders, interleaver } = ordersOf(twoBlocks);
     const [first] = orders;
     const liveAtEnd = () => {
       const { vector, scalar, unread } = first.nodes.at(-1);

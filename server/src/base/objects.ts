@@ -15,3 +15,10 @@ export function withAdded<Item>(list: Item[], item: Item): Item[] {
   list.push(item);
   return list;
 }
+
+export function sameItems<Item>(first: readonly Item[], second: readonly Item[]): boolean {
+  if (first === second) return true;
+  let same = first.length === second.length;
+  for (let at = 0; same && at < first.length; at++) same = first[at] === second[at];
+  return same;
+}

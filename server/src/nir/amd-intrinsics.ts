@@ -4,7 +4,7 @@ import type { IntrinsicOperation } from '../ops/operation';
 import { plainWords, type VertexFormat, vertexFormatNamed } from '../ops/vertex-formats';
 import { slotsByName } from './io-slots';
 import { hasAccess, numericIndex, sourceNamed } from './operands';
-import { someInstruction, isIntrinsic } from './queries';
+import { isIntrinsic, mayHave, someInstruction } from './queries';
 import type { Indices, Instruction, IntrinsicInstruction, Shader } from './shader';
 
 /** The numbers that the hardware gives its export targets, with the first slot of each range. */
@@ -99,6 +99,5 @@ export function formatOf({ operation, detail }: IntrinsicInstruction): VertexFor
 /** Only RADV's last passes read the hardware's arguments. */
 export function isLoweredByRadv(shader: Shader): boolean {
   const readsArgument = (each: Instruction): boolean => isIntrinsic(each, 'load_scalar_arg_amd');
-  // The short list rules most shaders out, but may hold an instruction that has been removed.
-  return shader.uncommon.some(readsArgument) && someInstruction(shader, readsArgument);
+  return mayHave(shader, readsArgument) && someInstruction(shader, readsArgument);
 }

@@ -1,4 +1,5 @@
 /** Questions about single instructions, and walks over all of them. */
+import { sameItems } from '../base/objects';
 import type { Bits } from '../ops/operation';
 import { ifAfter } from './control-flow';
 import { identitySwizzle } from './create';
@@ -59,19 +60,12 @@ export function constantNumber(source: Source): number | undefined {
 }
 
 export function sameSource(first: Source, second: Source): boolean {
-  return first.value === second.value && sameComponents(first.swizzle, second.swizzle);
+  return first.value === second.value && sameItems(first.swizzle, second.swizzle);
 }
 
 /** Whether it reads all of its value's components, in order. */
 export function readsWhole({ value, swizzle }: Source): boolean {
-  return sameComponents(swizzle, identitySwizzle(value.components));
-}
-
-export function sameComponents(first: readonly number[], second: readonly number[]): boolean {
-  if (first === second) return true;
-  let same = first.length === second.length;
-  for (let at = 0; same && at < first.length; at++) same = first[at] === second[at];
-  return same;
+  return sameItems(swizzle, identitySwizzle(value.components));
 }
 
 /** Whether it gives the same result wherever its sources are available. */

@@ -2,7 +2,7 @@
  * Which lane a shuffle reads. Each formula is written once, for any kind of term: with numbers it
  * runs a shader or finds a hardware pattern, and with NIR values it lowers one to a plain `shuffle`.
  */
-import { aluOperation } from '../ops/alu';
+import { nirFunction } from '../ops/alu';
 import type { IntrinsicOperation } from '../ops/operation';
 import { numericIndex } from './operands';
 import { constantNumber } from './queries';
@@ -104,7 +104,7 @@ export function laneReadBy<Term>(
 }
 
 const onNumbers: Operate<number> = (name, first, second, third) =>
-  aluOperation(name).evaluate([first >>> 0, second >>> 0, third >>> 0], 32, 0) as number;
+  nirFunction(name)(first >>> 0, second >>> 0, third >>> 0) as number;
 
 export function laneNumberReadBy(
   shuffle: IntrinsicInstruction,

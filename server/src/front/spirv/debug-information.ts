@@ -43,7 +43,7 @@ export class DebugInformation {
     else if (name === 'Source') this.startFile(operands[2], stringAt(operation, 3));
     else if (name === 'SourceContinued') this.continueFile(stringAt(operation, 0));
     else if (
-      (name === 'ExtInst' || name === 'ExtInstWithForwardRefsKHR') &&
+      name.startsWith('ExtInst') &&
       this.imports.get(operands[0])?.startsWith('NonSemantic.')
     ) {
       this.absorbNonSemantic(operation);

@@ -1,7 +1,8 @@
 /** Sorts instructions into sets of equal ones, with an open-addressed hash table. */
 import { dequal } from 'dequal/lite';
 import { enlarged, IntList } from '../../base/int-list';
-import { countInstructions, sameComponents } from '../../nir/queries';
+import { sameItems } from '../../base/objects';
+import { countInstructions } from '../../nir/queries';
 import type { Instruction, Shader, Source } from '../../nir/shader';
 import { maxComponents } from '../../ops/operation';
 
@@ -97,7 +98,7 @@ export class ValueTable {
       const one = first.sources[position];
       const other = second.sources[position < 2 ? position ^ swapped : position];
       if (this.numberOf(one.value) !== this.numberOf(other.value)) return false;
-      if (!sameComponents(one.swizzle, other.swizzle)) return false;
+      if (!sameItems(one.swizzle, other.swizzle)) return false;
     }
     return true;
   }

@@ -3,6 +3,7 @@
  * predecessor left them to where the join expects them.
  */
 import type { Origin } from '../../base/locations';
+import { sameItems } from '../../base/objects';
 import { NONE, type ValueId } from '../../machine/program';
 import { type Transfer, TransferWriter } from '../transfer-writer';
 import type { Assignment } from './assignment';
@@ -40,7 +41,7 @@ export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Ed
     for (const resident of entry) after[resident.value] = resident;
     flow.predecessors(block).forEach((predecessor, index) => {
       if (!flow.reachable[predecessor]) return;
-      if (flow.phis[block].length === 0 && isSame(atExit[predecessor], entry)) return;
+      if (flow.phis[block].length === 0 && sameItems(atExit[predecessor], entry)) return;
       const crossings: Crossing[] = [];
       const settled: Resident[] = [];
       const consider = (source: ValueId, target: ValueId, origin: Origin): void => {
@@ -67,11 +68,6 @@ export function findEdges({ steps, atEntry, atExit, spillCode }: Assignment): Ed
     for (const { value } of entry) after[value] = undefined;
   });
   return edges;
-}
-
-function isSame(one: readonly Resident[], other: readonly Resident[]): boolean {
-  if (one === other) return true;
-  return one.length === other.length && one.every((resident, index) => resident === other[index]);
 }
 
 /** The result has the edge's code, and a count of slots that includes any temporary ones. */

@@ -5,6 +5,7 @@ import { emitOffset } from '../../../nir/edit/offsets';
 import type { Outcome } from '../../../nir/edit/rewrite';
 import type { InterpolationPoint } from '../../../nir/environment';
 import { slotName } from '../../../nir/io-slots';
+import { widthMovedBy } from '../../../nir/operands';
 import { constantNumber } from '../../../nir/queries';
 import type {
   DerefInstruction,
@@ -22,7 +23,6 @@ import {
 } from '../../../nir/variables/places';
 import { intrinsicOperations } from '../../../ops/intrinsics';
 import type { BitSize, Stage } from '../../../ops/operation';
-import { widthOfAccess } from './temporaries';
 
 /** A variable as one access sees it. */
 interface Port {
@@ -45,7 +45,7 @@ export function lowerSlotAccess(
   const place = places.placeOf(chain);
   const { offset, component, vertex } = place;
   const type = chain.at(-1)!.detail.type;
-  const { bitSize } = widthOfAccess(access);
+  const { bitSize } = widthMovedBy(access);
   const base = type.kind === 'vector' && type.base !== 'bool' ? type.base : 'uint';
   const indices = {
     ...indicesOf(variable, place, stage),

@@ -3,11 +3,11 @@ import { Unsupported } from '../../../base/errors';
 import { type Builder, scalarsOf } from '../../../nir/edit/builder';
 import { alignmentOf, emitOffset } from '../../../nir/edit/offsets';
 import type { Outcome } from '../../../nir/edit/rewrite';
+import { widthMovedBy } from '../../../nir/operands';
 import type { IntrinsicInstruction, Source } from '../../../nir/shader';
 import { bytesOf, plusConstant, plusScaled } from '../../../nir/variables/layout';
 import type { VariablePart } from '../../../nir/variables/places';
 import { intrinsicOperations } from '../../../ops/intrinsics';
-import { widthOfAccess } from './temporaries';
 
 /** By mode, the last word of the intrinsics that reach it. */
 export const memorySpaces: ReadonlyMap<string, string> = new Map([
@@ -44,7 +44,7 @@ export function lowerMemoryAccess(
 
   let offset = plusConstant(place.offset, place.start);
   if (pointer.length > 1) offset = plusScaled(offset, pointer.at(-1)!, 1);
-  if (place.component) offset = plusScaled(offset, place.component, bytesOf(widthOfAccess(access)));
+  if (place.component) offset = plusScaled(offset, place.component, bytesOf(widthMovedBy(access)));
   const where: Source[] = [emitOffset(builder, offset)];
   if (address) where[0] = builder.alu('iadd', address, builder.alu('i2i64', where[0]));
   if (inBuffer) where.unshift(variable ? builder.integer(variable.binding) : pointer[0]);

@@ -3,7 +3,7 @@ import { componentOfSource } from '../../../nir/create';
 import { Builder } from '../../../nir/edit/builder';
 import { promoteRegisters } from '../../../nir/edit/construct-ssa';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
-import { writeMaskOf } from '../../../nir/operands';
+import { widthMovedBy, writeMaskOf } from '../../../nir/operands';
 import { constantNumber, forEachInstruction, isIntrinsic } from '../../../nir/queries';
 import { declareRegister, loadRegister, storeRegister } from '../../../nir/registers';
 import type {
@@ -87,16 +87,10 @@ function elementOf(
         detail.field ?? (sources.length > 1 ? constantNumber(sources[1]) : undefined),
     );
   if (steps.includes(undefined)) return null;
-  const { components, bitSize } = widthOfAccess(access);
+  const { components, bitSize } = widthMovedBy(access);
   const parent = chain.length > 1 ? chain.at(-2)!.detail.type : null;
   const component = parent?.kind === 'vector' ? Number(steps.pop()) % parent.components : null;
   // Booleans are as wide as the accesses say, which depends on the stage of the dump.
   const shape = { components: parent?.kind === 'vector' ? parent.components : components, bitSize };
   return { variable, path: `${steps.join('.')} ${bitSize}x${shape.components}`, shape, component };
-}
-
-export function widthOfAccess(access: IntrinsicInstruction): Width {
-  if (access.components > 0) return access;
-  const { value, swizzle } = access.sources[1];
-  return { components: swizzle.length, bitSize: value.bitSize };
 }

@@ -3,7 +3,7 @@ import { extended } from '../../../base/objects';
 import { scalarsOf } from '../../../nir/edit/builder';
 import { rewriteInstructions } from '../../../nir/edit/rewrite';
 import { numericIndex, requiredSource, writeMaskOf } from '../../../nir/operands';
-import { constantBits, isIntrinsic, mayHave } from '../../../nir/queries';
+import { constantBits, isIntrinsic, mayHave, readsConstant } from '../../../nir/queries';
 import type { Instruction, IntrinsicInstruction, Shader } from '../../../nir/shader';
 import { bytesOf } from '../../../nir/variables/layout';
 import { integerToBits, roundUp } from '../../../ops/bits';
@@ -68,10 +68,7 @@ function hasUnknownData(shader: Shader): boolean {
  */
 function contentsOf({ bytes, accesses }: LocalArray): number[] | null {
   const stores = accesses.filter(({ components }) => components === 0);
-  if (
-    stores.length === 0 ||
-    stores.some((store) => store.sources.some(({ value }) => value.kind !== 'constant'))
-  ) {
+  if (stores.length === 0 || stores.some((store) => !store.sources.every(readsConstant))) {
     return null;
   }
   const contents = new Uint8Array(roundUp(bytes, 16));

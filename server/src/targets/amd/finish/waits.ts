@@ -56,8 +56,7 @@ class Accesses {
   }
 
   /** Ends a block, adding what is in flight to what a successor knows. */
-  handOn(known: Awaited): Awaited {
-    let awaited = known;
+  handOn(awaited: Awaited): Awaited {
     for (let at = 0; at < this.awaiting.length; at++) {
       const place = this.awaiting.at(at);
       if (this.lastInto[place] <= this.done) continue;

@@ -7,7 +7,7 @@ import { createInstruction } from '../../../machine/create';
 import { specialOperand } from '../../../machine/operands';
 import type { MachineInstruction, Operand } from '../../../machine/program';
 import type { Wave } from '../../../machine/wave';
-import { createRow, type Row } from './row';
+import { createRow, type Row, withEffect } from './row';
 import type { BitRows } from './scalar';
 import {
   type Counter,
@@ -41,7 +41,7 @@ export const jump = branch('s_branch', () => true);
 export const branchIfNoLanes = conditional('execz', 'execnz', ({ exec }) => exec === 0n);
 const branchUnlessScc = conditional('scc0', 'scc1', ({ scc }) => !scc);
 /** Leads from the middle of a block to the code that ends a wave with no fragments left. */
-export const branchToEarlyExit = createRow({ ...branchUnlessScc, effect: 'barrier' });
+export const branchToEarlyExit = withEffect(branchUnlessScc, 'barrier');
 
 export const endProgram = createRow({
   name: 's_endpgm',

@@ -114,7 +114,7 @@ export class Clock {
 
   reset(): void {
     this.cycle = 0;
-    for (let unit = 0; unit < this.freeAt.length; unit++) this.freeAt[unit] = 0;
+    this.freeAt.fill(0);
   }
 
   /** The first cycle at which an instruction whose sources are there at `ready` can start. */

@@ -2,7 +2,7 @@
 import type { FileAnalyses } from '../../../machine/demand';
 import type { MachineBlock } from '../../../machine/program';
 import { SCALAR, VECTOR } from '../hardware';
-import { type OrderNode, type ValueNotes } from './nodes';
+import type { OrderNode, ValueNotes } from './nodes';
 
 export class BlockOrder {
   readonly nodes: OrderNode[];
@@ -11,13 +11,9 @@ export class BlockOrder {
   constructor(
     private readonly block: MachineBlock,
     private readonly analyses: FileAnalyses,
-    readonly notes: ValueNotes,
+    private readonly notes: ValueNotes,
   ) {
-    const { instructions } = block;
-    this.nodes = new Array<OrderNode>(instructions.length);
-    for (let position = 0; position < instructions.length; position++) {
-      this.nodes[position] = notes.createNode(instructions[position], position);
-    }
+    this.nodes = block.instructions.map((id, position) => notes.createNode(id, position));
     this.enter();
     for (const node of this.nodes) this.findUnread(node);
     this.measure(0, this.nodes.length);

@@ -36,7 +36,7 @@ export interface OrderNode extends Pick<Row, 'family' | 'effect' | 'space'>, Per
   unread: Readonly<PerFile>;
 }
 
-export const noRegisters: Readonly<PerFile> = { vector: 0, scalar: 0 };
+const noRegisters: Readonly<PerFile> = { vector: 0, scalar: 0 };
 
 export function hasResults({ firstWrite, firstRead }: OrderNode): boolean {
   return firstWrite < firstRead;
@@ -46,7 +46,7 @@ export function hasResults({ firstWrite, firstRead }: OrderNode): boolean {
 export class ValueNotes {
   readonly listed: IntList<ValueId>;
   /** The instruction that defines it. */
-  readonly writers: Int32Array;
+  private readonly writers: Int32Array;
   /**
    * In the block that was entered last. Null for a value that is live after it. A result that nothing
    * reads has its own node.

@@ -72,15 +72,21 @@ export class Obstacles {
         if (last === node || last?.obstacles === this.number) notes.count(change, value, 1);
       }
     }
-    return this.hasRoom() && this.accept();
+    return this.takeChange();
   }
 
   /** The same, for a node that moves from below these to above them. */
   letRise(node: OrderNode): boolean {
-    return this.hasRoomToRise(node) && this.accept();
+    this.weighRising(node);
+    return this.takeChange();
   }
 
   hasRoomToRise(node: OrderNode): boolean {
+    this.weighRising(node);
+    return this.hasRoom();
+  }
+
+  private weighRising(node: OrderNode): void {
     const { notes, change } = this;
     change.vector = change.scalar = 0;
     notes.countResults(change, node, 1);
@@ -90,7 +96,6 @@ export class Obstacles {
         notes.count(change, value, -1);
       }
     }
-    return this.hasRoom();
   }
 
   private hasRoom(): boolean {
@@ -101,7 +106,8 @@ export class Obstacles {
     );
   }
 
-  private accept(): true {
+  private takeChange(): boolean {
+    if (!this.hasRoom()) return false;
     this.peak.vector += this.change.vector;
     this.peak.scalar += this.change.scalar;
     return true;
